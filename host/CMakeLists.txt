@@ -1,0 +1,24 @@
+# One object library a folder. tests/layers_test.cpp holds what each may include.
+set(number_crunching base model fills native measure)
+add_library(cldyno_core INTERFACE)
+foreach(folder ${number_crunching} worker cli spec study render opencl formats analysis)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(cldyno_${folder} OBJECT ${sources})
+  target_link_libraries(cldyno_${folder} PUBLIC cldyno_common)
+  # The other folders wait for the device or the user, and compile in half the time at -O1.
+  if(folder IN_LIST number_crunching)
+    target_compile_options(cldyno_${folder} PRIVATE -fno-trapping-math)
+  else()
+    target_compile_options(cldyno_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+  if(NOT folder STREQUAL cli)
+    target_link_libraries(cldyno_core INTERFACE cldyno_${folder} $<TARGET_OBJECTS:cldyno_${folder}>)
+  endif()
+endforeach()
+
+target_link_libraries(cldyno_native PUBLIC OpenMP::OpenMP_CXX)
+# Vectors are passed only between functions that are inlined, so their calling convention is moot.
+target_compile_options(cldyno_native PRIVATE -ffp-contract=fast -Wno-psabi)
+
+add_executable(cldyno)
+target_link_libraries(cldyno PRIVATE cldyno_cli cldyno_core)

@@ -1,0 +1,81 @@
+#include "base/interrupt.hpp"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <climits>
+#include <csignal>
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace cldyno {
+namespace {
+
+// A signal handler may not allocate or lock, so its state is of fixed size.
+std::array<std::atomic<pid_t>, 1024> children;
+std::array<char, PATH_MAX> part_path;
+std::atomic<bool> has_part;
+
+void stop_child(pid_t child) {
+  // SIGTERM first, so that the child too can remove its half-written file.
+  ::kill(-child, SIGTERM);
+  for (int waited_ms = 0; waited_ms < 500; waited_ms += 5) {
+    if (::waitpid(child, nullptr, WNOHANG) != 0) return;
+    ::poll(nullptr, 0, 5);
+  }
+  ::kill(-child, SIGKILL);
+  ::waitpid(child, nullptr, 0);
+}
+
+void on_interrupt(int signal) {
+  if (has_part) ::unlink(part_path.data());
+  for (const pid_t child : children) {
+    if (child != 0) stop_child(child);
+  }
+  if (signal == SIGINT) {
+    const std::string_view text =
+        ::isatty(STDERR_FILENO) != 0 ? "\r\033[Kcldyno: interrupted\n" : "cldyno: interrupted\n";
+    [[maybe_unused]] const ssize_t ignored = ::write(STDERR_FILENO, text.data(), text.size());
+  }
+  ::_exit(static_cast<int>(Exit::interrupted));
+}
+
+void replace_child(pid_t from, pid_t to) {
+  for (auto& slot : children) {
+    pid_t expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+}  // namespace
+
+void handle_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = on_interrupt;
+  sigfillset(&action.sa_mask);
+  ::sigaction(SIGINT, &action, nullptr);
+  ::sigaction(SIGTERM, &action, nullptr);
+  struct sigaction hangup {};
+  ::sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) ::sigaction(SIGHUP, &action, nullptr);  // respect nohup
+  // A closed pipe and a file-size limit then show as failed writes, which have messages.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void stop_on_interrupt(pid_t child) { replace_child(0, child); }
+
+void forget_child(pid_t child) { replace_child(child, 0); }
+
+void remove_on_interrupt(const std::string& path) {
+  has_part = false;
+  if (path.empty() || path.size() >= part_path.size()) return;
+  part_path[path.copy(part_path.data(), path.size())] = '\0';
+  has_part = true;
+}
+
+}  // namespace cldyno

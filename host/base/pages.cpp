@@ -1,0 +1,79 @@
+#include "base/pages.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "base/units.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+// A multiple of 128, OpenCL's alignment for buffers, that moves both the L1 and the L2 set.
+constexpr std::size_t stagger_bytes = 5 * page_bytes + 1152;
+
+// The number after `key` in a file of "key number" lines; without a key, the file's first number.
+double figure_in(const std::filesystem::path& path, const std::string& key, double otherwise) {
+  std::ifstream file(path);
+  for (std::string word; word != key && file >> word;) {
+  }
+  double value = 0;
+  return file >> value ? value : otherwise;
+}
+
+}  // namespace
+
+Pages::Pages(std::size_t bytes, std::size_t stagger) {
+  const std::size_t offset = stagger % 16 * stagger_bytes;
+  const std::size_t alignment = bytes >= huge_page_bytes ? huge_page_bytes : page_bytes;
+  const std::size_t size = bytes + offset + 2 * alignment;
+  void* start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) {
+    fail(Exit::device, "the host could not allocate {}; use smaller sizes or free some memory",
+         format_bytes(static_cast<double>(bytes)));
+  }
+  mapping_ = {start, [size](void* address) { ::munmap(address, size); }};
+  if (alignment == huge_page_bytes) ::madvise(start, size, MADV_HUGEPAGE);
+  std::size_t room = size;
+  std::align(alignment, bytes + offset, start, room);
+  bytes_ = {static_cast<std::byte*>(start) + offset, bytes};
+}
+
+void Pages::touch() const {
+  parallel_for(std::ssize(bytes_), huge_page_bytes, [&](std::int64_t begin, std::int64_t end) {
+    for (auto at = static_cast<std::size_t>(begin); at < static_cast<std::size_t>(end);
+         at += page_bytes) {
+      bytes_[at] = {};
+    }
+  });
+}
+
+double available_memory_bytes() {
+  constexpr double unlimited = std::numeric_limits<double>::max();
+  double bytes = figure_in("/proc/meminfo", "MemAvailable:", unlimited / 1024) * 1024;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
+      const auto folder = "/sys/fs/cgroup" / group;
+      bytes = std::min(bytes, figure_in(folder / "memory.max", "", unlimited) -
+                                  figure_in(folder / "memory.stat", "anon", 0));
+      if (group.empty()) break;
+    }
+  }
+  rlimit limit{};
+  ::getrlimit(RLIMIT_AS, &limit);
+  return std::min(bytes, static_cast<double>(limit.rlim_cur));
+}
+
+}  // namespace cldyno

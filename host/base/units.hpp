@@ -1,0 +1,16 @@
+// Quantities as people read them, to three significant digits.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cldyno {
+
+std::string format_figure(double value);
+std::string format_seconds(double seconds);
+// In powers of 1024.
+std::string format_bytes(double bytes);
+// In powers of 1000: format_rate(2e9, "B") is "2.00 GB/s".
+std::string format_rate(double per_second, std::string_view unit);
+
+}  // namespace cldyno

@@ -1,0 +1,14 @@
+// The commands. Each only wires other folders together.
+#pragma once
+
+#include "base/error.hpp"
+#include "cli/command_line.hpp"
+
+namespace cldyno {
+
+Exit devices_command(const Invocation& invocation);
+Exit list_command(const Invocation& invocation);
+// `run` is a `compare` of one row.
+Exit compare_command(const Invocation& invocation);
+
+}  // namespace cldyno

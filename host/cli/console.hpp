@@ -1,0 +1,20 @@
+// Standard output carries results. Standard error carries notices, errors and progress.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/runner.hpp"
+
+namespace cldyno {
+
+void print(std::string_view text);
+// To a file, or to standard output for "-".
+void deliver(const std::string& path, std::string_view text);
+
+void print_notice(const std::string& notice);
+void print_error(const std::string& message);
+// One line that rewrites itself, on a terminal only. Any other output removes it.
+void show_progress(const std::string& task, const Progress& progress);
+
+}  // namespace cldyno

@@ -1,0 +1,35 @@
+#include "base/interrupt.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "worker/child.hpp"
+
+namespace cldyno {
+namespace {
+
+Exit dispatch(const Invocation& invocation) {
+  if (invocation.command.empty()) return Exit::success;
+  if (invocation.command == "devices") return devices_command(invocation);
+  if (invocation.command == "list") return list_command(invocation);
+  return compare_command(invocation);
+}
+
+Exit run_program(int argc, char** argv) {
+  handle_interrupts();
+  serve_if_worker(argc, argv);
+  try {
+    return dispatch(parse_command_line(argc, argv));
+  } catch (const Error& error) {
+    print_error(error.what());
+    return error.code();
+  } catch (const std::bad_alloc&) {
+    print_error("the host ran out of memory; use smaller sizes or free some memory");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return Exit::environment;
+}
+
+}  // namespace
+}  // namespace cldyno
+
+int main(int argc, char** argv) { return static_cast<int>(cldyno::run_program(argc, argv)); }

@@ -1,0 +1,31 @@
+// Arrays in files: npy, raw, PNG and PGM.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "model/array.hpp"
+#include "model/plan.hpp"
+
+namespace cldyno {
+
+// A file's array where it lies, in the file's own type and order.
+struct ArrayView {
+  Scalar scalar = Scalar::u8;
+  Shape shape;  // a raw file has one axis, of bytes
+  bool raw = false, fortran_order = false, big_endian = false;
+  const std::byte* data = nullptr;
+  std::shared_ptr<const void> owner;
+  std::string notice;  // what was converted on the way in
+};
+
+// A file is opened once in a process's life. Every sample then starts from the same values, even
+// if the file is replaced meanwhile, as by `prev=@a.npy --save prev=a.npy`.
+const ArrayView& open_array(const std::string& path);
+
+// Throws if the file's extension is unknown, or its format can't hold the buffer.
+void check_save(const Save& save, const Buffer& buffer);
+// Returns what the user should know about the file, if anything.
+std::string save_array(const Save& save, const Array& array);
+
+}  // namespace cldyno

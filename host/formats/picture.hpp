@@ -1,0 +1,25 @@
+// 8-bit pictures, and drawing an array as one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/array.hpp"
+#include "model/plan.hpp"
+
+namespace cldyno {
+
+struct Picture {
+  std::int64_t width = 0, height = 0;
+  std::int64_t channels = 1;  // grey, or 3 for RGB
+  std::vector<std::uint8_t> pixels;
+  std::string notice;  // how the pixels relate to the file or array that they came from
+};
+
+void check_drawable(const Buffer& buffer, const Save& save);
+// Bytes are drawn as they are. Other values are scaled, and with `colour` those of both signs run
+// from blue through white to red. Of a volume, the plane that `save` names is drawn.
+Picture draw(const Array& array, const Save& save, bool colour);
+
+}  // namespace cldyno

@@ -1,0 +1,153 @@
+#include "measure/bench.hpp"
+
+#include "base/process.hpp"
+#include "fills/fill.hpp"
+#include "measure/read_back.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::size_t max_repeats = 25;
+
+std::string allocation_key(const std::vector<Buffer>& buffers) {
+  std::string key;
+  for (const Buffer& buffer : buffers) {
+    if (buffer.on_device) key += fmt::format("{} {};", buffer.name, buffer.bytes());
+  }
+  return key;
+}
+
+std::string reference_key(const Plan& plan) {
+  std::string key = fmt::format("{} {} {}", plan.reference, fmt::join(plan.outputs, ","),
+                                fmt::join(plan.swap, ","));
+  for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
+  for (const Check& check : plan.checks) {
+    key += fmt::format("\n{}", check.steps);
+    for (const Buffer& buffer : check.buffers) key += " " + content_key(check.buffers, buffer.name);
+  }
+  return key;
+}
+
+auto launch_key(const Plan& plan) {
+  return std::tuple(plan.program, plan.launch.entry, plan.launch.global, plan.launch.local);
+}
+
+}  // namespace
+
+void Bench::run(const Job& job, Outcome& outcome) {
+  const double start = now_seconds();
+  outcome.entries = monitor_.phase("build", [&] {
+    return monitor_.within(job.plan.timeout_seconds,
+                           [&] { return executor_.build(job.plan.program); });
+  });
+  outcome.build_seconds = now_seconds() - start;
+  if (job.kind == Job::Kind::verify) verify(job.plan, outcome);
+  if (job.kind == Job::Kind::sample) sample(job, outcome);
+}
+
+void Bench::verify(const Plan& plan, Outcome& outcome) {
+  compute_expected(plan);
+  allocate(plan.buffers);
+  restore(plan.buffers);
+  warm_up(plan, outcome);
+  for (std::size_t i = 0; i < plan.checks.size(); ++i) {
+    const Check& check = plan.checks[i];
+    Verdict& verdict = outcome.verdicts.emplace_back();
+    verdict.name = check.name;
+    verdict.steps = check.steps;
+    monitor_.whole_phase("verification", [&] {
+      restore(check.buffers);
+      const double seconds = advance(plan, check.steps).kernel / static_cast<double>(check.steps);
+      outcome.step_seconds = std::min(outcome.step_seconds, seconds);
+      for (const auto& [name, expected] : expected_[i]) {
+        compare_output(executor_, plan, buffer_named(check.buffers, name), expected, verdict);
+      }
+    });
+    if (verdict.first_mismatch)
+      fail(Exit::wrong, "{}", describe_mismatch(verdict, *verdict.first_mismatch));
+  }
+  if (!plan.checks.empty()) outcome.status = Status::ok;
+}
+
+void Bench::sample(const Job& job, Outcome& outcome) {
+  const Plan& plan = job.plan;
+  allocate(plan.buffers);
+  const auto reset = [&] { monitor_.whole_phase("restore", [&] { restore(plan.buffers); }); };
+  // A short sample would also feel the caches and the idle threads that the last row left.
+  if (job.repeat_seconds > 0 || !launched_.contains(launch_key(plan))) {
+    reset();
+    warm_up(plan, outcome);
+  }
+  const double stop = now_seconds() + job.repeat_seconds;
+  do {
+    reset();
+    const Timing timing = monitor_.phase("kernel", [&] { return advance(plan, job.steps); });
+    monitor_.reassign("kernel", "queue wait", timing.queue_wait);
+    outcome.samples.push_back(timing);
+  } while (now_seconds() < stop && outcome.samples.size() < max_repeats);
+  if (job.read_back) read_back(executor_, monitor_, plan, outcome);
+}
+
+void Bench::compute_expected(const Plan& plan) {
+  if (plan.checks.empty()) return;
+  const std::string key = reference_key(plan);
+  if (key == expected_key_) return;
+  // The reference's arrays and the device's buffers are never in memory together.
+  allocate({});
+  expected_key_.clear();
+  expected_.clear();
+  monitor_.phase("reference", [&] {
+    for (const Check& check : plan.checks) {
+      Outputs& outputs = expected_.emplace_back();
+      for (const auto& [name, exact] : reference_(plan, check, monitor_.progress(check.steps))) {
+        outputs[name] = make_expected(plan, check, buffer_named(check.buffers, name), exact);
+      }
+    }
+  });
+  expected_key_ = key;
+}
+
+void Bench::allocate(const std::vector<Buffer>& buffers) {
+  const std::string key = allocation_key(buffers);
+  if (key == allocated_) return;
+  allocated_.clear();
+  contents_.clear();
+  monitor_.phase("allocation", [&] { executor_.allocate(buffers); });
+  allocated_ = key;
+}
+
+void Bench::restore(const std::vector<Buffer>& buffers) {
+  for (const Buffer& buffer : buffers) {
+    if (!buffer.on_device) continue;
+    const std::string key = content_key(buffers, buffer.name);
+    if (contents_[buffer.name] == key) continue;
+    const Executor::Visitor fill =
+        monitor_.phase("fill", [&] { return filler(buffers, buffer.name); });
+    monitor_.phase("upload", [&] {
+      executor_.write(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
+        monitor_.phase("fill", [&] { fill(offset, piece); });
+      });
+    });
+    contents_[buffer.name] = key;
+  }
+}
+
+Timing Bench::advance(const Plan& plan, std::int64_t steps) {
+  for (const Buffer& buffer : plan.buffers) {
+    if (buffer.written) contents_.erase(buffer.name);
+  }
+  return monitor_.within(plan.timeout_seconds,
+                         [&] { return executor_.advance(plan, steps, monitor_.progress(steps)); });
+}
+
+void Bench::warm_up(const Plan& plan, Outcome& outcome) {
+  const double start = now_seconds();
+  const Timing timing = monitor_.phase("warm-up", [&] { return advance(plan, 1); });
+  outcome.first_launch_seconds = now_seconds() - start;
+  outcome.step_seconds = timing.kernel;
+  if (launched_.insert(launch_key(plan)).second && plan.placement.opencl) {
+    monitor_.reassign("warm-up", "lazy compile", outcome.first_launch_seconds - timing.kernel);
+  }
+}
+
+}  // namespace cldyno

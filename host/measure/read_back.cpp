@@ -1,0 +1,94 @@
+#include "measure/read_back.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "formats/array_file.hpp"
+#include "measure/scan.hpp"
+
+namespace cldyno {
+namespace {
+
+struct ValueTally {
+  static constexpr auto none = std::numeric_limits<std::int64_t>::max();
+
+  double squares = 0, min = HUGE_VAL, max = -HUGE_VAL;
+  std::int64_t first_not_finite = none;
+
+  void add(const Stretch& stretch) {
+    if (stretch.index < 0) return;
+    ValueTally part;
+    for (const double value : stretch.values) {
+      part.squares += value * value;
+      part.min = std::min(part.min, value);
+      part.max = std::max(part.max, value);
+    }
+    if (!std::isfinite(part.squares)) {
+      const auto bad =
+          std::ranges::find_if(stretch.values, [](double v) { return !std::isfinite(v); });
+      if (bad != stretch.values.end())
+        part.first_not_finite = stretch.offset + (bad - stretch.values.begin());
+    }
+    merge(part);
+  }
+
+  void merge(const ValueTally& other) {
+    squares += other.squares;
+    min = std::min(min, other.min);
+    max = std::max(max, other.max);
+    first_not_finite = std::min(first_not_finite, other.first_not_finite);
+  }
+};
+
+struct Copier {
+  const Array* target;
+
+  void add(const Stretch& stretch) const {
+    if (stretch.index < 0) return;
+    std::memcpy(target->at(stretch.index), stretch.bytes,
+                stretch.values.size() * static_cast<std::size_t>(size_of(target->scalar)));
+  }
+  void merge(const Copier& /*other*/) const {}
+};
+
+void summarise(Executor& executor, Monitor& monitor, const Plan& plan, const Buffer& buffer,
+               Outcome& outcome) {
+  ValueTally tally;
+  const Executor::Visitor scan = scanner(buffer, tally, tally);
+  monitor.phase("download", [&] {
+    executor.read(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
+      monitor.phase("summary", [&] { scan(offset, piece); });
+    });
+  });
+  outcome.outputs.push_back({buffer.name, std::sqrt(tally.squares), tally.min, tally.max});
+  if (tally.first_not_finite == ValueTally::none) return;
+  const std::string finding =
+      fmt::format("{}[{}] is NaN or infinite after the timed steps", buffer.name,
+                  fmt::join(position_of(buffer, tally.first_not_finite), ", "));
+  if (!plan.checks.empty()) {
+    fail(Exit::wrong, "{}; --verify all tells whether the kernel or the problem is at fault",
+         finding);
+  }
+  outcome.notices.push_back(finding);
+}
+
+}  // namespace
+
+void read_back(Executor& executor, Monitor& monitor, const Plan& plan, Outcome& outcome) {
+  for (const std::string& name : plan.outputs) {
+    summarise(executor, monitor, plan, buffer_named(plan.buffers, name), outcome);
+  }
+  for (const Save& save : plan.saves) {
+    monitor.phase("save", [&] {
+      const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
+      const Array array(buffer.type.scalar, buffer.file_shape());
+      Copier copier{&array};
+      executor.read(buffer.name, scanner(buffer, copier, copier));
+      const std::string notice = save_array(save, array);
+      if (!notice.empty()) outcome.notices.push_back(notice);
+    });
+  }
+}
+
+}  // namespace cldyno

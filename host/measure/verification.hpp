@@ -1,0 +1,25 @@
+// Holding a device's output against the reference's, point by point.
+#pragma once
+
+#include "model/array.hpp"
+#include "model/executor.hpp"
+
+namespace cldyno {
+
+struct Expected {
+  Array values;
+  double scale = 0;  // the magnitude that rounding errors are in proportion to
+};
+
+// Keeps the reference's result in the buffer's own type, which halves the memory for floats.
+Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffer,
+                       const Array& exact);
+
+// Reads the buffer from the device, and adds what it finds to the verdict.
+void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
+                    const Expected& expected, Verdict& verdict);
+
+// For a verdict with a mismatch.
+std::string describe_mismatch(const Verdict& verdict, const Mismatch& first);
+
+}  // namespace cldyno

@@ -1,0 +1,43 @@
+// What a device is and what it can do.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cldyno {
+
+enum class DeviceType { cpu, gpu, accelerator, openmp };
+std::string name_of(DeviceType type);
+
+struct Cache {
+  std::string name;        // "L2"
+  std::int64_t bytes = 0;  // of all its instances together
+  std::int64_t instances = 1;
+};
+
+struct Device {
+  std::int64_t index = 0;  // in the output of `devices`
+  DeviceType type = DeviceType::openmp;
+  bool simulator = false;
+  std::int64_t twin = 0;  // how many devices of the same name come before it
+  std::string name, vendor, platform, driver, language;
+  std::int64_t compute_units = 1;
+  std::int64_t vector_width = 1;  // floats
+  std::int64_t memory_bytes = 0, max_buffer_bytes = 0;
+  bool uses_host_memory = true;
+  std::int64_t local_memory_bytes = 0, constant_memory_bytes = 0;
+  std::int64_t max_work_group = 0;
+  std::vector<std::int64_t> max_work_items;
+  std::vector<Cache> caches;          // smallest first
+  std::vector<std::string> features;  // "double", "out-of-order", "partition-equally", ...
+
+  [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
+};
+
+struct Inventory {
+  std::vector<Device> devices;
+  std::vector<std::string> notices;  // drivers that are missing or did not load, with the remedy
+};
+
+}  // namespace cldyno

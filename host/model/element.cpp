@@ -1,0 +1,117 @@
+#include "model/element.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/vectorised.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::array<std::string_view, 11> scalar_names{"char",  "uchar",  "short",      "ushort",
+                                                        "int",   "uint",   "long",       "ulong",
+                                                        "float", "double", "long double"};
+
+// Without branches, so that loops over it vectorise.
+template <class T>
+int misfits(double value) {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Limits::is_integer) {
+    return int{value < static_cast<double>(Limits::min())} |
+           int{value >= static_cast<double>(Limits::max()) + 1} | int{std::trunc(value) != value};
+  } else if constexpr (sizeof(T) < sizeof(double)) {
+    return int{std::abs(value) > Limits::max()} & int{std::abs(value) < HUGE_VAL};
+  } else {
+    return 0;
+  }
+}
+
+CLDYNO_VECTORISED bool try_store(Scalar scalar, std::span<const double> values, std::byte* target,
+                                 std::int64_t stride) {
+  return visit_scalar(scalar, [=]<class T>(T item) {
+    int any_misfit = 0;
+    for (const double value : values) any_misfit |= misfits<T>(value);
+    if (any_misfit != 0) return false;
+    const auto scatter = [&](std::size_t step) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        item = static_cast<T>(values[i]);
+        std::memcpy(target + i * step * sizeof(T), &item, sizeof(T));
+      }
+    };
+    stride == 1 ? scatter(1) : scatter(static_cast<std::size_t>(stride));
+    return true;
+  });
+}
+
+[[noreturn]] void refuse_value(Scalar scalar, Number value) {
+  fail(Exit::usage, "{} does not fit the type {}; change the value or the type",
+       value.whole() ? Number(value.integer()).text() : value.text(), name_of(scalar));
+}
+
+}  // namespace
+
+std::int64_t size_of(Scalar scalar) {
+  return visit_scalar(scalar, []<class T>(T) { return std::int64_t{sizeof(T)}; });
+}
+
+bool is_real(Scalar scalar) { return scalar >= Scalar::f32; }
+
+std::string name_of(Scalar scalar) {
+  return std::string(scalar_names.at(static_cast<std::size_t>(scalar)));
+}
+
+std::string ElementType::name() const {
+  return name_of(scalar) + (lanes == 1 ? "" : std::to_string(lanes));
+}
+
+std::optional<ElementType> parse_element_type(std::string_view name) {
+  std::string spelling(name);
+  if (spelling.starts_with("unsigned ")) spelling.replace(0, 9, 1, 'u');
+  for (int scalar = 0; scalar < static_cast<int>(Scalar::extended); ++scalar) {
+    for (const int lanes : {1, 2, 4, 8, 16}) {
+      const ElementType type{static_cast<Scalar>(scalar), lanes};
+      if (type.name() == spelling) return type;
+    }
+  }
+  return std::nullopt;
+}
+
+CLDYNO_VECTORISED void load(Scalar scalar, const std::byte* source, std::int64_t stride,
+                            std::span<double> values) {
+  visit_scalar(scalar, [=]<class T>(T item) {
+    const auto gather = [&](std::size_t step) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        std::memcpy(&item, source + i * step * sizeof(T), sizeof(T));
+        values[i] = static_cast<double>(item);
+      }
+    };
+    stride == 1 ? gather(1) : gather(static_cast<std::size_t>(stride));
+  });
+}
+
+void store(Scalar scalar, std::span<const double> values, std::byte* target, std::int64_t stride) {
+  if (try_store(scalar, values, target, stride)) return;
+  for (const double value : values) encode(scalar, value);  // throws for the one at fault
+}
+
+std::vector<std::uint8_t> encode(Scalar scalar, Number value) {
+  return visit_scalar(scalar, [=]<class T>(T item) {
+    if constexpr (std::is_integral_v<T>) {
+      const auto whole = value.whole();
+      if (!whole || !std::in_range<T>(*whole)) refuse_value(scalar, value);
+      item = static_cast<T>(*whole);
+    } else {
+      if (misfits<T>(value.real()) != 0) refuse_value(scalar, value);
+      item = static_cast<T>(value.real());
+    }
+    std::vector<std::uint8_t> bytes(sizeof(T));
+    std::memcpy(bytes.data(), &item, sizeof(T));
+    return bytes;
+  });
+}
+
+}  // namespace cldyno

@@ -1,0 +1,34 @@
+// What measuring needs from a device. OpenCL and OpenMP implement it. Failures are Errors.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "model/outcome.hpp"
+#include "model/plan.hpp"
+
+namespace cldyno {
+
+class Executor {
+ public:
+  // A buffer is visited in pieces, so that no second copy of it is needed on the host.
+  // Each piece holds whole elements, and `offset` is where it starts, in bytes.
+  using Visitor = std::function<void(std::int64_t offset, std::span<std::byte> piece)>;
+  using StepDone = std::function<void(std::int64_t steps_done)>;
+
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  // The program stays built for later calls.
+  virtual std::vector<Entry> build(const Program& program) = 0;
+  // Replaces all buffers by these, and has the memory supplied.
+  virtual void allocate(const std::vector<Buffer>& buffers) = 0;
+  virtual void write(const std::string& buffer, const Visitor& produce) = 0;
+  virtual void read(const std::string& buffer, const Visitor& consume) = 0;
+  // Launches and swaps `steps` times, and waits for the end.
+  virtual Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) = 0;
+};
+
+}  // namespace cldyno

@@ -1,0 +1,62 @@
+// Where the points of an array of up to three dimensions lie in a padded buffer.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cldyno {
+
+// Slowest axis first, as in NumPy.
+using Shape = std::vector<std::int64_t>;
+
+std::int64_t count_of(const Shape& shape);
+// "(4, 5)"
+std::string to_text(const Shape& shape);
+
+// Interior points that follow each other along x.
+struct Run {
+  std::int64_t offset;  // of the first, in the padded buffer
+  std::int64_t index;   // of the first, among the interior points alone
+  std::int64_t x, y, z;
+  std::int64_t count;
+};
+
+// All figures are in elements.
+struct Layout {
+  Shape shape;
+  std::int64_t nx = 1, ny = 1, nz = 1;
+  std::int64_t halo = 0;
+  std::int64_t origin = 0, stride_y = 1, stride_z = 1;
+  std::int64_t size = 1;  // with halo and padding
+
+  [[nodiscard]] std::int64_t count() const { return nx * ny * nz; }
+  // "[z, y, x]" of the element at `offset`, with as many axes as the shape has.
+  [[nodiscard]] Shape position(std::int64_t offset) const;
+
+  // Visits the interior within the offsets [begin, end), in order, `longest` points at a time.
+  template <class Visitor>
+  void for_each_run(std::int64_t begin, std::int64_t end, std::int64_t longest,
+                    const Visitor& visitor) const {
+    const std::int64_t skipped = std::max<std::int64_t>(0, begin - origin);
+    std::int64_t y = skipped % stride_z / stride_y;
+    for (std::int64_t z = skipped / stride_z; z < nz; ++z, y = 0) {
+      for (; y < ny; ++y) {
+        const std::int64_t row = origin + y * stride_y + z * stride_z;
+        if (row >= end) return;
+        const std::int64_t stop = std::min(nx, end - row);
+        for (auto x = std::max<std::int64_t>(0, begin - row); x < stop; x += longest) {
+          visitor(Run{row + x, x + nx * (y + ny * z), x, y, z, std::min(longest, stop - x)});
+        }
+      }
+    }
+  }
+
+  bool operator==(const Layout&) const = default;
+};
+
+// `halo` zeros surround the interior on every axis, and rows start at multiples of `align`.
+Layout make_layout(const Shape& shape, std::int64_t halo = 0, std::int64_t align = 1);
+
+}  // namespace cldyno

@@ -1,0 +1,78 @@
+// What came of running a plan. A kernel's failure is an outcome like any other.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "model/plan.hpp"
+
+namespace cldyno {
+
+enum class Status { ok, unverified, wrong, unsupported, build_failed, crashed, timed_out };
+
+std::string name_of(Status status);
+inline bool succeeded(Status status) { return status <= Status::unverified; }
+Exit exit_of(Status status);
+// The status of a row that `error` ended; none if the error is the command's or the machine's.
+std::optional<Status> status_of(const Error& error);
+
+struct Phase {
+  std::string name;
+  double seconds = 0;
+  std::optional<std::size_t> result = std::nullopt;  // the row that it served, if only one
+};
+// Adds to the phase with the same name and result, or else appends.
+void add_phase(std::vector<Phase>& phases, const Phase& phase);
+
+// One run of some steps, in seconds.
+struct Timing {
+  double kernel = 0;       // from the first launch's start to the last one's end
+  double busy = 0;         // the launches' own times, summed
+  double enqueue = 0;      // the host's time in enqueue calls
+  double queue_wait = 0;   // the first launch, from queued to started
+  double submit_wait = 0;  // the first launch, from queued to submitted
+};
+
+struct Mismatch {
+  std::string buffer;
+  Shape position;
+  double expected = 0, actual = 0;
+  bool in_halo = false;
+};
+
+// How one check went. Errors are absolute.
+struct Verdict {
+  std::string name;
+  std::int64_t steps = 0;
+  std::int64_t compared = 0, mismatches = 0;
+  double max_error = 0, allowed_error = 0, relative_l2_error = 0;
+  std::optional<Mismatch> first_mismatch;
+};
+
+// An output after all steps.
+struct Summary {
+  std::string name;
+  double l2_norm = 0, min = 0, max = 0;
+};
+
+// Each kind of job fills its own part.
+struct Outcome {
+  Status status = Status::unverified;
+  std::string message;
+  std::vector<Phase> phases;
+  std::vector<std::string> notices;
+
+  std::vector<Entry> entries;
+  double build_seconds = 0;
+
+  double first_launch_seconds = 0, step_seconds = 0;
+  std::vector<Verdict> verdicts;
+
+  std::vector<Timing> samples;
+  std::vector<Summary> outputs;
+};
+
+}  // namespace cldyno

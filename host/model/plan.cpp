@@ -1,0 +1,19 @@
+#include "model/plan.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace cldyno {
+
+Shape Buffer::file_shape() const {
+  Shape shape = layout.shape;
+  if (type.lanes > 1) shape.push_back(type.lanes);
+  return shape;
+}
+
+const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name) {
+  if (const Buffer* buffer = find_named(buffers, name)) return *buffer;
+  fail(Exit::usage, "there is no buffer '{}'{}", name, suggestion(name, names_of(buffers)));
+}
+
+}  // namespace cldyno

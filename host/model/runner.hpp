@@ -1,0 +1,49 @@
+// What a study needs from the world: devices, and jobs done on them.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "model/device.hpp"
+#include "model/outcome.hpp"
+#include "model/plan.hpp"
+
+namespace cldyno {
+
+// A job carries all that it needs, so that a new worker can take over after any failure.
+struct Job {
+  enum class Kind {
+    build,   // only the plan's placement and program are read
+    verify,  // launch once, then make the plan's checks
+    sample,  // time `steps` steps from the initial inputs
+  };
+  Kind kind = Kind::build;
+  Plan plan;
+  std::int64_t steps = 1;
+  double repeat_seconds = 0;  // short samples are repeated for this long
+  bool read_back = false;     // then summarise the outputs, and write the plan's saves
+};
+
+struct Progress {
+  std::string phase;
+  std::int64_t done = 0, total = 0;
+};
+using ProgressListener = std::function<void(const Progress&)>;
+
+class Runner {
+ public:
+  Runner() = default;
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  virtual ~Runner() = default;
+
+  // The OpenCL devices, then OpenMP.
+  virtual Inventory devices() = 0;
+  // OpenMP alone, without loading any driver.
+  virtual Device host() = 0;
+  virtual Outcome run(const Job& job, const ProgressListener& listener) = 0;
+  // Frees all that earlier jobs hold.
+  virtual void release() = 0;
+};
+
+}  // namespace cldyno

@@ -1,0 +1,92 @@
+// The Executor for OpenMP kernels.
+#include <omp.h>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include "base/pages.hpp"
+#include "base/process.hpp"
+#include "native/function.hpp"
+#include "native/native.hpp"
+
+namespace cldyno {
+namespace {
+
+// For all of OpenMP's threads, which it keeps from one region to the next.
+void set_denormals_flushed([[maybe_unused]] bool flushed) {
+#pragma omp parallel
+  {
+#if defined(__x86_64__)
+    constexpr unsigned flush_bits = 0x8040;  // results (FTZ) and operands (DAZ)
+    _mm_setcsr((_mm_getcsr() & ~flush_bits) | (flushed ? flush_bits : 0));
+#elif defined(__aarch64__)
+    constexpr unsigned flush_bit = 1U << 24;
+    __builtin_aarch64_set_fpcr((__builtin_aarch64_get_fpcr() & ~flush_bit) |
+                               (flushed ? flush_bit : 0));
+#endif
+  }
+}
+
+class OpenmpExecutor final : public Executor {
+ public:
+  explicit OpenmpExecutor(int threads) : threads_(threads) {}
+
+  std::vector<Entry> build(const Program& program) override {
+    const Function& function = find_openmp_kernel(program.function);
+    return {{function.name, function.parameters, 0, {}}};
+  }
+
+  void allocate(const std::vector<Buffer>& buffers) override {
+    memory_.clear();
+    for (const Buffer& buffer : buffers) {
+      if (!buffer.on_device) continue;
+      const Pages pages(static_cast<std::size_t>(buffer.bytes()), memory_.size() + 1);
+      pages.touch();
+      memory_[buffer.name] = pages;
+    }
+  }
+
+  void write(const std::string& buffer, const Visitor& produce) override {
+    produce(0, memory_.at(buffer).bytes());
+  }
+
+  void read(const std::string& buffer, const Visitor& consume) override {
+    consume(0, memory_.at(buffer).bytes());
+  }
+
+  Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) override {
+    const Function& function = find_openmp_kernel(plan.program.function);
+    omp_set_num_threads(threads_);
+    set_denormals_flushed(plan.program.flush_denormals);
+    Call call(plan);
+    Timing timing;
+    double first_start = 0;
+    for (std::int64_t step = 0; step < steps; ++step) {
+      for (const auto& [name, pages] : memory_) call.bind(name, pages.bytes().data());
+      const double start = now_seconds();
+      function.step(call);
+      const double end = now_seconds();
+      if (step == 0) first_start = start;
+      timing.busy += end - start;
+      timing.kernel = end - first_start;
+      if (!plan.swap.empty()) std::swap(memory_.at(plan.swap[0]), memory_.at(plan.swap[1]));
+      step_done(step + 1);
+    }
+    set_denormals_flushed(false);  // fills and references run on this thread too
+    return timing;
+  }
+
+ private:
+  int threads_;
+  std::map<std::string, Pages> memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_openmp_executor(std::int64_t threads) {
+  static const int all = omp_get_max_threads();
+  return std::make_unique<OpenmpExecutor>(threads != 0 ? static_cast<int>(threads) : all);
+}
+
+}  // namespace cldyno

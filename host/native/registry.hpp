@@ -1,0 +1,16 @@
+// Each workload's native functions. To add some, declare them here and list them in registry.cpp.
+#pragma once
+
+#include <vector>
+
+#include "native/function.hpp"
+
+namespace cldyno {
+
+std::vector<Function> iso3dfd_kernels();
+Function iso3dfd_reference();
+
+Function triad_kernel();
+Function triad_reference();
+
+}  // namespace cldyno

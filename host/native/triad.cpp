@@ -1,0 +1,36 @@
+// a += b * c: the traffic of a stencil step, with none of its work.
+#include "base/process.hpp"
+#include "native/registry.hpp"
+#include "native/streaming.hpp"
+
+namespace cldyno {
+
+Function triad_kernel() {
+  return {"triad",
+          {writes("a", "float"), reads("b", "float"), reads("c", "float"), takes("n")},
+          [](const Call& call) {
+            auto* a = call.buffer<float>("a");
+            const auto* b = call.buffer<float>("b");
+            const auto* c = call.buffer<float>("c");
+            stream(call.integer("n"), 16, [=](std::int64_t begin, std::int64_t end) {
+#pragma omp simd
+              for (std::int64_t i = begin; i < end; ++i) a[i] += b[i] * c[i];
+            });
+          }};
+}
+
+Function triad_reference() {
+  return {"triad",
+          {writes("a", "double"), reads("b", "float"), reads("c", "float")},
+          [](const Call& call) {
+            auto* a = call.buffer<double>("a");
+            const auto* b = call.buffer<float>("b");
+            const auto* c = call.buffer<float>("c");
+            parallel_for(call.common_shape({"a", "b", "c"}, 1)[0], 1 << 16,
+                         [=](auto begin, auto end) {
+                           for (auto i = begin; i < end; ++i) a[i] += double{b[i]} * c[i];
+                         });
+          }};
+}
+
+}  // namespace cldyno

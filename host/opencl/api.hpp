@@ -1,0 +1,33 @@
+// The OpenCL C++ bindings as this folder uses them. No other folder includes this.
+#pragma once
+
+// Debian's bindings don't compile with target 300 and minimum 120.
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#define CL_HPP_MINIMUM_OPENCL_VERSION 110
+#define CL_HPP_ENABLE_EXCEPTIONS
+#include <CL/opencl.hpp>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace cldyno {
+
+// In the order of `cldyno devices`.
+const std::vector<cl::Device>& opencl_handles();
+
+// "clFinish: CL_OUT_OF_RESOURCES"
+std::string describe(const cl::Error& error);
+// Throws the Error that a user can act on. `doing` completes "while ...".
+[[noreturn]] void rethrow(const cl::Error& error, std::string_view doing);
+
+template <class Work>
+auto translated(std::string_view doing, const Work& work) {
+  try {
+    return work();
+  } catch (const cl::Error& error) {
+    rethrow(error, doing);
+  }
+}
+
+}  // namespace cldyno

@@ -1,0 +1,81 @@
+#include "opencl/launches.hpp"
+
+#include "base/process.hpp"
+
+namespace cldyno {
+namespace {
+
+// Deep enough that the device never waits for the host, and a bound on the events held.
+constexpr std::size_t max_pending = 256;
+
+cl::NDRange range_of(const Shape& sizes) {
+  const auto size = [&](std::size_t axis) { return static_cast<std::size_t>(sizes[axis]); };
+  switch (sizes.size()) {
+    case 0: return cl::NullRange;
+    case 1: return {size(0)};
+    case 2: return {size(0), size(1)};
+    default: return {size(0), size(1), size(2)};
+  }
+}
+
+// Signed, because some drivers report a start before the submission.
+double seconds_between(cl_ulong from, cl_ulong to) {
+  return static_cast<double>(static_cast<std::int64_t>(to - from)) * 1e-9;
+}
+
+}  // namespace
+
+void Launches::enqueue(const Launch& launch) {
+  const double before = now_seconds();
+  try {
+    queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, range_of(launch.global),
+                                range_of(launch.local), nullptr, &pending_.emplace_back());
+    if (pending_.size() == 1) queue_.flush();
+  } catch (const cl::Error& error) {
+    pending_.pop_back();
+    finish();  // if an earlier launch crashed, that is the cause
+    if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
+    fail(
+        Exit::device,
+        "the driver refused a work-group of {} ({}); its limit for this kernel is {} items "
+        "(CL_KERNEL_WORK_GROUP_SIZE), so use a smaller one, or fewer registers",
+        launch.local.empty() ? "its own choice" : fmt::format("{}", fmt::join(launch.local, " x ")),
+        describe(error),
+        kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue_.getInfo<CL_QUEUE_DEVICE>()));
+  }
+  timing_.enqueue += now_seconds() - before;
+  if (pending_.size() > max_pending) retire_oldest();
+  step_done_(retired_);  // a driver may run the launch within the call
+}
+
+Timing Launches::finish() {
+  while (!pending_.empty()) retire_oldest();
+  return timing_;
+}
+
+void Launches::retire_oldest() {
+  const cl::Event event = std::move(pending_.front());
+  pending_.pop_front();
+  cl_ulong start = 0;
+  cl_ulong end = 0;
+  try {
+    event.wait();
+    start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  } catch (const cl::Error& error) {
+    fail(Exit::crashed, "the kernel crashed on the device ({}); look for an index out of bounds",
+         describe(error));
+  }
+  if (retired_ == 0) {
+    const cl_ulong queued = event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
+    first_start_ = start;
+    timing_.submit_wait =
+        seconds_between(queued, event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>());
+    timing_.queue_wait = seconds_between(queued, start);
+  }
+  timing_.busy += seconds_between(start, end);
+  timing_.kernel = seconds_between(first_start_, end);
+  step_done_(++retired_);
+}
+
+}  // namespace cldyno

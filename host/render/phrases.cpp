@@ -1,0 +1,62 @@
+#include "render/phrases.hpp"
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "render/table.hpp"
+
+namespace cldyno {
+
+std::string rate_text(const std::optional<double>& per_second, std::string_view unit) {
+  return per_second ? format_rate(*per_second, unit) : "";
+}
+
+std::string percent_text(const std::optional<double>& share, int decimals) {
+  return share ? fmt::format("{:.{}f}%", 100 * *share, decimals) : "";
+}
+
+std::string values_text(const std::map<std::string, std::string>& values) {
+  std::string text;
+  for (const auto& [name, value] : values) text += fmt::format(" {}={}", name, value);
+  return trimmed(text);
+}
+
+std::string problem_text(const std::vector<Result>& results) {
+  const Result& first = results.front();
+  std::string text = first.workload;
+  for (const std::string& name : first.headline) {
+    const auto common = [&](const Result& result) {
+      return result.variables.contains(name) &&
+             result.variables.at(name) == first.variables.at(name);
+    };
+    if (std::ranges::all_of(results, common))
+      text += fmt::format(" {}={}", name, first.variables.at(name).text());
+  }
+  if (std::ranges::all_of(results,
+                          [&](const Result& result) { return result.inputs == first.inputs; })) {
+    text = trimmed(text + " " + values_text(first.inputs));
+  }
+  return first.preset.empty() ? text : text + ", preset " + first.preset;
+}
+
+std::string device_text(const Device& device) {
+  if (device.is_opencl()) return fmt::format("{} (OpenCL {})", device.name, name_of(device.type));
+  return fmt::format("{} (OpenMP, {})", device.name, device.features.back());
+}
+
+std::string phases_text(const Report& report) {
+  std::vector<Phase> phases;
+  for (const Phase& phase : report.phases) add_phase(phases, {phase.name, phase.seconds});
+  Table table;
+  for (const Phase& phase : phases) {
+    const double share = phase.seconds / report.wall_seconds;
+    table.push_back(
+        {phase.name, format_seconds(phase.seconds), percent_text(share, 1),
+         std::string(static_cast<std::size_t>(std::lround(40 * std::max(0.0, share))), '#')});
+  }
+  return fmt::format("\nWhere {} went\n{}", format_seconds(report.wall_seconds),
+                     render_table(table, "lrrl", "  "));
+}
+
+}  // namespace cldyno

@@ -1,0 +1,24 @@
+// Pieces of text that the two kinds of report share.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/report.hpp"
+
+namespace cldyno {
+
+// Each is empty where there is no figure.
+std::string rate_text(const std::optional<double>& per_second, std::string_view unit);
+std::string percent_text(const std::optional<double>& share, int decimals = 0);
+
+// "A=1 B=2"
+std::string values_text(const std::map<std::string, std::string>& values);
+// The workload, and those sizes and inputs that all rows have in common.
+std::string problem_text(const std::vector<Result>& results);
+std::string device_text(const Device& device);
+// The wall clock by phase, summed over the rows.
+std::string phases_text(const Report& report);
+
+}  // namespace cldyno

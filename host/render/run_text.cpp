@@ -1,0 +1,93 @@
+// The report of `run`.
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "render/phrases.hpp"
+#include "render/table.hpp"
+#include "render/text.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string joined(std::vector<std::string> parts, std::string_view separator = ", ") {
+  std::erase(parts, "");
+  return join(parts, separator);
+}
+
+std::string steps_text(std::int64_t steps) {
+  return counted(static_cast<std::size_t>(steps), "step");
+}
+
+void add_status(const Result& result, Table& table) {
+  if (result.status != Status::ok) {
+    table.push_back({"status", result.status == Status::unverified
+                                   ? "unverified: it ran, but was not held against a reference"
+                                   : name_of(result.status)});
+    return;
+  }
+  table.push_back({"status", fmt::format("ok: all {} values agree with the reference",
+                                         result.verdicts.front().compared)});
+  for (const Verdict& verdict : result.verdicts) {
+    const std::string when =
+        verdict.name == "probe" ? "in the probe step" : "after " + steps_text(verdict.steps);
+    table.push_back({"", verdict.allowed_error == 0
+                             ? when + ", exactly"
+                             : fmt::format("{}, within {:.2g} ({:.2g} allowed)", when,
+                                           verdict.max_error, verdict.allowed_error)});
+  }
+}
+
+void add_speed(const Result& result, const Measurement& measured, Table& table) {
+  const Rates& rates = measured.rates;
+  table.push_back({""});
+  if (rates.items_per_second) {
+    table.push_back({"speed", joined({rate_text(rates.items_per_second, result.unit),
+                                      rate_text(rates.flops_per_second, "FLOP"),
+                                      rate_text(rates.bytes_per_second, "B")},
+                                     "   ")});
+  }
+  if (measured.share_of_limit) {
+    table.push_back(
+        {"", percent_text(measured.share_of_limit) + " of the limit that memory bandwidth sets"});
+  }
+  const Timing& seconds = measured.seconds;
+  table.push_back(
+      {"time", joined({format_seconds(seconds.kernel) + " for " + steps_text(measured.steps_timed),
+                       measured.steps_timed > 1 ? format_seconds(measured.step_seconds) + " a step"
+                                                : ""})});
+  table.push_back({"", measured.spread
+                           ? fmt::format("the median of {} samples, with a spread of {}",
+                                         measured.samples.size(), percent_text(measured.spread, 1))
+                           : "one sample; --samples N takes more"});
+  if (result.device.is_opencl()) {
+    table.push_back(
+        {"events", fmt::format("submitted after {}, started after {}, busy for {}",
+                               format_seconds(seconds.submit_wait),
+                               format_seconds(seconds.queue_wait), format_seconds(seconds.busy))});
+    table.push_back({"host", fmt::format("{} in enqueue calls; first result after {}",
+                                         format_seconds(seconds.enqueue),
+                                         format_seconds(measured.first_result_seconds))});
+  }
+}
+
+}  // namespace
+
+std::string render_run(const Report& report) {
+  const Result& result = report.results.front();
+  const auto threads = static_cast<std::size_t>(result.threads);
+  Table table{
+      {"problem", problem_text(report.results)},
+      {"kernel", joined({result.kernel, values_text(result.params), result.build_options}, " ")},
+      {"device",
+       joined({device_text(result.device),
+               counted(threads, result.device.is_opencl() ? "compute unit" : "thread")})}};
+  add_status(result, table);
+  if (!result.measurement) return render_table(table, "ll");
+  add_speed(result, *result.measurement, table);
+  for (const Summary& output : result.outputs) {
+    table.push_back({"output", fmt::format("{} has L2 norm {:.9g} and values from {:.8g} to {:.8g}",
+                                           output.name, output.l2_norm, output.min, output.max)});
+  }
+  return render_table(table, "ll") + phases_text(report);
+}
+
+}  // namespace cldyno

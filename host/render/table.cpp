@@ -1,0 +1,38 @@
+#include "render/table.hpp"
+
+#include <algorithm>
+
+namespace cldyno {
+namespace {
+
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
+}
+
+}  // namespace
+
+std::string render_table(const Table& rows, std::string_view alignment, std::string_view indent) {
+  std::vector<std::size_t> widths(alignment.size());
+  std::vector<bool> used(alignment.size(), rows.size() == 1);
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; row.size() > 1 && column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], width_of(row[column]));
+      if (&row != rows.data() && !row[column].empty()) used[column] = true;
+    }
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line(indent);
+    if (row.size() == 1) line += row.front();
+    for (std::size_t column = 0; row.size() > 1 && column < row.size(); ++column) {
+      if (!used[column]) continue;
+      const std::string padding(widths[column] - width_of(row[column]), ' ');
+      line += (alignment[column] == 'r' ? padding + row[column] : row[column] + padding) + "  ";
+    }
+    text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,17 @@
+// Text in aligned columns.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cldyno {
+
+using Table = std::vector<std::vector<std::string>>;
+
+// `alignment` has an l or an r for each column. A column that is empty below the heading is left
+// out. A row of one cell runs across the table.
+std::string render_table(const Table& rows, std::string_view alignment,
+                         std::string_view indent = "");
+
+}  // namespace cldyno

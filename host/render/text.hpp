@@ -1,0 +1,21 @@
+// Reports, devices and workloads for the terminal.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/report.hpp"
+#include "model/workload.hpp"
+
+namespace cldyno {
+
+// One row in detail.
+std::string render_run(const Report& report);
+// All rows in a table.
+std::string render_comparison(const Report& report);
+
+std::string render_devices(const Inventory& inventory, std::int64_t default_index);
+std::string render_workloads(const std::vector<Workload>& workloads);
+std::string render_workload(const Workload& workload, const std::vector<Kernel>& kernels);
+
+}  // namespace cldyno

@@ -1,0 +1,92 @@
+#include "spec/catalog.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "spec/kernel_file.hpp"
+#include "spec/workload_file.hpp"
+
+namespace cldyno {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Beside the program in a build folder, and under share/ when installed.
+fs::path builtin_folder() {
+  const fs::path home = executable_path().parent_path();
+  std::vector<fs::path> places{home / "kernels", home / "../share/cldyno/kernels"};
+  if (const char* chosen = std::getenv("CLDYNO_KERNELS")) places = {chosen};
+  for (const fs::path& place : places) {
+    if (fs::is_directory(place)) return fs::canonical(place);
+  }
+  fail(Exit::environment,
+       "the built-in workloads are not in {}; set CLDYNO_KERNELS to the project's kernels folder",
+       places.front().string());
+}
+
+std::string stem_of(const std::string& path) { return fs::path(path).stem().string(); }
+
+bool is_path(const std::string& name) { return name.find_first_of("/.") != std::string::npos; }
+
+}  // namespace
+
+std::vector<std::string> builtin_workloads() {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(builtin_folder())) {
+    if (fs::exists(entry.path() / "workload.toml")) names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+Workload find_workload(const std::string& target) {
+  if (target.ends_with(".cl")) {
+    fail(Exit::usage,
+         "{0} needs a workload to say what it computes: cldyno run WORKLOAD --kernel {0}", target);
+  }
+  if (is_path(target)) {
+    return load_workload(fs::is_directory(target) ? (fs::path(target) / "workload.toml").string()
+                                                  : target);
+  }
+  const auto known = builtin_workloads();
+  if (!contains(known, target)) {
+    fail(Exit::usage, "there is no workload '{}'{}", target, suggestion(target, known));
+  }
+  return load_workload(builtin_folder() / target / "workload.toml");
+}
+
+std::vector<std::string> kernel_names(const Workload& workload) {
+  std::vector<std::string> names(workload.kernel_paths.size());
+  std::ranges::transform(workload.kernel_paths, names.begin(), stem_of);
+  for (const Kernel& kernel : workload.openmp_kernels) {
+    if (!contains(names, kernel.name)) names.push_back(kernel.name);
+  }
+  return names;
+}
+
+std::vector<Kernel> find_kernels(const Workload& workload, const std::string& name) {
+  std::vector<Kernel> kernels;
+  for (const std::string& path : workload.kernel_paths) {
+    if (stem_of(path) == name) kernels.push_back(load_kernel(path));
+  }
+  if (const Kernel* kernel = find_named(workload.openmp_kernels, name)) kernels.push_back(*kernel);
+  if (!kernels.empty()) return kernels;
+  if (is_path(name)) return {load_kernel(name)};
+  fail(Exit::usage, "{} has no kernel '{}'{}", workload.name, name,
+       suggestion(name, kernel_names(workload)));
+}
+
+std::string fastest_kernel(const Workload& workload, DeviceType type) {
+  const auto named = workload.fastest.find(name_of(type));
+  if (named != workload.fastest.end()) return named->second.text;
+  if (type == DeviceType::openmp) {
+    return workload.openmp_kernels.empty() ? "" : workload.openmp_kernels.back().name;
+  }
+  if (type == DeviceType::accelerator) return fastest_kernel(workload, DeviceType::gpu);
+  return workload.kernel_paths.empty() ? "" : stem_of(workload.kernel_paths.back());
+}
+
+}  // namespace cldyno

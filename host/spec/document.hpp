@@ -1,0 +1,45 @@
+// A TOML document as a plain tree whose every node knows its file and line.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/workload.hpp"
+
+namespace cldyno {
+
+struct Node {
+  enum class Kind { absent, string, number, boolean, array, table };
+
+  Kind kind = Kind::absent;
+  std::string name;            // the key that it stands under
+  std::string where;           // "file:line"
+  std::string text;            // a string; a number or a boolean as an expression
+  std::vector<Node> children;  // in the file's order
+
+  explicit operator bool() const { return kind != Kind::absent; }
+  // A table's member, or an absent node.
+  [[nodiscard]] const Node& operator[](std::string_view key) const;
+
+  // Each of these throws for a node of another kind, and gives an empty value for an absent one.
+  [[nodiscard]] const std::vector<Node>& members() const;
+  [[nodiscard]] const std::vector<Node>& items() const;
+  [[nodiscard]] std::string string() const;
+  [[nodiscard]] std::vector<std::string> strings() const;
+  [[nodiscard]] std::int64_t count() const;
+  [[nodiscard]] bool flag() const;
+  // An array becomes a list in parentheses.
+  [[nodiscard]] Formula formula() const;
+  [[nodiscard]] std::vector<Formula> formulas() const;
+  [[nodiscard]] Bindings bindings() const;
+
+  void allow_only(const std::vector<std::string>& keys) const;
+  // The member, which must be present.
+  [[nodiscard]] const Node& required(std::string_view key) const;
+};
+
+// `text` starts on line `first_line` of the file.
+Node parse_document(std::string_view text, const std::string& path, std::size_t first_line = 1);
+
+}  // namespace cldyno

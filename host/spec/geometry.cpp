@@ -1,0 +1,108 @@
+#include "spec/geometry.hpp"
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string crossed(const Shape& sizes) { return fmt::format("{}", fmt::join(sizes, " x ")); }
+
+Shape resolve_sizes(const std::vector<Formula>& formulas, std::string_view what, Scope& scope) {
+  if (formulas.size() > 3) fail_at(formulas.front().where, "{} has at most three values", what);
+  Shape sizes(formulas.size());
+  std::ranges::transform(formulas, sizes.begin(),
+                         [&](const Formula& formula) { return scope.count(formula, what); });
+  return sizes;
+}
+
+void check_work_group(const Device& device, const Shape& local) {
+  double items = 1;
+  for (const std::int64_t size : local) items *= static_cast<double>(size);
+  if (items > static_cast<double>(device.max_work_group)) {
+    fail(Exit::device,
+         "a work-group of {} has {:.0f} items, but the limit of {} is {} "
+         "(CL_DEVICE_MAX_WORK_GROUP_SIZE); use a smaller one",
+         crossed(local), items, device.name, device.max_work_group);
+  }
+  for (std::size_t axis = 0; axis < std::min(local.size(), device.max_work_items.size()); ++axis) {
+    if (local[axis] > device.max_work_items[axis]) {
+      fail(Exit::device,
+           "a work-group of {} exceeds the limit of {}, which is {} "
+           "(CL_DEVICE_MAX_WORK_ITEM_SIZES); use a smaller one",
+           crossed(local), device.name, crossed(device.max_work_items));
+    }
+  }
+}
+
+void check_division(const Launch& launch) {
+  if (launch.local.empty()) return;
+  if (launch.local.size() != launch.global.size()) {
+    throw Misfit(Exit::usage,
+                 fmt::format("the global size {} and the local size {} differ in their number of "
+                             "axes; give --local {}",
+                             crossed(launch.global), crossed(launch.local),
+                             counted(launch.global.size(), "value")));
+  }
+  for (std::size_t axis = 0; axis < launch.local.size(); ++axis) {
+    if (launch.global[axis] % launch.local[axis] == 0) continue;
+    throw Misfit(
+        Exit::usage,
+        fmt::format("the local size {} does not divide the global size {}; choose one that "
+                    "does, or use round_up() in --global and test the bounds in the kernel",
+                    crossed(launch.local), crossed(launch.global)));
+  }
+}
+
+void check_requirements(const Kernel& kernel, Draft& draft) {
+  for (const Formula& condition : draft.launch.require) {
+    if (draft.scope.evaluate(condition).real() != 0) continue;
+    const bool device_limit = condition.text.find("device.") != std::string::npos;
+    throw Misfit(device_limit ? Exit::device : Exit::usage,
+                 fmt::format("{} requires {}, but {}; choose other values or another {} ({})",
+                             kernel.name, condition.text, draft.scope.explain(condition),
+                             device_limit ? "device" : "kernel", condition.where));
+  }
+}
+
+}  // namespace
+
+void resolve_geometry(const Setup& setup, Draft& draft) {
+  Launch& launch = draft.plan.launch;
+  if (!setup.kernel.is_opencl()) return check_requirements(setup.kernel, draft);
+  draft.result.local = launch.local =
+      resolve_sizes(draft.launch.local, "a local size", draft.scope);
+  check_work_group(setup.device, launch.local);
+  check_requirements(setup.kernel, draft);
+  if (draft.launch.global.empty()) {
+    fail(Exit::usage, "{} has no global size; give --global, or 'global' in its header",
+         setup.kernel.path);
+  }
+  draft.result.global = launch.global =
+      resolve_sizes(draft.launch.global, "a global size", draft.scope);
+  check_division(launch);
+}
+
+void fit_entry(const Device& device, const Entry& entry, Draft& draft) {
+  Launch& launch = draft.plan.launch;
+  if (!entry.required_local.empty()) {
+    Shape required = entry.required_local;
+    while (required.size() > launch.global.size() && required.back() == 1) required.pop_back();
+    if (!launch.local.empty() && launch.local != required) {
+      throw Misfit(Exit::usage,
+                   fmt::format("{} has reqd_work_group_size {}, not {}; leave out the local size",
+                               entry.name, crossed(required), crossed(launch.local)));
+    }
+    draft.result.local = launch.local = required;
+    check_work_group(device, required);
+    check_division(launch);
+  }
+  if (entry.local_memory_bytes > device.local_memory_bytes) {
+    fail(Exit::device,
+         "{} needs {} of local memory, but {} has {} (CL_DEVICE_LOCAL_MEM_SIZE); use smaller tiles",
+         entry.name, format_bytes(static_cast<double>(entry.local_memory_bytes)), device.name,
+         format_bytes(static_cast<double>(device.local_memory_bytes)));
+  }
+}
+
+}  // namespace cldyno

@@ -1,0 +1,56 @@
+#include "spec/memory.hpp"
+
+#include "base/error.hpp"
+#include "base/pages.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace cldyno {
+
+Footprint footprint(const Device& device, const Plan& plan) {
+  double buffers = 0;
+  double reference = 0;
+  double expected = 0;
+  double saved = 0;
+  for (const Buffer& buffer : plan.buffers) {
+    if (!buffer.on_device) continue;
+    const auto dense = static_cast<double>(buffer.layout.count() * buffer.type.bytes());
+    const bool output = contains(plan.outputs, buffer.name);
+    buffers += static_cast<double>(buffer.bytes());
+    // A reference may compute in twice the precision.
+    if (!plan.checks.empty()) reference += output || buffer.written ? 2 * dense : dense;
+    if (output) expected += dense * static_cast<double>(plan.checks.size());
+    if (std::ranges::count(plan.saves, buffer.name, &Save::buffer) != 0)
+      saved = std::max(saved, dense);
+  }
+  // The reference runs, and frees all but its results, before the device's buffers exist.
+  const double running = saved + (device.uses_host_memory ? buffers : 0);
+  return {buffers, expected + std::max(reference, running)};
+}
+
+void check_memory(const Device& device, const Plan& plan) {
+  const Footprint needed = footprint(device, plan);
+  if (needed.device_bytes > static_cast<double>(device.memory_bytes)) {
+    fail(Exit::device, "the buffers need {}, but {} has {} of memory; use smaller sizes",
+         format_bytes(needed.device_bytes), device.name,
+         format_bytes(static_cast<double>(device.memory_bytes)));
+  }
+  for (const Buffer& buffer : plan.buffers) {
+    if (buffer.on_device && buffer.bytes() > device.max_buffer_bytes) {
+      fail(
+          Exit::device,
+          "{} needs {}, but {} allows {} in one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE); use smaller "
+          "sizes",
+          buffer.name, format_bytes(static_cast<double>(buffer.bytes())), device.name,
+          format_bytes(static_cast<double>(device.max_buffer_bytes)));
+    }
+  }
+  const double available = available_memory_bytes();
+  if (needed.host_bytes > available) {
+    fail(Exit::device, "the run needs {} of host memory, but {} is available; use smaller sizes{}",
+         format_bytes(needed.host_bytes), format_bytes(available),
+         plan.checks.empty() ? "" : ", or --verify off to do without the reference");
+  }
+}
+
+}  // namespace cldyno

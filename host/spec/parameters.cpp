@@ -1,0 +1,73 @@
+#include "spec/parameters.hpp"
+
+#include <filesystem>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "spec/kernel_file.hpp"
+
+namespace cldyno {
+namespace {
+
+void define_device(const Setup& setup, Scope& scope) {
+  const Device& device = setup.device;
+  scope.set("device.gpu", device.type == DeviceType::gpu);
+  scope.set("device.cpu", device.type == DeviceType::cpu || device.type == DeviceType::openmp);
+  scope.set("device.compute_units", setup.threads != 0 ? setup.threads : device.compute_units);
+  scope.set("device.max_work_group", device.max_work_group);
+  scope.set("device.local_memory", device.local_memory_bytes);
+  scope.set("device.vector_width", device.vector_width);
+  scope.set("device.double", contains(device.features, "double"));
+  const Cache* l2 = find_named(device.caches, "L2");
+  scope.set("device.l2_bytes", l2 != nullptr ? l2->bytes / l2->instances : 0);
+}
+
+// `-D N=nx/4` is computed, but `-D T=float` and `-D A=0.5f` reach the compiler as typed.
+bool is_computed(const Formula& value, const Scope& scope) {
+  try {
+    const auto names = names_in(parse_expression(value.text));
+    return !names.empty() &&
+           std::ranges::all_of(names, [&](const std::string& name) { return scope.has(name); });
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void define_parameters(const Setup& setup, Draft& draft) {
+  define_device(setup, draft.scope);
+  for (const Tunable& tunable : draft.launch.tunables) {
+    draft.launch.defines.emplace(tunable.name, tunable.initial);
+  }
+  for (const auto& [name, value] : draft.launch.defines) {
+    if (!is_identifier(name))
+      fail_at(value.where, "'{}' is no C identifier; choose another name", name);
+    draft.scope.define(name, value);
+  }
+}
+
+void resolve_parameters(const Setup& setup, Draft& draft) {
+  Program& program = draft.plan.program;
+  for (const auto& [name, value] : draft.launch.defines) {
+    const bool tunable = find_named(draft.launch.tunables, name) != nullptr;
+    const bool typed = setup.flags.defines.contains(name);
+    const bool computed = tunable || !typed || is_computed(value, draft.scope);
+    program.defines[name] = computed ? draft.scope.evaluate(value).text() : value.text;
+    if (tunable || typed) draft.result.params[name] = program.defines[name];
+  }
+  program.function = setup.kernel.function;
+  program.flush_denormals = setup.flush_denormals;
+  draft.result.defines = program.defines;
+  if (!setup.kernel.is_opencl()) return;
+  program.path = setup.kernel.path;
+  program.source = setup.kernel.source;
+  program.options = draft.result.build_options = draft.launch.build_options;
+  program.include_folders = setup.include_folders;
+  program.include_folders.insert(program.include_folders.begin(),
+                                 std::filesystem::absolute(program.path).parent_path().string());
+  program.source_hash = hash_text(source_with_includes(setup.kernel, setup.include_folders));
+  draft.result.source_hash = program.source_hash;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,158 @@
+#include "spec/problem.hpp"
+
+#include "base/text.hpp"
+#include "spec/buffers.hpp"
+#include "spec/input_files.hpp"
+
+namespace cldyno {
+namespace {
+
+// For single precision: some tens of roundings of the largest value.
+constexpr double default_tolerance = 1e-5;
+
+bool follows_layout(const Variable& variable) {
+  const auto names = located(variable.value.where,
+                             [&] { return names_in(parse_expression(variable.value.text)); });
+  return std::ranges::any_of(names, [](const std::string& name) {
+    return name.ends_with(".origin") || name.ends_with(".stride_y") || name.ends_with(".stride_z");
+  });
+}
+
+void check_bindable(const Workload& workload, const Setup& setup, const std::string& name) {
+  if (find_named(workload.buffers, name) != nullptr) return;
+  if (const Variable* variable = find_named(workload.variables, name)) {
+    if (!follows_layout(*variable)) return;
+    fail(Exit::usage, "{} follows from the buffers' layout and cannot be set; set the sizes", name);
+  }
+  if (find_named(setup.kernel.launch.tunables, name) != nullptr) {
+    fail(Exit::usage, "{0} is a parameter of {1}; set it with -D {0}=VALUE", name,
+         setup.kernel.name);
+  }
+  auto known = names_of(workload.variables);
+  append(known, names_of(workload.buffers));
+  fail(Exit::usage, "{} has no variable or buffer '{}'{}", workload.name, name,
+       suggestion(name, known));
+}
+
+// The preset's bindings, under the user's.
+Bindings chosen_bindings(const Workload& workload, const Setup& setup) {
+  Bindings chosen = setup.bindings;
+  if (setup.steps && find_named(workload.variables, workload.steps.text) != nullptr &&
+      !chosen.emplace(workload.steps.text, setup.steps).second) {
+    fail(Exit::usage, "--steps and the variable {} are both given; keep one", workload.steps.text);
+  }
+  if (!setup.preset.empty()) {
+    const auto preset = workload.presets.find(setup.preset);
+    if (preset == workload.presets.end()) {
+      fail(Exit::usage, "{} has no preset '{}'{}", workload.name, setup.preset,
+           suggestion(setup.preset, keys_of(workload.presets)));
+    }
+    chosen.insert(preset->second.begin(), preset->second.end());
+  }
+  for (const auto& binding : chosen) {
+    located(binding.second.where, [&] { check_bindable(workload, setup, binding.first); });
+  }
+  return chosen;
+}
+
+// A formula for every variable and buffer.
+Bindings all_bindings(const Workload& workload, const Setup& setup) {
+  Bindings all = chosen_bindings(workload, setup);
+  for (const BufferSpec& buffer : workload.buffers) all.emplace(buffer.name, buffer.fill);
+  for (const auto& [name, size] : sizes_from_files(workload, all, setup.bindings)) all[name] = size;
+  for (const Variable& variable : workload.variables) all.emplace(variable.name, variable.value);
+  return all;
+}
+
+// A variable keeps the kind of its default where it can, so that h=20 divides like 20.0, and
+// n=1e8 like an integer.
+Number like_default(Number value, const Formula& initial) {
+  const Expression expression = parse_expression(initial.text);
+  if (expression.kind == Expression::Kind::number && !expression.number.is_integer()) {
+    return value.real();
+  }
+  return expression.kind == Expression::Kind::number && value.whole() ? value.integer() : value;
+}
+
+Work resolve_work(const Workload& workload, Scope& scope) {
+  if (!workload.items) return {};
+  const double items = scope.evaluate(workload.items).real();
+  const auto total = [&](const Formula& per_item) -> std::optional<double> {
+    if (!per_item) return std::nullopt;
+    return items * scope.evaluate(per_item).real();
+  };
+  return {items, total(workload.flops), total(workload.bytes)};
+}
+
+void check_swap(const Workload& workload, const Plan& plan) {
+  if (plan.swap.empty()) return;
+  const Buffer& first = buffer_named(plan.buffers, plan.swap[0]);
+  const Buffer& second = buffer_named(plan.buffers, plan.swap[1]);
+  if (first.type != second.type || first.layout != second.layout) {
+    fail_at(workload.path, "{} and {} are swapped, so they need one type and layout; use 'like'",
+            first.name, second.name);
+  }
+}
+
+}  // namespace
+
+void resolve_problem(const Workload& workload, const Setup& setup, Draft& draft) {
+  const Bindings bindings = all_bindings(workload, setup);
+  Scope& scope = draft.scope;
+  Plan& plan = draft.plan;
+  for (const Variable& variable : workload.variables) {
+    scope.define(variable.name, [variable, formula = bindings.at(variable.name)](Scope& names) {
+      const Number value = names.evaluate(formula);
+      return located(variable.value.where, [&] { return like_default(value, variable.value); });
+    });
+  }
+  for (const BufferSpec& buffer : workload.buffers) {
+    define_layout_names(buffer, scope);
+    const auto given = setup.bindings.find(buffer.name);
+    if (given != setup.bindings.end()) draft.result.inputs[buffer.name] = given->second.text;
+  }
+  for (const Variable& variable : workload.variables) {
+    draft.result.variables[variable.name] = scope.value(variable.name);
+  }
+  const Formula& steps = setup.steps ? setup.steps : workload.steps;
+  draft.result.steps = plan.steps = steps ? scope.count(steps, "the number of steps") : 1;
+  plan.variables = draft.result.variables;
+  plan.buffers = resolve_buffers(workload.buffers, bindings, scope, draft.notices);
+  plan.swap = workload.swap;
+  plan.outputs = workload.verify.outputs;
+  check_swap(workload, plan);
+  define_extremes(plan.buffers, scope);
+  draft.work = resolve_work(workload, scope);
+}
+
+void plan_verification(const Workload& workload, const Setup& setup, Draft& draft) {
+  const VerifySpec& verify = workload.verify;
+  Plan& plan = draft.plan;
+  if (!verify.reference || setup.verify == VerifyMode::off) return;
+  plan.reference = verify.reference.text;
+  plan.tolerance =
+      verify.tolerance ? draft.scope.evaluate(verify.tolerance).real() : default_tolerance;
+  const std::int64_t few = verify.steps ? draft.scope.count(verify.steps, "verify.steps") : 1;
+  plan.checks.push_back({"run",
+                         setup.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
+                         plan.buffers});
+  if (verify.probe.empty()) return;
+  Bindings fills = all_bindings(workload, setup);
+  for (const auto& [name, fill] : verify.probe) fills[name] = fill;
+  std::vector<std::string> repeated_notices;
+  const auto probed = resolve_buffers(workload.buffers, fills, draft.scope, repeated_notices);
+  Check& probe = plan.checks.emplace_back(Check{"probe", 1, plan.buffers});
+  for (std::size_t i = 0; i < probed.size(); ++i) probe.buffers[i].fill = probed[i].fill;
+}
+
+void check_rules(const Workload& workload, Draft& draft) {
+  for (const Rule& rule : workload.rules) {
+    if (draft.scope.evaluate(rule.condition).real() != 0) continue;
+    const std::string message =
+        located(rule.condition.where, [&] { return draft.scope.interpolate(rule.message); });
+    if (!rule.only_warns) fail(Exit::usage, "{}", message);
+    draft.notices.push_back(message);
+  }
+}
+
+}  // namespace cldyno

@@ -1,0 +1,16 @@
+// From the values of --device to devices.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/device.hpp"
+
+namespace cldyno {
+
+// `best`, `gpu`, `cpu`, `accelerator`, `openmp`, an index, or part of a name.
+Device choose_device(const Inventory& inventory, const std::string& choice);
+// Every device but simulators.
+std::vector<Device> real_devices(const Inventory& inventory);
+
+}  // namespace cldyno

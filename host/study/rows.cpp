@@ -1,0 +1,153 @@
+#include "study/rows.hpp"
+
+#include "base/text.hpp"
+#include "spec/catalog.hpp"
+#include "study/device_choice.hpp"
+#include "study/sweep.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::string_view fastest = "fastest";
+
+bool runs_on(const Kernel& kernel, const Device& device) {
+  return kernel.is_opencl() == device.is_opencl();
+}
+
+class RowMaker {
+ public:
+  RowMaker(const Request& request, std::vector<std::string>& notices)
+      : request_(request),
+        notices_(notices),
+        workload_(std::make_shared<Workload>(find_workload(request.target))),
+        names_(request.kernels) {
+    if (names_.empty())
+      names_ = request.single ? std::vector{std::string(fastest)} : kernel_names(*workload_);
+    // Misspelt names are found before any driver is loaded.
+    for (const std::string& name : names_) {
+      if (name != fastest) append(named_, find_kernels(*workload_, name));
+    }
+  }
+
+  std::vector<Row> make(Runner& runner) {
+    std::vector<Device> devices;
+    std::vector<Kernel> kernels;
+    for (const Device& device : choose_devices(runner)) {
+      for (const Kernel& kernel : kernels_for(device)) {
+        devices.push_back(device);
+        kernels.push_back(kernel);
+      }
+    }
+    check_placed(kernels);
+    std::vector<Row> rows;
+    for (std::size_t i = 0; i < kernels.size(); ++i) {
+      for (Variant& variant : sweep(request_, *workload_, kernels[i], kernels, notices_)) {
+        Row& row = rows.emplace_back();
+        row.workload = workload_;
+        row.setup = std::move(variant.setup);
+        row.setup.device = devices[i];
+        row.draft.result.label = variant.label;
+      }
+    }
+    if (rows.size() > 1 && !request_.saves.empty()) {
+      fail(Exit::usage, "--save takes one row, and there are {}; use it with run", rows.size());
+    }
+    return rows;
+  }
+
+ private:
+  std::vector<Device> choose_devices(Runner& runner) {
+    const bool only_openmp =
+        request_.devices.empty()
+            ? !contains(names_, fastest) && std::ranges::none_of(named_, &Kernel::is_opencl)
+            : std::ranges::all_of(request_.devices, [](auto& name) { return name == "openmp"; });
+    if (only_openmp) return {runner.host()};
+    const Inventory inventory = runner.devices();
+    append(notices_, inventory.notices);
+    if (request_.devices.empty()) {
+      return request_.single ? std::vector{choose_device(inventory, "best")}
+                             : real_devices(inventory);
+    }
+    std::vector<Device> devices;
+    for (const std::string& choice : request_.devices) {
+      const Device device = choose_device(inventory, choice);
+      if (std::ranges::count(devices, device.index, &Device::index) == 0) devices.push_back(device);
+    }
+    return devices;
+  }
+
+  [[nodiscard]] std::vector<Kernel> kernels_for(const Device& device) const {
+    std::vector<Kernel> kernels;
+    for (const std::string& typed : names_) {
+      const std::string name = typed == fastest ? fastest_kernel(*workload_, device.type) : typed;
+      if (name.empty()) continue;
+      for (Kernel& kernel : find_kernels(*workload_, name)) {
+        if (!runs_on(kernel, device)) continue;
+        // A kernel may be compared with itself, or with a namesake from another folder.
+        const std::string stem = kernel.name;
+        for (int copy = 2; find_named(kernels, kernel.name) != nullptr; ++copy) {
+          kernel.name = fmt::format("{}#{}", stem, copy);
+        }
+        kernels.push_back(kernel);
+      }
+    }
+    return kernels;
+  }
+
+  void check_placed(const std::vector<Kernel>& placed) const {
+    for (const Kernel& kernel : named_) {
+      if (request_.kernels.empty() || find_named(placed, kernel.name) != nullptr) continue;
+      fail(Exit::device, "{} is an {} kernel, and no such device is chosen or present; {}",
+           kernel.name, kernel.is_opencl() ? "OpenCL" : "OpenMP",
+           request_.devices.empty() ? "install a driver, such as the package pocl-opencl-icd"
+                                    : "leave out --device");
+    }
+    if (placed.empty()) {
+      fail(Exit::device,
+           "{} has no kernel for the chosen device; give --kernel or another --device",
+           workload_->name);
+    }
+  }
+
+  const Request& request_;
+  std::vector<std::string>& notices_;
+  std::shared_ptr<const Workload> workload_;
+  std::vector<std::string> names_;
+  std::vector<Kernel> named_;
+};
+
+}  // namespace
+
+std::vector<Row> make_rows(const Request& request, Runner& runner,
+                           std::vector<std::string>& notices) {
+  return RowMaker(request, notices).make(runner);
+}
+
+std::vector<Row> limit_rows(Row& row) {
+  const LimitSpec& limit = row.workload->limit;
+  if (!limit.workload) {
+    fail(Exit::usage, "--limit: {} names no workload that bounds it; add a [limit] table to {}",
+         row.workload->name, row.workload->path);
+  }
+  Row bound;
+  bound.is_limit = true;
+  bound.workload = std::make_shared<Workload>(
+      located(limit.workload.where, [&] { return find_workload(limit.workload.text); }));
+  bound.setup.device = row.setup.device;
+  bound.setup.threads = row.setup.threads;
+  bound.setup.verify = row.setup.verify == VerifyMode::off ? VerifyMode::off : VerifyMode::quick;
+  bound.setup.timeout_seconds = row.setup.timeout_seconds;
+  for (const auto& [name, formula] : limit.bindings) {
+    bound.setup.bindings[name] = {row.draft.scope.evaluate(formula).text(), formula.where};
+  }
+  // Every one of its kernels, since the best differs by device and a low limit would flatter.
+  std::vector<Row> rows;
+  for (const std::string& name : kernel_names(*bound.workload)) {
+    for (const Kernel& kernel : find_kernels(*bound.workload, name)) {
+      if (runs_on(kernel, row.setup.device)) rows.emplace_back(bound).setup.kernel = kernel;
+    }
+  }
+  return rows;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,36 @@
+// The rows of a comparison: kernels x devices x swept values.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "model/runner.hpp"
+#include "spec/resolve.hpp"
+#include "study/request.hpp"
+
+namespace cldyno {
+
+struct Row {
+  std::shared_ptr<const Workload> workload;
+  Setup setup;
+  Draft draft;
+  bool is_limit = false;            // added by --limit
+  std::vector<std::size_t> limits;  // the limit rows that go with this one
+
+  double first_result_seconds = 0;
+  double step_seconds = 0;                  // an estimate, from before the samples
+  std::int64_t steps = 0;                   // in a sample
+  std::int64_t turns = 0;                   // how many rounds it is to take part in
+  std::vector<std::vector<Timing>> rounds;  // its samples in each round so far
+
+  [[nodiscard]] bool alive() const { return succeeded(draft.result.status); }
+};
+
+// Asks the runner for the devices, if the request could use OpenCL.
+std::vector<Row> make_rows(const Request& request, Runner& runner,
+                           std::vector<std::string>& notices);
+
+// The rows that measure the bandwidth limit of `row`, whose variables must be resolved.
+std::vector<Row> limit_rows(Row& row);
+
+}  // namespace cldyno

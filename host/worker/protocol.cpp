@@ -1,0 +1,105 @@
+// A message is its length, then MessagePack, which unlike JSON text carries NaN and any bytes.
+#include "worker/protocol.hpp"
+
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <nlohmann/json.hpp>
+
+#include "base/files.hpp"
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& target, const std::optional<T>& value) {
+    if (value) target = *value;
+  }
+  static void from_json(const json& source, std::optional<T>& value) {
+    if (!source.is_null()) value = source.get<T>();
+  }
+};
+
+namespace cldyno {
+
+static void to_json(nlohmann::json& target, const Number& number) {
+  target = number.is_integer() ? nlohmann::json(number.integer()) : nlohmann::json(number.real());
+}
+static void from_json(const nlohmann::json& source, Number& number) {
+  number = source.is_number_integer() ? Number(source.get<std::int64_t>())
+                                      : Number(source.get<double>());
+}
+
+#define WIRE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+WIRE(Cache, name, bytes, instances)
+WIRE(Device, index, type, simulator, twin, name, vendor, platform, driver, language, compute_units,
+     vector_width, memory_bytes, max_buffer_bytes, uses_host_memory, local_memory_bytes,
+     constant_memory_bytes, max_work_group, max_work_items, caches, features)
+WIRE(Inventory, devices, notices)
+WIRE(Placement, device, opencl, threads)
+WIRE(Program, path, source, source_hash, function, defines, include_folders, options,
+     flush_denormals)
+WIRE(Parameter, name, type, space, read_only)
+WIRE(Entry, name, parameters, local_memory_bytes, required_local)
+WIRE(ElementType, scalar, lanes)
+WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size)
+WIRE(Fill, expression, path, file_shape)
+WIRE(Buffer, name, type, layout, fill, on_device, written)
+WIRE(Argument, name, is_buffer, bytes)
+WIRE(Launch, entry, global, local, arguments)
+WIRE(Check, name, steps, buffers)
+WIRE(Save, buffer, path, slice_axis, slice_position)
+WIRE(Plan, placement, program, variables, buffers, launch, steps, swap, reference, outputs, checks,
+     tolerance, saves, timeout_seconds)
+WIRE(Job, kind, plan, steps, repeat_seconds, read_back)
+WIRE(Phase, name, seconds)
+WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait)
+WIRE(Mismatch, buffer, position, expected, actual, in_halo)
+WIRE(Verdict, name, steps, compared, mismatches, max_error, allowed_error, relative_l2_error,
+     first_mismatch)
+WIRE(Summary, name, l2_norm, min, max)
+WIRE(Outcome, status, message, phases, notices, entries, build_seconds, first_launch_seconds,
+     step_seconds, verdicts, samples, outputs)
+WIRE(Query, wants_devices, job)
+WIRE(Reply, inventory, outcome, error_code, error)
+#undef WIRE
+
+namespace {
+
+bool send_json(int channel, const nlohmann::json& message) {
+  std::string bytes;
+  nlohmann::json::to_msgpack(message, bytes);
+  const std::uint64_t size = bytes.size();
+  return write_all(channel, std::string(reinterpret_cast<const char*>(&size), sizeof size) + bytes);
+}
+
+bool receive_bytes(int channel, char* target, std::size_t size) {
+  while (size > 0) {
+    const ssize_t got = ::recv(channel, target, size, 0);
+    if (got < 0 && errno == EINTR) continue;
+    if (got <= 0) return false;
+    target += got;
+    size -= static_cast<std::size_t>(got);
+  }
+  return true;
+}
+
+template <class Message>
+std::optional<Message> receive_message(int channel) {
+  std::uint64_t size = 0;
+  if (!receive_bytes(channel, reinterpret_cast<char*>(&size), sizeof size)) return std::nullopt;
+  try {
+    std::string bytes(size, '\0');
+    if (!receive_bytes(channel, bytes.data(), size)) return std::nullopt;
+    return nlohmann::json::from_msgpack(bytes).get<Message>();
+  } catch (const std::exception&) {
+    return std::nullopt;  // a wild kernel can damage the worker without ending it
+  }
+}
+
+}  // namespace
+
+bool send_message(int channel, const Query& query) { return send_json(channel, query); }
+bool send_message(int channel, const Reply& reply) { return send_json(channel, reply); }
+std::optional<Query> receive_query(int channel) { return receive_message<Query>(channel); }
+std::optional<Reply> receive_reply(int channel) { return receive_message<Reply>(channel); }
+
+}  // namespace cldyno

@@ -1,0 +1,33 @@
+// The messages between cldyno and its workers. Both ends are the same program, so there are no
+// versions. They use a descriptor of their own, since kernels print.
+#pragma once
+
+#include <optional>
+
+#include "model/runner.hpp"
+
+namespace cldyno {
+
+constexpr const char* worker_command = "__worker";
+constexpr int channel_descriptor = 3;
+constexpr int pulse_descriptor = 4;
+
+struct Query {
+  bool wants_devices = false;  // or else the job done
+  Job job;
+};
+
+struct Reply {
+  Inventory inventory;
+  Outcome outcome;
+  Exit error_code = Exit::success;  // of an Error that is not the kernel's
+  std::string error;
+};
+
+// False, or nothing, if the other end is gone.
+bool send_message(int channel, const Query& query);
+bool send_message(int channel, const Reply& reply);
+std::optional<Query> receive_query(int channel);
+std::optional<Reply> receive_reply(int channel);
+
+}  // namespace cldyno

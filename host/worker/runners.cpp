@@ -1,0 +1,98 @@
+#include "worker/runners.hpp"
+
+#include <map>
+
+#include "base/process.hpp"
+#include "native/native.hpp"
+#include "worker/service.hpp"
+#include "worker/worker_process.hpp"
+
+namespace cldyno {
+namespace {
+
+Inventory with_host(Inventory inventory) {
+  Device host = describe_host();
+  host.index = std::ssize(inventory.devices);
+  for (Device& device : inventory.devices) {
+    if (device.type == DeviceType::cpu) device.caches = host.caches;
+  }
+  if (inventory.devices.empty()) {
+    inventory.notices.emplace_back(
+        "no OpenCL platform has a device, so only OpenMP can run; install your GPU's OpenCL "
+        "driver, "
+        "or the package pocl-opencl-icd for the CPU");
+  }
+  inventory.devices.push_back(host);
+  return inventory;
+}
+
+class WorkerRunner final : public Runner {
+ public:
+  Inventory devices() override {
+    spare_ = std::make_unique<WorkerProcess>(true);
+    Reply reply = spare_->ask({true, {}}, [](const Progress&) {});
+    if (!succeeded(reply.outcome.status) || reply.error_code != Exit::success) {
+      spare_.reset();
+      reply.inventory.notices.push_back(fmt::format(
+          "an OpenCL driver failed while listing its devices ({}{}); point OCL_ICD_VENDORS at a "
+          "folder with the .icd files of the others",
+          reply.outcome.message, reply.error));
+    }
+    return with_host(reply.inventory);
+  }
+
+  Device host() override { return describe_host(); }
+
+  Outcome run(const Job& job, const ProgressListener& listener) override {
+    const double start = now_seconds();
+    const Placement& placement = job.plan.placement;
+    auto& worker = workers_[placement];
+    const bool is_new = !worker;
+    // The worker that listed the devices has already paid for loading the drivers.
+    if (!worker && placement.opencl) worker = std::move(spare_);
+    if (!worker) worker = std::make_unique<WorkerProcess>(placement.opencl);
+    Reply reply = worker->ask({false, job}, listener);
+    if (reply.error_code != Exit::success) throw Error(reply.error_code, reply.error);
+
+    Outcome& outcome = reply.outcome;
+    // A kernel that went wrong may have damaged anything in its process.
+    const bool replace = !succeeded(outcome.status) && outcome.status != Status::build_failed;
+    if (replace) worker.reset();
+    double rest = now_seconds() - start;
+    for (const Phase& phase : outcome.phases) rest -= phase.seconds;
+    if (replace) outcome.phases.push_back({"failure", rest});
+    if (is_new && !replace) outcome.phases.insert(outcome.phases.begin(), {"start-up", rest});
+    return outcome;
+  }
+
+  void release() override {
+    workers_.clear();
+    spare_.reset();
+  }
+
+ private:
+  std::map<Placement, std::unique_ptr<WorkerProcess>> workers_;
+  std::unique_ptr<WorkerProcess> spare_;
+};
+
+class InProcessRunner final : public Runner {
+ public:
+  Inventory devices() override { return with_host(Service(pulse_).devices()); }
+  Device host() override { return describe_host(); }
+  Outcome run(const Job& job, const ProgressListener& /*listener*/) override {
+    return services_.try_emplace(job.plan.placement, pulse_).first->second.run(job);
+  }
+  void release() override { services_.clear(); }
+
+ private:
+  Pulse pulse_{};
+  std::map<Placement, Service> services_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_worker_runner() { return std::make_unique<WorkerRunner>(); }
+
+std::unique_ptr<Runner> make_in_process_runner() { return std::make_unique<InProcessRunner>(); }
+
+}  // namespace cldyno

@@ -1,0 +1,44 @@
+#include "worker/service.hpp"
+
+#include "native/native.hpp"
+#include "opencl/opencl.hpp"
+
+namespace cldyno {
+namespace {
+
+// --timeout is for the user's kernels. A driver with many GPUs can take a minute to start.
+constexpr double driver_start_seconds = 180;
+
+}  // namespace
+
+Inventory Service::devices() { return monitor_.within(driver_start_seconds, opencl_devices); }
+
+void Service::open(const Placement& placement) {
+  monitor_.phase("context", [&] {
+    executor_ = monitor_.within(driver_start_seconds, [&] {
+      return placement.opencl ? make_opencl_executor(placement)
+                              : make_openmp_executor(placement.threads);
+    });
+  });
+  bench_ = std::make_unique<Bench>(*executor_, monitor_, run_reference);
+}
+
+Outcome Service::run(const Job& job) {
+  Outcome outcome;
+  try {
+    if (!bench_) open(job.plan.placement);
+    bench_->run(job, outcome);
+  } catch (const Error& error) {
+    const auto status = status_of(error);
+    if (!status) throw;
+    outcome.status = *status;
+    outcome.message = error.what();
+  } catch (const std::bad_alloc&) {
+    outcome.status = Status::unsupported;
+    outcome.message = "the host ran out of memory; use smaller sizes or free some memory";
+  }
+  outcome.phases = monitor_.take();
+  return outcome;
+}
+
+}  // namespace cldyno

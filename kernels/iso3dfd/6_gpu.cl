@@ -1,0 +1,150 @@
+/* cldyno
+workload    = "iso3dfd"
+description = "each plane loaded once, z in registers, x and y in local memory"
+global      = ["TILES_X * WX", "TILES_Y * WY", "ceil_div(nz, PLANES)"]
+local       = ["WX", "WY", "1"]
+require     = ["PLANES >= 1", "AHEAD >= 0", "32 * (WX + 4) * (WY + 16) <= device.local_memory"]
+define.NX   = "nx"
+define.NY   = "ny"
+define.SY   = "stride_y / 4"
+define.SZ   = "stride_z / 4"
+define.TILES_X = "ceil_div(nx, 4 * WX)"
+define.TILES_Y = "ceil_div(ny, WY)"
+tune.WX     = { default = 16, values = [8, 16, 32] }
+tune.WY     = { default = "if(device.max_work_group >= 1024, 32, 16)", values = [8, 16, 32] }
+tune.AHEAD  = { default = 0, values = [0, 1, 2, 4] }
+
+# As few runs along z as keep 512 items on every compute unit, since each run reads 16 extra planes.
+[tune.PLANES]
+default = "max(16, ceil_div(nz, max(1, device.compute_units * 512 / (WX * WY * TILES_X * TILES_Y))))"
+values  = [32, 64, 128, 256, 512, 1024]
+*/
+// A GPU can do the arithmetic of this stencil faster than its memory can deliver the 16 bytes a
+// point, so the aim is to fetch nothing twice and to keep fetches in flight all the time.
+//
+// A work-item owns four points along x and marches along z. When it meets a plane, that plane is
+// at once the centre of one output and a z neighbour of the eight outputs before it. The item
+// starts the new output's sum, from the tile in local memory and the eight values that it
+// remembers, and adds the plane's share to the eight sums still open. The oldest is then complete.
+// So a plane is read once, together with its halo, and results lag eight planes behind.
+//
+// All addresses are in float4. Rows start on such a boundary, and have room to be read to the next.
+
+#define ITEMS (WX * WY)
+#define PITCH (WX + 4)
+#define TILE (PITCH * (WY + 16))
+#define HALO (16 * WX + 4 * WY)  // without the corners, which no point needs
+#define HALO_LOADS ((HALO + ITEMS - 1) / ITEMS)
+
+// Asks for a line without holding a register for it.
+#if defined(__NV_CL_C_VERSION) && AHEAD > 0
+#define PREFETCH(p) asm volatile("prefetch.global.L2 [%0];" ::"l"(p))
+#else
+#define PREFETCH(p)
+#endif
+
+// A tile may overhang the grid. What lies beyond the halo is never used, so any address will do.
+int offset_in_plane(int x, int y) { return min(x, (NX + 3) / 4 + 1) + min(y, NY + 7) * SY; }
+
+__kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
+    __global float4* restrict next, __global const float4* restrict prev,
+    __global const float4* restrict vel, __constant float* coeff, int nz, long origin) {
+  // Two tiles take turns, so that one barrier a plane is enough.
+  __local float4 tiles[2 * TILE];
+
+  const int lx = get_local_id(0), ly = get_local_id(1);
+  const int x0 = get_group_id(0) * WX, y0 = get_group_id(1) * WY, z0 = get_group_id(2) * PLANES;
+  const int planes = min(PLANES, nz - z0);
+  const int x = x0 + lx, y = y0 + ly;
+  const bool inside = 4 * x < NX && y < NY;
+  const int own = offset_in_plane(x, y);
+  const int own_slot = lx + 2 + (ly + 8) * PITCH;
+
+  // The group shares out the halo: first the rows above and below, then the columns at the sides.
+  int halo_offset[HALO_LOADS], halo_slot[HALO_LOADS];
+#pragma unroll
+  for (int i = 0; i < HALO_LOADS; ++i) {
+    const int n = i * ITEMS + ly * WX + lx, side = n - 16 * WX;
+    const int row = side < 0 ? n / WX + (n < 8 * WX ? -8 : WY - 8) : side / 4;
+    const int column = side < 0 ? n % WX : side % 4 + (side % 4 < 2 ? -2 : WX - 2);
+    halo_offset[i] = offset_in_plane(x0 + column, y0 + row) - own;
+    halo_slot[i] = n < HALO ? column + 2 + (row + 8) * PITCH : -1;
+  }
+
+  float c[9];
+#pragma unroll
+  for (int r = 0; r <= 8; ++r) c[r] = coeff[r];
+
+  long at = origin / 4 + z0 * (long)SZ + own;
+  float4 behind[8], sums[8], halo[HALO_LOADS];
+#pragma unroll
+  for (int r = 0; r < 8; ++r) {
+    behind[r] = prev[at - (r + 1) * (long)SZ];
+    sums[r] = 0.0f;
+  }
+  float4 ahead = prev[at];
+#pragma unroll
+  for (int i = 0; i < HALO_LOADS; ++i) halo[i] = halo_slot[i] >= 0 ? prev[at + halo_offset[i]] : 0.0f;
+
+#pragma unroll 1
+  for (int z = 0; z < planes + 8; ++z, at += SZ) {
+    __local float4* tile = tiles + (z & 1) * TILE;
+    const float4 here = ahead;
+    tile[own_slot] = here;
+#pragma unroll
+    for (int i = 0; i < HALO_LOADS; ++i) {
+      if (halo_slot[i] >= 0) tile[halo_slot[i]] = halo[i];
+    }
+
+    // Everything that is needed later is requested now, and arrives during the arithmetic.
+    const long done = at - 8 * (long)SZ;
+    const bool stores = inside && z >= 8;
+    float4 older = 0.0f, speed = 0.0f;
+    if (stores) {
+      older = next[done];
+      speed = vel[done];
+    }
+    if (z + 1 < planes + 8) ahead = prev[at + SZ];
+#pragma unroll
+    for (int i = 0; i < HALO_LOADS; ++i) {
+      if (halo_slot[i] >= 0 && z + 1 < planes) halo[i] = prev[at + SZ + halo_offset[i]];
+    }
+    if (z + 1 + AHEAD < planes + 8) PREFETCH(prev + at + (1 + AHEAD) * (long)SZ);
+    if (inside && z + AHEAD >= 8 && z + AHEAD < planes + 8) {
+      PREFETCH(next + done + AHEAD * (long)SZ);
+      PREFETCH(vel + done + AHEAD * (long)SZ);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const float4 complete = sums[0] + c[8] * here;
+#pragma unroll
+    for (int i = 0; i < 7; ++i) sums[i] = sums[i + 1] + c[7 - i] * here;
+
+    float4 sum = c[0] * here;
+    if (z < planes) {
+      const __local float4* t = tile + own_slot;
+      const float4 l2 = t[-2], l1 = t[-1], r1 = t[1], r2 = t[2];
+      sum += c[1] * ((float4)(l1.w, here.xyz) + (float4)(here.yzw, r1.x));
+      sum += c[2] * ((float4)(l1.zw, here.xy) + (float4)(here.zw, r1.xy));
+      sum += c[3] * ((float4)(l1.yzw, here.x) + (float4)(here.w, r1.xyz));
+      sum += c[4] * (l1 + r1);
+      sum += c[5] * ((float4)(l2.w, l1.xyz) + (float4)(r1.yzw, r2.x));
+      sum += c[6] * ((float4)(l2.zw, l1.xy) + (float4)(r1.zw, r2.xy));
+      sum += c[7] * ((float4)(l2.yzw, l1.x) + (float4)(r1.w, r2.xyz));
+      sum += c[8] * (l2 + r2);
+#pragma unroll
+      for (int r = 1; r <= 8; ++r) sum += c[r] * (t[-r * PITCH] + t[r * PITCH] + behind[r - 1]);
+    }
+    sums[7] = sum;
+
+    if (stores) {
+      float4 result = 2.0f * behind[7] - older + speed * complete;
+      // A vector that overhangs the row gives the halo its zeros back.
+      if (NX % 4 != 0) result = select(older, result, 4 * x + (int4)(0, 1, 2, 3) < NX);
+      next[done] = result;
+    }
+#pragma unroll
+    for (int r = 7; r > 0; --r) behind[r] = behind[r - 1];
+    behind[0] = here;
+  }
+}
