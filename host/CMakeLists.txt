@@ -1,4 +1,4 @@
-# One object library a folder. tests/layers_test.cpp holds what each may include.
+# One object library a folder. tests/unit/layers_test.cpp holds what each may include.
 set(number_crunching base model fills native measure)
 add_library(cldyno_core INTERFACE)
 foreach(folder ${number_crunching} worker cli spec study render opencl formats analysis)

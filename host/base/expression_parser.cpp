@@ -88,7 +88,10 @@ class Parser {
       fail(Exit::usage, "an expression may have at most {} operands; split it into variables",
            max_operands);
     }
-    if (accept("-")) return call("*", literal(-1), operand());
+    if (accept("-")) {
+      const Expression negated = call("*", literal(-1), operand());
+      return negated.arguments[1].kind == Kind::number ? fold(negated, {}) : negated;
+    }
     if (accept("+")) return operand();
     if (accept("!")) return call("==", literal(0), operand());
     if (accept("(")) {

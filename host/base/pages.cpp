@@ -11,7 +11,7 @@
 #include <string>
 
 #include "base/error.hpp"
-#include "base/process.hpp"
+#include "base/parallel.hpp"
 #include "base/units.hpp"
 
 namespace cldyno {

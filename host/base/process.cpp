@@ -3,11 +3,8 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <atomic>
 #include <ctime>
-#include <mutex>
 #include <thread>
-#include <vector>
 
 namespace cldyno {
 namespace {
@@ -41,34 +38,5 @@ int usable_cores() {
 }
 
 void use_all_cores() { ::sched_setaffinity(0, sizeof start_cores, &start_cores); }
-
-void parallel_for(std::int64_t count, std::int64_t grain,
-                  const std::function<void(std::int64_t, std::int64_t)>& body) {
-  std::atomic<std::int64_t> next = 0;
-  std::once_flag first_failure;
-  std::exception_ptr failure;
-  const auto work = [&] {
-    try {
-      for (auto begin = next.fetch_add(grain); begin < count; begin = next.fetch_add(grain)) {
-        body(begin, std::min(count, begin + grain));
-      }
-    } catch (...) {
-      next = count;
-      std::call_once(first_failure, [&] { failure = std::current_exception(); });
-    }
-  };
-  {
-    const auto threads = std::min<std::int64_t>(usable_cores(), (count + grain - 1) / grain);
-    std::vector<std::jthread> helpers;
-    for (std::int64_t i = 1; i < threads; ++i) {
-      helpers.emplace_back([&] {
-        use_all_cores();
-        work();
-      });
-    }
-    work();
-  }
-  if (failure) std::rethrow_exception(failure);
-}
 
 }  // namespace cldyno

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/expression.hpp"
-#include "base/process.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "fills/source.hpp"
 

@@ -33,6 +33,14 @@ CLDYNO_VECTORISED void truncate(std::span<double> values) {
   for (double& value : values) value = std::trunc(value);
 }
 
+// From [0, 1) to [low, high).
+CLDYNO_VECTORISED void stretch(std::span<double> values, double low, double high, bool integer) {
+  for (double& value : values) {
+    const double rise = value * (high - low);
+    value = low + (integer ? std::trunc(rise) : rise);
+  }
+}
+
 class FillCompiler {
  public:
   FillCompiler(const std::vector<Buffer>& buffers, const Buffer& buffer)
@@ -112,19 +120,21 @@ class FillCompiler {
     const bool integer = !is_real(buffer_.type.scalar);
     const std::uint64_t seed = seed_ = hash(std::to_string(seed_));  // each call has its own stream
     const bool fine = size_of(buffer_.type.scalar) == 8;
-    return {
-        [=](const Run& run, std::int64_t lane, double* values) {
-          Values highs;
-          Values shares;
-          const auto count = static_cast<std::size_t>(run.count);
-          low.compute(run, lane, values);
-          high.compute(run, lane, highs.data());
-          uniform(seed + static_cast<std::uint64_t>(lane), run.index, fine, {shares.data(), count});
-          for (std::size_t i = 0; i < count; ++i) shares[i] *= highs[i] - values[i];
-          if (integer) truncate({shares.data(), count});
-          for (std::size_t i = 0; i < count; ++i) values[i] += shares[i];
-        },
-        integer};
+    return {[=](const Run& run, std::int64_t lane, double* values) {
+              const std::span shares(values, static_cast<std::size_t>(run.count));
+              uniform(seed + static_cast<std::uint64_t>(lane), run.index, fine, shares);
+              Values lows;
+              Values highs;
+              const bool varies = low.varies || high.varies;
+              Run bounds = run;
+              if (!varies) bounds.count = 1;
+              low.compute(bounds, lane, lows.data());
+              high.compute(bounds, lane, highs.data());
+              for (std::size_t i = 0; i < static_cast<std::size_t>(bounds.count); ++i) {
+                stretch(varies ? shares.subspan(i, 1) : shares, lows[i], highs[i], integer);
+              }
+            },
+            integer};
   }
 
   static Term operation(const Operation& operation, const Term& left, const Term& right) {

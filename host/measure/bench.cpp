@@ -9,14 +9,6 @@ namespace {
 
 constexpr std::size_t max_repeats = 25;
 
-std::string allocation_key(const std::vector<Buffer>& buffers) {
-  std::string key;
-  for (const Buffer& buffer : buffers) {
-    if (buffer.on_device) key += fmt::format("{} {};", buffer.name, buffer.bytes());
-  }
-  return key;
-}
-
 std::string reference_key(const Plan& plan) {
   std::string key = fmt::format("{} {} {}", plan.reference, fmt::join(plan.outputs, ","),
                                 fmt::join(plan.swap, ","));
@@ -47,8 +39,8 @@ void Bench::run(const Job& job, Outcome& outcome) {
 
 void Bench::verify(const Plan& plan, Outcome& outcome) {
   compute_expected(plan);
-  allocate(plan.buffers);
-  restore(plan.buffers);
+  inputs_.allocate(plan.buffers);
+  inputs_.restore(plan.buffers, false);
   warm_up(plan, outcome);
   for (std::size_t i = 0; i < plan.checks.size(); ++i) {
     const Check& check = plan.checks[i];
@@ -56,7 +48,7 @@ void Bench::verify(const Plan& plan, Outcome& outcome) {
     verdict.name = check.name;
     verdict.steps = check.steps;
     monitor_.whole_phase("verification", [&] {
-      restore(check.buffers);
+      inputs_.restore(check.buffers, false);
       const double seconds = advance(plan, check.steps).kernel / static_cast<double>(check.steps);
       outcome.step_seconds = std::min(outcome.step_seconds, seconds);
       for (const auto& [name, expected] : expected_[i]) {
@@ -71,8 +63,10 @@ void Bench::verify(const Plan& plan, Outcome& outcome) {
 
 void Bench::sample(const Job& job, Outcome& outcome) {
   const Plan& plan = job.plan;
-  allocate(plan.buffers);
-  const auto reset = [&] { monitor_.whole_phase("restore", [&] { restore(plan.buffers); }); };
+  inputs_.allocate(plan.buffers);
+  const auto reset = [&] {
+    monitor_.whole_phase("restore", [&] { inputs_.restore(plan.buffers, true); });
+  };
   // A short sample would also feel the caches and the idle threads that the last row left.
   if (job.repeat_seconds > 0 || !launched_.contains(launch_key(plan))) {
     reset();
@@ -93,7 +87,7 @@ void Bench::compute_expected(const Plan& plan) {
   const std::string key = reference_key(plan);
   if (key == expected_key_) return;
   // The reference's arrays and the device's buffers are never in memory together.
-  allocate({});
+  inputs_.release();
   expected_key_.clear();
   expected_.clear();
   monitor_.phase("reference", [&] {
@@ -107,35 +101,8 @@ void Bench::compute_expected(const Plan& plan) {
   expected_key_ = key;
 }
 
-void Bench::allocate(const std::vector<Buffer>& buffers) {
-  const std::string key = allocation_key(buffers);
-  if (key == allocated_) return;
-  allocated_.clear();
-  contents_.clear();
-  monitor_.phase("allocation", [&] { executor_.allocate(buffers); });
-  allocated_ = key;
-}
-
-void Bench::restore(const std::vector<Buffer>& buffers) {
-  for (const Buffer& buffer : buffers) {
-    if (!buffer.on_device) continue;
-    const std::string key = content_key(buffers, buffer.name);
-    if (contents_[buffer.name] == key) continue;
-    const Executor::Visitor fill =
-        monitor_.phase("fill", [&] { return filler(buffers, buffer.name); });
-    monitor_.phase("upload", [&] {
-      executor_.write(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
-        monitor_.phase("fill", [&] { fill(offset, piece); });
-      });
-    });
-    contents_[buffer.name] = key;
-  }
-}
-
 Timing Bench::advance(const Plan& plan, std::int64_t steps) {
-  for (const Buffer& buffer : plan.buffers) {
-    if (buffer.written) contents_.erase(buffer.name);
-  }
+  inputs_.forget_written(plan.buffers);
   return monitor_.within(plan.timeout_seconds,
                          [&] { return executor_.advance(plan, steps, monitor_.progress(steps)); });
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "measure/inputs.hpp"
 #include "measure/monitor.hpp"
 #include "measure/verification.hpp"
 #include "model/runner.hpp"
@@ -18,7 +19,10 @@ class Bench {
                                                                const Executor::StepDone&)>;
 
   Bench(Executor& executor, Monitor& monitor, Reference reference)
-      : executor_(executor), monitor_(monitor), reference_(std::move(reference)) {}
+      : executor_(executor),
+        monitor_(monitor),
+        reference_(std::move(reference)),
+        inputs_(executor, monitor) {}
 
   // Failures are thrown. `outcome` keeps what was found until then.
   void run(const Job& job, Outcome& outcome);
@@ -30,8 +34,7 @@ class Bench {
   void sample(const Job& job, Outcome& outcome);
 
   void compute_expected(const Plan& plan);
-  void allocate(const std::vector<Buffer>& buffers);
-  void restore(const std::vector<Buffer>& buffers);
+
   Timing advance(const Plan& plan, std::int64_t steps);
   // The first launch, in which some drivers compile once more.
   void warm_up(const Plan& plan, Outcome& outcome);
@@ -39,8 +42,7 @@ class Bench {
   Executor& executor_;
   Monitor& monitor_;
   Reference reference_;
-  std::string allocated_;                        // which buffers exist
-  std::map<std::string, std::string> contents_;  // the content keys of those that are unchanged
+  Inputs inputs_;
   std::string expected_key_;
   std::vector<Outputs> expected_;  // for each check
   std::set<std::tuple<Program, std::string, Shape, Shape>> launched_;

@@ -4,7 +4,7 @@
 #include <array>
 #include <mutex>
 
-#include "base/process.hpp"
+#include "base/parallel.hpp"
 #include "model/executor.hpp"
 
 namespace cldyno {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/process.hpp"
+#include "base/parallel.hpp"
 #include "base/vectorised.hpp"
 #include "native/registry.hpp"
 

@@ -34,7 +34,11 @@ void step_by(const float*& pointer, Index stride) {
   asm volatile("" : "+r"(pointer));
 }
 
-void prefetch(const float* address) { __builtin_prefetch(address, 0, 2); }
+// Into L1. The hint for data that is read once is as good on AMD, and 30% slower on Intel.
+void prefetch(const float* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // or else g++ finds that the caller has no effect, and drops the call
+}
 
 struct Block {
   Index x, y, z, width, y_end, z_end;
@@ -182,11 +186,16 @@ class BlockUpdater {
         const float* q = p + i * lanes;
         constexpr bool shares = lanes == radius && i > 0;
         const Vector far_left = shares ? near_right : shifted<-far>(q);
-        const Vector near_left = shares && near != far ? far_right : shifted<-near>(q);
-        near_right = near == 0 ? near_left : shifted<near>(q);
-        far_right = near == far ? near_right : shifted<far>(q);
-        if (near != far) sums[i] += near_coeff * (near == 0 ? near_left : near_left + near_right);
-        sums[i] += far_coeff * (far_left + far_right);
+        if constexpr (near == far) {
+          near_right = shifted<near>(q);
+          sums[i] += far_coeff * (far_left + near_right);
+        } else {
+          const Vector near_left = shares ? far_right : shifted<-near>(q);
+          near_right = near == 0 ? near_left : shifted<near>(q);
+          far_right = shifted<far>(q);
+          sums[i] += near_coeff * (near == 0 ? near_left : near_left + near_right);
+          sums[i] += far_coeff * (far_left + far_right);
+        }
       });
     });
   }
@@ -196,15 +205,15 @@ class BlockUpdater {
     const float* prev = stencil_.prev + at;
     const float* vel = stencil_.vel + at;
     const auto updated = [&](Index x, Vector sum) {
-      return 2 * load(prev + x) - load(next + x) + load(vel + x) * sum;
+      const auto once = [x](const float* row) { return *reinterpret_cast<const Vector*>(row + x); };
+      return 2 * once(prev) - once(next) + once(vel) * sum;
     };
     const Index width = width_;
     Index x = 0;
     for (; x + Index{run} * lanes <= width; x += Index{run} * lanes, sums += run) {
       unrolled<run * lanes / line_floats>([&](auto line) {
-        // These are read once, and must not push the planes of `prev` out of L2.
-        __builtin_prefetch(next + following + x + line * line_floats, 0, 0);
-        __builtin_prefetch(vel + following + x + line * line_floats, 0, 0);
+        prefetch(next + following + x + line * line_floats);
+        prefetch(vel + following + x + line * line_floats);
       });
       Vector row[run];
       unrolled<run>([&](auto i) { row[i] = sums[i]; });

@@ -1,5 +1,5 @@
 // a += b * c: the traffic of a stencil step, with none of its work.
-#include "base/process.hpp"
+#include "base/parallel.hpp"
 #include "native/registry.hpp"
 #include "native/streaming.hpp"
 

@@ -54,6 +54,8 @@ void check_division(const Launch& launch) {
   }
 }
 
+}  // namespace
+
 void check_requirements(const Kernel& kernel, Draft& draft) {
   for (const Formula& condition : draft.launch.require) {
     if (draft.scope.evaluate(condition).real() != 0) continue;
@@ -65,15 +67,13 @@ void check_requirements(const Kernel& kernel, Draft& draft) {
   }
 }
 
-}  // namespace
-
 void resolve_geometry(const Setup& setup, Draft& draft) {
   Launch& launch = draft.plan.launch;
-  if (!setup.kernel.is_opencl()) return check_requirements(setup.kernel, draft);
+
   draft.result.local = launch.local =
       resolve_sizes(draft.launch.local, "a local size", draft.scope);
   check_work_group(setup.device, launch.local);
-  check_requirements(setup.kernel, draft);
+
   if (draft.launch.global.empty()) {
     fail(Exit::usage, "{} has no global size; give --global, or 'global' in its header",
          setup.kernel.path);

@@ -44,6 +44,7 @@ void define_parameters(const Setup& setup, Draft& draft) {
     if (!is_identifier(name))
       fail_at(value.where, "'{}' is no C identifier; choose another name", name);
     draft.scope.define(name, value);
+    if (setup.flags.defines.contains(name)) draft.result.params[name] = value.text;
   }
 }
 

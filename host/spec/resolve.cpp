@@ -95,9 +95,10 @@ void resolve_program(const Workload& workload, const Setup& setup, Draft& draft)
     define_parameters(setup, draft);
     resolve_problem(workload, setup, draft);
     plan_saves(setup, plan);
+    check_requirements(setup.kernel, draft);
     resolve_parameters(setup, draft);
     check_placement(setup);
-    resolve_geometry(setup, draft);
+    if (setup.kernel.is_opencl()) resolve_geometry(setup, draft);
   });
 }
 

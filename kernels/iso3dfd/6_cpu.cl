@@ -3,17 +3,17 @@ workload    = "iso3dfd"
 description = "register blocks, one axis at a time"
 global      = ["ceil_div(nx, BX)", "ceil_div(ny, BY)", "ceil_div(nz, BZ)"]
 local       = ["1", "1", "1"]
-require     = ["BX >= 16 && BX % 16 == 0 && BX <= 2048", "BY >= 1 && BZ >= 1", "W == 4 || W == 8 || W == 16"]
-define.SY   = "stride_y"
-define.SZ   = "stride_z"
-tune.W      = { default = "max(4, min(16, device.vector_width))", values = [4, 8, 16] }
-tune.BX     = { default = "if(device.gpu, 16, round_up(ceil_div(nx, ceil_div(nx, 512)), 16))", values = [128, 256, 512] }
-tune.BY     = { default = "if(device.gpu, 4, if(BX > 256, 16, 32))", values = [8, 16, 32, 64] }
+require     = ["BX >= 16 && BX % 16 == 0 && BX <= 2048", "BY >= 1 && BZ >= 1", "W == 4 || W == 8 ||
+W == 16"] define.SY   = "stride_y" define.SZ   = "stride_z" tune.W      = { default = "max(4,
+min(16, device.vector_width))", values = [4, 8, 16] } tune.BX     = { default = "if(device.gpu, 16,
+round_up(ceil_div(nx, ceil_div(nx, 512)), 16))", values = [128, 256, 512] } tune.BY     = { default
+= "if(device.gpu, 4, if(BX > 256 && device.l2_bytes >= 2000000, 32, 16))", values = [8, 16, 32, 64]
+}
 
 # At least two blocks for each core.
 [tune.BZ]
-default = "if(device.gpu, 4, max(16, round_up(nz / ceil_div(2 * device.compute_units, ceil_div(nx, BX) * ceil_div(ny, BY)), 4)))"
-values  = [16, 32, 64, 128, 256, 512]
+default = "if(device.gpu, 4, max(16, round_up(nz / ceil_div(2 * device.compute_units, ceil_div(nx,
+BX) * ceil_div(ny, BY)), 4)))" values  = [16, 32, 64, 128, 256, 512]
 */
 // On a CPU this stencil is limited by its 49 loads a point, most of which miss L1, and not by
 // memory. Four points that follow each other along an axis share nearly all their neighbours on
@@ -28,85 +28,108 @@ values  = [16, 32, 64, 128, 256, 512]
 typedef WIDE(float, W) Vector;
 #define LOAD(p) WIDE(vload, W)(0, p)
 #define ALIGNED(p) (*(__global const Vector*)(p))
+// The compiler must load these where they stand. It would gather them all first, and spill them.
+#define IN_ORDER(p) (*(__global const volatile Vector*)(p))
 #define VECTORS (BX / W)
-#define RUN 4  // vectors along x that share their loads
+#define RUN 8  // vectors along x that share their loads
 #define INLINE static inline __attribute__((always_inline))
 
 // OpenCL's own prefetch() does nothing on common CPU runtimes.
 #if defined(__x86_64__) && defined(__clang__)
-#define PREFETCH(p) __builtin_prefetch((const void*)(size_t)(p), 0, 2)
+#define PREFETCH(p) __builtin_prefetch((const void*)(size_t)(p))
 #else
 #define PREFETCH(p)
 #endif
 
+// One call for each vector of a row fetches four rows that are `stride` apart.
+INLINE void prefetch_rows(__global const float* first, long stride, int vector) {
+#pragma unroll
+  for (int k = 0; k < W / 4; ++k)
+    PREFETCH(first + vector * W + (vector * (W / 4) % 4 + k) * stride);
+}
+
 // Adds the neighbours along `stride` to the sums of `count` points along it; count is 1 or 4.
-INLINE void add_axis(__global const float* p, long stride, const float* c, int count, Vector* sums) {
+INLINE void add_axis(__global const float* p, long stride, const volatile Vector* c, int count,
+                     Vector* sums) {
   Vector line[20];
 #pragma unroll
   for (int k = 0; k < 4; ++k) {
-    if (k < count) line[8 + k] = ALIGNED(p + k * stride);
+    if (k < count) line[8 + k] = IN_ORDER(p + k * stride);
   }
 #pragma unroll
   for (int r = 1; r <= 8; ++r) {
-    line[8 - r] = ALIGNED(p - r * stride);
-    line[7 + count + r] = ALIGNED(p + (count - 1 + r) * stride);
+    const Vector weight = c[r];
+    line[8 - r] = IN_ORDER(p - r * stride);
+    line[7 + count + r] = IN_ORDER(p + (count - 1 + r) * stride);
 #pragma unroll
     for (int k = 0; k < 4; ++k) {
-      if (k < count) sums[k] += c[r] * (line[8 + k - r] + line[8 + k + r]);
+      if (k < count) sums[k] += weight * (line[8 + k - r] + line[8 + k + r]);
     }
   }
 }
 
-// The whole update of one vector, given its sum over y and z. Loads that overlap those of the
-// vector before are the compiler's to share.
-INLINE Vector updated(__global const float* next, __global const float* prev,
-                      __global const float* vel, const float* c, Vector sum) {
-  const Vector here = ALIGNED(prev);
-  Vector other = c[0] * here;  // two chains, to hide the latency of the additions
+// Turns the sums over y and z of `count` vectors along x into their new values. With eight lanes,
+// the neighbour r to the right of one vector is the neighbour 8 - r to the left of the next, so
+// the rings go in such pairs, and the compiler loads each vector once.
+INLINE void finish_vectors(__global const float* next, __global const float* prev,
+                           __global const float* vel, const volatile Vector* c, int count,
+                           Vector* sums) {
 #pragma unroll
-  for (int r = 1; r <= 4; ++r) {
-    sum += c[r] * (LOAD(prev - r) + LOAD(prev + r));
-    other += c[r + 4] * (LOAD(prev - r - 4) + LOAD(prev + r + 4));
-  }
-  return 2.0f * here - ALIGNED(next) + ALIGNED(vel) * (sum + other);
-}
-
-INLINE void finish_row(__global float* restrict next, __global const float* restrict prev,
-                       __global const float* restrict vel, const float* c, const Vector* sums,
-                       int width, long following) {
-  int x = 0;
-  for (; x + RUN * W <= width; x += RUN * W) {
-    Vector results[RUN];
+  for (int near = 0; near <= 4; ++near) {
+    const int far = 8 - near;
+    const Vector near_weight = c[near], far_weight = c[far];
 #pragma unroll
     for (int i = 0; i < RUN; ++i) {
-      const int at = x + i * W;
-      if (i * W % 16 == 0) {
-        PREFETCH(next + following + at);
-        PREFETCH(vel + following + at);
-      }
-      results[i] = updated(next + at, prev + at, vel + at, c, sums[x / W + i]);
+      __global const float* p = prev + i * W;
+      if (i >= count) continue;
+      if (near != far)
+        sums[i] += near_weight * (near == 0 ? LOAD(p) : LOAD(p - near) + LOAD(p + near));
+      sums[i] += far_weight * (LOAD(p - far) + LOAD(p + far));
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < RUN; ++i) {
+    if (i < count)
+      sums[i] =
+          2.0f * IN_ORDER(prev + i * W) - ALIGNED(next + i * W) + ALIGNED(vel + i * W) * sums[i];
+  }
+}
+
+INLINE void finish_row(__global float* next, __global const float* prev, __global const float* vel,
+                       const volatile Vector* c, const Vector* sums, int width, long following) {
+  Vector run[RUN];
+  int x = 0;
+  for (; x + RUN * W <= width; x += RUN * W, sums += RUN) {
+#pragma unroll
+    for (int i = 0; i < RUN * W; i += 16) {
+      PREFETCH(next + following + x + i);
+      PREFETCH(vel + following + x + i);
     }
 #pragma unroll
-    for (int i = 0; i < RUN; ++i) *(__global Vector*)(next + x + i * W) = results[i];
+    for (int i = 0; i < RUN; ++i) run[i] = sums[i];
+    finish_vectors(next + x, prev + x, vel + x, c, RUN, run);
+#pragma unroll
+    for (int i = 0; i < RUN; ++i) ((__global Vector*)(next + x))[i] = run[i];
   }
-  for (; x < width; x += W) {
-    float lanes[W];
-    WIDE(vstore, W)(updated(next + x, prev + x, vel + x, c, sums[x / W]), 0, lanes);
-    for (int i = 0; i < min(W, width - x); ++i) next[x + i] = lanes[i];
+  for (; x < width; x += W, ++sums) {
+    run[0] = *sums;
+    finish_vectors(next + x, prev + x, vel + x, c, 1, run);
+    // A vector that overhangs the row gives the halo its zeros back.
+    const int lanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    *(__global Vector*)(next + x) = select(ALIGNED(next + x), run[0], LOAD(lanes) < width - x);
   }
 }
 
 // `rows` x `planes` rows of `width` points; each count is 1 or 4. `following` leads to the bundle
-// that comes next.
-INLINE void update_bundle(__global float* next, __global const float* prev, __global const float* vel,
-                          const float* c, Vector* sums, int width, int rows, int planes, long following) {
+// that comes next, and `rim` to rows beside the block that the next planes will need.
+INLINE void update_bundle(__global float* next, __global const float* prev,
+                          __global const float* vel, const volatile Vector* c, Vector* sums,
+                          int width, int rows, int planes, long following, long rim) {
   const int vectors = (width + W - 1) / W;
   for (int j = 0; j < rows; ++j) {
     for (int i = 0; i < vectors; ++i) {
       __global const float* p = prev + j * SY + i * W;
-      // The planes that the next bundle is the first to read.
-#pragma unroll
-      for (int k = 0; k < W / 4; ++k) PREFETCH(p + following + (8 + (i * (W / 4) + k) % 4) * (long)SZ);
+      prefetch_rows(prev + j * SY + following + 8L * SZ, SZ, i);
       Vector column[4] = {0.0f, 0.0f, 0.0f, 0.0f};
       add_axis(p, SZ, c, planes, column);
 #pragma unroll
@@ -116,6 +139,7 @@ INLINE void update_bundle(__global float* next, __global const float* prev, __gl
   for (int k = 0; k < planes; ++k) {
     Vector* plane = sums + 4 * k * VECTORS;
     for (int i = 0; i < vectors; ++i) {
+      prefetch_rows(prev + rim + k * (long)SZ, SY, i);
       Vector column[4];
 #pragma unroll
       for (int j = 0; j < 4; ++j) column[j] = j < rows ? plane[j * VECTORS + i] : 0.0f;
@@ -126,7 +150,7 @@ INLINE void update_bundle(__global float* next, __global const float* prev, __gl
     for (int j = 0; j < rows; ++j) {
       const long at = j * SY + k * (long)SZ;
       finish_row(next + at, prev + at, vel + at, c, plane + j * VECTORS, width,
-                 k + 1 < planes ? SZ : following - k * (long)SZ);
+                 j + 1 < rows ? SY : (k + 1 < planes ? (k + 1L) * SZ : following) - at);
     }
   }
 }
@@ -134,7 +158,7 @@ INLINE void update_bundle(__global float* next, __global const float* prev, __gl
 __kernel void iso3dfd(__global float* restrict next, __global const float* restrict prev,
                       __global const float* restrict vel, __constant float* coeff, int nx, int ny,
                       int nz, long origin) {
-  float c[9];
+  Vector c[9];
   for (int r = 0; r <= 8; ++r) c[r] = coeff[r];
   Vector sums[16 * VECTORS];
 
@@ -146,9 +170,12 @@ __kernel void iso3dfd(__global float* restrict next, __global const float* restr
       rows = y + 4 <= y1 ? 4 : 1;
       const long at = origin + x0 + y * (long)SY + z * (long)SZ;
       const long following = y + rows < y1 ? rows * SY : planes * (long)SZ - (y - y0) * (long)SY;
+      const int turn = (y - y0) % 16;
+      const long rim = ((turn < 8 ? y0 : y1) + turn - 8 - y) * (long)SY + planes * (long)SZ;
       // The counts must be constants for the windows to stay in registers.
-#define BUNDLE(ROWS, PLANES) \
-  if (rows == ROWS && planes == PLANES) update_bundle(next + at, prev + at, vel + at, c, sums, width, ROWS, PLANES, following)
+#define BUNDLE(ROWS, PLANES)            \
+  if (rows == ROWS && planes == PLANES) \
+  update_bundle(next + at, prev + at, vel + at, c, sums, width, ROWS, PLANES, following, rim)
       BUNDLE(4, 4);
       BUNDLE(1, 4);
       BUNDLE(4, 1);

@@ -3,21 +3,20 @@ workload    = "iso3dfd"
 description = "each plane loaded once, z in registers, x and y in local memory"
 global      = ["TILES_X * WX", "TILES_Y * WY", "ceil_div(nz, PLANES)"]
 local       = ["WX", "WY", "1"]
-require     = ["PLANES >= 1", "AHEAD >= 0", "32 * (WX + 4) * (WY + 16) <= device.local_memory"]
+require     = ["PLANES >= 1", "32 * (WX + 4) * (WY + 16) <= device.local_memory"]
 define.NX   = "nx"
 define.NY   = "ny"
 define.SY   = "stride_y / 4"
 define.SZ   = "stride_z / 4"
 define.TILES_X = "ceil_div(nx, 4 * WX)"
 define.TILES_Y = "ceil_div(ny, WY)"
-tune.WX     = { default = 16, values = [8, 16, 32] }
-tune.WY     = { default = "if(device.max_work_group >= 1024, 32, 16)", values = [8, 16, 32] }
-tune.AHEAD  = { default = 0, values = [0, 1, 2, 4] }
+tune.WX     = { default = "if(device.max_work_group >= 1024 && device.local_memory >= 40000 && nx >
+64, 32, 16)", values = [8, 16, 32] } tune.WY     = { default = 16, values = [8, 16, 32] }
 
 # As few runs along z as keep 512 items on every compute unit, since each run reads 16 extra planes.
 [tune.PLANES]
-default = "max(16, ceil_div(nz, max(1, device.compute_units * 512 / (WX * WY * TILES_X * TILES_Y))))"
-values  = [32, 64, 128, 256, 512, 1024]
+default = "max(16, ceil_div(nz, max(1, device.compute_units * 512 / (WX * WY * TILES_X *
+TILES_Y))))" values  = [32, 64, 128, 256, 512, 1024]
 */
 // A GPU can do the arithmetic of this stencil faster than its memory can deliver the 16 bytes a
 // point, so the aim is to fetch nothing twice and to keep fetches in flight all the time.
@@ -35,13 +34,6 @@ values  = [32, 64, 128, 256, 512, 1024]
 #define TILE (PITCH * (WY + 16))
 #define HALO (16 * WX + 4 * WY)  // without the corners, which no point needs
 #define HALO_LOADS ((HALO + ITEMS - 1) / ITEMS)
-
-// Asks for a line without holding a register for it.
-#if defined(__NV_CL_C_VERSION) && AHEAD > 0
-#define PREFETCH(p) asm volatile("prefetch.global.L2 [%0];" ::"l"(p))
-#else
-#define PREFETCH(p)
-#endif
 
 // A tile may overhang the grid. What lies beyond the halo is never used, so any address will do.
 int offset_in_plane(int x, int y) { return min(x, (NX + 3) / 4 + 1) + min(y, NY + 7) * SY; }
@@ -84,7 +76,8 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
   }
   float4 ahead = prev[at];
 #pragma unroll
-  for (int i = 0; i < HALO_LOADS; ++i) halo[i] = halo_slot[i] >= 0 ? prev[at + halo_offset[i]] : 0.0f;
+  for (int i = 0; i < HALO_LOADS; ++i)
+    halo[i] = halo_slot[i] >= 0 ? prev[at + halo_offset[i]] : 0.0f;
 
 #pragma unroll 1
   for (int z = 0; z < planes + 8; ++z, at += SZ) {
@@ -108,11 +101,6 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
 #pragma unroll
     for (int i = 0; i < HALO_LOADS; ++i) {
       if (halo_slot[i] >= 0 && z + 1 < planes) halo[i] = prev[at + SZ + halo_offset[i]];
-    }
-    if (z + 1 + AHEAD < planes + 8) PREFETCH(prev + at + (1 + AHEAD) * (long)SZ);
-    if (inside && z + AHEAD >= 8 && z + AHEAD < planes + 8) {
-      PREFETCH(next + done + AHEAD * (long)SZ);
-      PREFETCH(vel + done + AHEAD * (long)SZ);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 

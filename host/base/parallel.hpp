@@ -1,0 +1,14 @@
+// Loops spread over all cores. The threads are plain ones that sleep when idle: OpenMP's spin,
+// which would slow an OpenCL CPU device in the same process.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace cldyno {
+
+// Calls body(begin, end) over [0, count) in pieces of `grain`. Loops don't nest.
+void parallel_for(std::int64_t count, std::int64_t grain,
+                  const std::function<void(std::int64_t, std::int64_t)>& body);
+
+}  // namespace cldyno

@@ -1,0 +1,81 @@
+#include "measure/inputs.hpp"
+
+#include <cstring>
+
+#include "base/parallel.hpp"
+#include "fills/fill.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr double max_copied_bytes = 0x1p30;
+
+std::string allocation_key(const std::vector<Buffer>& buffers) {
+  std::string key;
+  for (const Buffer& buffer : buffers) {
+    if (buffer.on_device) key += fmt::format("{} {};", buffer.name, buffer.bytes());
+  }
+  return key;
+}
+
+}  // namespace
+
+void Inputs::allocate(const std::vector<Buffer>& buffers) {
+  const std::string key = allocation_key(buffers);
+  if (key == allocated_) return;
+  allocated_.clear();
+  contents_.clear();
+  monitor_.phase("allocation", [&] { executor_.allocate(buffers); });
+  allocated_ = key;
+}
+
+void Inputs::release() {
+  allocate({});
+  copies_.clear();
+  copied_bytes_ = 0;
+}
+
+Executor::Visitor Inputs::source(const std::vector<Buffer>& buffers, const Buffer& buffer,
+                                 const std::string& key, bool often) {
+  if (!copies_.contains(key)) {
+    Executor::Visitor fill = filler(buffers, buffer.name);
+    const auto bytes = static_cast<double>(buffer.bytes());
+    // The copies are in no plan's footprint, so they take only what is plentiful.
+    if (!often || copied_bytes_ + bytes > max_copied_bytes || 8 * bytes > available_memory_bytes())
+      return fill;
+    const Pages copy(static_cast<std::size_t>(buffer.bytes()));
+    fill(0, copy.bytes());
+    copies_[key] = copy;
+    copied_bytes_ += bytes;
+  }
+  return [copy = copies_[key].bytes().data()](std::int64_t offset, std::span<std::byte> piece) {
+    parallel_for(std::ssize(piece), 1 << 20, [&](std::int64_t begin, std::int64_t end) {
+      std::memcpy(piece.data() + begin, copy + offset + begin,
+                  static_cast<std::size_t>(end - begin));
+    });
+  };
+}
+
+void Inputs::restore(const std::vector<Buffer>& buffers, bool often) {
+  for (const Buffer& buffer : buffers) {
+    if (!buffer.on_device) continue;
+    const std::string key = content_key(buffers, buffer.name);
+    if (contents_[buffer.name] == key) continue;
+    const auto fill = monitor_.phase(
+        "fill", [&] { return source(buffers, buffer, key, often && buffer.written); });
+    monitor_.phase("upload", [&] {
+      executor_.write(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
+        monitor_.phase("fill", [&] { fill(offset, piece); });
+      });
+    });
+    contents_[buffer.name] = key;
+  }
+}
+
+void Inputs::forget_written(const std::vector<Buffer>& buffers) {
+  for (const Buffer& buffer : buffers) {
+    if (buffer.written) contents_.erase(buffer.name);
+  }
+}
+
+}  // namespace cldyno

@@ -1,0 +1,87 @@
+// Users' own arrays and source files.
+#include <cmath>
+
+#include "formats/png.hpp"
+#include "support/program.hpp"
+
+namespace cldyno {
+namespace {
+
+TEST_CASE("a run continued from its saved fields equals the whole run") {
+  const Shell shell;
+  const std::string run = "run iso3dfd --device cpu --kernel 3_linear ";
+  CHECK(shell.result(run + "9 7 5 7 --save prev=whole.npy")["status"] == "ok");
+  CHECK(shell.result(run + "9 7 5 3 --save prev=p.npy --save next=n.raw")["status"] == "ok");
+  const Json result =
+      shell.result(run + "steps=4 prev=@p.npy next=@n.raw --save prev=p.npy --samples 3");
+  CHECK(result["variables"]["nx"] == 9);
+  CHECK(result["variables"]["nz"] == 5);
+  CHECK(shell.read("p.npy") == shell.read("whole.npy"));
+}
+
+TEST_CASE("a velocity section is repeated along y") {
+  const Shell shell;
+  const std::vector<float> section{1500, 1600, 1700, 2000, 2100, 2200};
+  shell.write_npy("2d.npy", {2, 3}, section);
+  shell.write_npy("3d.npy", {2, 1, 3}, section);
+  for (const std::string name : {"2d", "3d"}) {
+    const Json report =
+        shell.report(fmt::format("run iso3dfd velocity=@{0}.npy ny=2 --device openmp --save "
+                                 "velocity={0}-out.npy --save prev=wave.png",
+                                 name));
+    check_has(report["notices"].dump(), {"repeated along ny=2", "wave.png shows the plane y="});
+    CHECK(shell.read_array(name + "-out.npy") == std::vector<double>{1500, 1600, 1700, 1500, 1600,
+                                                                     1700, 2000, 2100, 2200, 2000,
+                                                                     2100, 2200});
+    CHECK(decode_png(shell.read("wave.png")).width == 3);
+    CHECK(decode_png(shell.read("wave.png")).height == 2);
+  }
+}
+
+TEST_CASE("files that cannot be the input are refused") {
+  const Shell shell;
+  const std::string run = "run iso3dfd --device openmp ";
+  shell.write_npy("fast.npy", {1, 1, 2}, {1500, 21185});
+  shell.write_npy("nan.npy", {1, 1, 2}, {1500, NAN});
+  shell.write_npy("other.npy", {1, 1, 3}, {1, 2, 3});
+  shell.write("short.raw", "1234");
+  shell.write("text.npy", "1500, 1600");
+  shell.refuses(run + "velocity=@fast.npy", 2, {"at most 0.001,"});
+  shell.refuses(run + "velocity=@nan.npy", 2, {"nan.npy", "velocity[0, 0, 1] is nan"});
+  shell.refuses(run + "prev=@nan.npy", 2, {"prev[0, 0, 1] is nan"});
+  shell.refuses(run + "prev=@fast.npy next=@other.npy", 2, {"(1, 1, 3)", "(1, 1, 2)"});
+  shell.refuses(run + "nx=5 prev=@other.npy", 2, {"(1, 1, 3)", "(1, 1, 5)"});
+  shell.refuses(run + "2 2 2 prev=@short.raw", 2, {"has 4 bytes", "has 32"});
+  shell.refuses(run + "prev=@text.npy", 2, {"text.npy", "not npy"});
+  shell.refuses(run + "prev=other.npy", 2, {"prev=@other.npy"});
+}
+
+TEST_CASE("includes, defines, options and entries reach the compiler, and edits need no rebuild") {
+  const Shell shell;
+  shell.write_stencil("k.cl", "next[at] = 2 *", "#include \"two.h\"\nnext[at] = TWO *");
+  shell.write("k.cl", shell.read("k.cl") + "__kernel void other(int nx) {}");
+  shell.write("my headers/two.h", "#define TWO (ONE + UNO)\n");
+  const std::string run =
+      "run iso3dfd 4 4 4 1 --device cpu --kernel k.cl -I 'my headers' -DONE --build-options '-D "
+      "UNO=1' ";
+  shell.refuses(run, 2, {"several kernels", "--entry"});
+  CHECK(shell.result(run + "--entry stencil")["status"] == "ok");
+  shell.write("my headers/two.h", "#define TWO 3\n");
+  CHECK(shell.result(run + "--entry stencil", 1)["status"] == "wrong");
+}
+
+TEST_CASE("a copy of a built-in workload runs from its own folder") {
+  const Shell shell;
+  CHECK(shell.script("cp -r '" SOURCE_FOLDER "/kernels/triad' mine").code == 0);
+  shell.write_npy("mine/b.npy", {2}, {3, 4});
+  shell.write("mine/workload.toml",
+              replaced(shell.read("mine/workload.toml"), R"(b = { like = "a")",
+                       R"(b = { like = "a", fill = "@b.npy")"));
+  const Json result =
+      shell.result("run mine/workload.toml a=1 c=10 steps=2 --device cpu --save a=a.npy");
+  CHECK(result["workload"] == "mine");
+  CHECK(shell.read_array("a.npy") == std::vector<double>{61, 81});
+}
+
+}  // namespace
+}  // namespace cldyno

@@ -1,0 +1,85 @@
+// The built-in kernels give right answers.
+#include <cmath>
+
+#include "base/text.hpp"
+#include "spec/catalog.hpp"
+#include "support/program.hpp"
+
+namespace cldyno {
+namespace {
+
+void check_every_kernel(const std::string& workload, const std::string& sizes) {
+  std::vector<std::string> verified;
+  const Json report =
+      Shell().report(fmt::format("compare {} {} --device cpu --device openmp", workload, sizes));
+  for (const Json& result : report["results"]) {
+    CHECK_MESSAGE(result["status"] == "ok", result.dump());
+    verified.push_back(result["kernel"]);
+  }
+  for (const std::string& name : kernel_names(find_workload(workload)))
+    CHECK(contains(verified, name));
+}
+
+TEST_CASE("every iso3dfd kernel is right on one point") {
+  check_every_kernel("iso3dfd", "1 1 1 3");
+}
+
+TEST_CASE("every iso3dfd kernel is right at a size that nothing divides") {
+  check_every_kernel("iso3dfd", "37 29 45 4 --verify all");
+}
+
+TEST_CASE("the tuned kernels are right across the edges of their blocks") {
+  const Json report = Shell().report(
+      "compare iso3dfd 277 23 22 3 --kernel 6_cpu --kernel 6_gpu --kernel 5_blocked --kernel "
+      "6_tuned "
+      "--device cpu --device openmp -D BX=144 -D BY=9 -D BZ=10 -D PLANES=7");
+  REQUIRE(report["results"].size() == 4);
+  for (const Json& result : report["results"]) CHECK(result["status"] == "ok");
+}
+
+TEST_CASE("the OpenMP kernels are right for every instruction set that this CPU has") {
+  for (const char* set : {"baseline", "avx2", "avx512"}) {
+    const Ran ran = Shell().script(fmt::format(
+        "CLDYNO_SIMD={} cldyno compare iso3dfd 149 9 6 3 --device openmp --samples 1", set));
+    CHECK_MESSAGE(ran.code == 0, ran.err);
+    if (set == std::string("baseline")) check_has(ran.out, {"OpenMP, baseline"});
+  }
+}
+
+TEST_CASE("every triad kernel is right") { check_every_kernel("triad", "1,70001"); }
+
+TEST_CASE("the sample preset gives the values of Intel's sample") {
+  struct Known {
+    std::string options;
+    double l2_norm;
+    std::size_t near, far;
+    double near_value, far_value;
+  };
+  for (const Known& known :
+       {Known{"32 32 32 10 --device openmp", 265917.898, (16 * 32 + 4) * 32 + 4,
+              (16 * 32 + 4) * 32 + 9, 85966.586, 4.1062064},
+        Known{"48 40 56 25 --device cpu --kernel 3_linear", 378650.826, (28 * 40 + 6) * 48 + 8,
+              (28 * 40 + 6) * 48 + 13, 64237.043, -23.102083}}) {
+    const Shell shell;
+    const Json result = shell.result(
+        "run iso3dfd --preset sample --save prev=out.npy --samples 2 " + known.options);
+    const auto field = shell.read_array("out.npy");
+    CHECK(result["outputs"]["prev"]["l2_norm"].get<double>() ==
+          doctest::Approx(known.l2_norm).epsilon(2e-5));
+    CHECK(field[known.near] == doctest::Approx(known.near_value).epsilon(2e-5));
+    CHECK(field[known.far] == doctest::Approx(known.far_value).epsilon(2e-4));
+  }
+}
+
+TEST_CASE("the weights differentiate a wave to 16th order") {
+  // From rest in a uniform medium, one step scales a plane wave by 1 - (k velocity dt)^2.
+  const Shell shell;
+  CHECK(shell.result(
+            "run iso3dfd 33 17 17 1 velocity=4000 h=20 'prev=cos(0.8*(index.x-16))' next=prev "
+            "--device openmp --save prev=out.npy")["status"] == "ok");
+  const double expected = 1 - std::pow(0.8 / 20 * 4000 * 0.002, 2);
+  CHECK(std::abs(shell.read_array("out.npy")[(8 * 17 + 8) * 33 + 16] - expected) < 5e-7);
+}
+
+}  // namespace
+}  // namespace cldyno

@@ -1,0 +1,79 @@
+// Wrong kernels are caught, and the report says where.
+#include "support/program.hpp"
+
+namespace cldyno {
+namespace {
+
+// Of the check that fails. The fault is compiled in as a macro.
+Json failed_check(const std::string& fault, const std::string& options) {
+  const Shell shell;
+  shell.write_stencil("bad.cl", "/* last */", fault);
+  const Json result = shell.result("run iso3dfd --device cpu --kernel bad.cl " + options, 1);
+  CHECK(result["status"] == "wrong");
+  CHECK(result["seconds"]["kernel"].is_null());
+  CHECK(result["rates"]["items_per_second"].is_null());
+  return result["verification"].back();
+}
+
+TEST_CASE("a user's kernel with no header and any order of arguments is verified") {
+  const Shell shell;
+  shell.write_stencil("mine.cl");
+  const Json result = shell.result("run iso3dfd 20 19 18 5 --device cpu --kernel mine.cl");
+  CHECK(result["status"] == "ok");
+  CHECK(result["kernel"] == "mine");
+  CHECK(result["verification"][0]["compared"] == 20 * 19 * 18);
+  CHECK(
+      shell.result("run iso3dfd 20 19 18 5 --device cpu --kernel mine.cl --verify off")["status"] ==
+      "unverified");
+}
+
+TEST_CASE("one slightly wrong point in a large grid is caught, though the norm is fine") {
+  const Json check =
+      failed_check("if (x == 150 && y == 77 && z == 133) next[at] += 1e-3f;", "160 160 160 1");
+  const Json& first = check["first_mismatch"];
+  CHECK(check["mismatches"] == 1);
+  CHECK(check["relative_l2_error"] < 1e-6);
+  CHECK(first["index"] == Json{133, 77, 150});
+  CHECK(first["actual"].get<double>() - first["expected"].get<double>() ==
+        doctest::Approx(1e-3).epsilon(1e-5));
+}
+
+TEST_CASE("a wrong row and a wrong plane are caught at their first point") {
+  CHECK(failed_check("if (y == 7 && z == 19) next[at] = 0;",
+                     "20 20 20 1")["first_mismatch"]["index"] == Json{19, 7, 0});
+  CHECK(failed_check("if (z == 11) next[at] = 0;", "20 20 20 1")["first_mismatch"]["index"] ==
+        Json{11, 0, 0});
+}
+
+TEST_CASE("NaN never passes") {
+  CHECK(failed_check("if (x + y + z == 0) next[at] = NAN;", "20 20 20 1")["mismatches"] == 1);
+}
+
+TEST_CASE("a write to the halo is caught") {
+  const Json check = failed_check("if (x + y + z == 0) next[at - 8] = 1e-20f;", "20 20 20 1");
+  CHECK(check["first_mismatch"]["index"] == Json{0, 0, -8});
+}
+
+TEST_CASE("a kernel that leaves out the outermost ring is caught, whatever the inputs") {
+  const Shell shell;
+  shell.write_stencil("ring.cl", "r <= 8", "r <= 7");
+  for (const char* inputs : {"", "--preset sample", "prev=0 next=0"}) {
+    shell.refuses(fmt::format("run iso3dfd 20 20 20 3 --device cpu --kernel ring.cl {}", inputs), 1,
+                  {"prev[0, 0, 0] is ", ", expected ", "probe"});
+  }
+}
+
+TEST_CASE("a fault in a later step is found by verifying all steps") {
+  // The field counts the steps: without a velocity, 1 after 0 is followed by 2, 3, 4 ...
+  const Shell shell;
+  shell.write_stencil("late.cl", "/* last */", "if (prev[at] == 20) next[at] = FAULT;");
+  const std::string command =
+      "run iso3dfd 4 4 4 30 prev=1 next=0 velocity=0 --device cpu --kernel late.cl ";
+  CHECK(shell.result(command + "-D FAULT=0")["status"] == "ok");
+  shell.refuses(command + "-D FAULT=0 --verify all", 1, {"expected 31", "after 30 steps"});
+  shell.refuses(command + "-D FAULT=NAN --save prev=out.npy", 1, {"NaN", "--verify all"});
+  CHECK(shell.files() == std::vector<std::string>{"late.cl"});
+}
+
+}  // namespace
+}  // namespace cldyno

@@ -1,0 +1,60 @@
+// The rules of docs/architecture.md that a script can check.
+#include <map>
+#include <regex>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "spec/catalog.hpp"
+#include "support/scratch.hpp"
+
+namespace cldyno {
+namespace {
+
+void for_each_source(
+    const std::function<void(const std::string& folder, const std::string& text)>& check) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/host")) {
+    if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
+    INFO(entry.path().string());
+    check(entry.path().parent_path().filename(), read_text(entry.path()));
+  }
+}
+
+TEST_CASE("a folder includes only the folders that it may use") {
+  const std::map<std::string, std::string> allowed{{"base", ""},
+                                                   {"model", ""},
+                                                   {"formats", "model"},
+                                                   {"fills", "model formats"},
+                                                   {"spec", "model formats fills"},
+                                                   {"opencl", "model"},
+                                                   {"native", "model fills"},
+                                                   {"analysis", "model"},
+                                                   {"measure", "model formats fills"},
+                                                   {"study", "model spec analysis"},
+                                                   {"render", "model"},
+                                                   {"worker", "model opencl native measure"},
+                                                   {"cli", "model spec study render worker"}};
+  const std::regex include("#include \"(\\w+)/");
+  for_each_source([&](const std::string& folder, const std::string& text) {
+    for (std::sregex_iterator match(text.begin(), text.end(), include), end; match != end;
+         ++match) {
+      CHECK_MESSAGE(mentions("base " + folder + " " + allowed.at(folder), match->str(1)),
+                    match->str());
+    }
+    if (folder == "opencl") return;
+    CHECK(text.find("<CL/") == std::string::npos);
+    CHECK(text.find("opencl/api.hpp") == std::string::npos);
+  });
+}
+
+TEST_CASE("the core names no workload") {
+  const auto workloads = builtin_workloads();
+  for_each_source([&](const std::string& folder, const std::string& text) {
+    // The command line's help has examples.
+    if (folder == "native" || text.find("Examples:") != std::string::npos) return;
+    for (const std::string& name : workloads)
+      CHECK_FALSE(mentions(text, name == "copy" ? "\"copy\"" : name));
+  });
+}
+
+}  // namespace
+}  // namespace cldyno

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# What tools/start, tools/test and CI share: installing packages, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
+  libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev doctest-dev)
+
+# Installs those of the named packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here, so nothing is installed. On Debian this needs: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "That needs root, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      exit 6
+    fi
+    as_root=(sudo)
+  fi
+  # A stale index of some other source is no reason to stop.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) && return
+  printf '%s\nThis failed: %s\n' "$output" "$*" >&2
+  exit 6
+}
+
+# Brings a target up to date. Standard output stays clean, for `tools/start ... --json -`.
+build() {
+  install_packages "${build_packages[@]}"
+  [[ -x $root/build/cldyno ]] || echo "Building cldyno, which takes a minute or two" >&2
+  if [[ ! -f $root/build/cmake_install.cmake || -n ${CI:-} ]]; then
+    quietly cmake -S "$root" -B "$root/build" ${CI:+-DCLDYNO_WERROR=ON}
+  fi
+  quietly cmake --build "$root/build" --parallel "$(nproc)" --target "$1"
+}
