@@ -32,11 +32,6 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   return text;
 }
 
-bool is_stream(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored);
-}
-
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -94,6 +89,11 @@ std::string read_text(const fs::path& path) {
     }
   }
   return text;
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
 }
 
 OutputFile::OutputFile(const fs::path& path) : path_(path) {

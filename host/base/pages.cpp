@@ -58,6 +58,18 @@ void Pages::touch() const {
   });
 }
 
+void evict_host_caches(std::int64_t bytes) {
+  static Pages ballast;
+  if (std::ssize(ballast.bytes()) < bytes) {
+    ballast = Pages(static_cast<std::size_t>(bytes));
+    ballast.touch();
+  }
+  const volatile char* memory = ballast.as<char>();
+  parallel_for(bytes, 1 << 18, [memory](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t at = begin; at < end; at += 64) [[maybe_unused]] const char byte = memory[at];
+  });
+}
+
 double available_memory_bytes() {
   constexpr double unlimited = std::numeric_limits<double>::max();
   double bytes = figure_in("/proc/meminfo", "MemAvailable:", unlimited / 1024) * 1024;

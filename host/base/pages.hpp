@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -26,6 +27,9 @@ class Pages {
   std::shared_ptr<void> mapping_;
   std::span<std::byte> bytes_;
 };
+
+// Reads `bytes` of other memory on all cores, which leaves nothing else in their caches.
+void evict_host_caches(std::int64_t bytes);
 
 // What this process could still allocate, within its control group's limit.
 double available_memory_bytes();

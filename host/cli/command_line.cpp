@@ -30,7 +30,11 @@ constexpr const char* compare_examples = R"(Examples:
   cldyno compare iso3dfd
   cldyno compare iso3dfd --kernel 3_linear --kernel my_stencil.cl --device gpu
   cldyno compare iso3dfd nx=128,256 ny=nx nz=nx --kernel fastest --limit
-  cldyno compare iso3dfd --kernel 3_linear -D WX=32,64 -D WY=2,8)";
+  cldyno compare iso3dfd --kernel 3_linear -D WX=32,64 -D WY=2,8
+  cldyno compare modulate width=256,1024,4096 height=width --kernel fastest --csv sizes.csv
+  cldyno compare vecadd --kernel fastest --buffers copied,mapped --queue in-order,out-of-order
+  cldyno compare acosh --build-options "" --build-options -cl-fast-relaxed-math
+  cldyno compare iso3dfd --kernel fastest --threads 1,2)";
 
 // Adds options under one heading of the help.
 class Options {
@@ -97,12 +101,21 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
   how.value("--denormals", "MODE", request.denormals, "flush (default) or keep")
       ->check(CLI::IsMember({"flush", "keep"}));
 
+  Options moving(command, "Sub-devices, buffers and queues");
+  moving.value("--partition", "MODE", request.partition,
+               "Make the sub-device equally (default), by counts, or by numa");
+  moving.value("--buffers", "MODE", request.buffers,
+               "Time the transfers too, with copied or mapped buffers");
+  moving.value("--queue", "MODE", request.queue, "Time them on an in-order or out-of-order queue");
+  moving.value("--chunks", "N", request.chunks, "Independent parts on an out-of-order queue (8)");
+
   Options measuring(command, "Measuring");
   measuring
       .value("--verify", "MODE", request.verify, "quick (default: a few steps), all steps, or off")
       ->check(CLI::IsMember({"quick", "all", "off"}));
   measuring.flag("--limit", request.limit,
                  "Also measure the bandwidth limit, and give the share of it");
+  measuring.flag("--cold-caches", request.cold_caches, "Empty the caches before each sample");
   measuring.value("--samples", "N", request.samples, "Take exactly this many samples of each row")
       ->check(above_zero());
   measuring
@@ -121,6 +134,7 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
                "The plane that a picture shows (the strongest in y)");
   output.value("--json", "FILE", invocation.json_path,
                "Write the report as JSON; - is standard output");
+  output.value("--csv", "FILE", invocation.csv_path, "Write it as CSV, a line a row");
 }
 
 // CLI11 would only list what it did not expect.

@@ -12,7 +12,7 @@ struct Invocation {
   std::string command;  // empty if help or the version was asked for, and has been printed
   std::vector<std::string> words;
   Request request;
-  std::string json_path;
+  std::string json_path, csv_path;
   bool in_process = false;
 };
 

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "render/csv.hpp"
 #include "render/json.hpp"
 #include "render/text.hpp"
 #include "study/comparison.hpp"
@@ -13,6 +14,26 @@
 
 namespace cldyno {
 namespace {
+
+struct Destination {
+  std::string path;
+  std::string (*render)(const Report&);
+};
+
+std::vector<Destination> destinations_of(const Invocation& invocation) {
+  if (!invocation.json_path.empty() && invocation.json_path == invocation.csv_path) {
+    fail(Exit::usage, "--json and --csv both write to {}; give one of them another file",
+         invocation.json_path);
+  }
+  std::vector<Destination> destinations{{invocation.json_path, render_json},
+                                        {invocation.csv_path, render_csv}};
+  std::erase_if(destinations,
+                [](const Destination& destination) { return destination.path.empty(); });
+  for (const Destination& destination : destinations) {
+    if (destination.path != "-") check_writable(destination.path);
+  }
+  return destinations;
+}
 
 void print_failures(const Report& report, bool single) {
   for (const auto* results : {&report.results, &report.limits}) {
@@ -32,19 +53,26 @@ Exit compare_command(const Invocation& invocation) {
   if (request.single && (request.devices.size() > 1 || request.kernels.size() > 1)) {
     fail(Exit::usage, "run takes one --device and one --kernel; use compare for several");
   }
-  const std::string& json_path = invocation.json_path;
-  if (!json_path.empty() && json_path != "-") check_writable(json_path);
+  const auto destinations = destinations_of(invocation);
   const std::string started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  const auto save = [&](Report report) {
+    report.version = CLDYNO_VERSION;
+    report.started = started;
+    report.command = invocation.words;
+    for (const auto& [path, render] : destinations) {
+      if (report.complete || (path != "-" && !is_stream(path))) deliver(path, render(report));
+    }
+  };
+  Observer observer{show_progress, print_notice, {}};
+  if (!request.single && !destinations.empty()) observer.on_round = save;
 
   const auto runner = invocation.in_process ? make_in_process_runner() : make_worker_runner();
-  Report report = run_comparison(request, *runner, {show_progress, print_notice});
-  report.version = CLDYNO_VERSION;
-  report.started = started;
-  report.command = invocation.words;
-
-  if (json_path != "-") print(request.single ? render_run(report) : render_comparison(report));
+  const Report report = run_comparison(request, *runner, observer);
+  if (std::ranges::count(destinations, "-", &Destination::path) == 0) {
+    print(request.single ? render_run(report) : render_comparison(report));
+  }
   print_failures(report, request.single);
-  if (!json_path.empty()) deliver(json_path, render_json(report));
+  save(report);
   return exit_of(report);
 }
 

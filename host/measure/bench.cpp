@@ -10,14 +10,19 @@ namespace {
 constexpr std::size_t max_repeats = 25;
 
 std::string reference_key(const Plan& plan) {
-  std::string key = fmt::format("{} {} {}", plan.reference, fmt::join(plan.outputs, ","),
-                                fmt::join(plan.swap, ","));
+  std::string key = fmt::format("{} {} {} {}", plan.reference, plan.ulp != 0,
+                                fmt::join(plan.outputs, ","), fmt::join(plan.swap, ","));
   for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
   for (const Check& check : plan.checks) {
     key += fmt::format("\n{}", check.steps);
     for (const Buffer& buffer : check.buffers) key += " " + content_key(check.buffers, buffer.name);
   }
   return key;
+}
+
+// What a step adds to a sample's length.
+double step_seconds(const Timing& timing, std::int64_t steps) {
+  return std::max(timing.kernel, timing.round_trip) / static_cast<double>(steps);
 }
 
 auto launch_key(const Plan& plan) {
@@ -32,6 +37,7 @@ void Bench::run(const Job& job, Outcome& outcome) {
     return monitor_.within(job.plan.timeout_seconds,
                            [&] { return executor_.build(job.plan.program); });
   });
+  outcome.compute_units = executor_.compute_units();
   outcome.build_seconds = now_seconds() - start;
   if (job.kind == Job::Kind::verify) verify(job.plan, outcome);
   if (job.kind == Job::Kind::sample) sample(job, outcome);
@@ -39,8 +45,12 @@ void Bench::run(const Job& job, Outcome& outcome) {
 
 void Bench::verify(const Plan& plan, Outcome& outcome) {
   compute_expected(plan);
-  inputs_.allocate(plan.buffers);
-  inputs_.restore(plan.buffers, false);
+  inputs_.allocate(plan);
+  inputs_.restore(plan.buffers, Inputs::Purpose::first_run);
+  if (!plan.checks.empty()) {
+    monitor_.whole_phase("verification",
+                         [&] { inputs_.restore(plan.buffers, Inputs::Purpose::check); });
+  }
   warm_up(plan, outcome);
   for (std::size_t i = 0; i < plan.checks.size(); ++i) {
     const Check& check = plan.checks[i];
@@ -48,9 +58,12 @@ void Bench::verify(const Plan& plan, Outcome& outcome) {
     verdict.name = check.name;
     verdict.steps = check.steps;
     monitor_.whole_phase("verification", [&] {
-      inputs_.restore(check.buffers, false);
-      const double seconds = advance(plan, check.steps).kernel / static_cast<double>(check.steps);
-      outcome.step_seconds = std::min(outcome.step_seconds, seconds);
+      // The first check starts from the plan's own inputs, so the warm-up was its first step.
+      if (i > 0) inputs_.restore(check.buffers, Inputs::Purpose::check);
+      const std::int64_t steps = check.steps - static_cast<std::int64_t>(i == 0);
+      if (steps > 0)
+        outcome.step_seconds =
+            std::min(outcome.step_seconds, step_seconds(advance(plan, steps), steps));
       for (const auto& [name, expected] : expected_[i]) {
         compare_output(executor_, plan, buffer_named(check.buffers, name), expected, verdict);
       }
@@ -63,9 +76,10 @@ void Bench::verify(const Plan& plan, Outcome& outcome) {
 
 void Bench::sample(const Job& job, Outcome& outcome) {
   const Plan& plan = job.plan;
-  inputs_.allocate(plan.buffers);
+  inputs_.allocate(plan);
   const auto reset = [&] {
-    monitor_.whole_phase("restore", [&] { inputs_.restore(plan.buffers, true); });
+    monitor_.whole_phase("restore",
+                         [&] { inputs_.restore(plan.buffers, Inputs::Purpose::sample); });
   };
   // A short sample would also feel the caches and the idle threads that the last row left.
   if (job.repeat_seconds > 0 || !launched_.contains(launch_key(plan))) {
@@ -75,11 +89,22 @@ void Bench::sample(const Job& job, Outcome& outcome) {
   const double stop = now_seconds() + job.repeat_seconds;
   do {
     reset();
-    const Timing timing = monitor_.phase("kernel", [&] { return advance(plan, job.steps); });
-    monitor_.reassign("kernel", "queue wait", timing.queue_wait);
-    outcome.samples.push_back(timing);
+    if (plan.evict_bytes != 0)
+      monitor_.phase("cache eviction", [&] { executor_.evict_caches(plan.evict_bytes); });
+    outcome.samples.push_back(timed_run(plan, job.steps));
   } while (now_seconds() < stop && outcome.samples.size() < max_repeats);
   if (job.read_back) read_back(executor_, monitor_, plan, outcome);
+}
+
+Timing Bench::timed_run(const Plan& plan, std::int64_t steps) {
+  const bool overlapped = plan.placement.out_of_order;
+  const Timing timing = monitor_.phase(overlapped ? "kernel and transfers" : "kernel",
+                                       [&] { return advance(plan, steps); });
+  if (overlapped) return timing;
+  monitor_.reassign("kernel", "upload", timing.upload);
+  monitor_.reassign("kernel", "queue wait", timing.queue_wait - timing.upload);
+  monitor_.reassign("kernel", "download", timing.download);
+  return timing;
 }
 
 void Bench::compute_expected(const Plan& plan) {
@@ -110,8 +135,8 @@ Timing Bench::advance(const Plan& plan, std::int64_t steps) {
 void Bench::warm_up(const Plan& plan, Outcome& outcome) {
   const double start = now_seconds();
   const Timing timing = monitor_.phase("warm-up", [&] { return advance(plan, 1); });
-  outcome.first_launch_seconds = now_seconds() - start;
-  outcome.step_seconds = timing.kernel;
+  outcome.first_launch_seconds = now_seconds() - start - timing.upload - timing.download;
+  outcome.step_seconds = step_seconds(timing, 1);
   if (launched_.insert(launch_key(plan)).second && plan.placement.opencl) {
     monitor_.reassign("warm-up", "lazy compile", outcome.first_launch_seconds - timing.kernel);
   }

@@ -36,6 +36,7 @@ class Bench {
   void compute_expected(const Plan& plan);
 
   Timing advance(const Plan& plan, std::int64_t steps);
+  Timing timed_run(const Plan& plan, std::int64_t steps);
   // The first launch, in which some drivers compile once more.
   void warm_up(const Plan& plan, Outcome& outcome);
 

@@ -10,9 +10,13 @@ namespace {
 
 constexpr double max_copied_bytes = 0x1p30;
 
-std::string allocation_key(const std::vector<Buffer>& buffers) {
+std::string allocation_key(const Plan& plan) {
   std::string key;
-  for (const Buffer& buffer : buffers) {
+  for (const Chunk& chunk : plan.chunks) {
+    for (const auto& [name, extent] : chunk.extents)
+      key += fmt::format("{} {};", extent.offset, extent.bytes);
+  }
+  for (const Buffer& buffer : plan.buffers) {
     if (buffer.on_device) key += fmt::format("{} {};", buffer.name, buffer.bytes());
   }
   return key;
@@ -20,12 +24,12 @@ std::string allocation_key(const std::vector<Buffer>& buffers) {
 
 }  // namespace
 
-void Inputs::allocate(const std::vector<Buffer>& buffers) {
-  const std::string key = allocation_key(buffers);
+void Inputs::allocate(const Plan& plan) {
+  const std::string key = allocation_key(plan);
   if (key == allocated_) return;
   allocated_.clear();
   contents_.clear();
-  monitor_.phase("allocation", [&] { executor_.allocate(buffers); });
+  monitor_.phase("allocation", [&] { executor_.allocate(plan); });
   allocated_ = key;
 }
 
@@ -56,13 +60,13 @@ Executor::Visitor Inputs::source(const std::vector<Buffer>& buffers, const Buffe
   };
 }
 
-void Inputs::restore(const std::vector<Buffer>& buffers, bool often) {
+void Inputs::restore(const std::vector<Buffer>& buffers, Purpose purpose) {
   for (const Buffer& buffer : buffers) {
-    if (!buffer.on_device) continue;
+    if (!buffer.on_device || (buffer.write_only && purpose != Purpose::check)) continue;
     const std::string key = content_key(buffers, buffer.name);
     if (contents_[buffer.name] == key) continue;
     const auto fill = monitor_.phase(
-        "fill", [&] { return source(buffers, buffer, key, often && buffer.written); });
+        "fill", [&] { return source(buffers, buffer, key, purpose == Purpose::sample); });
     monitor_.phase("upload", [&] {
       executor_.write(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
         monitor_.phase("fill", [&] { fill(offset, piece); });

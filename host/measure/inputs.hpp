@@ -10,13 +10,18 @@ namespace cldyno {
 
 class Inputs {
  public:
+  enum class Purpose {
+    first_run,
+    check,   // write-only buffers get their fill too, so that a value left out shows
+    sample,  // small buffers are kept on the host, since copying is faster than computing
+  };
+
   Inputs(Executor& executor, Monitor& monitor) : executor_(executor), monitor_(monitor) {}
 
   // Does nothing if the device has these buffers already.
-  void allocate(const std::vector<Buffer>& buffers);
-  // Writes the buffers whose contents are not already right. With `often`, it keeps copies on the
-  // host while they are small, since copying is several times as fast as computing.
-  void restore(const std::vector<Buffer>& buffers, bool often);
+  void allocate(const Plan& plan);
+  // Writes the buffers whose contents are not already right.
+  void restore(const std::vector<Buffer>& buffers, Purpose purpose);
   // To be called before launches.
   void forget_written(const std::vector<Buffer>& buffers);
   // Frees the buffers and the copies.

@@ -1,5 +1,6 @@
 #include "measure/verification.hpp"
 
+#include <cfloat>
 #include <cmath>
 #include <limits>
 
@@ -10,13 +11,26 @@
 namespace cldyno {
 namespace {
 
+// The distance from `exact`, in units of the last place that a `type` of that size has.
+double ulp_error(double actual, const Array& exact, std::int64_t index, Scalar type) {
+  const long double wanted = visit_scalar(exact.scalar, [&]<class T>(T) {
+    return static_cast<long double>(exact.memory.as<T>()[index]);
+  });
+  const int digits = type == Scalar::f32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+  const int least = type == Scalar::f32 ? FLT_MIN_EXP : DBL_MIN_EXP;
+  const int exponent = std::clamp(std::ilogb(wanted), least - 1, DBL_MAX_EXP);
+  return static_cast<double>(std::scalbn(std::abs(actual - wanted), digits - 1 - exponent));
+}
+
 struct ErrorTally {
   const Array* expected;
   double allowed;
   bool has_halo;
+  Scalar type;
+  double allowed_ulp;
 
   std::int64_t mismatches = 0;
-  double max_error = 0, error_squares = 0, expected_squares = 0;
+  double max_error = 0, max_ulp = 0, error_squares = 0, expected_squares = 0;
   std::int64_t first_offset = std::numeric_limits<std::int64_t>::max();
   Mismatch first{};
 
@@ -37,7 +51,14 @@ struct ErrorTally {
       max_error = std::max(max_error, error);
       error_squares += error * error;
       expected_squares += wanted[i] * wanted[i];
-      if (error <= limit) continue;  // false for NaN
+      bool agrees = error <= limit;  // false for NaN
+      if (allowed_ulp != 0 && !outside) {
+        const double ulp = ulp_error(stretch.values[i], *expected,
+                                     stretch.index + static_cast<std::int64_t>(i), type);
+        max_ulp = std::max(max_ulp, ulp);
+        agrees = ulp <= allowed_ulp;
+      }
+      if (agrees) continue;
       if (mismatches++ > 0) continue;
       first_offset = stretch.offset + static_cast<std::int64_t>(i);
       first = {{}, {}, wanted[i], stretch.values[i], outside};
@@ -46,6 +67,7 @@ struct ErrorTally {
 
   void merge(const ErrorTally& other) {
     mismatches += other.mismatches;
+    max_ulp = std::max(max_ulp, other.max_ulp);
     max_error = std::max(max_error, other.max_error);
     error_squares += other.error_squares;
     expected_squares += other.expected_squares;
@@ -59,6 +81,7 @@ struct ErrorTally {
 
 Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffer,
                        const Array& exact) {
+  if (plan.ulp != 0) return {exact, 0};
   Expected expected{Array(buffer.type.scalar, exact.shape), 0};
   // A result can be small by cancellation, while its error follows the values that went in.
   for (const std::string& name : plan.swap) {
@@ -90,12 +113,15 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
                     const Expected& expected, Verdict& verdict) {
   const double share =
       is_real(buffer.type.scalar) ? plan.tolerance * static_cast<double>(verdict.steps) : 0;
-  const ErrorTally blank{&expected.values, share * expected.scale, buffer.layout.halo > 0};
+  const ErrorTally blank{&expected.values, share * expected.scale, buffer.layout.halo > 0,
+                         buffer.type.scalar, is_real(buffer.type.scalar) ? plan.ulp : 0};
   ErrorTally tally = blank;
   executor.read(buffer.name, scanner(buffer, blank, tally));
 
   verdict.compared += count_of(expected.values.shape);
   verdict.mismatches += tally.mismatches;
+  verdict.max_ulp = std::max(verdict.max_ulp, tally.max_ulp);
+  verdict.allowed_ulp = std::max(verdict.allowed_ulp, tally.allowed_ulp);
   verdict.max_error = std::max(verdict.max_error, tally.max_error);
   verdict.allowed_error = std::max(verdict.allowed_error, tally.allowed);
   if (tally.error_squares != 0) {
@@ -120,9 +146,11 @@ std::string describe_mismatch(const Verdict& verdict, const Mismatch& first) {
         place, first.actual, when);
   }
   return fmt::format(
-      "{} is {:.9g}, expected {:.9g}, {}; {} of {} values are off by more than {:.2g}", place,
+      "{} is {:.9g}, expected {:.9g}, {}; {} of {} values are off by more than {}", place,
       first.actual, first.expected, when, verdict.mismatches, verdict.compared,
-      verdict.allowed_error);
+      verdict.allowed_ulp != 0
+          ? fmt::format("{:g} ULP, and the worst by {:.3g}", verdict.allowed_ulp, verdict.max_ulp)
+          : fmt::format("{:.2g}", verdict.allowed_error));
 }
 
 }  // namespace cldyno

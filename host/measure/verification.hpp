@@ -11,7 +11,8 @@ struct Expected {
   double scale = 0;  // the magnitude that rounding errors are in proportion to
 };
 
-// Keeps the reference's result in the buffer's own type, which halves the memory for floats.
+// Keeps the reference's result in the buffer's own type, which halves the memory for floats,
+// unless errors are to be counted in ULP.
 Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffer,
                        const Array& exact);
 

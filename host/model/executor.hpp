@@ -21,12 +21,15 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   virtual ~Executor() = default;
 
+  [[nodiscard]] virtual std::int64_t compute_units() const = 0;
   // The program stays built for later calls.
   virtual std::vector<Entry> build(const Program& program) = 0;
-  // Replaces all buffers by these, and has the memory supplied.
-  virtual void allocate(const std::vector<Buffer>& buffers) = 0;
+  // Replaces all buffers by the plan's, and has the memory supplied.
+  virtual void allocate(const Plan& plan) = 0;
   virtual void write(const std::string& buffer, const Visitor& produce) = 0;
   virtual void read(const std::string& buffer, const Visitor& consume) = 0;
+  // By reading `bytes` of other memory.
+  virtual void evict_caches(std::int64_t bytes) = 0;
   // Launches and swaps `steps` times, and waits for the end.
   virtual Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) = 0;
 };

@@ -34,6 +34,8 @@ struct Timing {
   double enqueue = 0;      // the host's time in enqueue calls
   double queue_wait = 0;   // the first launch, from queued to started
   double submit_wait = 0;  // the first launch, from queued to submitted
+  // Of a round trip only: all of it on the host's clock, and the transfers' own times, summed.
+  double round_trip = 0, upload = 0, download = 0;
 };
 
 struct Mismatch {
@@ -49,6 +51,7 @@ struct Verdict {
   std::int64_t steps = 0;
   std::int64_t compared = 0, mismatches = 0;
   double max_error = 0, allowed_error = 0, relative_l2_error = 0;
+  double max_ulp = 0, allowed_ulp = 0;  // where the bound is in units in the last place
   std::optional<Mismatch> first_mismatch;
 };
 
@@ -67,6 +70,7 @@ struct Outcome {
 
   std::vector<Entry> entries;
   double build_seconds = 0;
+  std::int64_t compute_units = 0;
 
   double first_launch_seconds = 0, step_seconds = 0;
   std::vector<Verdict> verdicts;

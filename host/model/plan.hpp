@@ -18,6 +18,9 @@ struct Placement {
   std::int64_t device = 0;
   bool opencl = false;
   std::int64_t threads = 0;  // 0: the whole device
+  std::string partition{};   // "equally", "counts" or "numa", for a sub-device
+  bool round_trip = false;   // buffers live on the host, and their transfers are timed
+  bool mapped = false, out_of_order = false;  // kinds of round trip
 
   auto operator<=>(const Placement&) const = default;
 };
@@ -63,8 +66,9 @@ struct Buffer {
   ElementType type;
   Layout layout;
   Fill fill;
-  bool on_device = false;  // else it only feeds other buffers' fills
-  bool written = false;    // a step may change it
+  bool on_device = false;   // else it only feeds other buffers' fills
+  bool written = false;     // a step may change it
+  bool write_only = false;  // no step reads it, so only verification needs its fill
 
   [[nodiscard]] std::int64_t bytes() const { return layout.size * type.bytes(); }
   // As in a file: a vector's lanes are the last axis.
@@ -81,6 +85,18 @@ struct Launch {
   std::string entry;
   Shape global, local;  // x first; no local size leaves it to the driver
   std::vector<Argument> arguments;
+};
+
+// A chunk's part of a buffer, in bytes.
+struct Extent {
+  std::int64_t offset = 0, own_bytes = 0;
+  std::int64_t bytes = 0;  // with padding of the chunk's own
+};
+
+// An independent part of the problem, with buffers of its own.
+struct Chunk {
+  Launch launch;
+  std::map<std::string, Extent> extents;
 };
 
 // A run from given inputs, whose outputs must match the reference's.
@@ -103,6 +119,7 @@ struct Plan {
   std::map<std::string, Number> variables;
   std::vector<Buffer> buffers;
   Launch launch;
+  std::vector<Chunk> chunks;  // of a round trip
   std::int64_t steps = 1;
   std::vector<std::string> swap;  // none, or two buffers
 
@@ -110,8 +127,10 @@ struct Plan {
   std::vector<std::string> outputs;
   std::vector<Check> checks;
   double tolerance = 0;  // a step, as a share of the output's largest magnitude
+  double ulp = 0;        // if not 0, this bounds each value's error instead
 
   std::vector<Save> saves;
+  std::int64_t evict_bytes = 0;  // read before each sample, for cold caches
   double timeout_seconds = 60;
 };
 

@@ -22,9 +22,16 @@ struct Measurement {
   std::vector<double> samples;   // each one's `kernel` seconds
   std::optional<double> spread;  // the samples' robust deviation, as a share of their median
   Rates rates;
-  std::optional<double> speedup;         // over the first row that ran
-  std::optional<double> share_of_limit;  // of the limit row's bytes a second
-  std::int64_t rank = 0;
+  std::optional<double> share_of_limit;  // of the best limit row's bytes a second
+  std::optional<double> max_ulp;
+  std::int64_t working_set_bytes = 0;
+  std::string fits;  // the smallest cache that holds the working set, or "DRAM"; empty if unknown
+
+  // Against the first row that ran.
+  std::optional<double> speedup, speedup_low, speedup_high;
+  std::string verdict;            // "faster", "slower" or "tie"
+  std::int64_t rank = 0;          // 1 more than the number of rows that are clearly faster
+  std::vector<std::size_t> ties;  // the rows that it can't be told from
 };
 
 struct Result {
@@ -32,6 +39,9 @@ struct Result {
   std::string label;  // the values that tell this row from others of the same kernel and device
   Device device;
   std::int64_t threads = 0;
+  Placement placement;
+  std::int64_t chunks = 1;
+  bool cold_caches = false;
   std::string build_options, preset;
   std::map<std::string, Number> variables;
   std::vector<std::string> headline;          // the variables that state the problem's size
@@ -56,6 +66,7 @@ struct Result {
 struct Report {
   std::string version, started;
   std::vector<std::string> command;
+  bool complete = true;  // false between the rounds
   double wall_seconds = 0;
   std::vector<Phase> phases;
   std::vector<Result> results;

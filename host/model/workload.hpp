@@ -47,6 +47,7 @@ struct Kernel {
   std::string path, source;  // of an OpenCL kernel
   std::string function;      // of an OpenMP kernel
   std::vector<std::string> positional;
+  Bindings types;  // buffers that it wants in another type
   LaunchSpec launch;
 
   [[nodiscard]] bool is_opencl() const { return function.empty(); }
@@ -59,6 +60,7 @@ struct BufferSpec {
   std::vector<Formula> section;  // the axes that a file with fewer dimensions has
   std::int64_t halo = 0, align_bytes = 0;
   Formula fill;
+  bool write_only = false;
 };
 
 struct Rule {
@@ -70,7 +72,7 @@ struct Rule {
 struct VerifySpec {
   Formula reference;
   std::vector<std::string> outputs;
-  Formula steps, tolerance;
+  Formula steps, tolerance, ulp;
   Bindings probe;
 };
 
@@ -86,6 +88,7 @@ struct Workload {
   Formula steps, items, flops, bytes;
   std::string unit = "items";
   std::vector<std::string> swap;
+  std::string split;  // the variable along which the problem falls into independent parts
   LaunchSpec launch;
   std::vector<Variable> variables;
   std::vector<BufferSpec> buffers;

@@ -37,9 +37,12 @@ class OpenmpExecutor final : public Executor {
     return {{function.name, function.parameters, 0, {}}};
   }
 
-  void allocate(const std::vector<Buffer>& buffers) override {
+  [[nodiscard]] std::int64_t compute_units() const override { return threads_; }
+  void evict_caches(std::int64_t bytes) override { evict_host_caches(bytes); }
+
+  void allocate(const Plan& plan) override {
     memory_.clear();
-    for (const Buffer& buffer : buffers) {
+    for (const Buffer& buffer : plan.buffers) {
       if (!buffer.on_device) continue;
       const Pages pages(static_cast<std::size_t>(buffer.bytes()), memory_.size() + 1);
       pages.touch();

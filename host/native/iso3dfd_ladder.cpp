@@ -15,6 +15,51 @@ void update_row(const Stencil stencil, std::int64_t y, std::int64_t z) {
   for (std::int64_t x = 0; x < stencil.nx; ++x) stencil.update(row + x);
 }
 
+// The loops in the order of the formula's indices. Each point is a plane away from the last, so
+// every one of its loads touches another cache line.
+void serial(const Call& call) {
+  const Stencil stencil(call);
+  with_simd([stencil](auto) {
+    for (std::int64_t x = 0; x < stencil.nx; ++x) {
+      for (std::int64_t y = 0; y < stencil.ny; ++y) {
+        for (std::int64_t z = 0; z < stencil.nz; ++z) stencil.update(stencil.offset(x, y, z));
+      }
+    }
+  });
+}
+
+// Vectors along z have to be gathered a lane at a time, so asking for them gains little.
+void simd(const Call& call) {
+  const Stencil stencil(call);
+  with_simd([stencil](auto) {
+    for (std::int64_t x = 0; x < stencil.nx; ++x) {
+      for (std::int64_t y = 0; y < stencil.ny; ++y) {
+#pragma omp simd
+        for (std::int64_t z = 0; z < stencil.nz; ++z) stencil.update(stencil.offset(x, y, z));
+      }
+    }
+  });
+}
+
+void update_plane(const Stencil& stencil, std::int64_t z) {
+  with_simd([&](auto) {
+    for (std::int64_t y = 0; y < stencil.ny; ++y) update_row(stencil, y, z);
+  });
+}
+
+// With x innermost a vector is one load, and every byte of a cache line is used.
+void reordered(const Call& call) {
+  const Stencil stencil(call);
+  for (std::int64_t z = 0; z < stencil.nz; ++z) update_plane(stencil, z);
+}
+
+// Planes are independent within a step.
+void threaded(const Call& call) {
+  const Stencil stencil(call);
+#pragma omp parallel for schedule(static)
+  for (std::int64_t z = 0; z < stencil.nz; ++z) update_plane(stencil, z);
+}
+
 // A plane's rows are used again by the next 16 planes. With whole planes they have left the cache
 // by then; a block that is narrow in y comes back to them while they are still there.
 void blocked(const Call& call) {
@@ -67,7 +112,10 @@ std::vector<Function> iso3dfd_kernels() {
                                           takes("stride_y"),
                                           takes("stride_z"),
                                           takes("origin")};
-  return {{"iso3dfd_blocked", parameters, blocked}, {"iso3dfd_tuned", parameters, iso3dfd_tuned}};
+  return {
+      {"iso3dfd_serial", parameters, serial},       {"iso3dfd_simd", parameters, simd},
+      {"iso3dfd_reordered", parameters, reordered}, {"iso3dfd_threaded", parameters, threaded},
+      {"iso3dfd_blocked", parameters, blocked},     {"iso3dfd_tuned", parameters, iso3dfd_tuned}};
 }
 
 }  // namespace cldyno

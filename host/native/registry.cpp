@@ -16,7 +16,8 @@ const Function& find_function(const std::vector<Function>& functions, const std:
 
 const Function& find_openmp_kernel(const std::string& name) {
   static const auto kernels = [] {
-    std::vector<Function> all{triad_kernel()};
+    std::vector<Function> all{triad_kernel(), modulate_kernel(), copy_kernel(), vecadd_kernel(),
+                              acosh_kernel()};
     append(all, iso3dfd_kernels());
     return all;
   }();
@@ -24,7 +25,9 @@ const Function& find_openmp_kernel(const std::string& name) {
 }
 
 const Function& find_reference(const std::string& name) {
-  static const std::vector<Function> references{iso3dfd_reference(), triad_reference()};
+  static const std::vector<Function> references{iso3dfd_reference(),  triad_reference(),
+                                                modulate_reference(), copy_reference(),
+                                                vecadd_reference(),   acosh_reference()};
   return find_function(references, name, "reference");
 }
 

@@ -13,4 +13,16 @@ Function iso3dfd_reference();
 Function triad_kernel();
 Function triad_reference();
 
+Function modulate_kernel();
+Function modulate_reference();
+
+Function copy_kernel();
+Function copy_reference();
+
+Function vecadd_kernel();
+Function vecadd_reference();
+
+Function acosh_kernel();
+Function acosh_reference();
+
 }  // namespace cldyno

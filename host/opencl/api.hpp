@@ -16,6 +16,15 @@ namespace cldyno {
 // In the order of `cldyno devices`.
 const std::vector<cl::Device>& opencl_handles();
 
+inline bool is_cpu(const cl::Device& device) {
+  return device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU;
+}
+
+// Between two times of events. Signed, because some drivers report a start before the submission.
+inline double seconds_between(cl_ulong from, cl_ulong to) {
+  return static_cast<double>(static_cast<std::int64_t>(to - from)) * 1e-9;
+}
+
 // "clFinish: CL_OUT_OF_RESOURCES"
 std::string describe(const cl::Error& error);
 // Throws the Error that a user can act on. `doing` completes "while ...".

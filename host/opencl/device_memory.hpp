@@ -9,6 +9,18 @@
 
 namespace cldyno {
 
+struct Allocation {
+  Pages pages;  // behind the buffer, on a CPU device
+  cl::Buffer handle;
+  std::size_t bytes = 0;
+};
+
+// With its memory supplied. `on_host` asks for memory that the host can map without a copy.
+Allocation allocate_buffer(const cl::CommandQueue& queue, std::size_t bytes, std::size_t stagger,
+                           bool on_host);
+// For destructors: after a kernel's crash every call fails.
+void unmap_quietly(const cl::CommandQueue& queue, const cl::Buffer& buffer, void* address);
+
 class DeviceMemory {
  public:
   DeviceMemory(cl::CommandQueue queue, const std::vector<Buffer>& buffers);
@@ -24,15 +36,9 @@ class DeviceMemory {
   void read(const std::string& name, const Executor::Visitor& consume);
 
  private:
-  struct Block {
-    Pages pages;  // behind the buffer, on a CPU device
-    cl::Buffer handle;
-    std::size_t bytes = 0;
-  };
-
   cl::CommandQueue queue_;
-  std::map<std::string, Block> blocks_;
-  cl::Buffer staging_handle_;
+  std::map<std::string, Allocation> blocks_;
+  Allocation staging_buffer_;
   std::span<std::byte> staging_;
 };
 

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "opencl/api.hpp"
 #include "opencl/drivers.hpp"
+#include "opencl/gpu_cache.hpp"
 #include "opencl/opencl.hpp"
 
 namespace cldyno {
@@ -77,6 +78,8 @@ Device describe_device(const cl::Device& handle) {
     device.max_work_items.push_back(number(size));
   }
   device.features = features_of(handle);
+  const std::int64_t cache_bytes = cpu ? 0 : gpu_cache_bytes(handle, device);
+  if (cache_bytes != 0) device.caches = {{"L2", cache_bytes, 1}};
   return device;
 }
 

@@ -18,18 +18,22 @@ cl::NDRange range_of(const Shape& sizes) {
   }
 }
 
-// Signed, because some drivers report a start before the submission.
-double seconds_between(cl_ulong from, cl_ulong to) {
-  return static_cast<double>(static_cast<std::int64_t>(to - from)) * 1e-9;
-}
-
 }  // namespace
 
-void Launches::enqueue(const Launch& launch) {
+cl::Event Launches::enqueue(const Launch& launch, const Handles& handles,
+                            const std::vector<cl::Event>& after) {
+  cl_uint index = 0;
+  for (const Argument& argument : launch.arguments) {
+    if (argument.is_buffer) {
+      kernel_.setArg(index++, handles(argument.name));
+    } else {
+      kernel_.setArg(index++, argument.bytes.size(), argument.bytes.data());
+    }
+  }
   const double before = now_seconds();
   try {
     queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, range_of(launch.global),
-                                range_of(launch.local), nullptr, &pending_.emplace_back());
+                                range_of(launch.local), &after, &pending_.emplace_back());
     if (pending_.size() == 1) queue_.flush();
   } catch (const cl::Error& error) {
     pending_.pop_back();
@@ -46,6 +50,7 @@ void Launches::enqueue(const Launch& launch) {
   timing_.enqueue += now_seconds() - before;
   if (pending_.size() > max_pending) retire_oldest();
   step_done_(retired_);  // a driver may run the launch within the call
+  return pending_.back();
 }
 
 Timing Launches::finish() {
@@ -74,7 +79,10 @@ void Launches::retire_oldest() {
     timing_.queue_wait = seconds_between(queued, start);
   }
   timing_.busy += seconds_between(start, end);
-  timing_.kernel = seconds_between(first_start_, end);
+  // On an out-of-order queue, launches start and end in any order.
+  first_start_ = std::min(first_start_, start);
+  last_end_ = std::max(last_end_, end);
+  timing_.kernel = seconds_between(first_start_, last_end_);
   step_done_(++retired_);
 }
 

@@ -13,8 +13,10 @@ class Launches {
   Launches(cl::CommandQueue queue, cl::Kernel kernel, const Executor::StepDone& step_done)
       : queue_(std::move(queue)), kernel_(std::move(kernel)), step_done_(step_done) {}
 
-  // With the arguments that the kernel has now.
-  void enqueue(const Launch& launch);
+  using Handles = std::function<cl::Buffer(const std::string& buffer)>;
+
+  cl::Event enqueue(const Launch& launch, const Handles& handles,
+                    const std::vector<cl::Event>& after = {});
   Timing finish();
 
  private:
@@ -25,7 +27,7 @@ class Launches {
   const Executor::StepDone& step_done_;
   std::deque<cl::Event> pending_;
   std::int64_t retired_ = 0;
-  cl_ulong first_start_ = 0;
+  cl_ulong first_start_ = 0, last_end_ = 0;
   Timing timing_;
 };
 

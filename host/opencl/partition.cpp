@@ -11,17 +11,22 @@ cl::Device placed_device(const Placement& placement) {
     fail(Exit::device, "device {} has disappeared; see `cldyno devices`", placement.device);
   }
   cl::Device whole = opencl_handles()[static_cast<std::size_t>(placement.device)];
-  if (placement.threads == 0) return whole;
-  const std::array<cl_device_partition_property, 3> request{CL_DEVICE_PARTITION_EQUALLY,
-                                                            placement.threads, 0};
+  if (placement.partition.empty()) return whole;
+  std::array<cl_device_partition_property, 4> request{CL_DEVICE_PARTITION_EQUALLY,
+                                                      placement.threads};
+  if (placement.partition == "counts") request[0] = CL_DEVICE_PARTITION_BY_COUNTS;
+  if (placement.partition == "numa")
+    request = {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA};
   // Parts are never released: PoCL 3's threads go on using them.
   static auto& parts = *new std::vector<cl::Device>;
   try {
     whole.createSubDevices(request.data(), &parts);
   } catch (const cl::Error& error) {
-    fail(Exit::device, "{} cannot be split into parts of {} ({}); leave out --threads",
+    fail(Exit::device, "{} refuses to be split {} ({}); leave out --threads and --partition",
          trimmed(whole.getInfo<CL_DEVICE_NAME>()),
-         counted(static_cast<std::size_t>(placement.threads), "compute unit"), describe(error));
+         placement.partition == "numa" ? "by NUMA domain, as drivers do on a machine with one"
+                                       : fmt::format("into parts of {}", placement.threads),
+         describe(error));
   }
   return parts.front();
 }

@@ -8,6 +8,16 @@
 namespace cldyno {
 namespace {
 
+std::string speedup_text(const Measurement& measured) {
+  if (!measured.speedup) return {};
+  std::string text = format_figure(*measured.speedup);
+  if (measured.speedup_low && measured.speedup_high) {
+    text += fmt::format(" ({}-{})", format_figure(*measured.speedup_low),
+                        format_figure(*measured.speedup_high));
+  }
+  return text;
+}
+
 std::vector<std::string> cells_of(const Result& result, const std::string& name) {
   std::vector<std::string> cells{"  " + trimmed(name + " " + result.label), name_of(result.status)};
   if (!result.measurement) return cells;
@@ -15,11 +25,15 @@ std::vector<std::string> cells_of(const Result& result, const std::string& name)
   const auto giga = [](const std::optional<double>& rate) {
     return rate ? format_figure(*rate / 1e9) : "";
   };
-  append(cells, {format_seconds(measured.step_seconds), giga(measured.rates.items_per_second),
-                 giga(measured.rates.flops_per_second), giga(measured.rates.bytes_per_second),
-                 percent_text(measured.share_of_limit), percent_text(measured.spread, 1),
-                 measured.speedup ? format_figure(*measured.speedup) : "",
-                 measured.rank != 0 ? std::to_string(measured.rank) : ""});
+  std::string rank = measured.rank != 0 ? std::to_string(measured.rank) : "";
+  if (!measured.ties.empty()) rank += " tie";
+  append(cells,
+         {measured.max_ulp ? format_figure(*measured.max_ulp) : "", working_set_text(measured),
+          result.placement.round_trip ? format_seconds(measured.seconds.round_trip) : "",
+          measured.rates.items_per_second ? "" : format_seconds(measured.step_seconds),
+          giga(measured.rates.items_per_second), giga(measured.rates.bytes_per_second),
+          percent_text(measured.share_of_limit), percent_text(measured.spread, 1),
+          speedup_text(measured), rank});
   return cells;
 }
 
@@ -29,25 +43,36 @@ bool same_device(const Result& a, const Result& b) {
 
 std::string footnotes(const Report& report) {
   std::vector<std::int64_t> fewer_steps;
+  bool ties = false;
+  bool round_trips = false;
   for (const Result& result : report.results) {
-    if (result.measurement && result.measurement->steps_timed < result.steps) {
+    if (!result.measurement) continue;
+    if (result.measurement->steps_timed < result.steps)
       fewer_steps.push_back(result.measurement->steps_timed);
-    }
+    ties = ties || !result.measurement->ties.empty();
+    round_trips = round_trips || result.placement.round_trip;
   }
-  if (fewer_steps.empty()) return {};
-  const auto [least, most] = std::ranges::minmax(fewer_steps);
-  return fmt::format(
-      "\nFewer steps than asked for were timed in {}: {} a sample. --budget gives more time.\n",
-      counted(fewer_steps.size(), "row"),
-      least == most ? std::to_string(most) : fmt::format("{} to {}", least, most));
+  std::string text;
+  if (ties) text += "tie: it can't be told from another row, or differs from it by under 2%.\n";
+  if (round_trips)
+    text += "Speed-up and rank go by the round trip; the rates are the kernel's alone.\n";
+  if (!fewer_steps.empty()) {
+    const auto [least, most] = std::ranges::minmax(fewer_steps);
+    text += fmt::format(
+        "Fewer steps than asked for were timed in {}: {} a sample. --budget gives more time.\n",
+        counted(fewer_steps.size(), "row"),
+        least == most ? std::to_string(most) : fmt::format("{} to {}", least, most));
+  }
+  return text.empty() ? "" : "\n" + text;
 }
 
 }  // namespace
 
 std::string render_comparison(const Report& report) {
   const auto& results = report.results;
-  Table table{{"kernel", "status", "a step", "G" + results.front().unit + "/s", "GFLOP/s", "GB/s",
-               "of limit", "spread", "speed-up", "rank"}};
+  Table table{{"kernel", "status", "ULP", "working set", "round trip", "a step",
+               "G" + results.front().unit + "/s", "GB/s", "limit", "spread", "speed-up (99%)",
+               "rank"}};
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     if (i == 0 || !same_device(result, results[i - 1]))
@@ -59,7 +84,7 @@ std::string render_comparison(const Report& report) {
         table.push_back(cells_of(limit, "(" + limit.workload + " " + limit.kernel + ")"));
     }
   }
-  return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrr") + footnotes(report) +
+  return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrrll") + footnotes(report) +
          phases_text(report);
 }
 

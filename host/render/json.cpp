@@ -70,10 +70,18 @@ Json verdict_json(const Verdict& verdict) {
           {"max_error", verdict.max_error},
           {"allowed_error", verdict.allowed_error},
           {"relative_l2_error", verdict.relative_l2_error},
+          {"max_ulp", verdict.allowed_ulp != 0 ? Json(verdict.max_ulp) : Json()},
+          {"allowed_ulp", verdict.allowed_ulp != 0 ? Json(verdict.allowed_ulp) : Json()},
           {"first_mismatch", first}};
 }
 
 Json measurement_json(const Measurement& measured) {
+  const auto of_trip = [&](double seconds) {
+    return measured.seconds.round_trip != 0 ? Json(seconds) : Json();
+  };
+  const auto text_or_null = [](const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+  };
   return {{"steps_timed", measured.steps_timed},
           {"seconds",
            {{"kernel", measured.seconds.kernel},
@@ -82,6 +90,9 @@ Json measurement_json(const Measurement& measured) {
             {"enqueue", measured.seconds.enqueue},
             {"queue_wait", measured.seconds.queue_wait},
             {"submit_wait", measured.seconds.submit_wait},
+            {"round_trip", of_trip(measured.seconds.round_trip)},
+            {"upload", of_trip(measured.seconds.upload)},
+            {"download", of_trip(measured.seconds.download)},
             {"first_result", measured.first_result_seconds}}},
           {"rates",
            {{"items_per_second", or_null(measured.rates.items_per_second)},
@@ -91,6 +102,13 @@ Json measurement_json(const Measurement& measured) {
           {"spread", or_null(measured.spread)},
           {"rank", measured.rank != 0 ? Json(measured.rank) : Json()},
           {"speedup", or_null(measured.speedup)},
+          {"speedup_low", or_null(measured.speedup_low)},
+          {"speedup_high", or_null(measured.speedup_high)},
+          {"verdict", text_or_null(measured.verdict)},
+          {"ties", measured.ties},
+          {"working_set_bytes", measured.working_set_bytes},
+          {"fits", text_or_null(measured.fits)},
+          {"max_ulp", or_null(measured.max_ulp)},
           {"share_of_limit", or_null(measured.share_of_limit)}};
 }
 
@@ -118,6 +136,11 @@ Json result_json(const Result& result) {
             {"label", result.label},
             {"device", device_json(result.device)},
             {"threads", result.threads},
+            {"partition", result.placement.partition},
+            {"buffers", result.placement.mapped ? "mapped" : "copied"},
+            {"queue", result.placement.out_of_order ? "out-of-order" : "in-order"},
+            {"chunks", result.chunks},
+            {"caches", result.cold_caches ? "cold" : "warm"},
             {"build_options", result.build_options},
             {"denormals", result.flush_denormals ? "flush" : "keep"},
             {"preset", result.preset},
@@ -155,6 +178,7 @@ std::string render_json(const Report& report) {
                   {"version", report.version},
                   {"started", report.started},
                   {"command", report.command},
+                  {"complete", report.complete},
                   {"wall_seconds", report.wall_seconds},
                   {"phases", list_of(report.phases, phase_json)},
                   {"results", list_of(report.results, result_json)},

@@ -16,6 +16,11 @@ std::string percent_text(const std::optional<double>& share, int decimals) {
   return share ? fmt::format("{:.{}f}%", 100 * *share, decimals) : "";
 }
 
+std::string working_set_text(const Measurement& measured) {
+  return trimmed(format_bytes(static_cast<double>(measured.working_set_bytes)) + " " +
+                 measured.fits);
+}
+
 std::string values_text(const std::map<std::string, std::string>& values) {
   std::string text;
   for (const auto& [name, value] : values) text += fmt::format(" {}={}", name, value);
@@ -37,6 +42,7 @@ std::string problem_text(const std::vector<Result>& results) {
                           [&](const Result& result) { return result.inputs == first.inputs; })) {
     text = trimmed(text + " " + values_text(first.inputs));
   }
+  if (first.cold_caches) text += ", cold caches";
   return first.preset.empty() ? text : text + ", preset " + first.preset;
 }
 

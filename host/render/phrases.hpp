@@ -13,6 +13,8 @@ namespace cldyno {
 std::string rate_text(const std::optional<double>& per_second, std::string_view unit);
 std::string percent_text(const std::optional<double>& share, int decimals = 0);
 
+// "8.00 MiB L3"
+std::string working_set_text(const Measurement& measured);
 // "A=1 B=2"
 std::string values_text(const std::map<std::string, std::string>& values);
 // The workload, and those sizes and inputs that all rows have in common.

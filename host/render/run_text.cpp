@@ -29,6 +29,11 @@ void add_status(const Result& result, Table& table) {
   for (const Verdict& verdict : result.verdicts) {
     const std::string when =
         verdict.name == "probe" ? "in the probe step" : "after " + steps_text(verdict.steps);
+    if (verdict.allowed_ulp != 0) {
+      table.push_back({"", fmt::format("{}, within {} ULP ({:g} allowed)", when,
+                                       format_figure(verdict.max_ulp), verdict.allowed_ulp)});
+      continue;
+    }
     table.push_back({"", verdict.allowed_error == 0
                              ? when + ", exactly"
                              : fmt::format("{}, within {:.2g} ({:.2g} allowed)", when,
@@ -58,6 +63,19 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
                            ? fmt::format("the median of {} samples, with a spread of {}",
                                          measured.samples.size(), percent_text(measured.spread, 1))
                            : "one sample; --samples N takes more"});
+  table.push_back(
+      {"memory", "a working set of " +
+                     format_bytes(static_cast<double>(measured.working_set_bytes)) +
+                     (measured.fits.empty() ? "" : ", which fits in " + measured.fits)});
+  if (result.placement.round_trip) {
+    table.push_back(
+        {"round trip", fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",
+                                   format_seconds(seconds.round_trip),
+                                   result.placement.mapped ? "mapped" : "copied",
+                                   counted(static_cast<std::size_t>(result.chunks), "chunk"),
+                                   format_seconds(seconds.upload), format_seconds(seconds.busy),
+                                   format_seconds(seconds.download))});
+  }
   if (result.device.is_opencl()) {
     table.push_back(
         {"events", fmt::format("submitted after {}, started after {}, busy for {}",

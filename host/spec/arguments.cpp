@@ -12,9 +12,11 @@ Argument bind_buffer(const Device& device, const Parameter& parameter, Plan& pla
     fail(Exit::usage, "arguments are bound by name, and the workload has no such buffer{}",
          suggestion(parameter.name, names_of(plan.buffers)));
   }
-  // Vectors of the buffer's scalar are fine. So is a typedef, which drivers don't resolve.
+  // Vectors are fine, and any integer type for another, as when a word holds four pixels. So is a
+  // typedef, which drivers don't resolve.
   const auto declared = parse_element_type(parameter.type);
-  if (declared && declared->scalar != buffer->type.scalar) {
+  if (declared && declared->scalar != buffer->type.scalar &&
+      (is_real(declared->scalar) || is_real(buffer->type.scalar))) {
     fail(Exit::usage, "it points to {}, but the buffer holds {}; change the declaration",
          parameter.type, buffer->type.name());
   }

@@ -117,7 +117,8 @@ std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const 
                                     Scope& scope, std::vector<std::string>& notices) {
   std::vector<Buffer> buffers(specs.size());
   std::ranges::transform(specs, buffers.begin(), [&](const BufferSpec& spec) {
-    return Buffer{spec.name, spec.type, resolve_layout(spec, scope), {}};
+    return Buffer{spec.name, spec.type,      resolve_layout(spec, scope), {}, false,
+                  false,     spec.write_only};
   });
   for (std::size_t i = 0; i < specs.size(); ++i) {
     const Formula& fill = fills.at(specs[i].name);

@@ -29,8 +29,9 @@ Node find_header(const std::string& source, const std::string& path) {
 
 Kernel read_kernel(const Node& table, const std::string& own_key) {
   Kernel kernel;
-  kernel.launch = read_launch(table, {"description", "positional", own_key});
+  kernel.launch = read_launch(table, {"description", "positional", "type", own_key});
   kernel.description = table["description"].string();
+  kernel.types = table["type"].bindings();
   const auto tunables = names_of(kernel.launch.tunables);
   kernel.positional = table["positional"] ? table["positional"].strings() : tunables;
   for (const std::string& name : kernel.positional) {

@@ -17,14 +17,20 @@ Footprint footprint(const Device& device, const Plan& plan) {
     const auto dense = static_cast<double>(buffer.layout.count() * buffer.type.bytes());
     const bool output = contains(plan.outputs, buffer.name);
     buffers += static_cast<double>(buffer.bytes());
-    // A reference may compute in twice the precision.
-    if (!plan.checks.empty()) reference += output || buffer.written ? 2 * dense : dense;
-    if (output) expected += dense * static_cast<double>(plan.checks.size());
+    // A reference may compute in twice the precision, or for ULP in long double.
+    const double exact = plan.ulp != 0 ? dense / static_cast<double>(size_of(buffer.type.scalar)) *
+                                             sizeof(long double)
+                                       : 2 * dense;
+    if (!plan.checks.empty()) reference += output || buffer.written ? exact : dense;
+    if (output)
+      expected += (plan.ulp != 0 ? exact : dense) * static_cast<double>(plan.checks.size());
     if (std::ranges::count(plan.saves, buffer.name, &Save::buffer) != 0)
       saved = std::max(saved, dense);
   }
   // The reference runs, and frees all but its results, before the device's buffers exist.
-  const double running = saved + (device.uses_host_memory ? buffers : 0);
+  const int host_copies = static_cast<int>(device.uses_host_memory && !plan.placement.mapped) +
+                          static_cast<int>(plan.placement.round_trip);
+  const double running = saved + host_copies * buffers;
   return {buffers, expected + std::max(reference, running)};
 }
 

@@ -18,6 +18,7 @@ void define_device(const Setup& setup, Scope& scope) {
   scope.set("device.local_memory", device.local_memory_bytes);
   scope.set("device.vector_width", device.vector_width);
   scope.set("device.double", contains(device.features, "double"));
+  scope.set("device.cache_bytes", device.caches.empty() ? 0 : device.caches.back().bytes);
   const Cache* l2 = find_named(device.caches, "L2");
   scope.set("device.l2_bytes", l2 != nullptr ? l2->bytes / l2->instances : 0);
 }
@@ -37,6 +38,10 @@ bool is_computed(const Formula& value, const Scope& scope) {
 
 void define_parameters(const Setup& setup, Draft& draft) {
   define_device(setup, draft.scope);
+  const std::string& options = draft.launch.build_options;
+  draft.scope.set("build.relaxed",
+                  setup.kernel.is_opencl() && (mentions(options, "fast-relaxed-math") ||
+                                               mentions(options, "unsafe-math-optimizations")));
   for (const Tunable& tunable : draft.launch.tunables) {
     draft.launch.defines.emplace(tunable.name, tunable.initial);
   }

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "spec/buffers.hpp"
 #include "spec/input_files.hpp"
+#include "spec/kernel_file.hpp"
 
 namespace cldyno {
 namespace {
@@ -84,6 +85,17 @@ Work resolve_work(const Workload& workload, Scope& scope) {
   return {items, total(workload.flops), total(workload.bytes)};
 }
 
+std::vector<BufferSpec> buffers_for(const Workload& workload, const Kernel& kernel) {
+  std::vector<BufferSpec> buffers = workload.buffers;
+  for (const auto& [name, type] : kernel.types) {
+    BufferSpec* buffer = find_named(buffers, name);
+    if (buffer == nullptr)
+      fail_at(type.where, "there is no buffer '{}'{}", name, suggestion(name, names_of(buffers)));
+    buffer->type = element_type(type);
+  }
+  return buffers;
+}
+
 void check_swap(const Workload& workload, const Plan& plan) {
   if (plan.swap.empty()) return;
   const Buffer& first = buffer_named(plan.buffers, plan.swap[0]);
@@ -106,7 +118,8 @@ void resolve_problem(const Workload& workload, const Setup& setup, Draft& draft)
       return located(variable.value.where, [&] { return like_default(value, variable.value); });
     });
   }
-  for (const BufferSpec& buffer : workload.buffers) {
+  const auto buffers = buffers_for(workload, setup.kernel);
+  for (const BufferSpec& buffer : buffers) {
     define_layout_names(buffer, scope);
     const auto given = setup.bindings.find(buffer.name);
     if (given != setup.bindings.end()) draft.result.inputs[buffer.name] = given->second.text;
@@ -117,7 +130,7 @@ void resolve_problem(const Workload& workload, const Setup& setup, Draft& draft)
   const Formula& steps = setup.steps ? setup.steps : workload.steps;
   draft.result.steps = plan.steps = steps ? scope.count(steps, "the number of steps") : 1;
   plan.variables = draft.result.variables;
-  plan.buffers = resolve_buffers(workload.buffers, bindings, scope, draft.notices);
+  plan.buffers = resolve_buffers(buffers, bindings, scope, draft.notices);
   plan.swap = workload.swap;
   plan.outputs = workload.verify.outputs;
   check_swap(workload, plan);
@@ -132,6 +145,7 @@ void plan_verification(const Workload& workload, const Setup& setup, Draft& draf
   plan.reference = verify.reference.text;
   plan.tolerance =
       verify.tolerance ? draft.scope.evaluate(verify.tolerance).real() : default_tolerance;
+  if (verify.ulp) plan.ulp = draft.scope.evaluate(verify.ulp).real();
   const std::int64_t few = verify.steps ? draft.scope.count(verify.steps, "verify.steps") : 1;
   plan.checks.push_back({"run",
                          setup.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
@@ -140,7 +154,8 @@ void plan_verification(const Workload& workload, const Setup& setup, Draft& draf
   Bindings fills = all_bindings(workload, setup);
   for (const auto& [name, fill] : verify.probe) fills[name] = fill;
   std::vector<std::string> repeated_notices;
-  const auto probed = resolve_buffers(workload.buffers, fills, draft.scope, repeated_notices);
+  const auto probed =
+      resolve_buffers(buffers_for(workload, setup.kernel), fills, draft.scope, repeated_notices);
   Check& probe = plan.checks.emplace_back(Check{"probe", 1, plan.buffers});
   for (std::size_t i = 0; i < probed.size(); ++i) probe.buffers[i].fill = probed[i].fill;
 }

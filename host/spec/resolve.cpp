@@ -4,10 +4,12 @@
 #include "base/text.hpp"
 #include "formats/array_file.hpp"
 #include "spec/arguments.hpp"
+#include "spec/chunks.hpp"
 #include "spec/geometry.hpp"
 #include "spec/kernel_file.hpp"
 #include "spec/memory.hpp"
 #include "spec/parameters.hpp"
+#include "spec/placement.hpp"
 #include "spec/problem.hpp"
 
 namespace cldyno {
@@ -40,7 +42,8 @@ void describe(const Workload& workload, const Setup& setup, Result& result) {
   result.kernel = setup.kernel.name;
   result.source_path = setup.kernel.path;
   result.device = setup.device;
-  result.threads = setup.threads != 0 ? setup.threads : setup.device.compute_units;
+  result.cold_caches = setup.cold_caches;
+  if (setup.cold_caches) result.flags["caches"] = "cold";
   result.preset = setup.preset;
   result.build_options = setup.flags.build_options;
   result.flush_denormals = setup.flush_denormals;
@@ -48,12 +51,12 @@ void describe(const Workload& workload, const Setup& setup, Result& result) {
   if (!setup.flags.local.empty()) result.flags["local"] = texts_of(setup.flags.local);
 }
 
-void check_placement(const Setup& setup) {
-  const Device& device = setup.device;
-  if (device.is_opencl() && setup.threads > device.compute_units) {
-    fail(Exit::device, "--threads {} is more than the {} compute units of {}; ask for fewer",
-         setup.threads, device.compute_units, device.name);
-  }
+// Three times the caches, since they don't always replace their oldest line.
+std::int64_t eviction_bytes(const Device& device) {
+  constexpr std::int64_t beyond_most_caches = 256 << 20;
+  std::int64_t bytes = 0;
+  for (const Cache& cache : device.caches) bytes += 3 * cache.bytes;
+  return std::min(bytes != 0 ? bytes : beyond_most_caches, device.max_buffer_bytes);
 }
 
 void plan_saves(const Setup& setup, Plan& plan) {
@@ -81,8 +84,8 @@ void resolve_program(const Workload& workload, const Setup& setup, Draft& draft)
   describe(workload, setup, draft.result);
   identified(draft.result, [&] {
     Plan& plan = draft.plan;
-    const bool whole = setup.device.is_opencl() && setup.threads == setup.device.compute_units;
-    plan.placement = {setup.device.index, setup.device.is_opencl(), whole ? 0 : setup.threads};
+    plan.placement = describe_placement(setup, draft.result);
+    if (setup.cold_caches) plan.evict_bytes = eviction_bytes(setup.device);
     plan.timeout_seconds = setup.timeout_seconds;
     draft.launch = merge(merge(workload.launch, setup.kernel.launch), setup.flags);
     draft.result.entry = draft.launch.entry;
@@ -97,7 +100,7 @@ void resolve_program(const Workload& workload, const Setup& setup, Draft& draft)
     plan_saves(setup, plan);
     check_requirements(setup.kernel, draft);
     resolve_parameters(setup, draft);
-    check_placement(setup);
+    check_placement(setup.device, plan.placement);
     if (setup.kernel.is_opencl()) resolve_geometry(setup, draft);
   });
 }
@@ -109,6 +112,7 @@ void resolve_launch(const Workload& workload, const Setup& setup, const std::vec
     draft.result.entry = draft.plan.launch.entry = entry.name;
     bind_arguments(setup, entry, draft);
     if (setup.device.is_opencl()) fit_entry(setup.device, entry, draft);
+    if (draft.plan.placement.round_trip) plan_chunks(workload, setup, entry, draft);
     plan_verification(workload, setup, draft);
     check_memory(setup.device, draft.plan);
     check_rules(workload, draft);

@@ -21,6 +21,9 @@ struct Setup {
   Kernel kernel;
   Device device;
   std::int64_t threads = 0;
+  std::string partition, buffers, queue;  // empty where the option was not given
+  std::int64_t chunks = 8;
+  bool cold_caches = false;
   Bindings bindings;
   std::string preset;
   Formula steps;

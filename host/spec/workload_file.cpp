@@ -29,10 +29,10 @@ class WorkloadReader {
       fail_at(format.where, "this cldyno reads format {}, not {}; use a newer cldyno",
               workload_format, format.text);
     }
-    workload_.launch =
-        read_launch(root_, {"format", "name", "description", "positional", "steps", "swap", "items",
-                            "unit", "flops", "bytes", "kernels", "variables", "buffers", "rule",
-                            "verify", "limit", "preset", "fastest", "openmp"});
+    workload_.launch = read_launch(
+        root_, {"format", "name",  "description", "positional", "steps",     "swap",    "items",
+                "unit",   "flops", "bytes",       "kernels",    "variables", "buffers", "rule",
+                "verify", "limit", "preset",      "fastest",    "openmp",    "split"});
     if (root_["name"]) workload_.name = root_["name"].string();
     workload_.description = root_["description"].string();
     for (const Node& variable : root_["variables"].members()) read_variable(variable);
@@ -92,7 +92,8 @@ class WorkloadReader {
 
   void read_buffer(const Node& node) {
     claim_name(node);
-    node.allow_only({"like", "type", "shape", "section", "halo", "align", "fill", "help"});
+    node.allow_only(
+        {"like", "type", "shape", "section", "halo", "align", "fill", "help", "write_only"});
     BufferSpec buffer;
     if (const Node& like = node["like"]) {
       const BufferSpec* model = find_named(workload_.buffers, like.string());
@@ -105,6 +106,7 @@ class WorkloadReader {
       buffer.fill = {"random", node.where};
     }
     buffer.name = node.name;
+    buffer.write_only = node["write_only"].flag();
     buffer.help = node["help"].string();
     if (node["type"] || !node["like"]) buffer.type = element_type(node.required("type").formula());
     if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").formulas();
@@ -136,6 +138,11 @@ class WorkloadReader {
       fail_at(root_["swap"].where, "'swap' must name two buffers");
     }
     workload_.steps = root_["steps"].formula();
+    workload_.split = root_["split"].string();
+    if (root_["split"] && find_named(workload_.variables, workload_.split) == nullptr) {
+      fail_at(root_["split"].where, "there is no variable '{}'{}", workload_.split,
+              suggestion(workload_.split, names_of(workload_.variables)));
+    }
     workload_.items = root_["items"].formula();
     workload_.flops = root_["flops"].formula();
     workload_.bytes = root_["bytes"].formula();
@@ -143,12 +150,13 @@ class WorkloadReader {
   }
 
   void read_verify(const Node& node) {
-    node.allow_only({"reference", "outputs", "steps", "tolerance", "probe"});
+    node.allow_only({"reference", "outputs", "steps", "tolerance", "ulp", "probe"});
     VerifySpec& verify = workload_.verify;
     verify.reference = node["reference"].formula();
     verify.outputs = names(node.required("outputs"), names_of(workload_.buffers), "buffer");
     if (verify.outputs.empty()) fail_at(node["outputs"].where, "'outputs' must name a buffer");
     verify.steps = node["steps"].formula();
+    verify.ulp = node["ulp"].formula();
     verify.tolerance = node["tolerance"].formula();
     node["probe"].allow_only(names_of(workload_.buffers));
     verify.probe = bindings(node["probe"]);

@@ -1,5 +1,6 @@
 #include "study/comparison.hpp"
 
+#include "base/pages.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "study/figures.hpp"
@@ -23,10 +24,21 @@ class Comparison {
     // Every mistake in the command is found before anything large is allocated.
     timed("planning", [&] { admit_all(wanted); });
     for (Row& row : rows_) build(row);
-    for (Row& row : rows_) verify(row);
-    sample_all();
-    timed("shut-down", [&] { runner_.release(); });
-    return report();
+    const auto groups = group_rows(rows_, available_memory_bytes());
+    if (groups.size() > 1) {
+      note(
+          {fmt::format("the rows do not fit in memory together, so they are interleaved only "
+                       "within {} groups; smaller sizes would make the comparison fairer",
+                       groups.size())});
+    }
+    for (const Group& group : groups) {
+      for (Row* row : group) verify(*row);
+      sample(group);
+      timed("shut-down", [&] { runner_.release(); });
+    }
+    Report result = report(true);
+    note(result.notices);
+    return result;
   }
 
  private:
@@ -122,31 +134,33 @@ class Comparison {
     row.draft.result.verdicts = outcome.verdicts;
     if (!row.alive()) return;
     row.draft.result.status = outcome.status;
+    row.draft.result.threads = outcome.compute_units;
     row.first_result_seconds += outcome.first_launch_seconds;
     row.step_seconds = outcome.step_seconds;
   }
 
-  void sample_all() {
-    const Schedule schedule(request_, rows_);
-    for (std::int64_t round = 0; round < schedule.rounds(); ++round) {
-      for (Row& row : rows_) row.rounds.emplace_back();
-      for (const std::size_t index : schedule.order(round)) {
-        Row& row = rows_[index];
-        if (!row.alive()) continue;
-        const Job job = schedule.job(row, round);
+  void sample(const Group& group) {
+    const Schedule schedule(request_, group);
+    for (std::int64_t round = 0; round < schedule.rounds(); ++round, ++rounds_done_) {
+      for (Row* row : schedule.order(round)) {
+        if (!row->alive()) continue;
+        const Job job = schedule.job(*row, round);
         const Outcome outcome =
-            perform(row, job, fmt::format("round {}/{}", round + 1, schedule.rounds()));
-        row.rounds.back() = outcome.samples;
-        if (job.read_back && row.steps == row.draft.plan.steps)
-          row.draft.result.outputs = outcome.outputs;
+            perform(*row, job, fmt::format("round {}/{}", round + 1, schedule.rounds()));
+        if (!row->alive()) continue;
+        row->rounds[rounds_done_] = outcome.samples;
+        if (job.read_back && row->steps == row->draft.plan.steps)
+          row->draft.result.outputs = outcome.outputs;
       }
+      if (observer_.on_round) timed("report", [&] { observer_.on_round(report(false)); });
     }
   }
 
-  [[nodiscard]] Report report() const {
+  [[nodiscard]] Report report(bool complete) const {
     Report report;
-    add_results(rows_, report);
+    report.complete = complete;
     report.notices = notices_;
+    add_results(rows_, report);
     report.phases = phases_;
     report.wall_seconds = now_seconds() - process_start_seconds();
     double rest = report.wall_seconds;
@@ -159,6 +173,7 @@ class Comparison {
   Runner& runner_;
   const Observer& observer_;
   std::vector<Row> rows_;  // those of the limit come last
+  std::int64_t rounds_done_ = 0;
   std::vector<Phase> phases_;
   std::vector<std::string> notices_;
 };

@@ -13,6 +13,8 @@ struct Observer {
   // `task` says which row is at work, and on what.
   std::function<void(const std::string& task, const Progress&)> on_progress;
   std::function<void(const std::string&)> on_notice;
+  // After each round of a comparison, with the results so far. May be empty.
+  std::function<void(const Report&)> on_round;
 };
 
 Report run_comparison(const Request& request, Runner& runner, const Observer& observer);

@@ -3,30 +3,65 @@
 #include <algorithm>
 
 #include "analysis/statistics.hpp"
+#include "base/text.hpp"
+#include "spec/memory.hpp"
+#include "study/ranking.hpp"
 
 namespace cldyno {
 namespace {
 
 std::vector<double> column(const Row& row, double Timing::*member) {
   std::vector<double> values;
-  for (const auto& round : row.rounds) {
-    for (const Timing& timing : round) values.push_back(timing.*member);
+  for (const auto& [round, samples] : row.rounds) {
+    for (const Timing& timing : samples) values.push_back(timing.*member);
   }
   return values;
+}
+
+// Of caches that cores have to themselves, only those of the cores in use count.
+std::string level_that_holds(std::int64_t bytes, const Device& device, std::int64_t threads) {
+  for (const Cache& cache : device.caches) {
+    const std::int64_t used =
+        (cache.instances * threads + device.compute_units - 1) / device.compute_units;
+    if (bytes <= cache.bytes / cache.instances * std::min(used, cache.instances)) return cache.name;
+  }
+  return device.caches.empty() ? "" : "DRAM";
+}
+
+void warn_of_noise(Report& report) {
+  static constexpr double noisy_spread = 0.1;
+  const auto count = std::ranges::count_if(report.results, [](const Result& result) {
+    return result.measurement && result.measurement->spread > noisy_spread;
+  });
+  if (count == 0) return;
+  report.notices.push_back(
+      fmt::format("the timing of {} is noisy, with a spread over {:.0f}%; stop other programs, use "
+                  "a larger problem, or take more --samples",
+                  counted(static_cast<std::size_t>(count), "row"), 100 * noisy_spread));
 }
 
 std::optional<Measurement> measure_row(const Row& row) {
   Measurement result;
   result.samples = column(row, &Timing::kernel);
   if (!row.alive() || result.samples.empty()) return std::nullopt;
-  for (const auto member : {&Timing::kernel, &Timing::busy, &Timing::enqueue, &Timing::queue_wait,
-                            &Timing::submit_wait}) {
+  for (const auto member :
+       {&Timing::kernel, &Timing::busy, &Timing::enqueue, &Timing::queue_wait, &Timing::submit_wait,
+        &Timing::round_trip, &Timing::upload, &Timing::download}) {
     result.seconds.*member = median(column(row, member));
   }
   result.steps_timed = row.steps;
   result.step_seconds = result.seconds.kernel / static_cast<double>(row.steps);
   result.first_result_seconds = row.first_result_seconds;
-  result.spread = spread(result.samples);
+  result.spread = spread(row.draft.plan.placement.round_trip ? column(row, &Timing::round_trip)
+                                                             : result.samples);
+  result.working_set_bytes =
+      static_cast<std::int64_t>(footprint(row.setup.device, row.draft.plan).device_bytes);
+  result.fits =
+      level_that_holds(result.working_set_bytes, row.setup.device, row.draft.result.threads);
+  for (const Verdict& verdict : row.draft.result.verdicts) {
+    if (verdict.allowed_ulp != 0)
+      result.max_ulp = std::max(verdict.max_ulp, result.max_ulp.value_or(0));
+  }
   const auto rate = [&](std::optional<double> work) -> std::optional<double> {
     if (!work || result.step_seconds <= 0) return std::nullopt;
     return *work / result.step_seconds;
@@ -34,25 +69,6 @@ std::optional<Measurement> measure_row(const Row& row) {
   const Work& work = row.draft.work;
   result.rates = {rate(work.items), rate(work.flops), rate(work.bytes)};
   return result;
-}
-
-// Time an item where items are declared, so that different sizes compare; else time a step.
-double cost_of(const Measurement& measurement) {
-  const auto& rate = measurement.rates.items_per_second;
-  return rate ? 1 / *rate : measurement.step_seconds;
-}
-
-void rank(std::vector<Result>& results) {
-  std::vector<Measurement*> ranked;
-  for (Result& result : results) {
-    if (result.measurement) ranked.push_back(&*result.measurement);
-  }
-  for (Measurement* row : ranked) {
-    if (cost_of(*row) > 0) row->speedup = cost_of(*ranked.front()) / cost_of(*row);
-    row->rank = 1 + std::ranges::count_if(ranked, [&](const Measurement* other) {
-                  return cost_of(*other) < cost_of(*row);
-                });
-  }
 }
 
 std::optional<double> share_of_limit(const Measurement& measurement, const Row& row,
@@ -76,7 +92,8 @@ void add_results(const std::vector<Row>& rows, Report& report) {
     if (result.measurement)
       result.measurement->share_of_limit = share_of_limit(*result.measurement, row, rows);
   }
-  rank(report.results);
+  rank_results(rows, report);
+  warn_of_noise(report);
 }
 
 }  // namespace cldyno

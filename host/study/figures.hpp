@@ -8,7 +8,7 @@
 
 namespace cldyno {
 
-// Sets the report's results and limits.
+// Sets the report's results and limits, and adds a notice if they are noisy.
 void add_results(const std::vector<Row>& rows, Report& report);
 
 }  // namespace cldyno

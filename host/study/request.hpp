@@ -17,7 +17,7 @@ struct Request {
 
   std::string entry, global, local;
   std::vector<std::string> require, defines, include_folders, build_options;
-  std::string threads;
+  std::string threads, partition, buffers, queue, chunks;
   std::string denormals = "flush";
 
   std::string verify = "quick";
@@ -27,7 +27,7 @@ struct Request {
   double timeout_seconds = 60;
   double budget_seconds = 0;  // 0: the command's default
   std::int64_t samples = 0;   // 0: as many as the budget allows
-  bool limit = false;
+  bool limit = false, cold_caches = false;
 };
 
 }  // namespace cldyno

@@ -135,6 +135,9 @@ std::vector<Row> limit_rows(Row& row) {
       located(limit.workload.where, [&] { return find_workload(limit.workload.text); }));
   bound.setup.device = row.setup.device;
   bound.setup.threads = row.setup.threads;
+  bound.setup.partition = row.setup.partition;
+  bound.setup.cold_caches = row.setup.cold_caches;
+  bound.draft.result.label = row.draft.result.label;
   bound.setup.verify = row.setup.verify == VerifyMode::off ? VerifyMode::off : VerifyMode::quick;
   bound.setup.timeout_seconds = row.setup.timeout_seconds;
   for (const auto& [name, formula] : limit.bindings) {

@@ -1,6 +1,7 @@
 // The rows of a comparison: kernels x devices x swept values.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -18,10 +19,10 @@ struct Row {
   std::vector<std::size_t> limits;  // the limit rows that go with this one
 
   double first_result_seconds = 0;
-  double step_seconds = 0;                  // an estimate, from before the samples
-  std::int64_t steps = 0;                   // in a sample
-  std::int64_t turns = 0;                   // how many rounds it is to take part in
-  std::vector<std::vector<Timing>> rounds;  // its samples in each round so far
+  double step_seconds = 0;                             // an estimate, from before the samples
+  std::int64_t steps = 0;                              // in a sample
+  std::int64_t turns = 0;                              // how many rounds it is to take part in
+  std::map<std::int64_t, std::vector<Timing>> rounds;  // its samples, by round
 
   [[nodiscard]] bool alive() const { return succeeded(draft.result.status); }
 };

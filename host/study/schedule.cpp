@@ -8,8 +8,8 @@ namespace {
 
 constexpr double run_budget_seconds = 6;
 constexpr double compare_budget_seconds = 2;
-constexpr std::int64_t run_rounds = 10;
-constexpr std::int64_t compare_rounds = 20;
+constexpr std::int64_t rounds_of_run = 10;
+constexpr std::int64_t rounds_of_compare = 20;
 constexpr std::int64_t fewest_compared_turns = 3;
 // Samples far shorter than this are repeated within a turn.
 constexpr double short_turn_seconds = 0.02;
@@ -22,19 +22,23 @@ std::int64_t how_many_fit(double whole, double each, std::int64_t least, std::in
 
 }  // namespace
 
-Schedule::Schedule(const Request& request, std::vector<Row>& rows) : rows_(rows) {
+Schedule::Schedule(const Request& request, const Group& rows) : rows_(rows) {
   double budget = request.single ? run_budget_seconds : compare_budget_seconds;
   if (request.budget_seconds > 0) budget = request.budget_seconds;
-  std::int64_t rounds = request.single ? run_rounds : compare_rounds;
+  std::int64_t rounds = request.single ? rounds_of_run : rounds_of_compare;
   if (request.samples > 0) rounds = request.samples;
   if (request.samples == 0) repeat_seconds_ = short_turn_seconds;
-  for (Row& row : rows) {
+  for (Row* member : rows) {
+    Row& row = *member;
     if (!row.alive()) continue;
     const Plan& plan = row.draft.plan;
-    const bool all_steps = (request.single && !row.is_limit) || !plan.saves.empty();
-    row.steps = all_steps ? plan.steps
-                          : how_many_fit(budget / static_cast<double>(rounds), row.step_seconds, 1,
-                                         plan.steps);
+    // Transfers don't shrink with the steps, and only a first step meets cold caches.
+    const bool all_steps = (request.single && !row.is_limit) || !plan.saves.empty() ||
+                           !request.buffers.empty() || !request.queue.empty();
+    const std::int64_t most = request.cold_caches ? 1 : plan.steps;
+    row.steps = all_steps
+                    ? plan.steps
+                    : how_many_fit(budget / static_cast<double>(rounds), row.step_seconds, 1, most);
     const std::int64_t fewest = request.single ? 1 : fewest_compared_turns;
     row.turns = how_many_fit(budget, row.step_seconds * static_cast<double>(row.steps),
                              request.samples > 0 ? rounds : fewest, rounds);
@@ -42,12 +46,11 @@ Schedule::Schedule(const Request& request, std::vector<Row>& rows) : rows_(rows)
   }
 }
 
-std::vector<std::size_t> Schedule::order(std::int64_t round) const {
-  std::vector<std::size_t> order;
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
+Group Schedule::order(std::int64_t round) const {
+  Group order;
+  for (Row* row : rows_) {
     // A slow row's few turns are spread over the rounds, and end with the last.
-    const std::int64_t turns = rows_[i].turns;
-    if ((round + 1) * turns / rounds_ > round * turns / rounds_) order.push_back(i);
+    if ((round + 1) * row->turns / rounds_ > round * row->turns / rounds_) order.push_back(row);
   }
   // No row always follows the same other one.
   std::ranges::shuffle(order, std::mt19937_64(static_cast<std::uint64_t>(round)));

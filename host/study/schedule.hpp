@@ -2,25 +2,23 @@
 // machine's speed hits all alike.
 #pragma once
 
-#include <vector>
-
-#include "study/rows.hpp"
+#include "study/groups.hpp"
 
 namespace cldyno {
 
 class Schedule {
  public:
   // Sets each row's steps and turns, from its estimated speed.
-  Schedule(const Request& request, std::vector<Row>& rows);
+  Schedule(const Request& request, const Group& rows);
 
   [[nodiscard]] std::int64_t rounds() const { return rounds_; }
   // The rows that have a turn in the round.
-  [[nodiscard]] std::vector<std::size_t> order(std::int64_t round) const;
+  [[nodiscard]] Group order(std::int64_t round) const;
   // Without its plan.
   [[nodiscard]] Job job(const Row& row, std::int64_t round) const;
 
  private:
-  const std::vector<Row>& rows_;
+  Group rows_;
   std::int64_t rounds_ = 0;
   double repeat_seconds_ = 0;
 };

@@ -11,7 +11,7 @@ namespace cldyno {
 namespace {
 
 constexpr std::size_t max_variants = 10000;
-constexpr std::int64_t max_threads = 4096;
+constexpr std::int64_t max_count = 4096;
 
 // One thing that can be swept.
 struct Axis {
@@ -99,20 +99,53 @@ void add_defines(const Request& request, const Kernel& kernel, const std::vector
   }
 }
 
+void add_count(const std::string& name, const std::string& text, std::int64_t Setup::*member,
+               std::vector<Axis>& axes) {
+  if (text.empty()) return;
+  axes.push_back({name, values_of("--" + name, text), [=](Setup& setup, const std::string& value) {
+                    setup.*member = whole_number(value, 0);
+                    if (setup.*member >= 1 && setup.*member <= max_count) return;
+                    fail(Exit::usage, "--{} {}: give a whole number from 1 to {}", name, value,
+                         max_count);
+                  }});
+}
+
+void add_mode(const std::string& name, const std::string& text,
+              const std::vector<std::string>& modes, std::string Setup::*member,
+              std::vector<Axis>& axes) {
+  if (text.empty()) return;
+  axes.push_back({name, values_of("--" + name, text), [=](Setup& setup, const std::string& value) {
+                    if (!contains(modes, value))
+                      fail(Exit::usage, "--{} has no mode '{}'{}", name, value,
+                           suggestion(value, modes));
+                    setup.*member = value;
+                  }});
+}
+
 void add_options(const Request& request, const Kernel& kernel, std::vector<Axis>& axes) {
-  if (kernel.is_opencl() && !request.build_options.empty()) {
+  add_count("threads", request.threads, &Setup::threads, axes);
+  if (!kernel.is_opencl()) return;
+  if (!request.build_options.empty()) {
     axes.push_back({"options", request.build_options, [](Setup& setup, const std::string& value) {
                       setup.flags.build_options = value;
                     }});
   }
-  if (request.threads.empty()) return;
-  axes.push_back({"threads", values_of("--threads", request.threads),
-                  [](Setup& setup, const std::string& value) {
-                    setup.threads = whole_number(value, 0);
-                    if (setup.threads >= 1 && setup.threads <= max_threads) return;
-                    fail(Exit::usage, "--threads {}: give a whole number from 1 to {}", value,
-                         max_threads);
-                  }});
+  if (!request.chunks.empty() && !mentions(request.queue, "out-of-order")) {
+    fail(Exit::usage, "--chunks has no effect on an in-order queue; add --queue out-of-order");
+  }
+  add_mode("partition", request.partition, {"equally", "counts", "numa"}, &Setup::partition, axes);
+  add_mode("buffers", request.buffers, {"copied", "mapped"}, &Setup::buffers, axes);
+  add_mode("queue", request.queue, {"in-order", "out-of-order"}, &Setup::queue, axes);
+  add_count("chunks", request.chunks, &Setup::chunks, axes);
+}
+
+// A word such as "mapped" speaks for itself. A value that makes no difference is left out.
+std::string label_of(const Axis& axis, const std::string& value, const Setup& setup) {
+  if (axis.values.size() == 1 || (axis.name == "chunks" && setup.queue != "out-of-order"))
+    return {};
+  if (axis.name == "options") return value;
+  const bool is_mode = value == setup.partition || value == setup.buffers || value == setup.queue;
+  return is_mode ? value : axis.name + "=" + value;
 }
 
 void check_axes(const Request& request, const std::vector<Axis>& axes) {
@@ -180,6 +213,7 @@ Setup common_setup(const Request& request) {
   if (request.verify == "off") setup.verify = VerifyMode::off;
   for (const std::string& save : request.saves)
     setup.saves.push_back(parse_save(save, request.slice));
+  setup.cold_caches = request.cold_caches;
   setup.timeout_seconds = request.timeout_seconds;
   return setup;
 }
@@ -199,8 +233,7 @@ std::vector<Variant> sweep(const Request& request, const Workload& workload, con
       for (const std::string& value : axis.values) {
         Variant& added = wider.emplace_back(variant);
         axis.apply(added.setup, value);
-        if (axis.values.size() > 1)
-          added.label = trimmed(added.label + " " + axis.name + "=" + value);
+        added.label = trimmed(added.label + " " + label_of(axis, value, added.setup));
       }
     }
     variants = std::move(wider);

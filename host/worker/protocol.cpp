@@ -34,7 +34,7 @@ WIRE(Device, index, type, simulator, twin, name, vendor, platform, driver, langu
      vector_width, memory_bytes, max_buffer_bytes, uses_host_memory, local_memory_bytes,
      constant_memory_bytes, max_work_group, max_work_items, caches, features)
 WIRE(Inventory, devices, notices)
-WIRE(Placement, device, opencl, threads)
+WIRE(Placement, device, opencl, threads, partition, round_trip, mapped, out_of_order)
 WIRE(Program, path, source, source_hash, function, defines, include_folders, options,
      flush_denormals)
 WIRE(Parameter, name, type, space, read_only)
@@ -42,22 +42,24 @@ WIRE(Entry, name, parameters, local_memory_bytes, required_local)
 WIRE(ElementType, scalar, lanes)
 WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size)
 WIRE(Fill, expression, path, file_shape)
-WIRE(Buffer, name, type, layout, fill, on_device, written)
+WIRE(Buffer, name, type, layout, fill, on_device, written, write_only)
 WIRE(Argument, name, is_buffer, bytes)
 WIRE(Launch, entry, global, local, arguments)
+WIRE(Extent, offset, own_bytes, bytes)
+WIRE(Chunk, launch, extents)
 WIRE(Check, name, steps, buffers)
 WIRE(Save, buffer, path, slice_axis, slice_position)
 WIRE(Plan, placement, program, variables, buffers, launch, steps, swap, reference, outputs, checks,
-     tolerance, saves, timeout_seconds)
+     tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds)
 WIRE(Job, kind, plan, steps, repeat_seconds, read_back)
 WIRE(Phase, name, seconds)
-WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait)
+WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, round_trip, upload, download)
 WIRE(Mismatch, buffer, position, expected, actual, in_halo)
 WIRE(Verdict, name, steps, compared, mismatches, max_error, allowed_error, relative_l2_error,
-     first_mismatch)
+     max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
-WIRE(Outcome, status, message, phases, notices, entries, build_seconds, first_launch_seconds,
-     step_seconds, verdicts, samples, outputs)
+WIRE(Outcome, status, message, phases, notices, entries, build_seconds, compute_units,
+     first_launch_seconds, step_seconds, verdicts, samples, outputs)
 WIRE(Query, wants_devices, job)
 WIRE(Reply, inventory, outcome, error_code, error)
 #undef WIRE

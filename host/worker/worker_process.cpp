@@ -73,7 +73,7 @@ pid_t spawn(const Descriptor& channel, const Descriptor& pulse, bool for_opencl)
 }
 
 bool is_launching(const std::string& phase) {
-  return phase == "warm-up" || phase == "verification" || phase == "kernel";
+  return phase == "warm-up" || phase == "verification" || phase.starts_with("kernel");
 }
 
 std::string describe_death(int status, const std::string& phase) {

@@ -10,13 +10,13 @@ define.SY   = "stride_y / 4"
 define.SZ   = "stride_z / 4"
 define.TILES_X = "ceil_div(nx, 4 * WX)"
 define.TILES_Y = "ceil_div(ny, WY)"
-tune.WX     = { default = "if(device.max_work_group >= 1024 && device.local_memory >= 40000 && nx >
-64, 32, 16)", values = [8, 16, 32] } tune.WY     = { default = 16, values = [8, 16, 32] }
+tune.WX     = { default = "if(device.max_work_group >= 1024 && device.local_memory >= 40000 && nx > 64, 32, 16)", values = [8, 16, 32] }
+tune.WY     = { default = 16, values = [8, 16, 32] }
 
 # As few runs along z as keep 512 items on every compute unit, since each run reads 16 extra planes.
 [tune.PLANES]
-default = "max(16, ceil_div(nz, max(1, device.compute_units * 512 / (WX * WY * TILES_X *
-TILES_Y))))" values  = [32, 64, 128, 256, 512, 1024]
+default = "max(16, ceil_div(nz, max(1, device.compute_units * 512 / (WX * WY * TILES_X * TILES_Y))))"
+values  = [32, 64, 128, 256, 512, 1024]
 */
 // A GPU can do the arithmetic of this stencil faster than its memory can deliver the 16 bytes a
 // point, so the aim is to fetch nothing twice and to keep fetches in flight all the time.

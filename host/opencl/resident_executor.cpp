@@ -1,0 +1,49 @@
+// The usual OpenCL executor: buffers stay on the device.
+#include "opencl/device_memory.hpp"
+#include "opencl/launches.hpp"
+#include "opencl/session.hpp"
+
+namespace cldyno {
+namespace {
+
+class ResidentExecutor final : public Session {
+ public:
+  using Session::Session;
+
+  void allocate(const Plan& plan) override {
+    memory_.reset();
+    translated("allocating",
+               [&] { memory_ = std::make_unique<DeviceMemory>(queue(), plan.buffers); });
+  }
+
+  void write(const std::string& buffer, const Visitor& produce) override {
+    translated("uploading " + buffer, [&] { memory_->write(buffer, produce); });
+  }
+
+  void read(const std::string& buffer, const Visitor& consume) override {
+    translated("downloading " + buffer, [&] { memory_->read(buffer, consume); });
+  }
+
+  Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) override {
+    return translated("launching", [&] {
+      Launches launches(queue(), kernel(plan), step_done);
+      for (std::int64_t step = 0; step < steps; ++step) {
+        launches.enqueue(plan.launch,
+                         [&](const std::string& name) { return memory_->handle(name); });
+        if (!plan.swap.empty()) memory_->swap(plan.swap[0], plan.swap[1]);
+      }
+      return launches.finish();
+    });
+  }
+
+ private:
+  std::unique_ptr<DeviceMemory> memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_resident_executor(const Placement& placement) {
+  return std::make_unique<ResidentExecutor>(placement);
+}
+
+}  // namespace cldyno

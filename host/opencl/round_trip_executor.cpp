@@ -1,0 +1,168 @@
+// An OpenCL executor that times what a program with its data on the host would wait for: getting
+// the inputs to the device, the launches, and getting the results back.
+//
+// Each chunk of the problem has buffers of its own and its own chain of events. On an out-of-order
+// queue the chains are independent, so that one chunk's transfers overlap another's kernel.
+#include "base/process.hpp"
+#include "opencl/device_memory.hpp"
+#include "opencl/launches.hpp"
+#include "opencl/session.hpp"
+
+namespace cldyno {
+namespace {
+
+using Events = std::vector<cl::Event>;
+
+constexpr cl_map_flags read_write = CL_MAP_READ | CL_MAP_WRITE;
+
+// One chunk of one buffer. Between two runs the host can use `address`.
+struct Piece {
+  Extent extent;
+  Allocation host;
+  Allocation device;  // none if mapped: the kernel then uses the host's buffer
+  void* address = nullptr;
+  bool write_only = false;
+
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(extent.bytes); }
+};
+
+double busy_seconds(const Events& events) {
+  double seconds = 0;
+  for (const cl::Event& event : events) {
+    seconds += seconds_between(event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
+                               event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+  }
+  return seconds;
+}
+
+class RoundTripExecutor final : public Session {
+ public:
+  explicit RoundTripExecutor(const Placement& placement)
+      : Session(placement), mapped_(placement.mapped) {}
+  ~RoundTripExecutor() override { release(); }
+
+  void allocate(const Plan& plan) override {
+    release();
+    translated("allocating", [&] {
+      std::size_t stagger = 0;
+      for (const Chunk& chunk : plan.chunks) {
+        auto& pieces = chunks_.emplace_back();
+        for (const auto& [name, extent] : chunk.extents) {
+          Piece& piece = pieces[name];
+          piece.extent = extent;
+          piece.write_only = buffer_named(plan.buffers, name).write_only;
+          piece.host = allocate_buffer(queue(), piece.bytes(), ++stagger, true);
+          if (!mapped_) piece.device = allocate_buffer(queue(), piece.bytes(), ++stagger, false);
+          piece.address =
+              queue().enqueueMapBuffer(piece.host.handle, CL_TRUE, read_write, 0, piece.bytes());
+        }
+      }
+      queue().finish();
+    });
+  }
+
+  void write(const std::string& buffer, const Visitor& produce) override {
+    visit(buffer, produce);
+    if (mapped_) return;
+    // No run uploads a write-only buffer, but verification needs its fill on the device.
+    translated("uploading " + buffer, [&] {
+      for (const Pieces& pieces : chunks_) {
+        const Piece& piece = pieces.at(buffer);
+        if (piece.write_only)
+          queue().enqueueWriteBuffer(piece.device.handle, CL_TRUE, 0, piece.bytes(), piece.address);
+      }
+      queue().finish();
+    });
+  }
+
+  void read(const std::string& buffer, const Visitor& consume) override { visit(buffer, consume); }
+
+  Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) override {
+    return translated("transferring and launching", [&] {
+      const StepDone launch_done = [&](std::int64_t done) {
+        step_done(done / std::ssize(chunks_));
+      };
+      Launches launches(queue(), kernel(plan), launch_done);
+      Events uploads;
+      Events downloads;
+      const double start = now_seconds();
+      for (std::size_t i = 0; i < chunks_.size(); ++i) {
+        auto& pieces = chunks_[i];
+        const auto handle = [&](const std::string& name) {
+          return (mapped_ ? pieces.at(name).host : pieces.at(name).device).handle;
+        };
+        Events ready = hand_over(pieces);
+        uploads.insert(uploads.end(), ready.begin(), ready.end());
+        for (std::int64_t step = 0; step < steps; ++step) {
+          ready = {launches.enqueue(plan.chunks[i].launch, handle, ready)};
+          if (!plan.swap.empty()) std::swap(pieces.at(plan.swap[0]), pieces.at(plan.swap[1]));
+        }
+        take_back(plan, pieces, ready, downloads);
+        queue().flush();
+      }
+      Timing timing = launches.finish();
+      queue().finish();
+      timing.round_trip = now_seconds() - start;
+      timing.upload = busy_seconds(uploads);
+      timing.download = busy_seconds(downloads);
+      return timing;
+    });
+  }
+
+ private:
+  using Pieces = std::map<std::string, Piece>;
+
+  void visit(const std::string& buffer, const Visitor& visitor) const {
+    for (const Pieces& pieces : chunks_) {
+      const Piece& piece = pieces.at(buffer);
+      visitor(piece.extent.offset, {static_cast<std::byte*>(piece.address),
+                                    static_cast<std::size_t>(piece.extent.own_bytes)});
+    }
+  }
+
+  Events hand_over(Pieces& pieces) const {
+    Events events;
+    for (auto& [name, piece] : pieces) {
+      if (mapped_) {
+        queue().enqueueUnmapMemObject(piece.host.handle, std::exchange(piece.address, nullptr),
+                                      nullptr, &events.emplace_back());
+      } else if (!piece.write_only) {
+        queue().enqueueWriteBuffer(piece.device.handle, CL_FALSE, 0, piece.bytes(), piece.address,
+                                   nullptr, &events.emplace_back());
+      }
+    }
+    return events;
+  }
+
+  void take_back(const Plan& plan, Pieces& pieces, const Events& after, Events& events) const {
+    for (auto& [name, piece] : pieces) {
+      const bool written = buffer_named(plan.buffers, name).written;
+      if (mapped_) {
+        piece.address = queue().enqueueMapBuffer(piece.host.handle, CL_FALSE, read_write, 0,
+                                                 piece.bytes(), &after, &events.emplace_back());
+      } else if (written) {
+        queue().enqueueReadBuffer(piece.device.handle, CL_FALSE, 0, piece.bytes(), piece.address,
+                                  &after, &events.emplace_back());
+      }
+    }
+  }
+
+  void release() {
+    for (const Pieces& pieces : chunks_) {
+      for (const auto& [name, piece] : pieces)
+        unmap_quietly(queue(), piece.host.handle, piece.address);
+    }
+    chunks_.clear();
+  }
+
+  bool mapped_;
+  std::vector<Pieces> chunks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_round_trip_executor(const Placement& placement) {
+  return std::make_unique<RoundTripExecutor>(placement);
+}
+
+}  // namespace cldyno

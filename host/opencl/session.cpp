@@ -1,0 +1,57 @@
+#include "opencl/session.hpp"
+
+#include "base/pages.hpp"
+#include "opencl/opencl.hpp"
+#include "opencl/partition.hpp"
+
+namespace cldyno {
+
+Session::Session(const Placement& placement)
+    : device_(placed_device(placement)),
+      context_(device_),
+      queue_(context_, device_,
+             CL_QUEUE_PROFILING_ENABLE |
+                 (placement.out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0)) {}
+
+std::int64_t Session::compute_units() const {
+  return device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+}
+
+std::vector<Entry> Session::build(const Program& program) {
+  if (!programs_.contains(program)) {
+    programs_.emplace(
+        program, translated("building", [&] { return build_program(context_, device_, program); }));
+  }
+  return programs_.at(program).entries;
+}
+
+void Session::evict_caches(std::int64_t bytes) {
+  if (is_cpu(device_)) return evict_host_caches(bytes);
+  // It only reads: lines left dirty would be written back during the sample.
+  Program reader;
+  reader.path = "evict";
+  reader.source =
+      "__kernel void evict(__global uint4* p) { if (any(p[get_global_id(0)] != 0)) p[0] = 0; }";
+  build(reader);
+  translated("emptying the caches", [&] {
+    const auto size = static_cast<std::size_t>(bytes) / 4096 * 4096;
+    if (ballast_() == nullptr) {
+      ballast_ = cl::Buffer(context_, CL_MEM_READ_WRITE, size);
+      queue_.enqueueFillBuffer(ballast_, cl_uint{0}, 0, size);
+      queue_.finish();
+    }
+    cl::Kernel& evict = programs_.at(reader).kernels.at("evict");
+    evict.setArg(0, ballast_);
+    queue_.enqueueNDRangeKernel(evict, cl::NullRange, size / sizeof(cl_uint4));
+    queue_.finish();
+  });
+}
+
+std::unique_ptr<Executor> make_opencl_executor(const Placement& placement) {
+  return translated("opening the device", [&] {
+    return placement.round_trip ? make_round_trip_executor(placement)
+                                : make_resident_executor(placement);
+  });
+}
+
+}  // namespace cldyno

@@ -1,0 +1,40 @@
+// What both OpenCL executors are built on: a device, its context and queue, and built programs.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "model/executor.hpp"
+#include "opencl/compiler.hpp"
+
+namespace cldyno {
+
+class Session : public Executor {
+ public:
+  explicit Session(const Placement& placement);
+
+  [[nodiscard]] std::int64_t compute_units() const override;
+  std::vector<Entry> build(const Program& program) override;
+  void evict_caches(std::int64_t bytes) override;
+
+ protected:
+  [[nodiscard]] const cl::Context& context() const { return context_; }
+  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  [[nodiscard]] const cl::Kernel& kernel(const Plan& plan) const {
+    return programs_.at(plan.program).kernels.at(plan.launch.entry);
+  }
+
+ private:
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::map<Program, BuiltProgram> programs_;
+  cl::Buffer ballast_;  // what is read to push everything else out of the caches
+};
+
+// Buffers stay on the device, and only launches are timed.
+std::unique_ptr<Executor> make_resident_executor(const Placement& placement);
+// Buffers live on the host, and each advance() takes them to the device and back.
+std::unique_ptr<Executor> make_round_trip_executor(const Placement& placement);
+
+}  // namespace cldyno
