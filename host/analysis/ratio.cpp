@@ -60,7 +60,7 @@ bool is_small(double log_ratio) { return std::abs(log_ratio) < std::log1p(least_
 
 Ratio compare_rounds(const Rounds& base, const Rounds& row, double value) {
   const double log_value = std::log(value);
-  if (base.size() < 2 || row.size() < 2) return {value, {}, {}, is_small(log_value)};
+  if (base.size() < 3 || row.size() < 3) return {value, {}, {}, is_small(log_value)};
   std::vector<double> differences;
   for (const auto& [round, seconds] : row) {
     if (base.contains(round)) differences.push_back(std::log(base.at(round) / seconds));

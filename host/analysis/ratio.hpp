@@ -12,7 +12,7 @@ using Rounds = std::map<std::int64_t, double>;
 
 struct Ratio {
   double value = 1;  // of the two medians
-  // 99% confidence. None with fewer than two rounds on a side.
+  // 99% confidence. None with fewer than three rounds on a side.
   std::optional<double> low, high;
   bool tie = true;  // the interval holds 1, or the difference is under 2%
 };

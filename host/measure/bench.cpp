@@ -81,8 +81,7 @@ void Bench::sample(const Job& job, Outcome& outcome) {
     monitor_.whole_phase("restore",
                          [&] { inputs_.restore(plan.buffers, Inputs::Purpose::sample); });
   };
-  // A short sample would also feel the caches and the idle threads that the last row left.
-  if (job.repeat_seconds > 0 || !launched_.contains(launch_key(plan))) {
+  if (job.warm_up || !launched_.contains(launch_key(plan))) {
     reset();
     warm_up(plan, outcome);
   }

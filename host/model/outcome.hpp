@@ -67,6 +67,7 @@ struct Outcome {
   std::string message;
   std::vector<Phase> phases;
   std::vector<std::string> notices;
+  double seconds = 0;  // of the whole job, by the worker's clock
 
   std::vector<Entry> entries;
   double build_seconds = 0;

@@ -22,6 +22,7 @@ struct Placement {
   bool round_trip = false;   // buffers live on the host, and their transfers are timed
   bool mapped = false, out_of_order = false;  // kinds of round trip
 
+  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
   auto operator<=>(const Placement&) const = default;
 };
 
@@ -34,6 +35,7 @@ struct Program {
   std::string options;
   bool flush_denormals = true;
 
+  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
   auto operator<=>(const Program&) const = default;
 };
 

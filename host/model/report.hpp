@@ -29,7 +29,7 @@ struct Measurement {
 
   // Against the first row that ran.
   std::optional<double> speedup, speedup_low, speedup_high;
-  std::string verdict;            // "faster", "slower" or "tie"
+  std::string verdict;            // "faster", "slower" or "tie"; empty with too few rounds to tell
   std::int64_t rank = 0;          // 1 more than the number of rows that are clearly faster
   std::vector<std::size_t> ties;  // the rows that it can't be told from
 };

@@ -20,6 +20,7 @@ struct Job {
   Kind kind = Kind::build;
   Plan plan;
   std::int64_t steps = 1;
+  bool warm_up = false;       // launch once before the samples
   double repeat_seconds = 0;  // short samples are repeated for this long
   bool read_back = false;     // then summarise the outputs, and write the plan's saves
 };

@@ -6,7 +6,6 @@
 // three, so the axes take turns over a bundle of 4 x 4 rows, whose sums wait in L1.
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "base/pages.hpp"
 #include "native/iso3dfd.hpp"
@@ -44,11 +43,12 @@ struct Block {
   Index x, y, z, width, y_end, z_end;
 };
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the attributes of Vector
 template <class Width>
 class BlockUpdater {
  public:
-  BlockUpdater(const Stencil& stencil, float* scratch)
-      : stencil_(stencil), sums_(reinterpret_cast<Vector*>(scratch)) {
+  BlockUpdater(const Stencil& stencil, void* scratch)
+      : stencil_(stencil), sums_(static_cast<Vector*>(scratch)) {
     for (std::size_t r = 0; r < stencil.coeff.size(); ++r) coeff_[r] = stencil.coeff[r] - Vector{};
   }
 
@@ -59,26 +59,7 @@ class BlockUpdater {
       planes = z + bundle <= block.z_end ? bundle : 1;
       for (Index y = block.y, rows = 0; y < block.y_end; y += rows) {
         rows = y + bundle <= block.y_end ? bundle : 1;
-        const Index at = stencil_.offset(block.x, y, z);
-        const Index following = y + rows < block.y_end ? stencil_.offset(0, rows, 0)
-                                                       : stencil_.offset(0, block.y - y, planes);
-        for (Index j = 0; j < rows; ++j) {
-          const Index row = at + j * stencil_.stride_y;
-          planes == 1 ? along_z<1>(row, j, following) : along_z<bundle>(row, j, following);
-        }
-        for (Index k = 0; k < planes; ++k) {
-          const Index plane = at + k * stencil_.stride_z;
-          // The rows above and below the block, which the next planes' first and last bundle need.
-          const Index rim = (y - block.y) % 16;
-          const Index rim_row = stencil_.offset(
-              block.x, rim < 8 ? block.y - 8 + rim : block.y_end + rim - 8, z + planes + k);
-          rows == 1 ? along_y<1>(plane, k, rim_row) : along_y<bundle>(plane, k, rim_row);
-          for (Index j = 0; j < rows; ++j) {
-            const Index row = plane + j * stencil_.stride_y;
-            const Index next_plane = k + 1 < planes ? plane + stencil_.stride_z : at + following;
-            along_x(row, sums_of(j, k), j + 1 < rows ? stencil_.stride_y : next_plane - row);
-          }
-        }
+        update_bundle(block, y, z, rows, planes);
       }
     }
   }
@@ -88,6 +69,30 @@ class BlockUpdater {
   static constexpr int radius = Stencil::radius;
   static constexpr int run = 8;  // vectors along x that share their loads
   using Vector = typename Width::Floats;
+
+  void update_bundle(const Block& block, Index y, Index z, Index rows, Index planes) const {
+    const Index at = stencil_.offset(block.x, y, z);
+    // Each pass fetches a part of what comes later, so that memory is busy all the time.
+    const Index following = y + rows < block.y_end ? stencil_.offset(0, rows, 0)
+                                                   : stencil_.offset(0, block.y - y, planes);
+    // Bundles take turns at the 16 rows beside the block, for the next planes.
+    const Index turn = (y - block.y) % 16;
+    const Index rim_y = (turn < radius ? block.y : block.y_end) + turn - radius;
+    for (Index j = 0; j < rows; ++j) {
+      const Index row = at + j * stencil_.stride_y;
+      planes == 1 ? along_z<1>(row, j, following) : along_z<bundle>(row, j, following);
+    }
+    for (Index k = 0; k < planes; ++k) {
+      const Index plane = at + k * stencil_.stride_z;
+      const Index next_plane = k + 1 < planes ? plane + stencil_.stride_z : at + following;
+      const Index rim_row = stencil_.offset(block.x, rim_y, z + planes + k);
+      rows == 1 ? along_y<1>(plane, k, rim_row) : along_y<bundle>(plane, k, rim_row);
+      for (Index j = 0; j < rows; ++j) {
+        const Index row = plane + j * stencil_.stride_y;
+        along_x(row, sums_of(j, k), j + 1 < rows ? stencil_.stride_y : next_plane - row);
+      }
+    }
+  }
 
   // Volatile, so that a value is loaded once, where it is written, and then kept in a register.
   static Vector load(const void* address) { return *static_cast<const volatile Vector*>(address); }
@@ -239,6 +244,7 @@ class BlockUpdater {
   Vector* sums_;
   Index width_ = 0, vectors_ = 0;
 };
+// NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace
 

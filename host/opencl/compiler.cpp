@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#include <charconv>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -68,6 +69,20 @@ std::string translation_unit(const Program& program) {
   return text + "\"\n" + program.source + "\n";
 }
 
+// NVIDIA's compiler ignores #line: it says <kernel>, and counts the lines that were put in front.
+std::string with_real_lines(std::string log, const Program& program) {
+  constexpr std::string_view marker = "<kernel>:";
+  const auto added = std::ssize(program.defines) + 2;
+  for (auto at = log.find(marker); at != std::string::npos; at = log.find(marker, at + 1)) {
+    std::int64_t line = 0;
+    const char* end = std::from_chars(&log[at + marker.size()], log.data() + log.size(), line).ptr;
+    if (line > added)
+      log.replace(at, static_cast<std::size_t>(end - &log[at]),
+                  fmt::format("{}:{}", program.path, line - added));
+  }
+  return log;
+}
+
 Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
   Parameter parameter;
   parameter.name = trimmed(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index));
@@ -114,6 +129,7 @@ BuiltProgram build_program(const cl::Context& context, const cl::Device& device,
   } catch (const cl::Error& error) {
     std::string log =
         folders.with_real_names(trimmed(handle.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)));
+    log = with_real_lines(log, program);
     if (log.size() > max_log_bytes) log = log.substr(0, log.rfind('\n', max_log_bytes)) + "\n...";
     if (error.err() == CL_INVALID_BUILD_OPTIONS) {
       fail(Exit::build, "the driver does not know the options '{}'; correct --build-options\n{}",

@@ -13,8 +13,6 @@ namespace {
 
 using Events = std::vector<cl::Event>;
 
-constexpr cl_map_flags read_write = CL_MAP_READ | CL_MAP_WRITE;
-
 // One chunk of one buffer. Between two runs the host can use `address`.
 struct Piece {
   Extent extent;
@@ -38,7 +36,10 @@ double busy_seconds(const Events& events) {
 class RoundTripExecutor final : public Session {
  public:
   explicit RoundTripExecutor(const Placement& placement)
-      : Session(placement), mapped_(placement.mapped) {}
+      : Session(placement),
+        mapped_(placement.mapped),
+        up_(placement.out_of_order ? another_queue() : queue()),
+        down_(placement.out_of_order ? another_queue() : queue()) {}
   ~RoundTripExecutor() override { release(); }
 
   void allocate(const Plan& plan) override {
@@ -53,8 +54,7 @@ class RoundTripExecutor final : public Session {
           piece.write_only = buffer_named(plan.buffers, name).write_only;
           piece.host = allocate_buffer(queue(), piece.bytes(), ++stagger, true);
           if (!mapped_) piece.device = allocate_buffer(queue(), piece.bytes(), ++stagger, false);
-          piece.address =
-              queue().enqueueMapBuffer(piece.host.handle, CL_TRUE, read_write, 0, piece.bytes());
+          map(piece, {}).wait();
         }
       }
       queue().finish();
@@ -85,6 +85,11 @@ class RoundTripExecutor final : public Session {
       Launches launches(queue(), kernel(plan), launch_done);
       Events uploads;
       Events downloads;
+      // A program would not upload what it only expects back, nor fetch its inputs again. Mapping
+      // may do both, so those halves happen off the clock.
+      off_the_clock([&](Piece& piece) {
+        if (piece.write_only) unmap(piece);
+      });
       const double start = now_seconds();
       for (std::size_t i = 0; i < chunks_.size(); ++i) {
         auto& pieces = chunks_[i];
@@ -98,11 +103,16 @@ class RoundTripExecutor final : public Session {
           if (!plan.swap.empty()) std::swap(pieces.at(plan.swap[0]), pieces.at(plan.swap[1]));
         }
         take_back(plan, pieces, ready, downloads);
-        queue().flush();
+        for (const cl::CommandQueue* each :
+             std::array<const cl::CommandQueue*, 3>{&up_, &queue(), &down_})
+          each->flush();
       }
       Timing timing = launches.finish();
-      queue().finish();
+      down_.finish();
       timing.round_trip = now_seconds() - start;
+      off_the_clock([&](Piece& piece) {
+        if (piece.address == nullptr) map(piece, {});
+      });
       timing.upload = busy_seconds(uploads);
       timing.download = busy_seconds(downloads);
       return timing;
@@ -120,15 +130,38 @@ class RoundTripExecutor final : public Session {
     }
   }
 
+  cl::Event map(Piece& piece, const Events& after) const {
+    cl::Event event;
+    piece.address = down_.enqueueMapBuffer(piece.host.handle, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE,
+                                           0, piece.bytes(), &after, &event);
+    return event;
+  }
+
+  cl::Event unmap(Piece& piece) const {
+    cl::Event event;
+    up_.enqueueUnmapMemObject(piece.host.handle, std::exchange(piece.address, nullptr), nullptr,
+                              &event);
+    return event;
+  }
+
+  void off_the_clock(const std::function<void(Piece&)>& action) {
+    if (!mapped_) return;
+    for (Pieces& pieces : chunks_) {
+      for (auto& [name, piece] : pieces) action(piece);
+    }
+    up_.finish();
+    down_.finish();
+  }
+
   Events hand_over(Pieces& pieces) const {
     Events events;
     for (auto& [name, piece] : pieces) {
+      if (piece.write_only) continue;
       if (mapped_) {
-        queue().enqueueUnmapMemObject(piece.host.handle, std::exchange(piece.address, nullptr),
-                                      nullptr, &events.emplace_back());
-      } else if (!piece.write_only) {
-        queue().enqueueWriteBuffer(piece.device.handle, CL_FALSE, 0, piece.bytes(), piece.address,
-                                   nullptr, &events.emplace_back());
+        events.push_back(unmap(piece));
+      } else {
+        up_.enqueueWriteBuffer(piece.device.handle, CL_FALSE, 0, piece.bytes(), piece.address,
+                               nullptr, &events.emplace_back());
       }
     }
     return events;
@@ -136,13 +169,12 @@ class RoundTripExecutor final : public Session {
 
   void take_back(const Plan& plan, Pieces& pieces, const Events& after, Events& events) const {
     for (auto& [name, piece] : pieces) {
-      const bool written = buffer_named(plan.buffers, name).written;
+      if (!buffer_named(plan.buffers, name).written) continue;
       if (mapped_) {
-        piece.address = queue().enqueueMapBuffer(piece.host.handle, CL_FALSE, read_write, 0,
-                                                 piece.bytes(), &after, &events.emplace_back());
-      } else if (written) {
-        queue().enqueueReadBuffer(piece.device.handle, CL_FALSE, 0, piece.bytes(), piece.address,
-                                  &after, &events.emplace_back());
+        events.push_back(map(piece, after));
+      } else {
+        down_.enqueueReadBuffer(piece.device.handle, CL_FALSE, 0, piece.bytes(), piece.address,
+                                &after, &events.emplace_back());
       }
     }
   }
@@ -156,6 +188,8 @@ class RoundTripExecutor final : public Session {
   }
 
   bool mapped_;
+  // NVIDIA overlaps transfers with each other only if they are on different queues.
+  cl::CommandQueue up_, down_;
   std::vector<Pieces> chunks_;
 };
 

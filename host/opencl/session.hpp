@@ -20,6 +20,9 @@ class Session : public Executor {
  protected:
   [[nodiscard]] const cl::Context& context() const { return context_; }
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  [[nodiscard]] cl::CommandQueue another_queue() const {
+    return {context_, device_, queue_.getInfo<CL_QUEUE_PROPERTIES>()};
+  }
   [[nodiscard]] const cl::Kernel& kernel(const Plan& plan) const {
     return programs_.at(plan.program).kernels.at(plan.launch.entry);
   }

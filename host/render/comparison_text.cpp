@@ -55,7 +55,7 @@ std::string footnotes(const Report& report) {
   std::string text;
   if (ties) text += "tie: it can't be told from another row, or differs from it by under 2%.\n";
   if (round_trips)
-    text += "Speed-up and rank go by the round trip; the rates are the kernel's alone.\n";
+    text += "Speed-up and rank go by the round trip; the rates by the span of the launches.\n";
   if (!fewer_steps.empty()) {
     const auto [least, most] = std::ranges::minmax(fewer_steps);
     text += fmt::format(

@@ -63,10 +63,9 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
                            ? fmt::format("the median of {} samples, with a spread of {}",
                                          measured.samples.size(), percent_text(measured.spread, 1))
                            : "one sample; --samples N takes more"});
-  table.push_back(
-      {"memory", "a working set of " +
-                     format_bytes(static_cast<double>(measured.working_set_bytes)) +
-                     (measured.fits.empty() ? "" : ", which fits in " + measured.fits)});
+  table.push_back({"memory", "a working set of " +
+                                 format_bytes(static_cast<double>(measured.working_set_bytes)) +
+                                 (measured.fits.empty() ? "" : ", held in " + measured.fits)});
   if (result.placement.round_trip) {
     table.push_back(
         {"round trip", fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",

@@ -65,7 +65,7 @@ std::string Scope::interpolate(const std::string& message) {
 std::string Scope::explain(const Formula& formula) {
   std::vector<std::string> parts;
   for (const std::string& name : names_in(parse_expression(formula.text))) {
-    if (has(name)) parts.push_back(name + " = " + value(name).text());
+    if (has(name) && slots_.at(name).value) parts.push_back(name + " = " + value(name).text());
   }
   return join(parts);
 }

@@ -27,7 +27,7 @@ class Scope {
   std::int64_t count(const Formula& formula, std::string_view what);
   // Replaces each {expression} by its value.
   std::string interpolate(const std::string& message);
-  // "a = 1, b = 2": the names that a formula uses.
+  // "a = 1, b = 2": the names that went into a formula which has been evaluated.
   std::string explain(const Formula& formula);
 
  private:

@@ -188,8 +188,8 @@ Exit exit_of(const Report& report) {
   const bool some_ran = std::ranges::any_of(
       report.results, [](const Result& result) { return result.status != Status::unsupported; });
   for (const Result& result : report.results) {
-    if (result.exit != Exit::success && !(some_ran && result.status == Status::unsupported))
-      return result.exit;
+    const bool counts = result.status != Status::unsupported || !some_ran;
+    if (counts && result.exit != Exit::success) return result.exit;
   }
   return Exit::success;
 }

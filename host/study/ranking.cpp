@@ -34,6 +34,14 @@ Ratio ratio_of(const Contender& base, const Contender& row) {
   return compare_rounds(base.rounds, row.rounds, base.cost / row.cost);
 }
 
+void set_speedup(const Ratio& ratio, Measurement& measured) {
+  measured.speedup = ratio.value;
+  measured.speedup_low = ratio.low;
+  measured.speedup_high = ratio.high;
+  if (ratio.low) measured.verdict = ratio.value > 1 ? "faster" : "slower";
+  if (ratio.tie) measured.verdict = "tie";
+}
+
 }  // namespace
 
 void rank_results(const std::vector<Row>& rows, Report& report) {
@@ -51,12 +59,7 @@ void rank_results(const std::vector<Row>& rows, Report& report) {
       const Ratio ratio = ratio_of(other, row);
       if (ratio.tie) measured.ties.push_back(other.index);
       if (!ratio.tie && ratio.value < 1) ++measured.rank;
-      if (&other != field.data()) continue;
-      measured.speedup = ratio.value;
-      measured.speedup_low = ratio.low;
-      measured.speedup_high = ratio.high;
-      measured.verdict = ratio.value > 1 ? "faster" : "slower";
-      if (ratio.tie) measured.verdict = "tie";
+      if (&other == field.data()) set_speedup(ratio, measured);
     }
   }
 }

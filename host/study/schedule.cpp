@@ -58,8 +58,15 @@ Group Schedule::order(std::int64_t round) const {
 }
 
 Job Schedule::job(const Row& row, std::int64_t round) const {
-  const bool is_short = row.step_seconds * static_cast<double>(row.steps) < repeat_seconds_ / 2;
-  return {Job::Kind::sample, {}, row.steps, is_short ? repeat_seconds_ : 0, round + 1 == rounds_};
+  const double seconds = row.step_seconds * static_cast<double>(row.steps);
+  // A short sample would feel the caches, the idle threads and the new buffers that the last turn
+  // left.
+  return {Job::Kind::sample,
+          {},
+          row.steps,
+          seconds < short_turn_seconds,
+          seconds < repeat_seconds_ / 2 ? repeat_seconds_ : 0,
+          round + 1 == rounds_};
 }
 
 }  // namespace cldyno

@@ -81,10 +81,9 @@ bool uses(const Request& request, const Kernel& kernel, const std::string& name)
 void add_defines(const Request& request, const Kernel& kernel, const std::vector<Kernel>& kernels,
                  std::vector<Axis>& axes, std::vector<std::string>& notices) {
   std::string expressions = request.global + " " + request.local;
-  for (const auto* list : {&request.require, &request.values, &request.defines}) {
-    for (const std::string& text : *list)
-      expressions += " " + (list == &request.require ? text : split_binding(text).second);
-  }
+  expressions += " " + request.steps + " " + join(request.require) + " " + join(request.values);
+  for (const std::string& define : request.defines)
+    expressions += " " + define.substr(std::min(define.size(), define.find('=')));
   for (const std::string& define : request.defines) {
     const auto [name, text] = split_binding(contains(define, '=') ? define : define + "=1");
     const auto used_by = [&, &name = name](const Kernel& user) {

@@ -51,14 +51,14 @@ WIRE(Check, name, steps, buffers)
 WIRE(Save, buffer, path, slice_axis, slice_position)
 WIRE(Plan, placement, program, variables, buffers, launch, steps, swap, reference, outputs, checks,
      tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds)
-WIRE(Job, kind, plan, steps, repeat_seconds, read_back)
+WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back)
 WIRE(Phase, name, seconds)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, round_trip, upload, download)
 WIRE(Mismatch, buffer, position, expected, actual, in_halo)
 WIRE(Verdict, name, steps, compared, mismatches, max_error, allowed_error, relative_l2_error,
      max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
-WIRE(Outcome, status, message, phases, notices, entries, build_seconds, compute_units,
+WIRE(Outcome, status, message, phases, notices, seconds, entries, build_seconds, compute_units,
      first_launch_seconds, step_seconds, verdicts, samples, outputs)
 WIRE(Query, wants_devices, job)
 WIRE(Reply, inventory, outcome, error_code, error)

@@ -58,10 +58,9 @@ class WorkerRunner final : public Runner {
     // A kernel that went wrong may have damaged anything in its process.
     const bool replace = !succeeded(outcome.status) && outcome.status != Status::build_failed;
     if (replace) worker.reset();
-    double rest = now_seconds() - start;
-    for (const Phase& phase : outcome.phases) rest -= phase.seconds;
-    if (replace) outcome.phases.push_back({"failure", rest});
-    if (is_new && !replace) outcome.phases.insert(outcome.phases.begin(), {"start-up", rest});
+    const char* outside_job = is_new ? "start-up" : "messages";
+    outcome.phases.push_back(
+        {replace ? "failure" : outside_job, now_seconds() - start - outcome.seconds});
     return outcome;
   }
 

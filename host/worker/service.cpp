@@ -1,5 +1,6 @@
 #include "worker/service.hpp"
 
+#include "base/process.hpp"
 #include "native/native.hpp"
 #include "opencl/opencl.hpp"
 
@@ -24,6 +25,7 @@ void Service::open(const Placement& placement) {
 }
 
 Outcome Service::run(const Job& job) {
+  const double start = now_seconds();
   Outcome outcome;
   try {
     if (!bench_) open(job.plan.placement);
@@ -38,6 +40,7 @@ Outcome Service::run(const Job& job) {
     outcome.message = "the host ran out of memory; use smaller sizes or free some memory";
   }
   outcome.phases = monitor_.take();
+  outcome.seconds = now_seconds() - start;
   return outcome;
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "formats/png.hpp"
 #include "spec/catalog.hpp"
 #include "support/program.hpp"
 
@@ -46,7 +47,37 @@ TEST_CASE("the OpenMP kernels are right for every instruction set that this CPU 
   }
 }
 
-TEST_CASE("every triad kernel is right") { check_every_kernel("triad", "1,70001"); }
+TEST_CASE("every kernel of the other workloads is right at awkward sizes") {
+  for (const char* workload : {"triad", "copy", "vecadd", "acosh"})
+    check_every_kernel(workload, "1,140001");
+  check_every_kernel("modulate", "1,1001 1,139");
+}
+
+TEST_CASE("5_local takes planes and its work-group size as further values") {
+  const Json result = Shell().result("run iso3dfd 13 11 9 3 5 3 6 --kernel 5_local --device cpu");
+  CHECK(result["status"] == "ok");
+  CHECK(result["params"] == Json{{"PLANES", 5}, {"WY", 3}, {"WX", 6}});
+}
+
+TEST_CASE("modulate halves a picture, with cached and with bypassing stores") {
+  const Shell shell;
+  shell.write("in.png", encode_png({3, 1, 3, {255, 255, 255, 7, 7, 7, 255, 0, 0}, {}}));
+  for (const char* choice :
+       {"--device cpu -D BYPASS=1", "--device openmp -D BYPASS=1", "--device openmp"}) {
+    const Json report = shell.report(
+        fmt::format("run modulate src=@in.png --save dst=out.pgm --save dst=out.png {}", choice));
+    check_has(report["notices"].dump(), {"colour to grey"});
+    CHECK(shell.read("out.pgm") == "P5\n3 1\n255\n\x7F\x03\x26");
+    CHECK(decode_png(shell.read("out.png")).pixels == std::vector<std::uint8_t>{127, 3, 38});
+  }
+}
+
+TEST_CASE("vecadd's sample preset adds (i, -i) to itself") {
+  const Shell shell;
+  CHECK(shell.result("run vecadd 3 --preset sample --device cpu --save sum=sum.npy")["status"] ==
+        "ok");
+  CHECK(shell.read_array("sum.npy") == std::vector<double>{0, 0, 2, -2, 4, -4});
+}
 
 TEST_CASE("the sample preset gives the values of Intel's sample") {
   struct Known {

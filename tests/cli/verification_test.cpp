@@ -63,6 +63,43 @@ TEST_CASE("a kernel that leaves out the outermost ring is caught, whatever the i
   }
 }
 
+TEST_CASE("a pixel that is left out is caught, also after a right kernel and in chunks") {
+  const Shell shell;
+  shell.write("lazy.cl",
+              R"(__kernel void k(__global const uchar* src, __global uchar* dst, int pitch) {
+    const int x = get_global_id(0), y = get_global_id(1);
+    if (x != 5 || y != 1) dst[y * pitch + x] = src[y * pitch + x] / 2;
+  })");
+  for (const char* mode : {"", "--queue out-of-order --chunks 2", "--buffers mapped"}) {
+    const Json report = shell.report(
+        fmt::format("compare modulate 9 8 --device cpu --kernel v1_uchar --kernel lazy.cl {}",
+                    mode),
+        1);
+    CHECK(report["results"][0]["status"] == "ok");
+    check_has(report["results"][1]["message"], {"dst[1, 5] is 255"});
+  }
+}
+
+TEST_CASE("errors are counted in ULP, against a looser bound in a relaxed build") {
+  const Shell shell;
+  shell.write("off.cl", R"(/* cldyno
+    type = { x = "double", y = "double" }
+    */
+    #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+    __kernel void k(__global const double* x, __global double* y) {
+      y[get_global_id(0)] = as_double(as_long(acosh(x[get_global_id(0)])) + 100);
+    })");
+  const std::string run = "run acosh 1000 --device cpu --kernel off.cl ";
+  shell.refuses(run, 1, {"more than 4 ULP"});
+  const Json relaxed = shell.result(run + "--build-options -cl-fast-relaxed-math");
+  CHECK(relaxed["max_ulp"] >= 100);
+  CHECK(relaxed["max_ulp"] <= 104);
+  const Json single = shell.result("run acosh 1000 --device cpu --kernel float");
+  CHECK(single["max_ulp"] > 0.4);
+  CHECK(single["verification"][0]["allowed_ulp"] == 4);
+  shell.refuses("run acosh x=0.5 --device openmp", 2, {"at least 1"});
+}
+
 TEST_CASE("a fault in a later step is found by verifying all steps") {
   // The field counts the steps: without a velocity, 1 after 0 is followed by 2, 3, 4 ...
   const Shell shell;

@@ -85,7 +85,7 @@ TEST_CASE("a picture of a volume shows its strongest plane, or the one asked for
   check_has(strongest.notice, {"y=2"});
   CHECK(strongest.pixels == Pixels{0, 0, 0, 0, 0, 0, 0, 255});
   CHECK(draw(volume, {"", "", 'x', 3}, false).pixels == Pixels{0, 0, 0, 0, 0, 255});
-  volume.memory.as<float>()[2 * 4] = -5;
+  volume.memory.as<float>()[8] = -5;
   CHECK(draw(volume, {}, true).channels == 3);
 }
 
