@@ -6,12 +6,14 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
 namespace cldyno {
 namespace {
 
 constexpr double least_difference = 0.02;
+constexpr double beyond_extremes = 1.5;
 constexpr std::size_t fewest_pairs = 6;
 
 struct Estimate {
@@ -68,9 +70,16 @@ Ratio compare_rounds(const Rounds& base, const Rounds& row, double value) {
   const Estimate estimate =
       differences.size() >= fewest_pairs ? trimmed_mean(differences) : unpaired(base, row);
   const double margin = critical_t(estimate.freedom) * std::sqrt(estimate.variance);
-  // The interval is stretched to hold the figure that the table shows.
-  const double low = std::min(estimate.mean - margin, log_value);
-  const double high = std::max(estimate.mean + margin, log_value);
+  // From three or four rounds, one outlier makes the t interval absurdly wide. So it reaches only
+  // a little beyond the most extreme pairing. It is stretched to hold the figure that is shown.
+  const auto [base_least, base_most] = std::ranges::minmax(std::views::values(base));
+  const auto [row_least, row_most] = std::ranges::minmax(std::views::values(row));
+  const double low =
+      std::min(std::max(estimate.mean - margin, std::log(base_least / row_most / beyond_extremes)),
+               log_value);
+  const double high =
+      std::max(std::min(estimate.mean + margin, std::log(base_most / row_least * beyond_extremes)),
+               log_value);
   return {value, std::exp(low), std::exp(high),
           (low <= 0 && high >= 0) || is_small(log_value) || is_small(estimate.mean)};
 }

@@ -61,7 +61,8 @@ class Options {
 };
 
 CLI::Validator above_zero() {
-  return {[](const std::string& text) {
+  return {[](std::string& text) {
+            text.erase(0, text.find_first_not_of('0'));  // CLI11 would read 010 as octal
             const double value = std::strtod(text.c_str(), nullptr);
             return value > 0 && value <= 1e6 ? "" : "give a number above 0, and at most 1000000";
           },
@@ -117,14 +118,14 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
                  "Also measure the bandwidth limit, and give the share of it");
   measuring.flag("--cold-caches", request.cold_caches, "Empty the caches before each sample");
   measuring.value("--samples", "N", request.samples, "Take exactly this many samples of each row")
-      ->check(above_zero());
+      ->transform(above_zero());
   measuring
       .value("--budget", "SECONDS", request.budget_seconds, "Kernel time to spend on each row")
-      ->check(above_zero());
+      ->transform(above_zero());
   measuring
       .value("--timeout", "SECONDS", request.timeout_seconds,
              "The limit for one build or launch (60)")
-      ->check(above_zero());
+      ->transform(above_zero());
   measuring.flag("--in-process", invocation.in_process,
                  "Use no worker, for debuggers and profilers");
 

@@ -1,6 +1,7 @@
 #include <fmt/chrono.h>
 
 #include <ctime>
+#include <set>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -10,6 +11,7 @@
 #include "render/json.hpp"
 #include "render/text.hpp"
 #include "study/comparison.hpp"
+#include "study/options.hpp"
 #include "worker/runners.hpp"
 
 namespace cldyno {
@@ -20,11 +22,23 @@ struct Destination {
   std::string (*render)(const Report&);
 };
 
-std::vector<Destination> destinations_of(const Invocation& invocation) {
-  if (!invocation.json_path.empty() && invocation.json_path == invocation.csv_path) {
-    fail(Exit::usage, "--json and --csv both write to {}; give one of them another file",
-         invocation.json_path);
+void check_distinct(const Invocation& invocation) {
+  std::vector<std::string> paths{invocation.json_path, invocation.csv_path};
+  for (const std::string& save : invocation.request.saves)
+    paths.push_back(split_binding(save).second);
+  std::erase(paths, "");
+  std::set<std::filesystem::path> seen;
+  for (const std::string& path : paths) {
+    std::error_code unreachable;  // that gets its own message later
+    const auto file =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+    if (!unreachable && !seen.insert(file).second)
+      fail(Exit::usage, "two outputs go to {}; give each a file of its own", path);
   }
+}
+
+std::vector<Destination> destinations_of(const Invocation& invocation) {
+  check_distinct(invocation);
   std::vector<Destination> destinations{{invocation.json_path, render_json},
                                         {invocation.csv_path, render_csv}};
   std::erase_if(destinations,

@@ -70,6 +70,7 @@ void Bench::verify(const Plan& plan, Outcome& outcome) {
     });
     if (verdict.first_mismatch)
       fail(Exit::wrong, "{}", describe_mismatch(verdict, *verdict.first_mismatch));
+    monitor_.whole_phase("verification", [&] { check_inputs_kept(executor_, plan, check); });
   }
   if (!plan.checks.empty()) outcome.status = Status::ok;
 }

@@ -113,8 +113,12 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
                     const Expected& expected, Verdict& verdict) {
   const double share =
       is_real(buffer.type.scalar) ? plan.tolerance * static_cast<double>(verdict.steps) : 0;
-  const ErrorTally blank{&expected.values, share * expected.scale, buffer.layout.halo > 0,
-                         buffer.type.scalar, is_real(buffer.type.scalar) ? plan.ulp : 0};
+  // Below this scale, what flushing denormals loses exceeds rounding.
+  const double least =
+      buffer.type.scalar == Scalar::f32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+  const ErrorTally blank{&expected.values, share * std::max(expected.scale, least),
+                         buffer.layout.halo > 0, buffer.type.scalar,
+                         is_real(buffer.type.scalar) ? plan.ulp : 0};
   ErrorTally tally = blank;
   executor.read(buffer.name, scanner(buffer, blank, tally));
 
@@ -133,6 +137,25 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
   tally.first.buffer = buffer.name;
   tally.first.position = position_of(buffer, tally.first_offset);
   verdict.first_mismatch = tally.first;
+}
+
+void check_inputs_kept(Executor& executor, const Plan& plan, const Check& check) {
+  for (const Buffer& buffer : check.buffers) {
+    if (!buffer.written || buffer.write_only || contains(plan.outputs, buffer.name) ||
+        contains(plan.swap, buffer.name))
+      continue;
+    const Executor::Visitor fill = filler(check.buffers, buffer.name);
+    executor.read(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
+      const Pages initial(piece.size());
+      fill(offset, initial.bytes());
+      const auto changed = std::ranges::mismatch(piece, initial.bytes()).in1;
+      if (changed == piece.end()) return;
+      const std::int64_t scalar =
+          (offset + (changed - piece.begin())) / size_of(buffer.type.scalar);
+      fail(Exit::wrong, "the kernel changed {}[{}], which is an input; declare it const",
+           buffer.name, fmt::join(position_of(buffer, scalar), ", "));
+    });
+  }
 }
 
 std::string describe_mismatch(const Verdict& verdict, const Mismatch& first) {

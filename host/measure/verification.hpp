@@ -20,6 +20,9 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
 void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
                     const Expected& expected, Verdict& verdict);
 
+// Throws if the kernel has changed a buffer that is neither an output nor swapped.
+void check_inputs_kept(Executor& executor, const Plan& plan, const Check& check);
+
 // For a verdict with a mismatch.
 std::string describe_mismatch(const Verdict& verdict, const Mismatch& first);
 

@@ -88,8 +88,9 @@ class OpenmpExecutor final : public Executor {
 }  // namespace
 
 std::unique_ptr<Executor> make_openmp_executor(std::int64_t threads) {
-  static const int all = omp_get_max_threads();
-  return std::make_unique<OpenmpExecutor>(threads != 0 ? static_cast<int>(threads) : all);
+  static const int all = std::min(omp_get_max_threads(), omp_get_thread_limit());
+  return std::make_unique<OpenmpExecutor>(
+      threads != 0 ? std::min(static_cast<int>(threads), omp_get_thread_limit()) : all);
 }
 
 }  // namespace cldyno

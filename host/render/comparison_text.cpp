@@ -45,15 +45,19 @@ std::string footnotes(const Report& report) {
   std::vector<std::int64_t> fewer_steps;
   bool ties = false;
   bool round_trips = false;
+  bool unsure = false;
   for (const Result& result : report.results) {
     if (!result.measurement) continue;
     if (result.measurement->steps_timed < result.steps)
       fewer_steps.push_back(result.measurement->steps_timed);
+    unsure = unsure || (result.measurement->samples.size() < 3 && report.results.size() > 1);
     ties = ties || !result.measurement->ties.empty();
     round_trips = round_trips || result.placement.round_trip;
   }
   std::string text;
   if (ties) text += "tie: it can't be told from another row, or differs from it by under 2%.\n";
+  if (unsure)
+    text += "Under three samples cannot show that a difference is real; raise --samples.\n";
   if (round_trips)
     text += "Speed-up and rank go by the round trip; the rates by the span of the launches.\n";
   if (!fewer_steps.empty()) {

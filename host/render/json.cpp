@@ -137,6 +137,7 @@ Json result_json(const Result& result) {
             {"device", device_json(result.device)},
             {"threads", result.threads},
             {"partition", result.placement.partition},
+            {"round_trip", result.placement.round_trip},
             {"buffers", result.placement.mapped ? "mapped" : "copied"},
             {"queue", result.placement.out_of_order ? "out-of-order" : "in-order"},
             {"chunks", result.chunks},

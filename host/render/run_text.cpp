@@ -97,6 +97,13 @@ std::string render_run(const Report& report) {
       {"device",
        joined({device_text(result.device),
                counted(threads, result.device.is_opencl() ? "compute unit" : "thread")})}};
+  if (!result.global.empty()) {
+    table.push_back(
+        {"launch",
+         fmt::format("{} items, in work-groups of {}", fmt::join(result.global, " x "),
+                     result.local.empty() ? "the driver's choice"
+                                          : fmt::format("{}", fmt::join(result.local, " x ")))});
+  }
   add_status(result, table);
   if (!result.measurement) return render_table(table, "ll");
   add_speed(result, *result.measurement, table);

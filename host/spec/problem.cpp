@@ -1,5 +1,7 @@
 #include "spec/problem.hpp"
 
+#include <filesystem>
+
 #include "base/text.hpp"
 #include "spec/buffers.hpp"
 #include "spec/input_files.hpp"
@@ -65,14 +67,36 @@ Bindings all_bindings(const Workload& workload, const Setup& setup) {
   return all;
 }
 
-// A variable keeps the kind of its default where it can, so that h=20 divides like 20.0, and
-// n=1e8 like an integer.
-Number like_default(Number value, const Formula& initial) {
-  const Expression expression = parse_expression(initial.text);
-  if (expression.kind == Expression::Kind::number && !expression.number.is_integer()) {
-    return value.real();
+Expression with_real_division(Expression expression) {
+  for (Expression& argument : expression.arguments) argument = with_real_division(argument);
+  if (expression.is_call("/")) {
+    expression.arguments[0] = {
+        Expression::Kind::call, {}, "*", {parse_expression("1.0"), expression.arguments[0]}};
   }
-  return expression.kind == Expression::Kind::number && value.whole() ? value.integer() : value;
+  return expression;
+}
+
+// A variable keeps the kind of its default where it can: h=25/2 is 12.5, and n=1e8 an integer.
+Number variable_value(const Variable& variable, Formula formula, Scope& scope) {
+  const Expression initial =
+      located(variable.value.where, [&] { return parse_expression(variable.value.text); });
+  if (initial.kind != Expression::Kind::number) return scope.evaluate(formula);
+  if (initial.number.is_integer()) {
+    const Number value = scope.evaluate(formula);
+    return value.whole() ? value.integer() : value;
+  }
+  formula.text = located(
+      formula.where, [&] { return to_text(with_real_division(parse_expression(formula.text))); });
+  return scope.evaluate(formula).real();
+}
+
+// One spelling for one fill, since it goes into the row's id.
+std::string spelling_of(const Fill& fill) {
+  if (!fill.path.empty()) return "@" + std::filesystem::path(fill.path).lexically_normal().string();
+  const Expression expression = parse_expression(fill.expression);
+  const auto whole =
+      expression.kind == Expression::Kind::number ? expression.number.whole() : std::nullopt;
+  return whole ? std::to_string(*whole) : fill.expression;
 }
 
 Work resolve_work(const Workload& workload, Scope& scope) {
@@ -114,8 +138,7 @@ void resolve_problem(const Workload& workload, const Setup& setup, Draft& draft)
   Plan& plan = draft.plan;
   for (const Variable& variable : workload.variables) {
     scope.define(variable.name, [variable, formula = bindings.at(variable.name)](Scope& names) {
-      const Number value = names.evaluate(formula);
-      return located(variable.value.where, [&] { return like_default(value, variable.value); });
+      return variable_value(variable, formula, names);
     });
   }
   const auto buffers = buffers_for(workload, setup.kernel);
@@ -131,6 +154,8 @@ void resolve_problem(const Workload& workload, const Setup& setup, Draft& draft)
   draft.result.steps = plan.steps = steps ? scope.count(steps, "the number of steps") : 1;
   plan.variables = draft.result.variables;
   plan.buffers = resolve_buffers(buffers, bindings, scope, draft.notices);
+  for (auto& [name, text] : draft.result.inputs)
+    text = spelling_of(buffer_named(plan.buffers, name).fill);
   plan.swap = workload.swap;
   plan.outputs = workload.verify.outputs;
   check_swap(workload, plan);

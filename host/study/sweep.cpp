@@ -1,11 +1,10 @@
 #include "study/sweep.hpp"
 
-#include <charconv>
-#include <filesystem>
 #include <functional>
 
 #include "base/text.hpp"
 #include "spec/kernel_file.hpp"
+#include "study/options.hpp"
 
 namespace cldyno {
 namespace {
@@ -36,18 +35,6 @@ Axis define_axis(const std::string& name, const std::string& text) {
   return {name, values_of(name, text), [name](Setup& setup, const std::string& value) {
             setup.flags.defines[name] = {value, "-D " + name + "=" + value};
           }};
-}
-
-std::pair<std::string, std::string> split_binding(const std::string& text) {
-  const auto equals = text.find('=');
-  if (equals == std::string::npos) return {"", text};
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
-std::int64_t whole_number(const std::string& text, std::int64_t otherwise) {
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? value : otherwise;
 }
 
 // Positional values set the workload's variables, and then the parameters of a named kernel.
@@ -121,9 +108,7 @@ void add_mode(const std::string& name, const std::string& text,
                   }});
 }
 
-void add_options(const Request& request, const Kernel& kernel, std::vector<Axis>& axes) {
-  add_count("threads", request.threads, &Setup::threads, axes);
-  if (!kernel.is_opencl()) return;
+void add_opencl_options(const Request& request, std::vector<Axis>& axes) {
   if (!request.build_options.empty()) {
     axes.push_back({"options", request.build_options, [](Setup& setup, const std::string& value) {
                       setup.flags.build_options = value;
@@ -138,10 +123,38 @@ void add_options(const Request& request, const Kernel& kernel, std::vector<Axis>
   add_count("chunks", request.chunks, &Setup::chunks, axes);
 }
 
+void refuse_opencl_options(const Request& request) {
+  const std::map<std::string, std::string> options{
+      {"--build-options", join(request.build_options, "")},
+      {"-I", join(request.include_folders)},
+      {"--entry", request.entry},
+      {"--global", request.global},
+      {"--local", request.local},
+      {"--partition", request.partition},
+      {"--buffers", request.buffers},
+      {"--queue", request.queue},
+      {"--chunks", request.chunks}};
+  for (const auto& [flag, value] : options) {
+    if (!value.empty())
+      fail(Exit::usage, "{} applies to OpenCL kernels, and only OpenMP is to run; leave it out",
+           flag);
+  }
+}
+
+void add_common_options(const Request& request, std::vector<Axis>& axes) {
+  add_count("threads", request.threads, &Setup::threads, axes);
+  if (request.steps.empty()) return;
+  axes.push_back(
+      {"steps", values_of("--steps", request.steps), [](Setup& setup, const std::string& value) {
+         setup.steps = {value, "--steps"};
+       }});
+}
+
 // A word such as "mapped" speaks for itself. A value that makes no difference is left out.
 std::string label_of(const Axis& axis, const std::string& value, const Setup& setup) {
   if (axis.values.size() == 1 || (axis.name == "chunks" && setup.queue != "out-of-order"))
     return {};
+  if (axis.name == "threads" && setup.partition == "numa") return {};
   if (axis.name == "options") return value;
   const bool is_mode = value == setup.partition || value == setup.buffers || value == setup.queue;
   return is_mode ? value : axis.name + "=" + value;
@@ -165,64 +178,16 @@ void check_axes(const Request& request, const std::vector<Axis>& axes) {
   }
 }
 
-std::vector<Formula> formulas_of(const std::string& flag, const std::vector<std::string>& texts) {
-  std::vector<Formula> formulas(texts.size());
-  std::ranges::transform(texts, formulas.begin(), [&](const std::string& text) {
-    return Formula{text, flag};
-  });
-  return formulas;
-}
-
-Save parse_save(const std::string& text, const std::string& slice) {
-  const auto [buffer, path] = split_binding(text);
-  if (buffer.empty() || path.empty()) {
-    fail(Exit::usage, "--save {}: name a buffer and a file, as in --save NAME=out.npy", text);
-  }
-  Save save{buffer, path};
-  if (slice.empty()) return save;
-  save.slice_axis = slice.front();
-  if (slice.size() > 1)
-    save.slice_position = slice[1] == '=' ? whole_number(slice.substr(2), -1) : -1;
-  if (!contains(std::string("xyz"), save.slice_axis) ||
-      (slice.size() > 1 && save.slice_position < 0)) {
-    fail(Exit::usage, "--slice {}: give x, y or z, or a plane such as z=10", slice);
-  }
-  return save;
-}
-
 }  // namespace
-
-Setup common_setup(const Request& request) {
-  Setup setup;
-  setup.preset = request.preset;
-  setup.steps = {request.steps, "--steps"};
-  setup.flags.entry = request.entry;
-  if (!request.global.empty())
-    setup.flags.global = formulas_of("--global", split_list(request.global));
-  if (!request.local.empty()) setup.flags.local = formulas_of("--local", split_list(request.local));
-  setup.flags.require = formulas_of("--require", request.require);
-  for (const std::string& folder : request.include_folders) {
-    if (!std::filesystem::is_directory(folder)) {
-      fail(Exit::usage, "-I {}: there is no such folder; check the path", folder);
-    }
-    setup.include_folders.push_back(std::filesystem::absolute(folder));
-  }
-  setup.flush_denormals = request.denormals == "flush";
-  if (request.verify == "all") setup.verify = VerifyMode::all;
-  if (request.verify == "off") setup.verify = VerifyMode::off;
-  for (const std::string& save : request.saves)
-    setup.saves.push_back(parse_save(save, request.slice));
-  setup.cold_caches = request.cold_caches;
-  setup.timeout_seconds = request.timeout_seconds;
-  return setup;
-}
 
 std::vector<Variant> sweep(const Request& request, const Workload& workload, const Kernel& kernel,
                            const std::vector<Kernel>& kernels, std::vector<std::string>& notices) {
   std::vector<Axis> axes;
   add_values(request, workload, kernel, axes);
   add_defines(request, kernel, kernels, axes, notices);
-  add_options(request, kernel, axes);
+  if (kernel.is_opencl()) add_opencl_options(request, axes);
+  if (std::ranges::none_of(kernels, &Kernel::is_opencl)) refuse_opencl_options(request);
+  add_common_options(request, axes);
   check_axes(request, axes);
   std::vector<Variant> variants{{common_setup(request), {}}};
   variants.front().setup.kernel = kernel;

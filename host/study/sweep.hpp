@@ -14,9 +14,6 @@ struct Variant {
   std::string label;  // the swept values
 };
 
-// The options that every row shares.
-Setup common_setup(const Request& request);
-
 // `kernels` are all of the comparison's: a -D that others use and this one doesn't is left out.
 std::vector<Variant> sweep(const Request& request, const Workload& workload, const Kernel& kernel,
                            const std::vector<Kernel>& kernels, std::vector<std::string>& notices);

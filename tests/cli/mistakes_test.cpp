@@ -20,6 +20,8 @@ TEST_CASE("mistakes in values") {
   shell.refuses(run + "-D BY=0", 2, {"requires", "BY = 0"});
   shell.refuses(run + "h=0", 2, {"h and dt must be above 0"});
   shell.refuses(run + "velocity=-1", 2, {"negative"});
+  shell.refuses(run + "--local 4", 2, {"--local applies to OpenCL"});
+  shell.refuses(run + "--save prev=a.npy --json ./a.npy", 2, {"two outputs"});
   shell.refuses(run + "--threads 0", 2, {"--threads 0"});
   shell.refuses(run + "--timeout 0", 2, {"--timeout"});
 }

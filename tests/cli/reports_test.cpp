@@ -76,7 +76,17 @@ TEST_CASE("ids are equal exactly for the same experiment") {
   }
   CHECK(ids.size() == 32);
   CHECK(ids.contains(
-      shell.result("run iso3dfd 8 8 4 velocity=2000 --kernel 6_tuned --threads 2 -D BY=8")["id"]));
+      shell.result("run iso3dfd 8 8 4 velocity=2e3 --kernel 6_tuned --threads 2 -D BY=8")["id"]));
+}
+
+TEST_CASE("numbers mean what they say") {
+  const Json report =
+      Shell().report("compare iso3dfd 4 4 9/2 h=51/2 --kernel 6_tuned --steps 1,2 --samples 010");
+  const Json& result = report["results"][1];
+  CHECK(result["variables"]["nz"] == 4);
+  CHECK(result["variables"]["h"] == 25.5);
+  CHECK(result["steps"] == 2);
+  CHECK(result["samples"].size() == 10);
 }
 
 TEST_CASE("a sub-device and a run without a worker are verified too") {

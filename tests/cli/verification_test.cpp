@@ -80,6 +80,22 @@ TEST_CASE("a pixel that is left out is caught, also after a right kernel and in 
   }
 }
 
+TEST_CASE("a kernel that changes an input is wrong, and one that merely could is not") {
+  const Shell shell;
+  shell.write("k.cl",
+              R"(__kernel void k(__global float2* a, __global float2* b, __global float2* sum) {
+    const int i = get_global_id(0);
+    sum[i] = a[i] + b[i];
+    if (i == SPOILT) b[i].y = 5;
+  })");
+  shell.refuses("run vecadd 100 --device cpu --kernel k.cl -D SPOILT=42", 1, {"changed b[42, 1]"});
+  CHECK(shell.result("run vecadd 100 --device cpu --kernel k.cl -D SPOILT=-1")["status"] == "ok");
+}
+
+TEST_CASE("flushing denormal inputs is no fault of the kernel's") {
+  CHECK(Shell().result("run iso3dfd 8 8 8 3 prev=1e-39 next=0 --device openmp")["status"] == "ok");
+}
+
 TEST_CASE("errors are counted in ULP, against a looser bound in a relaxed build") {
   const Shell shell;
   shell.write("off.cl", R"(/* cldyno

@@ -120,6 +120,11 @@ TEST_CASE("too few rounds give no interval, and rounds apart are compared unpair
   CHECK_FALSE(compare_rounds(early, {{3, 3.0}, {4, 3.3}, {5, 2.7}}, 1 / 3.0).tie);
 }
 
+TEST_CASE("one outlier in three rounds does not hide a hundredfold difference") {
+  CHECK_FALSE(
+      compare_rounds({{0, 100}, {1, 101}, {2, 900}}, {{0, 1}, {1, 1.1}, {2, 3}}, 101 / 1.1).tie);
+}
+
 TEST_CASE("rows are grouped by whether their workers fit in memory together") {
   std::vector<Row> rows(4);
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -1,0 +1,18 @@
+// Reading the options that are the same for every row.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "spec/resolve.hpp"
+#include "study/request.hpp"
+
+namespace cldyno {
+
+Setup common_setup(const Request& request);
+
+// NAME=VALUE. Without an equals sign the name is empty.
+std::pair<std::string, std::string> split_binding(const std::string& text);
+std::int64_t whole_number(const std::string& text, std::int64_t otherwise);
+
+}  // namespace cldyno
