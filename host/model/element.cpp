@@ -108,9 +108,8 @@ std::vector<std::uint8_t> encode(Scalar scalar, Number value) {
       if (misfits<T>(value.real()) != 0) refuse_value(scalar, value);
       item = static_cast<T>(value.real());
     }
-    std::vector<std::uint8_t> bytes(sizeof(T));
-    std::memcpy(bytes.data(), &item, sizeof(T));
-    return bytes;
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(&item);
+    return std::vector<std::uint8_t>(bytes, bytes + sizeof(T));
   });
 }
 

@@ -37,7 +37,7 @@ std::string Scratch::read(const std::string& name) const {
 }
 
 std::vector<double> Scratch::read_array(const std::string& name) const {
-  const ArrayView& view = open_array(path(name));
+  const ArrayView view = open_array(path(name));
   std::vector<double> values(static_cast<std::size_t>(count_of(view.shape)));
   load(view.scalar, view.data, 1, values);
   return values;
