@@ -6,7 +6,7 @@
 namespace cldyno {
 namespace {
 
-constexpr double run_budget_seconds = 6;
+constexpr double run_budget_seconds = 12;
 constexpr double compare_budget_seconds = 2;
 constexpr std::int64_t rounds_of_run = 10;
 constexpr std::int64_t rounds_of_compare = 20;
@@ -23,8 +23,6 @@ std::int64_t how_many_fit(double whole, double each, std::int64_t least, std::in
 }  // namespace
 
 Schedule::Schedule(const Request& request, const Group& rows) : rows_(rows) {
-  double budget = request.single ? run_budget_seconds : compare_budget_seconds;
-  if (request.budget_seconds > 0) budget = request.budget_seconds;
   std::int64_t rounds = request.single ? rounds_of_run : rounds_of_compare;
   if (request.samples > 0) rounds = request.samples;
   if (request.samples == 0) repeat_seconds_ = short_turn_seconds;
@@ -32,9 +30,12 @@ Schedule::Schedule(const Request& request, const Group& rows) : rows_(rows) {
     Row& row = *member;
     if (!row.alive()) continue;
     const Plan& plan = row.draft.plan;
+    const bool is_run = request.single && !row.is_limit;
+    const double usual_budget = is_run ? run_budget_seconds : compare_budget_seconds;
+    const double budget = request.budget_seconds > 0 ? request.budget_seconds : usual_budget;
     // Transfers don't shrink with the steps, and only a first step meets cold caches.
-    const bool all_steps = (request.single && !row.is_limit) || !plan.saves.empty() ||
-                           !request.buffers.empty() || !request.queue.empty();
+    const bool all_steps =
+        is_run || !plan.saves.empty() || !request.buffers.empty() || !request.queue.empty();
     const std::int64_t most = request.cold_caches ? 1 : plan.steps;
     row.steps = all_steps
                     ? plan.steps

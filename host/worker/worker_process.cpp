@@ -82,6 +82,12 @@ std::string describe_death(int status, const std::string& phase) {
     return fmt::format("the driver ended the worker with status {}{}; see its messages above",
                        WEXITSTATUS(status), when);
   }
+  if (WTERMSIG(status) == SIGABRT) {
+    return fmt::format(
+        "the worker aborted{}; see the driver's messages above, and look for too much local memory "
+        "or a write out of bounds",
+        when);
+  }
   if (WTERMSIG(status) == SIGKILL) {
     return fmt::format("the worker was killed{}, probably for want of memory; use smaller sizes",
                        when);

@@ -93,7 +93,11 @@ TEST_CASE("an illegal work-group names the limit") {
   shell.refuses(run + "mine.cl --local 2", 2, {"3 values"});
   shell.write_stencil("greedy.cl", "/* last */",
                       "__local volatile float t[1 << 24]; t[at] = sum; next[at] = t[x];");
-  shell.refuses(run + "greedy.cl", 5, {"64.0 MiB of local memory"});
+  // PoCL 5 reports no local memory for any kernel, and aborts at the launch.
+  const Ran ran = shell.run(run + "greedy.cl");
+  const bool untold = ran.err.find("total size 0 bytes") != std::string::npos;
+  CHECK(ran.code == (untold ? 4 : 5));
+  check_has(ran.err, {untold ? "too much local memory" : "64.0 MiB of local memory"});
 }
 
 TEST_CASE("without an OpenCL platform the package is named, and OpenMP runs") {
