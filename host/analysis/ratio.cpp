@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
-#include <ranges>
+
 #include <vector>
 
 namespace cldyno {
@@ -56,6 +56,11 @@ Estimate unpaired(const Rounds& base, const Rounds& row) {
   return {a.mean - b.mean, variance, weights > 0 ? variance * variance / weights : 1};
 }
 
+std::pair<double, double> extremes_of(const Rounds& rounds) {
+  const auto [least, most] = std::ranges::minmax_element(rounds, {}, &Rounds::value_type::second);
+  return {least->second, most->second};
+}
+
 bool is_small(double log_ratio) { return std::abs(log_ratio) < std::log1p(least_difference); }
 
 }  // namespace
@@ -72,8 +77,8 @@ Ratio compare_rounds(const Rounds& base, const Rounds& row, double value) {
   const double margin = critical_t(estimate.freedom) * std::sqrt(estimate.variance);
   // From three or four rounds, one outlier makes the t interval absurdly wide. So it reaches only
   // a little beyond the most extreme pairing. It is stretched to hold the figure that is shown.
-  const auto [base_least, base_most] = std::ranges::minmax(std::views::values(base));
-  const auto [row_least, row_most] = std::ranges::minmax(std::views::values(row));
+  const auto [base_least, base_most] = extremes_of(base);
+  const auto [row_least, row_most] = extremes_of(row);
   const double low =
       std::min(std::max(estimate.mean - margin, std::log(base_least / row_most / beyond_extremes)),
                log_value);

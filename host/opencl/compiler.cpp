@@ -59,7 +59,7 @@ class IncludeFolders {
 };
 
 std::string translation_unit(const Program& program) {
-  // NVIDIA's cache looks at the source but not at its includes; the hash covers them.
+  // A driver's cache may look at the source but not at its includes; the hash covers them.
   std::string text = fmt::format("#define CLDYNO_SOURCE_HASH 0x0{}\n", program.source_hash);
   for (const auto& [name, value] : program.defines)
     text += fmt::format("#define {} {}\n", name, value);

@@ -17,7 +17,7 @@ cl::Device placed_device(const Placement& placement) {
   if (placement.partition == "counts") request[0] = CL_DEVICE_PARTITION_BY_COUNTS;
   if (placement.partition == "numa")
     request = {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA};
-  // Parts are never released: PoCL 3's threads go on using them.
+  // The parts live as long as the worker, whatever the driver keeps of them.
   static auto& parts = *new std::vector<cl::Device>;
   try {
     whole.createSubDevices(request.data(), &parts);
