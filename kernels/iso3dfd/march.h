@@ -3,9 +3,9 @@
 // Updates `count` points from `at` on, `along` apart. The 17 values around the current point on
 // that axis and the coefficients stay in private arrays, which become registers once the loops over
 // them are unrolled. A point then costs 33 loads of `prev` in place of 49.
-static inline void march(__global float* restrict next, __global const float* restrict prev,
-                         __global const float* restrict vel, __constant float* coeff, long at,
-                         int count, long along, long across_a, long across_b) {
+static inline void march(__global float* next, __global const float* prev,
+                         __global const float* vel, __constant float* coeff, long at, int count,
+                         long along, long across_a, long across_b) {
   float c[9], line[17];
 #pragma unroll
   for (int r = 0; r <= 8; ++r) c[r] = coeff[r];
