@@ -67,10 +67,10 @@ void Bench::verify(const Plan& plan, Outcome& outcome) {
       for (const auto& [name, expected] : expected_[i]) {
         compare_output(executor_, plan, buffer_named(check.buffers, name), expected, verdict);
       }
+      if (verdict.first_mismatch)
+        fail(Exit::wrong, "{}", describe_mismatch(verdict, *verdict.first_mismatch));
+      check_inputs_kept(executor_, plan, check);
     });
-    if (verdict.first_mismatch)
-      fail(Exit::wrong, "{}", describe_mismatch(verdict, *verdict.first_mismatch));
-    monitor_.whole_phase("verification", [&] { check_inputs_kept(executor_, plan, check); });
   }
   if (!plan.checks.empty()) outcome.status = Status::ok;
 }

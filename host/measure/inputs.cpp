@@ -22,6 +22,12 @@ std::string allocation_key(const Plan& plan) {
   return key;
 }
 
+double bytes_in(const std::map<std::string, Pages>& copies) {
+  double bytes = 0;
+  for (const auto& [key, copy] : copies) bytes += static_cast<double>(copy.bytes().size());
+  return bytes;
+}
+
 }  // namespace
 
 void Inputs::allocate(const Plan& plan) {
@@ -36,7 +42,6 @@ void Inputs::allocate(const Plan& plan) {
 void Inputs::release() {
   allocate({});
   copies_.clear();
-  copied_bytes_ = 0;
 }
 
 Executor::Visitor Inputs::source(const std::vector<Buffer>& buffers, const Buffer& buffer,
@@ -45,12 +50,12 @@ Executor::Visitor Inputs::source(const std::vector<Buffer>& buffers, const Buffe
     Executor::Visitor fill = filler(buffers, buffer.name);
     const auto bytes = static_cast<double>(buffer.bytes());
     // The copies are in no plan's footprint, so they take only what is plentiful.
-    if (!often || copied_bytes_ + bytes > max_copied_bytes || 8 * bytes > available_memory_bytes())
+    if (!often || bytes_in(copies_) + bytes > max_copied_bytes ||
+        8 * bytes > available_memory_bytes())
       return fill;
     const Pages copy(static_cast<std::size_t>(buffer.bytes()));
     fill(0, copy.bytes());
     copies_[key] = copy;
-    copied_bytes_ += bytes;
   }
   return [copy = copies_[key].bytes().data()](std::int64_t offset, std::span<std::byte> piece) {
     parallel_for(std::ssize(piece), 1 << 20, [&](std::int64_t begin, std::int64_t end) {

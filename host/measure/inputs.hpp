@@ -36,7 +36,6 @@ class Inputs {
   std::string allocated_;                        // which buffers exist
   std::map<std::string, std::string> contents_;  // the content keys of those that are unchanged
   std::map<std::string, Pages> copies_;          // by content key
-  double copied_bytes_ = 0;
 };
 
 }  // namespace cldyno
