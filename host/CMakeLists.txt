@@ -1,7 +1,7 @@
 # One object library a folder. tests/unit/layers_test.cpp holds what each may include.
 set(number_crunching base model fills native measure)
 add_library(cldyno_core INTERFACE)
-foreach(folder ${number_crunching} worker cli spec study render opencl formats analysis)
+foreach(folder ${number_crunching} worker cli spec study render opencl formats analysis toolchain)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(cldyno_${folder} OBJECT ${sources})
   target_link_libraries(cldyno_${folder} PUBLIC cldyno_common)

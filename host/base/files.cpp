@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
+#include "base/text.hpp"
 
 namespace cldyno {
 namespace {
@@ -76,7 +77,7 @@ std::string read_text(const fs::path& path) {
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
   const bool big_endian = bytes.starts_with("\xFE\xFF");
   const bool wide = big_endian || bytes.starts_with("\xFF\xFE");
-  const std::string raw = wide ? from_utf16(bytes.substr(2), big_endian) : std::string(bytes);
+  const std::string raw = wide ? from_utf16(bytes.substr(2), big_endian) : as_utf8(bytes);
   if (raw.find('\0') != std::string::npos) {
     fail(Exit::usage, "{} is not text: it holds NUL bytes; save it as UTF-8", path.string());
   }

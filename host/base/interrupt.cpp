@@ -17,8 +17,27 @@ namespace {
 
 // A signal handler may not allocate or lock, so its state is of fixed size.
 std::array<std::atomic<pid_t>, 1024> children;
-std::array<char, PATH_MAX> part_path;
-std::atomic<bool> has_part;
+struct Litter {
+  void set(const std::string& text) {
+    present = false;
+    if (text.empty() || text.size() >= path.size()) return;
+    path[text.copy(path.data(), text.size())] = '\0';
+    present = true;
+  }
+
+  std::array<char, PATH_MAX> path;
+  std::atomic<bool> present;
+} part, temporary_folder;
+
+// Walking a tree needs memory, so another program does it.
+void remove_tree(const char* path) {
+  const pid_t child = ::_Fork();
+  if (child == 0) {
+    ::execl("/bin/rm", "rm", "-rf", path, nullptr);
+    ::_exit(1);
+  }
+  if (child > 0) ::waitpid(child, nullptr, 0);
+}
 
 void stop_child(pid_t child) {
   // SIGTERM first, so that the child too can remove its half-written file.
@@ -32,10 +51,11 @@ void stop_child(pid_t child) {
 }
 
 void on_interrupt(int signal) {
-  if (has_part) ::unlink(part_path.data());
+  if (part.present) ::unlink(part.path.data());
   for (const pid_t child : children) {
     if (child != 0) stop_child(child);
   }
+  if (temporary_folder.present) remove_tree(temporary_folder.path.data());
   if (signal == SIGINT) {
     const std::string_view text =
         ::isatty(STDERR_FILENO) != 0 ? "\r\033[Kcldyno: interrupted\n" : "cldyno: interrupted\n";
@@ -71,11 +91,8 @@ void stop_on_interrupt(pid_t child) { replace_child(0, child); }
 
 void forget_child(pid_t child) { replace_child(child, 0); }
 
-void remove_on_interrupt(const std::string& path) {
-  has_part = false;
-  if (path.empty() || path.size() >= part_path.size()) return;
-  part_path[path.copy(part_path.data(), path.size())] = '\0';
-  has_part = true;
-}
+void remove_on_interrupt(const std::string& path) { part.set(path); }
+
+void remove_folder_on_interrupt(const std::string& path) { temporary_folder.set(path); }
 
 }  // namespace cldyno

@@ -14,5 +14,7 @@ void stop_on_interrupt(pid_t child);
 void forget_child(pid_t child);
 // One file at a time; an empty path clears it.
 void remove_on_interrupt(const std::string& path);
+// One folder, with all that it holds.
+void remove_folder_on_interrupt(const std::string& path);
 
 }  // namespace cldyno

@@ -33,20 +33,41 @@ double figure_in(const std::filesystem::path& path, const std::string& key, doub
 
 }  // namespace
 
-Pages::Pages(std::size_t bytes, std::size_t stagger) {
-  const std::size_t offset = stagger % 16 * stagger_bytes;
+std::span<std::byte> Pages::map(std::size_t bytes, std::size_t moat_bytes) {
   const std::size_t alignment = bytes >= huge_page_bytes ? huge_page_bytes : page_bytes;
-  const std::size_t size = bytes + offset + 2 * alignment;
-  void* start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) {
+  const std::size_t usable = (bytes / alignment + 1) * alignment;
+  const std::size_t size = usable + alignment + 2 * moat_bytes;
+  void* start = ::mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED && moat_bytes != 0) return map(bytes, 0);
+  if (start != MAP_FAILED) {
+    mapping_ = {start, [size](void* address) { ::munmap(address, size); }};
+    start = static_cast<std::byte*>(start) + moat_bytes;
+    std::size_t room = usable + alignment;
+    std::align(alignment, usable, start, room);
+  }
+  if (start == MAP_FAILED || ::mprotect(start, usable, PROT_READ | PROT_WRITE) != 0) {
     fail(Exit::device, "the host could not allocate {}; use smaller sizes or free some memory",
          format_bytes(static_cast<double>(bytes)));
   }
-  mapping_ = {start, [size](void* address) { ::munmap(address, size); }};
-  if (alignment == huge_page_bytes) ::madvise(start, size, MADV_HUGEPAGE);
-  std::size_t room = size;
-  std::align(alignment, bytes + offset, start, room);
-  bytes_ = {static_cast<std::byte*>(start) + offset, bytes};
+  if (alignment == huge_page_bytes) ::madvise(start, usable, MADV_HUGEPAGE);
+  return {static_cast<std::byte*>(start), usable};
+}
+
+Pages::Pages(std::size_t bytes) { bytes_ = map(bytes, 0).first(bytes); }
+
+Pages Pages::guarded(std::size_t bytes, std::size_t number) {
+  // As far as a 32-bit index into floats reaches. Addresses are free, unless they are limited.
+  rlimit space{};
+  ::getrlimit(RLIMIT_AS, &space);
+  const std::size_t moat_bytes = space.rlim_cur == RLIM_INFINITY ? std::size_t{16} << 30 : 0;
+  const std::size_t offset = guard_bytes + number % 16 * stagger_bytes;
+  Pages pages;
+  const auto all = pages.map(offset + bytes + guard_bytes, moat_bytes);
+  pages.bytes_ = all.subspan(offset, bytes);
+  pages.guards_ = {all.first(offset), all.subspan(offset + bytes), number};
+  pages.touch();
+  pages.guards_.fill();
+  return pages;
 }
 
 void Pages::touch() const {

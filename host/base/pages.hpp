@@ -2,18 +2,24 @@
 #pragma once
 
 #include <cstddef>
+
 #include <cstdint>
 #include <memory>
 #include <span>
+#include "base/guard.hpp"
 
 namespace cldyno {
 
 class Pages {
  public:
   Pages() = default;
-  // Blocks with different `stagger` start in different cache sets. Arrays that are streamed side
-  // by side from equally aligned addresses would evict each other.
-  explicit Pages(std::size_t bytes, std::size_t stagger = 0);
+  explicit Pages(std::size_t bytes);
+
+  // For a kernel's buffer: touched, between guard zones, and beyond those far from all other
+  // memory, so that a wild index crashes. Blocks with different `number` start in different cache
+  // sets, since arrays streamed side by side from equally aligned addresses would evict each other.
+  static Pages guarded(std::size_t bytes, std::size_t number);
+  [[nodiscard]] std::optional<Overrun> overrun() const { return guards_.overrun(bytes_.size()); }
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
   template <class T>
@@ -24,8 +30,12 @@ class Pages {
   void touch() const;
 
  private:
+  // Returns at least `bytes`, with `moat_bytes` on each side that cannot be used.
+  std::span<std::byte> map(std::size_t bytes, std::size_t moat_bytes);
+
   std::shared_ptr<void> mapping_;
   std::span<std::byte> bytes_;
+  Guards guards_;
 };
 
 // Reads `bytes` of other memory on all cores, which leaves nothing else in their caches.

@@ -1,7 +1,11 @@
 #include "base/text.hpp"
 
+#include <fmt/format.h>
+#include <bit>
 #include <cctype>
+#include <iterator>
 #include <numeric>
+#include <sstream>
 
 namespace cldyno {
 namespace {
@@ -74,6 +78,58 @@ std::vector<std::string> split_list(std::string_view text) {
   }
   for (std::string& part : parts) part = trimmed(part);
   return parts;
+}
+
+std::vector<std::string> assignments(const std::map<std::string, std::string>& values) {
+  std::vector<std::string> parts;
+  parts.reserve(values.size());
+  for (const auto& [name, value] : values) parts.push_back(fmt::format("{}={}", name, value));
+  return parts;
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+std::vector<std::string> lines_of(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::string as_utf8(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at]);
+    const auto length = static_cast<std::size_t>(std::max(1, std::countl_one(lead)));
+    const std::string_view rest = text.substr(at + 1, length - 1);
+    const bool valid =
+        lead < 0x80 || (lead >= 0xC2 && lead <= 0xF4 && rest.size() == length - 1 &&
+                        std::ranges::all_of(rest, [](char c) { return (c & 0xC0) == 0x80; }));
+    if (valid) {
+      result += text.substr(at, length);
+    } else {
+      result += {static_cast<char>(0xC0 | lead >> 6), static_cast<char>(0x80 | (lead & 0x3F))};
+    }
+    at += valid ? length : 1;
+  }
+  return result;
+}
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](char c) {
+    return is_word(c) || contains(std::string_view("-+=.,:/@%"), c);
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string{c};
+  return quoted + "'";
+}
+
+std::string crossed(const std::vector<std::int64_t>& sizes) {
+  return fmt::format("{}", fmt::join(sizes, " x "));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,6 +52,17 @@ std::string trimmed(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 // Splits at the commas outside parentheses.
 std::vector<std::string> split_list(std::string_view text);
+// "NAME=VALUE" for each.
+std::vector<std::string> assignments(const std::map<std::string, std::string>& values);
+// Splits at white space.
+std::vector<std::string> words_of(std::string_view text);
+std::vector<std::string> lines_of(std::string_view text);
+// Text that is not UTF-8 is taken for Latin-1.
+std::string as_utf8(std::string_view text);
+// As a shell needs it.
+std::string shell_word(const std::string& word);
+// "16 x 8"
+std::string crossed(const std::vector<std::int64_t>& sizes);
 // "1 step", "3 steps".
 std::string counted(std::size_t count, std::string_view noun);
 // The end of a message about an unknown name: the nearest known one, or else all of them.

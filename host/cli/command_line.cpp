@@ -6,35 +6,10 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "cli/examples.hpp"
 
 namespace cldyno {
 namespace {
-
-constexpr const char* main_examples = R"(Examples:
-  cldyno run iso3dfd 256 256 256 100         the wave stencil, on the best device
-  cldyno run iso3dfd --kernel my_stencil.cl  your own kernel, verified and timed
-  cldyno compare iso3dfd                     every rung, OpenMP beside OpenCL
-  cldyno COMMAND --help                      a command's options and examples
-
-Exit status: 0 success, 1 wrong result, 2 mistake in the command or a file, 3 build failed,
-4 crashed or timed out, 5 the device cannot run it, 6 environment, 130 interrupted.)";
-
-constexpr const char* run_examples = R"(Examples:
-  cldyno run iso3dfd 256 256 256 100
-  cldyno run iso3dfd 512 512 512 100 --device gpu --limit
-  cldyno run iso3dfd --kernel my_stencil.cl -D WX=64 --verify all
-  cldyno run iso3dfd --device openmp --threads 2 --json result.json
-  cldyno run iso3dfd velocity=@model.npy h=20 dt=0.001 steps=500 --preset pulse --save prev=wave.png)";
-
-constexpr const char* compare_examples = R"(Examples:
-  cldyno compare iso3dfd
-  cldyno compare iso3dfd --kernel 3_linear --kernel my_stencil.cl --device gpu
-  cldyno compare iso3dfd nx=128,256 ny=nx nz=nx --kernel fastest --limit
-  cldyno compare iso3dfd --kernel 3_linear -D WX=32,64 -D WY=2,8
-  cldyno compare modulate width=256,1024,4096 height=width --kernel fastest --csv sizes.csv
-  cldyno compare vecadd --kernel fastest --buffers copied,mapped --queue in-order,out-of-order
-  cldyno compare acosh --build-options "" --build-options -cl-fast-relaxed-math
-  cldyno compare iso3dfd --kernel fastest --threads 1,2)";
 
 // Adds options under one heading of the help.
 class Options {
@@ -69,10 +44,10 @@ CLI::Validator above_zero() {
           ""};
 }
 
-void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweeps) {
-  Request& request = invocation.request;
-  const std::string repeatable = sweeps ? "; repeatable" : "";
-  command.add_option("TARGET", request.target, "A built-in workload, or a workload's .toml file")
+void add_target(CLI::App& command, Request& request, bool sweeps) {
+  command
+      .add_option("TARGET", request.target,
+                  "A built-in workload, a workload's .toml file, or a kernel's .cl or .clb file")
       ->required()
       ->type_name("");
   command
@@ -80,29 +55,82 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
                   sweeps ? "Positional values and NAME=VALUE; commas sweep"
                          : "Positional values, NAME=VALUE and NAME=@FILE")
       ->type_name("");
+}
 
+void add_problem_options(CLI::App& command, Request& request, const std::string& repeatable) {
   Options what(command, "What to run");
   what.value("--device", "D", request.devices,
              "best, gpu, cpu, openmp, an index or part of a name" + repeatable);
   what.value("--kernel", "K", request.kernels,
-             "A kernel's name, a .cl file, or fastest" + repeatable);
+             "A kernel's name, its file, or fastest" + repeatable);
   what.value("--preset", "NAME", request.preset, "A named set of the workload's bindings");
   what.value("--steps", "N", request.steps, "How many steps to run");
-  what.value("--threads", "N", request.threads, "OpenMP threads, or compute units of a sub-device");
+  what.value("--swap", "A,B", request.swap, "Exchange two buffers after every step");
+  what.value("--type", "NAME=TYPE", request.types,
+             "What a buffer of structs is made of, such as float");
+}
 
+void add_build_options(CLI::App& command, Request& request, const std::string& repeatable) {
   Options how(command, "Building and launching");
   how.value("-D", "NAME[=VALUE]", request.defines, "Define a macro, or set a kernel's parameter");
   how.value("-I", "DIR", request.include_folders, "Look for includes here too");
   how.value("--build-options", "S", request.build_options,
             "Options for the OpenCL compiler" + repeatable);
-  how.value("--entry", "NAME", request.entry, "The kernel function, if the file has several");
-  how.value("--global", "E,E,E", request.global, "The global size, as expressions");
-  how.value("--local", "E,E,E", request.local, "The work-group size, as expressions");
+  how.value("--entry", "NAME", request.entries, "The kernel function; repeated, a sequence");
+  how.value("--global", "E,E,E", request.globals,
+            "The global size, as expressions; once, or for each entry");
+  how.value("--local", "E,E,E", request.locals, "The work-group size, likewise");
   how.value("--require", "E", request.require, "A condition on the parameters");
   how.value("--denormals", "MODE", request.denormals, "flush (default) or keep")
       ->check(CLI::IsMember({"flush", "keep"}));
+  how.value("--timeout", "SECONDS", request.timeout_seconds,
+            "The limit for one build or launch (60)")
+      ->transform(above_zero());
+  how.flag("--no-cache", request.no_cache, "Neither read nor write the build cache");
+}
+
+void add_verifying_options(CLI::App& command, Request& request) {
+  Options verifying(command, "Verifying");
+  verifying.value("--reference", "FILE.cl", request.reference,
+                  "A plain kernel that computes the same");
+  verifying.value("--expect", "NAME=FILE", request.expect,
+                  "What a buffer must hold after all steps");
+  verifying.value("--outputs", "A,B", request.outputs,
+                  "The buffers to compare (all that can be written)");
+  verifying.value("--tolerance", "E", request.tolerance,
+                  "The error allowed a step, as a share of the largest value");
+  verifying.value("--ulp", "N", request.ulp,
+                  "The error allowed in each value, in units of its last place");
+  verifying
+      .value("--verify", "MODE", request.verify,
+             "quick (default: the first steps), all steps, or off")
+      ->check(CLI::IsMember({"quick", "all", "off"}));
+}
+
+void add_report_options(Options output, Invocation& invocation) {
+  output.value("--json", "FILE", invocation.json_path,
+               "Write the report as JSON; - is standard output");
+  output.value("--csv", "FILE", invocation.csv_path, "Write it as CSV, a line a row");
+}
+
+void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweeps) {
+  Request& request = invocation.request;
+  const std::string repeatable = sweeps ? "; repeatable" : "";
+  add_target(command, request, sweeps);
+  add_problem_options(command, request, repeatable);
+  add_build_options(command, request, repeatable);
+  add_verifying_options(command, request);
+
+  Options precompiled(command, "Precompiled code");
+  precompiled.value("--route", sweeps ? "R,..." : "R", request.routes,
+                    "source, binary, spirv or spir; times the first result, cold");
+  precompiled.value("--arguments", "NAME[:TYPE],...", request.arguments,
+                    "The arguments of a bare .spv, .bc or .ir file, in order");
+  precompiled.value("--source", "FILE.cl", request.source, "Or its source, to take them from");
 
   Options moving(command, "Sub-devices, buffers and queues");
+  moving.value("--threads", "N", request.threads,
+               "OpenMP threads, or compute units of a sub-device");
   moving.value("--partition", "MODE", request.partition,
                "Make the sub-device equally (default), by counts, or by numa");
   moving.value("--buffers", "MODE", request.buffers,
@@ -111,9 +139,9 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
   moving.value("--chunks", "N", request.chunks, "Independent parts on an out-of-order queue (8)");
 
   Options measuring(command, "Measuring");
-  measuring
-      .value("--verify", "MODE", request.verify, "quick (default: a few steps), all steps, or off")
-      ->check(CLI::IsMember({"quick", "all", "off"}));
+  measuring.value("--items", "E", request.items, "The problem's elements a step, for rates");
+  measuring.value("--flops", "E", request.flops, "Floating-point operations for each item");
+  measuring.value("--bytes", "E", request.bytes, "Bytes moved for each item");
   measuring.flag("--limit", request.limit,
                  "Also measure the bandwidth limit, and give the share of it");
   measuring.flag("--cold-caches", request.cold_caches, "Empty the caches before each sample");
@@ -122,10 +150,6 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
   measuring
       .value("--budget", "SECONDS", request.budget_seconds, "Kernel time to spend on each row")
       ->transform(above_zero());
-  measuring
-      .value("--timeout", "SECONDS", request.timeout_seconds,
-             "The limit for one build or launch (60)")
-      ->transform(above_zero());
   measuring.flag("--in-process", invocation.in_process,
                  "Use no worker, for debuggers and profilers");
 
@@ -133,9 +157,51 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
   output.value("--save", "NAME=FILE", request.saves, "Write a buffer as .npy, .raw, .png or .pgm");
   output.value("--slice", "AXIS[=N]", request.slice,
                "The plane that a picture shows (the strongest in y)");
-  output.value("--json", "FILE", invocation.json_path,
-               "Write the report as JSON; - is standard output");
-  output.value("--csv", "FILE", invocation.csv_path, "Write it as CSV, a line a row");
+  if (!sweeps)
+    output.value("--write-workload", "FILE", request.write_workload,
+                 "Write this command as a workload .toml");
+  add_report_options(output, invocation);
+}
+
+void add_compile_options(CLI::App& command, Invocation& invocation) {
+  Request& request = invocation.request;
+  command.add_option("FILE", request.target, "A .cl file")->required()->type_name("");
+  command.add_option("VALUES", request.values, "Positional values and NAME=VALUE, as for run")
+      ->type_name("");
+  Options what(command, "What to make");
+  what.value("--emit", "KIND", request.emit,
+             "binary, spirv, spir, llvm or asm; without it, only check that it builds")
+      ->check(CLI::IsMember({"binary", "spirv", "spir", "llvm", "asm"}));
+  what.value("-o,--output", "FILE", request.output,
+             "Where to write it (STEM.clb, or standard output for text)");
+  what.flag("--raw", request.raw, "Write the bare payload, for use in other programs");
+  what.value("--device", "D", request.devices, "As for run; spirv, spir and llvm need none");
+  what.value("--workload", "W", request.workload,
+             "Whose variables it takes, if its header does not say");
+  what.value("--preset", "NAME", request.preset, "A named set of the workload's bindings");
+  what.value("--json", "FILE", invocation.json_path,
+             "Write the summary as JSON; - is standard output");
+  add_build_options(command, request, "");
+}
+
+void add_check_options(CLI::App& command, Invocation& invocation) {
+  Request& request = invocation.request;
+  add_target(command, request, true);
+  add_problem_options(command, request, "; repeatable");
+  add_build_options(command, request, "; repeatable");
+  // These have no effect here. They are taken so that `check` can replace `run` in any command.
+  Options ignored(command, "");
+  for (const char* name : {"--reference", "--expect", "--outputs", "--tolerance", "--ulp"})
+    ignored.value(name, "", invocation.ignored, "");
+  Options measuring(command, "Checking");
+  measuring.value("--items", "E", request.items, "As for run")->group("");
+  measuring.value("--flops", "E", request.flops, "As for run")->group("");
+  measuring.value("--bytes", "E", request.bytes, "As for run")->group("");
+  measuring
+      .value("--budget", "SECONDS", request.budget_seconds,
+             "Time to spend simulating each kernel (10)")
+      ->transform(above_zero());
+  add_report_options(measuring, invocation);
 }
 
 // CLI11 would only list what it did not expect.
@@ -164,7 +230,7 @@ void refuse_unknown(const CLI::App& app, const std::vector<std::string>& words) 
 
 Invocation parse_command_line(int argc, char** argv) {
   Invocation invocation;
-  invocation.words.assign(argv + 1, argv + argc);
+  invocation.request.words.assign(argv + 1, argv + argc);
   CLI::App app("cldyno builds, verifies and times OpenCL kernels, beside OpenMP.", "cldyno");
   app.set_version_flag("--version", "cldyno " CLDYNO_VERSION, "Print the version and exit");
   app.require_subcommand(1);
@@ -184,10 +250,17 @@ Invocation parse_command_line(int argc, char** argv) {
   add_measuring_options(*app.add_subcommand("compare", "Rank kernels, devices and swept values")
                              ->footer(compare_examples),
                         invocation, true);
+  add_compile_options(*app.add_subcommand("compile", "Precompile a kernel, or show its assembly")
+                           ->footer(compile_examples),
+                      invocation);
+  add_check_options(
+      *app.add_subcommand("check", "Find stray accesses, races and diverging barriers")
+           ->footer(check_examples),
+      invocation);
   app.footer(main_examples);
 
   try {
-    if (invocation.words.empty()) throw CLI::CallForHelp();
+    if (invocation.request.words.empty()) throw CLI::CallForHelp();
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
     print(app.help());
@@ -196,11 +269,11 @@ Invocation parse_command_line(int argc, char** argv) {
     print(std::string(version.what()) + "\n");
     return {};
   } catch (const CLI::ParseError& error) {
-    refuse_unknown(app, invocation.words);
-    fail(Exit::usage, "{}; see `cldyno {} --help`", error.what(), invocation.words.front());
+    refuse_unknown(app, invocation.request.words);
+    fail(Exit::usage, "{}; see `cldyno {} --help`", error.what(), invocation.request.words.front());
   }
   invocation.command = app.get_subcommands().front()->get_name();
-  invocation.request.single = invocation.command == "run";
+  invocation.request.single = invocation.command == "run" || invocation.command == "compile";
   return invocation;
 }
 

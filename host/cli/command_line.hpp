@@ -10,10 +10,11 @@ namespace cldyno {
 
 struct Invocation {
   std::string command;  // empty if help or the version was asked for, and has been printed
-  std::vector<std::string> words;
+
   Request request;
   std::string json_path, csv_path;
   bool in_process = false;
+  std::vector<std::string> ignored;
 };
 
 Invocation parse_command_line(int argc, char** argv);

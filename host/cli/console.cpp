@@ -19,11 +19,6 @@ void clear_progress() {
   if (std::exchange(progress_shown, false)) write_all(STDERR_FILENO, erase_line);
 }
 
-void print_to_stderr(const std::string& line) {
-  clear_progress();
-  write_all(STDERR_FILENO, line + "\n");
-}
-
 }  // namespace
 
 void print(std::string_view text) {
@@ -39,9 +34,14 @@ void deliver(const std::string& path, std::string_view text) {
   write_file(path, text);
 }
 
-void print_notice(const std::string& notice) { print_to_stderr("note: " + notice); }
+void print_aside(const std::string& text) {
+  clear_progress();
+  write_all(STDERR_FILENO, text);
+}
 
-void print_error(const std::string& message) { print_to_stderr("cldyno: " + message); }
+void print_notice(const std::string& notice) { print_aside("note: " + notice + "\n"); }
+
+void print_error(const std::string& message) { print_aside("cldyno: " + message + "\n"); }
 
 void show_progress(const std::string& task, const Progress& progress) {
   const char* terminal = std::getenv("TERM");

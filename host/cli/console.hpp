@@ -12,6 +12,8 @@ void print(std::string_view text);
 // To a file, or to standard output for "-".
 void deliver(const std::string& path, std::string_view text);
 
+// To standard error, where standard output carries something else.
+void print_aside(const std::string& text);
 void print_notice(const std::string& notice);
 void print_error(const std::string& message);
 // One line that rewrites itself, on a terminal only. Any other output removes it.

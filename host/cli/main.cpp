@@ -10,6 +10,8 @@ Exit dispatch(const Invocation& invocation) {
   if (invocation.command.empty()) return Exit::success;
   if (invocation.command == "devices") return devices_command(invocation);
   if (invocation.command == "list") return list_command(invocation);
+  if (invocation.command == "compile") return compile_command(invocation);
+  if (invocation.command == "check") return check_command(invocation);
   return compare_command(invocation);
 }
 

@@ -9,6 +9,7 @@
 #include "base/expression.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "fills/file_source.hpp"
 #include "fills/source.hpp"
 
 namespace cldyno {
@@ -27,6 +28,17 @@ void for_each_block(const Source& source, const Buffer& buffer, std::int64_t beg
       visitor(run, lane, std::span(values.data(), static_cast<std::size_t>(run.count)));
     }
   });
+}
+
+// Writes a buffer's values in its own type.
+Copy writer(const std::vector<Buffer>& buffers, const Buffer& buffer) {
+  if (Copy exact = file_copy(buffer)) return exact;
+  return [source = compile_fill(buffers, buffer), scalar = buffer.type.scalar](
+             const Run& run, std::int64_t lane, std::byte* target, std::int64_t stride) {
+    std::array<double, longest_run> values;
+    source(run, lane, values.data());
+    store(scalar, {values.data(), static_cast<std::size_t>(run.count)}, target, stride);
+  };
 }
 
 // The part of the buffer that holds every value of a file that is repeated along some axes.
@@ -62,19 +74,19 @@ Extremes scan(const Source& source, const Buffer& buffer) {
 
 Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& name) {
   const Buffer& buffer = buffer_named(buffers, name);
-  return [buffer, source = compile_fill(buffers, buffer)](std::int64_t offset,
-                                                          std::span<std::byte> piece) {
+  return [buffer, write = writer(buffers, buffer)](std::int64_t offset,
+                                                   std::span<std::byte> piece) {
     const ElementType type = buffer.type;
     const std::int64_t bytes = type.bytes();
     const std::int64_t first = offset / bytes;
     const auto fill = [&](std::int64_t begin, std::int64_t end) {
       std::memset(piece.data() + begin * bytes, 0, static_cast<std::size_t>((end - begin) * bytes));
       if (buffer.fill.expression == "0") return;
-      for_each_block(source, buffer, first + begin, first + end,
-                     [&](const Run& run, std::int64_t lane, auto values) {
-                       std::byte* target = piece.data() + (run.offset - first) * bytes;
-                       store(type.scalar, values, target + lane * bytes / type.lanes, type.lanes);
-                     });
+      buffer.layout.for_each_run(first + begin, first + end, longest_run, [&](const Run& run) {
+        std::byte* target = piece.data() + (run.offset - first) * bytes;
+        for (std::int64_t lane = 0; lane < type.lanes; ++lane)
+          write(run, lane, target + lane * bytes / type.slots(), type.slots());
+      });
     };
     located("buffer " + buffer.name,
             [&] { parallel_for(std::ssize(piece) / bytes, fill_grain, fill); });
@@ -83,17 +95,24 @@ Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& 
 
 Array fill_dense(const std::vector<Buffer>& buffers, const std::string& name, Scalar scalar) {
   const Buffer& buffer = buffer_named(buffers, name);
-  const Source source = compile_fill(buffers, buffer);
+  const Copy write = writer(buffers, buffer);
   const std::int64_t lanes = buffer.type.lanes;
   Array array(scalar, buffer.file_shape());
   const auto fill = [&](std::int64_t begin, std::int64_t end) {
     std::array<std::byte, longest_run * sizeof(double)> rounded;
-    for_each_block(source, buffer, begin, end, [&](const Run& run, std::int64_t lane, auto values) {
-      if (scalar != buffer.type.scalar) {
-        store(buffer.type.scalar, values, rounded.data(), 1);
-        load(buffer.type.scalar, rounded.data(), 1, values);
+    std::array<double, longest_run> storage;
+    buffer.layout.for_each_run(begin, end, longest_run, [&](const Run& run) {
+      const std::span values(storage.data(), static_cast<std::size_t>(run.count));
+      for (std::int64_t lane = 0; lane < lanes; ++lane) {
+        std::byte* target = array.at(run.index * lanes + lane);
+        if (scalar == buffer.type.scalar) {
+          write(run, lane, target, lanes);
+        } else {
+          write(run, lane, rounded.data(), 1);
+          load(buffer.type.scalar, rounded.data(), 1, values);
+          store(scalar, values, target, lanes);
+        }
       }
-      store(scalar, values, array.at(run.index * lanes + lane), lanes);
     });
   };
   // Whole huge pages for each thread, or they would queue for the same page faults.
@@ -124,7 +143,8 @@ std::string content_key(const std::vector<Buffer>& buffers, const std::string& n
                                 layout.stride_z, buffer.fill.expression, buffer.fill.path);
   if (!buffer.fill.path.empty()) return key;
   for (const std::string& other : names_in(parse_expression(buffer.fill.expression))) {
-    if (find_named(buffers, other) != nullptr) key += " [" + content_key(buffers, other) + "]";
+    if (other != "index" && find_named(buffers, other) != nullptr)
+      key += " [" + content_key(buffers, other) + "]";
   }
   return key;
 }

@@ -17,8 +17,6 @@ std::string extension_of(const std::string& path) {
   return lowercase(std::filesystem::path(path).extension().string());
 }
 
-bool is_picture(const std::string& extension) { return extension == ".png" || extension == ".pgm"; }
-
 ArrayView view_of(Picture picture) {
   const auto kept = std::make_shared<Picture>(std::move(picture));
   ArrayView view;
@@ -29,9 +27,9 @@ ArrayView view_of(Picture picture) {
   return view;
 }
 
-ArrayView decode(const MappedFile& file, const std::string& extension) {
+ArrayView decode(const MappedFile& file, bool raw) {
   ArrayView view;
-  if (extension == ".raw" || extension == ".bin") {
+  if (raw) {
     view.raw = true;
     view.shape = {std::ssize(file.bytes)};
     view.data = reinterpret_cast<const std::byte*>(file.bytes.data());
@@ -52,18 +50,26 @@ ArrayView decode(const MappedFile& file, const std::string& extension) {
 
 }  // namespace
 
+bool is_raw(const std::string& path) {
+  return extension_of(path) == ".raw" || extension_of(path) == ".bin";
+}
+
+bool is_picture(const std::string& path) {
+  return extension_of(path) == ".png" || extension_of(path) == ".pgm";
+}
+
 const ArrayView& open_array(const std::string& path) {
   static std::map<std::string, ArrayView> opened;
   if (const auto found = opened.find(path); found != opened.end()) return found->second;
   const MappedFile file = map_file(path);
-  return opened[path] = located(path, [&] { return decode(file, extension_of(path)); });
+  return opened[path] = located(path, [&] { return decode(file, is_raw(path)); });
 }
 
 void check_save(const Save& save, const Buffer& buffer) {
   const std::string extension = extension_of(save.path);
-  if (is_picture(extension)) {
+  if (is_picture(save.path)) {
     check_drawable(buffer, save);
-  } else if (extension != ".npy" && extension != ".raw") {
+  } else if (extension != ".npy" && !is_raw(save.path)) {
     fail(Exit::usage, "cannot tell the format of {}; end it in .npy, .raw, .png or .pgm",
          save.path);
   }
@@ -72,7 +78,7 @@ void check_save(const Save& save, const Buffer& buffer) {
 
 std::string save_array(const Save& save, const Array& array) {
   const std::string extension = extension_of(save.path);
-  if (is_picture(extension)) {
+  if (is_picture(save.path)) {
     const Picture picture = draw(array, save, extension == ".png");
     write_file(save.path, extension == ".png" ? encode_png(picture) : encode_pgm(picture));
     return picture.notice.empty() ? "" : fmt::format("{} shows {}", save.path, picture.notice);

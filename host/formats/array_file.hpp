@@ -23,6 +23,10 @@ struct ArrayView {
 // if the file is replaced meanwhile, as by `prev=@a.npy --save prev=a.npy`.
 const ArrayView& open_array(const std::string& path);
 
+// By the file's extension.
+bool is_raw(const std::string& path);
+bool is_picture(const std::string& path);
+
 // Throws if the file's extension is unknown, or its format can't hold the buffer.
 void check_save(const Save& save, const Buffer& buffer);
 // Returns what the user should know about the file, if anything.

@@ -10,8 +10,8 @@ namespace cldyno {
 namespace {
 
 // In the order of Scalar.
-constexpr std::array<std::string_view, 10> type_codes{"i1", "u1", "i2", "u2", "i4",
-                                                      "u4", "i8", "u8", "f4", "f8"};
+constexpr std::array<std::string_view, 11> type_codes{"i1", "u1", "i2", "u2", "i4", "u4",
+                                                      "i8", "u8", "f2", "f4", "f8"};
 
 [[noreturn]] void damaged_npy(std::string_view what) {
   fail(Exit::usage, "the npy file is damaged: {}; write it again with numpy.save", what);

@@ -80,7 +80,7 @@ void shade(std::vector<double> values, bool colour, Picture& picture) {
 }  // namespace
 
 void check_drawable(const Buffer& buffer, const Save& save) {
-  const Shape& shape = buffer.layout.shape;
+  const Shape& shape = save.picture_shape.empty() ? buffer.layout.shape : save.picture_shape;
   if (shape.size() < 2 || buffer.type.lanes > 1) {
     fail(Exit::usage, "{} is no picture: it holds {} in shape {}; save it as .npy", buffer.name,
          buffer.type.name(), to_text(shape));

@@ -1,7 +1,8 @@
 #include "measure/bench.hpp"
 
+#include "base/hash.hpp"
 #include "base/process.hpp"
-#include "fills/fill.hpp"
+#include "base/text.hpp"
 #include "measure/read_back.hpp"
 
 namespace cldyno {
@@ -9,97 +10,125 @@ namespace {
 
 constexpr std::size_t max_repeats = 25;
 
-std::string reference_key(const Plan& plan) {
-  std::string key = fmt::format("{} {} {} {}", plan.reference, plan.ulp != 0,
-                                fmt::join(plan.outputs, ","), fmt::join(plan.swap, ","));
-  for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
-  for (const Check& check : plan.checks) {
-    key += fmt::format("\n{}", check.steps);
-    for (const Buffer& buffer : check.buffers) key += " " + content_key(check.buffers, buffer.name);
-  }
-  return key;
-}
-
 // What a step adds to a sample's length.
 double step_seconds(const Timing& timing, std::int64_t steps) {
   return std::max(timing.kernel, timing.round_trip) / static_cast<double>(steps);
 }
 
-auto launch_key(const Plan& plan) {
-  return std::tuple(plan.program, plan.launch.entry, plan.launch.global, plan.launch.local);
+std::string launch_key(const Plan& plan) {
+  std::string key;
+  for (const Launch& launch : plan.launches) {
+    const Program& program = plan.programs.at(launch.program);
+    key += fmt::format("{} {} {} {} {} {};", hash_text(translation_unit(program) + program.payload),
+                       program.options, program.function, launch.entry, crossed(launch.global),
+                       crossed(launch.local));
+  }
+  return key;
 }
 
 }  // namespace
 
 void Bench::run(const Job& job, Outcome& outcome) {
-  const double start = now_seconds();
-  outcome.entries = monitor_.phase("build", [&] {
-    return monitor_.within(job.plan.timeout_seconds,
-                           [&] { return executor_.build(job.plan.program); });
-  });
-  outcome.compute_units = executor_.compute_units();
-  outcome.build_seconds = now_seconds() - start;
-  if (job.kind == Job::Kind::verify) verify(job.plan, outcome);
+  const Plan& plan = job.plan;
+  const double begin = now_seconds();
+  outcome.entries = monitor_.phase("build", [&] { return stepper_.build(plan); });
+  outcome.compute_units = stepper_.executor.compute_units();
+  outcome.build_seconds = now_seconds() - begin;
+  if (job.kind == Job::Kind::compile) {
+    outcome.binary = monitor_.phase("binary", [&] {
+      return monitor_.within(plan.timeout_seconds, [&] {
+        return stepper_.executor.binary(plan.programs.front(), plan.launches);
+      });
+    });
+  }
+  if (job.kind == Job::Kind::start) start(job, outcome);
+  if (job.kind == Job::Kind::verify) verify(plan, outcome);
   if (job.kind == Job::Kind::sample) sample(job, outcome);
+}
+
+void Bench::start(const Job& job, Outcome& outcome) {
+  stepper_.inputs.allocate(job.plan);
+  stepper_.inputs.restore(job.plan.buffers, Inputs::Purpose::first_run);
+  warm_up(job.plan, outcome);
+  monitor_.phase("warm-up", [&] {
+    if (job.steps > 1) stepper_.advance(job.plan, {1, job.steps - 1});
+    stepper_.run_once(job.plan, When::after);
+  });
 }
 
 void Bench::verify(const Plan& plan, Outcome& outcome) {
   compute_expected(plan);
-  inputs_.allocate(plan);
-  inputs_.restore(plan.buffers, Inputs::Purpose::first_run);
+  stepper_.inputs.allocate(plan);
+  stepper_.inputs.restore(plan.buffers, Inputs::Purpose::first_run);
   if (!plan.checks.empty()) {
     monitor_.whole_phase("verification",
-                         [&] { inputs_.restore(plan.buffers, Inputs::Purpose::check); });
+                         [&] { stepper_.inputs.restore(plan.buffers, Inputs::Purpose::check); });
   }
   warm_up(plan, outcome);
-  for (std::size_t i = 0; i < plan.checks.size(); ++i) {
-    const Check& check = plan.checks[i];
-    Verdict& verdict = outcome.verdicts.emplace_back();
-    verdict.name = check.name;
-    verdict.steps = check.steps;
-    monitor_.whole_phase("verification", [&] {
-      // The first check starts from the plan's own inputs, so the warm-up was its first step.
-      if (i > 0) inputs_.restore(check.buffers, Inputs::Purpose::check);
-      const std::int64_t steps = check.steps - static_cast<std::int64_t>(i == 0);
-      if (steps > 0)
-        outcome.step_seconds =
-            std::min(outcome.step_seconds, step_seconds(advance(plan, steps), steps));
-      for (const auto& [name, expected] : expected_[i]) {
-        compare_output(executor_, plan, buffer_named(check.buffers, name), expected, verdict);
-      }
-      if (verdict.first_mismatch)
-        fail(Exit::wrong, "{}", describe_mismatch(verdict, *verdict.first_mismatch));
-      check_inputs_kept(executor_, plan, check);
-    });
-  }
+  monitor_.whole_phase("verification", [&] {
+    stepper_.check_guards(plan);
+    for (std::size_t i = 0; i < plan.checks.size(); ++i) make_check(plan, i, outcome);
+  });
   if (!plan.checks.empty()) outcome.status = Status::ok;
+}
+
+void Bench::make_check(const Plan& plan, std::size_t index, Outcome& outcome) {
+  const Check& check = plan.checks[index];
+  Verdict& verdict = outcome.verdicts.emplace_back();
+  verdict.name = check.name;
+  verdict.steps = check.steps;
+  // The first check starts from the plan's own inputs, so the warm-up was its first step.
+  const std::int64_t first = index == 0 ? 1 : 0;
+  if (first == 0) {
+    stepper_.inputs.restore(check.buffers, Inputs::Purpose::check);
+    stepper_.run_once(plan, When::before);
+  }
+  if (const std::int64_t steps = check.steps - first; steps > 0) {
+    outcome.step_seconds =
+        std::min(outcome.step_seconds, step_seconds(stepper_.advance(plan, {first, steps}), steps));
+  }
+  stepper_.run_once(plan, When::after);
+  stepper_.check_guards(plan);
+  for (const auto& [name, expected] : expected_[index])
+    compare_output(stepper_.executor, plan, buffer_named(check.buffers, name), expected, verdict);
+  if (verdict.first_mismatch)
+    fail(Exit::wrong, "{}", describe_mismatch(plan, verdict, *verdict.first_mismatch));
+  check_inputs_kept(stepper_.executor, plan, check);
+  append(outcome.notices, weaknesses_of(plan, verdict));
 }
 
 void Bench::sample(const Job& job, Outcome& outcome) {
   const Plan& plan = job.plan;
-  inputs_.allocate(plan);
-  const auto reset = [&] {
+  stepper_.inputs.allocate(plan);
+  const auto restore = [&] {
     monitor_.whole_phase("restore",
-                         [&] { inputs_.restore(plan.buffers, Inputs::Purpose::sample); });
+                         [&] { stepper_.inputs.restore(plan.buffers, Inputs::Purpose::sample); });
   };
   if (job.warm_up || !launched_.contains(launch_key(plan))) {
-    reset();
+    restore();
     warm_up(plan, outcome);
   }
   const double stop = now_seconds() + job.repeat_seconds;
   do {
-    reset();
+    restore();
+    monitor_.phase("restore", [&] { stepper_.run_once(plan, When::before); });
     if (plan.evict_bytes != 0)
-      monitor_.phase("cache eviction", [&] { executor_.evict_caches(plan.evict_bytes); });
+      monitor_.phase("cache eviction", [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
     outcome.samples.push_back(timed_run(plan, job.steps));
   } while (now_seconds() < stop && outcome.samples.size() < max_repeats);
-  if (job.read_back) read_back(executor_, monitor_, plan, outcome);
+  // Rows share their buffers, so a late stray write must be found before another row's turn.
+  monitor_.phase("verification", [&] {
+    if (job.read_back) stepper_.run_once(plan, When::after);
+    stepper_.check_guards(plan);
+  });
+  if (job.read_back) read_back(stepper_.executor, monitor_, plan, job.finite, outcome);
 }
 
 Timing Bench::timed_run(const Plan& plan, std::int64_t steps) {
   const bool overlapped = plan.placement.out_of_order;
-  const Timing timing = monitor_.phase(overlapped ? "kernel and transfers" : "kernel",
-                                       [&] { return advance(plan, steps); });
+  const Timing timing = monitor_.phase(overlapped ? "kernel and transfers" : "kernel", [&] {
+    return stepper_.advance(plan, {0, steps});
+  });
   if (overlapped) return timing;
   monitor_.reassign("kernel", "upload", timing.upload);
   monitor_.reassign("kernel", "queue wait", timing.queue_wait - timing.upload);
@@ -107,39 +136,45 @@ Timing Bench::timed_run(const Plan& plan, std::int64_t steps) {
   return timing;
 }
 
+Arrays Bench::reference_result(const Plan& plan, const Check& check) {
+  if (!check.expected.empty()) return load_expected(check);
+  if (plan.reference_launches.empty())
+    return reference_(plan, check, monitor_.progress(check.steps));
+  if (!plan.placement.round_trip) return run_kernel_reference(stepper_, plan, check);
+  Stepper resident(resident_(), monitor_);
+  return run_kernel_reference(resident, plan, check);
+}
+
 void Bench::compute_expected(const Plan& plan) {
   if (plan.checks.empty()) return;
   const std::string key = reference_key(plan);
   if (key == expected_key_) return;
   // The reference's arrays and the device's buffers are never in memory together.
-  inputs_.release();
+  stepper_.inputs.release();
   expected_key_.clear();
   expected_.clear();
-  monitor_.phase("reference", [&] {
+  monitor_.whole_phase("reference", [&] {
     for (const Check& check : plan.checks) {
       Outputs& outputs = expected_.emplace_back();
-      for (const auto& [name, exact] : reference_(plan, check, monitor_.progress(check.steps))) {
+      for (const auto& [name, exact] : reference_result(plan, check))
         outputs[name] = make_expected(plan, check, buffer_named(check.buffers, name), exact);
-      }
     }
   });
   expected_key_ = key;
 }
 
-Timing Bench::advance(const Plan& plan, std::int64_t steps) {
-  inputs_.forget_written(plan.buffers);
-  return monitor_.within(plan.timeout_seconds,
-                         [&] { return executor_.advance(plan, steps, monitor_.progress(steps)); });
-}
-
 void Bench::warm_up(const Plan& plan, Outcome& outcome) {
-  const double start = now_seconds();
-  const Timing timing = monitor_.phase("warm-up", [&] { return advance(plan, 1); });
-  outcome.first_launch_seconds = now_seconds() - start - timing.upload - timing.download;
+  const double begin = now_seconds();
+  const Timing timing = monitor_.phase("warm-up", [&] {
+    stepper_.run_once(plan, When::before);
+    return stepper_.advance(plan, {});
+  });
+  // Transfers that overlap the launches cannot be taken off.
+  const double transfers = plan.placement.out_of_order ? 0 : timing.upload + timing.download;
+  outcome.first_launch_seconds = now_seconds() - begin - transfers;
   outcome.step_seconds = step_seconds(timing, 1);
-  if (launched_.insert(launch_key(plan)).second && plan.placement.opencl) {
+  if (launched_.insert(launch_key(plan)).second && plan.placement.opencl)
     monitor_.reassign("warm-up", "lazy compile", outcome.first_launch_seconds - timing.kernel);
-  }
 }
 
 }  // namespace cldyno

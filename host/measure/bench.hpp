@@ -2,27 +2,24 @@
 // device holds and what the reference gave, so that the next job repeats neither.
 #pragma once
 
-#include <functional>
-#include <map>
 #include <set>
 
-#include "measure/inputs.hpp"
-#include "measure/monitor.hpp"
-#include "measure/verification.hpp"
+#include "measure/reference.hpp"
 #include "model/runner.hpp"
 
 namespace cldyno {
 
 class Bench {
  public:
-  using Reference = std::function<std::map<std::string, Array>(const Plan&, const Check&,
-                                                               const Executor::StepDone&)>;
+  // Gives an executor whose buffers stay on the device. A kernel file that is the reference of a
+  // round trip runs there.
+  using Resident = std::function<Executor&()>;
 
-  Bench(Executor& executor, Monitor& monitor, Reference reference)
-      : executor_(executor),
+  Bench(Executor& executor, Monitor& monitor, NativeReference reference, Resident resident)
+      : stepper_(executor, monitor),
         monitor_(monitor),
         reference_(std::move(reference)),
-        inputs_(executor, monitor) {}
+        resident_(std::move(resident)) {}
 
   // Failures are thrown. `outcome` keeps what was found until then.
   void run(const Job& job, Outcome& outcome);
@@ -30,23 +27,23 @@ class Bench {
  private:
   using Outputs = std::map<std::string, Expected>;
 
+  void start(const Job& job, Outcome& outcome);
   void verify(const Plan& plan, Outcome& outcome);
+  void make_check(const Plan& plan, std::size_t index, Outcome& outcome);
   void sample(const Job& job, Outcome& outcome);
-
   void compute_expected(const Plan& plan);
-
-  Timing advance(const Plan& plan, std::int64_t steps);
+  Arrays reference_result(const Plan& plan, const Check& check);
   Timing timed_run(const Plan& plan, std::int64_t steps);
-  // The first launch, in which some drivers compile once more.
+  // The first step, in which some drivers compile once more.
   void warm_up(const Plan& plan, Outcome& outcome);
 
-  Executor& executor_;
+  Stepper stepper_;
   Monitor& monitor_;
-  Reference reference_;
-  Inputs inputs_;
+  NativeReference reference_;
+  Resident resident_;
   std::string expected_key_;
   std::vector<Outputs> expected_;  // for each check
-  std::set<std::tuple<Program, std::string, Shape, Shape>> launched_;
+  std::set<std::string> launched_;
 };
 
 }  // namespace cldyno

@@ -43,16 +43,17 @@ struct ValueTally {
 
 struct Copier {
   const Array* target;
+  std::int64_t lanes, slots;
 
   void add(const Stretch& stretch) const {
     if (stretch.index < 0) return;
-    std::memcpy(target->at(stretch.index), stretch.bytes,
+    std::memcpy(target->at(stretch.index / lanes * slots), stretch.bytes,
                 stretch.values.size() * static_cast<std::size_t>(size_of(target->scalar)));
   }
   void merge(const Copier& /*other*/) const {}
 };
 
-void summarise(Executor& executor, Monitor& monitor, const Plan& plan, const Buffer& buffer,
+void summarise(Executor& executor, Monitor& monitor, bool finite, const Buffer& buffer,
                Outcome& outcome) {
   ValueTally tally;
   const Executor::Visitor scan = scanner(buffer, tally, tally);
@@ -66,7 +67,7 @@ void summarise(Executor& executor, Monitor& monitor, const Plan& plan, const Buf
   const std::string finding =
       fmt::format("{}[{}] is NaN or infinite after the timed steps", buffer.name,
                   fmt::join(position_of(buffer, tally.first_not_finite), ", "));
-  if (!plan.checks.empty()) {
+  if (finite) {
     fail(Exit::wrong, "{}; --verify all tells whether the kernel or the problem is at fault",
          finding);
   }
@@ -75,16 +76,26 @@ void summarise(Executor& executor, Monitor& monitor, const Plan& plan, const Buf
 
 }  // namespace
 
-void read_back(Executor& executor, Monitor& monitor, const Plan& plan, Outcome& outcome) {
+Array download(Executor& executor, const Buffer& buffer, std::int64_t slots) {
+  Shape shape = buffer.file_shape();
+  if (slots > 1) shape.back() = slots;
+  Array array(buffer.type.scalar, shape);
+  Copier copier{&array, buffer.type.lanes, slots};
+  executor.read(buffer.name, scanner(buffer, copier, copier));
+  return array;
+}
+
+void read_back(Executor& executor, Monitor& monitor, const Plan& plan, bool finite,
+               Outcome& outcome) {
   for (const std::string& name : plan.outputs) {
-    summarise(executor, monitor, plan, buffer_named(plan.buffers, name), outcome);
+    summarise(executor, monitor, finite, buffer_named(plan.buffers, name), outcome);
   }
   for (const Save& save : plan.saves) {
     monitor.phase("save", [&] {
       const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
-      const Array array(buffer.type.scalar, buffer.file_shape());
-      Copier copier{&array};
-      executor.read(buffer.name, scanner(buffer, copier, copier));
+      Array array =
+          download(executor, buffer, is_raw(save.path) ? buffer.type.slots() : buffer.type.lanes);
+      if (!save.picture_shape.empty()) array.shape = save.picture_shape;
       const std::string notice = save_array(save, array);
       if (!notice.empty()) outcome.notices.push_back(notice);
     });

@@ -2,11 +2,16 @@
 #pragma once
 
 #include "measure/monitor.hpp"
+#include "model/array.hpp"
 #include "model/executor.hpp"
 
 namespace cldyno {
 
-// A NaN or an infinity in an output that has a reference is a wrong result.
-void read_back(Executor& executor, Monitor& monitor, const Plan& plan, Outcome& outcome);
+// The interior. `slots` is the room that each element gets, in scalars.
+Array download(Executor& executor, const Buffer& buffer, std::int64_t slots);
+
+// With `finite`, a NaN or an infinity in an output is a wrong result; otherwise it gets a notice.
+void read_back(Executor& executor, Monitor& monitor, const Plan& plan, bool finite,
+               Outcome& outcome);
 
 }  // namespace cldyno

@@ -45,12 +45,13 @@ Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total
         if (std::all_of(address(reached), address(stop), is_zero)) return;
         for (; reached < stop; ++reached) visit(reached, -1, 1);
       };
-      buffer.layout.for_each_run(reached, first + end, Stretch::longest / lanes,
-                                 [&](const Run& run) {
-                                   visit_gap(run.offset);
-                                   visit(run.offset, run.index, run.count);
-                                   reached = run.offset + run.count;
-                                 });
+      // Vectors of three have a gap after each.
+      const std::int64_t longest = lanes == 3 ? 1 : Stretch::longest / lanes;
+      buffer.layout.for_each_run(reached, first + end, longest, [&](const Run& run) {
+        visit_gap(run.offset);
+        visit(run.offset, run.index, run.count);
+        reached = run.offset + run.count;
+      });
       visit_gap(first + end);
       const std::lock_guard lock(mutex);
       total.merge(tally);

@@ -2,6 +2,7 @@
 
 #include <cfloat>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "base/text.hpp"
@@ -11,13 +12,46 @@
 namespace cldyno {
 namespace {
 
+struct Precision {
+  int digits, least_exponent;
+  double tolerance;  // the default: room for sums in another order
+};
+
+Precision precision_of(Scalar type) {
+  if (type == Scalar::f16) return {11, -13, 4e-3};
+  if (type == Scalar::f32) return {FLT_MANT_DIG, FLT_MIN_EXP, 1e-5};
+  return {DBL_MANT_DIG, DBL_MIN_EXP, 1e-13};
+}
+
+double allowed_error(const Plan& plan, Scalar type, double scale, std::int64_t step_count) {
+  if (!is_real(type)) return 0;
+  const Precision precision = precision_of(type);
+  const auto steps = static_cast<double>(step_count);
+  // Nothing is known of such a kernel, so its errors are taken to add up like a random walk.
+  const double share =
+      plan.tolerance ? *plan.tolerance * steps : precision.tolerance * std::sqrt(steps);
+  // Below this scale, what flushing denormals loses exceeds rounding. Halves are never flushed.
+  const int flushed = precision.least_exponent - 2 + (type == Scalar::f16 ? 0 : precision.digits);
+  return share * std::max(scale, std::scalbn(1.0, flushed));
+}
+
+std::string value_text(Scalar scalar, const std::byte* address) {
+  return visit_scalar(scalar, [=]<class T>(T item) {
+    std::memcpy(&item, address, sizeof item);
+    if constexpr (std::is_integral_v<T>) {
+      return std::to_string(item);
+    } else {
+      return fmt::format("{:.{}g}", static_cast<double>(item), sizeof item > 4 ? 17 : 9);
+    }
+  });
+}
+
 // The distance from `exact`, in units of the last place that a `type` of that size has.
 double ulp_error(double actual, const Array& exact, std::int64_t index, Scalar type) {
   const long double wanted = visit_scalar(exact.scalar, [&]<class T>(T) {
     return static_cast<long double>(exact.memory.as<T>()[index]);
   });
-  const int digits = type == Scalar::f32 ? FLT_MANT_DIG : DBL_MANT_DIG;
-  const int least = type == Scalar::f32 ? FLT_MIN_EXP : DBL_MIN_EXP;
+  const auto [digits, least, tolerance] = precision_of(type);
   const int exponent = std::clamp(std::ilogb(wanted), least - 1, DBL_MAX_EXP);
   return static_cast<double>(std::scalbn(std::abs(actual - wanted), digits - 1 - exponent));
 }
@@ -29,7 +63,8 @@ struct ErrorTally {
   Scalar type;
   double allowed_ulp;
 
-  std::int64_t mismatches = 0;
+  bool infinities_agree;  // and NaN with NaN
+  std::int64_t mismatches = 0, not_finite = 0, not_zero = 0, faint = 0;
   double max_error = 0, max_ulp = 0, error_squares = 0, expected_squares = 0;
   std::int64_t first_offset = std::numeric_limits<std::int64_t>::max();
   Mismatch first{};
@@ -45,28 +80,49 @@ struct ErrorTally {
       load(expected->scalar, expected->at(stretch.index), 1,
            {wanted.data(), stretch.values.size()});
     }
-    const double limit = outside ? 0 : allowed;
     for (std::size_t i = 0; i < stretch.values.size(); ++i) {
-      const double error = std::abs(stretch.values[i] - wanted[i]);
-      max_error = std::max(max_error, error);
-      error_squares += error * error;
-      expected_squares += wanted[i] * wanted[i];
-      bool agrees = error <= limit;  // false for NaN
-      if (allowed_ulp != 0 && !outside) {
-        const double ulp = ulp_error(stretch.values[i], *expected,
-                                     stretch.index + static_cast<std::int64_t>(i), type);
-        max_ulp = std::max(max_ulp, ulp);
-        agrees = ulp <= allowed_ulp;
-      }
-      if (agrees) continue;
-      if (mismatches++ > 0) continue;
-      first_offset = stretch.offset + static_cast<std::int64_t>(i);
-      first = {{}, {}, wanted[i], stretch.values[i], outside};
+      if (agrees(stretch, i, wanted[i]) || mismatches++ > 0) continue;
+      const auto at = static_cast<std::int64_t>(i);
+      first_offset = stretch.offset + at;
+      first = {{},
+               {},
+               wanted[i],
+               stretch.values[i],
+               outside,
+               outside ? "0" : value_text(expected->scalar, expected->at(stretch.index + at)),
+               value_text(type, stretch.bytes + at * size_of(type)),
+               allowed};
     }
+  }
+
+  bool agrees(const Stretch& stretch, std::size_t i, double wanted) {
+    const double actual = stretch.values[i];
+    if (!std::isfinite(wanted)) {
+      ++not_finite;
+      return infinities_agree && (std::isnan(wanted) ? std::isnan(actual) : actual == wanted);
+    }
+    const double error = std::abs(actual - wanted);
+    max_error = std::max(max_error, error);
+    error_squares += error * error;
+    expected_squares += wanted * wanted;
+    not_zero += static_cast<int>(wanted != 0);
+    faint += static_cast<int>(wanted != 0 && std::abs(wanted) <= allowed);
+    if (stretch.index < 0) return error == 0;
+    const std::int64_t index = stretch.index + static_cast<std::int64_t>(i);
+    // Doubles don't hold their low bits.
+    if (type == Scalar::i64 || type == Scalar::u64)
+      return std::memcmp(stretch.bytes + 8 * i, expected->at(index), 8) == 0;
+    if (allowed_ulp == 0) return error <= allowed;  // false for NaN
+    const double ulp = ulp_error(actual, *expected, index, type);
+    max_ulp = std::max(max_ulp, ulp);
+    return ulp <= allowed_ulp;
   }
 
   void merge(const ErrorTally& other) {
     mismatches += other.mismatches;
+    not_finite += other.not_finite;
+    not_zero += other.not_zero;
+    faint += other.faint;
     max_ulp = std::max(max_ulp, other.max_ulp);
     max_error = std::max(max_error, other.max_error);
     error_squares += other.error_squares;
@@ -81,10 +137,12 @@ struct ErrorTally {
 
 Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffer,
                        const Array& exact) {
-  if (plan.ulp != 0) return {exact, 0};
-  Expected expected{Array(buffer.type.scalar, exact.shape), 0};
+  const bool converts = exact.scalar != buffer.type.scalar;
+  if (plan.ulp != 0 && is_real(buffer.type.scalar)) return {exact, 0};
+  Expected expected{converts ? Array(buffer.type.scalar, exact.shape) : exact, 0};
   // A result can be small by cancellation, while its error follows the values that went in.
-  for (const std::string& name : plan.swap) {
+  for (const std::string& name :
+       contains(plan.swap, buffer.name) ? plan.swap : std::vector<std::string>()) {
     const auto [low, high] = extremes(check.buffers, name);
     expected.scale = std::max({expected.scale, -low, high});
   }
@@ -99,7 +157,7 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
       for (const double value : values) {
         if (std::isfinite(value)) peak = std::max(peak, std::abs(value));
       }
-      store(expected.values.scalar, values, expected.values.at(at), 1);
+      if (converts) store(expected.values.scalar, values, expected.values.at(at), 1);
     }
     const std::lock_guard lock(mutex);
     expected.scale = std::max(expected.scale, peak);
@@ -111,19 +169,23 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
 
 void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
                     const Expected& expected, Verdict& verdict) {
-  const double share =
-      is_real(buffer.type.scalar) ? plan.tolerance * static_cast<double>(verdict.steps) : 0;
-  // Below this scale, what flushing denormals loses exceeds rounding.
-  const double least =
-      buffer.type.scalar == Scalar::f32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
-  const ErrorTally blank{&expected.values, share * std::max(expected.scale, least),
-                         buffer.layout.halo > 0, buffer.type.scalar,
-                         is_real(buffer.type.scalar) ? plan.ulp : 0};
+  const Scalar type = buffer.type.scalar;
+  // A built-in reference never means to give NaN, so there it shows a problem that has blown up.
+  const bool users_own = verdict.name == "expect" || !plan.reference_launches.empty();
+  const ErrorTally blank{&expected.values,
+                         allowed_error(plan, type, expected.scale, verdict.steps),
+                         buffer.layout.halo > 0,
+                         type,
+                         is_real(type) ? plan.ulp : 0,
+                         users_own};
   ErrorTally tally = blank;
   executor.read(buffer.name, scanner(buffer, blank, tally));
 
   verdict.compared += count_of(expected.values.shape);
   verdict.mismatches += tally.mismatches;
+  verdict.not_finite += tally.not_finite;
+  verdict.not_zero += tally.not_zero;
+  verdict.faint += tally.faint;
   verdict.max_ulp = std::max(verdict.max_ulp, tally.max_ulp);
   verdict.allowed_ulp = std::max(verdict.allowed_ulp, tally.allowed_ulp);
   verdict.max_error = std::max(verdict.max_error, tally.max_error);
@@ -141,8 +203,8 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
 
 void check_inputs_kept(Executor& executor, const Plan& plan, const Check& check) {
   for (const Buffer& buffer : check.buffers) {
-    if (!buffer.written || buffer.write_only || contains(plan.outputs, buffer.name) ||
-        contains(plan.swap, buffer.name))
+    if (!buffer.written || buffer.write_only || buffer.scratch ||
+        contains(plan.outputs, buffer.name) || contains(plan.swap, buffer.name))
       continue;
     const Executor::Visitor fill = filler(check.buffers, buffer.name);
     executor.read(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
@@ -150,30 +212,55 @@ void check_inputs_kept(Executor& executor, const Plan& plan, const Check& check)
       fill(offset, initial.bytes());
       const auto changed = std::ranges::mismatch(piece, initial.bytes()).in1;
       if (changed == piece.end()) return;
-      const std::int64_t scalar =
-          (offset + (changed - piece.begin())) / size_of(buffer.type.scalar);
+      const std::int64_t slot = (offset + (changed - piece.begin())) / size_of(buffer.type.scalar);
+      const auto [element, lane] = std::lldiv(slot, buffer.type.slots());
       fail(Exit::wrong, "the kernel changed {}[{}], which is an input; declare it const",
-           buffer.name, fmt::join(position_of(buffer, scalar), ", "));
+           buffer.name, fmt::join(position_of(buffer, element * buffer.type.lanes + lane), ", "));
     });
   }
 }
 
-std::string describe_mismatch(const Verdict& verdict, const Mismatch& first) {
+std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mismatch& first) {
   const std::string when =
       verdict.name == "probe" ? "in the probe, a step from inputs that make every term count"
                               : "after " + counted(static_cast<std::size_t>(verdict.steps), "step");
   const std::string place = fmt::format("{}[{}]", first.buffer, fmt::join(first.position, ", "));
   if (first.in_halo) {
     return fmt::format(
-        "{} is {:.9g}, expected 0, {}: it lies outside the interior, where nothing may be written",
-        place, first.actual, when);
+        "{} is {}, expected 0, {}: it lies outside the interior, where nothing may be written",
+        place, first.actual_text, when);
   }
+  const Buffer& buffer = buffer_named(plan.buffers, first.buffer);
+  const bool as_bytes = !buffer.record.empty() && buffer.type.scalar == Scalar::u8;
   return fmt::format(
-      "{} is {:.9g}, expected {:.9g}, {}; {} of {} values are off by more than {}", place,
-      first.actual, first.expected, when, verdict.mismatches, verdict.compared,
+      "{} is {}, expected {}, {}; {} of {} values are off by more than {}{}", place,
+      first.actual_text, first.expected_text, when, verdict.mismatches, verdict.compared,
       verdict.allowed_ulp != 0
           ? fmt::format("{:g} ULP, and the worst by {:.3g}", verdict.allowed_ulp, verdict.max_ulp)
-          : fmt::format("{:.2g}", verdict.allowed_error));
+          : fmt::format("{:.2g}", first.allowed_error),
+      as_bytes ? fmt::format("; structs are compared byte by byte, unless you give --type {}=float",
+                             buffer.name)
+               : "");
+}
+
+std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict) {
+  std::vector<std::string> notices;
+  if (verdict.not_finite != 0) {
+    notices.push_back(fmt::format(
+        "{} of the {} expected values are NaN or infinite, and the kernel's are too; give inputs "
+        "in the kernel's domain, such as 'a=random(1,2)'",
+        verdict.not_finite, verdict.compared));
+  }
+  if (!plan.tolerance && verdict.faint > verdict.not_zero / 2) {
+    notices.push_back(fmt::format(
+        "{} of the {} expected values are smaller than the error allowed, which follows the "
+        "largest; --ulp N holds each to its own size",
+        verdict.faint, verdict.compared));
+  }
+  if (verdict.not_zero + verdict.not_finite == 0 && !plan.reference_launches.empty() &&
+      plan.checks.size() == 1)
+    notices.emplace_back("every expected value is 0, which proves little; give other inputs");
+  return notices;
 }
 
 }  // namespace cldyno

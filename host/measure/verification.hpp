@@ -24,6 +24,9 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
 void check_inputs_kept(Executor& executor, const Plan& plan, const Check& check);
 
 // For a verdict with a mismatch.
-std::string describe_mismatch(const Verdict& verdict, const Mismatch& first);
+std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mismatch& first);
+
+// For one without: notices of what the check could not see.
+std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict);
 
 }  // namespace cldyno

@@ -7,14 +7,15 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/vectorised.hpp"
 
 namespace cldyno {
 namespace {
 
-constexpr std::array<std::string_view, 11> scalar_names{"char",  "uchar",  "short",      "ushort",
-                                                        "int",   "uint",   "long",       "ulong",
-                                                        "float", "double", "long double"};
+constexpr std::array<std::string_view, 12> scalar_names{"char", "uchar", "short",  "ushort",
+                                                        "int",  "uint",  "long",   "ulong",
+                                                        "half", "float", "double", "long double"};
 
 // Without branches, so that loops over it vectorise.
 template <class T>
@@ -23,6 +24,8 @@ int misfits(double value) {
   if constexpr (Limits::is_integer) {
     return int{value < static_cast<double>(Limits::min())} |
            int{value >= static_cast<double>(Limits::max()) + 1} | int{std::trunc(value) != value};
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return int{std::abs(value) > Half::max} & int{std::abs(value) < HUGE_VAL};
   } else if constexpr (sizeof(T) < sizeof(double)) {
     return int{std::abs(value) > Limits::max()} & int{std::abs(value) < HUGE_VAL};
   } else {
@@ -58,7 +61,7 @@ std::int64_t size_of(Scalar scalar) {
   return visit_scalar(scalar, []<class T>(T) { return std::int64_t{sizeof(T)}; });
 }
 
-bool is_real(Scalar scalar) { return scalar >= Scalar::f32; }
+bool is_real(Scalar scalar) { return scalar >= Scalar::f16; }
 
 std::string name_of(Scalar scalar) {
   return std::string(scalar_names.at(static_cast<std::size_t>(scalar)));
@@ -68,14 +71,21 @@ std::string ElementType::name() const {
   return name_of(scalar) + (lanes == 1 ? "" : std::to_string(lanes));
 }
 
+std::vector<ElementType> element_types() {
+  std::vector<ElementType> types;
+  for (int scalar = 0; scalar < static_cast<int>(Scalar::extended); ++scalar) {
+    for (const int lanes : {1, 2, 3, 4, 8, 16})
+      types.push_back({static_cast<Scalar>(scalar), lanes});
+  }
+  return types;
+}
+
 std::optional<ElementType> parse_element_type(std::string_view name) {
   std::string spelling(name);
   if (spelling.starts_with("unsigned ")) spelling.replace(0, 9, 1, 'u');
-  for (int scalar = 0; scalar < static_cast<int>(Scalar::extended); ++scalar) {
-    for (const int lanes : {1, 2, 4, 8, 16}) {
-      const ElementType type{static_cast<Scalar>(scalar), lanes};
-      if (type.name() == spelling) return type;
-    }
+  if (spelling.starts_with("signed ")) spelling.erase(0, 7);
+  for (const ElementType type : element_types()) {
+    if (type.name() == spelling) return type;
   }
   return std::nullopt;
 }
@@ -111,6 +121,19 @@ std::vector<std::uint8_t> encode(Scalar scalar, Number value) {
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(&item);
     return std::vector<std::uint8_t>(bytes, bytes + sizeof(T));
   });
+}
+
+std::vector<std::uint8_t> encode(ElementType type, const Expression& value, const Lookup& lookup) {
+  const bool listed = value.kind == Expression::Kind::tuple;
+  if (listed && std::ssize(value.arguments) != type.lanes) {
+    fail(Exit::usage, "the type {} takes {}, not {}", type.name(),
+         counted(static_cast<std::size_t>(type.lanes), "value"), value.arguments.size());
+  }
+  std::vector<std::uint8_t> bytes;
+  for (std::size_t lane = 0; lane < static_cast<std::size_t>(type.lanes); ++lane)
+    append(bytes, encode(type.scalar, evaluate(listed ? value.arguments[lane] : value, lookup)));
+  bytes.resize(static_cast<std::size_t>(type.bytes()));
+  return bytes;
 }
 
 }  // namespace cldyno

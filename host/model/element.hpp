@@ -9,12 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "base/expression.hpp"
+#include "base/half.hpp"
 #include "base/number.hpp"
 
 namespace cldyno {
 
 // `extended` is the host's long double. Only references use it.
-enum class Scalar { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, extended };
+enum class Scalar { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, extended };
 
 // Calls `visitor` with a zero of the C++ type.
 template <class Visitor>
@@ -28,6 +30,7 @@ auto visit_scalar(Scalar scalar, const Visitor& visitor) {
     case Scalar::u32: return visitor(std::uint32_t{});
     case Scalar::i64: return visitor(std::int64_t{});
     case Scalar::u64: return visitor(std::uint64_t{});
+    case Scalar::f16: return visitor(Half{});
     case Scalar::f32: return visitor(0.0F);
     case Scalar::f64: return visitor(0.0);
     case Scalar::extended: break;
@@ -43,11 +46,15 @@ struct ElementType {
   Scalar scalar = Scalar::f32;
   std::int64_t lanes = 1;
 
-  [[nodiscard]] std::int64_t bytes() const { return size_of(scalar) * lanes; }
+  // Three lanes take the room of four.
+  [[nodiscard]] std::int64_t slots() const { return lanes == 3 ? 4 : lanes; }
+  [[nodiscard]] std::int64_t bytes() const { return size_of(scalar) * slots(); }
   [[nodiscard]] std::string name() const;
   bool operator==(const ElementType&) const = default;
 };
 
+// All that OpenCL C has.
+std::vector<ElementType> element_types();
 // From "float", "uchar16" or "unsigned int".
 std::optional<ElementType> parse_element_type(std::string_view name);
 
@@ -57,5 +64,7 @@ void load(Scalar scalar, const std::byte* source, std::int64_t stride, std::span
 void store(Scalar scalar, std::span<const double> values, std::byte* target, std::int64_t stride);
 // The same for one value, exact for all 64-bit integers.
 std::vector<std::uint8_t> encode(Scalar scalar, Number value);
+// A list gives a vector's lanes, and one value all of them.
+std::vector<std::uint8_t> encode(ElementType type, const Expression& value, const Lookup& lookup);
 
 }  // namespace cldyno

@@ -4,10 +4,17 @@
 #include <functional>
 #include <span>
 
+#include "base/guard.hpp"
 #include "model/outcome.hpp"
 #include "model/plan.hpp"
 
 namespace cldyno {
+
+// Some steps, counted from 0; or else the launches that run once.
+struct Stage {
+  std::int64_t first = 0, steps = 1;
+  When when = When::each_step;
+};
 
 class Executor {
  public:
@@ -23,15 +30,20 @@ class Executor {
 
   [[nodiscard]] virtual std::int64_t compute_units() const = 0;
   // The program stays built for later calls.
-  virtual std::vector<Entry> build(const Program& program) = 0;
+  virtual Signature build(const Program& program) = 0;
+  // With all that these launches of it would otherwise have to compile first.
+  virtual Binary binary(const Program& program, const std::vector<Launch>& launches) = 0;
   // Replaces all buffers by the plan's, and has the memory supplied.
   virtual void allocate(const Plan& plan) = 0;
   virtual void write(const std::string& buffer, const Visitor& produce) = 0;
   virtual void read(const std::string& buffer, const Visitor& consume) = 0;
+  // What has been written to the guard zones since the buffer was allocated.
+  virtual std::optional<Overrun> overrun(const std::string& buffer) = 0;
+
   // By reading `bytes` of other memory.
   virtual void evict_caches(std::int64_t bytes) = 0;
-  // Launches and swaps `steps` times, and waits for the end.
-  virtual Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) = 0;
+  // Launches and swaps, and waits for the end.
+  virtual Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) = 0;
 };
 
 }  // namespace cldyno

@@ -43,6 +43,8 @@ struct Mismatch {
   Shape position;
   double expected = 0, actual = 0;
   bool in_halo = false;
+  std::string expected_text, actual_text;  // with every digit of the type
+  double allowed_error = 0;
 };
 
 // How one check went. Errors are absolute.
@@ -50,6 +52,9 @@ struct Verdict {
   std::string name;
   std::int64_t steps = 0;
   std::int64_t compared = 0, mismatches = 0;
+  // Of the expected values, those that are NaN or infinite; not 0; and of those, within the error
+  // allowed of 0.
+  std::int64_t not_finite = 0, not_zero = 0, faint = 0;
   double max_error = 0, allowed_error = 0, relative_l2_error = 0;
   double max_ulp = 0, allowed_ulp = 0;  // where the bound is in units in the last place
   std::optional<Mismatch> first_mismatch;
@@ -69,7 +74,8 @@ struct Outcome {
   std::vector<std::string> notices;
   double seconds = 0;  // of the whole job, by the worker's clock
 
-  std::vector<Entry> entries;
+  Signature entries;
+  Binary binary;
   double build_seconds = 0;
   std::int64_t compute_units = 0;
 

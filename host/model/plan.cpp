@@ -11,6 +11,15 @@ Shape Buffer::file_shape() const {
   return shape;
 }
 
+bool takes_buffer(const std::vector<Launch>& launches, const std::string& name) {
+  for (const Launch& launch : launches) {
+    for (const Argument& argument : launch.arguments) {
+      if (argument.kind == Argument::Kind::buffer && argument.name == name) return true;
+    }
+  }
+  return false;
+}
+
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name) {
   if (const Buffer* buffer = find_named(buffers, name)) return *buffer;
   fail(Exit::usage, "there is no buffer '{}'{}", name, suggestion(name, names_of(buffers)));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "model/device.hpp"
 #include "model/element.hpp"
 #include "model/layout.hpp"
+#include "model/program.hpp"
 
 namespace cldyno {
 
@@ -26,41 +28,12 @@ struct Placement {
   auto operator<=>(const Placement&) const = default;
 };
 
-struct Program {
-  std::string path, source;  // OpenCL
-  std::string source_hash;   // covers the includes
-  std::string function;      // OpenMP
-  std::map<std::string, std::string> defines;
-  std::vector<std::string> include_folders;
-  std::string options;
-  bool flush_denormals = true;
-
-  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
-  auto operator<=>(const Program&) const = default;
-};
-
-// A kernel function's argument, as declared.
-struct Parameter {
-  enum class Space { value, global, constant, local };
-  std::string name;
-  std::string type;  // without the pointer's star
-  Space space = Space::value;
-  bool read_only = false;
-};
-
-// A built kernel function's signature and needs.
-struct Entry {
-  std::string name;
-  std::vector<Parameter> parameters;
-  std::int64_t local_memory_bytes = 0;
-  Shape required_local;
-};
-
 // Either an expression over `index` and other buffers, or a file.
 struct Fill {
   std::string expression;
   std::string path;
-  Shape file_shape;  // with as many axes as the buffer; those of length 1 are repeated
+  Shape file_shape;       // with as many axes as the buffer; those of length 1 are repeated
+  bool reshaped = false;  // the file has the same values in C order, on other axes
 };
 
 struct Buffer {
@@ -71,6 +44,8 @@ struct Buffer {
   bool on_device = false;   // else it only feeds other buffers' fills
   bool written = false;     // a step may change it
   bool write_only = false;  // no step reads it, so only verification needs its fill
+  bool scratch = false;     // a kernel may leave anything in it
+  std::string record{};     // the struct that each row holds, if any
 
   [[nodiscard]] std::int64_t bytes() const { return layout.size * type.bytes(); }
   // As in a file: a vector's lanes are the last axis.
@@ -78,13 +53,24 @@ struct Buffer {
 };
 
 struct Argument {
-  std::string name;
-  bool is_buffer = false;
-  std::vector<std::uint8_t> bytes;  // of a scalar
+  enum class Kind { value, buffer, local };
+
+  std::string name;  // of a buffer, the plan's name for it
+  Kind kind = Kind::value;
+  std::vector<std::uint8_t> bytes{};
+  std::int64_t local_bytes = 0;
+  // A value that changes is an expression over `step` alone.
+  std::string by_step{};
+  ElementType type{};
 };
 
+// Launches that run once come before the first step or after the last, and are not timed.
+enum class When { before, each_step, after };
+
 struct Launch {
+  std::size_t program = 0;  // among the plan's
   std::string entry;
+  When when = When::each_step;
   Shape global, local;  // x first; no local size leaves it to the driver
   std::vector<Argument> arguments;
 };
@@ -97,7 +83,7 @@ struct Extent {
 
 // An independent part of the problem, with buffers of its own.
 struct Chunk {
-  Launch launch;
+  std::vector<Launch> launches;
   std::map<std::string, Extent> extents;
 };
 
@@ -106,6 +92,7 @@ struct Check {
   std::string name;
   std::int64_t steps = 1;
   std::vector<Buffer> buffers;
+  std::vector<Buffer> expected{};  // filled from files, in place of the reference
 };
 
 struct Save {
@@ -113,28 +100,34 @@ struct Save {
   // The plane of a volume that a picture shows; a negative position picks the strongest.
   char slice_axis = 'y';
   std::int64_t slice_position = -1;
+  Shape picture_shape{};  // for a buffer of one axis
 };
 
 struct Plan {
   Placement placement;
-  Program program;
+  std::vector<Program> programs;  // the kernel under test comes first
   std::map<std::string, Number> variables;
   std::vector<Buffer> buffers;
-  Launch launch;
+  std::vector<Launch> launches;
   std::vector<Chunk> chunks;  // of a round trip
   std::int64_t steps = 1;
   std::vector<std::string> swap;  // none, or two buffers
 
-  std::string reference;
+  std::string reference;  // a native function's name, or the file of these launches
+  std::vector<Launch> reference_launches;
   std::vector<std::string> outputs;
   std::vector<Check> checks;
-  double tolerance = 0;  // a step, as a share of the output's largest magnitude
-  double ulp = 0;        // if not 0, this bounds each value's error instead
+  // A step, as a share of the output's largest magnitude. By default it suits the type.
+  std::optional<double> tolerance;
+  double ulp = 0;  // if not 0, this bounds each value's error instead
 
   std::vector<Save> saves;
   std::int64_t evict_bytes = 0;  // read before each sample, for cold caches
   double timeout_seconds = 60;
 };
+
+// Whether a launch has the buffer as an argument.
+bool takes_buffer(const std::vector<Launch>& launches, const std::string& name);
 
 // The buffer must exist.
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/inspection.hpp"
 #include "model/outcome.hpp"
 
 namespace cldyno {
@@ -19,6 +20,10 @@ struct Measurement {
   std::int64_t steps_timed = 0;
   Timing seconds;  // medians over the samples
   double step_seconds = 0, first_result_seconds = 0;
+  // Where routes are compared, the first result above is from an empty driver cache.
+  std::optional<double> warm_first_result_seconds;
+  // The launches after which it has lost its head start on the source, if it is slower.
+  std::optional<double> break_even_cold, break_even_warm;
   std::vector<double> samples;   // each one's `kernel` seconds
   std::optional<double> spread;  // the samples' robust deviation, as a share of their median
   Rates rates;
@@ -35,7 +40,11 @@ struct Measurement {
 };
 
 struct Result {
-  std::string id, workload, kernel, entry, unit;
+  std::string id, workload, kernel, unit;
+  std::vector<std::string> entries;
+  Route route = Route::source;
+  std::string build_cache;  // "hit", "miss" or "off"; empty if nothing was built from source
+  std::string reference;    // what it was verified against
   std::string label;  // the values that tell this row from others of the same kernel and device
   Device device;
   std::int64_t threads = 0;
@@ -48,7 +57,8 @@ struct Result {
   std::map<std::string, std::string> inputs;  // buffers that the user filled
   std::map<std::string, std::string> params;
   std::map<std::string, std::string> flags;  // options that change the experiment, where given
-  Shape global, local;
+  Shape global, local;                       // of the kernel's first launch in a step
+  std::vector<Launch> launches;              // without their arguments
   std::int64_t steps = 0;
 
   Status status = Status::unverified;
@@ -57,6 +67,7 @@ struct Result {
   std::vector<Verdict> verdicts;
   std::vector<Summary> outputs;
   std::optional<Measurement> measurement;
+  std::optional<Inspection> inspection;
 
   std::string source_path, source_hash;
   std::map<std::string, std::string> defines;

@@ -13,9 +13,11 @@ namespace cldyno {
 // A job carries all that it needs, so that a new worker can take over after any failure.
 struct Job {
   enum class Kind {
-    build,   // only the plan's placement and program are read
-    verify,  // launch once, then make the plan's checks
-    sample,  // time `steps` steps from the initial inputs
+    build,    // only the plan's placement and first program are read
+    compile,  // give that program's binary, ready for the plan's launches
+    start,    // build, and run `steps` steps, with nothing checked
+    verify,   // launch once, then make the plan's checks
+    sample,   // time `steps` steps from the initial inputs
   };
   Kind kind = Kind::build;
   Plan plan;
@@ -23,6 +25,10 @@ struct Job {
   bool warm_up = false;       // launch once before the samples
   double repeat_seconds = 0;  // short samples are repeated for this long
   bool read_back = false;     // then summarise the outputs, and write the plan's saves
+  bool finite = false;        // there, a NaN or an infinity is a wrong result
+  // With either of these, a new worker does this one job.
+  std::string driver_cache{};           // the folder in which its driver is to cache
+  std::vector<std::string> launcher{};  // the command that starts it
 };
 
 struct Progress {

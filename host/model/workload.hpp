@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "model/element.hpp"
+#include "model/program.hpp"
 
 namespace cldyno {
 
@@ -32,13 +34,41 @@ struct Tunable {
   std::vector<Formula> values;
 };
 
+// One launch of a sequence.
+struct LaunchStep {
+  std::string entry;
+  std::string file{};  // empty for the kernel under test
+  std::vector<Formula> global{}, local{};
+  bool once = false;
+  Bindings arguments{};  // in place of the buffers and variables of the same names
+};
+
 // How a kernel is launched. It can come from the workload, the kernel's header and flags.
 struct LaunchSpec {
-  std::string entry;
+  std::vector<LaunchStep> sequence;
   std::vector<Formula> global, local, require;
   Bindings defines;
   std::vector<Tunable> tunables;
   std::string build_options;
+  std::vector<std::string> include_folders;
+  std::string denormals;  // "flush", "keep", or not said
+};
+
+// Compiled code from a file, and what is known of its making. A bare payload has only the first
+// three.
+struct Precompiled {
+  Route route = Route::binary;
+  std::string payload;
+  Signature signature;
+
+  bool wrapped = false;
+  std::string source_name, source_hash;
+  std::map<std::string, std::string> defines, variables;
+  std::string options;
+  bool flush_denormals = true;
+  std::string device, platform, driver;  // of a binary
+  std::vector<std::string> variants;     // as in Binary
+  double load_seconds = 0;
 };
 
 struct Kernel {
@@ -49,6 +79,9 @@ struct Kernel {
   std::vector<std::string> positional;
   Bindings types;  // buffers that it wants in another type
   LaunchSpec launch;
+  std::shared_ptr<const Precompiled> precompiled;
+  LaunchSpec flags;                         // those that it was compiled with
+  std::vector<std::string> argument_order;  // from --arguments
 
   [[nodiscard]] bool is_opencl() const { return function.empty(); }
 };
@@ -60,7 +93,9 @@ struct BufferSpec {
   std::vector<Formula> section;  // the axes that a file with fewer dimensions has
   std::int64_t halo = 0, align_bytes = 0;
   Formula fill;
-  bool write_only = false;
+  bool write_only = false, scratch = false;
+  std::string record;    // the struct that each row holds, if any
+  bool assumed = false;  // its size is a guess, from the global size
 };
 
 struct Rule {
@@ -70,10 +105,11 @@ struct Rule {
 };
 
 struct VerifySpec {
-  Formula reference;
+  Formula reference;  // a native function's name, or a path
   std::vector<std::string> outputs;
   Formula steps, tolerance, ulp;
   Bindings probe;
+  Bindings expect;  // files
 };
 
 // The workload whose bandwidth bounds this one's, and its variables in terms of this one's.
@@ -90,6 +126,9 @@ struct Workload {
   std::vector<std::string> swap;
   std::string split;  // the variable along which the problem falls into independent parts
   LaunchSpec launch;
+  LaunchSpec flags;  // count as typed, and so beat a kernel's header
+  // Of a bare kernel, whose signature has yet to give the variables and buffers.
+  bool open = false;
   std::vector<Variable> variables;
   std::vector<BufferSpec> buffers;
   std::vector<Rule> rules;

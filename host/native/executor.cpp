@@ -32,9 +32,14 @@ class OpenmpExecutor final : public Executor {
  public:
   explicit OpenmpExecutor(int threads) : threads_(threads) {}
 
-  std::vector<Entry> build(const Program& program) override {
+  Signature build(const Program& program) override {
     const Function& function = find_openmp_kernel(program.function);
     return {{function.name, function.parameters, 0, {}}};
+  }
+
+  Binary binary(const Program& /*program*/, const std::vector<Launch>& /*launches*/) override {
+    fail(Exit::device,
+         "OpenMP kernels are part of cldyno, and have no binary; choose an OpenCL device");
   }
 
   [[nodiscard]] std::int64_t compute_units() const override { return threads_; }
@@ -44,8 +49,8 @@ class OpenmpExecutor final : public Executor {
     memory_.clear();
     for (const Buffer& buffer : plan.buffers) {
       if (!buffer.on_device) continue;
-      const Pages pages(static_cast<std::size_t>(buffer.bytes()), memory_.size() + 1);
-      pages.touch();
+      const Pages pages =
+          Pages::guarded(static_cast<std::size_t>(buffer.bytes()), memory_.size() + 1);
       memory_[buffer.name] = pages;
     }
   }
@@ -58,14 +63,18 @@ class OpenmpExecutor final : public Executor {
     consume(0, memory_.at(buffer).bytes());
   }
 
-  Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) override {
-    const Function& function = find_openmp_kernel(plan.program.function);
+  std::optional<Overrun> overrun(const std::string& buffer) override {
+    return memory_.at(buffer).overrun();
+  }
+
+  Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
+    const Function& function = find_openmp_kernel(plan.programs.front().function);
     omp_set_num_threads(threads_);
-    set_denormals_flushed(plan.program.flush_denormals);
+    set_denormals_flushed(plan.programs.front().flush_denormals);
     Call call(plan);
     Timing timing;
     double first_start = 0;
-    for (std::int64_t step = 0; step < steps; ++step) {
+    for (std::int64_t step = 0; step < stage.steps; ++step) {
       for (const auto& [name, pages] : memory_) call.bind(name, pages.bytes().data());
       const double start = now_seconds();
       function.step(call);

@@ -9,10 +9,10 @@ std::int64_t Call::integer(const std::string& name) const {
   if (const auto found = plan_.variables.find(name); found != plan_.variables.end()) {
     return found->second.integer();
   }
-  const auto found = plan_.program.defines.find(name);
-  if (found == plan_.program.defines.end()) {
+  const auto found = plan_.programs.front().defines.find(name);
+  if (found == plan_.programs.front().defines.end()) {
     fail(Exit::usage, "{0} needs the parameter {1}; add tune.{1} to it in the workload",
-         plan_.program.function, name);
+         plan_.programs.front().function, name);
   }
   return located(name, [&] {
     return evaluate(parse_expression(found->second), [](auto&) { return std::nullopt; }).integer();

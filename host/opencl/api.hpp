@@ -20,6 +20,12 @@ inline bool is_cpu(const cl::Device& device) {
   return device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU;
 }
 
+// As Oclgrind does.
+inline bool claims_every_type(const cl::Device& device) {
+  constexpr cl_device_type both = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;
+  return (device.getInfo<CL_DEVICE_TYPE>() & both) == both;
+}
+
 // Between two times of events. Signed, because some drivers report a start before the submission.
 inline double seconds_between(cl_ulong from, cl_ulong to) {
   return static_cast<double>(static_cast<std::int64_t>(to - from)) * 1e-9;

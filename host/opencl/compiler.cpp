@@ -58,21 +58,10 @@ class IncludeFolders {
   std::string options_;
 };
 
-std::string translation_unit(const Program& program) {
-  // A driver's cache may look at the source but not at its includes; the hash covers them.
-  std::string text = fmt::format("#define CLDYNO_SOURCE_HASH 0x0{}\n", program.source_hash);
-  for (const auto& [name, value] : program.defines)
-    text += fmt::format("#define {} {}\n", name, value);
-  text += "#line 1 \"";
-  for (const char c : program.path)
-    text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-  return text + "\"\n" + program.source + "\n";
-}
-
 // NVIDIA's compiler ignores #line: it says <kernel>, and counts the lines that were put in front.
 std::string with_real_lines(std::string log, const Program& program) {
   constexpr std::string_view marker = "<kernel>:";
-  const auto added = std::ssize(program.defines) + 2;
+  const auto added = std::ssize(program.defines) + std::ranges::count(program.prelude, '\n') + 2;
   for (auto at = log.find(marker); at != std::string::npos; at = log.find(marker, at + 1)) {
     std::int64_t line = 0;
     const char* end = std::from_chars(&log[at + marker.size()], log.data() + log.size(), line).ptr;
@@ -83,68 +72,80 @@ std::string with_real_lines(std::string log, const Program& program) {
   return log;
 }
 
-Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
-  Parameter parameter;
-  parameter.name = trimmed(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index));
-  const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
-  parameter.type = trimmed(type.substr(0, type.find('*')));
-  // Images and pipes are in global memory too, but they are no pointers.
-  if (!contains(type, '*')) return parameter;
-  const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
-  parameter.space = Parameter::Space::global;
-  if (space == CL_KERNEL_ARG_ADDRESS_CONSTANT) parameter.space = Parameter::Space::constant;
-  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) parameter.space = Parameter::Space::local;
-  parameter.read_only =
-      space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-      (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0;
-  return parameter;
+void build_quietly(const cl::Program& handle, const std::string& options, const Program& program) {
+  const QuietStderr quiet;
+  handle.build(fmt::format("-cl-kernel-arg-info{} {}",
+                           program.flush_denormals ? " -cl-denorms-are-zero" : "", options)
+                   .c_str());
 }
 
-Entry read_entry(const cl::Kernel& kernel, const cl::Device& device) {
-  Entry entry;
-  entry.name = trimmed(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
-  for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i) {
-    entry.parameters.push_back(read_parameter(kernel, i));
-  }
-  entry.local_memory_bytes =
-      static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device));
-  for (const auto size : kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)) {
-    if (size != 0) entry.required_local.push_back(static_cast<std::int64_t>(size));
-  }
-  return entry;
+std::string shortened(const std::string& log) {
+  return log.size() > max_log_bytes ? log.substr(0, log.rfind('\n', max_log_bytes)) + "\n..." : log;
 }
 
-}  // namespace
-
-BuiltProgram build_program(const cl::Context& context, const cl::Device& device,
-                           const Program& program) {
+cl::Program build_source(const cl::Context& context, const Program& program) {
   const IncludeFolders folders(program.include_folders);
-  const std::string options = fmt::format("-cl-kernel-arg-info{}{} {}",
-                                          program.flush_denormals ? " -cl-denorms-are-zero" : "",
-                                          folders.options(), program.options);
   cl::Program handle(context, translation_unit(program));
   try {
-    const QuietStderr quiet;
-    handle.build({device}, options.c_str());
+    build_quietly(handle, folders.options() + " " + program.options, program);
   } catch (const cl::Error& error) {
-    std::string log =
-        folders.with_real_names(trimmed(handle.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)));
-    log = with_real_lines(log, program);
-    if (log.size() > max_log_bytes) log = log.substr(0, log.rfind('\n', max_log_bytes)) + "\n...";
+    const std::string log =
+        shortened(with_real_lines(folders.with_real_names(build_log(handle)), program));
     if (error.err() == CL_INVALID_BUILD_OPTIONS) {
       fail(Exit::build, "the driver does not know the options '{}'; correct --build-options\n{}",
            program.options, log);
     }
     fail(Exit::build, "{} did not build:\n{}", program.path, log.empty() ? describe(error) : log);
   }
-  BuiltProgram built;
-  if (handle.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) return built;
-  std::vector<cl::Kernel> kernels;
-  handle.createKernels(&kernels);
-  for (const cl::Kernel& kernel : kernels) {
-    built.kernels[built.entries.emplace_back(read_entry(kernel, device)).name] = kernel;
+  return handle;
+}
+
+cl::Program load_payload(const cl::Context& context, const cl::Device& device,
+                         const Program& program) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(program.payload.data());
+  const std::size_t size = program.payload.size();
+  cl_int status = CL_SUCCESS;
+  cl::Program handle(
+      program.route == Route::spirv
+          ? ::clCreateProgramWithIL(context(), bytes, size, &status)
+          : ::clCreateProgramWithBinary(context(), 1, &device(), &size, &bytes, nullptr, &status));
+  if (status == CL_SUCCESS) return handle;
+  fail(Exit::device,
+       "{} refuses the code in {} ({}): it is damaged, or for another device or driver; compile it "
+       "again here",
+       trimmed(device.getInfo<CL_DEVICE_NAME>()), program.path,
+       describe(cl::Error(status, "loading")));
+}
+
+cl::Program build_payload(const cl::Context& context, const cl::Device& device,
+                          const Program& program) {
+  cl::Program handle = load_payload(context, device, program);
+  std::string options = program.route == Route::spir ? "-x spir -spir-std=1.2" : "";
+  // The preprocessor's options and the language's have done their work.
+  for (const std::string& option : words_of(program.options)) {
+    if (option.starts_with("-cl-") && !option.starts_with("-cl-std")) options += " " + option;
   }
-  return built;
+  try {
+    build_quietly(handle, options, program);
+  } catch (const cl::Error& error) {
+    fail(Exit::build,
+         "the driver could not finish building {} from {} ({}); compile it again, or use the "
+         "source\n{}",
+         program.path, name_of(program.route), describe(error), shortened(build_log(handle)));
+  }
+  return handle;
+}
+
+}  // namespace
+
+cl::Program build_program(const cl::CommandQueue& queue, const Program& program) {
+  const cl::Context context = queue.getInfo<CL_QUEUE_CONTEXT>();
+  if (program.route == Route::source) return build_source(context, program);
+  return build_payload(context, queue.getInfo<CL_QUEUE_DEVICE>(), program);
+}
+
+std::string build_log(const cl::Program& handle) {
+  return trimmed(handle.getBuildInfo<CL_PROGRAM_BUILD_LOG>().front().second);
 }
 
 }  // namespace cldyno

@@ -1,20 +1,14 @@
-// Building a program from source, and reading its kernels' signatures.
+// Building a program, from source or from a payload.
 #pragma once
 
-#include <map>
-
-#include "model/plan.hpp"
+#include "model/program.hpp"
 #include "opencl/api.hpp"
 
 namespace cldyno {
 
-struct BuiltProgram {
-  std::vector<Entry> entries;
-  std::map<std::string, cl::Kernel> kernels;
-};
-
 // A failure's message holds the compiler's log, with the user's file names and lines.
-BuiltProgram build_program(const cl::Context& context, const cl::Device& device,
-                           const Program& program);
+cl::Program build_program(const cl::CommandQueue& queue, const Program& program);
+
+std::string build_log(const cl::Program& handle);
 
 }  // namespace cldyno

@@ -6,27 +6,59 @@ namespace {
 // Large enough for full speed on a bus, and a multiple of every element's size.
 constexpr std::size_t max_staging_bytes = std::size_t{32} << 20;
 
+// The host's copy of a device's guard zones.
+struct GuardCopy {
+  explicit GuardCopy(std::size_t number)
+      : guards{std::span(bytes).first(guard_bytes), std::span(bytes).last(guard_bytes), number} {}
+
+  std::vector<std::byte> bytes = std::vector<std::byte>(2 * guard_bytes);
+  Guards guards;
+};
+
+void allocate_guarded(const cl::CommandQueue& queue, cl_mem_flags flags, Allocation& block) {
+  block.with_guards =
+      cl::Buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), flags, block.bytes + 2 * guard_bytes);
+  const GuardCopy copy(block.number);
+  copy.guards.fill();
+  queue.enqueueWriteBuffer(block.with_guards, CL_TRUE, 0, guard_bytes, copy.guards.before.data());
+  queue.enqueueWriteBuffer(block.with_guards, CL_TRUE, guard_bytes + block.bytes, guard_bytes,
+                           copy.guards.after.data());
+  queue.finish();
+  const cl_buffer_region middle{guard_bytes, block.bytes};
+  block.handle =
+      block.with_guards.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &middle);
+}
+
 }  // namespace
 
-Allocation allocate_buffer(const cl::CommandQueue& queue, std::size_t bytes, std::size_t stagger,
-                           bool on_host) {
+Allocation allocate_buffer(const cl::CommandQueue& queue, std::size_t bytes, std::size_t number,
+                           Use use) {
   const cl::Context context = queue.getInfo<CL_QUEUE_CONTEXT>();
-  Allocation block{{}, {}, bytes};
-  if (is_cpu(queue.getInfo<CL_QUEUE_DEVICE>())) {
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
+  Allocation block{{}, {}, bytes, {}, number};
+  // The driver's own host memory is pinned, which makes transfers several times as fast.
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | (use == Use::resident ? 0 : CL_MEM_ALLOC_HOST_PTR);
+  if (is_cpu(device)) {
     // The same kind of memory as the OpenMP kernels get, so that the two can be compared.
-    block.pages = Pages(bytes, stagger);
-    block.pages.touch();
+    block.pages = Pages::guarded(bytes, number);
     block.handle = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes,
                               block.pages.bytes().data());
-  } else if (on_host) {
-    // The driver's own host memory is pinned, which makes transfers several times as fast.
-    block.handle = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+  } else if (use == Use::staging || claims_every_type(device)) {
+    // Oclgrind sees every stray access by itself, unless guard zones make room for it.
+    block.handle = cl::Buffer(context, flags, bytes);
   } else {
-    // Drivers put off allocating until the first use.
-    block.handle = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
-    queue.enqueueFillBuffer(block.handle, cl_uchar{0}, 0, 1);
+    allocate_guarded(queue, flags, block);
   }
   return block;
+}
+
+std::optional<Overrun> find_overrun(const cl::CommandQueue& queue, const Allocation& block) {
+  if (block.with_guards() == nullptr) return block.pages.overrun();
+  const GuardCopy copy(block.number);
+  queue.enqueueReadBuffer(block.with_guards, CL_TRUE, 0, guard_bytes, copy.guards.before.data());
+  queue.enqueueReadBuffer(block.with_guards, CL_TRUE, guard_bytes + block.bytes, guard_bytes,
+                          copy.guards.after.data());
+  return copy.guards.overrun(block.bytes);
 }
 
 void unmap_quietly(const cl::CommandQueue& queue, const cl::Buffer& buffer, void* address) {
@@ -41,12 +73,12 @@ DeviceMemory::DeviceMemory(cl::CommandQueue queue, const std::vector<Buffer>& bu
   for (const Buffer& buffer : buffers) {
     if (!buffer.on_device) continue;
     const auto bytes = static_cast<std::size_t>(buffer.bytes());
-    blocks_[buffer.name] = allocate_buffer(queue_, bytes, blocks_.size() + 1, false);
+    blocks_[buffer.name] = allocate_buffer(queue_, bytes, blocks_.size() + 1, Use::resident);
     largest = std::max(largest, bytes);
   }
   if (largest == 0) return;
   const std::size_t bytes = std::min(largest, max_staging_bytes);
-  staging_buffer_ = allocate_buffer(queue_, bytes, 0, true);
+  staging_buffer_ = allocate_buffer(queue_, bytes, 0, Use::staging);
   void* address = queue_.enqueueMapBuffer(staging_buffer_.handle, CL_TRUE,
                                           CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
   staging_ = {static_cast<std::byte*>(address), bytes};

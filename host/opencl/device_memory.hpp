@@ -13,11 +13,19 @@ struct Allocation {
   Pages pages;  // behind the buffer, on a CPU device
   cl::Buffer handle;
   std::size_t bytes = 0;
+  cl::Buffer with_guards;  // on another device, the buffer that `handle` is the middle of
+  std::size_t number = 0;
 };
 
-// With its memory supplied. `on_host` asks for memory that the host can map without a copy.
-Allocation allocate_buffer(const cl::CommandQueue& queue, std::size_t bytes, std::size_t stagger,
-                           bool on_host);
+// Kernels use the first two. The host can map the last two without a copy.
+enum class Use { resident, mapped, staging };
+
+// With its memory supplied. Each buffer of a plan needs another `number`.
+Allocation allocate_buffer(const cl::CommandQueue& queue, std::size_t bytes, std::size_t number,
+                           Use use);
+
+std::optional<Overrun> find_overrun(const cl::CommandQueue& queue, const Allocation& block);
+
 // For destructors: after a kernel's crash every call fails.
 void unmap_quietly(const cl::CommandQueue& queue, const cl::Buffer& buffer, void* address);
 
@@ -32,6 +40,9 @@ class DeviceMemory {
     return blocks_.at(name).handle;
   }
   void swap(const std::string& a, const std::string& b) { std::swap(blocks_.at(a), blocks_.at(b)); }
+  [[nodiscard]] std::optional<Overrun> overrun(const std::string& name) const {
+    return find_overrun(queue_, blocks_.at(name));
+  }
   void write(const std::string& name, const Executor::Visitor& produce);
   void read(const std::string& name, const Executor::Visitor& consume);
 

@@ -37,6 +37,11 @@ std::vector<std::string> features_of(const cl::Device& handle) {
   note(mentions(extensions, "cl_khr_fp64"), "double");
   note(mentions(extensions, "cl_khr_fp16"), "half");
   note(mentions(extensions, "cl_khr_subgroups"), "sub-groups");
+  note(mentions(extensions, "cl_khr_spir"), "spir");
+  std::array<char, 1024> languages{};  // a driver from before OpenCL 2.1 refuses the question
+  ::clGetDeviceInfo(handle(), CL_DEVICE_IL_VERSION, languages.size() - 1, languages.data(),
+                    nullptr);
+  note(std::string_view(languages.data()).find("SPIR-V") != std::string_view::npos, "spirv");
   cl_command_queue_properties queues = 0;
   handle.getInfo(CL_DEVICE_QUEUE_PROPERTIES, &queues);
   note((queues & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0, "out-of-order");
@@ -60,8 +65,8 @@ Device describe_device(const cl::Device& handle) {
   device.vendor = trimmed(handle.getInfo<CL_DEVICE_VENDOR>());
   device.platform =
       trimmed(cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>());
-  // Oclgrind claims to be every type at once; Intel's FPGA emulator says what it is.
-  device.simulator = (cpu && gpu) || mentions(device.platform, "Emulation");
+  // Intel's FPGA emulator says what it is.
+  device.simulator = claims_every_type(handle) || mentions(device.platform, "Emulation");
   device.driver = trimmed(handle.getInfo<CL_DRIVER_VERSION>());
   device.language = trimmed(handle.getInfo<CL_DEVICE_OPENCL_C_VERSION>());
   device.compute_units = handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();

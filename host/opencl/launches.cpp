@@ -1,12 +1,15 @@
 #include "opencl/launches.hpp"
 
 #include "base/process.hpp"
+#include "base/text.hpp"
 
 namespace cldyno {
 namespace {
 
 // Deep enough that the device never waits for the host, and a bound on the events held.
 constexpr std::size_t max_pending = 256;
+
+}  // namespace
 
 cl::NDRange range_of(const Shape& sizes) {
   const auto size = [&](std::size_t axis) { return static_cast<std::size_t>(sizes[axis]); };
@@ -18,38 +21,61 @@ cl::NDRange range_of(const Shape& sizes) {
   }
 }
 
-}  // namespace
+ReadyLaunch::ReadyLaunch(const Launch& what, cl::Kernel function)
+    : launch(&what), kernel(std::move(function)) {
+  for (cl_uint index = 0; index < what.arguments.size(); ++index) {
+    const std::string& text = what.arguments[index].by_step;
+    if (!text.empty()) by_step[index] = parse_expression(text);
+  }
+}
 
-cl::Event Launches::enqueue(const Launch& launch, const Handles& handles,
-                            const std::vector<cl::Event>& after) {
-  cl_uint index = 0;
-  for (const Argument& argument : launch.arguments) {
-    if (argument.is_buffer) {
-      kernel_.setArg(index++, handles(argument.name));
-    } else {
-      kernel_.setArg(index++, argument.bytes.size(), argument.bytes.data());
+void ReadyLaunch::set_arguments(std::int64_t step, const Handles& handles) {
+  for (cl_uint index = 0; index < launch->arguments.size(); ++index) {
+    const Argument& argument = launch->arguments[index];
+    try {
+      if (argument.kind == Argument::Kind::buffer) {
+        kernel.setArg(index, handles(argument.name));
+      } else if (argument.kind == Argument::Kind::local) {
+        kernel.setArg(index, static_cast<std::size_t>(argument.local_bytes), nullptr);
+      } else if (argument.by_step.empty()) {
+        kernel.setArg(index, argument.bytes.size(), argument.bytes.data());
+      } else {
+        const auto bytes = located(argument.name, [&] {
+          return encode(argument.type, by_step.at(index), [step](auto&) { return step; });
+        });
+        kernel.setArg(index, bytes.size(), bytes.data());
+      }
+    } catch (const cl::Error& error) {
+      fail(Exit::usage,
+           "{} does not take this kind of value for '{}' ({}); correct its type or its size",
+           launch->entry, argument.name, describe(error));
     }
   }
+}
+
+cl::Event Launches::enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
+                            const std::vector<cl::Event>& after) {
+  const Launch& launch = *ready.launch;
+  ready.set_arguments(step, handles);
   const double before = now_seconds();
   try {
-    queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, range_of(launch.global),
+    queue_.enqueueNDRangeKernel(ready.kernel, cl::NullRange, range_of(launch.global),
                                 range_of(launch.local), &after, &pending_.emplace_back());
     if (pending_.size() == 1) queue_.flush();
   } catch (const cl::Error& error) {
     pending_.pop_back();
     finish();  // if an earlier launch crashed, that is the cause
     if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
-    fail(
-        Exit::device,
-        "the driver refused a work-group of {} ({}); its limit for this kernel is {} items "
-        "(CL_KERNEL_WORK_GROUP_SIZE), so use a smaller one, or fewer registers",
-        launch.local.empty() ? "its own choice" : fmt::format("{}", fmt::join(launch.local, " x ")),
-        describe(error),
-        kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue_.getInfo<CL_QUEUE_DEVICE>()));
+    fail(Exit::device,
+         "the driver refused a work-group of {} ({}); its limit for this kernel is {} items "
+         "(CL_KERNEL_WORK_GROUP_SIZE), so use a smaller one, or fewer registers",
+         launch.local.empty() ? "its own choice" : crossed(launch.local), describe(error),
+         ready.kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(
+             queue_.getInfo<CL_QUEUE_DEVICE>()));
   }
   timing_.enqueue += now_seconds() - before;
   if (pending_.size() > max_pending) retire_oldest();
-  step_done_(retired_);  // a driver may run the launch within the call
+  step_done_(retired_ / in_a_step_);  // a driver may run the launch within the call
   return pending_.back();
 }
 
@@ -83,7 +109,7 @@ void Launches::retire_oldest() {
   first_start_ = std::min(first_start_, start);
   last_end_ = std::max(last_end_, end);
   timing_.kernel = seconds_between(first_start_, last_end_);
-  step_done_(++retired_);
+  step_done_(++retired_ / in_a_step_);
 }
 
 }  // namespace cldyno

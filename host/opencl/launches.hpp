@@ -8,14 +8,26 @@
 
 namespace cldyno {
 
+cl::NDRange range_of(const Shape& sizes);
+
+using Handles = std::function<cl::Buffer(const std::string& buffer)>;
+
+struct ReadyLaunch {
+  ReadyLaunch(const Launch& what, cl::Kernel function);
+
+  void set_arguments(std::int64_t step, const Handles& handles);
+
+  const Launch* launch;
+  cl::Kernel kernel;
+  std::map<cl_uint, Expression> by_step;
+};
+
 class Launches {
  public:
-  Launches(cl::CommandQueue queue, cl::Kernel kernel, const Executor::StepDone& step_done)
-      : queue_(std::move(queue)), kernel_(std::move(kernel)), step_done_(step_done) {}
+  Launches(cl::CommandQueue queue, std::int64_t in_a_step, const Executor::StepDone& step_done)
+      : queue_(std::move(queue)), in_a_step_(in_a_step), step_done_(step_done) {}
 
-  using Handles = std::function<cl::Buffer(const std::string& buffer)>;
-
-  cl::Event enqueue(const Launch& launch, const Handles& handles,
+  cl::Event enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
                     const std::vector<cl::Event>& after = {});
   Timing finish();
 
@@ -23,7 +35,7 @@ class Launches {
   void retire_oldest();
 
   cl::CommandQueue queue_;
-  cl::Kernel kernel_;
+  std::int64_t in_a_step_;
   const Executor::StepDone& step_done_;
   std::deque<cl::Event> pending_;
   std::int64_t retired_ = 0;

@@ -24,13 +24,19 @@ class ResidentExecutor final : public Session {
     translated("downloading " + buffer, [&] { memory_->read(buffer, consume); });
   }
 
-  Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) override {
+  std::optional<Overrun> overrun(const std::string& buffer) override {
+    return translated("reading the guard zones", [&] { return memory_->overrun(buffer); });
+  }
+
+  Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
     return translated("launching", [&] {
-      Launches launches(queue(), kernel(plan), step_done);
-      for (std::int64_t step = 0; step < steps; ++step) {
-        launches.enqueue(plan.launch,
-                         [&](const std::string& name) { return memory_->handle(name); });
-        if (!plan.swap.empty()) memory_->swap(plan.swap[0], plan.swap[1]);
+      auto sequence = ready(plan, plan.launches, stage.when);
+      Launches launches(queue(), std::ssize(sequence), step_done);
+      const Handles handles = [&](const std::string& name) { return memory_->handle(name); };
+      for (std::int64_t step = stage.first; step < stage.first + stage.steps; ++step) {
+        for (ReadyLaunch& launch : sequence) launches.enqueue(launch, step, handles);
+        if (stage.when == When::each_step && !plan.swap.empty())
+          memory_->swap(plan.swap[0], plan.swap[1]);
       }
       return launches.finish();
     });

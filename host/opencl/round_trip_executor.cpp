@@ -52,8 +52,10 @@ class RoundTripExecutor final : public Session {
           Piece& piece = pieces[name];
           piece.extent = extent;
           piece.write_only = buffer_named(plan.buffers, name).write_only;
-          piece.host = allocate_buffer(queue(), piece.bytes(), ++stagger, true);
-          if (!mapped_) piece.device = allocate_buffer(queue(), piece.bytes(), ++stagger, false);
+          piece.host = allocate_buffer(queue(), piece.bytes(), ++stagger,
+                                       mapped_ ? Use::mapped : Use::staging);
+          if (!mapped_)
+            piece.device = allocate_buffer(queue(), piece.bytes(), ++stagger, Use::resident);
           map(piece, {}).wait();
         }
       }
@@ -77,12 +79,21 @@ class RoundTripExecutor final : public Session {
 
   void read(const std::string& buffer, const Visitor& consume) override { visit(buffer, consume); }
 
-  Timing advance(const Plan& plan, std::int64_t steps, const StepDone& step_done) override {
+  std::optional<Overrun> overrun(const std::string& buffer) override {
+    return translated("reading the guard zones", [&]() -> std::optional<Overrun> {
+      for (const Pieces& pieces : chunks_) {
+        const Piece& piece = pieces.at(buffer);
+        if (const auto found = find_overrun(queue(), mapped_ ? piece.host : piece.device))
+          return Overrun{found->first + piece.extent.offset, found->last + piece.extent.offset};
+      }
+      return std::nullopt;
+    });
+  }
+
+  Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
     return translated("transferring and launching", [&] {
-      const StepDone launch_done = [&](std::int64_t done) {
-        step_done(done / std::ssize(chunks_));
-      };
-      Launches launches(queue(), kernel(plan), launch_done);
+      const auto in_a_chunk = std::ranges::count(plan.launches, stage.when, &Launch::when);
+      Launches launches(queue(), in_a_chunk * std::ssize(chunks_), step_done);
       Events uploads;
       Events downloads;
       // A program would not upload what it only expects back, nor fetch its inputs again. Mapping
@@ -93,16 +104,9 @@ class RoundTripExecutor final : public Session {
       const double start = now_seconds();
       for (std::size_t i = 0; i < chunks_.size(); ++i) {
         auto& pieces = chunks_[i];
-        const auto handle = [&](const std::string& name) {
-          return (mapped_ ? pieces.at(name).host : pieces.at(name).device).handle;
-        };
-        Events ready = hand_over(pieces);
-        uploads.insert(uploads.end(), ready.begin(), ready.end());
-        for (std::int64_t step = 0; step < steps; ++step) {
-          ready = {launches.enqueue(plan.chunks[i].launch, handle, ready)};
-          if (!plan.swap.empty()) std::swap(pieces.at(plan.swap[0]), pieces.at(plan.swap[1]));
-        }
-        take_back(plan, pieces, ready, downloads);
+        const Events arrived = hand_over(pieces);
+        uploads.insert(uploads.end(), arrived.begin(), arrived.end());
+        take_back(plan, pieces, launch_chunk(plan, i, stage, launches, arrived), downloads);
         for (const cl::CommandQueue* each :
              std::array<const cl::CommandQueue*, 3>{&up_, &queue(), &down_})
           each->flush();
@@ -121,6 +125,21 @@ class RoundTripExecutor final : public Session {
 
  private:
   using Pieces = std::map<std::string, Piece>;
+
+  Events launch_chunk(const Plan& plan, std::size_t chunk, const Stage& stage, Launches& launches,
+                      Events after) {
+    Pieces& pieces = chunks_[chunk];
+    const Handles handles = [&](const std::string& name) {
+      return (mapped_ ? pieces.at(name).host : pieces.at(name).device).handle;
+    };
+    auto sequence = ready(plan, plan.chunks[chunk].launches, stage.when);
+    for (std::int64_t step = stage.first; step < stage.first + stage.steps; ++step) {
+      for (ReadyLaunch& launch : sequence) after = {launches.enqueue(launch, step, handles, after)};
+      if (stage.when == When::each_step && !plan.swap.empty())
+        std::swap(pieces.at(plan.swap[0]), pieces.at(plan.swap[1]));
+    }
+    return after;
+  }
 
   void visit(const std::string& buffer, const Visitor& visitor) const {
     for (const Pieces& pieces : chunks_) {

@@ -1,6 +1,8 @@
 #include "opencl/session.hpp"
 
 #include "base/pages.hpp"
+#include "opencl/binary.hpp"
+#include "opencl/compiler.hpp"
 #include "opencl/opencl.hpp"
 #include "opencl/partition.hpp"
 
@@ -17,12 +19,32 @@ std::int64_t Session::compute_units() const {
   return device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
 }
 
-std::vector<Entry> Session::build(const Program& program) {
+Signature Session::build(const Program& program) {
   if (!programs_.contains(program)) {
-    programs_.emplace(
-        program, translated("building", [&] { return build_program(context_, device_, program); }));
+    translated("building", [&] {
+      programs_.emplace(program, inspect_program(queue_, program, build_program(queue_, program)));
+    });
   }
   return programs_.at(program).entries;
+}
+
+Binary Session::binary(const Program& program, const std::vector<Launch>& launches) {
+  return translated("taking the binary", [&] {
+    const bool first = taken_.insert(program).second;
+    return take_binary(
+        queue_, first ? programs_.at(program).handle : build_program(queue_, program), launches);
+  });
+}
+
+std::vector<ReadyLaunch> Session::ready(const Plan& plan, const std::vector<Launch>& launches,
+                                        When when) const {
+  std::vector<ReadyLaunch> chosen;
+  for (const Launch& launch : launches) {
+    if (launch.when != when) continue;
+    chosen.emplace_back(launch,
+                        programs_.at(plan.programs.at(launch.program)).kernels.at(launch.entry));
+  }
+  return chosen;
 }
 
 void Session::evict_caches(std::int64_t bytes) {

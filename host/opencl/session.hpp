@@ -3,9 +3,11 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "model/executor.hpp"
-#include "opencl/compiler.hpp"
+#include "opencl/launches.hpp"
+#include "opencl/signature.hpp"
 
 namespace cldyno {
 
@@ -14,7 +16,8 @@ class Session : public Executor {
   explicit Session(const Placement& placement);
 
   [[nodiscard]] std::int64_t compute_units() const override;
-  std::vector<Entry> build(const Program& program) override;
+  Signature build(const Program& program) override;
+  Binary binary(const Program& program, const std::vector<Launch>& launches) override;
   void evict_caches(std::int64_t bytes) override;
 
  protected:
@@ -23,16 +26,18 @@ class Session : public Executor {
   [[nodiscard]] cl::CommandQueue another_queue() const {
     return {context_, device_, queue_.getInfo<CL_QUEUE_PROPERTIES>()};
   }
-  [[nodiscard]] const cl::Kernel& kernel(const Plan& plan) const {
-    return programs_.at(plan.program).kernels.at(plan.launch.entry);
-  }
+  // Those of `launches` that belong to the stage.
+  [[nodiscard]] std::vector<ReadyLaunch> ready(const Plan& plan,
+                                               const std::vector<Launch>& launches,
+                                               When when) const;
 
  private:
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
   std::map<Program, BuiltProgram> programs_;
-  cl::Buffer ballast_;  // what is read to push everything else out of the caches
+  std::set<Program> taken_;  // those whose handle has given its binary
+  cl::Buffer ballast_;       // what is read to push everything else out of the caches
 };
 
 // Buffers stay on the device, and only launches are timed.

@@ -41,6 +41,29 @@ bool same_device(const Result& a, const Result& b) {
   return a.device.index == b.device.index && a.device.type == b.device.type;
 }
 
+std::string starts_text(const Report& report) {
+  Table table{{"first result", "cold", "driver's cache", "a step", "head start lost after"}};
+  const Result* previous = nullptr;
+  for (const Result& result : report.results) {
+    if (!result.measurement || !result.measurement->warm_first_result_seconds) continue;
+    const Measurement& measured = *result.measurement;
+    if (previous == nullptr || !same_device(result, *previous))
+      table.push_back({device_text(result.device)});
+    previous = &result;
+    std::string lost = result.route == Route::source ? "" : "-";
+    if (measured.break_even_cold && measured.break_even_warm)
+      lost = fmt::format("{:.0f} launches cold, {:.0f} cached", *measured.break_even_cold,
+                         *measured.break_even_warm);
+    table.push_back({"  " + trimmed(result.kernel + " " + result.label),
+                     format_seconds(measured.first_result_seconds),
+                     format_seconds(*measured.warm_first_result_seconds),
+                     format_seconds(measured.step_seconds), lost});
+  }
+  if (previous == nullptr) return {};
+  return "\n" + render_table(table, "lrrrl") +
+         "-: it is not measurably slower than the same kernel from source, or that has no row.\n";
+}
+
 std::string footnotes(const Report& report) {
   std::vector<std::int64_t> fewer_steps;
   bool ties = false;
@@ -89,7 +112,7 @@ std::string render_comparison(const Report& report) {
     }
   }
   return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrrll") + footnotes(report) +
-         phases_text(report);
+         starts_text(report) + phases_text(report);
 }
 
 }  // namespace cldyno

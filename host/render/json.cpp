@@ -1,5 +1,7 @@
 #include "render/json.hpp"
 
+#include "base/text.hpp"
+
 #include <nlohmann/json.hpp>
 
 namespace cldyno {
@@ -13,6 +15,8 @@ template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 template <class Range, class Convert>
 Json list_of(const Range& range, const Convert& convert) {
@@ -67,6 +71,7 @@ Json verdict_json(const Verdict& verdict) {
           {"steps", verdict.steps},
           {"compared", verdict.compared},
           {"mismatches", verdict.mismatches},
+          {"not_finite", verdict.not_finite},
           {"max_error", verdict.max_error},
           {"allowed_error", verdict.allowed_error},
           {"relative_l2_error", verdict.relative_l2_error},
@@ -79,37 +84,86 @@ Json measurement_json(const Measurement& measured) {
   const auto of_trip = [&](double seconds) {
     return measured.seconds.round_trip != 0 ? Json(seconds) : Json();
   };
-  const auto text_or_null = [](const std::string& text) {
-    return text.empty() ? Json() : Json(text);
+  return {
+      {"steps_timed", measured.steps_timed},
+      {"seconds",
+       {{"kernel", measured.seconds.kernel},
+        {"step", measured.step_seconds},
+        {"busy", measured.seconds.busy},
+        {"enqueue", measured.seconds.enqueue},
+        {"queue_wait", measured.seconds.queue_wait},
+        {"submit_wait", measured.seconds.submit_wait},
+        {"round_trip", of_trip(measured.seconds.round_trip)},
+        {"upload", of_trip(measured.seconds.upload)},
+        {"download", of_trip(measured.seconds.download)},
+        {"first_result", measured.first_result_seconds},
+        {"first_result_warm", or_null(measured.warm_first_result_seconds)}}},
+      {"break_even_launches",
+       {{"cold", or_null(measured.break_even_cold)}, {"warm", or_null(measured.break_even_warm)}}},
+      {"rates",
+       {{"items_per_second", or_null(measured.rates.items_per_second)},
+        {"flops_per_second", or_null(measured.rates.flops_per_second)},
+        {"bytes_per_second", or_null(measured.rates.bytes_per_second)}}},
+      {"samples", measured.samples},
+      {"spread", or_null(measured.spread)},
+      {"rank", measured.rank != 0 ? Json(measured.rank) : Json()},
+      {"speedup", or_null(measured.speedup)},
+      {"speedup_low", or_null(measured.speedup_low)},
+      {"speedup_high", or_null(measured.speedup_high)},
+      {"verdict", text_or_null(measured.verdict)},
+      {"ties", measured.ties},
+      {"working_set_bytes", measured.working_set_bytes},
+      {"fits", text_or_null(measured.fits)},
+      {"max_ulp", or_null(measured.max_ulp)},
+      {"share_of_limit", or_null(measured.share_of_limit)}};
+}
+
+Json launch_json(const Launch& launch) {
+  return {{"entry", launch.entry},
+          {"global", launch.global},
+          {"local", launch.local},
+          {"once", launch.when != When::each_step}};
+}
+
+Json inspection_json(const Inspection& found) {
+  const auto fault_json = [](const Fault& fault) -> Json {
+    return {{"kind", fault.kind},
+            {"file", fault.place.file},
+            {"line", fault.place.line},
+            {"source", fault.place.text},
+            {"message", fault.message},
+            {"entry", fault.entry},
+            {"item", fault.item},
+            {"other_item", fault.other_item},
+            {"other_line", fault.other ? Json(fault.other->line) : Json()},
+            {"reports", fault.reports}};
   };
-  return {{"steps_timed", measured.steps_timed},
-          {"seconds",
-           {{"kernel", measured.seconds.kernel},
-            {"step", measured.step_seconds},
-            {"busy", measured.seconds.busy},
-            {"enqueue", measured.seconds.enqueue},
-            {"queue_wait", measured.seconds.queue_wait},
-            {"submit_wait", measured.seconds.submit_wait},
-            {"round_trip", of_trip(measured.seconds.round_trip)},
-            {"upload", of_trip(measured.seconds.upload)},
-            {"download", of_trip(measured.seconds.download)},
-            {"first_result", measured.first_result_seconds}}},
-          {"rates",
-           {{"items_per_second", or_null(measured.rates.items_per_second)},
-            {"flops_per_second", or_null(measured.rates.flops_per_second)},
-            {"bytes_per_second", or_null(measured.rates.bytes_per_second)}}},
-          {"samples", measured.samples},
-          {"spread", or_null(measured.spread)},
-          {"rank", measured.rank != 0 ? Json(measured.rank) : Json()},
-          {"speedup", or_null(measured.speedup)},
-          {"speedup_low", or_null(measured.speedup_low)},
-          {"speedup_high", or_null(measured.speedup_high)},
-          {"verdict", text_or_null(measured.verdict)},
-          {"ties", measured.ties},
-          {"working_set_bytes", measured.working_set_bytes},
-          {"fits", text_or_null(measured.fits)},
-          {"max_ulp", or_null(measured.max_ulp)},
-          {"share_of_limit", or_null(measured.share_of_limit)}};
+  return {{"faults", list_of(found.faults, fault_json)},
+          {"groups", found.groups},
+          {"groups_checked", found.groups_checked},
+          {"steps_checked", found.steps_checked},
+          {"races_checked", found.races_checked},
+          {"uninitialised_checked", found.uninitialised_checked}};
+}
+
+Json summary_json(const CodeSummary& summary) {
+  const auto by_width = [](const std::map<std::int64_t, std::int64_t>& counts) {
+    Json object = Json::object();
+    for (const auto& [bits, count] : counts) object[std::to_string(bits)] = count;
+    return object;
+  };
+  return {{"entry", summary.entry},
+          {"language", text_or_null(summary.language)},
+          {"instructions", summary.instructions},
+          {"arithmetic_bits", by_width(summary.arithmetic_bits)},
+          {"access_bits", by_width(summary.access_bits)},
+          {"calls", summary.calls},
+          {"spills", or_null(summary.spills)},
+          {"reloads", or_null(summary.reloads)},
+          {"spill_bytes", or_null(summary.spill_bytes)},
+          {"reload_bytes", or_null(summary.reload_bytes)},
+          {"registers", or_null(summary.registers)},
+          {"local_memory_bytes", or_null(summary.local_memory_bytes)}};
 }
 
 // A failed row has the same fields as any other, with null for every figure.
@@ -131,8 +185,9 @@ Json result_json(const Result& result) {
   Json json{{"id", result.id},
             {"workload", result.workload},
             {"kernel", result.kernel},
-            {"entries", result.entry.empty() ? Json::array() : Json::array({result.entry})},
-            {"route", "source"},
+            {"entries", result.entries},
+            {"route", name_of(result.route)},
+            {"build_cache", text_or_null(result.build_cache)},
             {"label", result.label},
             {"device", device_json(result.device)},
             {"threads", result.threads},
@@ -150,6 +205,8 @@ Json result_json(const Result& result) {
             {"params", values_json(result.params)},
             {"global", result.global},
             {"local", result.local},
+            {"launches", list_of(result.launches, launch_json)},
+            {"reference", text_or_null(result.reference)},
             {"unit", result.unit},
             {"steps", result.steps},
             {"status", name_of(result.status)},
@@ -158,6 +215,7 @@ Json result_json(const Result& result) {
                                  : nulled(measurement_json({})));
   json["verification"] = list_of(result.verdicts, verdict_json);
   json["outputs"] = outputs;
+  if (result.inspection) json["check"] = inspection_json(*result.inspection);
   json["provenance"] = {{"source", result.source_path},
                         {"source_hash", result.source_hash},
                         {"defines", values_json(result.defines)}};
@@ -185,6 +243,16 @@ std::string render_json(const Report& report) {
                   {"results", list_of(report.results, result_json)},
                   {"limits", list_of(report.limits, result_json)},
                   {"notices", report.notices}});
+}
+
+std::string render_json(const Compilation& compilation) {
+  return text_of({{"schema", schema},
+                  {"source", compilation.source},
+                  {"emit", text_or_null(compilation.kind)},
+                  {"device", compilation.device ? device_json(*compilation.device) : Json()},
+                  {"defines", values_json(compilation.defines)},
+                  {"entries", names_of(compilation.entries)},
+                  {"code", list_of(compilation.summaries, summary_json)}});
 }
 
 std::string render_json(const Inventory& inventory) {

@@ -3,11 +3,13 @@
 
 #include <string>
 
+#include "model/compilation.hpp"
 #include "model/report.hpp"
 
 namespace cldyno {
 
 std::string render_json(const Report& report);
 std::string render_json(const Inventory& inventory);
+std::string render_json(const Compilation& compilation);
 
 }  // namespace cldyno

@@ -22,9 +22,7 @@ std::string working_set_text(const Measurement& measured) {
 }
 
 std::string values_text(const std::map<std::string, std::string>& values) {
-  std::string text;
-  for (const auto& [name, value] : values) text += fmt::format(" {}={}", name, value);
-  return trimmed(text);
+  return join(assignments(values), " ");
 }
 
 std::string problem_text(const std::vector<Result>& results) {

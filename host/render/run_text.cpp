@@ -19,13 +19,17 @@ std::string steps_text(std::int64_t steps) {
 
 void add_status(const Result& result, Table& table) {
   if (result.status != Status::ok) {
-    table.push_back({"status", result.status == Status::unverified
-                                   ? "unverified: it ran, but was not held against a reference"
-                                   : name_of(result.status)});
+    table.push_back(
+        {"status",
+         result.status == Status::unverified
+             ? "unverified: it ran, with nothing to hold it against; give --reference or --expect"
+             : name_of(result.status)});
     return;
   }
-  table.push_back({"status", fmt::format("ok: all {} values agree with the reference",
-                                         result.verdicts.front().compared)});
+  table.push_back(
+      {"status",
+       fmt::format("ok: all {} values agree with {}", result.verdicts.front().compared,
+                   contains(result.reference, '.') ? result.reference : "the reference")});
   for (const Verdict& verdict : result.verdicts) {
     const std::string when =
         verdict.name == "probe" ? "in the probe step" : "after " + steps_text(verdict.steps);
@@ -34,10 +38,29 @@ void add_status(const Result& result, Table& table) {
                                        format_figure(verdict.max_ulp), verdict.allowed_ulp)});
       continue;
     }
-    table.push_back({"", verdict.allowed_error == 0
+    table.push_back({"", verdict.max_error == 0
                              ? when + ", exactly"
                              : fmt::format("{}, within {:.2g} ({:.2g} allowed)", when,
                                            verdict.max_error, verdict.allowed_error)});
+  }
+}
+
+std::string start_text(const Result& result, const Measurement& measured) {
+  if (measured.warm_first_result_seconds)
+    return fmt::format(" cold, {} with the driver's cache",
+                       format_seconds(*measured.warm_first_result_seconds));
+  return result.build_cache == "hit" ? ", from the build cache" : "";
+}
+
+void add_launches(const Result& result, Table& table) {
+  for (const Launch& launch : result.launches) {
+    if (launch.global.empty()) continue;
+    table.push_back(
+        {&launch == result.launches.data() ? "launch" : "",
+         fmt::format("{}{} items, in work-groups of {}{}",
+                     result.launches.size() > 1 ? launch.entry + ": " : "", crossed(launch.global),
+                     launch.local.empty() ? "the driver's choice" : crossed(launch.local),
+                     launch.when == When::each_step ? "" : ", once")});
   }
 }
 
@@ -82,7 +105,8 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
                                format_seconds(seconds.queue_wait), format_seconds(seconds.busy))});
     table.push_back({"host", fmt::format("{} in enqueue calls; first result after {}",
                                          format_seconds(seconds.enqueue),
-                                         format_seconds(measured.first_result_seconds))});
+                                         format_seconds(measured.first_result_seconds)) +
+                                 start_text(result, measured)});
   }
 }
 
@@ -93,17 +117,13 @@ std::string render_run(const Report& report) {
   const auto threads = static_cast<std::size_t>(result.threads);
   Table table{
       {"problem", problem_text(report.results)},
-      {"kernel", joined({result.kernel, values_text(result.params), result.build_options}, " ")},
+      {"kernel", joined({result.kernel, values_text(result.params), result.build_options,
+                         result.route == Route::source ? "" : "from " + name_of(result.route)},
+                        " ")},
       {"device",
        joined({device_text(result.device),
                counted(threads, result.device.is_opencl() ? "compute unit" : "thread")})}};
-  if (!result.global.empty()) {
-    table.push_back(
-        {"launch",
-         fmt::format("{} items, in work-groups of {}", fmt::join(result.global, " x "),
-                     result.local.empty() ? "the driver's choice"
-                                          : fmt::format("{}", fmt::join(result.local, " x ")))});
-  }
+  add_launches(result, table);
   add_status(result, table);
   if (!result.measurement) return render_table(table, "ll");
   add_speed(result, *result.measurement, table);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/compilation.hpp"
 #include "model/report.hpp"
 #include "model/workload.hpp"
 
@@ -13,6 +14,11 @@ namespace cldyno {
 std::string render_run(const Report& report);
 // All rows in a table.
 std::string render_comparison(const Report& report);
+
+// What `check` found.
+std::string render_inspection(const Report& report);
+// `destination` is the file that was written, if any.
+std::string render_compilation(const Compilation& compilation, const std::string& destination);
 
 std::string render_devices(const Inventory& inventory, std::int64_t default_index);
 std::string render_workloads(const std::vector<Workload>& workloads);

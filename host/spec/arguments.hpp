@@ -1,15 +1,15 @@
-// Binding a kernel's arguments, by name, to the workload's buffers and variables.
+// Binding kernels' arguments, by name, to the workload's buffers and variables.
 #pragma once
 
 #include "spec/resolve.hpp"
 
 namespace cldyno {
 
-// The one called `name`; without a name, the only one.
-const Entry& choose_entry(const Kernel& kernel, const std::vector<Entry>& entries,
-                          const std::string& name);
+// `entries` has one for each launch. Also marks the buffers that go to the device, and those that a
+// step may change.
+void bind_launches(const Setup& setup, const std::vector<Entry>& entries, Draft& draft);
 
-// Also marks the buffers that go to the device, and those that a step may change.
-void bind_arguments(const Setup& setup, const Entry& entry, Draft& draft);
+// Throws for an image, a sampler or a pipe.
+void check_bindable(const Parameter& parameter);
 
 }  // namespace cldyno

@@ -28,25 +28,29 @@ Layout resolve_layout(const BufferSpec& spec, Scope& scope) {
                      std::max<std::int64_t>(1, spec.align_bytes / spec.type.bytes()));
 }
 
-// Turns zeros, random and iota, with or without :COUNT, into expressions.
+// Turns zeros, random and iota into expressions, and takes off a :COUNT.
 std::string expand_shorthand(const Formula& fill, const Buffer& buffer, Scope& scope) {
   const auto colon = fill.text.find(':');
   const std::string word = trimmed(fill.text.substr(0, colon));
   const std::map<std::string, std::string> shorthands{
       {"zeros", "0"},
       {"iota", "index"},
-      {"random", is_real(buffer.type.scalar) ? "random(-1, 1)" : "random(0, 128)"}};
-  if (colon == std::string::npos)
-    return shorthands.contains(word) ? shorthands.at(word) : fill.text;
-  if (!shorthands.contains(word)) {
-    fail(Exit::usage, "unknown fill '{}'{}", word, suggestion(word, keys_of(shorthands)));
+      {"random", random_fill(buffer.type, !buffer.record.empty())}};
+  std::string expression = shorthands.contains(word) ? shorthands.at(word) : word;
+  if (colon == std::string::npos) return expression;
+  if (is_identifier(word) && !shorthands.contains(word) && !scope.has(word) &&
+      !scope.has(word + ".count") && word != "index") {
+    fail(Exit::usage, "{} cannot be filled with '{}'{}", buffer.name, word,
+         suggestion(word, keys_of(shorthands)));
   }
   const std::int64_t count = scope.count({fill.text.substr(colon + 1), fill.where}, "a count");
-  if (count != buffer.layout.count()) {
+  const std::int64_t elements =
+      buffer.layout.count() / (buffer.record.empty() ? 1 : buffer.layout.nx);
+  if (count != elements) {
     fail(Exit::usage, "the workload gives {} {} elements, not {}; write {}={}", buffer.name,
-         buffer.layout.count(), count, buffer.name, word);
+         elements, count, buffer.name, word);
   }
-  return shorthands.at(word);
+  return expression;
 }
 
 void check_lists(const Expression& expression, const Buffer& buffer) {
@@ -79,19 +83,34 @@ Fill resolve_expression(const Formula& fill, const Buffer& buffer,
   return {to_text(folded), {}, {}};
 }
 
-void check_acyclic(const std::vector<Buffer>& buffers, const Buffer& buffer,
-                   std::vector<std::string> path) {
-  if (contains(path, buffer.name)) {
-    fail(Exit::usage, "the fill of {} depends on itself; give it values of its own", buffer.name);
-  }
-  if (!buffer.fill.path.empty()) return;
-  path.push_back(buffer.name);
-  for (const std::string& name : names_in(parse_expression(buffer.fill.expression))) {
-    if (const Buffer* other = find_named(buffers, name)) check_acyclic(buffers, *other, path);
-  }
+// A fill that names a buffer computes that one's fill again, so chains of them could multiply.
+void check_fill_depth(const std::vector<Buffer>& buffers, const Expression& expression,
+                      std::vector<std::string>& path, int& budget) {
+  if (--budget < 0)
+    fail(Exit::usage,
+         "the fill of {} has over 10000 terms, with those of the buffers that it names; use a file",
+         path.front());
+  for (const Expression& argument : expression.arguments)
+    check_fill_depth(buffers, argument, path, budget);
+  if (expression.kind != Expression::Kind::name || expression.name.starts_with("index.") ||
+      expression.name == "index")
+    return;
+  const Buffer& other = buffer_named(buffers, expression.name);
+  if (contains(path, other.name))
+    fail(Exit::usage, "the fill of {} depends on itself; give it values of its own", other.name);
+  if (!other.fill.path.empty()) return;
+  path.push_back(other.name);
+  check_fill_depth(buffers, parse_expression(other.fill.expression), path, budget);
+  path.pop_back();
 }
 
 }  // namespace
+
+std::string random_fill(ElementType type, bool of_structs) {
+  if (is_real(type.scalar)) return "random(-1, 1)";
+  // Whatever floats lie in such bytes are finite, and below 1.
+  return of_structs ? "random(0, 64)" : "random(0, 128)";
+}
 
 void define_layout_names(const BufferSpec& spec, Scope& scope) {
   const auto define = [&](const std::string& attribute, auto member) {
@@ -117,8 +136,9 @@ std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const 
                                     Scope& scope, std::vector<std::string>& notices) {
   std::vector<Buffer> buffers(specs.size());
   std::ranges::transform(specs, buffers.begin(), [&](const BufferSpec& spec) {
-    return Buffer{spec.name, spec.type,      resolve_layout(spec, scope), {}, false,
-                  false,     spec.write_only};
+    return Buffer{
+        spec.name,    spec.type,  resolve_layout(spec, scope), {}, false, false, spec.write_only,
+        spec.scratch, spec.record};
   });
   for (std::size_t i = 0; i < specs.size(); ++i) {
     const Formula& fill = fills.at(specs[i].name);
@@ -129,7 +149,12 @@ std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const 
                             });
   }
   for (const Buffer& buffer : buffers) {
-    located(fills.at(buffer.name).where, [&] { check_acyclic(buffers, buffer, {}); });
+    if (!buffer.fill.path.empty()) continue;
+    std::vector<std::string> path{buffer.name};
+    int budget = 10000;
+    located(fills.at(buffer.name).where, [&] {
+      check_fill_depth(buffers, parse_expression(buffer.fill.expression), path, budget);
+    });
   }
   return buffers;
 }

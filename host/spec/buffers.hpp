@@ -10,6 +10,9 @@
 
 namespace cldyno {
 
+// What the fill `random` stands for.
+std::string random_fill(ElementType type, bool of_structs);
+
 // Adds NAME.origin, .stride_y, .stride_z, .count and .element_bytes.
 void define_layout_names(const BufferSpec& spec, Scope& scope);
 // Adds NAME.min and NAME.max, which may take a pass over all values.

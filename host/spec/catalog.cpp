@@ -42,11 +42,38 @@ std::vector<std::string> builtin_workloads() {
   return names;
 }
 
-Workload find_workload(const std::string& target) {
-  if (target.ends_with(".cl")) {
+bool is_kernel_file(const std::string& target) {
+  std::error_code ignored;
+  return is_path(target) && !lowercase(target).ends_with(".toml") &&
+         !fs::is_directory(target, ignored);
+}
+
+Workload workload_for(const Kernel& kernel) {
+  if (!kernel.workload.empty()) {
+    const fs::path folder = fs::path(kernel.path).parent_path();
+    for (const std::string& name :
+         {kernel.workload, kernel.workload + ".toml", std::string("workload.toml")}) {
+      if (!name.ends_with(".toml") || !fs::exists(folder / name)) continue;
+      Workload beside = load_workload(folder / name);
+      if (name != "workload.toml" || beside.name == kernel.workload) return beside;
+    }
+    if (contains(builtin_workloads(), kernel.workload)) return find_workload(kernel.workload);
     fail(Exit::usage,
-         "{0} needs a workload to say what it computes: cldyno run WORKLOAD --kernel {0}", target);
+         "{0} was written for the workload '{1}', which is neither built in nor beside it; name "
+         "its file, "
+         "as in {1}.toml --kernel {0}",
+         kernel.path, kernel.workload);
   }
+  Workload workload;
+  workload.name = kernel.name;
+  workload.path = kernel.path;
+  workload.open = true;
+  return workload;
+}
+
+Workload find_workload(const std::string& target) {
+  if (is_kernel_file(target))
+    fail(Exit::usage, "{} is no workload; name a built-in one, or a .toml file", target);
   if (is_path(target)) {
     return load_workload(fs::is_directory(target) ? (fs::path(target) / "workload.toml").string()
                                                   : target);

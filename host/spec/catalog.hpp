@@ -10,6 +10,12 @@
 namespace cldyno {
 
 std::vector<std::string> builtin_workloads();
+// Whether a TARGET is a kernel's file, and not a workload.
+bool is_kernel_file(const std::string& target);
+
+// The workload that its header names, or else an open one.
+Workload workload_for(const Kernel& kernel);
+
 // A built-in's name, a .toml file, or a folder with a workload.toml.
 Workload find_workload(const std::string& target);
 

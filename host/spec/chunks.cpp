@@ -2,14 +2,13 @@
 
 #include "base/text.hpp"
 #include "spec/arguments.hpp"
-#include "spec/geometry.hpp"
 
 namespace cldyno {
 namespace {
 
 // The same kernel with the same values, on `size` of the split axis.
-Plan smaller_plan(Workload workload, const Setup& whole, const Entry& entry, const Draft& draft,
-                  std::int64_t size) {
+Plan smaller_plan(Workload workload, const Setup& whole, const std::vector<Entry>& entries,
+                  const Draft& draft, std::int64_t size) {
   Setup setup = whole;
   setup.preset.clear();
   setup.steps = {};
@@ -17,22 +16,25 @@ Plan smaller_plan(Workload workload, const Setup& whole, const Entry& entry, con
   setup.bindings.clear();
   for (BufferSpec& buffer : workload.buffers) buffer.fill.text = "0";
   for (const Variable& variable : workload.variables) {
-    const bool is_derived = !names_in(parse_expression(variable.value.text)).empty();
-    if (is_derived && !whole.bindings.contains(variable.name)) continue;
-    setup.bindings[variable.name] = {draft.plan.variables.at(variable.name).text(),
-                                     variable.value.where};
+    const std::string& name = variable.name;
+    if (draft.late.contains(name)) {
+      setup.bindings[name] = draft.late.at(name);
+    } else if (contains(draft.settable, name) || whole.bindings.contains(name)) {
+      setup.bindings[name] = {draft.plan.variables.at(name).text(), variable.value.where};
+    }
   }
+  setup.verify = VerifyMode::off;
   setup.bindings[workload.split].text = std::to_string(size);
   for (const auto& [name, value] : draft.result.params) setup.flags.defines[name].text = value;
   Draft part;
   resolve_program(workload, setup, part);
-  if (part.plan.program != draft.plan.program) {
+  if (!std::equal(part.plan.programs.begin(), part.plan.programs.end(),
+                  draft.plan.programs.begin())) {
     fail(Exit::device, "{} has {} compiled in, so it cannot run in chunks; pass it as an argument",
          whole.kernel.name, workload.split);
   }
-  part.plan.launch.entry = entry.name;
-  bind_arguments(setup, entry, part);
-  fit_entry(setup.device, entry, part);
+  for (std::size_t i = 0; i < entries.size(); ++i) part.plan.launches[i].entry = entries[i].name;
+  bind_launches(setup, entries, part);
   return part.plan;
 }
 
@@ -41,7 +43,7 @@ std::int64_t slowest_stride(const Layout& layout) {
 }
 
 Chunk make_chunk(const Plan& whole, const Plan& part, std::int64_t first, bool is_last) {
-  Chunk chunk{part.launch, {}};
+  Chunk chunk{part.launches, {}};
   for (const Buffer& buffer : whole.buffers) {
     if (!buffer.on_device) continue;
     const Buffer& piece = buffer_named(part.buffers, buffer.name);
@@ -73,7 +75,8 @@ void check_splittable(const Workload& workload, const Plan& plan) {
 
 }  // namespace
 
-void plan_chunks(const Workload& workload, const Setup& setup, const Entry& entry, Draft& draft) {
+void plan_chunks(const Workload& workload, const Setup& setup, const std::vector<Entry>& entries,
+                 Draft& draft) {
   Plan& plan = draft.plan;
   if (!plan.placement.out_of_order) {
     plan.chunks = {make_chunk(plan, plan, 0, true)};
@@ -81,12 +84,12 @@ void plan_chunks(const Workload& workload, const Setup& setup, const Entry& entr
     check_splittable(workload, plan);
     const std::int64_t total = plan.variables.at(workload.split).integer();
     const std::int64_t size = (total + setup.chunks - 1) / setup.chunks;
-    const Plan usual = smaller_plan(workload, setup, entry, draft, size);
+    const Plan usual = smaller_plan(workload, setup, entries, draft, size);
     for (std::int64_t first = 0; first < total; first += size) {
       const bool is_last = first + size >= total;
       plan.chunks.push_back(make_chunk(
-          plan, is_last ? smaller_plan(workload, setup, entry, draft, total - first) : usual, first,
-          is_last));
+          plan, is_last ? smaller_plan(workload, setup, entries, draft, total - first) : usual,
+          first, is_last));
     }
   }
   draft.result.chunks = std::ssize(plan.chunks);

@@ -7,6 +7,7 @@
 namespace cldyno {
 
 // For a round trip. Without --queue out-of-order the one chunk is the whole problem.
-void plan_chunks(const Workload& workload, const Setup& setup, const Entry& entry, Draft& draft);
+void plan_chunks(const Workload& workload, const Setup& setup, const std::vector<Entry>& entries,
+                 Draft& draft);
 
 }  // namespace cldyno

@@ -47,6 +47,19 @@ std::int64_t Node::count() const {
   return std::stoll(text);
 }
 
+std::int64_t Node::size() const {
+  if (!*this) return 0;
+  if (kind != Kind::number || text.find_first_of("-.en") != std::string::npos)
+    fail_at(where, "'{}' must be a whole number of 0 or more", name);
+  return std::stoll(text);
+}
+
+std::map<std::string, std::string> Node::texts() const {
+  std::map<std::string, std::string> result;
+  for (const Node& member : members()) result[member.name] = member.string();
+  return result;
+}
+
 bool Node::flag() const {
   expect(*this, Kind::boolean, "true or false");
   return text == "1";

@@ -28,7 +28,10 @@ struct Node {
   [[nodiscard]] std::string string() const;
   [[nodiscard]] std::vector<std::string> strings() const;
   [[nodiscard]] std::int64_t count() const;
+  // A whole number of 0 or more, of any size.
+  [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] bool flag() const;
+  [[nodiscard]] std::map<std::string, std::string> texts() const;
   // An array becomes a list in parentheses.
   [[nodiscard]] Formula formula() const;
   [[nodiscard]] std::vector<Formula> formulas() const;

@@ -44,6 +44,11 @@ Node convert(const toml::node& source, std::string_view name, const std::string&
 }  // namespace
 
 Node parse_document(std::string_view text, const std::string& path, std::size_t first_line) {
+  constexpr std::size_t max_bytes = 1 << 20;
+  if (text.size() > max_bytes) {
+    fail_at(path, "the TOML is over {} MiB, which is the limit; put arrays in files of their own",
+            max_bytes >> 20);
+  }
   try {
     return convert(toml::parse(std::string(first_line - 1, '\n').append(text)), {}, path);
   } catch (const toml::parse_error& error) {

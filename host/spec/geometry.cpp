@@ -6,13 +6,16 @@
 namespace cldyno {
 namespace {
 
-std::string crossed(const Shape& sizes) { return fmt::format("{}", fmt::join(sizes, " x ")); }
-
 Shape resolve_sizes(const std::vector<Formula>& formulas, std::string_view what, Scope& scope) {
   if (formulas.size() > 3) fail_at(formulas.front().where, "{} has at most three values", what);
   Shape sizes(formulas.size());
   std::ranges::transform(formulas, sizes.begin(),
                          [&](const Formula& formula) { return scope.count(formula, what); });
+  double items = 1;
+  for (const std::int64_t size : sizes) items *= static_cast<double>(size);
+  if (items > 0x1p62)
+    fail_at(formulas.front().where, "{} items are more than any device can count; use fewer",
+            crossed(sizes));
   return sizes;
 }
 
@@ -67,24 +70,29 @@ void check_requirements(const Kernel& kernel, Draft& draft) {
   }
 }
 
-void resolve_geometry(const Setup& setup, Draft& draft) {
-  Launch& launch = draft.plan.launch;
-
-  draft.result.local = launch.local =
-      resolve_sizes(draft.launch.local, "a local size", draft.scope);
-  check_work_group(setup.device, launch.local);
-
-  if (draft.launch.global.empty()) {
+void resolve_geometry(const Device& device, bool provisional, std::size_t index, Draft& draft) {
+  Launch& launch = draft.plan.launches[index];
+  const LaunchStep& step = draft.steps[index];
+  const auto computable = [&](const Formula& formula) {
+    const auto names =
+        located(formula.where, [&] { return names_in(parse_expression(formula.text)); });
+    return !provisional || std::ranges::all_of(names, [&](const std::string& name) {
+      return draft.scope.has(name);
+    });
+  };
+  if (!std::ranges::all_of(step.local, computable)) return;
+  launch.local = resolve_sizes(step.local, "a local size", draft.scope);
+  check_work_group(device, launch.local);
+  if (step.global.empty() && !provisional) {
     fail(Exit::usage, "{} has no global size; give --global, or 'global' in its header",
-         setup.kernel.path);
+         draft.plan.programs[launch.program].path);
   }
-  draft.result.global = launch.global =
-      resolve_sizes(draft.launch.global, "a global size", draft.scope);
+  if (step.global.empty() || !std::ranges::all_of(step.global, computable)) return;
+  launch.global = resolve_sizes(step.global, "a global size", draft.scope);
   check_division(launch);
 }
 
-void fit_entry(const Device& device, const Entry& entry, Draft& draft) {
-  Launch& launch = draft.plan.launch;
+void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
   if (!entry.required_local.empty()) {
     Shape required = entry.required_local;
     while (required.size() > launch.global.size() && required.back() == 1) required.pop_back();
@@ -93,14 +101,17 @@ void fit_entry(const Device& device, const Entry& entry, Draft& draft) {
                    fmt::format("{} has reqd_work_group_size {}, not {}; leave out the local size",
                                entry.name, crossed(required), crossed(launch.local)));
     }
-    draft.result.local = launch.local = required;
+    launch.local = required;
     check_work_group(device, required);
     check_division(launch);
   }
-  if (entry.local_memory_bytes > device.local_memory_bytes) {
+  auto local_bytes = static_cast<double>(entry.local_memory_bytes);
+  for (const Argument& argument : launch.arguments)
+    local_bytes += static_cast<double>(argument.local_bytes);
+  if (local_bytes > static_cast<double>(device.local_memory_bytes)) {
     fail(Exit::device,
          "{} needs {} of local memory, but {} has {} (CL_DEVICE_LOCAL_MEM_SIZE); use smaller tiles",
-         entry.name, format_bytes(static_cast<double>(entry.local_memory_bytes)), device.name,
+         entry.name, format_bytes(local_bytes), device.name,
          format_bytes(static_cast<double>(device.local_memory_bytes)));
   }
 }

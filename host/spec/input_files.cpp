@@ -46,11 +46,14 @@ Bindings sizes_from_files(const Workload& workload, const Bindings& fills, const
   for (const BufferSpec& spec : workload.buffers) {
     const Formula& fill = fills.at(spec.name);
     if (!fill.text.starts_with('@') || open_array(fill.text.substr(1)).raw) continue;
+    const auto is_free = [&](const Formula& axis) {
+      return find_named(workload.variables, axis.text) != nullptr && !fixed.contains(axis.text);
+    };
+    if (std::ranges::none_of(spec.shape, is_free)) continue;
     const Shape lengths = aligned_shape(spec, fill.text.substr(1));
     for (std::size_t axis = 0; axis < spec.shape.size(); ++axis) {
       const std::string& name = spec.shape[axis].text;
-      if (lengths[axis] == 0 || fixed.contains(name)) continue;
-      if (find_named(workload.variables, name) == nullptr) continue;
+      if (lengths[axis] == 0 || !is_free(spec.shape[axis])) continue;
       // A length of 1 can be repeated, so it gives way to any other.
       if (!sizes.contains(name) || sizes[name].text == "1") {
         sizes[name] = {std::to_string(lengths[axis]), fill.where};
@@ -63,17 +66,22 @@ Bindings sizes_from_files(const Workload& workload, const Bindings& fills, const
 Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& path,
               std::vector<std::string>& notices) {
   const ArrayView& view = open_array(path);
-  const Shape wanted = buffer.file_shape();
+  Shape wanted = buffer.file_shape();
   if (view.raw) {
     const std::int64_t bytes = buffer.layout.count() * buffer.type.bytes();
     if (view.shape.front() != bytes) {
-      fail(Exit::usage, "{} has {} bytes, but {} of {} in shape {} has {}; give the file's sizes",
-           path, view.shape.front(), buffer.name, buffer.type.name(), to_text(wanted), bytes);
+      fail(Exit::usage,
+           "{} has {} bytes, but {} of {} in shape {} has {}; correct the sizes or the file", path,
+           view.shape.front(), buffer.name, buffer.type.name(), to_text(wanted), bytes);
     }
+    if (buffer.type.lanes > 1) wanted.back() = buffer.type.slots();
     return {{}, path, wanted};
   }
   const auto axes = axis_names(spec);
-  Shape shape = aligned_shape(spec, path);
+  // A kernel sees no shape, so the same values on fewer or more axes will do.
+  const bool reshaped =
+      view.shape.size() != wanted.size() && count_of(view.shape) == count_of(wanted);
+  Shape shape = reshaped ? wanted : aligned_shape(spec, path);
   std::vector<std::string> changes;
   if (!view.notice.empty()) changes.push_back(view.notice);
   if (view.scalar != buffer.type.scalar) {
@@ -93,7 +101,7 @@ Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& p
   if (!changes.empty()) {
     notices.push_back(fmt::format("{} from {}: {}", buffer.name, path, join(changes)));
   }
-  return {{}, path, shape};
+  return {{}, path, shape, reshaped};
 }
 
 }  // namespace cldyno

@@ -1,11 +1,10 @@
 #include "spec/kernel_file.hpp"
 
-#include <set>
-#include <sstream>
-
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "spec/launch_spec.hpp"
+#include "spec/precompiled.hpp"
 
 namespace cldyno {
 namespace {
@@ -14,8 +13,10 @@ namespace {
 Node find_header(const std::string& source, const std::string& path) {
   for (auto open = source.find("/*"); open != std::string::npos;
        open = source.find("/*", open + 2)) {
-    const auto body = std::min(source.find('\n', open), source.size());
-    if (trimmed(std::string_view(source).substr(open + 2, body - open - 2)) != "cldyno") continue;
+    const auto word = std::min(source.find_first_not_of(" \t", open + 2), source.size());
+    const auto body = std::min(source.find_first_not_of(" \t", word + 6), source.size());
+    if (source.compare(word, 6, "cldyno") != 0 || (body < source.size() && source[body] != '\n'))
+      continue;
     const auto line =
         1 + static_cast<std::size_t>(std::ranges::count(source.substr(0, open), '\n'));
     const auto close = source.find("*/", body);
@@ -27,9 +28,10 @@ Node find_header(const std::string& source, const std::string& path) {
   return {};
 }
 
-Kernel read_kernel(const Node& table, const std::string& own_key) {
+Kernel read_kernel(const Node& table, const std::string& own_key,
+                   const std::filesystem::path& folder) {
   Kernel kernel;
-  kernel.launch = read_launch(table, {"description", "positional", "type", own_key});
+  kernel.launch = read_launch(table, {"description", "positional", "type", own_key}, folder);
   kernel.description = table["description"].string();
   kernel.types = table["type"].bindings();
   const auto tunables = names_of(kernel.launch.tunables);
@@ -43,33 +45,6 @@ Kernel read_kernel(const Node& table, const std::string& own_key) {
   return kernel;
 }
 
-void add_includes(const std::string& source, std::vector<std::string> folders,
-                  const std::filesystem::path& home, std::set<std::filesystem::path>& seen,
-                  std::string& all) {
-  folders.insert(folders.begin(), home.string());
-  std::istringstream lines(source);
-  for (std::string line; std::getline(lines, line);) {
-    const auto open = line.find_first_of("\"<");
-    const std::string directive = trimmed(line.substr(0, open));
-    if (open == std::string::npos || !directive.starts_with('#') ||
-        trimmed(directive.substr(1)) != "include") {
-      continue;
-    }
-    const std::string name = line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1);
-    for (const std::string& folder : folders) {
-      std::error_code missing;
-      const auto path = std::filesystem::canonical(std::filesystem::path(folder) / name, missing);
-      if (missing) continue;
-      if (seen.insert(path).second) {
-        const std::string text = read_text(path);
-        all += "\n" + text;
-        add_includes(text, folders, path.parent_path(), seen, all);
-      }
-      break;
-    }
-  }
-}
-
 }  // namespace
 
 ElementType element_type(const Formula& name) {
@@ -77,61 +52,43 @@ ElementType element_type(const Formula& name) {
   fail_at(name.where, "unknown type '{}'; use OpenCL C's, such as float, uchar or int4", name.text);
 }
 
-LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys) {
-  append(other_keys, {"entry", "global", "local", "require", "define", "tune", "build_options"});
-  table.allow_only(other_keys);
-  LaunchSpec launch;
-  launch.entry = table["entry"].string();
-  launch.global = table["global"].formulas();
-  launch.local = table["local"].formulas();
-  launch.require = table["require"].formulas();
-  launch.defines = table["define"].bindings();
-  launch.build_options = table["build_options"].string();
-  for (const Node& tunable : table["tune"].members()) {
-    tunable.allow_only({"default", "values"});
-    launch.tunables.push_back(
-        {tunable.name, tunable.required("default").formula(), tunable["values"].formulas()});
-  }
-  return launch;
+Kernel read_header(const Node& table, const std::filesystem::path& folder) {
+  Kernel kernel = read_kernel(table, "workload", folder);
+  kernel.workload = table["workload"].string();
+  return kernel;
 }
 
-LaunchSpec merge(LaunchSpec under, const LaunchSpec& over) {
-  if (!over.entry.empty()) under.entry = over.entry;
-  if (!over.global.empty()) under.global = over.global;
-  if (!over.local.empty()) under.local = over.local;
-  append(under.require, over.require);
-  for (const auto& [name, value] : over.defines) under.defines[name] = value;
-  for (const Tunable& tunable : over.tunables) {
-    std::erase_if(under.tunables, [&](const Tunable& old) { return old.name == tunable.name; });
-    under.tunables.push_back(tunable);
-  }
-  under.build_options = trimmed(under.build_options + " " + over.build_options);
-  return under;
+void write_header(const Kernel& kernel, const std::string& name,
+                  const std::filesystem::path& folder, TomlWriter& toml) {
+  toml.table("[" + name + "]");
+  toml.put("workload", kernel.workload);
+  toml.put("function", kernel.function);
+  toml.put("description", kernel.description);
+  toml.put("positional", kernel.positional);
+  toml.put("type", kernel.types);
+  write_launch(kernel.launch, name, folder, toml);
 }
 
-Kernel load_kernel(const std::string& path) {
-  const std::string source = read_text(path);
-  const Node header = find_header(source, path);
-  Kernel kernel = read_kernel(header, "workload");
-  kernel.workload = header["workload"].string();
-  kernel.name = std::filesystem::path(path).stem().string();
-  kernel.path = path;
+Kernel parse_kernel(const std::string& source, const std::string& path) {
+  Kernel kernel = read_header(find_header(source, path), std::filesystem::path(path).parent_path());
   kernel.source = source;
   return kernel;
 }
 
-Kernel read_openmp_kernel(const Node& table) {
-  Kernel kernel = read_kernel(table, "function");
-  kernel.name = table.name;
-  kernel.function = table.required("function").formula().text;
+Kernel load_kernel(const std::string& path) {
+  const MappedFile file = map_file(path);
+  Kernel kernel = is_precompiled(file.bytes, path) ? parse_precompiled(file.bytes, path)
+                                                   : parse_kernel(read_text(path), path);
+  kernel.name = std::filesystem::path(path).stem().string();
+  kernel.path = path;
   return kernel;
 }
 
-std::string source_with_includes(const Kernel& kernel, const std::vector<std::string>& folders) {
-  std::string all = kernel.source;
-  std::set<std::filesystem::path> seen;
-  add_includes(kernel.source, folders, std::filesystem::path(kernel.path).parent_path(), seen, all);
-  return all;
+Kernel read_openmp_kernel(const Node& table) {
+  Kernel kernel = read_kernel(table, "function", {});
+  kernel.name = table.name;
+  kernel.function = table.required("function").formula().text;
+  return kernel;
 }
 
 }  // namespace cldyno

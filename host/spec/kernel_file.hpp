@@ -1,25 +1,24 @@
 // A kernel's description: the header of a .cl file, or an OpenMP entry of a workload.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <filesystem>
 
-#include "model/workload.hpp"
 #include "spec/document.hpp"
+#include "spec/toml_writer.hpp"
 
 namespace cldyno {
 
 ElementType element_type(const Formula& name);
 
-// Reads the launch keys of `table`, which may hold only those and `other_keys`.
-LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys);
-// `over` wins wherever both say something. Requirements add up.
-LaunchSpec merge(LaunchSpec under, const LaunchSpec& over);
-
+// From source text, with or without a header.
+Kernel parse_kernel(const std::string& source, const std::string& path);
+// Source, a .clb file, or a bare payload.
 Kernel load_kernel(const std::string& path);
 Kernel read_openmp_kernel(const Node& table);
 
-// The kernel's source, followed by that of every file that it includes and that can be found.
-std::string source_with_includes(const Kernel& kernel, const std::vector<std::string>& folders);
+Kernel read_header(const Node& table, const std::filesystem::path& folder);
+// Into the table `name`, as write_launch does.
+void write_header(const Kernel& kernel, const std::string& name,
+                  const std::filesystem::path& folder, TomlWriter& toml);
 
 }  // namespace cldyno

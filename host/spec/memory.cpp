@@ -36,13 +36,15 @@ Footprint footprint(const Device& device, const Plan& plan) {
 
 void check_memory(const Device& device, const Plan& plan) {
   const Footprint needed = footprint(device, plan);
+  // On a CPU the guard zones lie outside the buffer.
+  const std::int64_t guards = device.uses_host_memory ? 0 : 2 * guard_bytes;
   if (needed.device_bytes > static_cast<double>(device.memory_bytes)) {
     fail(Exit::device, "the buffers need {}, but {} has {} of memory; use smaller sizes",
          format_bytes(needed.device_bytes), device.name,
          format_bytes(static_cast<double>(device.memory_bytes)));
   }
   for (const Buffer& buffer : plan.buffers) {
-    if (buffer.on_device && buffer.bytes() > device.max_buffer_bytes) {
+    if (buffer.on_device && buffer.bytes() + guards > device.max_buffer_bytes) {
       fail(
           Exit::device,
           "{} needs {}, but {} allows {} in one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE); use smaller "

@@ -4,7 +4,7 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "spec/kernel_file.hpp"
+#include "spec/includes.hpp"
 
 namespace cldyno {
 namespace {
@@ -34,6 +34,24 @@ bool is_computed(const Formula& value, const Scope& scope) {
   }
 }
 
+// Returns all the text that the compiler will read.
+std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Program& program) {
+  program.path = kernel.path;
+  program.source = kernel.source;
+  program.options = launch.build_options;
+  program.include_folders = launch.include_folders;
+  program.include_folders.insert(program.include_folders.begin(),
+                                 std::filesystem::absolute(program.path).parent_path().string());
+  const WholeSource whole = source_with_includes(kernel.source, kernel.path, launch.include_folders,
+                                                 launch.build_options);
+  program.source_hash = hash_text(
+      kernel.precompiled && kernel.source.empty() ? kernel.precompiled->payload : whole.text);
+  program.hash_complete = whole.complete;
+  // A driver's cache goes by the options, and would miss a file that has only been moved.
+  if (!mentions(kernel.source, "include") && whole.complete) program.include_folders.clear();
+  return whole.text;
+}
+
 }  // namespace
 
 void define_parameters(const Setup& setup, Draft& draft) {
@@ -54,7 +72,7 @@ void define_parameters(const Setup& setup, Draft& draft) {
 }
 
 void resolve_parameters(const Setup& setup, Draft& draft) {
-  Program& program = draft.plan.program;
+  Program& program = draft.plan.programs.emplace_back();
   for (const auto& [name, value] : draft.launch.defines) {
     const bool tunable = find_named(draft.launch.tunables, name) != nullptr;
     const bool typed = setup.flags.defines.contains(name);
@@ -63,17 +81,35 @@ void resolve_parameters(const Setup& setup, Draft& draft) {
     if (tunable || typed) draft.result.params[name] = program.defines[name];
   }
   program.function = setup.kernel.function;
-  program.flush_denormals = setup.flush_denormals;
+  draft.result.flush_denormals = program.flush_denormals = draft.launch.denormals != "keep";
   draft.result.defines = program.defines;
   if (!setup.kernel.is_opencl()) return;
-  program.path = setup.kernel.path;
-  program.source = setup.kernel.source;
-  program.options = draft.result.build_options = draft.launch.build_options;
-  program.include_folders = setup.include_folders;
-  program.include_folders.insert(program.include_folders.begin(),
-                                 std::filesystem::absolute(program.path).parent_path().string());
-  program.source_hash = hash_text(source_with_includes(setup.kernel, setup.include_folders));
+  attach_source(setup.kernel, draft.launch, program);
+  draft.result.build_options = program.options;
   draft.result.source_hash = program.source_hash;
+}
+
+Program further_program(const Kernel& kernel, Draft& draft) {
+  if (kernel.precompiled)
+    fail(Exit::usage, "{} is precompiled, and a [[launch]] takes source; name the .cl file",
+         kernel.path);
+  const Program& main = draft.plan.programs.front();
+  LaunchSpec launch = kernel.launch;
+  append(launch.include_folders, draft.launch.include_folders);
+  Program program;
+  program.flush_denormals = main.flush_denormals;
+  const std::string text = attach_source(kernel, launch, program);
+  for (const Tunable& tunable : launch.tunables)
+    launch.defines.emplace(tunable.name, tunable.initial);
+  for (const auto& [name, value] : launch.defines) {
+    if (!draft.scope.has(name)) draft.scope.define(name, value);
+  }
+  for (const auto& [name, value] : launch.defines)
+    program.defines[name] = draft.scope.evaluate(value).text();
+  for (const auto& [name, value] : main.defines) {
+    if (mentions(text, name)) program.defines[name] = value;
+  }
+  return program;
 }
 
 }  // namespace cldyno

@@ -7,7 +7,10 @@ namespace cldyno {
 
 // Makes them, and the device's limits, names that expressions can use.
 void define_parameters(const Setup& setup, Draft& draft);
-// Computes them, and completes the plan's program.
+// Computes them, and makes the plan's first program.
 void resolve_parameters(const Setup& setup, Draft& draft);
+
+// Another file that the row launches, with those of the row's defines that it mentions.
+Program further_program(const Kernel& kernel, Draft& draft);
 
 }  // namespace cldyno

@@ -6,22 +6,18 @@
 #include "spec/buffers.hpp"
 #include "spec/input_files.hpp"
 #include "spec/kernel_file.hpp"
+#include "spec/variables.hpp"
 
 namespace cldyno {
 namespace {
 
-// For single precision: some tens of roundings of the largest value.
-constexpr double default_tolerance = 1e-5;
-
 bool follows_layout(const Variable& variable) {
-  const auto names = located(variable.value.where,
-                             [&] { return names_in(parse_expression(variable.value.text)); });
-  return std::ranges::any_of(names, [](const std::string& name) {
+  return std::ranges::any_of(names_used_by(variable.value), [](const std::string& name) {
     return name.ends_with(".origin") || name.ends_with(".stride_y") || name.ends_with(".stride_z");
   });
 }
 
-void check_bindable(const Workload& workload, const Setup& setup, const std::string& name) {
+void check_settable(const Workload& workload, const Setup& setup, const std::string& name) {
   if (find_named(workload.buffers, name) != nullptr) return;
   if (const Variable* variable = find_named(workload.variables, name)) {
     if (!follows_layout(*variable)) return;
@@ -53,41 +49,9 @@ Bindings chosen_bindings(const Workload& workload, const Setup& setup) {
     chosen.insert(preset->second.begin(), preset->second.end());
   }
   for (const auto& binding : chosen) {
-    located(binding.second.where, [&] { check_bindable(workload, setup, binding.first); });
+    located(binding.second.where, [&] { check_settable(workload, setup, binding.first); });
   }
   return chosen;
-}
-
-// A formula for every variable and buffer.
-Bindings all_bindings(const Workload& workload, const Setup& setup) {
-  Bindings all = chosen_bindings(workload, setup);
-  for (const BufferSpec& buffer : workload.buffers) all.emplace(buffer.name, buffer.fill);
-  for (const auto& [name, size] : sizes_from_files(workload, all, setup.bindings)) all[name] = size;
-  for (const Variable& variable : workload.variables) all.emplace(variable.name, variable.value);
-  return all;
-}
-
-Expression with_real_division(Expression expression) {
-  for (Expression& argument : expression.arguments) argument = with_real_division(argument);
-  if (expression.is_call("/")) {
-    expression.arguments[0] = {
-        Expression::Kind::call, {}, "*", {parse_expression("1.0"), expression.arguments[0]}};
-  }
-  return expression;
-}
-
-// A variable keeps the kind of its default where it can: h=25/2 is 12.5, and n=1e8 an integer.
-Number variable_value(const Variable& variable, Formula formula, Scope& scope) {
-  const Expression initial =
-      located(variable.value.where, [&] { return parse_expression(variable.value.text); });
-  if (initial.kind != Expression::Kind::number) return scope.evaluate(formula);
-  if (initial.number.is_integer()) {
-    const Number value = scope.evaluate(formula);
-    return value.whole() ? value.integer() : value;
-  }
-  formula.text = located(
-      formula.where, [&] { return to_text(with_real_division(parse_expression(formula.text))); });
-  return scope.evaluate(formula).real();
 }
 
 // One spelling for one fill, since it goes into the row's id.
@@ -109,6 +73,42 @@ Work resolve_work(const Workload& workload, Scope& scope) {
   return {items, total(workload.flops), total(workload.bytes)};
 }
 
+// Until the signature tells which bindings are buffers, any may be a number that the build needs.
+void resolve_open_problem(const Setup& setup, Draft& draft) {
+  for (const auto& [name, value] : setup.bindings) {
+    draft.scope.define(name, value);
+    draft.result.inputs[name] = value.text;
+  }
+  if (setup.steps) draft.result.flags["steps"] = setup.steps.text;
+}
+
+void check_swap(const Workload& workload, const Plan& plan) {
+  if (plan.swap.empty()) return;
+  const Buffer& first = buffer_named(plan.buffers, plan.swap[0]);
+  const Buffer& second = buffer_named(plan.buffers, plan.swap[1]);
+  // Without padding, the shape makes no difference.
+  const bool dense =
+      first.layout.size == first.layout.count() && second.layout.size == second.layout.count();
+  if (first.type != second.type ||
+      (dense ? first.layout.size != second.layout.size : first.layout != second.layout)) {
+    fail_at(workload.path,
+            "{} and {} are swapped, so they need one type and layout, not {}{} and {}{}; make them "
+            "alike",
+            first.name, second.name, first.type.name(), to_text(first.layout.shape),
+            second.type.name(), to_text(second.layout.shape));
+  }
+}
+
+}  // namespace
+
+Bindings all_bindings(const Workload& workload, const Setup& setup) {
+  Bindings all = chosen_bindings(workload, setup);
+  for (const BufferSpec& buffer : workload.buffers) all.emplace(buffer.name, buffer.fill);
+  for (const auto& [name, size] : sizes_from_files(workload, all, setup.bindings)) all[name] = size;
+  for (const Variable& variable : workload.variables) all.emplace(variable.name, variable.value);
+  return all;
+}
+
 std::vector<BufferSpec> buffers_for(const Workload& workload, const Kernel& kernel) {
   std::vector<BufferSpec> buffers = workload.buffers;
   for (const auto& [name, type] : kernel.types) {
@@ -120,27 +120,12 @@ std::vector<BufferSpec> buffers_for(const Workload& workload, const Kernel& kern
   return buffers;
 }
 
-void check_swap(const Workload& workload, const Plan& plan) {
-  if (plan.swap.empty()) return;
-  const Buffer& first = buffer_named(plan.buffers, plan.swap[0]);
-  const Buffer& second = buffer_named(plan.buffers, plan.swap[1]);
-  if (first.type != second.type || first.layout != second.layout) {
-    fail_at(workload.path, "{} and {} are swapped, so they need one type and layout; use 'like'",
-            first.name, second.name);
-  }
-}
-
-}  // namespace
-
 void resolve_problem(const Workload& workload, const Setup& setup, Draft& draft) {
+  if (workload.open) return resolve_open_problem(setup, draft);
   const Bindings bindings = all_bindings(workload, setup);
   Scope& scope = draft.scope;
   Plan& plan = draft.plan;
-  for (const Variable& variable : workload.variables) {
-    scope.define(variable.name, [variable, formula = bindings.at(variable.name)](Scope& names) {
-      return variable_value(variable, formula, names);
-    });
-  }
+  define_variables(workload, bindings, draft);
   const auto buffers = buffers_for(workload, setup.kernel);
   for (const BufferSpec& buffer : buffers) {
     define_layout_names(buffer, scope);
@@ -148,41 +133,24 @@ void resolve_problem(const Workload& workload, const Setup& setup, Draft& draft)
     if (given != setup.bindings.end()) draft.result.inputs[buffer.name] = given->second.text;
   }
   for (const Variable& variable : workload.variables) {
-    draft.result.variables[variable.name] = scope.value(variable.name);
+    if (!draft.late.contains(variable.name))
+      draft.result.variables[variable.name] = scope.value(variable.name);
   }
   const Formula& steps = setup.steps ? setup.steps : workload.steps;
   draft.result.steps = plan.steps = steps ? scope.count(steps, "the number of steps") : 1;
   plan.variables = draft.result.variables;
+  if (workload.positional.empty()) draft.result.headline = draft.settable;
   plan.buffers = resolve_buffers(buffers, bindings, scope, draft.notices);
   for (auto& [name, text] : draft.result.inputs)
     text = spelling_of(buffer_named(plan.buffers, name).fill);
+  for (const auto& [name, value] : draft.late) {
+    if (setup.bindings.contains(name)) draft.result.inputs[name] = value.text;
+  }
   plan.swap = workload.swap;
   plan.outputs = workload.verify.outputs;
   check_swap(workload, plan);
   define_extremes(plan.buffers, scope);
   draft.work = resolve_work(workload, scope);
-}
-
-void plan_verification(const Workload& workload, const Setup& setup, Draft& draft) {
-  const VerifySpec& verify = workload.verify;
-  Plan& plan = draft.plan;
-  if (!verify.reference || setup.verify == VerifyMode::off) return;
-  plan.reference = verify.reference.text;
-  plan.tolerance =
-      verify.tolerance ? draft.scope.evaluate(verify.tolerance).real() : default_tolerance;
-  if (verify.ulp) plan.ulp = draft.scope.evaluate(verify.ulp).real();
-  const std::int64_t few = verify.steps ? draft.scope.count(verify.steps, "verify.steps") : 1;
-  plan.checks.push_back({"run",
-                         setup.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
-                         plan.buffers});
-  if (verify.probe.empty()) return;
-  Bindings fills = all_bindings(workload, setup);
-  for (const auto& [name, fill] : verify.probe) fills[name] = fill;
-  std::vector<std::string> repeated_notices;
-  const auto probed =
-      resolve_buffers(buffers_for(workload, setup.kernel), fills, draft.scope, repeated_notices);
-  Check& probe = plan.checks.emplace_back(Check{"probe", 1, plan.buffers});
-  for (std::size_t i = 0; i < probed.size(); ++i) probe.buffers[i].fill = probed[i].fill;
 }
 
 void check_rules(const Workload& workload, Draft& draft) {

@@ -7,8 +7,12 @@ namespace cldyno {
 
 // Variables, buffers, steps and the work in a step.
 void resolve_problem(const Workload& workload, const Setup& setup, Draft& draft);
-// Once it is known which buffers go to the device.
-void plan_verification(const Workload& workload, const Setup& setup, Draft& draft);
+// A formula for every variable and buffer: the user's, the preset's, a file's size, or the default.
+Bindings all_bindings(const Workload& workload, const Setup& setup);
+
+// In the types that the kernel wants.
+std::vector<BufferSpec> buffers_for(const Workload& workload, const Kernel& kernel);
+
 // Last, since a rule may read a whole buffer.
 void check_rules(const Workload& workload, Draft& draft);
 

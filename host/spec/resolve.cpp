@@ -4,13 +4,17 @@
 #include "base/text.hpp"
 #include "formats/array_file.hpp"
 #include "spec/arguments.hpp"
+#include "spec/checks.hpp"
 #include "spec/chunks.hpp"
+#include "spec/frozen.hpp"
 #include "spec/geometry.hpp"
-#include "spec/kernel_file.hpp"
+#include "spec/launch_spec.hpp"
 #include "spec/memory.hpp"
 #include "spec/parameters.hpp"
 #include "spec/placement.hpp"
 #include "spec/problem.hpp"
+#include "spec/reference.hpp"
+#include "spec/sequence.hpp"
 
 namespace cldyno {
 namespace {
@@ -18,9 +22,10 @@ namespace {
 // Names and values alone: nothing that depends on the driver's version or on a file's place.
 std::string identify(const Result& result) {
   std::string text = fmt::format(
-      "{}\n{}\n{}\n{} {} {}\n{}\n{} {}\n{} {}\n", result.workload, result.kernel, result.entry,
-      name_of(result.device.type), result.device.name, result.device.platform, result.build_options,
-      result.threads, result.flush_denormals, result.preset, result.steps);
+      "{}\n{}\n{}\n{} {} {}\n{}\n{} {}\n{} {}\n", result.workload, result.kernel,
+      join(result.entries), name_of(result.device.type), result.device.name, result.device.platform,
+      result.build_options, result.threads, result.flush_denormals, result.preset, result.steps);
+  if (result.route != Route::source) text += name_of(result.route) + "\n";
   if (result.device.twin != 0) text += fmt::format("twin {}\n", result.device.twin);
   for (const auto& [name, value] : result.variables) text += name + "=" + value.text() + "\n";
   for (const auto* values : {&result.inputs, &result.params, &result.flags}) {
@@ -46,7 +51,16 @@ void describe(const Workload& workload, const Setup& setup, Result& result) {
   if (setup.cold_caches) result.flags["caches"] = "cold";
   result.preset = setup.preset;
   result.build_options = setup.flags.build_options;
-  result.flush_denormals = setup.flush_denormals;
+  if (setup.kernel.precompiled) {
+    result.route = setup.kernel.precompiled->route;
+  } else if (!setup.route.empty()) {
+    result.route = parse_route(setup.route);
+  }
+  if (!workload.swap.empty()) result.flags["swap"] = join(workload.swap);
+  for (const LaunchStep& step : setup.flags.sequence) {
+    if (!step.global.empty())
+      result.flags["launches"] += texts_of(step.global) + "/" + texts_of(step.local) + " ";
+  }
   if (!setup.flags.global.empty()) result.flags["global"] = texts_of(setup.flags.global);
   if (!setup.flags.local.empty()) result.flags["local"] = texts_of(setup.flags.local);
 }
@@ -60,35 +74,62 @@ std::int64_t eviction_bytes(const Device& device) {
 }
 
 void plan_saves(const Setup& setup, Plan& plan) {
-  for (const Save& save : setup.saves) {
-    located("--save", [&] { check_save(save, buffer_named(plan.buffers, save.buffer)); });
-  }
   plan.saves = setup.saves;
+  for (Save& save : plan.saves) {
+    located("--save", [&] {
+      const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
+      // A flat buffer with an element for each work-item is a picture of the launch.
+      for (const Launch& launch : plan.launches) {
+        if (is_picture(save.path) && buffer.layout.shape == Shape{count_of(launch.global)})
+          save.picture_shape.assign(launch.global.rbegin(), launch.global.rend());
+      }
+      check_save(save, buffer);
+    });
+  }
+}
+
+void describe_launches(Draft& draft) {
+  Result& result = draft.result;
+  result.entries.clear();
+  result.launches = draft.plan.launches;
+  for (Launch& launch : result.launches) {
+    launch.arguments.clear();
+    if (!launch.entry.empty()) result.entries.push_back(launch.entry);
+  }
+  const auto main = std::ranges::find_if(result.launches, [](const Launch& launch) {
+    return launch.program == 0 && launch.when == When::each_step;
+  });
+  if (main == result.launches.end()) return;
+  result.global = main->global;
+  result.local = main->local;
 }
 
 // The id must be right also for a row that fails half way.
 template <class Work>
-void identified(Result& result, const Work& work) {
+void identified(Draft& draft, const Work& work) {
+  const auto finish = [&] {
+    describe_launches(draft);
+    draft.result.id = identify(draft.result);
+  };
   try {
     work();
   } catch (const Error&) {
-    result.id = identify(result);
+    finish();
     throw;
   }
-  result.id = identify(result);
+  finish();
 }
 
 }  // namespace
 
 void resolve_program(const Workload& workload, const Setup& setup, Draft& draft) {
   describe(workload, setup, draft.result);
-  identified(draft.result, [&] {
+  identified(draft, [&] {
     Plan& plan = draft.plan;
     plan.placement = describe_placement(setup, draft.result);
     if (setup.cold_caches) plan.evict_bytes = eviction_bytes(setup.device);
     plan.timeout_seconds = setup.timeout_seconds;
     draft.launch = merge(merge(workload.launch, setup.kernel.launch), setup.flags);
-    draft.result.entry = draft.launch.entry;
     const std::string& meant_for = setup.kernel.workload;
     if (!meant_for.empty() && meant_for != workload.name &&
         !contains(workload.kernel_paths, setup.kernel.path)) {
@@ -97,22 +138,25 @@ void resolve_program(const Workload& workload, const Setup& setup, Draft& draft)
     }
     define_parameters(setup, draft);
     resolve_problem(workload, setup, draft);
-    plan_saves(setup, plan);
     check_requirements(setup.kernel, draft);
     resolve_parameters(setup, draft);
+    if (!setup.only_compiles) check_route(setup, draft.result.route);
+    if (setup.kernel.precompiled) adopt_precompiled(setup, draft);
     check_placement(setup.device, plan.placement);
-    if (setup.kernel.is_opencl()) resolve_geometry(setup, draft);
+    plan_sequence(workload, setup, draft);
+    if (!workload.open) plan_saves(setup, plan);
+    draft_reference(workload, setup, draft);
   });
 }
 
-void resolve_launch(const Workload& workload, const Setup& setup, const std::vector<Entry>& entries,
-                    Draft& draft) {
-  identified(draft.result, [&] {
-    const Entry& entry = choose_entry(setup.kernel, entries, draft.launch.entry);
-    draft.result.entry = draft.plan.launch.entry = entry.name;
-    bind_arguments(setup, entry, draft);
-    if (setup.device.is_opencl()) fit_entry(setup.device, entry, draft);
-    if (draft.plan.placement.round_trip) plan_chunks(workload, setup, entry, draft);
+void resolve_launch(const Workload& workload, const Setup& setup,
+                    const std::vector<Signature>& signatures, Draft& draft) {
+  identified(draft, [&] {
+    const std::vector<Entry> entries = choose_entries(setup, signatures, draft);
+    bind_launches(setup, entries, draft);
+    check_variants(setup, draft);
+    if (draft.plan.placement.round_trip) plan_chunks(workload, setup, entries, draft);
+    bind_reference(signatures, draft);
     plan_verification(workload, setup, draft);
     check_memory(setup.device, draft.plan);
     check_rules(workload, draft);

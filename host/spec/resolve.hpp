@@ -21,15 +21,17 @@ struct Setup {
   Kernel kernel;
   Device device;
   std::int64_t threads = 0;
-  std::string partition, buffers, queue;  // empty where the option was not given
+  std::string route, partition, buffers, queue;  // empty where the option was not given
   std::int64_t chunks = 8;
   bool cold_caches = false;
   Bindings bindings;
   std::string preset;
   Formula steps;
   LaunchSpec flags;
-  std::vector<std::string> include_folders;
-  bool flush_denormals = true;
+  LaunchSpec
+      first;  // the header and flags of the command's first row, which a reference may borrow
+  bool only_compiles = false;  // then no geometry is needed
+  std::string command;         // as typed, for a message that completes it
   VerifyMode verify = VerifyMode::quick;
   std::vector<Save> saves;
   double timeout_seconds = 60;
@@ -40,13 +42,27 @@ struct Work {
   std::optional<double> items, flops, bytes;
 };
 
+struct ReferenceDraft;
+
 struct Draft {
   Plan plan;
   Result result;  // says what the row is; nothing is measured yet
   Work work;
   Scope scope;
   LaunchSpec launch;
+  std::vector<LaunchStep> steps;  // for each of the plan's launches, with its geometry filled in
+  Bindings late;                  // variables that only an argument can take, being no one number
+  std::vector<std::string> settable;          // variables that are not derived from others
+  std::shared_ptr<ReferenceDraft> reference;  // if that is a kernel file
   std::vector<std::string> notices;
+};
+
+// Its programs come last among the main plan's.
+struct ReferenceDraft {
+  Workload workload;
+  Setup setup;
+  Draft draft;
+  std::size_t first_program = 0;
 };
 
 // A launch that this kernel can't make with these values. Other rows may be fine.
@@ -58,7 +74,8 @@ class Misfit : public Error {
 // All but the arguments: variables, buffers, defines and geometry.
 void resolve_program(const Workload& workload, const Setup& setup, Draft& draft);
 // The arguments, by name. Then checks memory and the workload's rules, and plans verification.
-void resolve_launch(const Workload& workload, const Setup& setup, const std::vector<Entry>& entries,
-                    Draft& draft);
+// There is a signature for each of the plan's programs.
+void resolve_launch(const Workload& workload, const Setup& setup,
+                    const std::vector<Signature>& signatures, Draft& draft);
 
 }  // namespace cldyno

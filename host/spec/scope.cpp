@@ -18,6 +18,10 @@ void Scope::define(const std::string& name, Compute compute) {
 Number Scope::value(const std::string& name) {
   const auto found = slots_.find(name);
   if (found == slots_.end()) {
+    if (name == "step")
+      fail(Exit::usage,
+           "only a kernel's arguments can change with 'step'; sizes and fills are the same in "
+           "every step");
     auto known = keys_of(slots_);
     const bool dotted = contains(name, '.');
     std::erase_if(known, [&](const std::string& other) { return contains(other, '.') != dotted; });

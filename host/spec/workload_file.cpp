@@ -7,17 +7,19 @@
 #include "base/text.hpp"
 #include "spec/document.hpp"
 #include "spec/kernel_file.hpp"
+#include "spec/launch_spec.hpp"
+#include "spec/reference.hpp"
 
 namespace cldyno {
 namespace {
 
 constexpr std::int64_t workload_format = 1;
+constexpr std::size_t max_names = 500;
 
 class WorkloadReader {
  public:
-  explicit WorkloadReader(const std::string& path)
-      : root_(parse_document(read_text(path), path)),
-        folder_(std::filesystem::path(path).parent_path()) {
+  WorkloadReader(std::string_view text, const std::string& path)
+      : root_(parse_document(text, path)), folder_(std::filesystem::path(path).parent_path()) {
     const std::filesystem::path file = std::filesystem::absolute(path).lexically_normal();
     workload_.path = path;
     workload_.name = (file.stem() == "workload" ? file.parent_path() : file).stem().string();
@@ -32,11 +34,13 @@ class WorkloadReader {
     workload_.launch = read_launch(
         root_, {"format", "name",  "description", "positional", "steps",     "swap",    "items",
                 "unit",   "flops", "bytes",       "kernels",    "variables", "buffers", "rule",
-                "verify", "limit", "preset",      "fastest",    "openmp",    "split"});
+                "verify", "limit", "preset",      "fastest",    "openmp",    "split",   "flags"},
+        folder_);
+    workload_.flags = read_launch(root_["flags"], {}, folder_);
     if (root_["name"]) workload_.name = root_["name"].string();
     workload_.description = root_["description"].string();
     for (const Node& variable : root_["variables"].members()) read_variable(variable);
-    for (const Node& buffer : root_.required("buffers").members()) read_buffer(buffer);
+    for (const Node& buffer : root_["buffers"].members()) read_buffer(buffer);
     for (const Node& rule : root_["rule"].items()) read_rule(rule);
     read_work();
     if (root_["verify"]) read_verify(root_["verify"]);
@@ -72,8 +76,9 @@ class WorkloadReader {
   }
 
   void claim_name(const Node& node) const {
-    if (!is_identifier(node.name) || node.name == "index" ||
-        find_named(workload_.variables, node.name) != nullptr) {
+    if (workload_.variables.size() + workload_.buffers.size() >= max_names)
+      fail_at(node.where, "a workload may have at most {} variables and buffers", max_names);
+    if (!is_identifier(node.name) || find_named(workload_.variables, node.name) != nullptr) {
       fail_at(node.where, "the name '{}' is taken, or is no C identifier; choose another",
               node.name);
     }
@@ -82,18 +87,18 @@ class WorkloadReader {
   void read_variable(const Node& node) {
     claim_name(node);
     if (node.kind != Node::Kind::table) {
-      workload_.variables.push_back({node.name, node.formula(), {}});
+      workload_.variables.push_back({node.name, anchored(node.formula()), {}});
       return;
     }
     node.allow_only({"default", "help"});
     workload_.variables.push_back(
-        {node.name, node.required("default").formula(), node["help"].string()});
+        {node.name, anchored(node.required("default").formula()), node["help"].string()});
   }
 
   void read_buffer(const Node& node) {
     claim_name(node);
-    node.allow_only(
-        {"like", "type", "shape", "section", "halo", "align", "fill", "help", "write_only"});
+    node.allow_only({"like", "type", "shape", "section", "halo", "align", "fill", "help",
+                     "write_only", "scratch", "struct"});
     BufferSpec buffer;
     if (const Node& like = node["like"]) {
       const BufferSpec* model = find_named(workload_.buffers, like.string());
@@ -107,6 +112,8 @@ class WorkloadReader {
     }
     buffer.name = node.name;
     buffer.write_only = node["write_only"].flag();
+    buffer.scratch = node["scratch"].flag();
+    if (node["struct"]) buffer.record = node["struct"].string();
     buffer.help = node["help"].string();
     if (node["type"] || !node["like"]) buffer.type = element_type(node.required("type").formula());
     if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").formulas();
@@ -150,9 +157,15 @@ class WorkloadReader {
   }
 
   void read_verify(const Node& node) {
-    node.allow_only({"reference", "outputs", "steps", "tolerance", "ulp", "probe"});
+    node.allow_only({"reference", "outputs", "steps", "tolerance", "ulp", "probe", "expect"});
     VerifySpec& verify = workload_.verify;
     verify.reference = node["reference"].formula();
+    if (names_kernel_file(verify.reference))
+      verify.reference.text = folder_ / verify.reference.text;
+    node["expect"].allow_only(names_of(workload_.buffers));
+    verify.expect = node["expect"].bindings();
+    for (auto& [name, file] : verify.expect)
+      file.text = folder_ / file.text.substr(file.text.starts_with('@') ? 1 : 0);
     verify.outputs = names(node.required("outputs"), names_of(workload_.buffers), "buffer");
     if (verify.outputs.empty()) fail_at(node["outputs"].where, "'outputs' must name a buffer");
     verify.steps = node["steps"].formula();
@@ -178,6 +191,9 @@ class WorkloadReader {
         const auto name = file.path().filename();
         if (name.extension() == ".cl") paths.push_back((folder_ / name).string());
       }
+      // The reference and the other launches' files are no kernels to be tested.
+      std::erase(paths, workload_.verify.reference.text);
+      for (const LaunchStep& step : workload_.launch.sequence) std::erase(paths, step.file);
       std::ranges::sort(paths);
     }
     for (const Node& kernel : root_["openmp"].members()) {
@@ -194,6 +210,10 @@ class WorkloadReader {
 
 }  // namespace
 
-Workload load_workload(const std::string& path) { return WorkloadReader(path).read(); }
+Workload parse_workload(std::string_view text, const std::string& path) {
+  return WorkloadReader(text, path).read();
+}
+
+Workload load_workload(const std::string& path) { return parse_workload(read_text(path), path); }
 
 }  // namespace cldyno

@@ -7,6 +7,7 @@
 
 namespace cldyno {
 
+Workload parse_workload(std::string_view text, const std::string& path);
 Workload load_workload(const std::string& path);
 
 }  // namespace cldyno

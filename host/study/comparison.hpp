@@ -1,23 +1,21 @@
 // `run` and `compare`: build every row, verify every row, then sample them in turns.
 #pragma once
 
-#include <functional>
-
-#include "model/report.hpp"
-#include "model/runner.hpp"
-#include "study/request.hpp"
+#include "study/groups.hpp"
+#include "study/study.hpp"
 
 namespace cldyno {
 
-struct Observer {
-  // `task` says which row is at work, and on what.
-  std::function<void(const std::string& task, const Progress&)> on_progress;
-  std::function<void(const std::string&)> on_notice;
-  // After each round of a comparison, with the results so far. May be empty.
-  std::function<void(const Report&)> on_round;
-};
-
 Report run_comparison(const Request& request, Runner& runner, const Observer& observer);
+
+// Its steps, for other commands.
+// The rows resolved and built. The same experiment is not made twice, and those of --limit come
+// last.
+std::vector<Row> prepare_rows(Study& study);
+void verify_row(Study& study, Row& row);
+// Calls `after_round` after each. `rounds_done` numbers the rounds across groups.
+void sample_rows(Study& study, const Group& group, std::int64_t& rounds_done,
+                 const std::function<void()>& after_round);
 
 // The first failed row's code. An unsupported row counts only if no row ran.
 Exit exit_of(const Report& report);

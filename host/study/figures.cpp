@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "spec/memory.hpp"
 #include "study/ranking.hpp"
+#include "study/routes.hpp"
 
 namespace cldyno {
 namespace {
@@ -51,7 +52,9 @@ std::optional<Measurement> measure_row(const Row& row) {
   }
   result.steps_timed = row.steps;
   result.step_seconds = result.seconds.kernel / static_cast<double>(row.steps);
-  result.first_result_seconds = row.first_result_seconds;
+  result.first_result_seconds =
+      row.cold_starts.empty() ? row.first_result_seconds : median(row.cold_starts);
+  if (!row.warm_starts.empty()) result.warm_first_result_seconds = median(row.warm_starts);
   result.spread = spread(row.draft.plan.placement.round_trip ? column(row, &Timing::round_trip)
                                                              : result.samples);
   result.working_set_bytes =
@@ -93,6 +96,7 @@ void add_results(const std::vector<Row>& rows, Report& report) {
       result.measurement->share_of_limit = share_of_limit(*result.measurement, row, rows);
   }
   rank_results(rows, report);
+  add_break_even(rows, report);
   warn_of_noise(report);
 }
 

@@ -11,6 +11,11 @@ namespace cldyno {
 
 Setup common_setup(const Request& request);
 
+// Adds what the options say of the problem and of its verification.
+void apply_options(const Request& request, Workload& workload);
+// Adds --type, and --arguments or --source for a bare payload.
+void apply_options(const Request& request, Kernel& kernel);
+
 // NAME=VALUE. Without an equals sign the name is empty.
 std::pair<std::string, std::string> split_binding(const std::string& text);
 std::int64_t whole_number(const std::string& text, std::int64_t otherwise);

@@ -10,17 +10,28 @@ namespace cldyno {
 struct Request {
   bool single = true;  // `run`: one row, and all of its steps
 
+  std::vector<std::string> words;  // the whole command
   std::string target;
   std::vector<std::string> values;  // positional ones, and NAME=VALUE
   std::vector<std::string> devices, kernels;
   std::string preset, steps;
 
-  std::string entry, global, local;
+  std::vector<std::string> entries, globals, locals;  // the last two for all entries, or for each
+  std::string swap, items, flops, bytes;
+  std::vector<std::string> types;
+  std::string workload, arguments, source;
+  std::string routes;
+  bool no_cache = false;
   std::vector<std::string> require, defines, include_folders, build_options;
   std::string threads, partition, buffers, queue, chunks;
-  std::string denormals = "flush";
+  std::string denormals;
 
   std::string verify = "quick";
+  std::string reference, outputs, tolerance, ulp;
+  std::vector<std::string> expect;
+  std::string write_workload;
+  std::string emit, output;
+  bool raw = false;
   std::vector<std::string> saves;
   std::string slice;
 

@@ -2,13 +2,14 @@
 
 #include "base/text.hpp"
 #include "spec/catalog.hpp"
+#include "spec/frozen.hpp"
+#include "spec/launch_spec.hpp"
 #include "study/device_choice.hpp"
 #include "study/sweep.hpp"
+#include "study/target.hpp"
 
 namespace cldyno {
 namespace {
-
-constexpr std::string_view fastest = "fastest";
 
 bool runs_on(const Kernel& kernel, const Device& device) {
   return kernel.is_opencl() == device.is_opencl();
@@ -19,20 +20,15 @@ class RowMaker {
   RowMaker(const Request& request, std::vector<std::string>& notices)
       : request_(request),
         notices_(notices),
-        workload_(std::make_shared<Workload>(find_workload(request.target))),
-        names_(request.kernels) {
-    if (names_.empty())
-      names_ = request.single ? std::vector{std::string(fastest)} : kernel_names(*workload_);
-    // Misspelt names are found before any driver is loaded.
-    for (const std::string& name : names_) {
-      if (name != fastest) append(named_, find_kernels(*workload_, name));
-    }
+        target_(load_target(request)),
+        workload_(target_.workload) {
+    for (const auto& [name, kernels] : target_.kernels) append(named_, kernels);
   }
 
-  std::vector<Row> make(Runner& runner) {
+  std::vector<Row> make(Runner& runner, const std::optional<Device>& only) {
     std::vector<Device> devices;
     std::vector<Kernel> kernels;
-    for (const Device& device : choose_devices(runner)) {
+    for (const Device& device : only ? std::vector{*only} : choose_devices(runner)) {
       for (const Kernel& kernel : kernels_for(device)) {
         devices.push_back(device);
         kernels.push_back(kernel);
@@ -47,6 +43,9 @@ class RowMaker {
         row.setup = std::move(variant.setup);
         row.setup.device = devices[i];
         row.draft.result.label = variant.label;
+        if (const auto& code = kernels[i].precompiled)
+          row.draft.result.label = trimmed(name_of(code->route) + " " + variant.label);
+        row.setup.first = merge(rows.front().setup.kernel.launch, rows.front().setup.flags);
       }
     }
     if (rows.size() > 1 && !request_.saves.empty()) {
@@ -59,14 +58,13 @@ class RowMaker {
   std::vector<Device> choose_devices(Runner& runner) {
     const bool only_openmp =
         request_.devices.empty()
-            ? !contains(names_, fastest) && std::ranges::none_of(named_, &Kernel::is_opencl)
+            ? !contains(target_.names, fastest) && std::ranges::none_of(named_, &Kernel::is_opencl)
             : std::ranges::all_of(request_.devices, [](auto& name) { return name == "openmp"; });
     if (only_openmp) return {runner.host()};
     const Inventory inventory = runner.devices();
     append(notices_, inventory.notices);
     if (request_.devices.empty()) {
-      return request_.single ? std::vector{choose_device(inventory, "best")}
-                             : real_devices(inventory);
+      return request_.single ? std::vector{best_device(inventory)} : real_devices(inventory);
     }
     std::vector<Device> devices;
     for (const std::string& choice : request_.devices) {
@@ -76,16 +74,36 @@ class RowMaker {
     return devices;
   }
 
+  // Precompiled code goes to the best device that can load it.
+  [[nodiscard]] Device best_device(const Inventory& inventory) const {
+    if (named_.empty() || !named_.front().precompiled) return choose_device(inventory, "best");
+    Inventory able{real_devices(inventory), {}};
+    std::erase_if(able.devices, [&](const Device& device) {
+      return !device.is_opencl() || !is_made_for(*named_.front().precompiled, device);
+    });
+    return choose_device(able.devices.empty() ? inventory : able, "best");
+  }
+
+  // Namesakes that take different routes are told apart by those.
+  [[nodiscard]] bool clash(const Kernel& a, const Kernel& b) const {
+    const auto route = [](const Kernel& kernel) {
+      return kernel.precompiled ? kernel.precompiled->route : Route::source;
+    };
+    return a.name == b.name && (route(a) == route(b) || !request_.routes.empty());
+  }
+
   [[nodiscard]] std::vector<Kernel> kernels_for(const Device& device) const {
     std::vector<Kernel> kernels;
-    for (const std::string& typed : names_) {
+    for (const std::string& typed : target_.names) {
       const std::string name = typed == fastest ? fastest_kernel(*workload_, device.type) : typed;
       if (name.empty()) continue;
-      for (Kernel& kernel : find_kernels(*workload_, name)) {
+      for (Kernel& kernel : typed == fastest ? kernels_named(request_, *workload_, name)
+                                             : std::vector(target_.kernels.at(name))) {
         if (!runs_on(kernel, device)) continue;
         // A kernel may be compared with itself, or with a namesake from another folder.
         const std::string stem = kernel.name;
-        for (int copy = 2; find_named(kernels, kernel.name) != nullptr; ++copy) {
+        const auto taken = [&](const Kernel& other) { return clash(kernel, other); };
+        for (int copy = 2; std::ranges::any_of(kernels, taken); ++copy) {
           kernel.name = fmt::format("{}#{}", stem, copy);
         }
         kernels.push_back(kernel);
@@ -96,7 +114,9 @@ class RowMaker {
 
   void check_placed(const std::vector<Kernel>& placed) const {
     for (const Kernel& kernel : named_) {
-      if (request_.kernels.empty() || find_named(placed, kernel.name) != nullptr) continue;
+      if ((request_.kernels.empty() && !is_kernel_file(request_.target)) ||
+          find_named(placed, kernel.name) != nullptr)
+        continue;
       fail(Exit::device, "{} is an {} kernel, and no such device is chosen or present; {}",
            kernel.name, kernel.is_opencl() ? "OpenCL" : "OpenMP",
            request_.devices.empty() ? "install a driver, such as the package pocl-opencl-icd"
@@ -111,16 +131,16 @@ class RowMaker {
 
   const Request& request_;
   std::vector<std::string>& notices_;
+  Target target_;
   std::shared_ptr<const Workload> workload_;
-  std::vector<std::string> names_;
   std::vector<Kernel> named_;
 };
 
 }  // namespace
 
 std::vector<Row> make_rows(const Request& request, Runner& runner,
-                           std::vector<std::string>& notices) {
-  return RowMaker(request, notices).make(runner);
+                           std::vector<std::string>& notices, const std::optional<Device>& only) {
+  return RowMaker(request, notices).make(runner, only);
 }
 
 std::vector<Row> limit_rows(Row& row) {

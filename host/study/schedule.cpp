@@ -20,6 +20,13 @@ std::int64_t how_many_fit(double whole, double each, std::int64_t least, std::in
                                             : std::max(least, static_cast<std::int64_t>(count));
 }
 
+// Unless the reference itself has given NaN or infinity.
+bool expects_finite(const Row& row) {
+  const auto& verdicts = row.draft.result.verdicts;
+  return !row.draft.plan.reference.empty() &&
+         std::ranges::count(verdicts, 0, &Verdict::not_finite) == std::ssize(verdicts);
+}
+
 }  // namespace
 
 Schedule::Schedule(const Request& request, const Group& rows) : rows_(rows) {
@@ -67,7 +74,8 @@ Job Schedule::job(const Row& row, std::int64_t round) const {
           row.steps,
           seconds < short_turn_seconds,
           seconds < repeat_seconds_ / 2 ? repeat_seconds_ : 0,
-          round + 1 == rounds_};
+          round + 1 == rounds_,
+          expects_finite(row)};
 }
 
 }  // namespace cldyno

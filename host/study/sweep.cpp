@@ -3,7 +3,8 @@
 #include <functional>
 
 #include "base/text.hpp"
-#include "spec/kernel_file.hpp"
+#include "spec/includes.hpp"
+#include "spec/launch_spec.hpp"
 #include "study/options.hpp"
 
 namespace cldyno {
@@ -48,6 +49,8 @@ void add_values(const Request& request, const Workload& workload, const Kernel& 
     if (is_identifier(name)) {
       axes.push_back(binding_axis(name, text));
     } else if (position >= slots.size()) {
+      if (workload.open)
+        fail(Exit::usage, "'{}' has no name; a kernel's arguments are given as NAME=VALUE", value);
       fail(Exit::usage,
            "'{}' is one value too many: {} takes {}; further values set the parameters of one "
            "--kernel",
@@ -60,14 +63,20 @@ void add_values(const Request& request, const Workload& workload, const Kernel& 
 }
 
 bool uses(const Request& request, const Kernel& kernel, const std::string& name) {
-  return find_named(kernel.launch.tunables, name) != nullptr ||
-         (kernel.is_opencl() &&
-          mentions(source_with_includes(kernel, request.include_folders), name));
+  if (find_named(kernel.launch.tunables, name) != nullptr) return true;
+  if (kernel.precompiled && kernel.precompiled->defines.contains(name)) return true;
+  const std::string options = join(request.build_options, " ");
+  return mentions(expressions_in(kernel.launch), name) ||
+         mentions(source_with_includes(kernel.source, kernel.path, request.include_folders, options)
+                      .text,
+                  name);
 }
 
-void add_defines(const Request& request, const Kernel& kernel, const std::vector<Kernel>& kernels,
-                 std::vector<Axis>& axes, std::vector<std::string>& notices) {
-  std::string expressions = request.global + " " + request.local;
+void add_defines(const Request& request, const Workload& workload, const Kernel& kernel,
+                 const std::vector<Kernel>& kernels, std::vector<Axis>& axes,
+                 std::vector<std::string>& notices) {
+  std::string expressions = join(request.globals) + " " + join(request.locals) + " " +
+                            expressions_in(workload.launch) + expressions_in(workload.flags);
   expressions += " " + request.steps + " " + join(request.require) + " " + join(request.values);
   for (const std::string& define : request.defines)
     expressions += " " + define.substr(std::min(define.size(), define.find('=')));
@@ -78,8 +87,9 @@ void add_defines(const Request& request, const Kernel& kernel, const std::vector
     };
     if (!used_by(kernel) && !mentions(expressions, name)) {
       if (std::ranges::any_of(kernels, used_by)) continue;
-      notices.push_back(fmt::format("-D {0}: no kernel mentions {0}{1}", name,
-                                    suggestion(name, names_of(kernel.launch.tunables))));
+      if (!workload.verify.reference.where.starts_with("--") && !kernel.precompiled)
+        notices.push_back(fmt::format("-D {0}: no kernel mentions {0}{1}", name,
+                                      suggestion(name, names_of(kernel.launch.tunables))));
     }
     axes.push_back(define_axis(name, text));
   }
@@ -127,9 +137,10 @@ void refuse_opencl_options(const Request& request) {
   const std::map<std::string, std::string> options{
       {"--build-options", join(request.build_options, "")},
       {"-I", join(request.include_folders)},
-      {"--entry", request.entry},
-      {"--global", request.global},
-      {"--local", request.local},
+      {"--entry", join(request.entries)},
+      {"--global", join(request.globals)},
+      {"--local", join(request.locals)},
+      {"--route", request.routes},
       {"--partition", request.partition},
       {"--buffers", request.buffers},
       {"--queue", request.queue},
@@ -156,7 +167,8 @@ std::string label_of(const Axis& axis, const std::string& value, const Setup& se
     return {};
   if (axis.name == "threads" && setup.partition == "numa") return {};
   if (axis.name == "options") return value;
-  const bool is_mode = value == setup.partition || value == setup.buffers || value == setup.queue;
+  const bool is_mode = value == setup.route || value == setup.partition || value == setup.buffers ||
+                       value == setup.queue;
   return is_mode ? value : axis.name + "=" + value;
 }
 
@@ -184,8 +196,10 @@ std::vector<Variant> sweep(const Request& request, const Workload& workload, con
                            const std::vector<Kernel>& kernels, std::vector<std::string>& notices) {
   std::vector<Axis> axes;
   add_values(request, workload, kernel, axes);
-  add_defines(request, kernel, kernels, axes, notices);
+  add_defines(request, workload, kernel, kernels, axes, notices);
   if (kernel.is_opencl()) add_opencl_options(request, axes);
+  if (kernel.is_opencl() && !kernel.precompiled)
+    add_mode("route", request.routes, route_names(), &Setup::route, axes);
   if (std::ranges::none_of(kernels, &Kernel::is_opencl)) refuse_opencl_options(request);
   add_common_options(request, axes);
   check_axes(request, axes);
@@ -202,6 +216,8 @@ std::vector<Variant> sweep(const Request& request, const Workload& workload, con
     }
     variants = std::move(wider);
   }
+  for (Variant& variant : variants)
+    variant.setup.flags = merge(merge(workload.flags, kernel.flags), variant.setup.flags);
   return variants;
 }
 

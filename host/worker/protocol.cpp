@@ -35,31 +35,33 @@ WIRE(Device, index, type, simulator, twin, name, vendor, platform, driver, langu
      constant_memory_bytes, max_work_group, max_work_items, caches, features)
 WIRE(Inventory, devices, notices)
 WIRE(Placement, device, opencl, threads, partition, round_trip, mapped, out_of_order)
-WIRE(Program, path, source, source_hash, function, defines, include_folders, options,
-     flush_denormals)
-WIRE(Parameter, name, type, space, read_only)
+WIRE(Parameter, name, type, space, read_only, struct_bytes)
 WIRE(Entry, name, parameters, local_memory_bytes, required_local)
+WIRE(Program, path, source, source_hash, function, defines, include_folders, options,
+     flush_denormals, prelude, route, payload, signature)
+WIRE(Binary, payload, log, variants)
 WIRE(ElementType, scalar, lanes)
 WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size)
-WIRE(Fill, expression, path, file_shape)
-WIRE(Buffer, name, type, layout, fill, on_device, written, write_only)
-WIRE(Argument, name, is_buffer, bytes)
-WIRE(Launch, entry, global, local, arguments)
+WIRE(Fill, expression, path, file_shape, reshaped)
+WIRE(Buffer, name, type, layout, fill, on_device, written, write_only, scratch, record)
+WIRE(Argument, name, kind, bytes, local_bytes, by_step, type)
+WIRE(Launch, program, when, entry, global, local, arguments)
 WIRE(Extent, offset, own_bytes, bytes)
-WIRE(Chunk, launch, extents)
-WIRE(Check, name, steps, buffers)
-WIRE(Save, buffer, path, slice_axis, slice_position)
-WIRE(Plan, placement, program, variables, buffers, launch, steps, swap, reference, outputs, checks,
-     tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds)
-WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back)
+WIRE(Chunk, launches, extents)
+WIRE(Check, name, steps, buffers, expected)
+WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
+WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
+     reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds)
+WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite)
 WIRE(Phase, name, seconds)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, round_trip, upload, download)
-WIRE(Mismatch, buffer, position, expected, actual, in_halo)
-WIRE(Verdict, name, steps, compared, mismatches, max_error, allowed_error, relative_l2_error,
-     max_ulp, allowed_ulp, first_mismatch)
+WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actual_text,
+     allowed_error)
+WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, faint, max_error,
+     allowed_error, relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
-WIRE(Outcome, status, message, phases, notices, seconds, entries, build_seconds, compute_units,
-     first_launch_seconds, step_seconds, verdicts, samples, outputs)
+WIRE(Outcome, status, message, phases, notices, seconds, entries, binary, build_seconds,
+     compute_units, first_launch_seconds, step_seconds, verdicts, samples, outputs)
 WIRE(Query, wants_devices, job)
 WIRE(Reply, inventory, outcome, error_code, error)
 #undef WIRE

@@ -26,10 +26,14 @@ Inventory with_host(Inventory inventory) {
   return inventory;
 }
 
+bool needs_new_worker(const Job& job) { return !job.driver_cache.empty() || !job.launcher.empty(); }
+
 class WorkerRunner final : public Runner {
  public:
   Inventory devices() override {
-    spare_ = std::make_unique<WorkerProcess>(true);
+    Job any;
+    any.plan.placement.opencl = true;
+    spare_ = std::make_unique<WorkerProcess>(any);
     Reply reply = spare_->ask({true, {}}, [](const Progress&) {});
     if (!succeeded(reply.outcome.status) || reply.error_code != Exit::success) {
       spare_.reset();
@@ -46,18 +50,19 @@ class WorkerRunner final : public Runner {
   Outcome run(const Job& job, const ProgressListener& listener) override {
     const double start = now_seconds();
     const Placement& placement = job.plan.placement;
-    auto& worker = workers_[placement];
+    std::unique_ptr<WorkerProcess> single;
+    auto& worker = needs_new_worker(job) ? single : workers_[placement];
     const bool is_new = !worker;
     // The worker that listed the devices has already paid for loading the drivers.
-    if (!worker && placement.opencl) worker = std::move(spare_);
-    if (!worker) worker = std::make_unique<WorkerProcess>(placement.opencl);
+    if (!worker && placement.opencl && !needs_new_worker(job)) worker = std::move(spare_);
+    if (!worker) worker = std::make_unique<WorkerProcess>(job);
     Reply reply = worker->ask({false, job}, listener);
     if (reply.error_code != Exit::success) throw Error(reply.error_code, reply.error);
 
     Outcome& outcome = reply.outcome;
     // A kernel that went wrong may have damaged anything in its process.
     const bool replace = !succeeded(outcome.status) && outcome.status != Status::build_failed;
-    if (replace) worker.reset();
+    if (replace || single) worker.reset();
     const char* outside_job = is_new ? "start-up" : "messages";
     outcome.phases.push_back(
         {replace ? "failure" : outside_job, now_seconds() - start - outcome.seconds});
@@ -78,7 +83,8 @@ class InProcessRunner final : public Runner {
  public:
   Inventory devices() override { return with_host(Service(pulse_).devices()); }
   Device host() override { return describe_host(); }
-  Outcome run(const Job& job, const ProgressListener& /*listener*/) override {
+  Outcome run(const Job& job, const ProgressListener& listener) override {
+    if (needs_new_worker(job)) return WorkerRunner().run(job, listener);
     return services_.try_emplace(job.plan.placement, pulse_).first->second.run(job);
   }
   void release() override { services_.clear(); }

@@ -21,7 +21,11 @@ void Service::open(const Placement& placement) {
                               : make_openmp_executor(placement.threads);
     });
   });
-  bench_ = std::make_unique<Bench>(*executor_, monitor_, run_reference);
+  const auto resident = [this, device = placement.device]() -> Executor& {
+    if (!resident_) resident_ = make_opencl_executor({device, true});
+    return *resident_;
+  };
+  bench_ = std::make_unique<Bench>(*executor_, monitor_, run_reference, resident);
 }
 
 Outcome Service::run(const Job& job) {

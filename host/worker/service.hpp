@@ -22,7 +22,7 @@ class Service {
   void open(const Placement& placement);
 
   Monitor monitor_;
-  std::unique_ptr<Executor> executor_;
+  std::unique_ptr<Executor> executor_, resident_;
   std::unique_ptr<Bench> bench_;
 };
 

@@ -13,7 +13,8 @@ namespace cldyno {
 
 class WorkerProcess {
  public:
-  explicit WorkerProcess(bool for_opencl);
+  // For such jobs as this one.
+  explicit WorkerProcess(const Job& job);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();

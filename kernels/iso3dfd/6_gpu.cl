@@ -110,15 +110,17 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
 
     float4 sum = c[0] * here;
     if (z < planes) {
+      // The lanes are named one by one, since Oclgrind's checks crash on longer swizzles.
       const __local float4* t = tile + own_slot;
       const float4 l2 = t[-2], l1 = t[-1], r1 = t[1], r2 = t[2];
-      sum += c[1] * ((float4)(l1.w, here.xyz) + (float4)(here.yzw, r1.x));
-      sum += c[2] * ((float4)(l1.zw, here.xy) + (float4)(here.zw, r1.xy));
-      sum += c[3] * ((float4)(l1.yzw, here.x) + (float4)(here.w, r1.xyz));
+      sum +=
+          c[1] * ((float4)(l1.w, here.x, here.y, here.z) + (float4)(here.y, here.z, here.w, r1.x));
+      sum += c[2] * ((float4)(l1.z, l1.w, here.x, here.y) + (float4)(here.z, here.w, r1.x, r1.y));
+      sum += c[3] * ((float4)(l1.y, l1.z, l1.w, here.x) + (float4)(here.w, r1.x, r1.y, r1.z));
       sum += c[4] * (l1 + r1);
-      sum += c[5] * ((float4)(l2.w, l1.xyz) + (float4)(r1.yzw, r2.x));
-      sum += c[6] * ((float4)(l2.zw, l1.xy) + (float4)(r1.zw, r2.xy));
-      sum += c[7] * ((float4)(l2.yzw, l1.x) + (float4)(r1.w, r2.xyz));
+      sum += c[5] * ((float4)(l2.w, l1.x, l1.y, l1.z) + (float4)(r1.y, r1.z, r1.w, r2.x));
+      sum += c[6] * ((float4)(l2.z, l2.w, l1.x, l1.y) + (float4)(r1.z, r1.w, r2.x, r2.y));
+      sum += c[7] * ((float4)(l2.y, l2.z, l2.w, l1.x) + (float4)(r1.w, r2.x, r2.y, r2.z));
       sum += c[8] * (l2 + r2);
 #pragma unroll
       for (int r = 1; r <= 8; ++r) sum += c[r] * (t[-r * PITCH] + t[r * PITCH] + behind[r - 1]);

@@ -83,8 +83,13 @@ TEST_CASE("OpenMP's binding does not confine an OpenCL worker to one core") {
     OMP_PROC_BIND=true cldyno run iso3dfd 8 8 8 1e12 --device cpu --kernel 3_linear &
     parent=$!
     until worker=$(pgrep -P $parent cldyno-worker); do sleep 0.05; done
-    cmp <(grep Cpus_allowed: /proc/$worker/status) <(grep Cpus_allowed: /proc/$$/status)
-    same=$?
+    # A driver that is starting may visit each core in turn.
+    for _ in $(seq 100); do
+      cmp <(grep Cpus_allowed: /proc/$worker/status) <(grep Cpus_allowed: /proc/$$/status)
+      same=$?
+      ((same)) || break
+      sleep 0.05
+    done
     kill $parent
     wait
     exit $same)");

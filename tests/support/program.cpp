@@ -1,5 +1,7 @@
 #include "support/program.hpp"
 
+#include "base/text.hpp"
+
 #include <sys/wait.h>
 
 #include <cstdlib>
@@ -22,17 +24,25 @@ __kernel void stencil(int stride_z, __global const float* vel, __global const fl
 }
 )";
 
+// tools/test collects these lines from the log.
+bool unless_skipped(bool present, const std::string& what) {
+  if (!present) fmt::print("Skipped what needs {}\n", what);
+  return present;
+}
+
 }  // namespace
 
 Ran Shell::script(const std::string& text) const {
   const Scratch streams;
   const std::string file = streams.write("script", text + "\n");
   // PoCL's cache stays with the build, where it makes the next run of the tests quick.
-  const int status =
-      std::system(fmt::format("cd '{0}' && PATH='{1}':$PATH POCL_CACHE_DIR='{1}/pocl-cache' "
-                              "timeout 200 bash '{2}' >'{3}' 2>'{4}' </dev/null",
-                              path(), BUILD_FOLDER, file, streams.path("out"), streams.path("err"))
-                      .c_str());
+  const int status = std::system(
+      fmt::format("cd '{0}' && PATH='{1}':$PATH POCL_CACHE_DIR='{1}/pocl-cache' "
+                  "CLDYNO_CACHE_KIB={6} XDG_CACHE_HOME='{5}cache' XDG_STATE_HOME='{5}state' "
+                  "timeout 200 bash '{2}' >'{3}' 2>'{4}' </dev/null",
+                  path(), BUILD_FOLDER, file, streams.path("out"), streams.path("err"),
+                  home_.path(), cache_kib)
+          .c_str());
   return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
 }
 
@@ -50,6 +60,29 @@ void Shell::refuses(const std::string& arguments, int code,
   INFO(arguments);
   CHECK_MESSAGE(ran.code == code, ran.err);
   check_has(ran.err, message);
+}
+
+const Json& Shell::device() const {
+  static const Json cpu = [this] {
+    const Json all = Json::parse(run("devices --json -").out);
+    for (const Json& device : all["devices"]) {
+      if (device["type"] == "cpu" && device["simulator"] == false) return device;
+    }
+    FAIL("the tests need an OpenCL CPU device");
+    return Json();
+  }();
+  return cpu;
+}
+
+bool Shell::device_has(const std::string& feature) const {
+  return unless_skipped(
+      contains(device()["features"].get<std::vector<std::string>>(), feature),
+      fmt::format("{}, which {} {} lacks", feature, device()["platform"].get<std::string>(),
+                  device()["driver"].get<std::string>()));
+}
+
+bool Shell::has_program(const std::string& name) const {
+  return unless_skipped(script("compgen -c " + name).code == 0, name + ", which is not installed");
 }
 
 void Shell::write_stencil(const std::string& name, const std::string& from,

@@ -29,9 +29,24 @@ class Shell : public Scratch {
   void refuses(const std::string& arguments, int code,
                const std::vector<std::string>& message) const;
 
+  // Whether the OpenCL CPU device lists the feature, or PATH has the program. If not, these say
+  // that
+  // the test skips what needs it.
+  [[nodiscard]] bool device_has(const std::string& feature) const;
+  [[nodiscard]] bool has_program(const std::string& name) const;
+  // The CPU device, as `devices` describes it.
+  [[nodiscard]] const Json& device() const;
+
   // Writes a plain iso3dfd kernel, with `from` replaced by `to` if given.
   void write_stencil(const std::string& name, const std::string& from = "",
                      const std::string& to = "") const;
+
+  // Filling the build cache costs PoCL a second compile, so most tests go without.
+  int cache_kib = 0;
+
+ private:
+  Scratch home_;  // for the build cache and stored values, which scripts see as $XDG_CACHE_HOME and
+                  // $XDG_STATE_HOME
 };
 
 }  // namespace cldyno

@@ -29,7 +29,8 @@ TEST_CASE("a folder includes only the folders that it may use") {
                                                    {"native", "model fills"},
                                                    {"analysis", "model"},
                                                    {"measure", "model formats fills"},
-                                                   {"study", "model spec analysis"},
+                                                   {"toolchain", "model"},
+                                                   {"study", "model spec analysis toolchain"},
                                                    {"render", "model"},
                                                    {"worker", "model opencl native measure"},
                                                    {"cli", "model spec study render worker"}};

@@ -39,12 +39,12 @@ TEST_CASE("flags beat the header, and the header beats the workload") {
   const Scratch scratch;
   const Workload workload = load_workload(scratch.write("w.toml", small_workload));
   Setup setup = on_small_gpu(load_kernel(scratch.write("bare.cl", "")));
-  CHECK(drafted(workload, setup).plan.launch.local == Shape{1});
+  CHECK(drafted(workload, setup).plan.launches[0].local == Shape{1});
   setup.kernel = load_kernel(scratch.write(
       "k.cl",
       "/* a note */\n/* cldyno\nlocal = ['W']\ntune.W.default = 'n / 4'\ndefine.T = 'twice'\n*/"));
-  CHECK(drafted(workload, setup).plan.launch.local == Shape{2});
-  CHECK(drafted(workload, setup).plan.program.defines ==
+  CHECK(drafted(workload, setup).plan.launches[0].local == Shape{2});
+  CHECK(drafted(workload, setup).plan.programs[0].defines ==
         std::map<std::string, std::string>{{"T", "16"}, {"W", "2"}});
   setup.flags.defines = {
       {"W", {"4", ""}}, {"REAL", {"float", ""}}, {"HALF", {"0.5f", ""}}, {"M", {"n + W", ""}}};
@@ -52,7 +52,7 @@ TEST_CASE("flags beat the header, and the header beats the workload") {
         std::map<std::string, std::string>{
             {"HALF", "0.5f"}, {"M", "12"}, {"REAL", "float"}, {"W", "4"}});
   setup.flags.local = {{"n", ""}};
-  CHECK(drafted(workload, setup).plan.launch.local == Shape{8});
+  CHECK(drafted(workload, setup).plan.launches[0].local == Shape{8});
 }
 
 TEST_CASE("a mistake in a header names the file's true line") {
@@ -94,11 +94,11 @@ TEST_CASE("arguments are bound by name and converted, if they fit") {
     Draft draft = drafted(workload, setup);
     Entry entry;
     entry.parameters = parameters;
-    resolve_launch(workload, setup, {entry}, draft);
+    resolve_launch(workload, setup, {{entry}}, draft);
     return draft.plan;
   };
   const Plan plan = bound({{"twice", "short"}, {"a", "float4", Parameter::Space::global}});
-  CHECK(plan.launch.arguments[0].bytes == std::vector<std::uint8_t>{144, 1});
+  CHECK(plan.launches[0].arguments[0].bytes == std::vector<std::uint8_t>{144, 1});
   CHECK(plan.buffers[0].written);
   CHECK_FALSE(bound({{"n", "int"}}).buffers[0].on_device);
   check_has(error_of([&] { bound({{"twice", "uchar"}}); }), {"'twice'", "400", "uchar"});
@@ -115,7 +115,7 @@ TEST_CASE("every built-in OpenCL kernel's defaults fit a small GPU") {
     for (const std::string& path : workload.kernel_paths) {
       Setup setup = on_small_gpu(load_kernel(path));
       setup.device.features = {"double"};
-      CHECK(setup.kernel.workload == name);
+      CHECK(contains(builtin_workloads(), setup.kernel.workload));
       CHECK_NOTHROW(drafted(workload, setup));
     }
   }

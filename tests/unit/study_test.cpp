@@ -32,9 +32,9 @@ class SimulatedRunner final : public Runner {
     outcome.status = Status::ok;
     outcome.entries.emplace_back();
     outcome.compute_units = 1;
-    outcome.step_seconds = std::stod(job.plan.program.defines.at("BX")) * 1e-6;
+    outcome.step_seconds = std::stod(job.plan.programs[0].defines.at("BX")) * 1e-6;
     if (job.kind != Job::Kind::sample) return outcome;
-    turns.push_back(job.plan.program.defines.at("BX"));
+    turns.push_back(job.plan.programs[0].defines.at("BX"));
     // The machine slows down all the while, and now and then something else runs.
     drift_ *= 1 + noise_ / 5;
     const double disturbance = std::bernoulli_distribution(noise_)(random_) ? 3 : 1;

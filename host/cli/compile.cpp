@@ -1,0 +1,56 @@
+#include "base/files.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/outputs.hpp"
+#include "render/json.hpp"
+#include "render/text.hpp"
+#include "study/compilation.hpp"
+
+namespace cldyno {
+namespace {
+
+// Text goes to standard output, and code to a file named after the source.
+std::string output_of(const Request& request) {
+  const bool is_text = request.emit == "asm" || request.emit == "llvm";
+  if (request.emit.empty() && (request.raw || !request.output.empty()))
+    fail(Exit::usage,
+         "without --emit nothing is written; add --emit binary, spirv, spir, llvm or asm");
+  if (request.emit.empty() || !request.output.empty()) return request.output;
+  if (is_text) return "-";
+  const std::map<std::string, std::string> bare{
+      {"binary", ".bin"}, {"spirv", ".spv"}, {"spir", ".bc"}};
+  return std::filesystem::path(request.target).stem().string() +
+         (request.raw ? bare.at(request.emit) : ".clb");
+}
+
+}  // namespace
+
+Exit compile_command(const Invocation& asked) {
+  Invocation invocation = asked;
+  Request& request = invocation.request;
+  if (request.devices.size() > 1) fail(Exit::usage, "compile takes one --device; run it for each");
+  request.output = output_of(request);
+  request.no_cache = true;
+  check_distinct(invocation);
+  for (const std::string& path : {request.output, invocation.json_path}) {
+    if (!path.empty() && path != "-") check_writable(path);
+  }
+  if (request.raw && request.output.ends_with(".clb"))
+    fail(Exit::usage, "a bare payload is no .clb file; leave out --raw, or choose another name");
+  if (!request.raw && (request.output.ends_with(".spv") || request.output.ends_with(".bc")))
+    print_notice(request.output + " gets cldyno's wrapper; for use in other programs, add --raw");
+  const Compilation compilation =
+      run_compilation(request, *make_runner(invocation), {show_progress, print_notice, {}});
+  if (!request.output.empty()) deliver(request.output, compilation.output);
+  if (!invocation.json_path.empty()) deliver(invocation.json_path, render_json(compilation));
+  const std::string text =
+      render_compilation(compilation, request.output == "-" ? "" : request.output);
+  if (request.output == "-") {
+    print_aside(text);
+  } else if (invocation.json_path != "-") {
+    print(text);
+  }
+  return Exit::success;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,46 @@
+// The ends of the help texts.
+#pragma once
+
+namespace cldyno {
+
+constexpr const char* main_examples = R"(Examples:
+  cldyno run iso3dfd 256 256 256 100         the wave stencil, on the best device
+  cldyno run mine.cl n=1024 --global n       your own kernel, with no host code
+  cldyno compare iso3dfd                     every rung, OpenMP beside OpenCL
+  cldyno COMMAND --help                      a command's options and examples
+
+Exit status: 0 success, 1 wrong result, 2 mistake in the command or a file, 3 build failed,
+4 crashed or timed out, 5 the device cannot run it, 6 environment, 130 interrupted.)";
+
+constexpr const char* run_examples = R"(Examples:
+  cldyno run iso3dfd 256 256 256 100
+  cldyno run iso3dfd 512 512 512 100 --device gpu --limit
+  cldyno run iso3dfd --kernel my_stencil.cl -D WX=64 --verify all
+  cldyno run iso3dfd --device openmp --threads 2 --json result.json
+  cldyno run iso3dfd velocity=@model.npy h=20 dt=0.001 steps=500 --preset pulse --save prev=wave.png
+  cldyno run blur.cl w=2048 h=2048 --global w,h src=@photo.npy --reference naive.cl --save dst=out.npy
+  cldyno run heat.cl n=4096 t=step --global n --steps 100 --swap in,out --write-workload heat.toml)";
+
+constexpr const char* compare_examples = R"(Examples:
+  cldyno compare iso3dfd
+  cldyno compare iso3dfd --kernel 3_linear --kernel my_stencil.cl --device gpu
+  cldyno compare iso3dfd nx=128,256 ny=nx nz=nx --kernel fastest --limit
+  cldyno compare iso3dfd --kernel 3_linear -D WX=32,64 -D WY=2,8
+  cldyno compare iso3dfd --kernel 3_linear --route source,binary,spirv,spir
+  cldyno compare modulate width=256,1024,4096 height=width --kernel fastest --csv sizes.csv
+  cldyno compare vecadd --kernel fastest --buffers copied,mapped --queue in-order,out-of-order
+  cldyno compare acosh --build-options "" --build-options -cl-fast-relaxed-math
+  cldyno compare iso3dfd --kernel fastest --threads 1,2)";
+
+constexpr const char* compile_examples = R"(Examples:
+  cldyno compile mine.cl                                   only checks that it builds
+  cldyno compile mine.cl --local 64 --emit binary -o mine.clb
+  cldyno compile mine.cl -D TILE=16 --emit spirv --raw -o mine.spv
+  cldyno compile my_stencil.cl nx=512 --emit asm -o my_stencil.s)";
+
+constexpr const char* check_examples = R"(Examples:
+  cldyno check blur.cl w=64 h=64 --global w,h --local 8,8
+  cldyno check iso3dfd --kernel my_stencil.cl
+  cldyno check modulate)";
+
+}  // namespace cldyno

@@ -1,0 +1,85 @@
+#include "cli/outputs.hpp"
+
+#include <fmt/chrono.h>
+#include <set>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "cli/console.hpp"
+#include "render/csv.hpp"
+#include "render/json.hpp"
+#include "study/options.hpp"
+#include "worker/runners.hpp"
+
+namespace cldyno {
+namespace {
+
+void print_failures(const Report& report, bool single) {
+  for (const auto* results : {&report.results, &report.limits}) {
+    for (const Result& result : *results) {
+      if (succeeded(result.status) || (result.inspection && result.status == Status::wrong))
+        continue;
+      const std::string row =
+          trimmed(result.kernel + " " + result.label) + " on " + result.device.name;
+      print_error((single && results == &report.results ? "" : row + ": ") + result.message);
+    }
+  }
+}
+
+}  // namespace
+
+Outputs::Outputs(const Invocation& invocation)
+    : invocation_(invocation),
+      destinations_{{invocation.json_path, render_json}, {invocation.csv_path, render_csv}},
+      started_(fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))) {
+  check_distinct(invocation);
+  std::erase_if(destinations_,
+                [](const Destination& destination) { return destination.path.empty(); });
+  for (const Destination& destination : destinations_) {
+    if (destination.path != "-") check_writable(destination.path);
+  }
+}
+
+void Outputs::save(Report report) const {
+  report.version = CLDYNO_VERSION;
+  report.started = started_;
+  report.command = invocation_.request.words;
+  for (const auto& [path, render] : destinations_) {
+    if (report.complete || (path != "-" && !is_stream(path))) deliver(path, render(report));
+  }
+}
+
+void Outputs::finish(const Report& report, std::string (*render_text)(const Report&)) const {
+  if (std::ranges::count(destinations_, "-", &Destination::path) == 0) print(render_text(report));
+  print_failures(report, invocation_.request.single);
+  save(report);
+}
+
+void check_distinct(const Invocation& invocation) {
+  const Request& request = invocation.request;
+  std::vector<std::string> paths{invocation.json_path, invocation.csv_path, request.output,
+                                 request.write_workload};
+  for (const std::string& save : request.saves) paths.push_back(split_binding(save).second);
+  std::erase(paths, "");
+  std::vector<std::string> sources{request.target, request.reference, request.source};
+  append(sources, request.kernels);
+  std::set<std::filesystem::path> seen;
+  for (const std::string& path : paths) {
+    std::error_code unreachable;  // that gets its own message later
+    const auto file =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+    if (!unreachable && !seen.insert(file).second)
+      fail(Exit::usage, "two outputs go to {}; give each a file of its own", path);
+    for (const std::string& source : sources) {
+      if (std::filesystem::equivalent(source, path, unreachable))
+        fail(Exit::usage,
+             "writing {} would replace a file that this command reads; choose another name", path);
+    }
+  }
+}
+
+std::unique_ptr<Runner> make_runner(const Invocation& invocation) {
+  return invocation.in_process ? make_in_process_runner() : make_worker_runner();
+}
+
+}  // namespace cldyno

@@ -1,0 +1,72 @@
+#include "measure/reference.hpp"
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "fills/fill.hpp"
+#include "measure/read_back.hpp"
+
+namespace cldyno {
+
+Arrays run_kernel_reference(Stepper& stepper, const Plan& plan, const Check& check) {
+  Plan own = plan;
+  own.launches = plan.reference_launches;
+  own.chunks.clear();
+  own.buffers = check.buffers;
+  for (Buffer& buffer : own.buffers) {
+    buffer.on_device = buffer.written = takes_buffer(own.launches, buffer.name) ||
+                                        contains(plan.outputs, buffer.name) ||
+                                        contains(plan.swap, buffer.name);
+  }
+  Arrays arrays;
+  try {
+    stepper.build(own);
+    stepper.inputs.allocate(own);
+    stepper.inputs.restore(own.buffers, Inputs::Purpose::check);
+    stepper.run_once(own, When::before);
+    stepper.advance(own, {0, check.steps});
+    stepper.run_once(own, When::after);
+    stepper.check_guards(own);
+  } catch (const Error& error) {
+    // A reference's fault says nothing of the kernel under test.
+    fail(error.code() == Exit::wrong ? Exit::usage : error.code(), "in the reference {}: {}",
+         plan.reference, error.what());
+  }
+  for (const std::string& name : plan.outputs) {
+    const Buffer& buffer = buffer_named(own.buffers, name);
+    arrays[name] = download(stepper.executor, buffer, buffer.type.lanes);
+  }
+  stepper.inputs.release();
+  return arrays;
+}
+
+Arrays load_expected(const Check& check) {
+  Arrays arrays;
+  for (const Buffer& buffer : check.expected)
+    arrays[buffer.name] = fill_dense(check.expected, buffer.name, buffer.type.scalar);
+  return arrays;
+}
+
+std::string reference_key(const Plan& plan) {
+  std::string key = fmt::format("{} {} {} {}", plan.reference, plan.ulp != 0,
+                                fmt::join(plan.outputs, ","), fmt::join(plan.swap, ","));
+  for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
+  for (const Launch& launch : plan.reference_launches) {
+    const Program& program = plan.programs.at(launch.program);
+    key += fmt::format("\n{} {} {} {} {} {} {}", hash_text(translation_unit(program)),
+                       program.options, program.flush_denormals, launch.entry,
+                       crossed(launch.global), crossed(launch.local), plan.steps);
+    for (const Argument& argument : launch.arguments) {
+      key += fmt::format(" {} {} {} {}", argument.name, fmt::join(argument.bytes, ","),
+                         argument.local_bytes, argument.by_step);
+    }
+  }
+  for (const Check& check : plan.checks) {
+    key += fmt::format("\n{}", check.steps);
+    for (const auto* buffers : {&check.buffers, &check.expected}) {
+      for (const Buffer& buffer : *buffers) key += " " + content_key(*buffers, buffer.name);
+    }
+  }
+  return key;
+}
+
+}  // namespace cldyno

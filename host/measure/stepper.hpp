@@ -1,0 +1,29 @@
+// Launching a plan on one executor, under the time limit, with the inputs put back on request.
+#pragma once
+
+#include "measure/inputs.hpp"
+#include "measure/monitor.hpp"
+
+namespace cldyno {
+
+class Stepper {
+ public:
+  Stepper(Executor& device, Monitor& monitor)
+      : executor(device), inputs(device, monitor), monitor_(monitor) {}
+
+  // The programs that the plan's launches use, or else its first, whose signature it returns.
+  Signature build(const Plan& plan);
+  Timing advance(const Plan& plan, const Stage& stage);
+  // The launches that run before the first step, or after the last.
+  void run_once(const Plan& plan, When when);
+  // Throws if anything has been written outside the plan's buffers.
+  void check_guards(const Plan& plan);
+
+  Executor& executor;
+  Inputs inputs;
+
+ private:
+  Monitor& monitor_;
+};
+
+}  // namespace cldyno

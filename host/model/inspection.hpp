@@ -1,0 +1,36 @@
+// What `check` found in one row.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/layout.hpp"
+
+namespace cldyno {
+
+struct SourceLine {
+  std::string file;
+  std::int64_t line = 0;  // 0 if it is not known
+  std::string text{};
+};
+
+struct Fault {
+  std::string
+      kind;  // "out-of-bounds", "data-race", "barrier-divergence", "uninitialised" or "other"
+  std::string message;
+  SourceLine place;
+  std::optional<SourceLine> other{};  // of a race
+  Shape item{}, other_item{};         // global ids
+  std::string entry{};
+  std::int64_t reports = 1;
+};
+
+struct Inspection {
+  std::vector<Fault> faults;
+  std::int64_t groups = 0, groups_checked = 0, steps_checked = 0;
+  std::string part;  // which groups those were, if not all
+  bool races_checked = true, uninitialised_checked = true;
+};
+
+}  // namespace cldyno

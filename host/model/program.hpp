@@ -1,0 +1,84 @@
+// Code to be built, and the kernel functions that it turns out to have.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/layout.hpp"
+
+namespace cldyno {
+
+// The form in which code reaches the driver.
+enum class Route { source, binary, spirv, spir };
+
+std::string name_of(Route route);
+// In the order of Route.
+std::vector<std::string> route_names();
+Route parse_route(const std::string& name);
+
+// A kernel function's argument.
+struct Parameter {
+  // `opaque` is for images, samplers, pipes and queues.
+  enum class Space { value, global, constant, local, opaque };
+
+  std::string name;  // empty if the code does not tell, and likewise the type
+  std::string type;  // without the pointer's star; a built-in type's own name, where it is one
+  Space space = Space::value;
+  bool read_only = false;
+  std::int64_t struct_bytes = 0;  // of a type that is not built in, if known
+
+  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
+  auto operator<=>(const Parameter&) const = default;
+};
+
+// A built kernel function's signature and needs.
+struct Entry {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::int64_t local_memory_bytes = 0;
+  Shape required_local;
+
+  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
+  auto operator<=>(const Entry&) const = default;
+};
+
+using Signature = std::vector<Entry>;
+
+struct Program {
+  std::string path, source;   // OpenCL
+  std::string source_hash;    // covers the includes
+  bool hash_complete = true;  // false if a macro names an include
+  std::string function;       // OpenMP
+  std::map<std::string, std::string> defines;
+  std::vector<std::string> include_folders;
+  std::string options;
+  bool flush_denormals = true;
+  std::string prelude;  // code to put before the source
+
+  Route route = Route::source;
+  std::string payload;  // on the other routes
+  Signature signature;  // if known; drivers seldom tell it from a payload
+
+  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
+  auto operator<=>(const Program&) const = default;
+};
+
+// What a compiler is given: the defines and the prelude, then the source under its own name.
+std::string translation_unit(const Program& program);
+
+// The same program, as code that has been compiled from it.
+Program precompiled(Program program, Route route, std::string payload, Signature signature);
+
+// PoCL makes other code for a grid whose every axis is shorter than this.
+constexpr std::int64_t pocl_small_grid = 65535;
+
+// A device's own code for a program.
+struct Binary {
+  std::string payload, log;
+  // For each launch, the name under which PoCL keeps the code for its work-group size.
+  std::vector<std::string> variants;
+};
+
+}  // namespace cldyno

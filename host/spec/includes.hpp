@@ -1,0 +1,18 @@
+// Following a source's #include lines, so that a hash can cover all that the compiler reads.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cldyno {
+
+struct WholeSource {
+  std::string text;      // the source, then every included file that can be found
+  bool complete = true;  // false if a macro or an option names a file
+};
+
+// `options` are the compiler's, which may name more folders.
+WholeSource source_with_includes(const std::string& source, const std::string& path,
+                                 std::vector<std::string> folders, const std::string& options);
+
+}  // namespace cldyno

@@ -1,0 +1,17 @@
+// The launches of a step: their programs, their order and their kernel functions.
+#pragma once
+
+#include <span>
+
+#include "spec/resolve.hpp"
+
+namespace cldyno {
+
+// All but the arguments. The plan has its first program.
+void plan_sequence(const Workload& workload, const Setup& setup, Draft& draft);
+
+// The kernel function of each launch, whose name it sets. There is a signature for each program.
+std::vector<Entry> choose_entries(const Setup& setup, std::span<const Signature> signatures,
+                                  Draft& draft);
+
+}  // namespace cldyno

@@ -1,0 +1,35 @@
+// Writing TOML that parse_document reads back.
+#pragma once
+
+#include "model/workload.hpp"
+
+namespace cldyno {
+
+std::string toml_string(std::string_view text);
+// A number as it is, and any other formula in quotes.
+std::string toml_value(const Formula& formula);
+
+// Keys with empty values are left out.
+class TomlWriter {
+ public:
+  // `heading` has its brackets. It appears only if a key follows, unless it starts an item of a
+  // list.
+  void table(const std::string& heading);
+
+  void raw(const std::string& key, const std::string& value);
+  void put(const std::string& key, const std::string& text);
+  void put(const std::string& key, const std::vector<std::string>& texts);
+  void put(const std::string& key, const Formula& formula);
+  void put(const std::string& key, const std::vector<Formula>& formulas);
+  void put(const std::string& key, const Bindings& bindings);
+  void put(const std::string& key, const std::map<std::string, std::string>& texts);
+  void count(const std::string& key, std::int64_t value);
+  void flag(const std::string& key, bool value);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_, heading_;
+};
+
+}  // namespace cldyno

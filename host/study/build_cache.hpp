@@ -1,0 +1,32 @@
+// Binaries of what has been built, so that the next run starts at once. An entry is a .clb file
+// that appears whole or not at all, so programs can share the cache without locks.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "model/device.hpp"
+#include "model/program.hpp"
+
+namespace cldyno {
+
+class BuildCache {
+ public:
+  // `program` is source. Whether it can be cached at all, `usable` tells.
+  BuildCache(const Program& program, const Device& device);
+
+  [[nodiscard]] bool usable() const { return !path_.empty(); }
+  [[nodiscard]] bool has_entry() const;
+  // A damaged entry is an Error.
+  [[nodiscard]] std::optional<Program> find() const;
+  // Then removes the entries that were used longest ago, down to the limit.
+  void store(const std::string& binary, const Signature& signature) const;
+  void discard() const;
+
+ private:
+  const Program& program_;
+  std::uintmax_t limit_bytes_;
+  std::filesystem::path path_;
+};
+
+}  // namespace cldyno

@@ -1,0 +1,90 @@
+#include "study/study.hpp"
+
+#include "base/text.hpp"
+
+namespace cldyno {
+
+Study::Study(const Request& asked, Runner& worker, const Observer& watcher)
+    : request(asked),
+      runner(worker),
+      observer(watcher),
+      phases_{{"start-up", now_seconds() - process_start_seconds()}} {}
+
+void Study::note(const std::vector<std::string>& notices) {
+  for (const std::string& notice : notices) {
+    if (contains(notices_, notice)) continue;
+    notices_.push_back(notice);
+    observer.on_notice(notice);
+  }
+}
+
+std::vector<Row> Study::wanted_rows(const std::optional<Device>& only) {
+  std::vector<std::string> notices;
+  std::vector<Row> rows;
+  timed("start-up", [&] { rows = make_rows(request, runner, notices, only); });
+  note(notices);
+  return rows;
+}
+
+void Study::resolving(Row& row, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Misfit& error) {
+    end_row(row, Status::unsupported, error.what());
+    row.draft.result.exit = error.code();
+  } catch (const Error& error) {
+    const auto status = status_of(error);
+    if (!status) throw;
+    end_row(row, *status, error.what());
+  }
+  note(row.draft.notices);
+}
+
+Outcome Study::attempt(const Row& row, const Job& job, const std::string& phase) {
+  const std::string task = trimmed(stage + " " + row.draft.result.kernel);
+  Outcome outcome =
+      runner.run(job, [&](const Progress& progress) { observer.on_progress(task, progress); });
+  for (const Phase& own : outcome.phases) {
+    add_phase(phases_, row.is_limit
+                           ? Phase{"limit", own.seconds}
+                           : Phase{phase.empty() ? own.name : phase, own.seconds, row.place});
+  }
+  note(outcome.notices);
+  return outcome;
+}
+
+Outcome Study::perform(Row& row, Job job, const std::string& phase) {
+  job.plan = plan_of(row);
+  Outcome outcome = attempt(row, job, phase);
+  if (!succeeded(outcome.status)) end_row(row, outcome.status, outcome.message);
+  return outcome;
+}
+
+Report Study::report() const {
+  Report report;
+  report.notices = notices_;
+  report.phases = phases_;
+  report.wall_seconds = now_seconds() - process_start_seconds();
+  double rest = report.wall_seconds;
+  for (const Phase& phase : phases_) rest -= phase.seconds;
+  report.phases.push_back({"unexplained", rest});
+  return report;
+}
+
+Plan plan_of(const Row& row) {
+  Plan plan = row.draft.plan;
+  plan.programs = row.code;
+  return plan;
+}
+
+void end_row(Row& row, Status status, const std::string& message) {
+  row.draft.result.status = status;
+  row.draft.result.exit = exit_of(status);
+  row.draft.result.message = message;
+}
+
+void throw_if_failed(const Row& row) {
+  if (!row.alive()) throw Error(row.draft.result.exit, row.draft.result.message);
+}
+
+}  // namespace cldyno

@@ -1,0 +1,110 @@
+#include "toolchain/clang.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/folders.hpp"
+#include "base/text.hpp"
+#include "model/type_probe.hpp"
+#include "toolchain/llvm_text.hpp"
+#include "toolchain/tool.hpp"
+
+namespace cldyno {
+namespace {
+
+struct Compilers {
+  std::string clang, translator;
+};
+
+// A driver reads bitcode only from an LLVM no newer than its own, and the translator likewise. So
+// old versions come first, and the two programs must be of one version.
+Compilers find_compilers(bool translates) {
+  const std::string purpose = translates ? "SPIR-V" : "compiling without a device";
+  const char* clang = std::getenv("CLDYNO_CLANG");
+  const char* translator = std::getenv("CLDYNO_LLVM_SPIRV");
+  bool any_clang = clang != nullptr;
+  for (const std::string version : {"-15", "-14", "-16", "-17", "-18", "-19", "-20", "-21", ""}) {
+    Compilers found{
+        clang != nullptr ? need_program(clang, "clang-15, or correct CLDYNO_CLANG", purpose)
+                         : find_program("clang" + version),
+        translator != nullptr
+            ? need_program(translator, "llvm-spirv-15, or correct CLDYNO_LLVM_SPIRV", purpose)
+            : find_program("llvm-spirv" + version)};
+    any_clang = any_clang || !found.clang.empty();
+    if (!found.clang.empty() && (!translates || !found.translator.empty())) return found;
+  }
+  fail(Exit::environment, "{} needs {}, which is not on PATH; install {}", purpose,
+       any_clang ? "llvm-spirv of the same version as clang" : "clang",
+       translates ? "the packages clang-15 and llvm-spirv-15" : "the package clang-15");
+}
+
+// Returns the file's content.
+std::string run_clang(const std::string& clang, const Program& program, const std::string& mode,
+                      const std::string& output, double timeout_seconds) {
+  const std::string input = output + ".cl";
+  write_file(input, translation_unit(program));
+  // The driver optimises. Bitcode that clang has optimised, the translator refuses and Intel's
+  // runtime runs to wrong answers; and at -O0 it is marked as never to be optimised.
+  std::vector<std::string> command{clang,
+                                   mode,
+                                   "-emit-llvm",
+                                   "-target",
+                                   "spir64",
+                                   "-cl-std=CL1.2",
+                                   "-O2",
+                                   "-Xclang",
+                                   "-disable-llvm-passes",
+                                   "-cl-kernel-arg-info",
+                                   "-Qunused-arguments",
+                                   "-o",
+                                   output,
+                                   input};
+  for (const std::string& folder : program.include_folders) append(command, {"-I", folder});
+  append(command, words_of(program.options));
+  const ToolResult result = run_tool(command, timeout_seconds);
+  if (!result.succeeded)
+    fail(Exit::build, "{} did not build:\n{}", program.path, trimmed(result.output));
+  return std::string(map_file(output).bytes);
+}
+
+Signature find_signature(const std::string& clang, const Program& program,
+                         const TemporaryFolder& folder, double timeout_seconds) {
+  Signature signature =
+      signature_in_llvm(run_clang(clang, program, "-S", folder.path("kernel.ll"), timeout_seconds));
+  const TypeProbe probe(signature);
+  if (probe.size() == 0) return signature;
+  try {
+    const std::string text = run_clang(clang, probe.appended_to(program), "-S",
+                                       folder.path("probe.ll"), timeout_seconds);
+    probe.apply(array_in_llvm(text, TypeProbe::array_name), signature);
+  } catch (const Error& error) {
+    if (error.code() != Exit::build) throw;  // else a type without a size; binding it will say so
+  }
+  return signature;
+}
+
+}  // namespace
+
+Program compile_portable(const Program& program, Route route, double timeout_seconds) {
+  const auto [clang, translator] = find_compilers(route == Route::spirv);
+  const TemporaryFolder folder;
+  std::string payload = run_clang(clang, program, "-c", folder.path("kernel.bc"), timeout_seconds);
+  if (route == Route::spirv) {
+    const ToolResult result = run_tool(
+        {translator, folder.path("kernel.bc"), "-o", folder.path("kernel.spv")}, timeout_seconds);
+    if (!result.succeeded) {
+      fail(Exit::build, "{} did not translate to SPIR-V; use another route:\n{}", program.path,
+           trimmed(result.output).substr(0, 2000));
+    }
+    payload = map_file(folder.path("kernel.spv")).bytes;
+  }
+  return precompiled(program, route, payload,
+                     find_signature(clang, program, folder, timeout_seconds));
+}
+
+std::string compile_to_llvm(const Program& program, double timeout_seconds) {
+  const TemporaryFolder folder;
+  return run_clang(find_compilers(false).clang, program, "-S", folder.path("kernel.ll"),
+                   timeout_seconds);
+}
+
+}  // namespace cldyno

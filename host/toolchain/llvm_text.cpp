@@ -1,0 +1,65 @@
+#include "toolchain/llvm_text.hpp"
+
+#include <array>
+
+#include "base/text.hpp"
+#include "model/type_probe.hpp"
+
+namespace cldyno {
+namespace {
+
+// The text between `open` and the next `close`; empty if there is none.
+std::string between(const std::string& text, const std::string& open, char close) {
+  const auto at = text.find(open);
+  if (at == std::string::npos) return {};
+  const auto start = at + open.size();
+  return text.substr(start, text.find(close, start) - start);
+}
+
+// The items of the node that a function has under `kind`, without their types and quotes.
+std::vector<std::string> metadata(const std::string& text, const std::string& definition,
+                                  const std::string& kind) {
+  const std::string node = between(definition, "!" + kind + " ", ' ');
+  const std::string list = node.empty() ? "" : between(text, "\n" + node + " = !{", '}');
+  if (list.empty()) return {};
+  auto items = split_list(list);
+  for (std::string& item : items)
+    item = item.starts_with("!\"") ? between(item, "\"", '"') : words_of(item).back();
+  return items;
+}
+
+}  // namespace
+
+Signature signature_in_llvm(const std::string& text) {
+  using Space = Parameter::Space;
+  constexpr std::array spaces{Space::value, Space::global, Space::constant, Space::local};
+  Signature signature;
+  for (const std::string& line : lines_of(text)) {
+    if (!line.starts_with("define ") || !mentions(line, "spir_kernel")) continue;
+    Entry& entry = signature.emplace_back();
+    entry.name = between(line, "@", '(');
+    const auto names = metadata(text, line, "kernel_arg_name");
+    const auto types = metadata(text, line, "kernel_arg_type");
+    const auto numbers = metadata(text, line, "kernel_arg_addr_space");
+    const auto qualifiers = metadata(text, line, "kernel_arg_type_qual");
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      entry.parameters.push_back(declared_parameter(
+          names[i], (mentions(qualifiers.at(i), "pipe") ? "pipe " : "") + types.at(i),
+          spaces.at(std::stoul(numbers.at(i))), mentions(qualifiers.at(i), "const")));
+    }
+    for (const std::string& size : metadata(text, line, "reqd_work_group_size"))
+      entry.required_local.push_back(std::stoll(size));
+  }
+  return signature;
+}
+
+std::vector<std::uint64_t> array_in_llvm(const std::string& text, const std::string& name) {
+  std::vector<std::uint64_t> values;
+  const std::string list = between(between(text, "\n@" + name + " = ", '\n'), "] [", ']');
+  if (list.empty()) return values;
+  for (const std::string& item : split_list(list))
+    values.push_back(std::stoull(words_of(item).back()));
+  return values;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,74 @@
+#include "toolchain/tool.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <array>
+#include <cstring>
+#include <sstream>
+
+#include "base/child_process.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/units.hpp"
+
+namespace cldyno {
+
+std::string find_program(const std::string& name) {
+  const auto runnable = [](const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+  };
+  if (name.find('/') != std::string::npos) return runnable(name) ? name : "";
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const auto candidate = std::filesystem::path(folder) / name;
+    if (runnable(candidate)) return candidate;
+  }
+  return {};
+}
+
+std::string need_program(const std::string& name, const std::string& package,
+                         const std::string& purpose) {
+  std::string path = find_program(name);
+  if (!path.empty()) return path;
+  fail(Exit::environment, "{} needs the program {}, which is not on PATH; install the package {}",
+       purpose, name, package);
+}
+
+ToolResult run_tool(const std::vector<std::string>& command, double timeout_seconds) {
+  std::array<int, 2> ends{-1, -1};
+  const bool piped = ::pipe2(ends.data(), O_CLOEXEC) == 0;
+  const Descriptor from_tool(ends[0]);
+  const pid_t pid = !piped ? 0
+                           : spawn_program(command.front(), command, {},
+                                           {{Descriptor(ends[1]).get(), STDOUT_FILENO},
+                                            {STDOUT_FILENO, STDERR_FILENO}});
+  if (pid == 0)
+    fail(Exit::environment, "cannot start {}: {}; reinstall it", command.front(),
+         std::strerror(errno));
+  const double deadline = now_seconds() + timeout_seconds;
+  ToolResult result;
+  std::array<char, 1 << 16> piece;
+  for (siginfo_t ended{}; ended.si_pid == 0;) {
+    if (now_seconds() > deadline) {
+      end_program(pid);
+      fail(Exit::crashed, "{} took longer than {}; raise --timeout", command.front(),
+           format_seconds(timeout_seconds));
+    }
+    pollfd readable{from_tool.get(), POLLIN, 0};
+    if (::poll(&readable, 1, 100) <= 0) continue;
+    const ssize_t got = ::read(from_tool.get(), piece.data(), piece.size());
+    if (got > 0) result.output.append(piece.data(), static_cast<std::size_t>(got));
+    if (got == 0 &&
+        ::waitid(P_PID, static_cast<id_t>(pid), &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
+      break;
+  }
+  result.succeeded = end_program(pid) == 0;
+  return result;
+}
+
+}  // namespace cldyno

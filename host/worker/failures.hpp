@@ -1,0 +1,12 @@
+// What to tell the user of a worker that died or hung, from the phase that it was in.
+#pragma once
+
+#include "model/plan.hpp"
+
+namespace cldyno {
+
+// `status` is from waitpid.
+std::string describe_death(int status, const std::string& phase, const Plan& plan);
+std::string describe_timeout(const std::string& phase, const Plan& plan);
+
+}  // namespace cldyno

@@ -1,0 +1,76 @@
+// `check`, in the simulator.
+#include "base/text.hpp"
+#include "spec/catalog.hpp"
+#include "support/program.hpp"
+
+namespace cldyno {
+namespace {
+
+TEST_CASE("each fault is reported once for its line, in the user's file") {
+  const Shell shell;
+  if (!shell.has_program("oclgrind")) return;
+  shell.write("my kernels/peek.h", "\nfloat peek(__global float* a, int i) { return a[i - 1]; }");
+  shell.write("my kernels/k.cl", R"(#include "peek.h"
+    __kernel void k(__global float* a, __global float* b, __global float* c) {
+      const int i = get_global_id(0);
+      __local float unset[8];
+      b[i + 1] = peek(a, i);
+      c[0] = i;
+      a[i + 16] = unset[i % 8];
+      if (i % 2) barrier(CLK_LOCAL_MEM_FENCE);
+    })");
+  const std::string check =
+      "check 'my kernels/k.cl' a=zeros:32 --global 16 --local 8 -D ONE -D TWO --device cpu";
+  const Ran ran = shell.run(check + " --json report.json");
+  CHECK(ran.code == 1);
+  check_has(ran.out, {"my kernels/k.cl:5: a write of 4 bytes out of bounds",
+                      "b[i + 1] = peek(a, i);", "work-item (15)", "whole launch"});
+  std::vector<std::string> found;
+  const Json report = Json::parse(shell.read("report.json"));
+  for (const Json& fault : report["results"][0]["check"]["faults"])
+    found.push_back(fmt::format("{}:{} {}", fault["file"].get<std::string>(),
+                                fault["line"].get<int>(), fault["kind"].get<std::string>()));
+  std::ranges::sort(found);
+  CHECK(join(found) ==
+        join({"my kernels/k.cl:5 out-of-bounds", "my kernels/k.cl:5 uninitialised", "my kernels/k.cl:6 data-race",
+              "my kernels/k.cl:7 uninitialised", "my kernels/k.cl:8 barrier-divergence",
+              "my kernels/peek.h:2 out-of-bounds"}));
+}
+
+TEST_CASE("of a large launch the corners are checked, under their true ids") {
+  const Shell shell;
+  if (!shell.has_program("oclgrind")) return;
+  shell.write("k.cl", R"(__kernel void k(__global char* a) {
+      if (get_group_id(0) == get_num_groups(0) - 1 && get_global_id(1) == get_global_size(1) - 1) a[get_local_id(0)] = 1; })");
+  const Ran ran =
+      shell.run("check k.cl a=zeros:7 --global 80000,3000 --local 8,2 --budget 0.01 --device cpu");
+  CHECK(ran.code == 1);
+  check_has(ran.out, {"work-item (79999, 2999)",
+                      "checked 4 of 15000000 work-groups, the first and last 1 on each axis"});
+}
+
+TEST_CASE("every built-in kernel passes, in whole") {
+  const Shell shell;
+  if (!shell.has_program("oclgrind")) return;
+  for (const std::string& workload : builtin_workloads()) {
+    const Ran ran = shell.run("check " + workload + " --device cpu  --budget 100 --json -");
+    REQUIRE_MESSAGE(ran.code == 0, ran.err);
+    const Json report = Json::parse(ran.out);
+    for (const Json& result : report["results"]) {
+      const Json& check = result["check"];
+      CHECK_MESSAGE((check["groups_checked"] == check["groups"] && check["races_checked"] &&
+                     check["uninitialised_checked"]),
+                    result.dump());
+    }
+  }
+}
+
+TEST_CASE("without Oclgrind the package is named") {
+  const Ran ran =
+      Shell().script("program=$(command -v cldyno); PATH=/nowhere $program check vecadd");
+  CHECK(ran.code == 6);
+  check_has(ran.err, {"install the package oclgrind"});
+}
+
+}  // namespace
+}  // namespace cldyno
