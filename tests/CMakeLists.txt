@@ -19,3 +19,13 @@ foreach(kind unit cli)
   endforeach()
 endforeach()
 add_dependencies(cli_tests cldyno)
+
+# tools/fuzz configures a build with the sanitizers. Any other only compiles this, for the linters.
+add_library(fuzz_entry OBJECT fuzz/main.cpp)
+target_link_libraries(fuzz_entry PRIVATE test_support)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(fuzz support/parsers.cpp)
+  target_include_directories(fuzz PRIVATE .)
+  target_link_libraries(fuzz PRIVATE fuzz_entry cldyno_base cldyno_model cldyno_formats cldyno_fills
+                        cldyno_spec -fsanitize=fuzzer)
+endif()

@@ -40,6 +40,8 @@ std::int64_t take_bytes(std::string_view& rest, std::int64_t count) {
 }  // namespace
 
 Picture decode_pgm(std::string_view bytes) {
+  if (!bytes.starts_with("P5") && !bytes.starts_with("P2"))
+    fail(Exit::usage, "this is no PGM picture; convert it to one");
   const bool binary = bytes.starts_with("P5");
   std::string_view rest = bytes.substr(2);
   Picture picture;

@@ -32,9 +32,9 @@ TEST_CASE("each fault is reported once for its line, in the user's file") {
                                 fault["line"].get<int>(), fault["kind"].get<std::string>()));
   std::ranges::sort(found);
   CHECK(join(found) ==
-        join({"my kernels/k.cl:5 out-of-bounds", "my kernels/k.cl:5 uninitialised", "my kernels/k.cl:6 data-race",
-              "my kernels/k.cl:7 uninitialised", "my kernels/k.cl:8 barrier-divergence",
-              "my kernels/peek.h:2 out-of-bounds"}));
+        join({"my kernels/k.cl:5 out-of-bounds", "my kernels/k.cl:5 uninitialised",
+              "my kernels/k.cl:6 data-race", "my kernels/k.cl:7 uninitialised",
+              "my kernels/k.cl:8 barrier-divergence", "my kernels/peek.h:2 out-of-bounds"}));
 }
 
 TEST_CASE("of a large launch the corners are checked, under their true ids") {

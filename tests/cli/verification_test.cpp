@@ -107,9 +107,11 @@ TEST_CASE("errors are counted in ULP, against a looser bound in a relaxed build"
     })");
   const std::string run = "run acosh 1000 --device cpu --kernel off.cl ";
   shell.refuses(run, 1, {"more than 4 ULP"});
+  const Json strict = shell.result(run + "--ulp 104");
+  CHECK(strict["max_ulp"] >= 100);
   const Json relaxed = shell.result(run + "--build-options -cl-fast-relaxed-math");
   CHECK(relaxed["max_ulp"] >= 100);
-  CHECK(relaxed["max_ulp"] <= 104);
+  CHECK(relaxed["verification"][0]["allowed_ulp"] == 1 << 27);
   const Json single = shell.result("run acosh 1000 --device cpu --kernel float");
   CHECK(single["max_ulp"] > 0.4);
   CHECK(single["verification"][0]["allowed_ulp"] == 4);

@@ -68,6 +68,11 @@ TEST_CASE("a mistake in a header names the file's true line") {
   check_has(message(""), {"k.cl:3:", "never ends"});
 }
 
+TEST_CASE("any text survives being written as TOML and read back") {
+  const std::string text = "d\xC3\xA9j\xC3\xA0 ~41 \"vu\" \\\n~";
+  CHECK(parse_document("a = " + toml_string(text), "a.toml")["a"].string() == text);
+}
+
 TEST_CASE("a mistake in a workload is explained") {
   const Scratch scratch;
   const auto message = [&](const std::string& from, const std::string& to) {

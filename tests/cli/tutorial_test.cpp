@@ -1,0 +1,42 @@
+// The tutorial's commands do what it says.
+#include <regex>
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "support/program.hpp"
+
+namespace cldyno {
+namespace {
+
+// A command's comment is "exits N: TEXT" or "says: TEXT".
+void check_command(const Shell& shell, const std::string& line) {
+  if (line.starts_with("cldyno check") && !shell.has_program("oclgrind")) return;
+  std::smatch claim;
+  std::regex_search(line, claim, std::regex("# (exits (\\d)|says): (.*)"));
+  const Ran ran = shell.script(line);
+  INFO(line);
+  CHECK_MESSAGE(ran.code == (claim[2].matched ? std::stoi(claim[2]) : 0), ran.err);
+  check_has(ran.out + ran.err, {claim[3]});
+}
+
+TEST_CASE("the tutorial, from top to bottom") {
+  const Shell shell;
+  std::string language;
+  std::vector<std::string> block;
+  int commands = 0;
+  for (const std::string& line : lines_of(read_text(SOURCE_FOLDER "/docs/tutorial.md"))) {
+    if (!line.starts_with("```")) {
+      block.push_back(line);
+      if (language == "sh") check_command(shell, line);
+      commands += static_cast<int>(language == "sh");
+      continue;
+    }
+    // A file's first line is its name, in a comment.
+    if (language == "c") shell.write(block.front().substr(3), join(block, "\n"));
+    language = line.substr(3);
+    block.clear();
+  }
+  CHECK(commands >= 10);
+}
+
+}  // namespace
+}  // namespace cldyno
