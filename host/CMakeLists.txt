@@ -1,7 +1,8 @@
 # One object library a folder. tests/unit/layers_test.cpp holds what each may include.
-set(number_crunching base model fills native measure)
+set(number_crunching base model fills native measure analysis)
 add_library(cldyno_core INTERFACE)
-foreach(folder ${number_crunching} worker cli spec study render opencl formats analysis toolchain)
+foreach(folder ${number_crunching} worker cli spec study render opencl formats toolchain
+                json tuning)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(cldyno_${folder} OBJECT ${sources})
   target_link_libraries(cldyno_${folder} PUBLIC cldyno_common)
@@ -22,3 +23,16 @@ target_compile_options(cldyno_native PRIVATE -ffp-contract=fast -Wno-psabi)
 
 add_executable(cldyno)
 target_link_libraries(cldyno PRIVATE cldyno_cli cldyno_core)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND)
+  add_library(cldyno_mpi MODULE mpi/module.cpp)
+  target_include_directories(cldyno_mpi PRIVATE .)
+  target_link_libraries(cldyno_mpi PRIVATE MPI::MPI_CXX -static-libstdc++)
+  target_compile_options(cldyno_mpi PRIVATE $<TARGET_PROPERTY:cldyno_common,INTERFACE_COMPILE_OPTIONS>)
+  set_target_properties(cldyno_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(cldyno cldyno_mpi)
+else()
+  message(STATUS "Without the package libopenmpi-dev, tune cannot share a search among ranks.")
+endif()

@@ -5,9 +5,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
   libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev doctest-dev)
-# For `compile` without a device, and for `check`. Tests that need a missing one say so.
+# For `compile` without a device, for `check`, and for `tune` under mpirun.
+# Tests that need a missing one say so.
 # shellcheck disable=SC2034
-optional_packages=(clang-15 llvm-spirv-15 oclgrind)
+optional_packages=(clang-15 llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin)
 
 # Installs those of the named packages that are missing.
 install_packages() {

@@ -87,6 +87,7 @@ void add_build_options(CLI::App& command, Request& request, const std::string& r
             "The limit for one build or launch (60)")
       ->transform(above_zero());
   how.flag("--no-cache", request.no_cache, "Neither read nor write the build cache");
+  how.flag("--no-tuned", request.no_tuned, "Ignore the values that tune has stored");
 }
 
 void add_verifying_options(CLI::App& command, Request& request) {
@@ -105,6 +106,24 @@ void add_verifying_options(CLI::App& command, Request& request) {
       .value("--verify", "MODE", request.verify,
              "quick (default: the first steps), all steps, or off")
       ->check(CLI::IsMember({"quick", "all", "off"}));
+}
+
+void add_moving_options(CLI::App& command, Request& request) {
+  Options moving(command, "Sub-devices, buffers and queues");
+  moving.value("--threads", "N", request.threads,
+               "OpenMP threads, or compute units of a sub-device");
+  moving.value("--partition", "MODE", request.partition,
+               "Make the sub-device equally (default), by counts, or by numa");
+  moving.value("--buffers", "MODE", request.buffers,
+               "Time the transfers too, with copied or mapped buffers");
+  moving.value("--queue", "MODE", request.queue, "Time them on an in-order or out-of-order queue");
+  moving.value("--chunks", "N", request.chunks, "Independent parts on an out-of-order queue (8)");
+}
+
+void add_work_options(Options measuring, Request& request) {
+  measuring.value("--items", "E", request.items, "The problem's elements a step, for rates");
+  measuring.value("--flops", "E", request.flops, "Floating-point operations for each item");
+  measuring.value("--bytes", "E", request.bytes, "Bytes moved for each item");
 }
 
 void add_report_options(Options output, Invocation& invocation) {
@@ -128,20 +147,10 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
                     "The arguments of a bare .spv, .bc or .ir file, in order");
   precompiled.value("--source", "FILE.cl", request.source, "Or its source, to take them from");
 
-  Options moving(command, "Sub-devices, buffers and queues");
-  moving.value("--threads", "N", request.threads,
-               "OpenMP threads, or compute units of a sub-device");
-  moving.value("--partition", "MODE", request.partition,
-               "Make the sub-device equally (default), by counts, or by numa");
-  moving.value("--buffers", "MODE", request.buffers,
-               "Time the transfers too, with copied or mapped buffers");
-  moving.value("--queue", "MODE", request.queue, "Time them on an in-order or out-of-order queue");
-  moving.value("--chunks", "N", request.chunks, "Independent parts on an out-of-order queue (8)");
+  add_moving_options(command, request);
 
   Options measuring(command, "Measuring");
-  measuring.value("--items", "E", request.items, "The problem's elements a step, for rates");
-  measuring.value("--flops", "E", request.flops, "Floating-point operations for each item");
-  measuring.value("--bytes", "E", request.bytes, "Bytes moved for each item");
+  add_work_options(measuring, request);
   measuring.flag("--limit", request.limit,
                  "Also measure the bandwidth limit, and give the share of it");
   measuring.flag("--cold-caches", request.cold_caches, "Empty the caches before each sample");
@@ -184,6 +193,32 @@ void add_compile_options(CLI::App& command, Invocation& invocation) {
   add_build_options(command, request, "");
 }
 
+void add_tune_options(CLI::App& command, Invocation& invocation) {
+  Request& request = invocation.request;
+  add_target(command, request, false);
+  Options search(command, "Searching");
+  search.value("--budget", "B", request.search_budget,
+               "Seconds (120), or such as 5min, 200trials or all");
+  search.value("--seed", "N", request.seed, "Of the search's random choices (1)");
+  search
+      .value("--samples", "N", request.samples,
+             "Sample every configuration this often, and drop none early")
+      ->transform(above_zero());
+  search.flag("--restart", request.restart, "Forget an interrupted search");
+  search.value("--replay", "FILE", request.replay,
+               "Run nothing, and take the times from a whole search's JSON");
+  search.flag("--cold-caches", request.cold_caches, "Empty the caches before each sample");
+  add_work_options(search, request);
+  add_problem_options(command, request, "");
+  add_build_options(command, request, "");
+  add_verifying_options(command, request);
+  add_moving_options(command, request);
+  Options output(command, "Output");
+  add_report_options(output, invocation);
+  output.value("--t4", "FILE", invocation.t4_path,
+               "Write it in the T4 format of auto-tuning results");
+}
+
 void add_check_options(CLI::App& command, Invocation& invocation) {
   Request& request = invocation.request;
   add_target(command, request, true);
@@ -194,9 +229,7 @@ void add_check_options(CLI::App& command, Invocation& invocation) {
   for (const char* name : {"--reference", "--expect", "--outputs", "--tolerance", "--ulp"})
     ignored.value(name, "", invocation.ignored, "");
   Options measuring(command, "Checking");
-  measuring.value("--items", "E", request.items, "As for run")->group("");
-  measuring.value("--flops", "E", request.flops, "As for run")->group("");
-  measuring.value("--bytes", "E", request.bytes, "As for run")->group("");
+  add_work_options(ignored, request);
   measuring
       .value("--budget", "SECONDS", request.budget_seconds,
              "Time to spend simulating each kernel (10)")
@@ -253,6 +286,9 @@ Invocation parse_command_line(int argc, char** argv) {
   add_compile_options(*app.add_subcommand("compile", "Precompile a kernel, or show its assembly")
                            ->footer(compile_examples),
                       invocation);
+  add_tune_options(*app.add_subcommand("tune", "Search a kernel's parameters, and store the winner")
+                        ->footer(tune_examples),
+                   invocation);
   add_check_options(
       *app.add_subcommand("check", "Find stray accesses, races and diverging barriers")
            ->footer(check_examples),
@@ -273,7 +309,7 @@ Invocation parse_command_line(int argc, char** argv) {
     fail(Exit::usage, "{}; see `cldyno {} --help`", error.what(), invocation.request.words.front());
   }
   invocation.command = app.get_subcommands().front()->get_name();
-  invocation.request.single = invocation.command == "run" || invocation.command == "compile";
+  invocation.request.single = invocation.command != "compare" && invocation.command != "check";
   return invocation;
 }
 

@@ -12,7 +12,7 @@ struct Invocation {
   std::string command;  // empty if help or the version was asked for, and has been printed
 
   Request request;
-  std::string json_path, csv_path;
+  std::string json_path, csv_path, t4_path;
   bool in_process = false;
   std::vector<std::string> ignored;
 };

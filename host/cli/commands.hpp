@@ -12,5 +12,6 @@ Exit list_command(const Invocation& invocation);
 Exit compare_command(const Invocation& invocation);
 Exit compile_command(const Invocation& invocation);
 Exit check_command(const Invocation& invocation);
+Exit tune_command(const Invocation& invocation);
 
 }  // namespace cldyno

@@ -2,7 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
-#include "render/json.hpp"
+#include "json/json.hpp"
 #include "render/text.hpp"
 #include "study/compilation.hpp"
 

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "render/json.hpp"
+#include "json/json.hpp"
 #include "render/text.hpp"
 #include "study/device_choice.hpp"
 #include "worker/runners.hpp"

@@ -38,6 +38,13 @@ constexpr const char* compile_examples = R"(Examples:
   cldyno compile mine.cl -D TILE=16 --emit spirv --raw -o mine.spv
   cldyno compile my_stencil.cl nx=512 --emit asm -o my_stencil.s)";
 
+constexpr const char* tune_examples = R"(Examples:
+  cldyno tune iso3dfd 512 512 512
+  cldyno tune iso3dfd --device openmp --budget 5min
+  cldyno tune blur.cl w=2048 h=2048 src=random:w*h dst=zeros:w*h --reference naive.cl \
+      --global w,h/ROWS --local LX,LY -D LX=8,16,32 -D LY=1,4,8 -D ROWS=1,2,4
+  mpirun -n 4 cldyno tune iso3dfd --device gpu --budget all --t4 results.json)";
+
 constexpr const char* check_examples = R"(Examples:
   cldyno check blur.cl w=64 h=64 --global w,h --local 8,8
   cldyno check iso3dfd --kernel my_stencil.cl

@@ -12,6 +12,7 @@ Exit dispatch(const Invocation& invocation) {
   if (invocation.command == "list") return list_command(invocation);
   if (invocation.command == "compile") return compile_command(invocation);
   if (invocation.command == "check") return check_command(invocation);
+  if (invocation.command == "tune") return tune_command(invocation);
   return compare_command(invocation);
 }
 

@@ -6,8 +6,8 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "json/json.hpp"
 #include "render/csv.hpp"
-#include "render/json.hpp"
 #include "study/options.hpp"
 #include "worker/runners.hpp"
 
@@ -26,11 +26,22 @@ void print_failures(const Report& report, bool single) {
   }
 }
 
+std::string no_winner(const Report& report) {
+  if (!report.searches.front().groups.empty())
+    return "there is no winner, since the configurations' outputs disagree; give --reference or "
+           "--expect";
+  const Result& first = report.results.front();
+  return fmt::format("there is no winner, since no configuration ran; with {}: {}", first.label,
+                     first.message);
+}
+
 }  // namespace
 
 Outputs::Outputs(const Invocation& invocation)
     : invocation_(invocation),
-      destinations_{{invocation.json_path, render_json}, {invocation.csv_path, render_csv}},
+      destinations_{{invocation.json_path, render_json},
+                    {invocation.csv_path, render_csv},
+                    {invocation.t4_path, render_t4}},
       started_(fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))) {
   check_distinct(invocation);
   std::erase_if(destinations_,
@@ -51,14 +62,16 @@ void Outputs::save(Report report) const {
 
 void Outputs::finish(const Report& report, std::string (*render_text)(const Report&)) const {
   if (std::ranges::count(destinations_, "-", &Destination::path) == 0) print(render_text(report));
-  print_failures(report, invocation_.request.single);
+  // A search's own text sums its failures up.
+  if (report.searches.empty()) print_failures(report, invocation_.request.single);
+  if (!report.searches.empty() && !report.searches.front().winner) print_error(no_winner(report));
   save(report);
 }
 
 void check_distinct(const Invocation& invocation) {
   const Request& request = invocation.request;
-  std::vector<std::string> paths{invocation.json_path, invocation.csv_path, request.output,
-                                 request.write_workload};
+  std::vector<std::string> paths{invocation.json_path, invocation.csv_path, invocation.t4_path,
+                                 request.output, request.write_workload};
   for (const std::string& save : request.saves) paths.push_back(split_binding(save).second);
   std::erase(paths, "");
   std::vector<std::string> sources{request.target, request.reference, request.source};

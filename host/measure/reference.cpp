@@ -11,7 +11,8 @@ Arrays run_kernel_reference(Stepper& stepper, const Plan& plan, const Check& che
   Plan own = plan;
   own.launches = plan.reference_launches;
   own.chunks.clear();
-  own.buffers = check.buffers;
+  own.patience_seconds = 0;
+  own.buffers = plan.reference_buffers.empty() ? check.buffers : plan.reference_buffers;
   for (Buffer& buffer : own.buffers) {
     buffer.on_device = buffer.written = takes_buffer(own.launches, buffer.name) ||
                                         contains(plan.outputs, buffer.name) ||
@@ -52,9 +53,10 @@ std::string reference_key(const Plan& plan) {
   for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
   for (const Launch& launch : plan.reference_launches) {
     const Program& program = plan.programs.at(launch.program);
-    key += fmt::format("\n{} {} {} {} {} {} {}", hash_text(translation_unit(program)),
-                       program.options, program.flush_denormals, launch.entry,
-                       crossed(launch.global), crossed(launch.local), plan.steps);
+    key += fmt::format("\n{} {} {} {} {} {} {}",
+                       hash_text(translation_unit(program) + program.payload), program.options,
+                       program.flush_denormals, launch.entry, crossed(launch.global),
+                       crossed(launch.local), plan.steps);
     for (const Argument& argument : launch.arguments) {
       key += fmt::format(" {} {} {} {}", argument.name, fmt::join(argument.bytes, ","),
                          argument.local_bytes, argument.by_step);

@@ -38,9 +38,9 @@ Signature Stepper::build(const Plan& plan) {
 
 Timing Stepper::advance(const Plan& plan, const Stage& stage) {
   inputs.forget_written(plan.buffers);
-  return monitor_.within(plan.timeout_seconds, [&] {
-    return executor.advance(plan, stage, monitor_.progress(stage.steps));
-  });
+  return monitor_.within(
+      plan.patience_seconds != 0 ? plan.patience_seconds : plan.timeout_seconds,
+      [&] { return executor.advance(plan, stage, monitor_.progress(stage.steps)); });
 }
 
 void Stepper::run_once(const Plan& plan, When when) {

@@ -23,6 +23,25 @@ Precision precision_of(Scalar type) {
   return {DBL_MANT_DIG, DBL_MIN_EXP, 1e-13};
 }
 
+// Values from this size on stand for "nothing", as FLT_MAX does, and say nothing of the others'
+// scale.
+double marker_size(Scalar type) { return type == Scalar::f16 ? Half::max : 1e30; }
+
+// A reference with too small a geometry shows as inputs that come out as they went in.
+std::int64_t count_unchanged(const Plan& plan, const Check& check, const Buffer& buffer,
+                             const Array& exact) {
+  if (plan.reference_launches.empty() || check.name != "run" ||
+      !buffer.fill.expression.starts_with("random") || !is_real(exact.scalar))
+    return 0;
+  const Array initial = fill_dense(check.buffers, buffer.name, exact.scalar);
+  const auto size = static_cast<std::size_t>(size_of(exact.scalar));
+  std::int64_t count = 0;
+  for (std::int64_t i = 0, end = count_of(exact.shape); i < end; ++i)
+    count += static_cast<int>(std::memcmp(initial.at(i), exact.at(i), size) == 0);
+  // All of them: it is an input that is not declared const.
+  return count == count_of(exact.shape) ? 0 : count;
+}
+
 double allowed_error(const Plan& plan, Scalar type, double scale, std::int64_t step_count) {
   if (!is_real(type)) return 0;
   const Precision precision = precision_of(type);
@@ -58,11 +77,12 @@ double ulp_error(double actual, const Array& exact, std::int64_t index, Scalar t
 
 struct ErrorTally {
   const Array* expected;
-  double allowed;
+  double allowed, share;
   bool has_halo;
   Scalar type;
   double allowed_ulp;
 
+  bool of_structs;
   bool infinities_agree;  // and NaN with NaN
   std::int64_t mismatches = 0, not_finite = 0, not_zero = 0, faint = 0;
   double max_error = 0, max_ulp = 0, error_squares = 0, expected_squares = 0;
@@ -97,6 +117,13 @@ struct ErrorTally {
 
   bool agrees(const Stretch& stretch, std::size_t i, double wanted) {
     const double actual = stretch.values[i];
+    // Small integers in a struct look like floats that are denormal or NaN.
+    if (of_structs && is_real(type) &&
+        (std::isnan(wanted) || std::max(std::abs(wanted), std::abs(actual)) < FLT_MIN)) {
+      const auto at = static_cast<std::int64_t>(i);
+      return std::memcmp(stretch.bytes + at * size_of(type), expected->at(stretch.index + at),
+                         static_cast<std::size_t>(size_of(type))) == 0;
+    }
     if (!std::isfinite(wanted)) {
       ++not_finite;
       return infinities_agree && (std::isnan(wanted) ? std::isnan(actual) : actual == wanted);
@@ -112,6 +139,8 @@ struct ErrorTally {
     // Doubles don't hold their low bits.
     if (type == Scalar::i64 || type == Scalar::u64)
       return std::memcmp(stretch.bytes + 8 * i, expected->at(index), 8) == 0;
+    if (allowed_ulp == 0 && std::abs(wanted) >= marker_size(type))
+      return error <= share * std::abs(wanted);
     if (allowed_ulp == 0) return error <= allowed;  // false for NaN
     const double ulp = ulp_error(actual, *expected, index, type);
     max_ulp = std::max(max_ulp, ulp);
@@ -133,13 +162,35 @@ struct ErrorTally {
   }
 };
 
+std::string likely_cause(const Plan& plan, const Verdict& verdict, const Mismatch& first) {
+  const Buffer& buffer = buffer_named(plan.buffers, first.buffer);
+  if (!buffer.record.empty()) {
+    return "; that may be the struct's padding, which is compared too" +
+           (buffer.type.scalar == Scalar::u8
+                ? fmt::format(", or rounding, for which --type {}=float allows", buffer.name)
+                : "");
+  }
+  if (verdict.unchanged >= verdict.mismatches / 2 + 1)
+    return fmt::format(
+        "; the reference left {} values as they were, so it may need a global size of its own, in "
+        "a header",
+        verdict.unchanged);
+  if (!plan.tolerance && verdict.allowed_ulp == 0 && verdict.not_finite == 0 &&
+      verdict.max_error < 100 * first.allowed_error && verdict.max_error > 0)
+    return "; if the two sum in different orders this may be rounding, and a larger --tolerance "
+           "allows it";
+  return {};
+}
+
 }  // namespace
 
 Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffer,
                        const Array& exact) {
   const bool converts = exact.scalar != buffer.type.scalar;
-  if (plan.ulp != 0 && is_real(buffer.type.scalar)) return {exact, 0};
-  Expected expected{converts ? Array(buffer.type.scalar, exact.shape) : exact, 0};
+  if (plan.ulp != 0 && is_real(buffer.type.scalar))
+    return {exact, count_unchanged(plan, check, buffer, exact)};
+  Expected expected{converts ? Array(buffer.type.scalar, exact.shape) : exact,
+                    count_unchanged(plan, check, buffer, exact)};
   // A result can be small by cancellation, while its error follows the values that went in.
   for (const std::string& name :
        contains(plan.swap, buffer.name) ? plan.swap : std::vector<std::string>()) {
@@ -155,7 +206,7 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
                              static_cast<std::size_t>(std::min(Stretch::longest, end - at)));
       load(exact.scalar, exact.at(at), 1, values);
       for (const double value : values) {
-        if (std::isfinite(value)) peak = std::max(peak, std::abs(value));
+        if (std::abs(value) < marker_size(exact.scalar)) peak = std::max(peak, std::abs(value));
       }
       if (converts) store(expected.values.scalar, values, expected.values.at(at), 1);
     }
@@ -174,9 +225,11 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
   const bool users_own = verdict.name == "expect" || !plan.reference_launches.empty();
   const ErrorTally blank{&expected.values,
                          allowed_error(plan, type, expected.scale, verdict.steps),
+                         allowed_error(plan, type, 1, verdict.steps),
                          buffer.layout.halo > 0,
                          type,
                          is_real(type) ? plan.ulp : 0,
+                         !buffer.record.empty(),
                          users_own};
   ErrorTally tally = blank;
   executor.read(buffer.name, scanner(buffer, blank, tally));
@@ -186,6 +239,7 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
   verdict.not_finite += tally.not_finite;
   verdict.not_zero += tally.not_zero;
   verdict.faint += tally.faint;
+  if (buffer.record.empty()) verdict.unchanged += expected.unchanged;
   verdict.max_ulp = std::max(verdict.max_ulp, tally.max_ulp);
   verdict.allowed_ulp = std::max(verdict.allowed_ulp, tally.allowed_ulp);
   verdict.max_error = std::max(verdict.max_error, tally.max_error);
@@ -230,17 +284,13 @@ std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mi
         "{} is {}, expected 0, {}: it lies outside the interior, where nothing may be written",
         place, first.actual_text, when);
   }
-  const Buffer& buffer = buffer_named(plan.buffers, first.buffer);
-  const bool as_bytes = !buffer.record.empty() && buffer.type.scalar == Scalar::u8;
   return fmt::format(
       "{} is {}, expected {}, {}; {} of {} values are off by more than {}{}", place,
       first.actual_text, first.expected_text, when, verdict.mismatches, verdict.compared,
       verdict.allowed_ulp != 0
           ? fmt::format("{:g} ULP, and the worst by {:.3g}", verdict.allowed_ulp, verdict.max_ulp)
           : fmt::format("{:.2g}", first.allowed_error),
-      as_bytes ? fmt::format("; structs are compared byte by byte, unless you give --type {}=float",
-                             buffer.name)
-               : "");
+      likely_cause(plan, verdict, first));
 }
 
 std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict) {
@@ -250,6 +300,12 @@ std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict)
         "{} of the {} expected values are NaN or infinite, and the kernel's are too; give inputs "
         "in the kernel's domain, such as 'a=random(1,2)'",
         verdict.not_finite, verdict.compared));
+  }
+  if (verdict.unchanged > verdict.compared / 4) {
+    notices.push_back(
+        fmt::format("neither kernel changed {} of the {} values compared; if they should, look at "
+                    "the global size",
+                    verdict.unchanged, verdict.compared));
   }
   if (!plan.tolerance && verdict.faint > verdict.not_zero / 2) {
     notices.push_back(fmt::format(

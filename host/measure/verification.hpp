@@ -7,8 +7,9 @@
 namespace cldyno {
 
 struct Expected {
-  Array values;
-  double scale = 0;  // the magnitude that rounding errors are in proportion to
+  Array values{};
+  std::int64_t unchanged = 0;  // values that a kernel file has left as they were
+  double scale = 0;            // the magnitude that rounding errors are in proportion to
 };
 
 // Keeps the reference's result in the buffer's own type, which halves the memory for floats,

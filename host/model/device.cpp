@@ -1,12 +1,11 @@
 #include "model/device.hpp"
 
-#include <array>
-
 namespace cldyno {
 
+std::vector<std::string> device_type_names() { return {"cpu", "gpu", "accelerator", "openmp"}; }
+
 std::string name_of(DeviceType type) {
-  constexpr std::array names{"cpu", "gpu", "accelerator", "openmp"};
-  return names.at(static_cast<std::size_t>(type));
+  return device_type_names().at(static_cast<std::size_t>(type));
 }
 
 }  // namespace cldyno

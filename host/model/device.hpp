@@ -9,6 +9,8 @@ namespace cldyno {
 
 enum class DeviceType { cpu, gpu, accelerator, openmp };
 std::string name_of(DeviceType type);
+// In the order of DeviceType.
+std::vector<std::string> device_type_names();
 
 struct Cache {
   std::string name;        // "L2"

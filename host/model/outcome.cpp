@@ -4,11 +4,11 @@
 
 namespace cldyno {
 
-std::string name_of(Status status) {
-  constexpr std::array names{"ok",           "unverified", "wrong",    "unsupported",
-                             "build-failed", "crashed",    "timed-out"};
-  return names.at(static_cast<std::size_t>(status));
+std::vector<std::string> status_names() {
+  return {"ok", "unverified", "wrong", "unsupported", "build-failed", "crashed", "timed-out"};
 }
+
+std::string name_of(Status status) { return status_names().at(static_cast<std::size_t>(status)); }
 
 Exit exit_of(Status status) {
   constexpr std::array codes{Exit::success, Exit::success, Exit::wrong,  Exit::device,

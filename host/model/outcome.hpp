@@ -14,6 +14,8 @@ namespace cldyno {
 enum class Status { ok, unverified, wrong, unsupported, build_failed, crashed, timed_out };
 
 std::string name_of(Status status);
+// In the order of Status.
+std::vector<std::string> status_names();
 inline bool succeeded(Status status) { return status <= Status::unverified; }
 Exit exit_of(Status status);
 // The status of a row that `error` ended; none if the error is the command's or the machine's.
@@ -55,6 +57,7 @@ struct Verdict {
   // Of the expected values, those that are NaN or infinite; not 0; and of those, within the error
   // allowed of 0.
   std::int64_t not_finite = 0, not_zero = 0, faint = 0;
+  std::int64_t unchanged = 0;  // random ones that the reference has left alone
   double max_error = 0, allowed_error = 0, relative_l2_error = 0;
   double max_ulp = 0, allowed_ulp = 0;  // where the bound is in units in the last place
   std::optional<Mismatch> first_mismatch;

@@ -115,6 +115,7 @@ struct Plan {
 
   std::string reference;  // a native function's name, or the file of these launches
   std::vector<Launch> reference_launches;
+  std::vector<Buffer> reference_buffers;  // if they are not the checks'
   std::vector<std::string> outputs;
   std::vector<Check> checks;
   // A step, as a share of the output's largest magnitude. By default it suits the type.
@@ -124,6 +125,7 @@ struct Plan {
   std::vector<Save> saves;
   std::int64_t evict_bytes = 0;  // read before each sample, for cold caches
   double timeout_seconds = 60;
+  double patience_seconds = 0;  // if set, a lower limit for the launches of the kernel under test
 };
 
 // Whether a launch has the buffer as an argument.

@@ -1,5 +1,7 @@
 #include "model/program.hpp"
 
+#include <filesystem>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -26,6 +28,23 @@ std::string translation_unit(const Program& program) {
   for (const char c : program.path)
     text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
   return text + "\"\n" + program.source + "\n";
+}
+
+std::string take_include_folders(const std::string& options, std::vector<std::string>& folders) {
+  // Only the driver knows how it reads quotes.
+  if (options.find_first_of("\"'") != std::string::npos) return options;
+  const auto words = words_of(options);
+  std::vector<std::string> others;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (!words[i].starts_with("-I")) {
+      others.push_back(words[i]);
+      continue;
+    }
+    const std::string folder =
+        words[i] == "-I" && i + 1 < words.size() ? words[++i] : words[i].substr(2);
+    folders.push_back(std::filesystem::current_path() / folder);
+  }
+  return join(others, " ");
 }
 
 Program precompiled(Program program, Route route, std::string payload, Signature signature) {

@@ -68,6 +68,10 @@ struct Program {
 // What a compiler is given: the defines and the prelude, then the source under its own name.
 std::string translation_unit(const Program& program);
 
+// Moves the folders that -I options name to `folders`, as absolute paths, and returns the other
+// options.
+std::string take_include_folders(const std::string& options, std::vector<std::string>& folders);
+
 // The same program, as code that has been compiled from it.
 Program precompiled(Program program, Route route, std::string payload, Signature signature);
 

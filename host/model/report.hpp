@@ -56,6 +56,7 @@ struct Result {
   std::vector<std::string> headline;          // the variables that state the problem's size
   std::map<std::string, std::string> inputs;  // buffers that the user filled
   std::map<std::string, std::string> params;
+  std::vector<std::string> tuned;            // those of them that a stored winner has set
   std::map<std::string, std::string> flags;  // options that change the experiment, where given
   Shape global, local;                       // of the kernel's first launch in a step
   std::vector<Launch> launches;              // without their arguments
@@ -68,10 +69,32 @@ struct Result {
   std::vector<Summary> outputs;
   std::optional<Measurement> measurement;
   std::optional<Inspection> inspection;
+  // In a search with no reference, the label of the first configuration that gave these outputs.
+  std::string agrees_with;
 
   std::string source_path, source_hash;
   std::map<std::string, std::string> defines;
   bool flush_denormals = true;
+};
+
+// One configuration of a search.
+struct Trial {
+  double seconds = 0;  // that the search had taken by its end
+  Result result;
+};
+
+// What `tune` did on one model of device. Indices are among the report's results.
+struct Search {
+  std::string device;
+  std::int64_t ranks = 1, seed = 0;
+  std::int64_t combinations = 0,
+               possible = 0;  // all, and those that `require` and the device allow
+  std::size_t first_result = 0, tried = 0;
+  std::int64_t resumed = 0;  // trials taken from a journal
+  double seconds = 0;        // of the trials, without the finalists
+  std::optional<std::size_t> winner;
+  bool stored = false;
+  std::vector<std::vector<std::size_t>> groups;  // of equal outputs, if there are several
 };
 
 struct Report {
@@ -82,6 +105,7 @@ struct Report {
   std::vector<Phase> phases;
   std::vector<Result> results;
   std::vector<Result> limits;  // the rows that --limit adds
+  std::vector<Search> searches;
   std::vector<std::string> notices;
 };
 

@@ -24,6 +24,22 @@ class QuietStderr {
   Descriptor saved_;
 };
 
+// Drivers look for an include in the current folder first, as if the source lay there. So it does.
+class InFolder {
+ public:
+  explicit InFolder(const std::vector<std::string>& folders)
+      : saved_(::open(".", O_PATH | O_CLOEXEC)) {
+    if (saved_ && !folders.empty()) moved_ = ::chdir(folders.front().c_str()) == 0;
+  }
+  ~InFolder() {
+    if (moved_) moved_ = ::fchdir(saved_.get()) != 0;
+  }
+
+ private:
+  Descriptor saved_;
+  bool moved_ = false;
+};
+
 // Drivers split their options at blanks, and not all know quotes. So a folder with such characters
 // in its name goes by the name of an open descriptor.
 class IncludeFolders {
@@ -84,10 +100,13 @@ std::string shortened(const std::string& log) {
 }
 
 cl::Program build_source(const cl::Context& context, const Program& program) {
-  const IncludeFolders folders(program.include_folders);
+  auto all_folders = program.include_folders;
+  const std::string options = take_include_folders(program.options, all_folders);
+  const IncludeFolders folders(all_folders);
   cl::Program handle(context, translation_unit(program));
   try {
-    build_quietly(handle, folders.options() + " " + program.options, program);
+    const InFolder home(program.include_folders);
+    build_quietly(handle, folders.options() + " " + options, program);
   } catch (const cl::Error& error) {
     const std::string log =
         shortened(with_real_lines(folders.with_real_names(build_log(handle)), program));

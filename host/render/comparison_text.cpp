@@ -8,32 +8,19 @@
 namespace cldyno {
 namespace {
 
-std::string speedup_text(const Measurement& measured) {
-  if (!measured.speedup) return {};
-  std::string text = format_figure(*measured.speedup);
-  if (measured.speedup_low && measured.speedup_high) {
-    text += fmt::format(" ({}-{})", format_figure(*measured.speedup_low),
-                        format_figure(*measured.speedup_high));
-  }
-  return text;
-}
-
 std::vector<std::string> cells_of(const Result& result, const std::string& name) {
-  std::vector<std::string> cells{"  " + trimmed(name + " " + result.label), name_of(result.status)};
+  std::vector<std::string> cells{
+      "  " + trimmed(name + " " + result.label) + (result.tuned.empty() ? "" : " (tuned)"),
+      name_of(result.status)};
   if (!result.measurement) return cells;
   const Measurement& measured = *result.measurement;
-  const auto giga = [](const std::optional<double>& rate) {
-    return rate ? format_figure(*rate / 1e9) : "";
-  };
-  std::string rank = measured.rank != 0 ? std::to_string(measured.rank) : "";
-  if (!measured.ties.empty()) rank += " tie";
   append(cells,
          {measured.max_ulp ? format_figure(*measured.max_ulp) : "", working_set_text(measured),
           result.placement.round_trip ? format_seconds(measured.seconds.round_trip) : "",
           measured.rates.items_per_second ? "" : format_seconds(measured.step_seconds),
-          giga(measured.rates.items_per_second), giga(measured.rates.bytes_per_second),
+          giga_text(measured.rates.items_per_second), giga_text(measured.rates.bytes_per_second),
           percent_text(measured.share_of_limit), percent_text(measured.spread, 1),
-          speedup_text(measured), rank});
+          speedup_text(measured), rank_text(measured)});
   return cells;
 }
 

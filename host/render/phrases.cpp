@@ -16,6 +16,25 @@ std::string percent_text(const std::optional<double>& share, int decimals) {
   return share ? fmt::format("{:.{}f}%", 100 * *share, decimals) : "";
 }
 
+std::string speedup_text(const Measurement& measured) {
+  if (!measured.speedup) return {};
+  std::string text = format_figure(*measured.speedup);
+  if (measured.speedup_low && measured.speedup_high) {
+    text += fmt::format(" ({}-{})", format_figure(*measured.speedup_low),
+                        format_figure(*measured.speedup_high));
+  }
+  return text;
+}
+
+std::string giga_text(const std::optional<double>& rate) {
+  return rate ? format_figure(*rate / 1e9) : "";
+}
+
+std::string rank_text(const Measurement& measured) {
+  return (measured.rank != 0 ? std::to_string(measured.rank) : "") +
+         (measured.ties.empty() ? "" : " tie");
+}
+
 std::string working_set_text(const Measurement& measured) {
   return trimmed(format_bytes(static_cast<double>(measured.working_set_bytes)) + " " +
                  measured.fits);

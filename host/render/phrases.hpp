@@ -13,6 +13,9 @@ namespace cldyno {
 std::string rate_text(const std::optional<double>& per_second, std::string_view unit);
 std::string percent_text(const std::optional<double>& share, int decimals = 0);
 
+std::string giga_text(const std::optional<double>& rate);
+std::string speedup_text(const Measurement& measured);
+std::string rank_text(const Measurement& measured);
 // "8.00 MiB L3"
 std::string working_set_text(const Measurement& measured);
 // "A=1 B=2"

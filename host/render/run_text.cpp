@@ -117,7 +117,8 @@ std::string render_run(const Report& report) {
   const auto threads = static_cast<std::size_t>(result.threads);
   Table table{
       {"problem", problem_text(report.results)},
-      {"kernel", joined({result.kernel, values_text(result.params), result.build_options,
+      {"kernel", joined({result.kernel, values_text(result.params),
+                         result.tuned.empty() ? "" : "(tuned)", result.build_options,
                          result.route == Route::source ? "" : "from " + name_of(result.route)},
                         " ")},
       {"device",

@@ -15,6 +15,8 @@ std::string render_run(const Report& report);
 // All rows in a table.
 std::string render_comparison(const Report& report);
 
+// The finalists and the winner.
+std::string render_tuning(const Report& report);
 // What `check` found.
 std::string render_inspection(const Report& report);
 // `destination` is the file that was written, if any.

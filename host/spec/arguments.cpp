@@ -92,7 +92,8 @@ Argument bind_numbers(const Parameter& parameter, ElementType type, const Formul
   if (value.text.starts_with('@') || contains(value.text, ':'))
     fail(Exit::usage, "it is a {}, and no pointer, so it cannot take '{}'; give a number",
          type.name(), value.text);
-  const Expression expression = expand_late(value, parameter.name, draft);
+  const Expression expression =
+      expand_late(is_real(type.scalar) ? with_real_division(value) : value, parameter.name, draft);
   for (const std::int64_t step : {draft.plan.steps - 1, std::int64_t{0}})
     argument.bytes = encode(type, expression, [step](auto&) { return step; });
   if (!names_in(expression).empty()) argument.by_step = to_text(expression);

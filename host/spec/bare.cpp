@@ -69,8 +69,9 @@ class Completer {
       missing_.add(parameter);
     } else {
       const auto type = parse_element_type(parameter.type);
-      if (type && is_real(type->scalar)) bound->second = with_real_division(bound->second);
       add_variable(name);
+      // The default's kind says how a value is read.
+      if (type && is_real(type->scalar)) workload.variables.back().value.text = "0.0";
     }
   }
 
@@ -109,6 +110,14 @@ class Completer {
     Workload& workload = done_.workload;
     auto& outputs = workload.verify.outputs;
     const bool chosen = !outputs.empty();
+    for (const std::string& name : outputs) {
+      if (!has_reference && !workload.verify.expect.empty() &&
+          !workload.verify.expect.contains(name))
+        fail(Exit::usage,
+             "--outputs names {0}, but there is nothing to compare it with; add --expect {0}=FILE, "
+             "or --reference",
+             name);
+    }
     for (BufferSpec& buffer : workload.buffers) {
       const bool swapped = contains(workload.swap, buffer.name);
       if (!swapped && !contains(written_, buffer.name)) continue;

@@ -109,7 +109,10 @@ void check_fill_depth(const std::vector<Buffer>& buffers, const Expression& expr
 std::string random_fill(ElementType type, bool of_structs) {
   if (is_real(type.scalar)) return "random(-1, 1)";
   // Whatever floats lie in such bytes are finite, and below 1.
-  return of_structs ? "random(0, 64)" : "random(0, 128)";
+  if (of_structs) return "random(0, 64)";
+  if (type.scalar == Scalar::i8) return "random(-128, 128)";
+  // Wider integers are often indices or counts, which must stay small.
+  return type.scalar == Scalar::u8 ? "random(0, 256)" : "random(0, 128)";
 }
 
 void define_layout_names(const BufferSpec& spec, Scope& scope) {

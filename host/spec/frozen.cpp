@@ -130,6 +130,9 @@ Kernel freeze(const Setup& setup, const Draft& draft, const Program& code,
   for (const auto& [name, value] : draft.result.variables) {
     if (contains(draft.settable, name)) frozen.variables[name] = value.text();
   }
+  for (const auto& [name, value] : setup.bindings) {
+    if (draft.plan.buffers.empty()) frozen.variables[name] = value.text;
+  }
   if (code.route == Route::binary) {
     frozen.device = setup.device.name;
     frozen.platform = setup.device.platform;

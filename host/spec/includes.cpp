@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "model/program.hpp"
 
 namespace cldyno {
 namespace {
@@ -21,12 +22,13 @@ class IncludeReader {
       fail_at(path.string(), "includes are nested over {} deep, which is the limit",
               max_include_depth);
     whole.text += source + "\n";
+    if (source.find("__has_include") != std::string::npos) whole.complete = false;
     for (const std::string& line : lines_of(source)) {
       const auto hash = line.find('#');
       if (hash == std::string::npos) continue;
       const std::string directive = trimmed(line.substr(hash + 1));
-      if (!directive.starts_with("include")) continue;
-      const std::string rest = trimmed(directive.substr(7));
+      if (!directive.starts_with("include") && !directive.starts_with("import")) continue;
+      const std::string rest = trimmed(directive.substr(directive.starts_with("import") ? 6 : 7));
       if (rest.starts_with('"') || rest.starts_with('<')) {
         follow(rest.substr(1, rest.find_first_of("\">", 1) - 1), path.parent_path(), depth);
       } else if (trimmed(line.substr(0, hash)).empty()) {
@@ -58,17 +60,12 @@ class IncludeReader {
 
 WholeSource source_with_includes(const std::string& source, const std::string& path,
                                  std::vector<std::string> folders, const std::string& options) {
-  const auto words = words_of(options);
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i].starts_with("-I"))
-      folders.push_back(words[i] == "-I" && i + 1 < words.size() ? words[i + 1]
-                                                                 : words[i].substr(2));
-  }
-  append(folders, {std::filesystem::path(path).parent_path().string(), "."});
+  const auto words = words_of(take_include_folders(options, folders));
+  folders.push_back(std::filesystem::path(path).parent_path());
   IncludeReader reader(folders);
   reader.add(source, path, 0);
   const auto unfollowed = [](const std::string& word) {
-    return word.starts_with("-i") || contains(word, '"');
+    return word.starts_with("-i") || word.find_first_of("\"'") != std::string::npos;
   };
   if (std::ranges::any_of(words, unfollowed)) reader.whole.complete = false;
   return reader.whole;

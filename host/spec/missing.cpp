@@ -23,12 +23,21 @@ void MissingValues::check_geometry(const LaunchStep& step, const Launch& launch,
   if (global_.empty()) global_ = launch.global;
   if (local_.empty()) local_ = launch.local;
   for (const auto* sizes : {&step.global, &step.local}) {
-    for (const Formula& size : *sizes) {
-      for (const std::string& name : names_used_by(size)) {
-        if (is_identifier(name) && name != "step" && !scope.has(name) && !contains(in_sizes_, name))
-          in_sizes_.push_back(name);
-      }
-    }
+    for (const Formula& size : *sizes) check_names(size, scope);
+  }
+}
+
+void MissingValues::check_defines(const LaunchSpec& launch, const Scope& scope) {
+  for (const auto& [name, value] : launch.defines) {
+    if (!setup_.flags.defines.contains(name)) check_names(value, scope);
+  }
+  for (const Formula& condition : launch.require) check_names(condition, scope);
+}
+
+void MissingValues::check_names(const Formula& formula, const Scope& scope) {
+  for (const std::string& name : names_used_by(formula)) {
+    if (is_identifier(name) && name != "step" && !scope.has(name) && !contains(in_sizes_, name))
+      in_sizes_.push_back(name);
   }
 }
 
@@ -57,8 +66,12 @@ void MissingValues::refuse() const {
   }
   for (const std::string& name : in_sizes_) {
     if (find_named(parameters_, name) != nullptr) continue;
-    needs.push_back(name + " (in the geometry)");
-    command += fmt::format(" {}={}", name, example_size);
+    needs.push_back(name + " (in an expression)");
+    const auto& code = setup_.kernel.precompiled;
+    command +=
+        fmt::format(" {}={}", name,
+                    code && code->variables.contains(name) ? shell_word(code->variables.at(name))
+                                                           : std::to_string(example_size));
   }
   if (lacks_global_) {
     needs.emplace_back("--global");

@@ -48,7 +48,8 @@ std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Progra
       kernel.precompiled && kernel.source.empty() ? kernel.precompiled->payload : whole.text);
   program.hash_complete = whole.complete;
   // A driver's cache goes by the options, and would miss a file that has only been moved.
-  if (!mentions(kernel.source, "include") && whole.complete) program.include_folders.clear();
+  if (whole.text == kernel.source + "\n" && !mentions(kernel.source, "include") && whole.complete)
+    program.include_folders.clear();
   return whole.text;
 }
 
@@ -84,7 +85,16 @@ void resolve_parameters(const Setup& setup, Draft& draft) {
   draft.result.flush_denormals = program.flush_denormals = draft.launch.denormals != "keep";
   draft.result.defines = program.defines;
   if (!setup.kernel.is_opencl()) return;
-  attach_source(setup.kernel, draft.launch, program);
+  const std::string text = attach_source(setup.kernel, draft.launch, program) + program.options;
+  // Pasted tokens can spell any name, and one define can name another.
+
+  for (const std::string& name : program.hash_complete&& text.find("##") == std::string::npos
+                                     ? keys_of(program.defines)
+                                     : std::vector<std::string>()) {
+    const auto names_it = [&](const auto& other) { return mentions(other.second, name); };
+    if (!mentions(text, name) && std::ranges::none_of(program.defines, names_it))
+      draft.unread.push_back(name);
+  }
   draft.result.build_options = program.options;
   draft.result.source_hash = program.source_hash;
 }

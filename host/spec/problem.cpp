@@ -6,6 +6,7 @@
 #include "spec/buffers.hpp"
 #include "spec/input_files.hpp"
 #include "spec/kernel_file.hpp"
+#include "spec/missing.hpp"
 #include "spec/variables.hpp"
 
 namespace cldyno {
@@ -80,6 +81,9 @@ void resolve_open_problem(const Setup& setup, Draft& draft) {
     draft.result.inputs[name] = value.text;
   }
   if (setup.steps) draft.result.flags["steps"] = setup.steps.text;
+  MissingValues missing(setup);
+  missing.check_defines(draft.launch, draft.scope);
+  missing.refuse();
 }
 
 void check_swap(const Workload& workload, const Plan& plan) {

@@ -120,6 +120,13 @@ std::vector<Entry> choose_reference_entries(const std::vector<Signature>& signat
   for (Launch& launch : launches) {
     if (launch.program == 0 && launch.entry.empty() && own.front().size() > 1)
       launch.entry = draft.plan.launches.front().entry;
+    if (launch.program != 0 || own.front().size() < 2 ||
+        find_named(own.front(), launch.entry) != nullptr)
+      continue;
+    fail(Exit::usage,
+         "the reference {} has no kernel '{}'; say which of its own to run in a header, as in /* "
+         "cldyno, entry = [\"{}\"], */ on three lines",
+         reference.setup.kernel.path, launch.entry, join(names_of(own.front()), "\", \""));
   }
   return choose_entries(reference.setup, own, reference.draft);
 }

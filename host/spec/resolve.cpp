@@ -50,6 +50,7 @@ void describe(const Workload& workload, const Setup& setup, Result& result) {
   result.cold_caches = setup.cold_caches;
   if (setup.cold_caches) result.flags["caches"] = "cold";
   result.preset = setup.preset;
+  result.tuned = setup.tuned;
   result.build_options = setup.flags.build_options;
   if (setup.kernel.precompiled) {
     result.route = setup.kernel.precompiled->route;

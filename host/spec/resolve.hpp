@@ -30,8 +30,9 @@ struct Setup {
   LaunchSpec flags;
   LaunchSpec
       first;  // the header and flags of the command's first row, which a reference may borrow
-  bool only_compiles = false;  // then no geometry is needed
-  std::string command;         // as typed, for a message that completes it
+  std::vector<std::string> tuned;  // those of the flags' defines that come from the store
+  bool only_compiles = false;      // then no geometry is needed
+  std::string command;             // as typed, for a message that completes it
   VerifyMode verify = VerifyMode::quick;
   std::vector<Save> saves;
   double timeout_seconds = 60;
@@ -52,7 +53,8 @@ struct Draft {
   LaunchSpec launch;
   std::vector<LaunchStep> steps;  // for each of the plan's launches, with its geometry filled in
   Bindings late;                  // variables that only an argument can take, being no one number
-  std::vector<std::string> settable;          // variables that are not derived from others
+  std::vector<std::string> settable;  // variables that are not derived from others
+  std::vector<std::string> unread;    // defines that only expressions use, and not the source
   std::shared_ptr<ReferenceDraft> reference;  // if that is a kernel file
   std::vector<std::string> notices;
 };

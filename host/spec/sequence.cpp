@@ -48,6 +48,22 @@ const Entry& choose_entry(const Program& program, const Signature& entries,
        suggestion(name, names_of(entries)));
 }
 
+// A payload may not tell signs, nor what a pointer is really to.
+void check_agrees(const Parameter& given, const Parameter& known) {
+  const ElementType type = element_type({given.type, "--arguments"});
+  const auto known_type = parse_element_type(known.type);
+  const bool by_value = given.space == Parameter::Space::value;
+  if (known.type.empty() || (by_value == (known.space == Parameter::Space::value) &&
+                             (!by_value || !known_type ||
+                              (known_type->bytes() == type.bytes() &&
+                               is_real(known_type->scalar) == is_real(type.scalar)))))
+    return;
+  fail(Exit::usage,
+       "--arguments: {} is a {}{} in the code, not a {}{}; correct the type or the order",
+       given.name, known.type, known.space == Parameter::Space::value ? "" : "*", given.type,
+       by_value ? "" : "*");
+}
+
 // NAME, or NAME:TYPE with a type such as int, float*, const float* or local float*.
 void name_parameter(const std::string& text, const Plan& plan, Parameter& parameter) {
   const auto colon = text.find(':');
@@ -64,8 +80,9 @@ void name_parameter(const std::string& text, const Plan& plan, Parameter& parame
     if (has("constant")) space = Parameter::Space::constant;
     if (has("local")) space = Parameter::Space::local;
     const bool is_const = has("const");
-    parameter = declared_parameter(parameter.name, join(words, " "), space, is_const);
-    element_type({parameter.type, "--arguments"});
+    const Parameter given = declared_parameter(parameter.name, join(words, " "), space, is_const);
+    check_agrees(given, parameter);
+    parameter = given;
   } else if (const Buffer* buffer = find_named(plan.buffers, parameter.name);
              buffer != nullptr && parameter.type.empty()) {
     parameter = {parameter.name, buffer->type.name(), Parameter::Space::global};
@@ -80,6 +97,10 @@ void name_parameter(const std::string& text, const Plan& plan, Parameter& parame
 void name_parameters(const Kernel& kernel, const Plan& plan, Entry& entry) {
   const auto& order = kernel.argument_order;
   if (order.empty() && !contains(names_of(entry.parameters), "")) return;
+  if (order.empty() && !kernel.source.empty())
+    fail(Exit::usage,
+         "the file of --source has no kernel {}; give the one that {} was compiled from",
+         entry.name, kernel.path);
   if (order.size() != entry.parameters.size()) {
     fail(Exit::usage,
          "{} takes {}, {}; give {}--arguments NAME,NAME:TYPE,... in their order, or --source "

@@ -29,6 +29,7 @@ class ProgramBuilder {
 
   void build() {
     const Route route = index_ == 0 ? row_.draft.result.route : wanted_.route;
+    if (index_ == 0 && row_.prebuilt) return adopt(*row_.prebuilt);
     if (wanted_.route != Route::source) return load();
     if (route > Route::binary) return translate(route);
     const BuildCache cache(wanted_, row_.setup.device);
@@ -53,6 +54,13 @@ class ProgramBuilder {
     const auto& reference = row_.draft.reference;
     if (!reference || index_ < reference->first_program)
       row_.first_result_seconds += outcome.build_seconds + load_seconds;
+  }
+
+  void adopt(const Outcome& compiled) {
+    finish(compiled);
+    row_.signatures.front() = compiled.entries;
+    row_.code.front() =
+        precompiled(wanted_, Route::binary, compiled.binary.payload, compiled.entries);
   }
 
   void load() {
@@ -144,7 +152,10 @@ void build_row(Study& study, Row& row) {
     const auto provisional = row.draft.plan.programs;
     planning([&] { complete_row(row); });
     // A define may follow a value that has turned out to be a float.
-    if (row.alive() && row.draft.plan.programs != provisional) build_programs(study, row);
+    if (row.alive() && row.draft.plan.programs != provisional) {
+      row.prebuilt.reset();
+      build_programs(study, row);
+    }
   }
   planning([&] { resolve_launch(*row.workload, row.setup, row.signatures, row.draft); });
   if (!row.alive() || row.setup.route != "binary") return;

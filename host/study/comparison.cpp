@@ -9,7 +9,6 @@
 #include "spec/workload_writer.hpp"
 #include "study/building.hpp"
 #include "study/routes.hpp"
-#include "study/schedule.hpp"
 
 namespace cldyno {
 namespace {
@@ -79,9 +78,8 @@ void verify_row(Study& study, Row& row) {
   row.step_seconds = outcome.step_seconds;
 }
 
-void sample_rows(Study& study, const Group& group, std::int64_t& rounds_done,
+void sample_rows(Study& study, const Schedule& schedule, std::int64_t& rounds_done,
                  const std::function<void()>& after_round) {
-  const Schedule schedule(study.request, group);
   for (std::int64_t round = 0; round < schedule.rounds(); ++round, ++rounds_done) {
     study.stage = fmt::format("round {}/{}", round + 1, schedule.rounds());
     for (Row* row : schedule.order(round)) {
@@ -115,7 +113,7 @@ Report run_comparison(const Request& request, Runner& runner, const Observer& ob
       show_place(study, *row, rows);
       verify_row(study, *row);
     }
-    sample_rows(study, group, rounds_done, [&] {
+    sample_rows(study, Schedule(request, group), rounds_done, [&] {
       if (observer.on_round)
         study.timed("report", [&] { observer.on_round(report_of(study, rows, false)); });
     });

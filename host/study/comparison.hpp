@@ -1,7 +1,7 @@
 // `run` and `compare`: build every row, verify every row, then sample them in turns.
 #pragma once
 
-#include "study/groups.hpp"
+#include "study/schedule.hpp"
 #include "study/study.hpp"
 
 namespace cldyno {
@@ -14,7 +14,7 @@ Report run_comparison(const Request& request, Runner& runner, const Observer& ob
 std::vector<Row> prepare_rows(Study& study);
 void verify_row(Study& study, Row& row);
 // Calls `after_round` after each. `rounds_done` numbers the rounds across groups.
-void sample_rows(Study& study, const Group& group, std::int64_t& rounds_done,
+void sample_rows(Study& study, const Schedule& schedule, std::int64_t& rounds_done,
                  const std::function<void()>& after_round);
 
 // The first failed row's code. An unsupported row counts only if no row ran.

@@ -22,14 +22,14 @@ bool matches(const Device& device, const std::string& choice) {
 
 }  // namespace
 
-Device choose_device(const Inventory& inventory, const std::string& choice) {
+Device choose_device(const Inventory& inventory, const std::string& choice, std::size_t seat) {
   const std::vector<std::string> wanted = choice == "best"
                                               ? std::vector<std::string>{"gpu", "cpu", "openmp"}
                                               : std::vector{lowercase(choice)};
   for (const std::string& each : wanted) {
-    for (const Device& device : inventory.devices) {
-      if (matches(device, each)) return device;
-    }
+    std::vector<Device> found = inventory.devices;
+    std::erase_if(found, [&](const Device& device) { return !matches(device, each); });
+    if (!found.empty()) return found[seat % found.size()];
   }
   std::string message =
       fmt::format("no device matches '{}'; choose one of these by number:", choice);

@@ -9,7 +9,8 @@
 namespace cldyno {
 
 // `best`, `gpu`, `cpu`, `accelerator`, `openmp`, an index, or part of a name.
-Device choose_device(const Inventory& inventory, const std::string& choice);
+// `seat` counts round those that match.
+Device choose_device(const Inventory& inventory, const std::string& choice, std::size_t seat = 0);
 // Every device but simulators.
 std::vector<Device> real_devices(const Inventory& inventory);
 

@@ -41,6 +41,20 @@ void warn_of_noise(Report& report) {
                   counted(static_cast<std::size_t>(count), "row"), 100 * noisy_spread));
 }
 
+std::optional<double> share_of_limit(const Measurement& measurement, const Row& row,
+                                     const std::vector<Row>& rows) {
+  double limit = 0;
+  for (const std::size_t index : row.limits) {
+    if (const auto bound = measure_row(rows[index])) {
+      limit = std::max(limit, bound->rates.bytes_per_second.value_or(0));
+    }
+  }
+  if (limit == 0 || !measurement.rates.bytes_per_second) return std::nullopt;
+  return *measurement.rates.bytes_per_second / limit;
+}
+
+}  // namespace
+
 std::optional<Measurement> measure_row(const Row& row) {
   Measurement result;
   result.samples = column(row, &Timing::kernel);
@@ -73,20 +87,6 @@ std::optional<Measurement> measure_row(const Row& row) {
   result.rates = {rate(work.items), rate(work.flops), rate(work.bytes)};
   return result;
 }
-
-std::optional<double> share_of_limit(const Measurement& measurement, const Row& row,
-                                     const std::vector<Row>& rows) {
-  double limit = 0;
-  for (const std::size_t index : row.limits) {
-    if (const auto bound = measure_row(rows[index])) {
-      limit = std::max(limit, bound->rates.bytes_per_second.value_or(0));
-    }
-  }
-  if (limit == 0 || !measurement.rates.bytes_per_second) return std::nullopt;
-  return *measurement.rates.bytes_per_second / limit;
-}
-
-}  // namespace
 
 void add_results(const std::vector<Row>& rows, Report& report) {
   for (const Row& row : rows) {

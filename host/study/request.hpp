@@ -21,7 +21,7 @@ struct Request {
   std::vector<std::string> types;
   std::string workload, arguments, source;
   std::string routes;
-  bool no_cache = false;
+  bool no_cache = false, no_tuned = false;
   std::vector<std::string> require, defines, include_folders, build_options;
   std::string threads, partition, buffers, queue, chunks;
   std::string denormals;
@@ -32,6 +32,10 @@ struct Request {
   std::string write_workload;
   std::string emit, output;
   bool raw = false;
+  std::string search_budget, replay;
+  std::int64_t seed = 1;
+  bool restart = false;
+  std::size_t seat = 0;  // among the ranks on this machine, which take the matching devices in turn
   std::vector<std::string> saves;
   std::string slice;
 

@@ -7,6 +7,7 @@
 #include "study/device_choice.hpp"
 #include "study/sweep.hpp"
 #include "study/target.hpp"
+#include "study/tuned_store.hpp"
 
 namespace cldyno {
 namespace {
@@ -43,6 +44,7 @@ class RowMaker {
         row.setup = std::move(variant.setup);
         row.setup.device = devices[i];
         row.draft.result.label = variant.label;
+        add_standing_flags(row);
         if (const auto& code = kernels[i].precompiled)
           row.draft.result.label = trimmed(name_of(code->route) + " " + variant.label);
         row.setup.first = merge(rows.front().setup.kernel.launch, rows.front().setup.flags);
@@ -55,6 +57,25 @@ class RowMaker {
   }
 
  private:
+  // Under what was typed lie the stored winner's values, and under those the flags of the files.
+  void add_standing_flags(Row& row) {
+    Setup& setup = row.setup;
+    const Bindings typed = setup.flags.defines;
+    setup.flags = merge(merge(workload_->flags, setup.kernel.flags), setup.flags);
+    if (request_.no_tuned || setup.kernel.precompiled) return;
+    std::map<std::string, std::string> used;
+    for (const auto& [name, value] : TunedStore(*workload_, setup).find(notices_)) {
+      if (typed.contains(name)) continue;
+      setup.flags.defines[name] = value;
+      used[name] = value.text;
+    }
+    if (used.empty()) return;
+    setup.tuned = keys_of(used);
+    notices_.push_back(fmt::format("{} on {} uses the tuned values {}; --no-tuned ignores them",
+                                   setup.kernel.name, setup.device.name,
+                                   join(assignments(used), " ")));
+  }
+
   std::vector<Device> choose_devices(Runner& runner) {
     const bool only_openmp =
         request_.devices.empty()
@@ -68,7 +89,7 @@ class RowMaker {
     }
     std::vector<Device> devices;
     for (const std::string& choice : request_.devices) {
-      const Device device = choose_device(inventory, choice);
+      const Device device = choose_device(inventory, choice, request_.seat);
       if (std::ranges::count(devices, device.index, &Device::index) == 0) devices.push_back(device);
     }
     return devices;
@@ -76,7 +97,8 @@ class RowMaker {
 
   // Precompiled code goes to the best device that can load it.
   [[nodiscard]] Device best_device(const Inventory& inventory) const {
-    if (named_.empty() || !named_.front().precompiled) return choose_device(inventory, "best");
+    if (named_.empty() || !named_.front().precompiled)
+      return choose_device(inventory, "best", request_.seat);
     Inventory able{real_devices(inventory), {}};
     std::erase_if(able.devices, [&](const Device& device) {
       return !device.is_opencl() || !is_made_for(*named_.front().precompiled, device);

@@ -19,6 +19,7 @@ struct Row {
   // The plan's programs as the driver gets them: from the cache, or by another route.
   std::vector<Program> code;
   std::vector<Signature> signatures;
+  std::optional<Outcome> prebuilt;         // the first program, if another worker has compiled it
   std::vector<std::string> unused, known;  // as in Completion
   bool is_limit = false;                   // added by --limit
   std::vector<std::size_t> limits;         // the limit rows that go with this one

@@ -180,8 +180,8 @@ void check_axes(const Request& request, const std::vector<Axis>& axes) {
            axis.name);
     }
     if (request.single && axis.values.size() > 1) {
-      fail(Exit::usage, "{} has {} values, and run takes one; use compare to sweep them", axis.name,
-           axis.values.size());
+      fail(Exit::usage, "{} has {} values, and {} takes one; use compare to sweep them", axis.name,
+           axis.values.size(), request.words.empty() ? "run" : request.words.front());
     }
     count *= axis.values.size();
     if (count > max_variants) {
@@ -216,8 +216,6 @@ std::vector<Variant> sweep(const Request& request, const Workload& workload, con
     }
     variants = std::move(wider);
   }
-  for (Variant& variant : variants)
-    variant.setup.flags = merge(merge(workload.flags, kernel.flags), variant.setup.flags);
   return variants;
 }
 

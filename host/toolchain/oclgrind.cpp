@@ -19,14 +19,15 @@ std::int64_t number_after(const std::string& line, std::string_view prefix, int 
   return value;
 }
 
-// An address is a buffer's number, then 48 bits of offset.
+// An address is a buffer's number, then 48 bits of offset, or in private memory 32.
 std::string memory_in(const std::string& heading) {
   const auto words = words_of(heading);
   const auto memory = std::ranges::find(words, "memory");
   if (memory == words.begin() || memory == words.end()) return {};
+  const int shift = *(memory - 1) == "private" ? 32 : 16;
   const auto offset = static_cast<std::int64_t>(
-                          static_cast<std::uint64_t>(number_after(heading, "0x", 16)) << 16) >>
-                      16;
+                          static_cast<std::uint64_t>(number_after(heading, "0x", 16)) << shift) >>
+                      shift;
   return fmt::format(" at byte {} of a {} {}", offset, *(memory - 1),
                      *(memory - 1) == "global" ? "buffer" : "array");
 }
@@ -95,6 +96,8 @@ std::vector<Fault> faults_in_log(const std::string& log) {
   }
   std::map<std::tuple<std::string, std::int64_t, std::string>, Fault> distinct;
   for (const Fault& fault : reports) {
+    // Copying a struct with padding does this. What is done with the copy is reported in its turn.
+    if (fault.kind == "uninitialised" && fault.message.ends_with("private array")) continue;
     const auto [known, is_new] =
         distinct.try_emplace({fault.place.file, fault.place.line, fault.kind}, fault);
     if (!is_new) ++known->second.reports;

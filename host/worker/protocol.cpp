@@ -51,7 +51,8 @@ WIRE(Chunk, launches, extents)
 WIRE(Check, name, steps, buffers, expected)
 WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
-     reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds)
+     reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
+     patience_seconds, reference_buffers)
 WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite)
 WIRE(Phase, name, seconds)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, round_trip, upload, download)

@@ -11,7 +11,12 @@ namespace cldyno {
 namespace {
 
 std::map<std::string, std::string> cache_variables(const std::string& folder) {
-  if (folder.empty()) return {};
+  if (folder.empty()) {
+    // A build changes the current folder.
+    const char* chosen = std::getenv("POCL_CACHE_DIR");
+    if (chosen == nullptr || *chosen == '\0') return {};
+    return {{"POCL_CACHE_DIR", std::filesystem::absolute(chosen)}};
+  }
   std::map<std::string, std::string> variables{{"POCL_KERNEL_CACHE", "1"},
                                                {"CUDA_CACHE_DISABLE", "0"}};
   for (const char* name : {"POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR", "cl_cache_dir",

@@ -27,6 +27,9 @@ TEST_CASE("every scalar type, and vectors of each length, by value") {
   CHECK(shell.result(run + "e=-2e9 --save out=out.npy")["steps"] == 1);
   CHECK(shell.read_array("out.npy") ==
         Values{-128, 255, -3, 65535, -2e9, 4e9, -5e9, 254, 0.5, 0.1, 1, 510, 0.25, 9, 8, -1, 7, 8});
+  CHECK(shell.result(replaced(run, "j=0.1", "j=2") +
+                     "e=1 --write-workload all.toml")["variables"]["j"] == 2);
+  CHECK(shell.result("run all.toml j=1/4" + on_cpu)["variables"]["j"] == 0.25);
   shell.refuses(run + "e=1.5", 2, {"argument 'e'", "1.5 does not fit the type int"});
   shell.refuses(run + "e=3e9", 2, {"3000000000 does not fit the type int"});
   shell.refuses(run + "'e=(1,2)'", 2, {"int takes 1 value, not 2"});

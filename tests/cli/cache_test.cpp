@@ -43,6 +43,10 @@ TEST_CASE("a source whose includes cannot be followed is not cached") {
   shell.write("one.cl", replaced(shell.read("one.cl"), "#include <value.h>",
                                  "#define NAME <value.h>\n#include NAME"));
   CHECK(shell.outcome() == "off 1");
+  shell.write(
+      "one.cl",
+      "__kernel void one(__global int* a) {\n#if __has_include(<value.h>)\n*a = 500;\n#endif\n}");
+  CHECK(shell.outcome() == "off 500");
 }
 
 TEST_CASE("a damaged entry is built again, with a notice") {

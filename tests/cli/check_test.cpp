@@ -13,7 +13,7 @@ TEST_CASE("each fault is reported once for its line, in the user's file") {
   shell.write("my kernels/k.cl", R"(#include "peek.h"
     __kernel void k(__global float* a, __global float* b, __global float* c) {
       const int i = get_global_id(0);
-      __local float unset[8];
+      __local float unset[8]; struct { float3 padded; float x; } one = {0, 1}, copy = one;
       b[i + 1] = peek(a, i);
       c[0] = i;
       a[i + 16] = unset[i % 8];

@@ -77,6 +77,32 @@ TEST_CASE("NaN agrees only with the reference's NaN, and gets a notice") {
   shell.refuses(run + "--reference plain.cl --tolerance 1e9", 1, {"nan"});
 }
 
+TEST_CASE("neither a marker, nor an integer in a struct, nor a header elsewhere hides a fault") {
+  const Verifying shell;
+  const std::string run = shell.with("out[i] = i == 0 ? FLT_MAX : 0;");
+  shell.write("marks.cl", replaced(plain, "2 * in[i]", "i == 0 ? FLT_MAX : in[i]"));
+  shell.refuses(run + "--reference marks.cl", 1, {"63 of 64 values"});
+
+  const std::string tagged =
+      "#include \"id.h\"\ntypedef struct { float x; int id; } S;\n__kernel void k(__global S* s) { "
+      "s->x = 1; s->id = ID; }";
+  shell.write("new.cl", tagged);
+  shell.write("id.h", "#define ID 2");
+  shell.write("old/old.cl", tagged);
+  shell.write("old/id.h", "#define ID 1");
+  shell.refuses("run new.cl --global 1 --type s=float --reference old/old.cl --device cpu", 1,
+                {"s[0, 1] is 2.80259693e-45"});
+}
+
+TEST_CASE("a reference that covers too little is pointed out") {
+  const Verifying shell;
+  const std::string run = replaced(shell.with("vstore2(2 * vload2(i, in), i, out);"),
+                                   "zeros:n --global n", "random:n --global n/2");
+  shell.refuses(run + "--reference plain.cl", 1, {"left 32 values as they were"});
+  shell.refuses(replaced(run, "k.cl", "plain.cl") + "--reference plain.cl --samples 1", 0,
+                {"neither kernel changed 32 of the 64"});
+}
+
 TEST_CASE("an expected file may have another type, order and shape") {
   const Shell shell;
   shell.write("k.cl", "__kernel void k(__global float* a) { a[get_global_id(0)] += 1; }");

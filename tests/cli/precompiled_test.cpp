@@ -98,6 +98,7 @@ TEST_CASE("what contradicts a precompiled file is refused") {
   const Compiling shell;
   shell.compile("--emit binary --device cpu");
   const std::string run = "run scale.clb shift=1 extra=zeros --device cpu ";
+  shell.refuses(run, 2, {"needs n", " n=8"});
   shell.refuses(run + "n=16", 2, {"N=8 frozen", "N=16, from n", "compile scale.cl again"});
   shell.refuses(run + "n=8 -D W=2", 2, {"W=4 frozen"});
   shell.refuses(run + "n=8 -D OTHER", 2, {"compiled without OTHER"});
@@ -154,6 +155,7 @@ TEST_CASE("a bare payload takes its arguments from its source, or from their ord
     CHECK(shell.result(run + "'out:int*,by:short'")["status"] == "unverified");
     CHECK(shell.output() == std::vector<double>{-2, -1, 0});
     shell.refuses(run + "out", 2, {"takes 2 arguments, not 1"});
+    if (route == "spirv") shell.refuses(run + "out,by:float", 2, {"by is a short in the code"});
   }
 }
 

@@ -20,20 +20,24 @@ void for_each_source(
 }
 
 TEST_CASE("a folder includes only the folders that it may use") {
-  const std::map<std::string, std::string> allowed{{"base", ""},
-                                                   {"model", ""},
-                                                   {"formats", "model"},
-                                                   {"fills", "model formats"},
-                                                   {"spec", "model formats fills"},
-                                                   {"opencl", "model"},
-                                                   {"native", "model fills"},
-                                                   {"analysis", "model"},
-                                                   {"measure", "model formats fills"},
-                                                   {"toolchain", "model"},
-                                                   {"study", "model spec analysis toolchain"},
-                                                   {"render", "model"},
-                                                   {"worker", "model opencl native measure"},
-                                                   {"cli", "model spec study render worker"}};
+  const std::map<std::string, std::string> allowed{
+      {"base", ""},
+      {"model", ""},
+      {"formats", "model"},
+      {"fills", "model formats"},
+      {"spec", "model formats fills"},
+      {"opencl", "model"},
+      {"native", "model fills"},
+      {"analysis", "model"},
+      {"measure", "model formats fills"},
+      {"toolchain", "model"},
+      {"study", "model spec analysis toolchain"},
+      {"render", "model"},
+      {"json", "model"},
+      {"mpi", ""},
+      {"tuning", "model spec analysis study json"},
+      {"worker", "model opencl native measure mpi"},
+      {"cli", "model spec study tuning render json worker"}};
   const std::regex include("#include \"(\\w+)/");
   for_each_source([&](const std::string& folder, const std::string& text) {
     for (std::sregex_iterator match(text.begin(), text.end(), include), end; match != end;

@@ -1,0 +1,117 @@
+#include "json/json.hpp"
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "json/result.hpp"
+
+namespace cldyno {
+
+static void describe_schema(Fields& fields) {
+  constexpr int current = 1;
+  int schema = fields.reading ? 0 : current;
+  fields("schema", schema);
+  if (schema == 0)
+    fail(Exit::usage, "it has no 'schema', so it is no result of cldyno's; write one with --json");
+  if (schema != current)
+    fail(Exit::usage, "it has schema {}, and this cldyno reads {}; use a newer cldyno", schema,
+         current);
+}
+
+static void describe(Fields& fields, Phase& phase) {
+  fields("name", phase.name);
+  fields("seconds", phase.seconds);
+  fields("result", phase.result);
+}
+
+static void describe(Fields& fields, Search& search) {
+  fields("device", search.device);
+  fields("ranks", search.ranks);
+  fields("seed", search.seed);
+  fields("combinations", search.combinations);
+  fields("possible", search.possible);
+  fields("first_result", search.first_result);
+  fields("tried", search.tried);
+  fields("resumed", search.resumed);
+  fields("seconds", search.seconds);
+  fields("winner", search.winner);
+  fields("stored", search.stored);
+  fields("groups", search.groups);
+}
+
+static void describe(Fields& fields, Report& report) {
+  describe_schema(fields);
+  fields("version", report.version);
+  fields("started", report.started);
+  fields("command", report.command);
+  fields("complete", report.complete);
+  fields("wall_seconds", report.wall_seconds);
+  fields("phases", report.phases);
+  fields("results", report.results);
+  fields("limits", report.limits);
+  fields("notices", report.notices);
+  if (!fields.reading && report.searches.empty()) return;
+  fields("searches", report.searches);
+  if (fields.reading) return;
+  std::optional<std::map<std::string, std::string>> best;
+  if (const auto winner = report.searches.front().winner) best = report.results.at(*winner).params;
+  fields("best", best);
+}
+
+static void describe(Fields& fields, Trial& trial) {
+  describe_schema(fields);
+  fields("seconds", trial.seconds);
+  fields("result", trial.result);
+}
+
+static void describe(Fields& fields, Inventory& inventory) {
+  describe_schema(fields);
+  fields("devices", inventory.devices);
+  fields("notices", inventory.notices);
+}
+
+static void describe(Fields& fields, CodeSummary& summary) {
+  const auto by_width = [&](const std::string& key, std::map<std::int64_t, std::int64_t>& counts) {
+    fields.group(key, [&](Fields& widths) {
+      for (auto& [bits, count] : counts) widths(std::to_string(bits), count);
+    });
+  };
+  fields("entry", summary.entry);
+  fields.text_or_null("language", summary.language);
+  fields("instructions", summary.instructions);
+  by_width("arithmetic_bits", summary.arithmetic_bits);
+  by_width("access_bits", summary.access_bits);
+  fields("calls", summary.calls);
+  fields("spills", summary.spills);
+  fields("reloads", summary.reloads);
+  fields("spill_bytes", summary.spill_bytes);
+  fields("reload_bytes", summary.reload_bytes);
+  fields("registers", summary.registers);
+  fields("local_memory_bytes", summary.local_memory_bytes);
+}
+
+static void describe(Fields& fields, Compilation& compilation) {
+  describe_schema(fields);
+  fields("source", compilation.source);
+  fields.text_or_null("emit", compilation.kind);
+  fields("device", compilation.device);
+  fields("defines", compilation.defines);
+  auto entries = names_of(compilation.entries);
+  fields("entries", entries);
+  fields("code", compilation.summaries);
+}
+
+std::string render_json(const Report& report) { return json_text(json_of(report)); }
+std::string render_json(const Inventory& inventory) { return json_text(json_of(inventory)); }
+std::string render_json(const Compilation& compilation) { return json_text(json_of(compilation)); }
+
+Report load_report(const std::string& path) {
+  const std::string text = read_text(path);
+  return located(path, [&] { return parse_report(text); });
+}
+
+std::string json_line(const Trial& trial) { return json_text(json_of(trial), -1); }
+std::string json_line(const Report& report) { return json_text(json_of(report), -1); }
+Trial parse_trial(std::string_view line) { return parse_json<Trial>(line); }
+Report parse_report(std::string_view text) { return parse_json<Report>(text); }
+
+}  // namespace cldyno

@@ -1,0 +1,24 @@
+// Reports as JSON, and back. docs/results.md is the schema; a field is never renamed or removed.
+#pragma once
+
+#include "model/compilation.hpp"
+#include "model/report.hpp"
+
+namespace cldyno {
+
+std::string render_json(const Report& report);
+std::string render_json(const Inventory& inventory);
+std::string render_json(const Compilation& compilation);
+// The T4 format of auto-tuning results.
+std::string render_t4(const Report& report);
+
+// A mistake is an Error that names the file.
+Report load_report(const std::string& path);
+
+// On one line, as journals and the ranks of a search keep them.
+std::string json_line(const Trial& trial);
+std::string json_line(const Report& report);
+Trial parse_trial(std::string_view line);
+Report parse_report(std::string_view text);
+
+}  // namespace cldyno

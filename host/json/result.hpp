@@ -1,0 +1,12 @@
+// The JSON of a row, for the other files of this folder.
+#pragma once
+
+#include "json/fields.hpp"
+#include "model/report.hpp"
+
+namespace cldyno {
+
+void describe(Fields& fields, Device& device);
+void describe(Fields& fields, Result& result);
+
+}  // namespace cldyno

@@ -1,0 +1,37 @@
+#include "tuning/replay.hpp"
+
+#include "json/json.hpp"
+#include "tuning/budget.hpp"
+#include "tuning/trials.hpp"
+
+namespace cldyno {
+
+Report replay_search(const Space& space, const Request& request) {
+  const Report recorded = load_report(request.replay);
+  std::map<std::size_t, const Result*> by_point;
+  for (const Result& result : recorded.results) {
+    if (const auto point = space.find(result.label)) by_point.emplace(*point, &result);
+  }
+  if (by_point.size() != space.points().size()) {
+    fail(Exit::usage,
+         "{} has {} of the {} configurations; record all with the same command and --budget all",
+         request.replay, by_point.size(), space.points().size());
+  }
+  Report report;
+  Search& search = report.searches.emplace_back(describe_search(space, request));
+  GuidedSearch guide(space.points(), static_cast<std::uint64_t>(request.seed));
+  search.tried = std::min(parse_budget(request.search_budget).trials, by_point.size());
+  while (report.results.size() < search.tried) {
+    const std::size_t point = guide.ask(1).front();
+    Result& result = report.results.emplace_back(*by_point.at(point));
+    guide.tell(point, cost_of(result));
+    if (!result.measurement) continue;
+    result.measurement->rank = 0;
+    result.measurement->ties.clear();
+    if (!search.winner || cost_of(result) < cost_of(report.results[*search.winner]))
+      search.winner = report.results.size() - 1;
+  }
+  return report;
+}
+
+}  // namespace cldyno

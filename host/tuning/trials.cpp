@@ -1,0 +1,202 @@
+#include "tuning/trials.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "study/building.hpp"
+#include "study/comparison.hpp"
+#include "study/figures.hpp"
+
+namespace cldyno {
+namespace {
+
+// Each builder holds a context, which on a GPU costs some hundred MB.
+constexpr int max_lanes = 8;
+constexpr std::size_t trials_of_a_worker = 200;
+constexpr std::size_t max_groups = 8;
+constexpr double sample_seconds = 0.005;
+// A configuration that is this many times as slow as the best is dropped, after 1, 2, ... turns.
+constexpr std::array<double, 4> clear_loss{1.5, 1.2, 1.1, 0};
+
+std::size_t lanes_for(const Device& device) {
+  // The timing of a GPU needs a core that no builder disturbs.
+  return static_cast<std::size_t>(
+      std::clamp(usable_cores() - (device.type == DeviceType::cpu ? 0 : 1), 1, max_lanes));
+}
+
+bool lacks_reference(const Row& row) {
+  const VerifySpec& verify = row.workload->verify;
+  return !verify.reference && verify.expect.empty() && row.setup.verify != VerifyMode::off &&
+         row.setup.device.is_opencl();
+}
+
+double best_cost(const std::vector<Result>& results) {
+  double best = HUGE_VAL;
+  for (const Result& result : results) best = std::min(best, cost_of(result));
+  return best;
+}
+
+// The plan with another configuration as its reference; none if their outputs differ in size.
+std::optional<Plan> against_peer(Plan plan, const Plan& peer, std::int64_t steps) {
+  for (const Buffer& buffer : plan.buffers) {
+    if (buffer.written && !buffer.scratch && !contains(plan.outputs, buffer.name))
+      plan.outputs.push_back(buffer.name);
+  }
+  for (const std::string& name : plan.outputs) {
+    const Buffer& own = buffer_named(plan.buffers, name);
+    const Buffer* other = find_named(peer.buffers, name);
+    if (other == nullptr || other->type.scalar != own.type.scalar ||
+        count_of(other->file_shape()) != count_of(own.file_shape()))
+      return {};
+  }
+  plan.reference_buffers = peer.buffers;
+  plan.reference_launches = peer.launches;
+  for (Launch& launch : plan.reference_launches) launch.program += plan.programs.size();
+  append(plan.programs, peer.programs);
+  plan.checks = {{"run", steps, plan.buffers}};
+  return plan;
+}
+
+}  // namespace
+
+double cost_of(const Result& result) {
+  if (!result.measurement || result.measurement->samples.empty()) return HUGE_VAL;
+  const Measurement& measured = *result.measurement;
+  const double seconds = result.placement.round_trip ? measured.seconds.round_trip
+                                                     : std::ranges::min(measured.samples);
+  return seconds / static_cast<double>(measured.steps_timed);
+}
+
+Trials::Trials(Study& study, const Space& space, const RunnerFactory& make_runner)
+    : study_(study),
+      space_(space),
+      device_(space.row(0).setup.device),
+      compares_peers_(lacks_reference(space.row(0))),
+      lanes_(device_.is_opencl() ? lanes_for(device_) : 1),
+      builders_(make_runner, lanes_) {}
+
+// Larger batches keep the builders busy, and smaller ones let the search learn sooner.
+std::size_t Trials::batch_size(std::size_t done) const {
+  return device_.is_opencl() ? std::clamp<std::size_t>(done / (4 * lanes_), 1, 4) * lanes_ : 1;
+}
+
+Row Trials::resolved_row(std::size_t point) {
+  Row row = space_.row(point);
+  study_.timed("planning", [&] {
+    study_.resolving(row, [&] { resolve_program(*row.workload, row.setup, row.draft); });
+  });
+  return row;
+}
+
+void Trials::wait_for(const std::shared_future<Outcome>& build) {
+  study_.timed("build", [&] {
+    while (build.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready)
+      study_.observer.on_progress(study_.stage, {"build"});
+  });
+}
+
+void Trials::finish_building(Row& row, bool from_source) {
+  if (row.alive() && device_.is_opencl() && !from_source) {
+    const auto build = builders_.compile(row);
+    wait_for(build);
+    row.prebuilt = build.get();
+  }
+  build_row(study_, row);
+  if (!row.alive()) return;
+  first_.push_back(row);
+  check_bare_rows(first_);
+  first_.resize(1);
+}
+
+Row Trials::ready_row(std::size_t point, bool from_source) {
+  Row row = resolved_row(point);
+  finish_building(row, from_source);
+  return row;
+}
+
+void Trials::make(const std::vector<std::size_t>& points, const std::vector<Result>& earlier,
+                  const std::function<bool(const Result&)>& finished) {
+  std::vector<Row> rows;
+  std::vector<std::shared_future<Outcome>> builds;
+  for (const std::size_t point : points) {
+    const Row& row = rows.emplace_back(resolved_row(point));
+    if (row.alive() && device_.is_opencl()) builds.push_back(builders_.compile(row));
+  }
+  // Builds would disturb the timing of the cores that they run on.
+  if (device_.type == DeviceType::cpu)
+    std::ranges::for_each(builds, [&](const auto& build) { wait_for(build); });
+  for (Row& row : rows) {
+    if (++made_ % trials_of_a_worker == 0)
+      study_.timed("shut-down", [&] { study_.runner.release(); });
+    finish_building(row, false);
+    // A hang need not cost the whole timeout. The least leaves room for PoCL's compile at the
+    // launch.
+    const double best = best_cost(earlier);
+    const double patience = std::max(10.0, 100 * best);
+    if (patience < row.draft.plan.timeout_seconds) row.draft.plan.patience_seconds = patience;
+    verify(row, earlier);
+    if (row.alive()) sample(row, best);
+    row.draft.result.measurement = measure_row(row);
+    if (!finished(row.draft.result)) return;
+  }
+}
+
+void Trials::verify(Row& row, const std::vector<Result>& earlier) {
+  Result& result = row.draft.result;
+  std::vector<std::string> groups;
+  for (const Result& other : earlier) {
+    if (other.measurement && !other.agrees_with.empty() && !contains(groups, other.agrees_with))
+      groups.push_back(other.agrees_with);
+  }
+  groups.resize(std::min(groups.size(), max_groups));
+  for (const std::string& label : groups) {
+    if (!row.alive()) return;
+    if (!peers_.contains(label)) peers_[label] = ready_row(space_.find(label).value_or(0));
+    if (!verify_against(row, peers_[label])) continue;
+    if (row.alive()) result.agrees_with = label;
+    return;
+  }
+  verify_row(study_, row);
+  if (compares_peers_ && row.alive()) result.agrees_with = result.label;
+}
+
+bool Trials::verify_against(Row& row, const Row& peer) {
+  constexpr std::int64_t quick_steps = 10;
+  const Plan own = plan_of(row);
+  const auto plan = against_peer(
+      own, plan_of(peer),
+      row.setup.verify == VerifyMode::all ? own.steps : std::min(own.steps, quick_steps));
+  if (!plan || !peer.alive()) return false;
+  Job job{Job::Kind::verify, *plan};
+  job.plan.reference = peer.draft.result.label;
+  const Outcome outcome = study_.attempt(row, job);
+  if (!outcome.verdicts.empty() && outcome.verdicts.back().first_mismatch) return false;
+  if (!succeeded(outcome.status)) end_row(row, outcome.status, outcome.message);
+  row.first_result_seconds += outcome.first_launch_seconds;
+  row.step_seconds = outcome.step_seconds;
+  return true;
+}
+
+void Trials::sample(Row& row, double best) {
+  const Plan& plan = row.draft.plan;
+  const double fitting = std::ceil(sample_seconds / std::max(row.step_seconds, 1e-9));
+  row.steps = plan.placement.round_trip
+                  ? plan.steps
+                  : static_cast<std::int64_t>(std::min(fitting, static_cast<double>(plan.steps)));
+  if (plan.evict_bytes != 0) row.steps = 1;
+  const bool is_short = row.step_seconds * static_cast<double>(row.steps) < sample_seconds / 2;
+  const std::int64_t forced = study_.request.samples;
+  for (std::int64_t turn = 0; forced == 0 || turn < forced; ++turn) {
+    const Outcome outcome = study_.perform(
+        row, {Job::Kind::sample, {}, row.steps, false, is_short ? sample_seconds : 0});
+    if (!row.alive()) return;
+    row.rounds[turn] = outcome.samples;
+    row.draft.result.measurement = measure_row(row);
+    if (forced != 0) continue;
+    const double limit = clear_loss.at(static_cast<std::size_t>(turn));
+    if (limit == 0 || cost_of(row.draft.result) > limit * best) return;
+  }
+}
+
+}  // namespace cldyno

@@ -1,0 +1,205 @@
+#include "tuning/tuner.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+#include "study/tuned_store.hpp"
+#include "tuning/budget.hpp"
+#include "tuning/crew.hpp"
+#include "tuning/finals.hpp"
+#include "tuning/journal.hpp"
+#include "tuning/replay.hpp"
+
+namespace cldyno {
+namespace {
+
+// All members of a crew hold the same search, and so agree on the next trials without being told.
+class Tuner {
+ public:
+  Tuner(Study& study, const Space& space, const RunnerFactory& make_runner, Team& team)
+      : study_(study),
+        space_(space),
+        budget_(parse_budget(study.request.search_budget)),
+        crew_(team, space.key(), space.row(0).setup.device),
+        journal_(study, space.key(), team.rank()),
+        trials_(study, space, make_runner),
+        guide_(space.points(), static_cast<std::uint64_t>(study.request.seed)) {
+    if (crew_.shares_device())
+      study.note(
+          {"several ranks share one device, which disturbs the timing; start one rank for each "
+           "device"});
+  }
+
+  // The reports of all crews, with this one's first.
+  std::vector<Report> run() {
+    Search search = describe_search(space_, study_.request);
+    search.ranks = static_cast<std::int64_t>(crew_.size());
+    resume();
+    search.resumed = std::ssize(results_);
+    while (!round_.all_done) {
+      const auto points = next_points();
+      share(make(points), points.empty());
+    }
+    search.seconds = elapsed();
+    search.tried = results_.size();
+    trials_.stop_building();
+    if (crew_.place() == 0) hold_finals(study_, space_, trials_, results_, search);
+    Report own;
+    own.results = results_;
+    own.searches = {search};
+    std::vector<Report> reports;
+    study_.timed("waiting for ranks", [&] { reports = crew_.share(own); });
+    store(reports.front());
+    return reports;
+  }
+
+ private:
+  [[nodiscard]] double elapsed() const { return now_seconds() - start_; }
+
+  void resume() {
+    if (study_.request.restart) journal_.remove();
+    const auto earlier = journal_.read();
+    for (const Trial& trial : earlier) start_ = std::min(start_, now_seconds() - trial.seconds);
+    share(earlier, false);
+    if (results_.empty()) return;
+    study_.note({fmt::format("resuming after {}; --restart starts anew",
+                             counted(results_.size(), "trial"))});
+  }
+
+  void share(const std::vector<Trial>& own, bool done) {
+    study_.timed("waiting for ranks",
+                 [&] { round_ = crew_.share(own, elapsed(), trials_.batch_size(shared_), done); });
+    results_.resize(shared_);
+    for (const Trial& trial : round_.trials) {
+      const auto point = space_.find(trial.result.label);
+      if (!point || !tried_.insert(*point).second) continue;
+      guide_.tell(*point, cost_of(trial.result));
+      results_.push_back(trial.result);
+    }
+    shared_ = results_.size();
+  }
+
+  // For the whole crew.
+  std::vector<std::size_t> next_points() {
+    if (shared_ >= budget_.trials || (round_.seconds >= budget_.seconds && shared_ > 0)) return {};
+    // Ranks must compare their outputs with the same first configuration.
+    const bool needs_first = crew_.size() > 1 && trials_.compares_peers() &&
+                             std::ranges::none_of(results_, [](const Result& result) {
+                               return result.measurement.has_value();
+                             });
+    std::vector<std::size_t> points;
+    study_.timed("search", [&] {
+      points = guide_.ask(
+          needs_first ? 1 : std::min(round_.batch * crew_.size(), budget_.trials - shared_));
+    });
+    return points;
+  }
+
+  std::vector<Trial> make(const std::vector<std::size_t>& points) {
+    std::vector<std::size_t> own;
+    for (std::size_t i = crew_.place(); i < points.size(); i += crew_.size())
+      own.push_back(points[i]);
+    std::vector<Trial> made;
+    show_progress();
+    trials_.make(own, results_, [&](const Result& result) {
+      journal_.add(made.emplace_back(Trial{elapsed(), result}));
+      results_.push_back(result);
+      show_progress();
+      return elapsed() < budget_.seconds;
+    });
+    return made;
+  }
+
+  void show_progress() {
+    const std::size_t most = std::min(space_.points().size(), budget_.trials);
+    study_.stage = fmt::format("{}/{}", results_.size(), most);
+    const auto best = std::ranges::min_element(results_, {}, cost_of);
+    if (best == results_.end()) return;
+    const double pace = elapsed() / static_cast<double>(results_.size());
+    const double left =
+        std::min(budget_.seconds - elapsed(),
+                 pace * static_cast<double>(most - std::min(most, results_.size())));
+    study_.stage += fmt::format(", {:.0f} s left", std::max(0.0, left));
+    if (best->measurement)
+      study_.stage += fmt::format(", best {} at {},", format_seconds(cost_of(*best)), best->label);
+    study_.observer.on_progress(study_.stage, {"search"});
+  }
+
+  // On every rank, since each may be on another machine.
+  void store(Report& report) {
+    Search& search = report.searches.front();
+    if (search.winner) {
+      const Row row = space_.row(0);
+      try {
+        TunedStore(*row.workload, row.setup).store(report.results[*search.winner]);
+        search.stored = true;
+      } catch (const Error& error) {
+        study_.note({fmt::format("the winner is not stored, so give its values with -D: {}",
+                                 error.what())});
+      }
+    }
+    journal_.remove();
+  }
+
+  Study& study_;
+  const Space& space_;
+  Budget budget_;
+  Crew crew_;
+  Journal journal_;
+  Trials trials_;
+  GuidedSearch guide_;
+  double start_ = now_seconds();
+  Crew::Round round_;
+  std::vector<Result> results_;  // those that the crew has shared, then this member's newer ones
+  std::size_t shared_ = 0;
+  std::set<std::size_t> tried_;
+};
+
+// Each search's indices move by the results before it.
+void append_search(Report part, Report& report) {
+  const std::size_t shift = report.results.size();
+  Search search = part.searches.front();
+  search.first_result = shift;
+  if (search.winner) *search.winner += shift;
+  for (auto& group : search.groups)
+    std::ranges::for_each(group, [=](std::size_t& index) { index += shift; });
+  for (Result& result : part.results) {
+    if (result.measurement)
+      std::ranges::for_each(result.measurement->ties, [=](std::size_t& index) { index += shift; });
+  }
+  append(report.results, part.results);
+  report.searches.push_back(search);
+}
+
+}  // namespace
+
+Report run_tuning(Request request, const RunnerFactory& make_runner, Team& team,
+                  const Observer& observer) {
+  parse_budget(request.search_budget);  // a mistake in it should show at once
+  request.no_tuned = true;
+  request.seat = seat_in(team);
+  if (request.devices.size() > 1 && team.exchange("").size() == 1)
+    fail(Exit::usage,
+         "tune takes one --device for each rank; run it once for each, or under mpirun");
+  if (request.kernels.size() > 1)
+    fail(Exit::usage, "tune takes one --kernel; run it once for each");
+  if (request.devices.size() > 1)
+    request.devices = {request.devices[request.seat % request.devices.size()]};
+  const auto lists = take_lists(request);
+  const auto runner = make_runner();
+  Study study(request, *runner, observer);
+  Row base = study.wanted_rows().front();
+  std::optional<Space> space;
+  study.timed("planning", [&] { space.emplace(std::move(base), lists); });
+  const auto parts = request.replay.empty() ? Tuner(study, *space, make_runner, team).run()
+                                            : std::vector{replay_search(*space, request)};
+  study.timed("shut-down", [&] { runner->release(); });
+  Report report = study.report();
+  for (const Report& part : parts) append_search(part, report);
+  return report;
+}
+
+}  // namespace cldyno
