@@ -35,6 +35,7 @@ void Inputs::allocate(const Plan& plan) {
   if (key == allocated_) return;
   allocated_.clear();
   contents_.clear();
+  uploaded_.clear();
   monitor_.phase("allocation", [&] { executor_.allocate(plan); });
   allocated_ = key;
 }
@@ -70,12 +71,19 @@ void Inputs::restore(const std::vector<Buffer>& buffers, Purpose purpose) {
     if (!buffer.on_device || (buffer.write_only && purpose != Purpose::check)) continue;
     const std::string key = content_key(buffers, buffer.name);
     if (contents_[buffer.name] == key) continue;
+    contents_[buffer.name].clear();
+    if (monitor_.phase("upload", [&] { return executor_.put_back(buffer.name, key); })) {
+      contents_[buffer.name] = key;
+      continue;
+    }
     const auto fill = monitor_.phase(
         "fill", [&] { return source(buffers, buffer, key, purpose == Purpose::sample); });
     monitor_.phase("upload", [&] {
       executor_.write(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
         monitor_.phase("fill", [&] { fill(offset, piece); });
       });
+      // What is needed twice will be needed again.
+      if (!uploaded_.insert(key).second) executor_.keep(buffer.name, key);
     });
     contents_[buffer.name] = key;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "base/pages.hpp"
 #include "measure/monitor.hpp"
@@ -35,6 +36,7 @@ class Inputs {
   Monitor& monitor_;
   std::string allocated_;                        // which buffers exist
   std::map<std::string, std::string> contents_;  // the content keys of those that are unchanged
+  std::set<std::string> uploaded_;               // the keys that have been, since the allocation
   std::map<std::string, Pages> copies_;          // by content key
 };
 

@@ -34,6 +34,7 @@ struct Device {
   std::vector<Cache> caches;          // smallest first
   std::vector<std::string> features;  // "double", "out-of-order", "partition-equally", ...
 
+  [[nodiscard]] bool is_pocl() const { return platform.starts_with("Portable"); }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };
 

@@ -37,6 +37,11 @@ class Executor {
   virtual void allocate(const Plan& plan) = 0;
   virtual void write(const std::string& buffer, const Visitor& produce) = 0;
   virtual void read(const std::string& buffer, const Visitor& consume) = 0;
+  // A device with memory of its own may keep a copy of a buffer's contents there, under a key,
+  // which is far quicker to put back than an upload. Copies go with the buffers.
+  virtual void keep(const std::string& /*buffer*/, const std::string& /*key*/) {}
+  virtual bool put_back(const std::string& /*buffer*/, const std::string& /*key*/) { return false; }
+
   // What has been written to the guard zones since the buffer was allocated.
   virtual std::optional<Overrun> overrun(const std::string& buffer) = 0;
 

@@ -97,6 +97,35 @@ void DeviceMemory::write(const std::string& name, const Executor::Visitor& produ
   queue_.finish();
 }
 
+void DeviceMemory::keep(const std::string& name, const std::string& key) {
+  const Allocation& block = blocks_.at(name);
+  const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
+  cl_bool unified = CL_FALSE;
+  device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+  std::size_t used = block.bytes;
+  for (const auto& [other, each] : blocks_) used += each.bytes;
+  for (const auto& [other, copy] : copies_) used += copy.getInfo<CL_MEM_SIZE>();
+  if (block.with_guards() == nullptr || unified != CL_FALSE ||
+      used > device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 3)
+    return;
+  try {
+    const cl::Buffer copy(queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE, block.bytes);
+    queue_.enqueueCopyBuffer(block.handle, copy, 0, 0, block.bytes);
+    queue_.finish();
+    copies_[key] = copy;
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE) throw;
+    copies_.clear();  // other programs have the memory
+  }
+}
+
+bool DeviceMemory::put_back(const std::string& name, const std::string& key) {
+  if (!copies_.contains(key)) return false;
+  queue_.enqueueCopyBuffer(copies_.at(key), handle(name), 0, 0, blocks_.at(name).bytes);
+  queue_.finish();
+  return true;
+}
+
 void DeviceMemory::read(const std::string& name, const Executor::Visitor& consume) {
   const Allocation& block = blocks_.at(name);
   for (std::size_t offset = 0; offset < block.bytes; offset += staging_.size()) {

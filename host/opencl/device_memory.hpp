@@ -46,9 +46,14 @@ class DeviceMemory {
   void write(const std::string& name, const Executor::Visitor& produce);
   void read(const std::string& name, const Executor::Visitor& consume);
 
+  // Only while memory is plentiful, since no plan counts the copies.
+  void keep(const std::string& name, const std::string& key);
+  bool put_back(const std::string& name, const std::string& key);
+
  private:
   cl::CommandQueue queue_;
   std::map<std::string, Allocation> blocks_;
+  std::map<std::string, cl::Buffer> copies_;
   Allocation staging_buffer_;
   std::span<std::byte> staging_;
 };

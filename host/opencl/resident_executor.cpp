@@ -24,6 +24,14 @@ class ResidentExecutor final : public Session {
     translated("downloading " + buffer, [&] { memory_->read(buffer, consume); });
   }
 
+  void keep(const std::string& buffer, const std::string& key) override {
+    translated("copying " + buffer, [&] { memory_->keep(buffer, key); });
+  }
+
+  bool put_back(const std::string& buffer, const std::string& key) override {
+    return translated("copying " + buffer, [&] { return memory_->put_back(buffer, key); });
+  }
+
   std::optional<Overrun> overrun(const std::string& buffer) override {
     return translated("reading the guard zones", [&] { return memory_->overrun(buffer); });
   }

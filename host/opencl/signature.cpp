@@ -92,7 +92,8 @@ BuiltProgram inspect_program(const cl::CommandQueue& queue, const Program& progr
         read_entry(kernel, queue.getInfo<CL_QUEUE_DEVICE>(), program.signature));
     built.kernels[built.entries.back().name] = kernel;
   }
-  if (program.route == Route::source) resolve_types(queue, program, built.entries);
+  if (program.route == Route::source && program.signature.empty())
+    resolve_types(queue, program, built.entries);
   return built;
 }
 

@@ -56,11 +56,10 @@ class ProgramBuilder {
       row_.first_result_seconds += outcome.build_seconds + load_seconds;
   }
 
-  void adopt(const Outcome& compiled) {
-    finish(compiled);
-    row_.signatures.front() = compiled.entries;
-    row_.code.front() =
-        precompiled(wanted_, Route::binary, compiled.binary.payload, compiled.entries);
+  void adopt(const Prebuilt& built) {
+    finish(built.outcome);
+    row_.signatures.front() = built.outcome.entries;
+    row_.code.front() = built.code;
   }
 
   void load() {

@@ -11,6 +11,12 @@
 
 namespace cldyno {
 
+// A program that another worker has built, and what came of it.
+struct Prebuilt {
+  Program code;
+  Outcome outcome;
+};
+
 struct Row {
   std::shared_ptr<const Workload> workload;
   Setup setup;
@@ -19,7 +25,7 @@ struct Row {
   // The plan's programs as the driver gets them: from the cache, or by another route.
   std::vector<Program> code;
   std::vector<Signature> signatures;
-  std::optional<Outcome> prebuilt;         // the first program, if another worker has compiled it
+  std::optional<Prebuilt> prebuilt;        // the first program
   std::vector<std::string> unused, known;  // as in Completion
   bool is_limit = false;                   // added by --limit
   std::vector<std::size_t> limits;         // the limit rows that go with this one

@@ -33,6 +33,9 @@ Schedule::Schedule(const Request& request, const Group& rows) : rows_(rows) {
   std::int64_t rounds = request.single ? rounds_of_run : rounds_of_compare;
   if (request.samples > 0) rounds = request.samples;
   if (request.samples == 0) repeat_seconds_ = short_turn_seconds;
+  if (request.budget_seconds > 0)
+    repeat_seconds_ =
+        std::min(repeat_seconds_, request.budget_seconds / static_cast<double>(rounds));
   for (Row* member : rows) {
     Row& row = *member;
     if (!row.alive()) continue;

@@ -10,24 +10,34 @@ constexpr int builds_of_a_worker = 200;
 
 Builders::~Builders() { stop(); }
 
-std::shared_future<Outcome> Builders::compile(const Row& row) {
+std::shared_future<Prebuilt> Builders::compile(const Row& row) {
   Program program = row.draft.plan.programs.front();
   for (const std::string& name : row.draft.unread) program.defines.erase(name);
   if (const auto known = builds_.find(program); known != builds_.end()) return known->second;
-  Job job{Job::Kind::compile, {}};
+  Job job{row.setup.device.is_pocl() ? Job::Kind::build : Job::Kind::compile, {}};
   job.plan.placement = {row.setup.device.index, true};
   job.plan.timeout_seconds = row.setup.timeout_seconds;
   job.plan.programs = {program};
-  for (const Launch& launch : row.draft.plan.launches) {
-    if (launch.program == 0 && !launch.global.empty() && !launch.local.empty())
-      job.plan.launches.push_back(launch);
-  }
+  return builds_[program] = submit(job);
+}
+
+std::shared_future<Prebuilt> Builders::launch(const Plan& plan) {
+  return submit({Job::Kind::start, plan});
+}
+
+std::shared_future<Prebuilt> Builders::submit(const Job& job) {
   const std::lock_guard lock(mutex_);
-  auto& task = queue_.emplace_back(
-      [job](Runner& runner) { return runner.run(job, [](const Progress&) {}); });
+  auto& task = queue_.emplace_back([job](Runner& runner) {
+    Prebuilt built{job.plan.programs.front(), runner.run(job, [](const Progress&) {})};
+    const Outcome& outcome = built.outcome;
+    built.code.signature = outcome.entries;
+    if (job.kind == Job::Kind::compile)
+      built.code = precompiled(built.code, Route::binary, outcome.binary.payload, outcome.entries);
+    return built;
+  });
   if (threads_.size() < count_) threads_.emplace_back(&Builders::serve, this);
   wake_.notify_one();
-  return builds_[program] = task.get_future();
+  return task.get_future();
 }
 
 void Builders::stop() {

@@ -22,19 +22,23 @@ class Builders {
 
   // The row is resolved. Rows that differ only in values that the source never reads share one
   // build.
-  std::shared_future<Outcome> compile(const Row& row);
+  std::shared_future<Prebuilt> compile(const Row& row);
+  // On PoCL, the work-group's code comes from a launch, by way of the driver's cache. Asking for a
+  // binary would have it compile a general version too, which takes longer.
+  std::shared_future<Prebuilt> launch(const Plan& plan);
   // Waits for the builds under way, and ends the workers. The binaries stay.
   void stop();
 
  private:
+  std::shared_future<Prebuilt> submit(const Job& job);
   void serve();
 
   RunnerFactory make_runner_;
   std::size_t count_;
-  std::map<Program, std::shared_future<Outcome>> builds_;
+  std::map<Program, std::shared_future<Prebuilt>> builds_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::deque<std::packaged_task<Outcome(Runner&)>> queue_;
+  std::deque<std::packaged_task<Prebuilt(Runner&)>> queue_;
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
-#include "study/building.hpp"
+
 #include "study/comparison.hpp"
 #include "study/figures.hpp"
 
@@ -14,7 +14,6 @@ namespace {
 constexpr std::size_t max_finalists = 8;
 // The trials' few samples can be off by this much.
 constexpr double finalist_margin = 1.3;
-constexpr double finalist_seconds = 0.6;
 
 std::vector<std::vector<std::size_t>> groups_of(const std::vector<Result>& results) {
   std::vector<std::vector<std::size_t>> groups;
@@ -74,7 +73,8 @@ class Finals {
   void time_all() {
     Request request = study_.request;
     request.single = false;
-    request.budget_seconds = finalist_seconds;
+    // Enough for some twenty turns, within bounds.
+    request.budget_seconds = std::clamp(22 * step_seconds(fastest()), 0.1, 2.0);
     if (request.samples != 0) request.samples = std::max<std::int64_t>(request.samples, 3);
     Group group;
     for (Row& row : rows_) group.push_back(&row);
@@ -127,10 +127,7 @@ class Finals {
     if (fresh.alive() && fresh.draft.result.agrees_with != rows_[finalist].draft.result.agrees_with)
       end_row(fresh, Status::wrong,
               "its outputs differ from run to run; `cldyno check` finds races");
-    if (fresh.alive()) {
-      cache_programs(study_, fresh);
-      return true;
-    }
+    if (fresh.alive()) return true;
     end_row(rows_[finalist], fresh.draft.result.status,
             "in a new worker, " + fresh.draft.result.message);
     publish();

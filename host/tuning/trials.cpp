@@ -3,7 +3,9 @@
 #include <array>
 #include <cmath>
 
+#include "base/pages.hpp"
 #include "base/text.hpp"
+#include "spec/memory.hpp"
 #include "study/building.hpp"
 #include "study/comparison.hpp"
 #include "study/figures.hpp"
@@ -35,6 +37,12 @@ double best_cost(const std::vector<Result>& results) {
   double best = HUGE_VAL;
   for (const Result& result : results) best = std::min(best, cost_of(result));
   return best;
+}
+
+// A hang need not cost the whole timeout. The least leaves room for PoCL's compile at the launch.
+void limit_patience(Row& row, double best) {
+  const double patience = std::max(20.0, 100 * best);
+  if (patience < row.draft.plan.timeout_seconds) row.draft.plan.patience_seconds = patience;
 }
 
 // The plan with another configuration as its reference; none if their outputs differ in size.
@@ -78,7 +86,9 @@ Trials::Trials(Study& study, const Space& space, const RunnerFactory& make_runne
 
 // Larger batches keep the builders busy, and smaller ones let the search learn sooner.
 std::size_t Trials::batch_size(std::size_t done) const {
-  return device_.is_opencl() ? std::clamp<std::size_t>(done / (4 * lanes_), 1, 4) * lanes_ : 1;
+  if (!device_.is_opencl()) return 1;
+  const bool nothing_to_learn = study_.request.search_budget == "all";
+  return lanes_ * (nothing_to_learn ? 8 : std::clamp<std::size_t>(done / (4 * lanes_), 1, 4));
 }
 
 Row Trials::resolved_row(std::size_t point) {
@@ -89,19 +99,17 @@ Row Trials::resolved_row(std::size_t point) {
   return row;
 }
 
-void Trials::wait_for(const std::shared_future<Outcome>& build) {
+const Prebuilt& Trials::wait_for(const std::shared_future<Prebuilt>& build) {
   study_.timed("build", [&] {
     while (build.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready)
       study_.observer.on_progress(study_.stage, {"build"});
   });
+  return build.get();
 }
 
 void Trials::finish_building(Row& row, bool from_source) {
-  if (row.alive() && device_.is_opencl() && !from_source) {
-    const auto build = builders_.compile(row);
-    wait_for(build);
-    row.prebuilt = build.get();
-  }
+  if (row.alive() && device_.is_opencl() && !from_source)
+    row.prebuilt = wait_for(builders_.compile(row));
   build_row(study_, row);
   if (!row.alive()) return;
   first_.push_back(row);
@@ -115,26 +123,37 @@ Row Trials::ready_row(std::size_t point, bool from_source) {
   return row;
 }
 
+void Trials::build_together(std::vector<Row>& rows, double best) {
+  std::map<Row*, std::shared_future<Prebuilt>> launches;
+  for (Row& row : rows) {
+    finish_building(row, false);
+    limit_patience(row, best);
+    if (!row.alive() || !device_.is_pocl() || lanes_ == 1) continue;
+    const double bytes =
+        footprint(device_, row.draft.plan).device_bytes * static_cast<double>(lanes_);
+    if (bytes < available_memory_bytes() / 4) launches[&row] = builders_.launch(plan_of(row));
+  }
+  for (const auto& [row, launch] : launches) {
+    // A hang need not be waited for twice.
+    const Outcome& outcome = wait_for(launch).outcome;
+    if (outcome.status == Status::timed_out) end_row(*row, outcome.status, outcome.message);
+  }
+}
+
 void Trials::make(const std::vector<std::size_t>& points, const std::vector<Result>& earlier,
                   const std::function<bool(const Result&)>& finished) {
   std::vector<Row> rows;
-  std::vector<std::shared_future<Outcome>> builds;
   for (const std::size_t point : points) {
     const Row& row = rows.emplace_back(resolved_row(point));
-    if (row.alive() && device_.is_opencl()) builds.push_back(builders_.compile(row));
+    if (row.alive() && device_.is_opencl()) builders_.compile(row);
   }
-  // Builds would disturb the timing of the cores that they run on.
-  if (device_.type == DeviceType::cpu)
-    std::ranges::for_each(builds, [&](const auto& build) { wait_for(build); });
+  if (device_.type == DeviceType::cpu) build_together(rows, best_cost(earlier));
   for (Row& row : rows) {
     if (++made_ % trials_of_a_worker == 0)
       study_.timed("shut-down", [&] { study_.runner.release(); });
-    finish_building(row, false);
-    // A hang need not cost the whole timeout. The least leaves room for PoCL's compile at the
-    // launch.
+    if (device_.type != DeviceType::cpu) finish_building(row, false);
     const double best = best_cost(earlier);
-    const double patience = std::max(10.0, 100 * best);
-    if (patience < row.draft.plan.timeout_seconds) row.draft.plan.patience_seconds = patience;
+    limit_patience(row, best);
     verify(row, earlier);
     if (row.alive()) sample(row, best);
     row.draft.result.measurement = measure_row(row);

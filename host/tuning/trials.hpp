@@ -32,7 +32,9 @@ class Trials {
 
  private:
   Row resolved_row(std::size_t point);
-  void wait_for(const std::shared_future<Outcome>& build);
+  const Prebuilt& wait_for(const std::shared_future<Prebuilt>& build);
+  // Builds all of them before any is timed, since that would disturb the cores being timed.
+  void build_together(std::vector<Row>& rows, double best_cost);
   void finish_building(Row& row, bool from_source);
   // False if the outputs differ from the peer's.
   bool verify_against(Row& row, const Row& peer);

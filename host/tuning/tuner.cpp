@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 
+#include "base/folders.hpp"
 #include "study/tuned_store.hpp"
 #include "tuning/budget.hpp"
 #include "tuning/crew.hpp"
@@ -51,7 +52,7 @@ class Tuner {
     own.results = results_;
     own.searches = {search};
     std::vector<Report> reports;
-    study_.timed("waiting for ranks", [&] { reports = crew_.share(own); });
+    study_.timed("sharing", [&] { reports = crew_.share(own); });
     store(reports.front());
     return reports;
   }
@@ -70,7 +71,7 @@ class Tuner {
   }
 
   void share(const std::vector<Trial>& own, bool done) {
-    study_.timed("waiting for ranks",
+    study_.timed("sharing",
                  [&] { round_ = crew_.share(own, elapsed(), trials_.batch_size(shared_), done); });
     results_.resize(shared_);
     for (const Trial& trial : round_.trials) {
@@ -189,6 +190,13 @@ Report run_tuning(Request request, const RunnerFactory& make_runner, Team& team,
   if (request.devices.size() > 1)
     request.devices = {request.devices[request.seat % request.devices.size()]};
   const auto lists = take_lists(request);
+  // On PoCL, builders hand their work over through its cache. If that is off, a temporary one
+  // serves.
+  std::optional<TemporaryFolder> driver_cache;
+  if (const char* cached = std::getenv("POCL_KERNEL_CACHE"); cached != nullptr && *cached == '0') {
+    ::setenv("POCL_CACHE_DIR", driver_cache.emplace().path().c_str(), 1);
+    ::setenv("POCL_KERNEL_CACHE", "1", 1);
+  }
   const auto runner = make_runner();
   Study study(request, *runner, observer);
   Row base = study.wanted_rows().front();
