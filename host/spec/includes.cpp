@@ -58,6 +58,30 @@ class IncludeReader {
 
 }  // namespace
 
+std::string without_comments(std::string_view source) {
+  std::string code;
+  char quote = 0;
+  for (std::size_t at = 0; at < source.size(); ++at) {
+    const std::string_view rest = source.substr(at);
+    if (quote == 0 && (rest.starts_with("//") || rest.starts_with("/*"))) {
+      const std::string_view end = rest[1] == '/' ? "\n" : "*/";
+      at = std::min(source.find(end, at + 2), source.size()) + end.size() - 1;
+      code += '\n';
+      continue;
+    }
+    const char c = source[at];
+    code += c;
+    if (quote != 0 && c == '\\') {
+      ++at;
+    } else if (c == quote || c == '\n') {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    }
+  }
+  return code;
+}
+
 WholeSource source_with_includes(const std::string& source, const std::string& path,
                                  std::vector<std::string> folders, const std::string& options) {
   const auto words = words_of(take_include_folders(options, folders));

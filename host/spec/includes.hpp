@@ -11,6 +11,9 @@ struct WholeSource {
   bool complete = true;  // false if a macro or an option names a file
 };
 
+// A header's expressions, or a remark, may name what the code does not.
+std::string without_comments(std::string_view source);
+
 // `options` are the compiler's, which may name more folders.
 WholeSource source_with_includes(const std::string& source, const std::string& path,
                                  std::vector<std::string> folders, const std::string& options);

@@ -85,7 +85,8 @@ void resolve_parameters(const Setup& setup, Draft& draft) {
   draft.result.flush_denormals = program.flush_denormals = draft.launch.denormals != "keep";
   draft.result.defines = program.defines;
   if (!setup.kernel.is_opencl()) return;
-  const std::string text = attach_source(setup.kernel, draft.launch, program) + program.options;
+  const std::string text =
+      without_comments(attach_source(setup.kernel, draft.launch, program)) + program.options;
   // Pasted tokens can spell any name, and one define can name another.
 
   for (const std::string& name : program.hash_complete&& text.find("##") == std::string::npos

@@ -29,7 +29,8 @@ bool expects_finite(const Row& row) {
 
 }  // namespace
 
-Schedule::Schedule(const Request& request, const Group& rows) : rows_(rows) {
+Schedule::Schedule(const Request& request, const Group& rows, bool share_buffers)
+    : rows_(rows), warmed_seconds_(share_buffers ? short_turn_seconds / 10 : short_turn_seconds) {
   std::int64_t rounds = request.single ? rounds_of_run : rounds_of_compare;
   if (request.samples > 0) rounds = request.samples;
   if (request.samples == 0) repeat_seconds_ = short_turn_seconds;
@@ -75,7 +76,7 @@ Job Schedule::job(const Row& row, std::int64_t round) const {
   return {Job::Kind::sample,
           {},
           row.steps,
-          seconds < short_turn_seconds,
+          seconds < warmed_seconds_,
           seconds < repeat_seconds_ / 2 ? repeat_seconds_ : 0,
           round + 1 == rounds_,
           expects_finite(row)};

@@ -9,7 +9,8 @@ namespace cldyno {
 class Schedule {
  public:
   // Sets each row's steps and turns, from its estimated speed.
-  Schedule(const Request& request, const Group& rows);
+  // Rows that share their worker and their buffers need a warm-up only before much shorter samples.
+  Schedule(const Request& request, const Group& rows, bool share_buffers = false);
 
   [[nodiscard]] std::int64_t rounds() const { return rounds_; }
   // The rows that have a turn in the round.
@@ -20,7 +21,7 @@ class Schedule {
  private:
   Group rows_;
   std::int64_t rounds_ = 0;
-  double repeat_seconds_ = 0;
+  double repeat_seconds_ = 0, warmed_seconds_;
 };
 
 }  // namespace cldyno

@@ -41,8 +41,11 @@ class Finals {
     trials_.stop_building();
     time_all();
     // A tie that hides a real gap deserves more evidence.
-    if (const auto first = leader(); first && step_seconds(*first) > 1.03 * step_seconds(fastest()))
-      time_all();
+    for (int again = 0; again < 2; ++again) {
+      if (const auto first = leader();
+          first && step_seconds(*first) > 1.03 * step_seconds(fastest()))
+        time_all();
+    }
     while (const auto candidate = leader()) {
       if (confirm(*candidate)) return places_[*candidate];
     }
@@ -78,7 +81,7 @@ class Finals {
     if (request.samples != 0) request.samples = std::max<std::int64_t>(request.samples, 3);
     Group group;
     for (Row& row : rows_) group.push_back(&row);
-    sample_rows(study_, Schedule(request, group), rounds_done_, [] {});
+    sample_rows(study_, Schedule(request, group, true), rounds_done_, [] {});
     publish();
   }
 

@@ -126,6 +126,20 @@ TEST_CASE("every built-in OpenCL kernel's defaults fit a small GPU") {
   }
 }
 
+TEST_CASE("a define is unread only if no code can reach it") {
+  const Scratch scratch;
+  const Workload workload = load_workload(scratch.write("w.toml", small_workload));
+  const auto unread = [&](const std::string& source) {
+    Setup setup = on_small_gpu(load_kernel(scratch.write("k.cl", source)));
+    setup.flags.defines = {
+        {"A", {"1", ""}}, {"B", {"2", ""}}, {"C", {"D(x)", ""}}, {"D", {"4", ""}}};
+    return join(drafted(workload, setup).unread);
+  };
+  CHECK(unread("/* A */ C // B") == "A, B");
+  CHECK(unread("printf(\"\\\"/*\", A); /* B */") == "B, C");
+  CHECK(unread("x ## y").empty());
+}
+
 TEST_CASE("the source hash covers includes") {
   const Scratch scratch;
   const Workload workload = load_workload(scratch.write("w.toml", small_workload));
