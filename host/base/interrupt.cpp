@@ -27,7 +27,7 @@ struct Litter {
 
   std::array<char, PATH_MAX> path;
   std::atomic<bool> present;
-} part, temporary_folder;
+} part_file, temporary_folder;
 
 // Walking a tree needs memory, so another program does it.
 void remove_tree(const char* path) {
@@ -51,7 +51,7 @@ void stop_child(pid_t child) {
 }
 
 void on_interrupt(int signal) {
-  if (part.present) ::unlink(part.path.data());
+  if (part_file.present) ::unlink(part_file.path.data());
   for (const pid_t child : children) {
     if (child != 0) stop_child(child);
   }
@@ -91,7 +91,7 @@ void stop_on_interrupt(pid_t child) { replace_child(0, child); }
 
 void forget_child(pid_t child) { replace_child(child, 0); }
 
-void remove_on_interrupt(const std::string& path) { part.set(path); }
+void remove_on_interrupt(const std::string& path) { part_file.set(path); }
 
 void remove_folder_on_interrupt(const std::string& path) { temporary_folder.set(path); }
 

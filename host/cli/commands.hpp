@@ -10,7 +10,7 @@ Exit devices_command(const Invocation& invocation);
 Exit list_command(const Invocation& invocation);
 // `run` is a `compare` of one row.
 Exit compare_command(const Invocation& invocation);
-Exit compile_command(const Invocation& invocation);
+Exit compile_command(Invocation invocation);
 Exit check_command(const Invocation& invocation);
 Exit tune_command(const Invocation& invocation);
 

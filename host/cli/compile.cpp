@@ -25,8 +25,7 @@ std::string output_of(const Request& request) {
 
 }  // namespace
 
-Exit compile_command(const Invocation& asked) {
-  Invocation invocation = asked;
+Exit compile_command(Invocation invocation) {
   Request& request = invocation.request;
   if (request.devices.size() > 1) fail(Exit::usage, "compile takes one --device; run it for each");
   request.output = output_of(request);

@@ -31,8 +31,12 @@ std::string no_winner(const Report& report) {
     return "there is no winner, since the configurations' outputs disagree; give --reference or "
            "--expect";
   const Result& first = report.results.front();
-  return fmt::format("there is no winner, since no configuration ran; with {}: {}", first.label,
-                     first.message);
+  return fmt::format(
+      "there is no winner, since every configuration failed; with {}: {}{}", first.label,
+      first.message,
+      first.status == Status::wrong
+          ? "\nIf all are wrong, suspect the reference, or the geometry that it runs with"
+          : "");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "measure/read_back.hpp"
+#include "measure/verdict_text.hpp"
 
 namespace cldyno {
 namespace {
@@ -67,6 +68,7 @@ void Bench::verify(const Plan& plan, Outcome& outcome) {
   warm_up(plan, outcome);
   monitor_.whole_phase("verification", [&] {
     stepper_.check_guards(plan);
+    check_inputs_kept(stepper_.executor, plan, plan.buffers, true);
     for (std::size_t i = 0; i < plan.checks.size(); ++i) make_check(plan, i, outcome);
   });
   if (!plan.checks.empty()) outcome.status = Status::ok;
@@ -93,7 +95,7 @@ void Bench::make_check(const Plan& plan, std::size_t index, Outcome& outcome) {
     compare_output(stepper_.executor, plan, buffer_named(check.buffers, name), expected, verdict);
   if (verdict.first_mismatch)
     fail(Exit::wrong, "{}", describe_mismatch(plan, verdict, *verdict.first_mismatch));
-  check_inputs_kept(stepper_.executor, plan, check);
+  check_inputs_kept(stepper_.executor, plan, check.buffers, false);
   append(outcome.notices, weaknesses_of(plan, verdict));
 }
 

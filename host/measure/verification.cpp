@@ -162,26 +162,6 @@ struct ErrorTally {
   }
 };
 
-std::string likely_cause(const Plan& plan, const Verdict& verdict, const Mismatch& first) {
-  const Buffer& buffer = buffer_named(plan.buffers, first.buffer);
-  if (!buffer.record.empty()) {
-    return "; that may be the struct's padding, which is compared too" +
-           (buffer.type.scalar == Scalar::u8
-                ? fmt::format(", or rounding, for which --type {}=float allows", buffer.name)
-                : "");
-  }
-  if (verdict.unchanged >= verdict.mismatches / 2 + 1)
-    return fmt::format(
-        "; the reference left {} values as they were, so it may need a global size of its own, in "
-        "a header",
-        verdict.unchanged);
-  if (!plan.tolerance && verdict.allowed_ulp == 0 && verdict.not_finite == 0 &&
-      verdict.max_error < 100 * first.allowed_error && verdict.max_error > 0)
-    return "; if the two sum in different orders this may be rounding, and a larger --tolerance "
-           "allows it";
-  return {};
-}
-
 }  // namespace
 
 Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffer,
@@ -255,68 +235,26 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
   verdict.first_mismatch = tally.first;
 }
 
-void check_inputs_kept(Executor& executor, const Plan& plan, const Check& check) {
-  for (const Buffer& buffer : check.buffers) {
-    if (!buffer.written || buffer.write_only || buffer.scratch ||
-        contains(plan.outputs, buffer.name) || contains(plan.swap, buffer.name))
+void check_inputs_kept(Executor& executor, const Plan& plan, const std::vector<Buffer>& buffers,
+                       bool declared_const) {
+  Pages initial;
+  for (const Buffer& buffer : buffers) {
+    if (!buffer.on_device || buffer.written == declared_const || buffer.write_only ||
+        buffer.scratch || contains(plan.outputs, buffer.name) || contains(plan.swap, buffer.name))
       continue;
-    const Executor::Visitor fill = filler(check.buffers, buffer.name);
+    const Executor::Visitor fill = filler(buffers, buffer.name);
     executor.read(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
-      const Pages initial(piece.size());
-      fill(offset, initial.bytes());
+      if (initial.bytes().size() < piece.size()) initial = Pages(piece.size());
+      fill(offset, initial.bytes().first(piece.size()));
+      if (std::memcmp(piece.data(), initial.bytes().data(), piece.size()) == 0) return;
       const auto changed = std::ranges::mismatch(piece, initial.bytes()).in1;
-      if (changed == piece.end()) return;
       const std::int64_t slot = (offset + (changed - piece.begin())) / size_of(buffer.type.scalar);
       const auto [element, lane] = std::lldiv(slot, buffer.type.slots());
-      fail(Exit::wrong, "the kernel changed {}[{}], which is an input; declare it const",
-           buffer.name, fmt::join(position_of(buffer, element * buffer.type.lanes + lane), ", "));
+      fail(Exit::wrong, "the kernel changed {}[{}], which is an input; {}", buffer.name,
+           fmt::join(position_of(buffer, element * buffer.type.lanes + lane), ", "),
+           declared_const ? "look for a cast that drops its const" : "declare it const");
     });
   }
-}
-
-std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mismatch& first) {
-  const std::string when =
-      verdict.name == "probe" ? "in the probe, a step from inputs that make every term count"
-                              : "after " + counted(static_cast<std::size_t>(verdict.steps), "step");
-  const std::string place = fmt::format("{}[{}]", first.buffer, fmt::join(first.position, ", "));
-  if (first.in_halo) {
-    return fmt::format(
-        "{} is {}, expected 0, {}: it lies outside the interior, where nothing may be written",
-        place, first.actual_text, when);
-  }
-  return fmt::format(
-      "{} is {}, expected {}, {}; {} of {} values are off by more than {}{}", place,
-      first.actual_text, first.expected_text, when, verdict.mismatches, verdict.compared,
-      verdict.allowed_ulp != 0
-          ? fmt::format("{:g} ULP, and the worst by {:.3g}", verdict.allowed_ulp, verdict.max_ulp)
-          : fmt::format("{:.2g}", first.allowed_error),
-      likely_cause(plan, verdict, first));
-}
-
-std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict) {
-  std::vector<std::string> notices;
-  if (verdict.not_finite != 0) {
-    notices.push_back(fmt::format(
-        "{} of the {} expected values are NaN or infinite, and the kernel's are too; give inputs "
-        "in the kernel's domain, such as 'a=random(1,2)'",
-        verdict.not_finite, verdict.compared));
-  }
-  if (verdict.unchanged > verdict.compared / 4) {
-    notices.push_back(
-        fmt::format("neither kernel changed {} of the {} values compared; if they should, look at "
-                    "the global size",
-                    verdict.unchanged, verdict.compared));
-  }
-  if (!plan.tolerance && verdict.faint > verdict.not_zero / 2) {
-    notices.push_back(fmt::format(
-        "{} of the {} expected values are smaller than the error allowed, which follows the "
-        "largest; --ulp N holds each to its own size",
-        verdict.faint, verdict.compared));
-  }
-  if (verdict.not_zero + verdict.not_finite == 0 && !plan.reference_launches.empty() &&
-      plan.checks.size() == 1)
-    notices.emplace_back("every expected value is 0, which proves little; give other inputs");
-  return notices;
 }
 
 }  // namespace cldyno

@@ -21,13 +21,10 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
 void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
                     const Expected& expected, Verdict& verdict);
 
-// Throws if the kernel has changed a buffer that is neither an output nor swapped.
-void check_inputs_kept(Executor& executor, const Plan& plan, const Check& check);
-
-// For a verdict with a mismatch.
-std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mismatch& first);
-
-// For one without: notices of what the check could not see.
-std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict);
+// Throws if the kernel has changed a buffer that is neither an output nor swapped. `declared_const`
+// chooses those that it claims only to read, which a cast can change all the same, or else the
+// others.
+void check_inputs_kept(Executor& executor, const Plan& plan, const std::vector<Buffer>& buffers,
+                       bool declared_const);
 
 }  // namespace cldyno

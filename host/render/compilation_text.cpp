@@ -46,6 +46,7 @@ void add_summary(const CodeSummary& summary, Table& table) {
   if (!summary.access_bits.empty())
     table.push_back({"", "global loads and stores: " + widths_text(summary.access_bits)});
   std::vector<std::string> calls;
+  calls.reserve(summary.calls.size());
   for (const auto& [name, count] : summary.calls)
     calls.push_back(count > 1 ? fmt::format("{} x {}", count, name) : name);
   table.push_back({"library calls", calls.empty() ? "none" : join(calls)});

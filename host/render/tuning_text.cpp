@@ -45,7 +45,8 @@ void add_failures(const Report& report, const Search& search, Table& table) {
   }
   for (const auto& [status, rows] : failed) {
     table.push_back({name_of(status), labels_text(report, rows)});
-    auto lines = lines_of(report.results[rows.front()].message);
+    const Result& first = report.results[rows.front()];
+    auto lines = lines_of((rows.size() > 1 ? first.label + ": " : "") + first.message);
     lines.resize(std::min(lines.size(), shown_examples));
     for (const std::string& line : lines) table.push_back({"", "  " + line});
   }
@@ -56,7 +57,7 @@ void add_winner(const Report& report, const Search& search, Table& table) {
     table.push_back({fmt::format("group {}", i + 1), labels_text(report, search.groups[i])});
   if (!search.winner) {
     table.push_back({"winner", search.groups.empty()
-                                   ? "none: no configuration ran"
+                                   ? "none: every configuration failed"
                                    : "none: the groups' outputs disagree; give --reference or "
                                      "--expect to tell which is right"});
     return;

@@ -68,7 +68,7 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
     launch.include_folders.push_back(std::filesystem::absolute(folder / name));
   launch.denormals = table["denormals"].string();
   if (table["denormals"] && launch.denormals != "flush" && launch.denormals != "keep")
-    fail_at(table["denormals"].where, "'denormals' must be \"flush\" or \"keep\"");
+    fail_at(table["denormals"].where, R"('denormals' must be "flush" or "keep")");
   for (const Node& tunable : table["tune"].members()) {
     tunable.allow_only({"default", "values"});
     launch.tunables.push_back(

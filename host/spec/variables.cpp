@@ -39,12 +39,12 @@ bool is_counter(const std::string& name, const std::string& owner, const Draft& 
   return name == "step" && (owner == name || !(draft.late.contains(name) || draft.scope.has(name)));
 }
 
-bool is_late(const std::string& name, const Formula& value, const Draft& draft) {
+bool is_late(const std::string& owner, const Formula& value, const Draft& draft) {
   if (!is_expression(value.text)) return true;
   const Expression expression = parsed(value);
   return expression.kind == Expression::Kind::tuple ||
-         std::ranges::any_of(names_in(expression), [&](const std::string& used) {
-           return draft.late.contains(used) || is_counter(used, name, draft);
+         std::ranges::any_of(names_in(expression), [&](const std::string& name) {
+           return draft.late.contains(name) || is_counter(name, owner, draft);
          });
 }
 

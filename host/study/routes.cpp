@@ -24,6 +24,22 @@ bool same_but_route(const Result& a, const Result& b) {
          a.steps == b.steps;
 }
 
+void start_twice(Study& study, Row& row) {
+  const TemporaryFolder cache;
+  for (auto* starts : {&row.cold_starts, &row.warm_starts}) {
+    if (!row.alive()) return;
+    Job job{Job::Kind::start, plan_of(row)};
+    job.driver_cache = cache.path();
+    if (row.draft.result.route == Route::source)
+      job.plan.programs.front() = row.draft.plan.programs.front();
+    const Outcome outcome = study.attempt(row, job, "timing starts");
+    if (!succeeded(outcome.status)) end_row(row, outcome.status, outcome.message);
+    const auto& file = row.setup.kernel.precompiled;
+    starts->push_back(outcome.build_seconds + outcome.first_launch_seconds +
+                      (file ? file->load_seconds : 0));
+  }
+}
+
 }  // namespace
 
 void time_starts(Study& study, std::vector<Row>& rows) {
@@ -35,20 +51,7 @@ void time_starts(Study& study, std::vector<Row>& rows) {
   for (std::int64_t round = 1; round <= count; ++round) {
     study.stage = fmt::format("start {}/{}", round, count);
     for (Row& row : rows) {
-      if (row.is_limit || !row.setup.device.is_opencl()) continue;
-      const TemporaryFolder cache;
-      for (auto* starts : {&row.cold_starts, &row.warm_starts}) {
-        if (!row.alive()) break;
-        Job job{Job::Kind::start, plan_of(row)};
-        job.driver_cache = cache.path();
-        if (row.draft.result.route == Route::source)
-          job.plan.programs.front() = row.draft.plan.programs.front();
-        const Outcome outcome = study.attempt(row, job, "timing starts");
-        if (!succeeded(outcome.status)) end_row(row, outcome.status, outcome.message);
-        const auto& file = row.setup.kernel.precompiled;
-        starts->push_back(outcome.build_seconds + outcome.first_launch_seconds +
-                          (file ? file->load_seconds : 0));
-      }
+      if (!row.is_limit && row.setup.device.is_opencl()) start_twice(study, row);
     }
   }
 }

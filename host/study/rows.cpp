@@ -63,17 +63,33 @@ class RowMaker {
     const Bindings typed = setup.flags.defines;
     setup.flags = merge(merge(workload_->flags, setup.kernel.flags), setup.flags);
     if (request_.no_tuned || setup.kernel.precompiled) return;
-    std::map<std::string, std::string> used;
-    for (const auto& [name, value] : TunedStore(*workload_, setup).find(notices_)) {
-      if (typed.contains(name)) continue;
-      setup.flags.defines[name] = value;
-      used[name] = value.text;
-    }
+    auto used = TunedStore(*workload_, setup).find(notices_).params;
+    std::erase_if(used, [&](const auto& param) { return typed.contains(param.first); });
     if (used.empty()) return;
-    setup.tuned = keys_of(used);
+    Setup tuned = setup;
+    tuned.tuned = keys_of(used);
+    for (const auto& [name, value] : used) tuned.flags.defines[name] = {value, "the tuned " + name};
+    if (!typed.empty() && !resolves(tuned) && resolves(setup)) {
+      notices_.push_back(fmt::format(
+          "the tuned values of {} do not go with your -D values, so its defaults are used",
+          setup.kernel.name));
+      return;
+    }
+    setup = tuned;
     notices_.push_back(fmt::format("{} on {} uses the tuned values {}; --no-tuned ignores them",
                                    setup.kernel.name, setup.device.name,
                                    join(assignments(used), " ")));
+  }
+
+  [[nodiscard]] bool resolves(Setup setup) const {
+    setup.verify = VerifyMode::off;
+    try {
+      Draft draft;
+      resolve_program(*workload_, setup, draft);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
   }
 
   std::vector<Device> choose_devices(Runner& runner) {

@@ -12,16 +12,25 @@ class TunedStore {
  public:
   TunedStore(const Workload& workload, const Setup& setup);
 
-  // Empty if there is no winner. A file that cannot be read gives a notice.
-  [[nodiscard]] Bindings find(std::vector<std::string>& notices) const;
-  void store(const Result& winner) const;
-
-  // Equal for two rows exactly when they share a winner.
-  [[nodiscard]] std::string key() const { return path_.stem(); }
+  struct Winner {
+    std::map<std::string, std::string> params;
+    bool verified = false;
+  };
+  // The newest that was found with the setup's other -D values, which may change what is computed.
+  // A file that cannot be read gives a notice.
+  [[nodiscard]] Winner find(std::vector<std::string>& notices) const;
+  // Of the result's parameters, those that were `searched` or that only shape the launch.
+  [[nodiscard]] Winner winner_of(const Result& result,
+                                 const std::vector<std::string>& searched) const;
+  void store(const Winner& winner, const std::string& name) const;
 
  private:
+  [[nodiscard]] std::map<std::string, std::string> conditions_beside(const Winner& winner) const;
+
   std::map<std::string, std::string> identity_;
-  std::filesystem::path path_;
+  std::map<std::string, std::string>
+      conditions_;  // the -D values that are no parameters of the launch
+  std::filesystem::path folder_;
 };
 
 }  // namespace cldyno

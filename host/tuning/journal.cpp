@@ -63,6 +63,13 @@ void Journal::add(const Trial& trial) {
 void Journal::remove() {
   std::error_code gone;
   for (const auto& path : files()) std::filesystem::remove(path, gone);
+  // Those of searches that have changed since would stay for ever.
+  const auto long_ago = std::filesystem::file_time_type::clock::now() - std::chrono::days(90);
+  for (const auto& entry : std::filesystem::directory_iterator(folder_, gone)) {
+    if (!given_up_ && entry.path().extension() == ".jsonl" &&
+        entry.last_write_time(gone) < long_ago)
+      std::filesystem::remove(entry.path(), gone);
+  }
   file_ = Descriptor();
 }
 

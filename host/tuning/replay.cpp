@@ -9,7 +9,16 @@ namespace cldyno {
 Report replay_search(const Space& space, const Request& request) {
   const Report recorded = load_report(request.replay);
   std::map<std::size_t, const Result*> by_point;
+  Row row = space.row(0);
+  resolve_program(*row.workload, row.setup, row.draft);
   for (const Result& result : recorded.results) {
+    for (const auto& [name, value] : result.variables) {
+      if (result.label != row.draft.result.label || !row.draft.scope.has(name) ||
+          !value.is_integer() || row.draft.scope.value(name).real() == value.real())
+        continue;
+      fail(Exit::usage, "{} was recorded with {}={}; give the same values", request.replay, name,
+           value.text());
+    }
     if (const auto point = space.find(result.label)) by_point.emplace(*point, &result);
   }
   if (by_point.size() != space.points().size()) {

@@ -1,8 +1,10 @@
 #include "tuning/space.hpp"
 
+#include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "spec/launch_spec.hpp"
+#include "spec/problem.hpp"
 #include "study/options.hpp"
 
 namespace cldyno {
@@ -16,6 +18,8 @@ void sort_if_numbers(std::vector<std::string>& values) {
   if (std::ranges::none_of(values, [&](const std::string& text) { return number(text) < 0; }))
     std::ranges::sort(values, {}, number);
 }
+
+std::string content_hash(const std::string& path) { return hash_text(map_file(path).bytes); }
 
 }  // namespace
 
@@ -127,7 +131,7 @@ std::string Space::label_at(const Point& point) const {
   return as_utf8(join(parts, " "));
 }
 
-std::string Space::label(std::size_t point) const { return label_at(points_[point]); }
+std::vector<std::string> Space::names() const { return names_of(axes_); }
 
 std::optional<std::size_t> Space::find(const std::string& label) const {
   const auto found = by_label_.find(label);
@@ -151,7 +155,12 @@ std::string Space::key() const {
                                  first.setup.device.driver, verify.reference.text,
                                  verify.tolerance.text, verify.ulp.text, join(verify.outputs),
                                  static_cast<int>(first.setup.verify), first.setup.timeout_seconds);
-  for (const auto& [name, file] : verify.expect) text += " " + name + "=" + file.text;
+  for (const auto& [name, file] : verify.expect) text += " " + name + "=" + content_hash(file.text);
+  const Bindings values =
+      first.workload->open ? first.setup.bindings : all_bindings(*first.workload, first.setup);
+  for (const auto& [name, value] : values) {
+    if (value.text.starts_with('@')) text += " " + content_hash(value.text.substr(1));
+  }
   for (const Program& program : first.draft.plan.programs) text += " " + program.source_hash;
   for (const Axis& axis : axes_) text += "\n" + axis.name + "=" + join(axis.values);
   return hash_text(text);

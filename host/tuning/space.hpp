@@ -19,7 +19,7 @@ class Space {
   // The first is the default, if that is possible.
   [[nodiscard]] const std::vector<Point>& points() const { return points_; }
   [[nodiscard]] std::int64_t combinations() const { return combinations_; }
-  [[nodiscard]] std::string label(std::size_t point) const;
+  [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] std::optional<std::size_t> find(const std::string& label) const;
   // Not resolved.
   [[nodiscard]] Row row(std::size_t point) const { return row_at(points_[point]); }

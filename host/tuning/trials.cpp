@@ -148,7 +148,11 @@ void Trials::make(const std::vector<std::size_t>& points, const std::vector<Resu
     if (row.alive() && device_.is_opencl()) builders_.compile(row);
   }
   if (device_.type == DeviceType::cpu) build_together(rows, best_cost(earlier));
+  bool going = true;
   for (Row& row : rows) {
+    // A failure that is known already is worth recording, also past the budget.
+    if (!going && !row.alive()) finished(row.draft.result);
+    if (!going) continue;
     if (++made_ % trials_of_a_worker == 0)
       study_.timed("shut-down", [&] { study_.runner.release(); });
     if (device_.type != DeviceType::cpu) finish_building(row, false);
@@ -157,7 +161,7 @@ void Trials::make(const std::vector<std::size_t>& points, const std::vector<Resu
     verify(row, earlier);
     if (row.alive()) sample(row, best);
     row.draft.result.measurement = measure_row(row);
-    if (!finished(row.draft.result)) return;
+    going = finished(row.draft.result);
   }
 }
 

@@ -24,8 +24,9 @@ class Tuner {
       : study_(study),
         space_(space),
         budget_(parse_budget(study.request.search_budget)),
-        crew_(team, space.key(), space.row(0).setup.device),
-        journal_(study, space.key(), team.rank()),
+        key_(space.key()),
+        crew_(team, key_, space.row(0).setup.device),
+        journal_(study, key_, team.rank()),
         trials_(study, space, make_runner),
         guide_(space.points(), static_cast<std::uint64_t>(study.request.seed)) {
     if (crew_.shares_device())
@@ -132,22 +133,39 @@ class Tuner {
   // On every rank, since each may be on another machine.
   void store(Report& report) {
     Search& search = report.searches.front();
-    if (search.winner) {
-      const Row row = space_.row(0);
-      try {
-        TunedStore(*row.workload, row.setup).store(report.results[*search.winner]);
-        search.stored = true;
-      } catch (const Error& error) {
-        study_.note({fmt::format("the winner is not stored, so give its values with -D: {}",
-                                 error.what())});
-      }
+    try {
+      search.stored = search.winner && store_winner(report.results[*search.winner]);
+    } catch (const Error& error) {
+      study_.note(
+          {fmt::format("the winner is not stored, so give its values with -D: {}", error.what())});
     }
     journal_.remove();
+  }
+
+  bool store_winner(const Result& result) {
+    const Row row = space_.row(0);
+    const TunedStore store(*row.workload, row.setup);
+    const auto winner = store.winner_of(result, space_.names());
+    std::vector<std::string> unreadable;
+    const auto old = store.find(unreadable);
+    const std::string old_values = join(assignments(old.params), " ");
+    if (old.verified && !winner.verified) {
+      study_.note(
+          {fmt::format("the stored winner {} was verified, so it stays; give --reference or "
+                       "--expect to replace it",
+                       old_values)});
+      return false;
+    }
+    if (!old.params.empty() && old.params != winner.params)
+      study_.note({"this replaces the stored winner " + old_values});
+    store.store(winner, result.workload + " " + result.kernel);
+    return true;
   }
 
   Study& study_;
   const Space& space_;
   Budget budget_;
+  std::string key_;
   Crew crew_;
   Journal journal_;
   Trials trials_;
@@ -200,8 +218,8 @@ Report run_tuning(Request request, const RunnerFactory& make_runner, Team& team,
   const auto runner = make_runner();
   Study study(request, *runner, observer);
   Row base = study.wanted_rows().front();
-  std::optional<Space> space;
-  study.timed("planning", [&] { space.emplace(std::move(base), lists); });
+  std::unique_ptr<Space> space;
+  study.timed("planning", [&] { space = std::make_unique<Space>(std::move(base), lists); });
   const auto parts = request.replay.empty() ? Tuner(study, *space, make_runner, team).run()
                                             : std::vector{replay_search(*space, request)};
   study.timed("shut-down", [&] { runner->release(); });

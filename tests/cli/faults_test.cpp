@@ -120,6 +120,8 @@ TEST_CASE("an expected file may have another type, order and shape") {
 
 TEST_CASE("a write outside a buffer is wrong, with or without a reference") {
   const Verifying shell;
+  shell.refuses(shell.with("out[i] = 2 * in[i]; ((__global float*)in)[i] = 7;"), 1,
+                {"changed in[0]", "drops its const"});
   shell.refuses(shell.with("out[i + 1] = in[i];"), 1,
                 {"past the end of out: at element 64 (byte offset 256)"});
   shell.refuses(shell.with("out[i - 2] *= 3;") + "--reference plain.cl", 1,

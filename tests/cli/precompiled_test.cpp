@@ -136,8 +136,10 @@ TEST_CASE("a damaged file, and another driver's binary, are refused") {
 }
 
 TEST_CASE("a bare payload takes its arguments from its source, or from their order") {
-  for (const auto& [route, file] : std::map<std::string, std::string>{
-           {"binary", "scale.ir"}, {"spirv", "scale.spv"}, {"spir", "scale.bc"}}) {
+  const std::map<std::string, std::string> files{
+      {"binary", "scale.ir"}, {"spirv", "scale.spv"}, {"spir", "scale.bc"}};
+  for (const std::string& route : keys_of(files)) {
+    const std::string& file = files.at(route);
     INFO(file);
     Compiling shell;
     if (!shell.can_take(route)) continue;

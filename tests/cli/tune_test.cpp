@@ -106,6 +106,18 @@ TEST_CASE(
   shell.refuses("tune vecadd 1,2", 2, {"tune takes one"});
 }
 
+TEST_CASE("a winner holds only under the other -D values that it was found with") {
+  const Tuning shell;
+  const std::string tune = "tune" + problem + "-D SIZE=1 --require 'MODE+LIMIT<=1' ";
+  CHECK(shell.report(tune + "-D MODE=0,1 -D LIMIT=0,9 --reference plain.cl")["best"]["MODE"] == 1);
+  CHECK(shell.result("run" + problem + "-D SIZE=1")["tuned"] == Json{"LIMIT", "MODE"});
+  shell.refuses("run" + problem + "-D SIZE=2", 3, {"MODE"});
+  shell.refuses("run" + problem, 3, {"MODE"});
+  const Json unverified = shell.report(tune + "-D MODE=0,9 -D LIMIT=0,9");
+  CHECK(unverified["searches"][0]["stored"] == false);
+  check_has(unverified["notices"].dump(), {"MODE=1 was verified, so it stays"});
+}
+
 const std::string blocked = "tune iso3dfd 24 8 8 2 --device openmp --kernel 5_blocked ";
 
 TEST_CASE(
@@ -119,9 +131,23 @@ TEST_CASE(
   CHECK(shell.result(replaced(compare, "8 2", "8 7") + "dt=0.001")["params"] == report["best"]);
   CHECK(shell.result(compare + "-D BZ=5")["tuned"] == Json{"BX", "BY"});
   CHECK(shell.result(replaced(compare, "24", "25"))["tuned"].empty());
-  CHECK(shell.script("for file in $XDG_STATE_HOME/cldyno/tuned/*; do echo '[' >$file; done").code ==
-        0);
+  CHECK(
+      shell.script("for file in $XDG_STATE_HOME/cldyno/tuned/*/*; do echo '[' >$file; done").code ==
+      0);
   check_has(shell.report(compare)["notices"].dump(), {"stored tuned values are not used"});
+}
+
+TEST_CASE(
+    "a whole search can be replayed, and stored values give way to a -D that they don't go with") {
+  const Shell shell;
+  const std::string tune = blocked + "-D BX=24 -D BY=4,8 -D BZ=2,4 ";
+  shell.write("whole.json", shell.report(tune + "--budget all").dump());
+  CHECK(shell.report(tune + "--replay whole.json --budget 3trials")["results"].size() == 3);
+  shell.refuses(replaced(tune, "8 8", "9 8") + "--replay whole.json", 2, {"recorded with ny=8"});
+  const Json result =
+      shell.result(replaced(blocked, "tune", "run") + "-D BZ=16 --require 'BY*BZ<=32'");
+  CHECK(result["params"]["BY"] == 2);
+  CHECK(result["tuned"].empty());
 }
 
 TEST_CASE("after kill -9 the same command resumes, and repeats no trial") {
