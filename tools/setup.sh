@@ -47,7 +47,7 @@ quietly() {
 # Brings a target up to date. Standard output stays clean, for `tools/start ... --json -`.
 build() {
   install_packages "${build_packages[@]}"
-  [[ -x $root/build/cldyno ]] || echo "Building cldyno, which takes a minute or two" >&2
+  [[ -x $root/build/cldyno ]] || echo "Building cldyno, which takes a few minutes" >&2
   if [[ ! -f $root/build/cmake_install.cmake || -n ${CI:-} ]]; then
     quietly cmake -S "$root" -B "$root/build" ${CI:+-DCLDYNO_WERROR=ON}
   fi

@@ -82,8 +82,10 @@ bool Shell::device_has(const std::string& feature) const {
 }
 
 bool Shell::has_program(const std::string& name) const {
-  return unless_skipped(script(fmt::format("compgen -c {0} || test -e {0}", name)).code == 0,
-                        name + ", which is not installed");
+  return unless_skipped(
+      script(fmt::format("compgen -c {0} | grep -xE '{0}(-[0-9]+)?' || test -e {0}", name)).code ==
+          0,
+      name + ", which is not installed");
 }
 
 void Shell::write_stencil(const std::string& name, const std::string& from,
