@@ -194,8 +194,8 @@ void choose_defaults(Request& request) {
 }  // namespace
 
 Report run_inspection(Request request, Runner& runner, const Observer& observer) {
-  oclgrind_launcher({}, {});  // throws if it is missing
   choose_defaults(request);
+  oclgrind_launcher({}, {});  // throws if it is missing
   Study study(request, runner, observer);
   std::vector<Row> rows = prepare_rows(study);
   study.timed("shut-down", [&] { runner.release(); });
