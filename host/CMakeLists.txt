@@ -1,8 +1,8 @@
 # One object library a folder. tests/unit/layers_test.cpp holds what each may include.
-set(number_crunching base model fills native measure analysis)
+set(number_crunching base model fills native measure analysis tracer)
 add_library(cldyno_core INTERFACE)
 foreach(folder ${number_crunching} worker cli spec study render opencl formats toolchain
-                json tuning)
+                json html tuning)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(cldyno_${folder} OBJECT ${sources})
   target_link_libraries(cldyno_${folder} PUBLIC cldyno_common)
@@ -20,6 +20,22 @@ endforeach()
 target_link_libraries(cldyno_native PUBLIC OpenMP::OpenMP_CXX)
 # Vectors are passed only between functions that are inlined, so their calling convention is moot.
 target_compile_options(cldyno_native PRIVATE -ffp-contract=fast -Wno-psabi)
+
+# Reports quote the OpenMP kernels' source, so the program carries it.
+file(GLOB quoted CONFIGURE_DEPENDS native/*.?pp)
+set(sources_text "")
+foreach(path ${quoted})
+  file(READ ${path} text)
+  if(text MATCHES "M::|Width::")
+    get_filename_component(name ${path} NAME)
+    string(APPEND sources_text "{\"${name}\", R\"source(${text})source\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT native_sources.inc CONTENT "@sources_text@" @ONLY)
+target_include_directories(cldyno_native PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# Instrumented kernels call back into the program.
+target_link_options(cldyno_core INTERFACE "LINKER:--export-dynamic-symbol=cldyno_*")
 
 add_executable(cldyno)
 target_link_libraries(cldyno PRIVATE cldyno_cli cldyno_core)

@@ -17,6 +17,7 @@ enum class Exit {
   crashed = 4,
   device = 5,
   environment = 6,
+  slowdown = 7,
   interrupted = 130,
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <future>
 #include <mutex>
 #include <thread>
 
@@ -68,6 +69,14 @@ void parallel_for(std::int64_t count, std::int64_t grain,
     }
   });
   if (failure) std::rethrow_exception(failure);
+}
+
+void on_threads(std::size_t count, const std::function<void(std::size_t)>& body) {
+  std::vector<std::future<void>> threads;
+  threads.reserve(count);
+  for (std::size_t i = 0; i < count; ++i)
+    threads.push_back(std::async(std::launch::async, body, i));
+  for (auto& thread : threads) thread.get();
 }
 
 }  // namespace cldyno

@@ -11,4 +11,7 @@ namespace cldyno {
 void parallel_for(std::int64_t count, std::int64_t grain,
                   const std::function<void(std::int64_t, std::int64_t)>& body);
 
+// Calls body(0), ... body(count - 1), each on a new thread, and throws what the first one throws.
+void on_threads(std::size_t count, const std::function<void(std::size_t)>& body);
+
 }  // namespace cldyno

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <fmt/chrono.h>
 #include <algorithm>
 #include <ctime>
 #include <thread>
@@ -29,6 +30,8 @@ double now_seconds() {
 }
 
 double process_start_seconds() { return start_seconds; }
+
+std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 std::filesystem::path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 

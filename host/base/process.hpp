@@ -2,12 +2,16 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace cldyno {
 
 // On a monotonic clock that all processes of the machine share.
 double now_seconds();
 double process_start_seconds();
+// "2026-01-31T12:00:00Z"
+std::string utc_now();
+
 std::filesystem::path executable_path();
 
 // The cores that the process was started with.

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
-#include "render/text.hpp"
+
 #include "study/comparison.hpp"
 #include "study/inspection.hpp"
 
@@ -11,7 +11,7 @@ Exit check_command(const Invocation& invocation) {
   const Outputs outputs(invocation);
   const Report report = run_inspection(invocation.request, *make_runner(invocation),
                                        {show_progress, print_notice, {}});
-  outputs.finish(report, render_inspection);
+  outputs.finish(report);
   return exit_of(report);
 }
 

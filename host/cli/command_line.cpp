@@ -1,136 +1,13 @@
-// The only file that sees CLI11, which is slow to compile.
 #include "cli/command_line.hpp"
-
-#include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
+#include "cli/option_groups.hpp"
 
 namespace cldyno {
 namespace {
-
-// Adds options under one heading of the help.
-class Options {
- public:
-  Options(CLI::App& command, std::string heading)
-      : command_(command), heading_(std::move(heading)) {}
-
-  template <class T>
-  CLI::Option* value(const std::string& name, const std::string& placeholder, T& target,
-                     const std::string& help) {
-    // Without this a repeatable option would swallow the positional values after it.
-    return command_.add_option(name, target, help)
-        ->group(heading_)
-        ->option_text(placeholder)
-        ->allow_extra_args(false);
-  }
-  void flag(const std::string& name, bool& target, const std::string& help) {
-    command_.add_flag(name, target, help)->group(heading_);
-  }
-
- private:
-  CLI::App& command_;
-  std::string heading_;
-};
-
-CLI::Validator above_zero() {
-  return {[](std::string& text) {
-            text.erase(0, text.find_first_not_of('0'));  // CLI11 would read 010 as octal
-            const double value = std::strtod(text.c_str(), nullptr);
-            return value > 0 && value <= 1e6 ? "" : "give a number above 0, and at most 1000000";
-          },
-          ""};
-}
-
-void add_target(CLI::App& command, Request& request, bool sweeps) {
-  command
-      .add_option("TARGET", request.target,
-                  "A built-in workload, a workload's .toml file, or a kernel's .cl or .clb file")
-      ->required()
-      ->type_name("");
-  command
-      .add_option("VALUES", request.values,
-                  sweeps ? "Positional values and NAME=VALUE; commas sweep"
-                         : "Positional values, NAME=VALUE and NAME=@FILE")
-      ->type_name("");
-}
-
-void add_problem_options(CLI::App& command, Request& request, const std::string& repeatable) {
-  Options what(command, "What to run");
-  what.value("--device", "D", request.devices,
-             "best, gpu, cpu, openmp, an index or part of a name" + repeatable);
-  what.value("--kernel", "K", request.kernels,
-             "A kernel's name, its file, or fastest" + repeatable);
-  what.value("--preset", "NAME", request.preset, "A named set of the workload's bindings");
-  what.value("--steps", "N", request.steps, "How many steps to run");
-  what.value("--swap", "A,B", request.swap, "Exchange two buffers after every step");
-  what.value("--type", "NAME=TYPE", request.types,
-             "What a buffer of structs is made of, such as float");
-}
-
-void add_build_options(CLI::App& command, Request& request, const std::string& repeatable) {
-  Options how(command, "Building and launching");
-  how.value("-D", "NAME[=VALUE]", request.defines, "Define a macro, or set a kernel's parameter");
-  how.value("-I", "DIR", request.include_folders, "Look for includes here too");
-  how.value("--build-options", "S", request.build_options,
-            "Options for the OpenCL compiler" + repeatable);
-  how.value("--entry", "NAME", request.entries, "The kernel function; repeated, a sequence");
-  how.value("--global", "E,E,E", request.globals,
-            "The global size, as expressions; once, or for each entry");
-  how.value("--local", "E,E,E", request.locals, "The work-group size, likewise");
-  how.value("--require", "E", request.require, "A condition on the parameters");
-  how.value("--denormals", "MODE", request.denormals, "flush (default) or keep")
-      ->check(CLI::IsMember({"flush", "keep"}));
-  how.value("--timeout", "SECONDS", request.timeout_seconds,
-            "The limit for one build or launch (60)")
-      ->transform(above_zero());
-  how.flag("--no-cache", request.no_cache, "Neither read nor write the build cache");
-  how.flag("--no-tuned", request.no_tuned, "Ignore the values that tune has stored");
-}
-
-void add_verifying_options(CLI::App& command, Request& request) {
-  Options verifying(command, "Verifying");
-  verifying.value("--reference", "FILE.cl", request.reference,
-                  "A plain kernel that computes the same");
-  verifying.value("--expect", "NAME=FILE", request.expect,
-                  "What a buffer must hold after all steps");
-  verifying.value("--outputs", "A,B", request.outputs,
-                  "The buffers to compare (all that can be written)");
-  verifying.value("--tolerance", "E", request.tolerance,
-                  "The error allowed a step, as a share of the largest value");
-  verifying.value("--ulp", "N", request.ulp,
-                  "The error allowed in each value, in units of its last place");
-  verifying
-      .value("--verify", "MODE", request.verify,
-             "quick (default: the first steps), all steps, or off")
-      ->check(CLI::IsMember({"quick", "all", "off"}));
-}
-
-void add_moving_options(CLI::App& command, Request& request) {
-  Options moving(command, "Sub-devices, buffers and queues");
-  moving.value("--threads", "N", request.threads,
-               "OpenMP threads, or compute units of a sub-device");
-  moving.value("--partition", "MODE", request.partition,
-               "Make the sub-device equally (default), by counts, or by numa");
-  moving.value("--buffers", "MODE", request.buffers,
-               "Time the transfers too, with copied or mapped buffers");
-  moving.value("--queue", "MODE", request.queue, "Time them on an in-order or out-of-order queue");
-  moving.value("--chunks", "N", request.chunks, "Independent parts on an out-of-order queue (8)");
-}
-
-void add_work_options(Options measuring, Request& request) {
-  measuring.value("--items", "E", request.items, "The problem's elements a step, for rates");
-  measuring.value("--flops", "E", request.flops, "Floating-point operations for each item");
-  measuring.value("--bytes", "E", request.bytes, "Bytes moved for each item");
-}
-
-void add_report_options(Options output, Invocation& invocation) {
-  output.value("--json", "FILE", invocation.json_path,
-               "Write the report as JSON; - is standard output");
-  output.value("--csv", "FILE", invocation.csv_path, "Write it as CSV, a line a row");
-}
 
 void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweeps) {
   Request& request = invocation.request;
@@ -190,6 +67,7 @@ void add_compile_options(CLI::App& command, Invocation& invocation) {
   what.value("--preset", "NAME", request.preset, "A named set of the workload's bindings");
   what.value("--json", "FILE", invocation.json_path,
              "Write the summary as JSON; - is standard output");
+  add_html_option(what, invocation);
   add_build_options(command, request, "");
 }
 
@@ -237,6 +115,48 @@ void add_check_options(CLI::App& command, Invocation& invocation) {
   add_report_options(measuring, invocation);
 }
 
+void add_analyze_options(CLI::App& command, Invocation& invocation) {
+  Request& request = invocation.request;
+  Options simulating(command, "Simulating");
+  simulating.value("--simulate-caches", "L2=512K,...", request.simulated_caches,
+                   "Other sizes than the device's, for one instance of L1, L2 or L3");
+  simulating
+      .value("--simulation-budget", "SECONDS", request.simulation_seconds,
+             "Time for each kernel, beyond which it is extrapolated (20)")
+      ->transform(above_zero());
+  add_measuring_options(command, invocation, true);
+}
+
+void add_peaks_options(CLI::App& command, Invocation& invocation) {
+  Request& request = invocation.request;
+  Options options(command, "Options");
+  options.value("--device", "D", request.devices,
+                "As for run; repeatable (the best device, and openmp)");
+  options.value("--threads", "N", request.threads,
+                "OpenMP threads, or compute units of a sub-device");
+  options
+      .value("--timeout", "SECONDS", request.timeout_seconds,
+             "The limit for one build or launch (60)")
+      ->transform(above_zero());
+  add_report_options(options, invocation);
+}
+
+void add_saved_report_options(CLI::App& command, Invocation& invocation) {
+  command
+      .add_option("RESULTS", invocation.reports,
+                  "Files from --json; later ones are held against the first")
+      ->required()
+      ->type_name("");
+  Options options(command, "Options");
+  options.flag("--fail-on-slowdown", invocation.fail_on_slowdown,
+               "Exit with 7 if a row is slower, or no longer runs");
+  options
+      .value("--threshold", "PERCENT", invocation.threshold_percent,
+             "The least difference that counts (5)")
+      ->transform(above_zero());
+  add_report_options(options, invocation);
+}
+
 // CLI11 would only list what it did not expect.
 void refuse_unknown(const CLI::App& app, const std::vector<std::string>& words) {
   const auto commands = app.get_subcommands(std::function<bool(const CLI::App*)>());
@@ -271,11 +191,13 @@ Invocation parse_command_line(int argc, char** argv) {
   CLI::App& devices = *app.add_subcommand("devices", "List the devices and what each can do");
   Options(devices, "Options")
       .value("--json", "FILE", invocation.json_path, "Write JSON; - is standard output");
+  add_html_option(Options(devices, "Options"), invocation);
   devices.footer("Examples:\n  cldyno devices\n  cldyno devices --json -");
   CLI::App& list =
       *app.add_subcommand("list", "List the workloads, or one's kernels and variables");
   list.add_option("WORKLOAD", invocation.request.target, "A built-in workload, or a .toml file")
       ->type_name("");
+  add_html_option(Options(list, "Options"), invocation);
   list.footer("Examples:\n  cldyno list\n  cldyno list iso3dfd");
   add_measuring_options(
       *app.add_subcommand("run", "Build, verify and time one kernel")->footer(run_examples),
@@ -293,6 +215,17 @@ Invocation parse_command_line(int argc, char** argv) {
       *app.add_subcommand("check", "Find stray accesses, races and diverging barriers")
            ->footer(check_examples),
       invocation);
+  add_peaks_options(
+      *app.add_subcommand("peaks", "Measure a device's compute and bandwidth ceilings")
+           ->footer(peaks_examples),
+      invocation);
+  add_analyze_options(
+      *app.add_subcommand("analyze", "Explain what limits a kernel, and what to try next")
+           ->footer(analyze_examples),
+      invocation);
+  add_saved_report_options(
+      *app.add_subcommand("report", "Show or compare saved results")->footer(report_examples),
+      invocation);
   app.footer(main_examples);
 
   try {
@@ -309,7 +242,12 @@ Invocation parse_command_line(int argc, char** argv) {
     fail(Exit::usage, "{}; see `cldyno {} --help`", error.what(), invocation.request.words.front());
   }
   invocation.command = app.get_subcommands().front()->get_name();
-  invocation.request.single = invocation.command != "compare" && invocation.command != "check";
+  Request& request = invocation.request;
+  request.narrow = !mentions("compare check", invocation.command);
+  request.single = request.narrow && invocation.command != "analyze";
+  request.draws = invocation.command == "analyze" ||
+                  (!invocation.html_path.empty() && invocation.command != "tune");
+  request.each_command = !invocation.trace_path.empty();
   return invocation;
 }
 

@@ -12,7 +12,10 @@ struct Invocation {
   std::string command;  // empty if help or the version was asked for, and has been printed
 
   Request request;
-  std::string json_path, csv_path, t4_path;
+  std::string json_path, csv_path, html_path, trace_path, t4_path;
+  std::vector<std::string> reports;  // to read
+  bool fail_on_slowdown = false;
+  double threshold_percent = 5;
   bool in_process = false;
   std::vector<std::string> ignored;
 };

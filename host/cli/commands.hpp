@@ -13,5 +13,8 @@ Exit compare_command(const Invocation& invocation);
 Exit compile_command(Invocation invocation);
 Exit check_command(const Invocation& invocation);
 Exit tune_command(const Invocation& invocation);
+Exit peaks_command(const Invocation& invocation);
+Exit analyze_command(const Invocation& invocation);
+Exit report_command(const Invocation& invocation);
 
 }  // namespace cldyno

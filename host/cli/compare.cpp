@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
-#include "render/text.hpp"
+
 #include "study/comparison.hpp"
 
 namespace cldyno {
@@ -15,7 +15,7 @@ Exit compare_command(const Invocation& invocation) {
   if (!request.single && outputs.any_file())
     observer.on_round = [&](const Report& report) { outputs.save(report); };
   const Report report = run_comparison(request, *make_runner(invocation), observer);
-  outputs.finish(report, request.single ? render_run : render_comparison);
+  outputs.finish(report);
   return exit_of(report);
 }
 

@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
+#include "html/page.hpp"
 #include "json/json.hpp"
 #include "render/text.hpp"
 #include "study/compilation.hpp"
@@ -31,7 +32,7 @@ Exit compile_command(Invocation invocation) {
   request.output = output_of(request);
   request.no_cache = true;
   check_distinct(invocation);
-  for (const std::string& path : {request.output, invocation.json_path}) {
+  for (const std::string& path : {request.output, invocation.json_path, invocation.html_path}) {
     if (!path.empty() && path != "-") check_writable(path);
   }
   if (request.raw && request.output.ends_with(".clb"))
@@ -44,9 +45,14 @@ Exit compile_command(Invocation invocation) {
   if (!invocation.json_path.empty()) deliver(invocation.json_path, render_json(compilation));
   const std::string text =
       render_compilation(compilation, request.output == "-" ? "" : request.output);
+  if (!invocation.html_path.empty())
+    deliver(invocation.html_path,
+            render_html_text(request.target, request.emit == "asm" || request.emit == "llvm"
+                                                 ? text + "\n" + compilation.output
+                                                 : text));
   if (request.output == "-") {
     print_aside(text);
-  } else if (invocation.json_path != "-") {
+  } else if (invocation.json_path != "-" && invocation.html_path != "-") {
     print(text);
   }
   return Exit::success;

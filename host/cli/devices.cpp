@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/outputs.hpp"
 #include "json/json.hpp"
 #include "render/text.hpp"
 #include "study/device_choice.hpp"
@@ -8,9 +9,9 @@
 namespace cldyno {
 
 Exit devices_command(const Invocation& invocation) {
+  check_distinct(invocation);
   const Inventory inventory = make_worker_runner()->devices();
-  if (invocation.json_path != "-")
-    print(render_devices(inventory, choose_device(inventory, "best").index));
+  show_text(invocation, render_devices(inventory, choose_device(inventory, "best").index));
   if (!invocation.json_path.empty()) deliver(invocation.json_path, render_json(inventory));
   for (const std::string& notice : inventory.notices) print_notice(notice);
   return Exit::success;

@@ -7,10 +7,11 @@ constexpr const char* main_examples = R"(Examples:
   cldyno run iso3dfd 256 256 256 100         the wave stencil, on the best device
   cldyno run mine.cl n=1024 --global n       your own kernel, with no host code
   cldyno compare iso3dfd                     every rung, OpenMP beside OpenCL
+  cldyno analyze iso3dfd --kernel 3_linear   what limits it, and what to try next
   cldyno COMMAND --help                      a command's options and examples
 
 Exit status: 0 success, 1 wrong result, 2 mistake in the command or a file, 3 build failed,
-4 crashed or timed out, 5 the device cannot run it, 6 environment, 130 interrupted.)";
+4 crashed or timed out, 5 the device cannot run it, 6 environment, 7 slowdown, 130 interrupted.)";
 
 constexpr const char* run_examples = R"(Examples:
   cldyno run iso3dfd 256 256 256 100
@@ -49,5 +50,19 @@ constexpr const char* check_examples = R"(Examples:
   cldyno check blur.cl w=64 h=64 --global w,h --local 8,8
   cldyno check iso3dfd --kernel my_stencil.cl
   cldyno check modulate)";
+
+constexpr const char* peaks_examples = R"(Examples:
+  cldyno peaks
+  cldyno peaks --device cpu --threads 1 --html peaks.html)";
+
+constexpr const char* analyze_examples = R"(Examples:
+  cldyno analyze mine.cl n=1024 --global n,n --local 16,16
+  cldyno analyze iso3dfd --kernel all --device openmp --html ladder.html
+  cldyno analyze iso3dfd --kernel 4_threaded --simulate-caches L2=256K,L3=2M
+  cldyno analyze modulate width=1024,2048,4096 height=width)";
+
+constexpr const char* report_examples = R"(Examples:
+  cldyno report result.json --html result.html
+  cldyno report old.json new.json --fail-on-slowdown --threshold 10)";
 
 }  // namespace cldyno

@@ -13,6 +13,9 @@ Exit dispatch(const Invocation& invocation) {
   if (invocation.command == "compile") return compile_command(invocation);
   if (invocation.command == "check") return check_command(invocation);
   if (invocation.command == "tune") return tune_command(invocation);
+  if (invocation.command == "peaks") return peaks_command(invocation);
+  if (invocation.command == "analyze") return analyze_command(invocation);
+  if (invocation.command == "report") return report_command(invocation);
   return compare_command(invocation);
 }
 

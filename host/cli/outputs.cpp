@@ -1,13 +1,15 @@
 #include "cli/outputs.hpp"
 
-#include <fmt/chrono.h>
 #include <set>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "html/page.hpp"
 #include "json/json.hpp"
 #include "render/csv.hpp"
+#include "render/text.hpp"
 #include "study/options.hpp"
 #include "worker/runners.hpp"
 
@@ -45,8 +47,10 @@ Outputs::Outputs(const Invocation& invocation)
     : invocation_(invocation),
       destinations_{{invocation.json_path, render_json},
                     {invocation.csv_path, render_csv},
+                    {invocation.html_path, render_html},
+                    {invocation.trace_path, render_chrome_trace},
                     {invocation.t4_path, render_t4}},
-      started_(fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))) {
+      started_(utc_now()) {
   check_distinct(invocation);
   std::erase_if(destinations_,
                 [](const Destination& destination) { return destination.path.empty(); });
@@ -55,31 +59,47 @@ Outputs::Outputs(const Invocation& invocation)
   }
 }
 
-void Outputs::save(Report report) const {
+void Outputs::stamp(Report& report) const {
+  if (!report.version.empty()) return;
   report.version = CLDYNO_VERSION;
   report.started = started_;
   report.command = invocation_.request.words;
+}
+
+void Outputs::save(Report report) const {
+  stamp(report);
   for (const auto& [path, render] : destinations_) {
-    if (report.complete || (path != "-" && !is_stream(path))) deliver(path, render(report));
+    if (report.complete || invocation_.command == "report" || (path != "-" && !is_stream(path)))
+      deliver(path, render(report));
   }
 }
 
-void Outputs::finish(const Report& report, std::string (*render_text)(const Report&)) const {
+void Outputs::finish(Report report) const {
+  stamp(report);
   if (std::ranges::count(destinations_, "-", &Destination::path) == 0) print(render_text(report));
   // A search's own text sums its failures up.
-  if (report.searches.empty()) print_failures(report, invocation_.request.single);
+  if (report.searches.empty())
+    print_failures(report, report.results.size() == 1 && invocation_.request.narrow);
   if (!report.searches.empty() && !report.searches.front().winner) print_error(no_winner(report));
   save(report);
 }
 
+void show_text(const Invocation& invocation, const std::string& text) {
+  if (invocation.json_path != "-" && invocation.html_path != "-") print(text);
+  if (!invocation.html_path.empty())
+    deliver(invocation.html_path, render_html_text(join(invocation.request.words, " "), text));
+}
+
 void check_distinct(const Invocation& invocation) {
   const Request& request = invocation.request;
-  std::vector<std::string> paths{invocation.json_path, invocation.csv_path, invocation.t4_path,
-                                 request.output, request.write_workload};
+  std::vector<std::string> paths{invocation.json_path,  invocation.csv_path, invocation.html_path,
+                                 invocation.trace_path, invocation.t4_path,  request.output,
+                                 request.write_workload};
   for (const std::string& save : request.saves) paths.push_back(split_binding(save).second);
   std::erase(paths, "");
   std::vector<std::string> sources{request.target, request.reference, request.source};
   append(sources, request.kernels);
+  append(sources, invocation.reports);
   std::set<std::filesystem::path> seen;
   for (const std::string& path : paths) {
     std::error_code unreachable;  // that gets its own message later

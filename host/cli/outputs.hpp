@@ -18,9 +18,12 @@ class Outputs {
   // To the files alone. An incomplete report goes only to those that can be written again.
   void save(Report report) const;
   // The text, then why rows failed, then the files.
-  void finish(const Report& report, std::string (*render_text)(const Report&)) const;
+  void finish(Report report) const;
 
  private:
+  // A saved report keeps the version, the time and the command of its own run.
+  void stamp(Report& report) const;
+
   struct Destination {
     std::string path;
     std::string (*render)(const Report&);
@@ -30,6 +33,9 @@ class Outputs {
   std::vector<Destination> destinations_;
   std::string started_;
 };
+
+// For a command whose result is only text: prints it, and writes it for --html.
+void show_text(const Invocation& invocation, const std::string& text);
 
 // Throws if two outputs are one file, or if one would replace a kernel that the command reads.
 void check_distinct(const Invocation& invocation);

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
-#include "render/text.hpp"
+
 #include "study/comparison.hpp"
 #include "tuning/tuner.hpp"
 #include "worker/mpi_team.hpp"
@@ -18,7 +18,7 @@ Exit tune_command(const Invocation& invocation) {
   const Report report = run_tuning(
       invocation.request, [&] { return make_runner(invocation); }, *team, observer);
   if (!speaks) return Exit::success;  // any other status would make mpirun end the first rank
-  outputs->finish(report, render_tuning);
+  outputs->finish(report);
   const auto has_winner = [](const Search& search) { return search.winner.has_value(); };
   return std::ranges::all_of(report.searches, has_winner) ? Exit::success : exit_of(report);
 }

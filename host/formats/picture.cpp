@@ -108,4 +108,20 @@ Picture draw(const Array& array, const Save& save, bool colour) {
   return picture;
 }
 
+Picture shrunk(const Picture& picture, std::int64_t longest) {
+  const std::int64_t step = (std::max(picture.width, picture.height) + longest - 1) / longest;
+  Picture small{(picture.width + step - 1) / step,
+                (picture.height + step - 1) / step,
+                picture.channels,
+                {},
+                picture.notice};
+  for (std::int64_t y = 0; y < picture.height; y += step) {
+    for (std::int64_t x = 0; x < picture.width; x += step) {
+      const auto pixel = picture.pixels.begin() + (y * picture.width + x) * picture.channels;
+      small.pixels.insert(small.pixels.end(), pixel, pixel + picture.channels);
+    }
+  }
+  return small;
+}
+
 }  // namespace cldyno

@@ -22,4 +22,7 @@ void check_drawable(const Buffer& buffer, const Save& save);
 // from blue through white to red. Of a volume, the plane that `save` names is drawn.
 Picture draw(const Array& array, const Save& save, bool colour);
 
+// Every so many of its pixels, so that no side has over `longest`.
+Picture shrunk(const Picture& picture, std::int64_t longest);
+
 }  // namespace cldyno

@@ -56,6 +56,15 @@ class Fields {
     members(inner);
   }
 
+  // A list as an object, under its items' names.
+  template <class T>
+  void by_name(const std::string& key, std::vector<T>& items) {
+    group(key, [&](Fields& inner) {
+      for (const auto& item : inner.node().items()) items.push_back({item.key()});
+      for (T& item : items) inner(item.name, item);
+    });
+  }
+
   [[nodiscard]] bool has(const std::string& key) const {
     return node_.contains(key) && !node_.at(key).is_null();
   }

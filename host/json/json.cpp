@@ -2,7 +2,9 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "json/analysis.hpp"
 #include "json/result.hpp"
+#include "json/validity.hpp"
 
 namespace cldyno {
 
@@ -38,6 +40,31 @@ static void describe(Fields& fields, Search& search) {
   fields("groups", search.groups);
 }
 
+static void describe(Fields& fields, Span& span) {
+  fields("track", span.track);
+  fields("name", span.name);
+  fields("start", span.start);
+  fields("end", span.end);
+  fields("count", span.count);
+  fields("result", span.result);
+  fields("bytes_per_second", span.bytes_per_second);
+}
+
+static void describe(Fields& fields, Bin& bin) {
+  fields("low", bin.low);
+  fields("high", bin.high);
+  fields("seconds", bin.seconds);
+}
+
+static void describe(Fields& fields, Change& change) {
+  fields("before", change.before);
+  fields("after", change.after);
+  fields("speedup", change.speedup);
+  fields("speedup_low", change.low);
+  fields("speedup_high", change.high);
+  fields("verdict", change.verdict);
+}
+
 static void describe(Fields& fields, Report& report) {
   describe_schema(fields);
   fields("version", report.version);
@@ -49,6 +76,12 @@ static void describe(Fields& fields, Report& report) {
   fields("results", report.results);
   fields("limits", report.limits);
   fields("notices", report.notices);
+  fields("peaks", report.peaks);
+  if (fields.reading || !report.changes.empty()) fields("changes", report.changes);
+  fields("bandwidth", report.bandwidth);
+  fields("spans_left_out", report.spans_left_out);
+  // render_json writes it.
+  if (fields.reading) fields("timeline", report.timeline);
   if (!fields.reading && report.searches.empty()) return;
   fields("searches", report.searches);
   if (fields.reading) return;
@@ -69,26 +102,6 @@ static void describe(Fields& fields, Inventory& inventory) {
   fields("notices", inventory.notices);
 }
 
-static void describe(Fields& fields, CodeSummary& summary) {
-  const auto by_width = [&](const std::string& key, std::map<std::int64_t, std::int64_t>& counts) {
-    fields.group(key, [&](Fields& widths) {
-      for (auto& [bits, count] : counts) widths(std::to_string(bits), count);
-    });
-  };
-  fields("entry", summary.entry);
-  fields.text_or_null("language", summary.language);
-  fields("instructions", summary.instructions);
-  by_width("arithmetic_bits", summary.arithmetic_bits);
-  by_width("access_bits", summary.access_bits);
-  fields("calls", summary.calls);
-  fields("spills", summary.spills);
-  fields("reloads", summary.reloads);
-  fields("spill_bytes", summary.spill_bytes);
-  fields("reload_bytes", summary.reload_bytes);
-  fields("registers", summary.registers);
-  fields("local_memory_bytes", summary.local_memory_bytes);
-}
-
 static void describe(Fields& fields, Compilation& compilation) {
   describe_schema(fields);
   fields("source", compilation.source);
@@ -100,13 +113,26 @@ static void describe(Fields& fields, Compilation& compilation) {
   fields("code", compilation.summaries);
 }
 
-std::string render_json(const Report& report) { return json_text(json_of(report)); }
+std::string render_json(const Report& report) {
+  // The timeline is long, so it comes last, with a line for each span.
+  std::string text = json_text(json_of(report));
+  text.replace(text.size() - 3, 3, ",\n  \"timeline\": [");
+  for (const Span& span : report.timeline)
+    text += (&span == report.timeline.data() ? "\n    " : ",\n    ") +
+            trimmed(json_text(json_of(span), -1));
+  return text + "\n  ]\n}\n";
+}
+
 std::string render_json(const Inventory& inventory) { return json_text(json_of(inventory)); }
 std::string render_json(const Compilation& compilation) { return json_text(json_of(compilation)); }
 
 Report load_report(const std::string& path) {
   const std::string text = read_text(path);
-  return located(path, [&] { return parse_report(text); });
+  return located(path, [&] {
+    Report report = parse_report(text);
+    check_report(report);
+    return report;
+  });
 }
 
 std::string json_line(const Trial& trial) { return json_text(json_of(trial), -1); }

@@ -12,6 +12,8 @@ std::string render_json(const Compilation& compilation);
 // The T4 format of auto-tuning results.
 std::string render_t4(const Report& report);
 
+std::string render_chrome_trace(const Report& report);
+
 // A mistake is an Error that names the file.
 Report load_report(const std::string& path);
 

@@ -1,11 +1,14 @@
 #include "json/result.hpp"
 
+#include "json/analysis.hpp"
+
 namespace cldyno {
 
-static void describe(Fields& fields, Cache& cache) {
+void describe(Fields& fields, Cache& cache) {
   fields("name", cache.name);
   fields("bytes", cache.bytes);
   fields("instances", cache.instances);
+  fields.if_known("ways", cache.ways, cache.ways != 0);
 }
 
 void describe(Fields& fields, Device& device) {
@@ -59,6 +62,11 @@ static void describe(Fields& fields, Summary& output) {
   fields("l2_norm", output.l2_norm);
   fields("min", output.min);
   fields("max", output.max);
+}
+
+static void describe(Fields& fields, Thumbnail& picture) {
+  fields("caption", picture.caption);
+  fields("png_base64", picture.png_base64);
 }
 
 static void describe(Fields& fields, SourceLine& place) {
@@ -125,6 +133,7 @@ static void describe(Fields& fields, Measurement& measured) {
   fields.text_or_null("fits", measured.fits);
   fields("max_ulp", measured.max_ulp);
   fields("share_of_limit", measured.share_of_limit);
+  fields.text_or_null("limit", measured.limit);
 }
 
 namespace {
@@ -140,13 +149,6 @@ void describe_figures(Fields& fields, std::optional<Measurement>& measurement) {
   if (fields.reading && fields.has("steps_timed")) measurement.emplace();
   if (measurement) return describe(fields, *measurement);
   if (!fields.reading) fields.node().update(nulled(json_of(Measurement())));
-}
-
-void describe_outputs(Fields& fields, std::vector<Summary>& outputs) {
-  if (fields.reading) {
-    for (const auto& item : fields.node().items()) outputs.push_back({item.key()});
-  }
-  for (Summary& output : outputs) fields(output.name, output);
 }
 
 }  // namespace
@@ -186,9 +188,12 @@ void describe(Fields& fields, Result& result) {
   fields("message", result.message);
   describe_figures(fields, result.measurement);
   fields("verification", result.verdicts);
-  fields.group("outputs", [&](Fields& outputs) { describe_outputs(outputs, result.outputs); });
+  fields.by_name("outputs", result.outputs);
   if (fields.reading || !result.agrees_with.empty()) fields("agrees_with", result.agrees_with);
   if (fields.reading || result.inspection) fields("check", result.inspection);
+  describe_explanation(fields, result);
+  if (fields.reading || result.picture) fields("picture", result.picture);
+  if (fields.reading || !result.origin.empty()) fields("origin", result.origin);
   fields.group("provenance", [&](Fields& provenance) {
     provenance("source", result.source_path);
     provenance("source_hash", result.source_hash);

@@ -6,6 +6,7 @@
 
 namespace cldyno {
 
+void describe(Fields& fields, Cache& cache);
 void describe(Fields& fields, Device& device);
 void describe(Fields& fields, Result& result);
 

@@ -13,14 +13,14 @@ std::string Pulse::phase_name() const {
   return name;
 }
 
-Monitor::Span::Span(Monitor& owner, const std::string& name, bool whole)
+Monitor::Scope::Scope(Monitor& owner, const std::string& name, bool whole)
     : monitor(owner), outer(owner.current_), outer_whole(owner.whole_) {
   if (outer_whole) return;
   monitor.enter(name);
   monitor.whole_ = whole;
 }
 
-Monitor::Span::~Span() {
+Monitor::Scope::~Scope() {
   monitor.whole_ = outer_whole;
   if (!outer_whole) monitor.enter(outer);
 }
@@ -28,6 +28,7 @@ Monitor::Span::~Span() {
 void Monitor::enter(const std::string& name) {
   const double now = now_seconds();
   if (!current_.empty()) add_phase(phases_, {current_, now - since_seconds_});
+  if (!current_.empty()) spans_.push_back({host_track, current_, since_seconds_, now});
   since_seconds_ = now;
   current_ = name;
   pulse_.total = 0;
@@ -58,5 +59,7 @@ void Monitor::reassign(const std::string& from, const std::string& to, double se
 }
 
 std::vector<Phase> Monitor::take() { return std::exchange(phases_, {}); }
+
+std::vector<Span> Monitor::take_spans() { return std::exchange(spans_, {}); }
 
 }  // namespace cldyno

@@ -28,13 +28,13 @@ class Monitor {
   // Counts the time of `work` to a phase, less that of the phases inside it.
   template <class Work>
   auto phase(const std::string& name, const Work& work) {
-    const Span span(*this, name, false);
+    const Scope scope(*this, name, false);
     return work();
   }
   // Counts all of it to the phase.
   template <class Work>
   auto whole_phase(const std::string& name, const Work& work) {
-    const Span span(*this, name, true);
+    const Scope scope(*this, name, true);
     return work();
   }
   // The parent ends the worker if `work` goes for `seconds` without calling progress().
@@ -50,13 +50,14 @@ class Monitor {
   void reassign(const std::string& from, const std::string& to, double seconds);
   // The phases since the last call.
   std::vector<Phase> take();
+  std::vector<Span> take_spans();
 
  private:
-  struct Span {
-    Span(Monitor& owner, const std::string& name, bool whole);
-    Span(const Span&) = delete;
-    Span& operator=(const Span&) = delete;
-    ~Span();
+  struct Scope {
+    Scope(Monitor& owner, const std::string& name, bool whole);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
     Monitor& monitor;
     std::string outer;
     bool outer_whole;
@@ -74,6 +75,7 @@ class Monitor {
 
   Pulse& pulse_;
   std::vector<Phase> phases_;
+  std::vector<Span> spans_;
   std::string current_;
   bool whole_ = false;
   double since_seconds_ = 0, limit_seconds_ = 0;

@@ -4,7 +4,9 @@
 #include <cstring>
 #include <limits>
 
+#include "base/text.hpp"
 #include "formats/array_file.hpp"
+#include "formats/png.hpp"
 #include "measure/scan.hpp"
 
 namespace cldyno {
@@ -74,6 +76,23 @@ void summarise(Executor& executor, Monitor& monitor, bool finite, const Buffer& 
   outcome.notices.push_back(finding);
 }
 
+// Of the first output that has rows, or else an element for each item of a launch with rows.
+std::optional<Thumbnail> thumbnail(Executor& executor, const Plan& plan) {
+  for (const std::string& name : plan.outputs) {
+    const Buffer& buffer = buffer_named(plan.buffers, name);
+    const Shape shape = picture_shape(plan, buffer);
+    if (shape.size() < 2 || buffer.type.lanes > 1 || !buffer.record.empty() ||
+        2 * static_cast<double>(buffer.bytes()) > available_memory_bytes())
+      continue;
+    Array array = download(executor, buffer, 1);
+    array.shape = shape;
+    const Picture picture = shrunk(draw(array, {}, true), 192);
+    return Thumbnail{base64(encode_png(picture)),
+                     picture.notice.empty() ? name : name + ": " + picture.notice};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Array download(Executor& executor, const Buffer& buffer, std::int64_t slots) {
@@ -90,6 +109,8 @@ void read_back(Executor& executor, Monitor& monitor, const Plan& plan, bool fini
   for (const std::string& name : plan.outputs) {
     summarise(executor, monitor, finite, buffer_named(plan.buffers, name), outcome);
   }
+  if (plan.draws)
+    outcome.picture = monitor.phase("picture", [&] { return thumbnail(executor, plan); });
   for (const Save& save : plan.saves) {
     monitor.phase("save", [&] {
       const Buffer& buffer = buffer_named(plan.buffers, save.buffer);

@@ -1,11 +1,26 @@
 #include "model/device.hpp"
 
+#include <algorithm>
+
 namespace cldyno {
 
 std::vector<std::string> device_type_names() { return {"cpu", "gpu", "accelerator", "openmp"}; }
 
 std::string name_of(DeviceType type) {
   return device_type_names().at(static_cast<std::size_t>(type));
+}
+
+std::int64_t bytes_in_use(const Cache& cache, const Device& device, std::int64_t threads) {
+  const std::int64_t used =
+      (cache.instances * threads + device.compute_units - 1) / device.compute_units;
+  return cache.bytes / cache.instances * std::min(used, cache.instances);
+}
+
+std::string level_that_holds(std::int64_t bytes, const Device& device, std::int64_t threads) {
+  for (const Cache& cache : device.caches) {
+    if (bytes <= bytes_in_use(cache, device, threads)) return cache.name;
+  }
+  return device.caches.empty() ? "" : "DRAM";
 }
 
 }  // namespace cldyno

@@ -16,6 +16,7 @@ struct Cache {
   std::string name;        // "L2"
   std::int64_t bytes = 0;  // of all its instances together
   std::int64_t instances = 1;
+  std::int64_t ways = 0;  // 0 if it is not known
 };
 
 struct Device {
@@ -37,6 +38,11 @@ struct Device {
   [[nodiscard]] bool is_pocl() const { return platform.starts_with("Portable"); }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };
+
+// Of caches that cores have to themselves, only those of the cores in use count.
+std::int64_t bytes_in_use(const Cache& cache, const Device& device, std::int64_t threads);
+// The smallest cache that has room, or "DRAM"; empty if the caches are not known.
+std::string level_that_holds(std::int64_t bytes, const Device& device, std::int64_t threads);
 
 struct Inventory {
   std::vector<Device> devices;

@@ -49,6 +49,9 @@ class Executor {
   virtual void evict_caches(std::int64_t bytes) = 0;
   // Launches and swaps, and waits for the end.
   virtual Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) = 0;
+
+  // The commands that have run since the last call.
+  virtual std::vector<Span> take_commands() = 0;
 };
 
 }  // namespace cldyno

@@ -8,6 +8,8 @@
 
 #include "base/error.hpp"
 #include "model/plan.hpp"
+#include "model/timeline.hpp"
+#include "model/trace.hpp"
 
 namespace cldyno {
 
@@ -69,12 +71,17 @@ struct Summary {
   double l2_norm = 0, min = 0, max = 0;
 };
 
+struct Thumbnail {
+  std::string png_base64, caption;
+};
+
 // Each kind of job fills its own part.
 struct Outcome {
   Status status = Status::unverified;
   std::string message;
   std::vector<Phase> phases;
   std::vector<std::string> notices;
+  std::vector<Span> timeline;
   double seconds = 0;  // of the whole job, by the worker's clock
 
   Signature entries;
@@ -87,6 +94,9 @@ struct Outcome {
 
   std::vector<Timing> samples;
   std::vector<Summary> outputs;
+  std::optional<Thumbnail> picture;
+
+  std::optional<Trace> trace;
 };
 
 }  // namespace cldyno

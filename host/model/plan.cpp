@@ -20,6 +20,15 @@ bool takes_buffer(const std::vector<Launch>& launches, const std::string& name) 
   return false;
 }
 
+Shape picture_shape(const Plan& plan, const Buffer& buffer) {
+  Shape shape = buffer.layout.shape;
+  for (const Launch& launch : plan.launches) {
+    if (buffer.layout.shape == Shape{count_of(launch.global)})
+      shape.assign(launch.global.rbegin(), launch.global.rend());
+  }
+  return shape;
+}
+
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name) {
   if (const Buffer* buffer = find_named(buffers, name)) return *buffer;
   fail(Exit::usage, "there is no buffer '{}'{}", name, suggestion(name, names_of(buffers)));

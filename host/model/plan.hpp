@@ -123,6 +123,8 @@ struct Plan {
   double ulp = 0;  // if not 0, this bounds each value's error instead
 
   std::vector<Save> saves;
+  bool draws = false;            // a small picture of the first output
+  bool each_command = false;     // has its own span in the timeline
   std::int64_t evict_bytes = 0;  // read before each sample, for cold caches
   double timeout_seconds = 60;
   double patience_seconds = 0;  // if set, a lower limit for the launches of the kernel under test
@@ -130,6 +132,9 @@ struct Plan {
 
 // Whether a launch has the buffer as an argument.
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name);
+
+// Its own shape; but a flat buffer with an element for each work-item is a picture of the launch.
+Shape picture_shape(const Plan& plan, const Buffer& buffer);
 
 // The buffer must exist.
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name);

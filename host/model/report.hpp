@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "model/analysis.hpp"
 #include "model/inspection.hpp"
 #include "model/outcome.hpp"
+#include "model/peaks.hpp"
 
 namespace cldyno {
 
@@ -27,7 +29,9 @@ struct Measurement {
   std::vector<double> samples;   // each one's `kernel` seconds
   std::optional<double> spread;  // the samples' robust deviation, as a share of their median
   Rates rates;
-  std::optional<double> share_of_limit;  // of the best limit row's bytes a second
+  // Of the best limit row's bytes a second; or else of the ceiling that `limit` names.
+  std::optional<double> share_of_limit;
+  std::string limit;
   std::optional<double> max_ulp;
   std::int64_t working_set_bytes = 0;
   std::string fits;  // the smallest cache that holds the working set, or "DRAM"; empty if unknown
@@ -69,6 +73,10 @@ struct Result {
   std::vector<Summary> outputs;
   std::optional<Measurement> measurement;
   std::optional<Inspection> inspection;
+  std::optional<Roofline> roofline;
+  std::optional<Analysis> analysis;
+  std::optional<Thumbnail> picture;
+  std::string origin;  // the file that it is from, where reports are compared
   // In a search with no reference, the label of the first configuration that gave these outputs.
   std::string agrees_with;
 
@@ -97,6 +105,18 @@ struct Search {
   std::vector<std::vector<std::size_t>> groups;  // of equal outputs, if there are several
 };
 
+// One experiment in two reports. Indices are among the results.
+struct Change {
+  std::size_t before = 0, after = 0;
+  std::optional<double> speedup{}, low{}, high{};
+  std::string verdict{};  // "faster", "slower", "tie", or "failed" if only the earlier one ran
+};
+
+// The time that launches spent at a bandwidth.
+struct Bin {
+  double low = 0, high = 0, seconds = 0;
+};
+
 struct Report {
   std::string version, started;
   std::vector<std::string> command;
@@ -106,6 +126,11 @@ struct Report {
   std::vector<Result> results;
   std::vector<Result> limits;  // the rows that --limit adds
   std::vector<Search> searches;
+  std::vector<Peaks> peaks;
+  std::vector<Change> changes;
+  std::vector<Span> timeline;  // in seconds from the program's start
+  std::int64_t spans_left_out = 0;
+  std::vector<Bin> bandwidth;
   std::vector<std::string> notices;
 };
 

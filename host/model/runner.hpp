@@ -18,6 +18,7 @@ struct Job {
     start,    // build, and run `steps` steps, with nothing checked
     verify,   // launch once, then make the plan's checks
     sample,   // time `steps` steps from the initial inputs
+    trace,    // run one step on the host, instrumented, in a worker of its own
   };
   Kind kind = Kind::build;
   Plan plan;
@@ -26,6 +27,7 @@ struct Job {
   double repeat_seconds = 0;  // short samples are repeated for this long
   bool read_back = false;     // then summarise the outputs, and write the plan's saves
   bool finite = false;        // there, a NaN or an infinity is a wrong result
+  TraceSetup tracing{};
   // With either of these, a new worker does this one job.
   std::string driver_cache{};           // the folder in which its driver is to cache
   std::vector<std::string> launcher{};  // the command that starts it

@@ -7,14 +7,23 @@
 
 namespace cldyno {
 
+static Counted<1> acosh(Counted<1> /*x*/) { return Counted<1>::after(elementary_flops); }
+
+template <class M>
+static void acosh_step(const Call& call) {
+  using std::acosh;
+  const auto* x = call.buffer<float>("x");
+  auto* y = call.buffer<float>("y");
+  stream<M>(call.integer("n"), 16, [=](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) M::store(y + i, acosh(M::load(x + i)));
+  });
+}
+
 Function acosh_kernel() {
-  return {"acosh", {reads("x", "float"), writes("y", "float"), takes("n")}, [](const Call& call) {
-            const auto* x = call.buffer<float>("x");
-            auto* y = call.buffer<float>("y");
-            stream(call.integer("n"), 16, [=](std::int64_t begin, std::int64_t end) {
-              for (std::int64_t i = begin; i < end; ++i) y[i] = std::acosh(x[i]);
-            });
-          }};
+  return {"acosh",
+          {reads("x", "float"), writes("y", "float"), takes("n")},
+          acosh_step<Direct>,
+          acosh_step<Traced>};
 }
 
 // In long double, so that it can tell a fraction of a double's last place too.

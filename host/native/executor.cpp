@@ -7,6 +7,7 @@
 
 #include "base/pages.hpp"
 #include "base/process.hpp"
+#include "base/text.hpp"
 #include "native/function.hpp"
 #include "native/native.hpp"
 
@@ -73,6 +74,7 @@ class OpenmpExecutor final : public Executor {
     set_denormals_flushed(plan.programs.front().flush_denormals);
     Call call(plan);
     Timing timing;
+    std::vector<Span> commands;
     double first_start = 0;
     for (std::int64_t step = 0; step < stage.steps; ++step) {
       for (const auto& [name, pages] : memory_) call.bind(name, pages.bytes().data());
@@ -80,17 +82,23 @@ class OpenmpExecutor final : public Executor {
       function.step(call);
       const double end = now_seconds();
       if (step == 0) first_start = start;
+      add_command(commands, {"threads", plan.launches.front().entry, start, end},
+                  plan.each_command);
       timing.busy += end - start;
       timing.kernel = end - first_start;
       if (!plan.swap.empty()) std::swap(memory_.at(plan.swap[0]), memory_.at(plan.swap[1]));
       step_done(step + 1);
     }
+    append(commands_, commands);
     set_denormals_flushed(false);  // fills and references run on this thread too
     return timing;
   }
 
+  std::vector<Span> take_commands() override { return std::exchange(commands_, {}); }
+
  private:
   int threads_;
+  std::vector<Span> commands_;
   std::map<std::string, Pages> memory_;
 };
 

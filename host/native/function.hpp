@@ -36,6 +36,7 @@ struct Function {
   // A kernel's buffers are the plan's own. A reference's are converted to the types declared here.
   std::vector<Parameter> parameters;
   void (*step)(const Call&);
+  void (*trace)(const Call&) = nullptr;  // the same on Traced memory
 };
 
 Parameter reads(const std::string& name, const std::string& type);

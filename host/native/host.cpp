@@ -25,7 +25,7 @@ void read_topology(Device& device) {
       const std::int64_t instances = hwloc_get_nbobjs_by_type(topology, level);
       device.caches.push_back({fmt::format("L{}", cache->attr->cache.depth),
                                static_cast<std::int64_t>(cache->attr->cache.size) * instances,
-                               instances});
+                               instances, std::max(0, cache->attr->cache.associativity)});
     }
     if (hwloc_obj* package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0)) {
       if (const char* model = hwloc_obj_get_info_by_name(package, "CPUModel"))

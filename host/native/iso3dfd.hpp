@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "native/function.hpp"
+#include "native/memory.hpp"
 
 namespace cldyno {
 
@@ -24,19 +25,24 @@ struct Stencil {
     return x + y * stride_y + z * stride_z;
   }
 
+  template <class M>
   void update(std::int64_t at) const {
+    M::next_point();
     const float* p = prev + at;
-    float sum = coeff[0] * p[0];
+    const auto centre = M::load(p);
+    auto sum = coeff[0] * centre;
 #pragma GCC unroll 8
     for (int r = 1; r <= radius; ++r) {
-      sum += coeff[static_cast<std::size_t>(r)] *
-             ((p[r] + p[-r]) + (p[r * stride_y] + p[-r * stride_y]) +
-              (p[r * stride_z] + p[-r * stride_z]));
+      const auto along_x = M::load(p + r) + M::load(p - r);
+      const auto along_y = M::load(p + r * stride_y) + M::load(p - r * stride_y);
+      const auto along_z = M::load(p + r * stride_z) + M::load(p - r * stride_z);
+      sum += coeff[static_cast<std::size_t>(r)] * (along_x + along_y + along_z);
     }
-    next[at] = 2 * p[0] - next[at] + vel[at] * sum;
+    M::store(next + at, 2 * centre - M::load(next + at) + M::load(vel + at) * sum);
   }
 };
 
 void iso3dfd_tuned(const Call& call);
+void trace_iso3dfd_tuned(const Call& call);
 
 }  // namespace cldyno

@@ -2,66 +2,75 @@
 #include <algorithm>
 
 #include "native/iso3dfd.hpp"
+#include "native/memory.hpp"
 #include "native/registry.hpp"
-#include "native/simd.hpp"
 
 namespace cldyno {
 namespace {
 
 // The stencil comes by value, so that the compiler knows that no store changes it.
+template <class Memory>
 void update_row(const Stencil stencil, std::int64_t y, std::int64_t z) {
   const std::int64_t row = stencil.offset(0, y, z);
 #pragma omp simd
-  for (std::int64_t x = 0; x < stencil.nx; ++x) stencil.update(row + x);
+  for (std::int64_t x = 0; x < stencil.nx; ++x) stencil.update<Memory>(row + x);
 }
 
 // The loops in the order of the formula's indices. Each point is a plane away from the last, so
 // every one of its loads touches another cache line.
+template <class Memory>
 void serial(const Call& call) {
   const Stencil stencil(call);
-  with_simd([stencil](auto) {
+  Memory::with_vectors([stencil](auto) {
     for (std::int64_t x = 0; x < stencil.nx; ++x) {
       for (std::int64_t y = 0; y < stencil.ny; ++y) {
-        for (std::int64_t z = 0; z < stencil.nz; ++z) stencil.update(stencil.offset(x, y, z));
+        for (std::int64_t z = 0; z < stencil.nz; ++z)
+          stencil.update<Memory>(stencil.offset(x, y, z));
       }
     }
   });
 }
 
 // Vectors along z have to be gathered a lane at a time, so asking for them gains little.
+template <class Memory>
 void simd(const Call& call) {
   const Stencil stencil(call);
-  with_simd([stencil](auto) {
+  Memory::with_vectors([stencil](auto) {
     for (std::int64_t x = 0; x < stencil.nx; ++x) {
       for (std::int64_t y = 0; y < stencil.ny; ++y) {
 #pragma omp simd
-        for (std::int64_t z = 0; z < stencil.nz; ++z) stencil.update(stencil.offset(x, y, z));
+        for (std::int64_t z = 0; z < stencil.nz; ++z)
+          stencil.update<Memory>(stencil.offset(x, y, z));
       }
     }
   });
 }
 
+template <class Memory>
 void update_plane(const Stencil& stencil, std::int64_t z) {
-  with_simd([&](auto) {
-    for (std::int64_t y = 0; y < stencil.ny; ++y) update_row(stencil, y, z);
+  Memory::with_vectors([&](auto) {
+    for (std::int64_t y = 0; y < stencil.ny; ++y) update_row<Memory>(stencil, y, z);
   });
 }
 
 // With x innermost a vector is one load, and every byte of a cache line is used.
+template <class Memory>
 void reordered(const Call& call) {
   const Stencil stencil(call);
-  for (std::int64_t z = 0; z < stencil.nz; ++z) update_plane(stencil, z);
+  for (std::int64_t z = 0; z < stencil.nz; ++z) update_plane<Memory>(stencil, z);
 }
 
 // Planes are independent within a step.
+template <class Memory>
 void threaded(const Call& call) {
   const Stencil stencil(call);
 #pragma omp parallel for schedule(static)
-  for (std::int64_t z = 0; z < stencil.nz; ++z) update_plane(stencil, z);
+  for (std::int64_t z = 0; z < stencil.nz; ++z) update_plane<Memory>(stencil, z);
 }
 
 // A plane's rows are used again by the next 16 planes. With whole planes they have left the cache
 // by then; a block that is narrow in y comes back to them while they are still there.
+template <class Memory>
 void blocked(const Call& call) {
   const Stencil stencil(call);
   const std::int64_t block_x = call.integer("BX");
@@ -71,7 +80,7 @@ void blocked(const Call& call) {
   for (std::int64_t z0 = 0; z0 < stencil.nz; z0 += block_z) {
     for (std::int64_t y0 = 0; y0 < stencil.ny; y0 += block_y) {
       for (std::int64_t x0 = 0; x0 < stencil.nx; x0 += block_x) {
-        with_simd([&](auto) {
+        Memory::with_vectors([&](auto) {
           Stencil part = stencil;
           part.next += x0;
           part.prev += x0;
@@ -79,7 +88,7 @@ void blocked(const Call& call) {
           part.nx = std::min(block_x, stencil.nx - x0);
           for (std::int64_t z = z0; z < std::min(z0 + block_z, stencil.nz); ++z) {
             for (std::int64_t y = y0; y < std::min(y0 + block_y, stencil.ny); ++y)
-              update_row(part, y, z);
+              update_row<Memory>(part, y, z);
           }
         });
       }
@@ -112,10 +121,12 @@ std::vector<Function> iso3dfd_kernels() {
                                           takes("stride_y"),
                                           takes("stride_z"),
                                           takes("origin")};
-  return {
-      {"iso3dfd_serial", parameters, serial},       {"iso3dfd_simd", parameters, simd},
-      {"iso3dfd_reordered", parameters, reordered}, {"iso3dfd_threaded", parameters, threaded},
-      {"iso3dfd_blocked", parameters, blocked},     {"iso3dfd_tuned", parameters, iso3dfd_tuned}};
+  return {{"iso3dfd_serial", parameters, serial<Direct>, serial<Traced>},
+          {"iso3dfd_simd", parameters, simd<Direct>, simd<Traced>},
+          {"iso3dfd_reordered", parameters, reordered<Direct>, reordered<Traced>},
+          {"iso3dfd_threaded", parameters, threaded<Direct>, threaded<Traced>},
+          {"iso3dfd_blocked", parameters, blocked<Direct>, blocked<Traced>},
+          {"iso3dfd_tuned", parameters, iso3dfd_tuned, trace_iso3dfd_tuned}};
 }
 
 }  // namespace cldyno

@@ -9,7 +9,7 @@
 
 #include "base/pages.hpp"
 #include "native/iso3dfd.hpp"
-#include "native/simd.hpp"
+#include "native/memory.hpp"
 
 namespace cldyno {
 namespace {
@@ -49,7 +49,8 @@ class BlockUpdater {
  public:
   BlockUpdater(const Stencil& stencil, void* scratch)
       : stencil_(stencil), sums_(static_cast<Vector*>(scratch)) {
-    for (std::size_t r = 0; r < stencil.coeff.size(); ++r) coeff_[r] = stencil.coeff[r] - Vector{};
+    for (std::size_t r = 0; r < stencil.coeff.size(); ++r)
+      coeff_[r] = Width::broadcast(stencil.coeff[r]);
   }
 
   void update(const Block& block) {
@@ -94,27 +95,9 @@ class BlockUpdater {
     }
   }
 
-  // Volatile, so that a value is loaded once, where it is written, and then kept in a register.
-  static Vector load(const void* address) { return *static_cast<const volatile Vector*>(address); }
-  [[nodiscard]] Vector coeff(int r) const { return load(&coeff_[r]); }
+  [[nodiscard]] Vector coeff(int r) const { return Width::reload(coeff_[r]); }
   [[nodiscard]] Vector* sums_of(Index row, Index plane) const {
     return sums_ + (plane * bundle + row) * vectors_;
-  }
-
-  // The vector `Shift` floats from the aligned `p`. With 16 lanes every such load would straddle
-  // two cache lines, and a shuffle of two aligned vectors is one instruction.
-  template <int Shift>
-  static Vector shifted(const float* p) {
-    if constexpr (lanes < 16) {
-      return load(p + Shift);
-    } else {
-      constexpr int rest = (Shift % lanes + lanes) % lanes;
-      const auto* pair = reinterpret_cast<const Vector*>(p + Shift - rest);
-      return [&]<int... I>(std::integer_sequence<int, I...>) {
-        return __builtin_shufflevector(pair[0], pair[rest != 0], (I + rest)...);
-      }
-      (std::make_integer_sequence<int, lanes>{});
-    }
   }
 
   // Adds the neighbours along `stride` to the sums of `Count` points along it.
@@ -124,15 +107,15 @@ class BlockUpdater {
     const float* up = p;
     const float* down = p;
     unrolled<Count>([&](auto k) {
-      line[radius + k] = load(up);
+      line[radius + k] = Width::load_here(up);
       step_by(up, stride);
     });
     unrolled<radius>([&](auto ring) {
       constexpr int r = ring + 1;
       step_by(down, -stride);
       const Vector c = coeff(r);
-      line[radius + Count - 1 + r] = load(up);
-      line[radius - r] = load(down);
+      line[radius + Count - 1 + r] = Width::load_here(up);
+      line[radius - r] = Width::load_here(down);
       step_by(up, stride);
       unrolled<Count>(
           [&](auto k) { sums[k] += c * (line[radius + k - r] + line[radius + k + r]); });
@@ -190,14 +173,14 @@ class BlockUpdater {
       unrolled<Count>([&](auto i) {
         const float* q = p + i * lanes;
         constexpr bool shares = lanes == radius && i > 0;
-        const Vector far_left = shares ? near_right : shifted<-far>(q);
+        const Vector far_left = shares ? near_right : Width::template load_shifted<-far>(q);
         if constexpr (near == far) {
-          near_right = shifted<near>(q);
+          near_right = Width::template load_shifted<near>(q);
           sums[i] += far_coeff * (far_left + near_right);
         } else {
-          const Vector near_left = shares ? far_right : shifted<-near>(q);
-          near_right = near == 0 ? near_left : shifted<near>(q);
-          far_right = shifted<far>(q);
+          const Vector near_left = shares ? far_right : Width::template load_shifted<-near>(q);
+          near_right = near == 0 ? near_left : Width::template load_shifted<near>(q);
+          far_right = Width::template load_shifted<far>(q);
           sums[i] += near_coeff * (near == 0 ? near_left : near_left + near_right);
           sums[i] += far_coeff * (far_left + far_right);
         }
@@ -210,8 +193,7 @@ class BlockUpdater {
     const float* prev = stencil_.prev + at;
     const float* vel = stencil_.vel + at;
     const auto updated = [&](Index x, Vector sum) {
-      const auto once = [x](const float* row) { return *reinterpret_cast<const Vector*>(row + x); };
-      return 2 * once(prev) - once(next) + once(vel) * sum;
+      return 2 * Width::load(prev + x) - Width::load(next + x) + Width::load(vel + x) * sum;
     };
     const Index width = width_;
     Index x = 0;
@@ -223,19 +205,13 @@ class BlockUpdater {
       Vector row[run];
       unrolled<run>([&](auto i) { row[i] = sums[i]; });
       add_row(prev + x, row);
-      unrolled<run>([&](auto i) {
-        *reinterpret_cast<Vector*>(next + x + i * lanes) = updated(x + i * lanes, row[i]);
-      });
+      unrolled<run>(
+          [&](auto i) { Width::store(next + x + i * lanes, updated(x + i * lanes, row[i])); });
     }
     for (; x < width; x += lanes, ++sums) {
       Vector row[1] = {*sums};
       add_row(prev + x, row);
-      const Vector result = updated(x, row[0]);
-      if (x + lanes <= width) {
-        *reinterpret_cast<Vector*>(next + x) = result;
-      } else {
-        for (Index i = 0; i < width - x; ++i) next[x + i] = result[i];
-      }
+      Width::store(next + x, updated(x, row[0]), width - x);
     }
   }
 
@@ -246,9 +222,8 @@ class BlockUpdater {
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
-}  // namespace
-
-void iso3dfd_tuned(const Call& call) {
+template <class Memory>
+void update_blocks(const Call& call) {
   const Stencil stencil(call);
   const Index block_x = std::min(call.integer("BX"), stencil.nx);
   const Index block_y = call.integer("BY");
@@ -269,7 +244,7 @@ void iso3dfd_tuned(const Call& call) {
                             std::min(block_x, stencil.nx - x),
                             std::min(y + block_y, stencil.ny),
                             std::min(z + block_z, stencil.nz)};
-          with_simd([&]<class Width>(Width) {
+          Memory::with_vectors([&]<class Width>(Width) {
             BlockUpdater<Width>(stencil, scratch.as<float>()).update(block);
           });
         }
@@ -277,5 +252,10 @@ void iso3dfd_tuned(const Call& call) {
     }
   }
 }
+
+}  // namespace
+
+void iso3dfd_tuned(const Call& call) { update_blocks<Direct>(call); }
+void trace_iso3dfd_tuned(const Call& call) { update_blocks<Traced>(call); }
 
 }  // namespace cldyno

@@ -19,6 +19,7 @@ const Function& find_openmp_kernel(const std::string& name) {
     std::vector<Function> all{triad_kernel(), modulate_kernel(), copy_kernel(), vecadd_kernel(),
                               acosh_kernel()};
     append(all, iso3dfd_kernels());
+    append(all, probe_kernels());
     return all;
   }();
   return find_function(kernels, name, "OpenMP function");

@@ -25,4 +25,6 @@ Function vecadd_reference();
 Function acosh_kernel();
 Function acosh_reference();
 
+std::vector<Function> probe_kernels();
+
 }  // namespace cldyno

@@ -2,8 +2,10 @@
 // time.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <string>
+#include <utility>
 
 namespace cldyno {
 
@@ -13,11 +15,49 @@ enum class InstructionSet { baseline, avx2, avx512 };
 InstructionSet instruction_set();
 std::string name_of(InstructionSet set);
 
-// Tells a kernel how many floats a register holds, and gives it that vector type.
+template <int Count>
+struct FloatVector {
+  using Type [[gnu::vector_size(Count * sizeof(float)), gnu::may_alias, gnu::aligned(4)]] = float;
+};
+
+// Tells a kernel how many floats a register holds, and gives it that vector type with its loads and
+// stores.
 template <int Count>
 struct Lanes {
   static constexpr int count = Count;
-  using Floats [[gnu::vector_size(Count * sizeof(float)), gnu::may_alias, gnu::aligned(4)]] = float;
+  using Floats = typename FloatVector<Count>::Type;
+
+  static Floats broadcast(float value) { return value - Floats{}; }
+  static Floats load(const float* address) { return *reinterpret_cast<const Floats*>(address); }
+  // Volatile, so that a value is loaded once, where it is written, and then kept in a register.
+  static Floats load_here(const float* address) {
+    return *reinterpret_cast<const volatile Floats*>(address);
+  }
+  static Floats reload(const Floats& value) { return static_cast<const volatile Floats&>(value); }
+
+  // The vector `Shift` floats from an aligned one. With 16 lanes every such load would straddle two
+  // cache lines, and a shuffle of two aligned vectors is one instruction.
+  template <int Shift>
+  static Floats load_shifted(const float* aligned) {
+    if constexpr (Count < 16) {
+      return load_here(aligned + Shift);
+    } else {
+      constexpr int rest = (Shift % Count + Count) % Count;
+      const auto* pair = reinterpret_cast<const Floats*>(aligned + Shift - rest);
+      return [&]<int... I>(std::integer_sequence<int, I...>) {
+        return __builtin_shufflevector(pair[0], pair[rest != 0], (I + rest)...);
+      }
+      (std::make_integer_sequence<int, Count>{});
+    }
+  }
+
+  static void store(float* address, Floats value, std::int64_t lanes = Count) {
+    if (lanes >= Count) {
+      *reinterpret_cast<Floats*>(address) = value;
+    } else {
+      for (std::int64_t i = 0; i < lanes; ++i) address[i] = value[i];
+    }
+  }
 };
 
 // `flatten` inlines the body and all that it calls, which are thereby compiled for the target.

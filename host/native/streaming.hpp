@@ -6,19 +6,19 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "native/simd.hpp"
+#include "native/memory.hpp"
 
 namespace cldyno {
 
 // Each thread calls body(begin, end) once, on a contiguous share of [0, count) that starts at a
 // multiple of `multiple`. The body is compiled for the CPU's widest vectors.
-template <class Body>
+template <class Memory, class Body>
 void stream(std::int64_t count, std::int64_t multiple, const Body& body) {
 #pragma omp parallel
   {
     const std::int64_t share = (count / omp_get_num_threads() / multiple + 1) * multiple;
     const std::int64_t begin = std::min(count, share * omp_get_thread_num());
-    with_simd([&](auto) { body(begin, std::min(count, begin + share)); });
+    Memory::with_vectors([&](auto) { body(begin, std::min(count, begin + share)); });
   }
 }
 

@@ -5,18 +5,23 @@
 
 namespace cldyno {
 
+template <class M>
+static void triad_step(const Call& call) {
+  auto* a = call.buffer<float>("a");
+  const auto* b = call.buffer<float>("b");
+  const auto* c = call.buffer<float>("c");
+  stream<M>(call.integer("n"), 16, [=](std::int64_t begin, std::int64_t end) {
+#pragma omp simd
+    for (std::int64_t i = begin; i < end; ++i)
+      M::store(a + i, M::load(a + i) + M::load(b + i) * M::load(c + i));
+  });
+}
+
 Function triad_kernel() {
   return {"triad",
           {writes("a", "float"), reads("b", "float"), reads("c", "float"), takes("n")},
-          [](const Call& call) {
-            auto* a = call.buffer<float>("a");
-            const auto* b = call.buffer<float>("b");
-            const auto* c = call.buffer<float>("c");
-            stream(call.integer("n"), 16, [=](std::int64_t begin, std::int64_t end) {
-#pragma omp simd
-              for (std::int64_t i = begin; i < end; ++i) a[i] += b[i] * c[i];
-            });
-          }};
+          triad_step<Direct>,
+          triad_step<Traced>};
 }
 
 Function triad_reference() {

@@ -5,18 +5,22 @@
 
 namespace cldyno {
 
+template <class M>
+static void vecadd_step(const Call& call) {
+  const auto* a = call.buffer<float>("a");
+  const auto* b = call.buffer<float>("b");
+  auto* sum = call.buffer<float>("sum");
+  stream<M>(2 * call.integer("n"), 16, [=](std::int64_t begin, std::int64_t end) {
+#pragma omp simd
+    for (std::int64_t i = begin; i < end; ++i) M::store(sum + i, M::load(a + i) + M::load(b + i));
+  });
+}
+
 Function vecadd_kernel() {
   return {"vecadd",
           {reads("a", "float2"), reads("b", "float2"), writes("sum", "float2"), takes("n")},
-          [](const Call& call) {
-            const auto* a = call.buffer<float>("a");
-            const auto* b = call.buffer<float>("b");
-            auto* sum = call.buffer<float>("sum");
-            stream(2 * call.integer("n"), 16, [=](std::int64_t begin, std::int64_t end) {
-#pragma omp simd
-              for (std::int64_t i = begin; i < end; ++i) sum[i] = a[i] + b[i];
-            });
-          }};
+          vecadd_step<Direct>,
+          vecadd_step<Traced>};
 }
 
 // Addition is correctly rounded, so more precision would give the same floats.

@@ -1,5 +1,7 @@
 #include "opencl/device_memory.hpp"
 
+#include "base/process.hpp"
+
 namespace cldyno {
 namespace {
 
@@ -67,8 +69,9 @@ void unmap_quietly(const cl::CommandQueue& queue, const cl::Buffer& buffer, void
   ::clFinish(queue());
 }
 
-DeviceMemory::DeviceMemory(cl::CommandQueue queue, const std::vector<Buffer>& buffers)
-    : queue_(std::move(queue)) {
+DeviceMemory::DeviceMemory(cl::CommandQueue queue, const std::vector<Buffer>& buffers,
+                           EventLog& log)
+    : queue_(std::move(queue)), log_(log) {
   std::size_t largest = 0;
   for (const Buffer& buffer : buffers) {
     if (!buffer.on_device) continue;
@@ -87,12 +90,26 @@ DeviceMemory::DeviceMemory(cl::CommandQueue queue, const std::vector<Buffer>& bu
 
 DeviceMemory::~DeviceMemory() { unmap_quietly(queue_, staging_buffer_.handle, staging_.data()); }
 
+void DeviceMemory::transfer(const std::string& name,
+                            const std::function<void(cl::Event*)>& enqueue) {
+  const double before = now_seconds();
+  cl::Event event;
+  enqueue(&event);
+  event.wait();
+  log_.end_batch();
+  log_.note(event, main_queue, name, before);
+  log_.end_batch();
+}
+
 void DeviceMemory::write(const std::string& name, const Executor::Visitor& produce) {
   const Allocation& block = blocks_.at(name);
   for (std::size_t offset = 0; offset < block.bytes; offset += staging_.size()) {
     const auto piece = staging_.first(std::min(staging_.size(), block.bytes - offset));
     produce(static_cast<std::int64_t>(offset), piece);
-    queue_.enqueueWriteBuffer(block.handle, CL_TRUE, offset, piece.size(), piece.data());
+    transfer("upload " + name, [&](cl::Event* event) {
+      queue_.enqueueWriteBuffer(block.handle, CL_TRUE, offset, piece.size(), piece.data(), nullptr,
+                                event);
+    });
   }
   queue_.finish();
 }
@@ -121,8 +138,10 @@ void DeviceMemory::keep(const std::string& name, const std::string& key) {
 
 bool DeviceMemory::put_back(const std::string& name, const std::string& key) {
   if (!copies_.contains(key)) return false;
-  queue_.enqueueCopyBuffer(copies_.at(key), handle(name), 0, 0, blocks_.at(name).bytes);
-  queue_.finish();
+  transfer("restore " + name, [&](cl::Event* event) {
+    queue_.enqueueCopyBuffer(copies_.at(key), handle(name), 0, 0, blocks_.at(name).bytes, nullptr,
+                             event);
+  });
   return true;
 }
 
@@ -130,7 +149,10 @@ void DeviceMemory::read(const std::string& name, const Executor::Visitor& consum
   const Allocation& block = blocks_.at(name);
   for (std::size_t offset = 0; offset < block.bytes; offset += staging_.size()) {
     const auto piece = staging_.first(std::min(staging_.size(), block.bytes - offset));
-    queue_.enqueueReadBuffer(block.handle, CL_TRUE, offset, piece.size(), piece.data());
+    transfer("download " + name, [&](cl::Event* event) {
+      queue_.enqueueReadBuffer(block.handle, CL_TRUE, offset, piece.size(), piece.data(), nullptr,
+                               event);
+    });
     consume(static_cast<std::int64_t>(offset), piece);
   }
 }

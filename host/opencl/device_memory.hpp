@@ -6,6 +6,7 @@
 #include "base/pages.hpp"
 #include "model/executor.hpp"
 #include "opencl/api.hpp"
+#include "opencl/event_log.hpp"
 
 namespace cldyno {
 
@@ -31,7 +32,7 @@ void unmap_quietly(const cl::CommandQueue& queue, const cl::Buffer& buffer, void
 
 class DeviceMemory {
  public:
-  DeviceMemory(cl::CommandQueue queue, const std::vector<Buffer>& buffers);
+  DeviceMemory(cl::CommandQueue queue, const std::vector<Buffer>& buffers, EventLog& log);
   DeviceMemory(const DeviceMemory&) = delete;
   DeviceMemory& operator=(const DeviceMemory&) = delete;
   ~DeviceMemory();
@@ -51,7 +52,11 @@ class DeviceMemory {
   bool put_back(const std::string& name, const std::string& key);
 
  private:
+  // Runs a command to its end, and logs it.
+  void transfer(const std::string& name, const std::function<void(cl::Event*)>& enqueue);
+
   cl::CommandQueue queue_;
+  EventLog& log_;
   std::map<std::string, Allocation> blocks_;
   std::map<std::string, cl::Buffer> copies_;
   Allocation staging_buffer_;

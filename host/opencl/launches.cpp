@@ -58,9 +58,10 @@ cl::Event Launches::enqueue(ReadyLaunch& ready, std::int64_t step, const Handles
   const Launch& launch = *ready.launch;
   ready.set_arguments(step, handles);
   const double before = now_seconds();
+  pending_.push_back({&launch, before});
   try {
     queue_.enqueueNDRangeKernel(ready.kernel, cl::NullRange, range_of(launch.global),
-                                range_of(launch.local), &after, &pending_.emplace_back());
+                                range_of(launch.local), &after, &pending_.back().event);
     if (pending_.size() == 1) queue_.flush();
   } catch (const cl::Error& error) {
     pending_.pop_back();
@@ -76,7 +77,7 @@ cl::Event Launches::enqueue(ReadyLaunch& ready, std::int64_t step, const Handles
   timing_.enqueue += now_seconds() - before;
   if (pending_.size() > max_pending) retire_oldest();
   step_done_(retired_ / in_a_step_);  // a driver may run the launch within the call
-  return pending_.back();
+  return pending_.back().event;
 }
 
 Timing Launches::finish() {
@@ -85,7 +86,7 @@ Timing Launches::finish() {
 }
 
 void Launches::retire_oldest() {
-  const cl::Event event = std::move(pending_.front());
+  const auto [launch, enqueued_seconds, event] = std::move(pending_.front());
   pending_.pop_front();
   cl_ulong start = 0;
   cl_ulong end = 0;
@@ -104,6 +105,7 @@ void Launches::retire_oldest() {
         seconds_between(queued, event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>());
     timing_.queue_wait = seconds_between(queued, start);
   }
+  log_.note(event, main_queue, launch->entry, enqueued_seconds);
   timing_.busy += seconds_between(start, end);
   // On an out-of-order queue, launches start and end in any order.
   first_start_ = std::min(first_start_, start);

@@ -5,6 +5,7 @@
 
 #include "model/executor.hpp"
 #include "opencl/api.hpp"
+#include "opencl/event_log.hpp"
 
 namespace cldyno {
 
@@ -24,20 +25,28 @@ struct ReadyLaunch {
 
 class Launches {
  public:
-  Launches(cl::CommandQueue queue, std::int64_t in_a_step, const Executor::StepDone& step_done)
-      : queue_(std::move(queue)), in_a_step_(in_a_step), step_done_(step_done) {}
+  Launches(cl::CommandQueue queue, std::int64_t in_a_step, const Executor::StepDone& step_done,
+           EventLog& log)
+      : queue_(std::move(queue)), in_a_step_(in_a_step), step_done_(step_done), log_(log) {}
 
   cl::Event enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
                     const std::vector<cl::Event>& after = {});
   Timing finish();
 
  private:
+  struct Pending {
+    const Launch* launch;
+    double enqueued_seconds;
+    cl::Event event{};
+  };
+
   void retire_oldest();
 
   cl::CommandQueue queue_;
   std::int64_t in_a_step_;
   const Executor::StepDone& step_done_;
-  std::deque<cl::Event> pending_;
+  EventLog& log_;
+  std::deque<Pending> pending_;
   std::int64_t retired_ = 0;
   cl_ulong first_start_ = 0, last_end_ = 0;
   Timing timing_;

@@ -12,8 +12,9 @@ class ResidentExecutor final : public Session {
 
   void allocate(const Plan& plan) override {
     memory_.reset();
-    translated("allocating",
-               [&] { memory_ = std::make_unique<DeviceMemory>(queue(), plan.buffers); });
+    translated("allocating", [&] {
+      memory_ = std::make_unique<DeviceMemory>(queue(), plan.buffers, log_for(plan));
+    });
   }
 
   void write(const std::string& buffer, const Visitor& produce) override {
@@ -39,7 +40,7 @@ class ResidentExecutor final : public Session {
   Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
     return translated("launching", [&] {
       auto sequence = ready(plan, plan.launches, stage.when);
-      Launches launches(queue(), std::ssize(sequence), step_done);
+      Launches launches(queue(), std::ssize(sequence), step_done, log_for(plan));
       const Handles handles = [&](const std::string& name) { return memory_->handle(name); };
       for (std::int64_t step = stage.first; step < stage.first + stage.steps; ++step) {
         for (ReadyLaunch& launch : sequence) launches.enqueue(launch, step, handles);

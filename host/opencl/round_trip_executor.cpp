@@ -93,7 +93,8 @@ class RoundTripExecutor final : public Session {
   Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
     return translated("transferring and launching", [&] {
       const auto in_a_chunk = std::ranges::count(plan.launches, stage.when, &Launch::when);
-      Launches launches(queue(), in_a_chunk * std::ssize(chunks_), step_done);
+      EventLog& log = log_for(plan);
+      Launches launches(queue(), in_a_chunk * std::ssize(chunks_), step_done, log);
       Events uploads;
       Events downloads;
       // A program would not upload what it only expects back, nor fetch its inputs again. Mapping
@@ -117,6 +118,11 @@ class RoundTripExecutor final : public Session {
       off_the_clock([&](Piece& piece) {
         if (piece.address == nullptr) map(piece, {});
       });
+      const bool apart = plan.placement.out_of_order;
+      for (const cl::Event& event : uploads)
+        log.note(event, apart ? "upload queue" : main_queue, "upload", start);
+      for (const cl::Event& event : downloads)
+        log.note(event, apart ? "download queue" : main_queue, "download", start);
       timing.upload = busy_seconds(uploads);
       timing.download = busy_seconds(downloads);
       return timing;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/executor.hpp"
+#include "opencl/event_log.hpp"
 #include "opencl/launches.hpp"
 #include "opencl/signature.hpp"
 
@@ -20,7 +21,15 @@ class Session : public Executor {
   Binary binary(const Program& program, const std::vector<Launch>& launches) override;
   void evict_caches(std::int64_t bytes) override;
 
+  std::vector<Span> take_commands() override { return log_.take(); }
+
  protected:
+  // With a new batch begun.
+  EventLog& log_for(const Plan& plan) {
+    log_.end_batch();
+    log_.each_command = plan.each_command;
+    return log_;
+  }
   [[nodiscard]] const cl::Context& context() const { return context_; }
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
   [[nodiscard]] cl::CommandQueue another_queue() const {
@@ -34,6 +43,7 @@ class Session : public Executor {
  private:
   cl::Device device_;
   cl::Context context_;
+  EventLog log_;
   cl::CommandQueue queue_;
   std::map<Program, BuiltProgram> programs_;
   std::set<Program> taken_;  // those whose handle has given its binary

@@ -19,8 +19,8 @@ std::vector<std::string> cells_of(const Result& result, const std::string& name)
           result.placement.round_trip ? format_seconds(measured.seconds.round_trip) : "",
           measured.rates.items_per_second ? "" : format_seconds(measured.step_seconds),
           giga_text(measured.rates.items_per_second), giga_text(measured.rates.bytes_per_second),
-          percent_text(measured.share_of_limit), percent_text(measured.spread, 1),
-          speedup_text(measured), rank_text(measured)});
+          trimmed(percent_text(measured.share_of_limit) + " " + measured.limit),
+          percent_text(measured.spread, 1), speedup_text(measured), rank_text(measured)});
   return cells;
 }
 
@@ -82,7 +82,7 @@ std::string footnotes(const Report& report) {
 
 }  // namespace
 
-std::string render_comparison(const Report& report) {
+std::string comparison_text(const Report& report) {
   const auto& results = report.results;
   Table table{{"kernel", "status", "ULP", "working set", "round trip", "a step",
                "G" + results.front().unit + "/s", "GB/s", "limit", "spread", "speed-up (99%)",
@@ -99,7 +99,11 @@ std::string render_comparison(const Report& report) {
     }
   }
   return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrrll") + footnotes(report) +
-         starts_text(report) + phases_text(report);
+         starts_text(report);
+}
+
+std::string render_comparison(const Report& report) {
+  return comparison_text(report) + phases_text(report);
 }
 
 }  // namespace cldyno

@@ -61,12 +61,34 @@ std::map<std::string, std::string> values_of(const Result& result) {
   for (const auto& [name, value] : result.variables) values["variables." + name] = value.text();
   for (const auto& [name, value] : result.inputs) values["inputs." + name] = value;
   for (const auto& [name, value] : result.params) values["params." + name] = value;
+  if (!result.origin.empty()) values["origin"] = result.origin;
+  if (result.analysis && !result.analysis->findings.empty())
+    values["advice"] = result.analysis->findings.front().text;
+  if (!result.roofline) return values;
+  values["bound"] = result.roofline->bound;
+  values["headroom"] = number_cell(result.roofline->headroom);
+  for (const Level& level : result.roofline->levels)
+    values["traffic." + level.name] = number_cell(level.bytes);
   return values;
+}
+
+std::string peaks_csv(const std::vector<Peaks>& all) {
+  std::string text = "device,device_type,threads,ceiling,value,unit\n";
+  for (const Peaks& peaks : all) {
+    for (const auto& [unit, member] : ceiling_tables) {
+      for (const auto& [name, value] : peaks.*member)
+        text +=
+            fmt::format("{},{},{},{},{},{}\n", text_cell(peaks.device.name),
+                        name_of(peaks.device.type), peaks.threads, text_cell(name), value, unit);
+    }
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string render_csv(const Report& report) {
+  if (report.results.empty()) return peaks_csv(report.peaks);
   std::vector<Result> results = report.results;
   append(results, report.limits);
   std::set<std::string> value_names;
@@ -93,7 +115,7 @@ std::string render_csv(const Report& report) {
     std::vector<std::string> heading;
     std::vector<std::string> line;
     for (const auto& [name, cell] : cells) {
-      heading.push_back(name);
+      heading.push_back(text_cell(name));
       line.push_back(text_cell(cell));
     }
     if (text.empty()) text = join(heading, ",") + "\n";

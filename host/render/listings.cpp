@@ -1,6 +1,7 @@
 // The output of `devices` and `list`.
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "render/phrases.hpp"
 #include "render/table.hpp"
 #include "render/text.hpp"
 
@@ -25,11 +26,7 @@ std::string device_details(const Device& device) {
   }
   table.push_back({"memory", memory});
   std::vector<std::string> caches(device.caches.size());
-  std::ranges::transform(device.caches, caches.begin(), [](const Cache& cache) {
-    return fmt::format("{} {}{}", cache.name,
-                       cache.instances > 1 ? fmt::format("{} x ", cache.instances) : "",
-                       bytes_text(cache.bytes / cache.instances));
-  });
+  std::ranges::transform(device.caches, caches.begin(), cache_text);
   if (!caches.empty()) table.push_back({"caches", join(caches)});
   table.push_back({"features", join(device.features)});
   return render_table(table, "ll", "     ");

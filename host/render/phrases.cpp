@@ -63,20 +63,55 @@ std::string problem_text(const std::vector<Result>& results) {
   return first.preset.empty() ? text : text + ", preset " + first.preset;
 }
 
+std::string row_text(const Result& result) {
+  return trimmed(result.kernel + " " + result.label) +
+         (result.origin.empty() ? "" : " (" + result.origin + ")");
+}
+
+std::string limit_text(const Measurement& measured) {
+  if (!measured.share_of_limit) return {};
+  std::string what = measured.limit.empty() ? "memory bandwidth" : measured.limit + " bandwidth";
+  if (measured.limit == "compute") what = "arithmetic";
+  return fmt::format("{} of the limit that {} sets{}", percent_text(measured.share_of_limit), what,
+                     measured.limit.empty() ? "" : ", by `cldyno peaks`");
+}
+
+std::string speed_text(const Result& result, const Measurement& measured) {
+  const Rates& rates = measured.rates;
+  std::vector<std::string> parts{rate_text(rates.items_per_second, result.unit),
+                                 rate_text(rates.flops_per_second, "FLOP"),
+                                 rate_text(rates.bytes_per_second, "B")};
+  std::erase(parts, "");
+  return parts.empty() ? format_seconds(measured.step_seconds) + " a step" : join(parts, "   ");
+}
+
+std::string cache_text(const Cache& cache) {
+  const std::int64_t each = cache.bytes / cache.instances;
+  return fmt::format("{} {}{}", cache.name,
+                     cache.instances > 1 ? fmt::format("{} x ", cache.instances) : "",
+                     format_bytes(static_cast<double>(each)));
+}
+
 std::string device_text(const Device& device) {
   if (device.is_opencl()) return fmt::format("{} (OpenCL {})", device.name, name_of(device.type));
   return fmt::format("{} (OpenMP, {})", device.name, device.features.back());
 }
 
-std::string phases_text(const Report& report) {
+std::vector<Phase> summed_phases(const Report& report) {
   std::vector<Phase> phases;
   for (const Phase& phase : report.phases) add_phase(phases, {phase.name, phase.seconds});
+  return phases;
+}
+
+std::string phases_text(const Report& report) {
+  if (report.wall_seconds <= 0) return {};
   Table table;
-  for (const Phase& phase : phases) {
+  for (const Phase& phase : summed_phases(report)) {
     const double share = phase.seconds / report.wall_seconds;
     table.push_back(
         {phase.name, format_seconds(phase.seconds), percent_text(share, 1),
-         std::string(static_cast<std::size_t>(std::lround(40 * std::max(0.0, share))), '#')});
+         std::string(static_cast<std::size_t>(std::lround(40 * std::clamp(share, 0.0, 1.0))),
+                     '#')});
   }
   return fmt::format("\nWhere {} went\n{}", format_seconds(report.wall_seconds),
                      render_table(table, "lrrl", "  "));

@@ -1,4 +1,4 @@
-// Pieces of text that the two kinds of report share.
+// Pieces of text that the kinds of report share.
 #pragma once
 
 #include <map>
@@ -22,7 +22,16 @@ std::string working_set_text(const Measurement& measured);
 std::string values_text(const std::map<std::string, std::string>& values);
 // The workload, and those sizes and inputs that all rows have in common.
 std::string problem_text(const std::vector<Result>& results);
+// The kernel, what tells the row from others, and the file that it is from.
+std::string row_text(const Result& result);
+// "85% of the limit that ... sets"
+std::string limit_text(const Measurement& measured);
+// Items, flops and bytes a second, or else the time of a step.
+std::string speed_text(const Result& result, const Measurement& measured);
+// "L2 2 x 512 KiB"
+std::string cache_text(const Cache& cache);
 std::string device_text(const Device& device);
+std::vector<Phase> summed_phases(const Report& report);
 // The wall clock by phase, summed over the rows.
 std::string phases_text(const Report& report);
 

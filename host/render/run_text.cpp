@@ -65,18 +65,9 @@ void add_launches(const Result& result, Table& table) {
 }
 
 void add_speed(const Result& result, const Measurement& measured, Table& table) {
-  const Rates& rates = measured.rates;
   table.push_back({""});
-  if (rates.items_per_second) {
-    table.push_back({"speed", joined({rate_text(rates.items_per_second, result.unit),
-                                      rate_text(rates.flops_per_second, "FLOP"),
-                                      rate_text(rates.bytes_per_second, "B")},
-                                     "   ")});
-  }
-  if (measured.share_of_limit) {
-    table.push_back(
-        {"", percent_text(measured.share_of_limit) + " of the limit that memory bandwidth sets"});
-  }
+  if (measured.rates.items_per_second) table.push_back({"speed", speed_text(result, measured)});
+  if (measured.share_of_limit) table.push_back({"", limit_text(measured)});
   const Timing& seconds = measured.seconds;
   table.push_back(
       {"time", joined({format_seconds(seconds.kernel) + " for " + steps_text(measured.steps_timed),

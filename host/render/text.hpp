@@ -10,11 +10,20 @@
 
 namespace cldyno {
 
+// Whichever of the following suits the report.
+std::string render_text(const Report& report);
+
 // One row in detail.
 std::string render_run(const Report& report);
 // All rows in a table.
 std::string render_comparison(const Report& report);
 
+// The same without the phases.
+std::string comparison_text(const Report& report);
+std::string render_analysis(const Report& report);
+std::string render_peaks(const Report& report);
+// Of several reports.
+std::string render_changes(const Report& report);
 // The finalists and the winner.
 std::string render_tuning(const Report& report);
 // What `check` found.

@@ -42,6 +42,8 @@ std::vector<std::string> builtin_workloads() {
   return names;
 }
 
+std::string shipped_file(const std::string& name) { return builtin_folder() / name; }
+
 bool is_kernel_file(const std::string& target) {
   std::error_code ignored;
   return is_path(target) && !lowercase(target).ends_with(".toml") &&

@@ -10,6 +10,8 @@
 namespace cldyno {
 
 std::vector<std::string> builtin_workloads();
+// A path among the files that ship with the program.
+std::string shipped_file(const std::string& name);
 // Whether a TARGET is a kernel's file, and not a workload.
 bool is_kernel_file(const std::string& target);
 

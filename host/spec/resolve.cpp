@@ -79,11 +79,8 @@ void plan_saves(const Setup& setup, Plan& plan) {
   for (Save& save : plan.saves) {
     located("--save", [&] {
       const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
-      // A flat buffer with an element for each work-item is a picture of the launch.
-      for (const Launch& launch : plan.launches) {
-        if (is_picture(save.path) && buffer.layout.shape == Shape{count_of(launch.global)})
-          save.picture_shape.assign(launch.global.rbegin(), launch.global.rend());
-      }
+      if (is_picture(save.path) && buffer.layout.shape.size() == 1)
+        save.picture_shape = picture_shape(plan, buffer);
       check_save(save, buffer);
     });
   }
@@ -130,6 +127,8 @@ void resolve_program(const Workload& workload, const Setup& setup, Draft& draft)
     plan.placement = describe_placement(setup, draft.result);
     if (setup.cold_caches) plan.evict_bytes = eviction_bytes(setup.device);
     plan.timeout_seconds = setup.timeout_seconds;
+    plan.draws = setup.draws;
+    plan.each_command = setup.each_command;
     draft.launch = merge(merge(workload.launch, setup.kernel.launch), setup.flags);
     const std::string& meant_for = setup.kernel.workload;
     if (!meant_for.empty() && meant_for != workload.name &&

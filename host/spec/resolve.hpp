@@ -35,6 +35,7 @@ struct Setup {
   std::string command;             // as typed, for a message that completes it
   VerifyMode verify = VerifyMode::quick;
   std::vector<Save> saves;
+  bool draws = false, each_command = false;  // as in Plan
   double timeout_seconds = 60;
 };
 

@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "spec/workload_writer.hpp"
 #include "study/building.hpp"
+#include "study/rooflines.hpp"
 #include "study/routes.hpp"
 
 namespace cldyno {
@@ -33,6 +34,7 @@ Report report_of(const Study& study, const std::vector<Row>& rows, bool complete
   Report report = study.report();
   report.complete = complete;
   add_results(rows, report);
+  add_rooflines(rows, report);
   return report;
 }
 
@@ -88,6 +90,7 @@ void sample_rows(Study& study, const Schedule& schedule, std::int64_t& rounds_do
       const Outcome outcome = study.perform(*row, job);
       if (!row->alive()) continue;
       row->rounds[rounds_done] = outcome.samples;
+      if (outcome.picture) row->draft.result.picture = outcome.picture;
       if (job.read_back && row->steps == row->draft.plan.steps)
         row->draft.result.outputs = outcome.outputs;
     }
@@ -95,10 +98,10 @@ void sample_rows(Study& study, const Schedule& schedule, std::int64_t& rounds_do
   }
 }
 
-Report run_comparison(const Request& request, Runner& runner, const Observer& observer) {
-  Study study(request, runner, observer);
-  std::vector<Row> rows = prepare_rows(study);
-  write_workload(request, rows.front());
+void measure_rows(Study& study, std::vector<Row>& rows) {
+  const Request& request = study.request;
+  const Observer& observer = study.observer;
+
   time_starts(study, rows);
   const auto groups = group_rows(rows, available_memory_bytes());
   if (groups.size() > 1) {
@@ -121,11 +124,22 @@ Report run_comparison(const Request& request, Runner& runner, const Observer& ob
     for (const Row* row : group) {
       if (row->alive()) cache_programs(study, *row);
     }
-    study.timed("shut-down", [&] { runner.release(); });
+    study.timed("shut-down", [&] { study.runner.release(); });
   }
+}
+
+Report final_report(Study& study, const std::vector<Row>& rows) {
   Report report = report_of(study, rows, true);
   study.note(report.notices);
   return report;
+}
+
+Report run_comparison(const Request& request, Runner& runner, const Observer& observer) {
+  Study study(request, runner, observer);
+  std::vector<Row> rows = prepare_rows(study);
+  write_workload(request, rows.front());
+  measure_rows(study, rows);
+  return final_report(study, rows);
 }
 
 Exit exit_of(const Report& report) {

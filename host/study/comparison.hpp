@@ -12,6 +12,9 @@ Report run_comparison(const Request& request, Runner& runner, const Observer& ob
 // The rows resolved and built. The same experiment is not made twice, and those of --limit come
 // last.
 std::vector<Row> prepare_rows(Study& study);
+// Verifies and samples them all.
+void measure_rows(Study& study, std::vector<Row>& rows);
+Report final_report(Study& study, const std::vector<Row>& rows);
 void verify_row(Study& study, Row& row);
 // Calls `after_round` after each. `rounds_done` numbers the rounds across groups.
 void sample_rows(Study& study, const Schedule& schedule, std::int64_t& rounds_done,

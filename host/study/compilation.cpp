@@ -7,6 +7,7 @@
 #include "spec/launch_spec.hpp"
 #include "spec/precompiled.hpp"
 #include "study/building.hpp"
+#include "study/machine_code.hpp"
 #include "toolchain/assembly.hpp"
 #include "toolchain/clang.hpp"
 
@@ -76,20 +77,6 @@ void check_values_used(const Row& row) {
   }
 }
 
-Binary take_binary(Study& study, Row& row, const std::vector<Launch>& launches) {
-  Job job{Job::Kind::compile, plan_of(row)};
-  job.plan.launches = launches;
-  const TemporaryFolder cache;
-  if (study.request.emit == "asm" && row.setup.device.vendor.starts_with("NVIDIA")) {
-    // Its log tells the registers, unless the driver's cache makes compiling needless.
-    job.plan.programs.front().options += " -cl-nv-verbose";
-    job.driver_cache = cache.path();
-  }
-  Outcome outcome = study.attempt(row, job);
-  if (!succeeded(outcome.status)) throw Error(exit_of(outcome.status), outcome.message);
-  return outcome.binary;
-}
-
 std::string packaged(const Request& request, const Row& row, const Program& code,
                      const std::vector<std::string>& variants) {
   return request.raw
@@ -104,7 +91,7 @@ void compile_on_device(Study& study, Row& row, Compilation& result) {
   if (result.kind.empty()) return;
   auto launches = likely_launches(row);
   if (result.kind == "binary") add_other_grids(launches);
-  const Binary binary = take_binary(study, row, launches);
+  const Binary binary = take_binary(study, row, launches, result.kind == "asm");
   if (result.kind == "asm") {
     const Assembly assembly =
         disassemble(binary, result.entries, launches, row.setup.timeout_seconds);

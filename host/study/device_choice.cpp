@@ -40,6 +40,16 @@ Device choose_device(const Inventory& inventory, const std::string& choice, std:
   throw Error(Exit::device, message);
 }
 
+std::vector<Device> choose_devices(const Inventory& inventory,
+                                   const std::vector<std::string>& choices, std::size_t seat) {
+  std::vector<Device> devices;
+  for (const std::string& choice : choices) {
+    const Device device = choose_device(inventory, choice, seat);
+    if (std::ranges::count(devices, device.index, &Device::index) == 0) devices.push_back(device);
+  }
+  return devices;
+}
+
 std::vector<Device> real_devices(const Inventory& inventory) {
   std::vector<Device> devices = inventory.devices;
   std::erase_if(devices, [](const Device& device) { return device.simulator; });

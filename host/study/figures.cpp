@@ -19,16 +19,6 @@ std::vector<double> column(const Row& row, double Timing::*member) {
   return values;
 }
 
-// Of caches that cores have to themselves, only those of the cores in use count.
-std::string level_that_holds(std::int64_t bytes, const Device& device, std::int64_t threads) {
-  for (const Cache& cache : device.caches) {
-    const std::int64_t used =
-        (cache.instances * threads + device.compute_units - 1) / device.compute_units;
-    if (bytes <= cache.bytes / cache.instances * std::min(used, cache.instances)) return cache.name;
-  }
-  return device.caches.empty() ? "" : "DRAM";
-}
-
 void warn_of_noise(Report& report) {
   static constexpr double noisy_spread = 0.1;
   const auto count = std::ranges::count_if(report.results, [](const Result& result) {

@@ -141,6 +141,8 @@ Setup common_setup(const Request& request) {
   for (const std::string& save : request.saves)
     setup.saves.push_back(parse_save(save, request.slice));
   setup.cold_caches = request.cold_caches;
+  setup.draws = request.draws;
+  setup.each_command = request.each_command;
   setup.timeout_seconds = request.timeout_seconds;
   return setup;
 }
@@ -155,6 +157,14 @@ std::int64_t whole_number(const std::string& text, std::int64_t otherwise) {
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc() && end == text.data() + text.size() ? value : otherwise;
+}
+
+std::int64_t parse_count(const std::string& option, const std::string& text) {
+  constexpr std::int64_t most = 4096;
+  const std::int64_t count = whole_number(text, 0);
+  if (count < 1 || count > most)
+    fail(Exit::usage, "--{} {}: give a whole number from 1 to {}", option, text, most);
+  return count;
 }
 
 }  // namespace cldyno

@@ -20,4 +20,7 @@ void apply_options(const Request& request, Kernel& kernel);
 std::pair<std::string, std::string> split_binding(const std::string& text);
 std::int64_t whole_number(const std::string& text, std::int64_t otherwise);
 
+// The value of an option such as --threads, named without its dashes.
+std::int64_t parse_count(const std::string& option, const std::string& text);
+
 }  // namespace cldyno

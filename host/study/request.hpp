@@ -10,6 +10,7 @@ namespace cldyno {
 struct Request {
   bool single = true;  // `run`: one row, and all of its steps
 
+  bool narrow = true;  // the best device and its fastest kernel, unless others are named
   std::vector<std::string> words;  // the whole command
   std::string target;
   std::vector<std::string> values;  // positional ones, and NAME=VALUE
@@ -43,6 +44,10 @@ struct Request {
   double budget_seconds = 0;  // 0: the command's default
   std::int64_t samples = 0;   // 0: as many as the budget allows
   bool limit = false, cold_caches = false;
+  bool draws = false, each_command = false;  // for a page, and for a trace
+
+  std::string simulated_caches;
+  double simulation_seconds = 20;
 };
 
 }  // namespace cldyno

@@ -29,7 +29,7 @@ class RowMaker {
   std::vector<Row> make(Runner& runner, const std::optional<Device>& only) {
     std::vector<Device> devices;
     std::vector<Kernel> kernels;
-    for (const Device& device : only ? std::vector{*only} : choose_devices(runner)) {
+    for (const Device& device : only ? std::vector{*only} : wanted_devices(runner)) {
       for (const Kernel& kernel : kernels_for(device)) {
         devices.push_back(device);
         kernels.push_back(kernel);
@@ -92,7 +92,7 @@ class RowMaker {
     }
   }
 
-  std::vector<Device> choose_devices(Runner& runner) {
+  std::vector<Device> wanted_devices(Runner& runner) {
     const bool only_openmp =
         request_.devices.empty()
             ? !contains(target_.names, fastest) && std::ranges::none_of(named_, &Kernel::is_opencl)
@@ -100,15 +100,14 @@ class RowMaker {
     if (only_openmp) return {runner.host()};
     const Inventory inventory = runner.devices();
     append(notices_, inventory.notices);
+    if (request_.devices.empty() && !request_.narrow) return real_devices(inventory);
     if (request_.devices.empty()) {
-      return request_.single ? std::vector{best_device(inventory)} : real_devices(inventory);
+      const Device best = best_device(inventory);
+      const bool also_host =
+          !request_.single && best.is_opencl() && !std::ranges::all_of(named_, &Kernel::is_opencl);
+      return also_host ? std::vector{best, inventory.devices.back()} : std::vector{best};
     }
-    std::vector<Device> devices;
-    for (const std::string& choice : request_.devices) {
-      const Device device = choose_device(inventory, choice, request_.seat);
-      if (std::ranges::count(devices, device.index, &Device::index) == 0) devices.push_back(device);
-    }
-    return devices;
+    return choose_devices(inventory, request_.devices, request_.seat);
   }
 
   // Precompiled code goes to the best device that can load it.
@@ -153,7 +152,7 @@ class RowMaker {
   void check_placed(const std::vector<Kernel>& placed) const {
     for (const Kernel& kernel : named_) {
       if ((request_.kernels.empty() && !is_kernel_file(request_.target)) ||
-          find_named(placed, kernel.name) != nullptr)
+          contains(request_.kernels, "all") || find_named(placed, kernel.name) != nullptr)
         continue;
       fail(Exit::device, "{} is an {} kernel, and no such device is chosen or present; {}",
            kernel.name, kernel.is_opencl() ? "OpenCL" : "OpenMP",

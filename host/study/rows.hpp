@@ -30,6 +30,8 @@ struct Row {
   bool is_limit = false;                   // added by --limit
   std::vector<std::size_t> limits;         // the limit rows that go with this one
 
+  std::optional<Peaks> peaks;  // in place of the stored ones
+
   double first_result_seconds = 0;
   std::vector<double> cold_starts,
       warm_starts;          // first results, by the state of the driver's cache

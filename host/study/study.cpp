@@ -8,7 +8,16 @@ Study::Study(const Request& asked, Runner& worker, const Observer& watcher)
     : request(asked),
       runner(worker),
       observer(watcher),
-      phases_{{"start-up", now_seconds() - process_start_seconds()}} {}
+      phases_{{"start-up", now_seconds() - process_start_seconds()}} {
+  add_span({host_track, "start-up", process_start_seconds(), now_seconds()});
+}
+
+void Study::add_span(Span span) {
+  span.start -= process_start_seconds();
+  span.end -= process_start_seconds();
+  timeline_.push_back(span);
+  if (timeline_.size() > 2 * most_spans()) spans_left_out_ += thin_out(timeline_, most_spans());
+}
 
 void Study::note(const std::vector<std::string>& notices) {
   for (const std::string& notice : notices) {
@@ -42,12 +51,25 @@ void Study::resolving(Row& row, const std::function<void()>& work) {
 
 Outcome Study::attempt(const Row& row, const Job& job, const std::string& phase) {
   const std::string task = trimmed(stage + " " + row.draft.result.kernel);
+  const double start = now_seconds();
   Outcome outcome =
       runner.run(job, [&](const Progress& progress) { observer.on_progress(task, progress); });
   for (const Phase& own : outcome.phases) {
     add_phase(phases_, row.is_limit
                            ? Phase{"limit", own.seconds}
                            : Phase{phase.empty() ? own.name : phase, own.seconds, row.place});
+  }
+  // What came before the worker's first phase.
+  const Phase* outside = find_named(outcome.phases, "start-up");
+  if (outside != nullptr && !outcome.timeline.empty())
+    add_span({host_track, outside->name, start, outcome.timeline.front().start});
+  for (Span span : outcome.timeline) {
+    if (span.track != host_track)
+      span.track = name_of(row.setup.device.type) + " " + std::to_string(row.setup.device.index) +
+                   " " + span.track;
+    if (span.track == host_track && !phase.empty()) span.name = phase;
+    if (!row.is_limit) span.result = row.place;
+    add_span(span);
   }
   note(outcome.notices);
   return outcome;
@@ -64,6 +86,8 @@ Report Study::report() const {
   Report report;
   report.notices = notices_;
   report.phases = phases_;
+  report.timeline = timeline_;
+  report.spans_left_out = spans_left_out_ + thin_out(report.timeline, most_spans());
   report.wall_seconds = now_seconds() - process_start_seconds();
   double rest = report.wall_seconds;
   for (const Phase& phase : phases_) rest -= phase.seconds;

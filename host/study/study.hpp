@@ -24,6 +24,7 @@ class Study {
     const double start = now_seconds();
     work();
     add_phase(phases_, {name, now_seconds() - start});
+    add_span({host_track, name, start, now_seconds()});
   }
 
   // Each is shown once.
@@ -48,7 +49,12 @@ class Study {
   std::string stage;  // for the progress line
 
  private:
+  void add_span(Span span);
+  [[nodiscard]] std::size_t most_spans() const { return request.each_command ? 200000 : 1000; }
+
   std::vector<Phase> phases_;
+  std::vector<Span> timeline_;
+  std::int64_t spans_left_out_ = 0;
   std::vector<std::string> notices_;
 };
 

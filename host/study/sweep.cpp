@@ -11,7 +11,6 @@ namespace cldyno {
 namespace {
 
 constexpr std::size_t max_variants = 10000;
-constexpr std::int64_t max_count = 4096;
 
 // One thing that can be swept.
 struct Axis {
@@ -99,10 +98,7 @@ void add_count(const std::string& name, const std::string& text, std::int64_t Se
                std::vector<Axis>& axes) {
   if (text.empty()) return;
   axes.push_back({name, values_of("--" + name, text), [=](Setup& setup, const std::string& value) {
-                    setup.*member = whole_number(value, 0);
-                    if (setup.*member >= 1 && setup.*member <= max_count) return;
-                    fail(Exit::usage, "--{} {}: give a whole number from 1 to {}", name, value,
-                         max_count);
+                    setup.*member = parse_count(name, value);
                   }});
 }
 

@@ -43,8 +43,11 @@ Target load_target(const Request& request) {
     workload = find_workload(request.target);
   }
   apply_options(request, workload);
-  if (target.names.empty())
-    target.names = request.single ? std::vector{std::string(fastest)} : kernel_names(workload);
+  if (target.names.empty() && request.narrow) target.names = {std::string(fastest)};
+  const auto known = kernel_names(workload);
+  if (target.names.empty() ||
+      (!request.single && !contains(known, "all") && std::erase(target.names, "all") != 0))
+    append(target.names, known);
   for (const std::string& name : target.names) {
     if (name != fastest) target.kernels[name] = kernels_named(request, workload, name);
   }

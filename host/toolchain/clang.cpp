@@ -37,13 +37,16 @@ Compilers find_compilers(bool translates) {
        translates ? "the packages clang-15 and llvm-spirv-15" : "the package clang-15");
 }
 
+// For a driver, which optimises. Bitcode that clang has optimised, the translator refuses and
+// Intel's runtime runs to wrong answers; and at -O0 it is marked as never to be optimised.
+const std::vector<std::string> for_a_driver{"-Xclang", "-disable-llvm-passes"};
+
 // Returns the file's content.
 std::string run_clang(const std::string& clang, const Program& program, const std::string& mode,
-                      const std::string& output, double timeout_seconds) {
+                      const std::string& output, double timeout_seconds,
+                      const std::vector<std::string>& flags = for_a_driver) {
   const std::string input = output + ".cl";
   write_file(input, translation_unit(program));
-  // The driver optimises. Bitcode that clang has optimised, the translator refuses and Intel's
-  // runtime runs to wrong answers; and at -O0 it is marked as never to be optimised.
   std::vector<std::string> command{clang,
                                    mode,
                                    "-emit-llvm",
@@ -51,13 +54,12 @@ std::string run_clang(const std::string& clang, const Program& program, const st
                                    "spir64",
                                    "-cl-std=CL1.2",
                                    "-O2",
-                                   "-Xclang",
-                                   "-disable-llvm-passes",
                                    "-cl-kernel-arg-info",
                                    "-Qunused-arguments",
                                    "-o",
                                    output,
                                    input};
+  append(command, flags);
   for (const std::string& folder : program.include_folders) append(command, {"-I", folder});
   append(command, words_of(program.options));
   const ToolResult result = run_tool(command, timeout_seconds);
@@ -101,10 +103,17 @@ Program compile_portable(const Program& program, Route route, double timeout_sec
                      find_signature(clang, program, folder, timeout_seconds));
 }
 
-std::string compile_to_llvm(const Program& program, double timeout_seconds) {
+std::string find_clang() { return find_compilers(false).clang; }
+
+std::string optimise_to_llvm(const Program& program, LlvmForm form,
+                             const std::vector<std::string>& flags, double timeout_seconds) {
   const TemporaryFolder folder;
-  return run_clang(find_compilers(false).clang, program, "-S", folder.path("kernel.ll"),
-                   timeout_seconds);
+  return run_clang(find_clang(), program, form == LlvmForm::text ? "-S" : "-c",
+                   folder.path("kernel"), timeout_seconds, flags);
+}
+
+std::string compile_to_llvm(const Program& program, double timeout_seconds) {
+  return optimise_to_llvm(program, LlvmForm::text, for_a_driver, timeout_seconds);
 }
 
 }  // namespace cldyno

@@ -29,7 +29,7 @@ static void from_json(const nlohmann::json& source, Number& number) {
 }
 
 #define WIRE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
-WIRE(Cache, name, bytes, instances)
+WIRE(Cache, name, bytes, instances, ways)
 WIRE(Device, index, type, simulator, twin, name, vendor, platform, driver, language, compute_units,
      vector_width, memory_bytes, max_buffer_bytes, uses_host_memory, local_memory_bytes,
      constant_memory_bytes, max_work_group, max_work_items, caches, features)
@@ -52,8 +52,21 @@ WIRE(Check, name, steps, buffers, expected)
 WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
      reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
-     patience_seconds, reference_buffers)
-WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite)
+     patience_seconds, reference_buffers, draws, each_command)
+WIRE(TraceSetup, caches, units, warp, groups_per_unit, cold, seconds)
+WIRE(Site, file, line, kind, space, bytes)
+WIRE(Stride, pattern, bytes)
+WIRE(LineAccess, site, buffer, count, across_items, along_loop, run_length, moved_bytes, coalesced)
+WIRE(Loop, file, line, entries, trips)
+WIRE(Operations, flops, double_flops, float_instructions, index_operations, index_divisions,
+     barriers)
+WIRE(Flow, read, written)
+WIRE(SourceText, file, text)
+WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, compulsory_bytes,
+     busy_units, simulated_share, sources)
+WIRE(Span, track, name, start, end, count)
+WIRE(Thumbnail, png_base64, caption)
+WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, tracing)
 WIRE(Phase, name, seconds)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, round_trip, upload, download)
 WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actual_text,
@@ -62,7 +75,8 @@ WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, faint, ma
      allowed_error, relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
 WIRE(Outcome, status, message, phases, notices, seconds, entries, binary, build_seconds,
-     compute_units, first_launch_seconds, step_seconds, verdicts, samples, outputs)
+     compute_units, first_launch_seconds, step_seconds, verdicts, samples, outputs, picture, trace,
+     timeline)
 WIRE(Query, wants_devices, job)
 WIRE(Reply, inventory, outcome, error_code, error)
 #undef WIRE

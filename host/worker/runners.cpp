@@ -26,7 +26,9 @@ Inventory with_host(Inventory inventory) {
   return inventory;
 }
 
-bool needs_new_worker(const Job& job) { return !job.driver_cache.empty() || !job.launcher.empty(); }
+bool needs_new_worker(const Job& job) {
+  return job.kind == Job::Kind::trace || !job.driver_cache.empty() || !job.launcher.empty();
+}
 
 class WorkerRunner final : public Runner {
  public:

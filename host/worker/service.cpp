@@ -1,8 +1,10 @@
 #include "worker/service.hpp"
 
 #include "base/process.hpp"
+#include "base/text.hpp"
 #include "native/native.hpp"
 #include "opencl/opencl.hpp"
+#include "tracer/tracer.hpp"
 
 namespace cldyno {
 namespace {
@@ -32,8 +34,15 @@ Outcome Service::run(const Job& job) {
   const double start = now_seconds();
   Outcome outcome;
   try {
-    if (!bench_) open(job.plan.placement);
-    bench_->run(job, outcome);
+    if (job.kind == Job::Kind::trace) {
+      const double limit = 2 * job.tracing.seconds + 4 * job.plan.timeout_seconds;
+      outcome.trace = monitor_.phase("simulation", [&] {
+        return monitor_.within(limit, [&] { return trace_step(job.plan, job.tracing); });
+      });
+    } else {
+      if (!bench_) open(job.plan.placement);
+      bench_->run(job, outcome);
+    }
   } catch (const Error& error) {
     const auto status = status_of(error);
     if (!status) throw;
@@ -44,6 +53,8 @@ Outcome Service::run(const Job& job) {
     outcome.message = "the host ran out of memory; use smaller sizes or free some memory";
   }
   outcome.phases = monitor_.take();
+  outcome.timeline = monitor_.take_spans();
+  if (executor_) append(outcome.timeline, executor_->take_commands());
   outcome.seconds = now_seconds() - start;
   return outcome;
 }

@@ -34,10 +34,12 @@ TEST_CASE("a folder includes only the folders that it may use") {
       {"study", "model spec analysis toolchain"},
       {"render", "model"},
       {"json", "model"},
+      {"html", "model render"},
       {"mpi", ""},
       {"tuning", "model spec analysis study json"},
-      {"worker", "model opencl native measure mpi"},
-      {"cli", "model spec study tuning render json worker"}};
+      {"tracer", "model fills native analysis toolchain"},
+      {"worker", "model opencl native measure tracer mpi"},
+      {"cli", "model spec analysis study tuning render html json worker"}};
   const std::regex include("#include \"(\\w+)/");
   for_each_source([&](const std::string& folder, const std::string& text) {
     for (std::sregex_iterator match(text.begin(), text.end(), include), end; match != end;

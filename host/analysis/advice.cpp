@@ -1,0 +1,130 @@
+#include "analysis/advice.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "analysis/evidence.hpp"
+#include "base/units.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr double at_the_limit = 0.8;
+constexpr double least_gain = 1.05;
+
+Finding limit_finding(const Evidence& evidence) {
+  const bool computes = evidence.floor_name == "compute";
+  return {"at-limit", "At the limit: stop",
+          fmt::format(
+              "{} takes {:.0f}% of the time at its ceiling.",
+              computes ? "The arithmetic" : "Moving each value once through " + evidence.floor_name,
+              100 * evidence.floor_seconds / evidence.seconds),
+          computes ? "Only fewer operations, or a lower precision, can make it much faster."
+                   : "Only fewer bytes can make it much faster: smaller types, or several passes "
+                     "fused into one.",
+          std::max(1.0, evidence.seconds / evidence.floor_seconds)};
+}
+
+Finding unexplained_finding(const Evidence& evidence) {
+  const Roofline& roofline = evidence.roofline;
+  if (!roofline.headroom)
+    return {"unknown", "Nothing is known of its work",
+            "It could not be simulated, and it declares no flops or bytes.",
+            "Give its source, or --items with --flops and --bytes."};
+  const double share = 1 / *roofline.headroom;
+  return {share >= at_the_limit ? "bound" : "latency",
+          share >= at_the_limit ? "Bound by " + roofline.bound : "No ceiling is near",
+          fmt::format("The nearest ceiling is {}, at {:.0f}% of the time.", roofline.bound,
+                      100 * share),
+          share >= at_the_limit
+              ? "Move less data through it, or try other parameters with `cldyno tune`."
+              : "It waits for latency, or runs instructions that are not counted. Start loads "
+                "earlier, keep more independent work in flight, and try `cldyno tune`.",
+          std::max(1.0, *roofline.headroom)};
+}
+
+void advise_on_launches(const Evidence& evidence, Findings& findings) {
+  const auto launches =
+      std::ranges::count(evidence.result.launches, When::each_step, &Launch::when);
+  const double empty = ceiling(evidence.peaks.launch_seconds, "interval").value_or(0) *
+                       static_cast<double>(launches);
+  if (empty < 0.3 * evidence.seconds) return;
+  findings.push_back({"launch", "Launches dominate",
+                      fmt::format("A step takes {}, and with empty kernels it would take {}.",
+                                  format_seconds(evidence.seconds), format_seconds(empty)),
+                      "Do more in each launch: a larger problem, or several kernels fused.",
+                      std::min(10.0, evidence.gain_from(empty))});
+}
+
+Findings costs_around(const Evidence& evidence) {
+  const Analysis& analysis = evidence.analysis;
+  const double build =
+      evidence.device.is_opencl()
+          ? std::max(0.0, evidence.measured.first_result_seconds - evidence.measured.step_seconds)
+          : 0;
+  const double transfers = analysis.transfer_seconds.value_or(0);
+  const double whole = build + transfers + analysis.kernel_seconds;
+  const std::string kernel = fmt::format("against {} for all steps of the kernel",
+                                         format_seconds(analysis.kernel_seconds));
+  Findings findings;
+  if (build > analysis.kernel_seconds) {
+    const bool ready =
+        evidence.result.route == Route::binary || evidence.result.build_cache == "hit";
+    findings.push_back(
+        {"build", "The build dominates",
+         fmt::format("{} takes {}, {}.", ready ? "Loading its binary" : "Building it",
+                     format_seconds(build), kernel),
+         ready ? "Build once, and launch many times."
+               : "Build once and launch many times, or ship a binary from `cldyno compile --emit "
+                 "binary`.",
+         whole / (whole - build), true});
+  }
+  if (transfers > analysis.kernel_seconds) {
+    findings.push_back(
+        {"transfers", "Transfers dominate",
+         fmt::format("Moving {} to the device and back takes {}, {}.",
+                     format_bytes(analysis.transfer_bytes), format_seconds(transfers), kernel),
+         "Keep the data on the device between kernels, or overlap the transfers. `--buffers "
+         "copied,mapped --queue in-order,out-of-order` compares the ways.",
+         whole / (whole - transfers), true});
+  }
+  return findings;
+}
+
+void rank_findings(Findings& findings) {
+  std::ranges::stable_sort(findings, std::greater(), &Finding::gain);
+}
+
+}  // namespace
+
+std::vector<Finding> advise(const Result& result, const Peaks& peaks) {
+  if (!result.measurement || !result.roofline || !result.analysis) return {};
+  const Evidence evidence(result, *result.measurement, *result.roofline, *result.analysis, peaks);
+  Findings findings;
+  if (evidence.floor_seconds >= at_the_limit * evidence.seconds) {
+    findings.push_back(limit_finding(evidence));
+  } else {
+    advise_on_memory(evidence, findings);
+    advise_on_execution(evidence, findings);
+    // Ranked before they are capped, so that of several that reach the floor the largest leads.
+    rank_findings(findings);
+    for (Finding& finding : findings)
+      finding.gain = std::min(finding.gain, evidence.seconds / evidence.floor_seconds);
+    // A stride costs on a GPU, even where it does not here.
+    std::erase_if(findings, [](const Finding& finding) {
+      return finding.gain < least_gain && finding.rule != "stride";
+    });
+    advise_on_launches(evidence, findings);
+    if (findings.empty()) findings.push_back(unexplained_finding(evidence));
+  }
+  advise_on_caches(evidence, findings);
+  rank_findings(findings);
+  Findings around = costs_around(evidence);
+  rank_findings(around);
+  findings.insert(findings.end(), around.begin(), around.end());
+  for (Finding& finding : findings)
+    finding.text = fmt::format("{}. {} {}", finding.summary, finding.evidence, finding.next_step);
+  return findings;
+}
+
+}  // namespace cldyno

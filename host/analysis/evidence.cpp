@@ -1,0 +1,66 @@
+#include "analysis/evidence.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "base/units.hpp"
+
+namespace cldyno {
+
+Evidence::Evidence(const Result& row, const Measurement& timing, const Roofline& placed,
+                   const Analysis& found, const Peaks& ceilings)
+    : result(row),
+      measured(timing),
+      roofline(placed),
+      analysis(found),
+      peaks(ceilings),
+      trace(found.trace.value_or(Trace())),
+      device(row.device),
+      is_gpu(found.machine.warp != 0),
+      seconds(timing.step_seconds) {
+  device.caches = analysis.machine.caches;
+  if (is_gpu) device.caches.erase(device.caches.begin());  // each unit's L1 may need all the data
+  if (!analysis.own_caches) seconds /= std::min(1.0, roofline.headroom.value_or(1));
+  compulsory_bytes = analysis.trace
+                         ? trace.compulsory_bytes
+                         : measured.rates.bytes_per_second.value_or(0) * measured.step_seconds;
+  floor_name = level_that_holds(measured.working_set_bytes, device, result.threads);
+  if (floor_name.empty() || result.cold_caches) floor_name = "DRAM";
+  floor_seconds = seconds_at(floor_name, compulsory_bytes);
+  const double compute_seconds = roofline.compute_share.value_or(0) * measured.step_seconds;
+  if (compute_seconds > floor_seconds) floor_name = "compute";
+  floor_seconds = std::max(floor_seconds, compute_seconds);
+}
+
+double Evidence::seconds_at(const std::string& level, double bytes) const {
+  return bytes / ceiling(peaks.bytes_per_second, level).value_or(HUGE_VAL);
+}
+
+double Evidence::gain_from(double saved_seconds) const {
+  return seconds / std::max(seconds - saved_seconds, seconds / 100);
+}
+
+std::string Evidence::bytes_each(double bytes) const {
+  if (!measured.rates.items_per_second) return format_bytes(bytes) + " a step";
+  const double items = *measured.rates.items_per_second * measured.step_seconds;
+  return format_figure(bytes / items) + " bytes an item";
+}
+
+std::optional<std::int64_t> Evidence::vector_bits() const {
+  if (is_gpu || !analysis.code) return std::nullopt;
+  std::int64_t all = 0;
+  for (const auto& [bits, count] : analysis.code->arithmetic_bits) all += count;
+  std::optional<std::int64_t> widest;
+  // A vectorised loop has a scalar one beside it, for the remainder.
+  for (const auto& [bits, count] : analysis.code->arithmetic_bits) {
+    if (5 * count >= all) widest = bits;
+  }
+  return widest;
+}
+
+double Evidence::vector_gain() const {
+  const std::int64_t full = 32 * device.vector_width;
+  return static_cast<double>(full) / static_cast<double>(vector_bits().value_or(full));
+}
+
+}  // namespace cldyno

@@ -1,0 +1,251 @@
+// Advice on how a kernel reaches its data.
+#include <fmt/format.h>
+#include <algorithm>
+#include <filesystem>
+
+#include "analysis/evidence.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr double line_bytes = 64;
+// A shorter loop leaves its lines in L1 for the next item.
+constexpr double long_loop_trips = 32;
+
+// How much the accesses of global memory would move, if each were `factor` times its size.
+struct Waste {
+  template <class Factor>
+  Waste(const Trace& trace, const Factor& factor) {
+    double most = 0;
+    for (const LineAccess& access : trace.accesses) {
+      if (access.site.space != MemorySpace::global) continue;
+      const double extra = access.bytes() * (std::max(1.0, factor(access)) - 1);
+      asked += access.bytes();
+      wasted += extra;
+      affected += extra > 0 ? access.bytes() : 0;
+      if (extra > most) worst = access;
+      most = std::max(most, extra);
+    }
+  }
+  [[nodiscard]] double ratio() const { return asked > 0 ? 1 + wasted / asked : 1; }
+
+  double asked = 0, wasted = 0, affected = 0;
+  LineAccess worst;
+};
+
+Stride inner_stride(const LineAccess& access) {
+  return access.run_length > long_loop_trips || access.across_items.pattern == Pattern::unknown
+             ? access.along_loop
+             : access.across_items;
+}
+
+double line_factor(const Stride& stride, const LineAccess& access) {
+  if (stride.pattern != Pattern::strided && stride.pattern != Pattern::random) return 1;
+  const double step =
+      stride.pattern == Pattern::random ? line_bytes : std::abs(static_cast<double>(stride.bytes));
+  return std::min(step, line_bytes) / static_cast<double>(access.site.bytes);
+}
+
+Finding stride_finding(const Waste& waste, const Stride& stride, const std::string& between,
+                       const std::string& effect, const std::string& remedy, double gain) {
+  const bool random = stride.pattern != Pattern::strided;
+  const Site& site = waste.worst.site;
+  return {
+      random ? "random-access" : "stride",
+      random ? "Scattered access" : "Strided access",
+      fmt::format(
+          "At {}:{}, {} is accessed {} from one {} to the next. {:.0f}% of the bytes are accessed "
+          "with no unit stride, {}.",
+          std::filesystem::path(site.file).filename().string(), site.line, waste.worst.buffer,
+          random ? "at no fixed stride" : fmt::format("with a stride of {} bytes", stride.bytes),
+          between, 100 * waste.affected / waste.asked, effect),
+      random ? "Sort or renumber the data so that what is used together lies together, or gather "
+               "it once into a dense array."
+             : remedy,
+      gain,
+      false,
+      site.file,
+      site.line};
+}
+
+void advise_on_coalescing(const Evidence& evidence, Findings& findings) {
+  const Waste waste(evidence.trace, [](const LineAccess& access) {
+    return access.coalesced == false ? access.moved_bytes / access.bytes() : 1;
+  });
+  if (waste.ratio() < 1.3) return;
+  findings.push_back(
+      stride_finding(waste, waste.worst.across_items, "work-item",
+                     fmt::format("so they do not coalesce, and warps move {} times what they use",
+                                 format_figure(waste.ratio())),
+                     "Let get_global_id(0) run along the contiguous axis, or pass the data through "
+                     "a tile in local memory.",
+                     waste.ratio()));
+}
+
+void advise_on_strides(const Evidence& evidence, Findings& findings) {
+  const auto& flows = evidence.trace.flows;
+  const Waste inner(evidence.trace, [](const LineAccess& access) {
+    return line_factor(inner_stride(access), access);
+  });
+  // A stride does no harm if the rest of each line is used in time.
+  if (inner.ratio() >= 1.5 && flows[1].read > 1.2 * inner.asked) {
+    const bool in_loop =
+        !evidence.device.is_opencl() || inner_stride(inner.worst) != inner.worst.across_items;
+    return findings.push_back(stride_finding(
+        inner, inner_stride(inner.worst), in_loop ? "trip of the inner loop" : "work-item",
+        fmt::format("and L1 fetches {} times what is asked for",
+                    format_figure(flows[1].read / inner.asked)),
+        in_loop ? "Make the contiguous axis the innermost loop, or let each trip use a whole "
+                  "vector of neighbouring elements."
+                : "Let get_global_id(0) run along the contiguous axis. If one array must go across "
+                  "it, work in small square tiles.",
+        inner.ratio()));
+  }
+  const Waste across(evidence.trace, [](const LineAccess& access) {
+    return line_factor(access.across_items, access);
+  });
+  if (across.ratio() < 8) return;
+  findings.push_back(stride_finding(across, across.worst.across_items, "work-item",
+                                    "so the driver cannot pack neighbouring items into one vector, "
+                                    "and on a GPU they would not coalesce",
+                                    "Let get_global_id(0) run along the contiguous axis, or have "
+                                    "each item work on vectors along it.",
+                                    evidence.vector_gain()));
+}
+
+void advise_on_width(const Evidence& evidence, Findings& findings) {
+  const Trace& trace = evidence.trace;
+  double bytes = 0;
+  for (const LineAccess& access : trace.accesses) bytes += access.bytes();
+  const double each = bytes / std::max(1.0, trace.loads + trace.stores);
+  const bool streams = bytes > 0 && bytes < 1.5 * trace.compulsory_bytes;
+  // On a CPU, the width of the arithmetic tells more, where there is any.
+  if (!streams || each >= 8 || !evidence.device.is_opencl() ||
+      (!evidence.is_gpu && trace.operations.flops > 0))
+    return;
+  findings.push_back(
+      {"narrow-access", "Narrow accesses",
+       fmt::format("A load or a store moves {} bytes on average, and nothing is used twice.",
+                   format_figure(each)),
+       "Give each work-item 16 bytes, through a pointer to a vector type such as float4 or "
+       "uchar16.",
+       16 / each});
+}
+
+// The level beyond L1 whose avoidable traffic costs most.
+void advise_on_blocking(const Evidence& evidence, Findings& findings) {
+  const Level* worst = nullptr;
+  std::string nearer = "L1";
+  std::string target;
+  double most = 0;
+  for (const Level& level : evidence.roofline.levels) {
+    if (level.name == "L1" || level.name == "local") continue;
+    const double saving = evidence.seconds_at(level.name, level.bytes - evidence.compulsory_bytes);
+    if (level.bytes > 1.6 * evidence.compulsory_bytes && saving > most) {
+      worst = &level;
+      most = saving;
+      target = nearer;
+    }
+    nearer = level.name;
+  }
+  const Cache* cache = find_named(evidence.analysis.machine.caches, target);
+  if (worst == nullptr || cache == nullptr) return;
+  const std::int64_t each = cache->bytes / cache->instances;
+  const std::int64_t room =
+      evidence.is_gpu ? each : std::min(each, cache->bytes / evidence.analysis.machine.units);
+  findings.push_back(
+      {"blocking", fmt::format("Data comes from {} again and again", worst->name),
+       fmt::format("{} moves {}, where {} would do. That is {:.0f}% of the time at its ceiling.",
+                   worst->name, evidence.bytes_each(worst->bytes),
+                   evidence.bytes_each(evidence.compulsory_bytes),
+                   100 * evidence.seconds_at(worst->name, worst->bytes) / evidence.seconds),
+       evidence.is_gpu && target == "L1"
+           ? "Block the work: load a tile into local memory once for each work-group, and give "
+             "each item several outputs."
+           : fmt::format("Block the loops for {}, so that what {} between two uses of a value "
+                         "stays under {}.",
+                         target,
+                         evidence.is_gpu ? "all running work-groups touch" : "one core touches",
+                         format_bytes(static_cast<double>(room) / 2)),
+       evidence.gain_from(most)});
+}
+
+void advise_on_reuse(const Evidence& evidence, Findings& findings) {
+  double seconds = 0;
+  double bytes = 0;
+  for (const Level& level : evidence.roofline.levels) {
+    if (level.name != "L1" && level.name != "local") continue;
+    seconds += evidence.seconds_at(level.name, level.bytes);
+    bytes += level.bytes;
+  }
+  if (bytes < 4 * evidence.compulsory_bytes || bytes == 0) return;
+  const bool local = 2 * evidence.trace.local_bytes > bytes;
+  findings.push_back(
+      {"reuse", fmt::format("Values are loaded from {} many times", local ? "local memory" : "L1"),
+       fmt::format("Loads and stores move {}, {} times the data. That is {:.0f}% of the time at "
+                   "the ceiling.",
+                   evidence.bytes_each(bytes), format_figure(bytes / evidence.compulsory_bytes),
+                   100 * seconds / evidence.seconds),
+       "Reuse values in registers: compute several neighbouring outputs together, and keep what "
+       "they share in private variables.",
+       evidence.gain_from(seconds * (1 - evidence.compulsory_bytes / bytes))});
+}
+
+void advise_on_stores(const Evidence& evidence, Findings& findings) {
+  const Flow& dram = evidence.trace.flows.back();
+  const double extra = dram.read + dram.written - evidence.compulsory_bytes;
+  if (evidence.is_gpu || extra < 0.15 * evidence.compulsory_bytes || extra > 1.1 * dram.written ||
+      evidence.trace.flows.front().read > evidence.compulsory_bytes)
+    return;
+  findings.push_back({"write-allocate", "Stores fetch their lines first",
+                      fmt::format("DRAM moves {}, where {} would do: each line of the output is "
+                                  "read, only to be overwritten.",
+                                  evidence.bytes_each(dram.read + dram.written),
+                                  evidence.bytes_each(evidence.compulsory_bytes)),
+                      "Write whole vectors with non-temporal stores, such as clang's "
+                      "__builtin_nontemporal_store, or update in place.",
+                      evidence.gain_from(evidence.seconds_at("DRAM", extra))});
+}
+
+}  // namespace
+
+void advise_on_memory(const Evidence& evidence, Findings& findings) {
+  if (evidence.trace.flows.empty()) return;
+  evidence.is_gpu ? advise_on_coalescing(evidence, findings)
+                  : advise_on_strides(evidence, findings);
+  advise_on_width(evidence, findings);
+  advise_on_blocking(evidence, findings);
+  advise_on_reuse(evidence, findings);
+  advise_on_stores(evidence, findings);
+}
+
+void advise_on_caches(const Evidence& evidence, Findings& findings) {
+  const auto& caches = evidence.device.caches;
+  const auto bytes = static_cast<double>(evidence.measured.working_set_bytes);
+  for (std::size_t i = caches.size(); i-- > 0 && !evidence.result.cold_caches;) {
+    const auto room =
+        static_cast<double>(bytes_in_use(caches[i], evidence.device, evidence.result.threads));
+    // A cache starts to lose lines before it is full.
+    if (bytes <= 0.75 * room) continue;
+    const std::string next = i + 1 < caches.size() ? caches[i + 1].name : "DRAM";
+    const double inside = evidence.seconds_at(caches[i].name, evidence.compulsory_bytes);
+    const double outside = evidence.seconds_at(next, evidence.compulsory_bytes);
+    if (bytes > 4.25 * room || inside == 0 || outside == 0) return;
+    return findings.push_back(
+        {"cache-step",
+         fmt::format("The working set {} the {} cache",
+                     bytes > room ? "is just over" : "barely fits", caches[i].name),
+         fmt::format("It is {}, against {} of cache. {} delivers {}, and {} {}.",
+                     format_bytes(bytes), format_bytes(room), caches[i].name,
+                     format_rate(evidence.compulsory_bytes / inside, "B"), next,
+                     format_rate(evidence.compulsory_bytes / outside, "B")),
+         fmt::format("If other kernels use the same data, take it through all of them in pieces "
+                     "under {}. Compare kernels at the size that you will run.",
+                     format_bytes(room / 2)),
+         std::clamp(evidence.gain_from(outside - inside), 1.0, std::max(1.0, outside / inside))});
+  }
+}
+
+}  // namespace cldyno

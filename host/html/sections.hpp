@@ -1,0 +1,24 @@
+// The parts of a report's page. Each is empty where the report has nothing for it.
+#pragma once
+
+#include "html/markup.hpp"
+#include "model/report.hpp"
+
+namespace cldyno {
+
+Markup summary_of(const Report& report);
+Markup ladder_of(const Report& report);
+Markup rooflines_of(const Report& report);
+Markup sweeps_of(const Report& report);
+Markup searches_of(const Report& report);
+Markup breakdown_of(const Report& report);
+Markup timeline_of(const Report& report);
+Markup bandwidth_of(const Report& report);
+Markup sources_of(const Report& report);
+Markup pictures_of(const Report& report);
+
+// "0.1", "250"
+std::string tick_text(double value);
+std::string giga_tick_text(double value);
+
+}  // namespace cldyno

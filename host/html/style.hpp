@@ -1,0 +1,63 @@
+// The pages' style sheet. A class sets the colour --c, which marks, bars and keys then use.
+#pragma once
+
+namespace cldyno {
+
+constexpr const char* page_style = R"(
+:root { color-scheme: light dark; --back: #fff; --ink: #1c2128; --faint: #59636e; --rule: #d8dee4;
+  --panel: #f5f7f9; --c0: #0b69c7; --c1: #b85400; --c2: #14803c; --c3: #8a4fd3; --c4: #c82a54;
+  --c5: #08808c; --c6: #8a6d00; --c7: #7d8590; --c: var(--ink) }
+@media (prefers-color-scheme: dark) { :root { --back: #101419; --ink: #e4e9ee; --faint: #9aa5b1;
+  --rule: #2e3640; --panel: #181e25; --c0: #58a6ff; --c1: #f5a04a; --c2: #56cf7b; --c3: #bc8cff;
+  --c4: #ff7b98; --c5: #45c8d4; --c6: #dcc04a } }
+.c0, .L1, .launch { --c: var(--c0) } .c1, .L3, .transfer { --c: var(--c1) } .c2, .L2 { --c: var(--c2) }
+.c3, .local { --c: var(--c3) } .c4, .DRAM, .bad { --c: var(--c4) } .c5 { --c: var(--c5) }
+.c6 { --c: var(--c6) } .c7 { --c: var(--c7) } .faint, .arrows { --c: var(--faint); color: var(--faint) }
+body { margin: 0; background: var(--back); color: var(--ink); font: 15px/1.45 system-ui, sans-serif }
+main { max-width: 860px; margin: auto; padding: 12px 16px 40px; overflow-wrap: anywhere }
+h1 { font-size: 22px; margin: 12px 0 4px } h3 { font-size: 15px; margin: 14px 0 6px }
+h2 { font-size: 18px; margin: 26px 0 10px; border-bottom: 1px solid var(--rule) }
+p { margin: 4px 0 } figure { margin: 0 } code, pre { font: 13px/1.5 ui-monospace, monospace }
+pre, .scrolls { overflow-x: auto; margin: 8px 0 }
+.card { background: var(--panel); border-radius: 6px; padding: 7px 12px; margin: 6px 0 }
+summary { cursor: pointer } .speed { white-space: pre-wrap; margin-left: 8px }
+.lead { display: block; color: var(--faint); margin-left: 16px } [open] .lead { display: none }
+.card > ol { padding-left: 22px } .card > ol > li { margin: 8px 0 }
+.badge { border: 1px solid var(--faint); border-radius: 10px; padding: 0 7px; font-size: 13px;
+  white-space: nowrap } .badge.bad, .note.bad { color: var(--c); border-color: var(--c) }
+.next::before { content: "Next: "; font-weight: 600; color: var(--c2) }
+table { border-collapse: collapse; font-size: 14px; overflow-wrap: normal }
+th, td { padding: 2px 14px 2px 0; vertical-align: top } th { color: var(--faint); font-weight: 500 }
+.figures { white-space: nowrap } .figures tr + tr { border-top: 1px solid var(--rule) }
+.l { text-align: left } .r { text-align: right; font-variant-numeric: tabular-nums }
+.bar, .track { display: grid; grid-template-columns: 26% 1fr 9.5em; gap: 8px; align-items: center;
+  font-size: 14px; margin: 2px 0 } .track { grid-template-columns: 26% 1fr }
+.lane { position: relative; height: 16px; background: var(--panel); overflow: hidden }
+.lane i { position: absolute; height: 100%; min-width: 1px; background: var(--c) }
+.ends { display: flex; justify-content: space-between }
+.key { white-space: nowrap; margin-right: 10px }
+.key::before { content: ""; display: inline-block; width: 10px; height: 10px; margin-right: 5px;
+  background: var(--c) }
+svg { display: block; width: 100%; font-size: 12px; overflow: visible } text { fill: var(--c) }
+.label { paint-order: stroke; stroke: var(--back); stroke-width: 3px }
+polyline { fill: none; stroke: var(--c) } circle, rect { fill: var(--c) } .bin { stroke: var(--back) }
+.grid { stroke: var(--rule); stroke-width: .6 } .axis, .join { stroke: var(--faint) }
+.roof { stroke-width: 1.8 } .flat { stroke: var(--faint); stroke-width: 1.2; stroke-dasharray: 6 4 }
+.arrow { stroke: var(--ink); stroke-width: 1.2 } .above { stroke: var(--ink); stroke-width: 3 }
+input { accent-color: var(--c); margin: 0 4px 0 0; vertical-align: middle }
+label { color: var(--c); margin-right: 12px; font-size: 14px; white-space: nowrap; cursor: pointer }
+input.local:not(:checked) ~ svg .local, input.L1:not(:checked) ~ svg .L1,
+input.L2:not(:checked) ~ svg .L2, input.L3:not(:checked) ~ svg .L3,
+input.DRAM:not(:checked) ~ svg .DRAM, input.arrows:not(:checked) ~ svg .arrows { display: none }
+.source { margin: 0; padding-left: 44px; font: 13px/1.5 ui-monospace, monospace; color: var(--faint) }
+.source code { white-space: pre; color: var(--ink) } .noted { background: var(--back) }
+.note { display: block; margin-left: 2em; padding-left: 6px; border-left: 3px solid;
+  color: var(--c2); font-family: system-ui, sans-serif }
+.pictures { display: grid; grid-template-columns: repeat(auto-fill, minmax(190px, 1fr)); gap: 14px;
+  font-size: 13px } .pictures img { width: 100%; max-height: 260px; object-fit: contain;
+  image-rendering: pixelated; border: 1px solid var(--rule) }
+@media (max-width: 560px) { svg { font-size: 19px } .label { font-size: 16px }
+  .bar { grid-template-columns: 1fr auto; gap: 0 8px } .bar .lane { grid-area: 2 / 1 / 3 / 3; height: 9px } }
+)";
+
+}  // namespace cldyno

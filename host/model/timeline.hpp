@@ -1,0 +1,28 @@
+// What happened when, on the monotonic clock that all processes of the machine share.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cldyno {
+
+struct Span {
+  std::string track;  // "host", or a queue
+  std::string name;
+  double start = 0, end = 0;
+  std::int64_t count = 1;  // commands that follow each other may be merged
+  std::optional<std::size_t> result = std::nullopt;
+  std::optional<double> bytes_per_second = std::nullopt;  // of launches
+};
+
+constexpr const char* host_track = "host";
+
+// Merges it into the last one if that is the same command, and `each` is not set.
+void add_command(std::vector<Span>& spans, const Span& span, bool each);
+
+// Keeps the `most` longest, in order of their starts. Returns how many have gone.
+std::int64_t thin_out(std::vector<Span>& spans, std::size_t most);
+
+}  // namespace cldyno

@@ -1,0 +1,87 @@
+// What an instrumented run of one step has counted and simulated.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/access.hpp"
+#include "model/device.hpp"
+
+namespace cldyno {
+
+// The machine to simulate.
+struct TraceSetup {
+  std::vector<Cache> caches;
+  std::int64_t units = 1;
+  std::int64_t warp = 0;             // items in lockstep; 0 for a CPU
+  std::int64_t groups_per_unit = 1;  // that a GPU holds at once
+  bool cold = false;
+  double seconds = 0;  // after which the rest is extrapolated
+};
+
+enum class Pattern { unknown, uniform, unit, strided, random };
+
+struct Stride {
+  Pattern pattern = Pattern::unknown;
+  std::int64_t bytes = 0;  // if it is strided
+  bool operator==(const Stride&) const = default;
+};
+
+// The accesses of one source line that are alike.
+struct LineAccess {
+  Site site;
+  std::string buffer;  // empty for local memory
+  double count = 0;
+  Stride across_items, along_loop;
+  double run_length = 0;   // executions in a row by one item
+  double moved_bytes = 0;  // the lines that a CPU's L1 fetches for them, or a GPU's sectors
+  std::optional<bool> coalesced;
+
+  [[nodiscard]] double bytes() const { return count * static_cast<double>(site.bytes); }
+};
+
+struct Loop {
+  std::string file;
+  std::int64_t line = 0;
+  double entries = 0, trips = 0;  // trips are a mean for each entry
+};
+
+// What sin, exp and their like count for: about the flops of a polynomial.
+constexpr int elementary_flops = 20;
+
+struct Operations {
+  double flops = 0, double_flops = 0;  // the second are among the first
+  double float_instructions = 0;
+  double index_operations = 0, index_divisions = 0;  // integer work that goes into addresses
+  double barriers = 0;
+
+  void add(const Operations& other, double times) {
+    for (const auto member :
+         {&Operations::flops, &Operations::double_flops, &Operations::float_instructions,
+          &Operations::index_operations, &Operations::index_divisions, &Operations::barriers})
+      this->*member += other.*member * times;
+  }
+};
+
+// Bytes between a level and the one nearer the cores.
+struct Flow {
+  double read = 0, written = 0;
+};
+
+struct SourceText {
+  std::string file, text;
+};
+
+struct Trace {
+  Operations operations;
+  double loads = 0, stores = 0, local_bytes = 0;
+  std::vector<LineAccess> accesses;
+  std::vector<Loop> loops;
+  std::vector<Flow> flows;      // for each cache, then DRAM
+  double compulsory_bytes = 0;  // each value that is used, moved once each way
+  double busy_units = 0;
+  double simulated_share = 1;       // of the accesses
+  std::vector<SourceText> sources;  // of the accesses and the loops
+};
+
+}  // namespace cldyno

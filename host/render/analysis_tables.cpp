@@ -1,0 +1,176 @@
+#include "render/analysis_tables.hpp"
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "render/phrases.hpp"
+
+namespace cldyno {
+namespace {
+
+std::optional<double> items_of(const Result& result) {
+  if (!result.measurement || !result.measurement->rates.items_per_second) return std::nullopt;
+  return *result.measurement->rates.items_per_second * result.measurement->step_seconds;
+}
+
+std::string stride_text(const Stride& stride) {
+  const std::array<std::string, 5> words{"", "uniform", "unit stride",
+                                         fmt::format("stride {} B", stride.bytes), "random"};
+  return words.at(static_cast<std::size_t>(stride.pattern));
+}
+
+std::string caches_text(const TraceSetup& machine) {
+  std::vector<std::string> parts(machine.caches.size());
+  std::ranges::transform(machine.caches, parts.begin(), cache_text);
+  return join(parts);
+}
+
+void add_counts(const Result& result, const Analysis& analysis, const Trace& trace, Table& table) {
+  const double items = items_of(result).value_or(1);
+  const auto each = [&](double count) { return format_figure(count / items); };
+  table.push_back(
+      {"counted",
+       fmt::format("{} flops, {} loads{} and {} stores {} (simulated)",
+                   each(trace.operations.flops), each(trace.loads),
+                   result.device.is_opencl()
+                       ? ", " + each(trace.operations.index_operations) + " index operations"
+                       : "",
+                   each(trace.stores), items_of(result) ? "an item" : "a step")});
+  table.push_back(
+      {"busy",
+       fmt::format("{:.1f} of {}{} (simulated)", trace.busy_units,
+                   counted(static_cast<std::size_t>(analysis.machine.units),
+                           result.device.is_opencl() ? "compute unit" : "thread"),
+                   analysis.occupancy ? fmt::format(", holding {} of the items that they could",
+                                                    percent_text(analysis.occupancy))
+                                      : "")});
+  table.push_back({"caches", caches_text(analysis.machine) +
+                                 (analysis.own_caches ? "" : ", as --simulate-caches says")});
+  table.push_back({"order", analysis.order});
+  if (trace.simulated_share < 1)
+    table.push_back(
+        {"",
+         fmt::format("extrapolated from {} of the accesses; --simulation-budget gives more time",
+                     percent_text(trace.simulated_share, trace.simulated_share < 0.1 ? 2 : 0))});
+}
+
+}  // namespace
+
+Table peaks_table(const std::vector<Peaks>& all) {
+  Table table{{"ceiling"}};
+  for (const Peaks& peaks : all)
+    table.front().push_back(peaks.device.is_opencl() ? "OpenCL " + name_of(peaks.device.type)
+                                                     : "OpenMP");
+  const auto add = [&](const std::string& title, const auto member, const std::string& name,
+                       std::string_view unit) {
+    std::vector<std::string> row{title};
+    for (const Peaks& peaks : all) {
+      const auto value = ceiling(peaks.*member, name);
+      row.push_back(value && unit.empty() ? format_seconds(*value) : rate_text(value, unit));
+    }
+    if (std::ranges::count(row, "") < std::ssize(all)) table.push_back(row);
+  };
+  for (const char* precision : {"float", "double"}) {
+    for (const std::string kind : {"scalar", "vector", "FMA"})
+      add(fmt::format("{}, {}", precision, kind), &Peaks::flops_per_second,
+          lowercase(kind) + "_" + precision, "FLOP");
+  }
+  for (const char* name : {"local", "L1", "L2", "L3", "DRAM", "upload", "download"})
+    add(name, &Peaks::bytes_per_second, name, "B");
+  add("launch, queued to started", &Peaks::launch_seconds, "latency", "");
+  add("launches back to back", &Peaks::launch_seconds, "interval", "");
+  return table;
+}
+
+Table levels_table(const Result& result, const Roofline& roofline) {
+  const auto items = items_of(result);
+  const auto share = [](const std::optional<double>& value) {
+    return percent_text(value) + (value > 1 ? " above the roof" : "");
+  };
+  Table table{{"level", "a step", "an item", "flop/B", "rate", "ceiling", "of the time", "source"}};
+  for (const Level& level : roofline.levels) {
+    table.push_back({level.name, format_bytes(level.bytes),
+                     items ? format_figure(level.bytes / *items) + " B" : "",
+                     level.flops_per_byte ? format_figure(*level.flops_per_byte) : "",
+                     format_rate(level.bytes_per_second, "B"), rate_text(level.ceiling, "B"),
+                     share(level.share), name_of(level.basis)});
+  }
+  if (roofline.flops > 0) {
+    table.push_back({"compute", format_figure(roofline.flops),
+                     items ? format_figure(roofline.flops / *items) : "", "",
+                     format_rate(roofline.flops_per_second, "FLOP"),
+                     rate_text(roofline.compute_ceiling, "FLOP"), share(roofline.compute_share),
+                     name_of(roofline.flops_basis)});
+  }
+  return table;
+}
+
+Table changes_table(const Report& report) {
+  Table table{{"kernel", "device", "before", "after", "speed-up (99%)", "verdict"}};
+  const auto step = [](const Result& row) {
+    if (!row.measurement) return name_of(row.status);
+    return format_seconds(row.placement.round_trip ? row.measurement->seconds.round_trip
+                                                   : row.measurement->step_seconds);
+  };
+  for (const Change& change : report.changes) {
+    const Result& before = report.results[change.before];
+    const Result& after = report.results[change.after];
+    Measurement ratio;
+    ratio.speedup = change.speedup;
+    ratio.speedup_low = change.low;
+    ratio.speedup_high = change.high;
+    table.push_back(
+        {(before.kernel == after.kernel ? "" : before.kernel + " to ") + row_text(after),
+         name_of(after.device.type), step(before), step(after), speedup_text(ratio),
+         change.verdict + (before.params == after.params ? "" : ", with other parameters")});
+  }
+  return table;
+}
+
+Table facts_table(const Result& result, const Analysis& analysis) {
+  Table table;
+  if (result.roofline && result.roofline->headroom)
+    table.push_back({"headroom", fmt::format("{} times, to the ceiling of {}",
+                                             format_figure(*result.roofline->headroom),
+                                             result.roofline->bound)});
+  if (analysis.trace) add_counts(result, analysis, *analysis.trace, table);
+  table.push_back(
+      {"transfers",
+       analysis.transfer_seconds
+           ? fmt::format("{} for {} ({}), against {} in the kernel (measured)",
+                         format_seconds(*analysis.transfer_seconds),
+                         format_bytes(analysis.transfer_bytes), name_of(analysis.transfer_basis),
+                         format_seconds(analysis.kernel_seconds))
+           : "none needed: it works in the host's memory"});
+  return table;
+}
+
+std::string count_text(const Result& result, double count) {
+  const auto items = items_of(result);
+  return format_figure(count / items.value_or(1)) + (items ? " an item" : " a step");
+}
+
+std::string access_text(const LineAccess& access) {
+  constexpr std::array kinds{"load", "store", "atomic", "streaming store"};
+  return fmt::format("{} {}, {} B", kinds.at(static_cast<std::size_t>(access.site.kind)),
+                     access.buffer.empty() ? "local" : access.buffer, access.site.bytes);
+}
+
+std::string pattern_text(const LineAccess& access) {
+  std::vector<std::string> parts;
+  if (access.across_items.pattern != Pattern::unknown)
+    parts.push_back(stride_text(access.across_items) + " across items");
+  if (access.along_loop.pattern != Pattern::unknown)
+    parts.push_back(stride_text(access.along_loop) + " in its loop");
+  if (access.coalesced) parts.emplace_back(*access.coalesced ? "coalesced" : "not coalesced");
+  return join(parts);
+}
+
+std::string loop_text(const Loop& loop) { return fmt::format("loop of {:.4g} trips", loop.trips); }
+
+std::string gain_text(const Finding& finding) {
+  if (finding.gain < 1.005) return "no gain here";
+  return fmt::format("up to {} times{}", format_figure(finding.gain),
+                     finding.whole_run ? " for one run" : "");
+}
+
+}  // namespace cldyno

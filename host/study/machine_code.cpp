@@ -1,0 +1,23 @@
+#include "study/machine_code.hpp"
+
+#include "base/folders.hpp"
+
+namespace cldyno {
+
+Binary take_binary(Study& study, const Row& row, const std::vector<Launch>& launches,
+                   bool verbose) {
+  Job job{Job::Kind::compile, plan_of(row)};
+  job.plan.launches = launches;
+  const TemporaryFolder cache;
+  if (verbose && row.setup.device.vendor.starts_with("NVIDIA")) {
+    // Its log tells the registers, unless the driver's cache makes compiling needless.
+    job.plan.programs.front() = row.draft.plan.programs.front();
+    job.plan.programs.front().options += " -cl-nv-verbose";
+    job.driver_cache = cache.path();
+  }
+  const Outcome outcome = study.attempt(row, job, "machine code");
+  if (!succeeded(outcome.status)) throw Error(exit_of(outcome.status), outcome.message);
+  return outcome.binary;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,11 @@
+// A built row's code, as its device's compiler has made it.
+#pragma once
+
+#include "study/study.hpp"
+
+namespace cldyno {
+
+// Failures are thrown. With `verbose`, the log tells what the compiler can of registers and spills.
+Binary take_binary(Study& study, const Row& row, const std::vector<Launch>& launches, bool verbose);
+
+}  // namespace cldyno

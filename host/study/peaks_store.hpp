@@ -1,0 +1,12 @@
+// The ceilings that were last measured, a file for each device and number of threads.
+#pragma once
+
+#include "model/peaks.hpp"
+
+namespace cldyno {
+
+// 0 threads: the whole device. A damaged file counts as none.
+std::optional<Peaks> stored_peaks(const Device& device, std::int64_t threads);
+void store_peaks(const Peaks& peaks);
+
+}  // namespace cldyno

@@ -1,0 +1,24 @@
+// Which launches of kernels/peaks measure a device's ceilings.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/device.hpp"
+
+namespace cldyno {
+
+struct Probe {
+  enum class Kind { arithmetic, memory, transfer, launch };
+  Kind kind;
+  std::string ceiling, entry;
+  std::map<std::string, std::int64_t> variables;
+  double work = 0;      // flops or bytes, a round of a step
+  bool repeats = true;  // more rounds measure the same thing
+};
+
+// `units` are those in use.
+std::vector<Probe> probes_for(const Device& device, std::int64_t units);
+
+}  // namespace cldyno
