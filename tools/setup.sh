@@ -5,10 +5,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
   libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev doctest-dev)
-# For `compile` without a device, for `check`, and for `tune` under mpirun.
+# For `analyze`, `compile` without a device, `check`, `tune` under mpirun, and testing pages.
 # Tests that need a missing one say so.
 # shellcheck disable=SC2034
-optional_packages=(clang-15 llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin)
+optional_packages=(clang-15 llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin chromium fonts-dejavu-core)
 
 # Installs those of the named packages that are missing.
 install_packages() {

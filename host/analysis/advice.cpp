@@ -32,6 +32,16 @@ Finding unexplained_finding(const Evidence& evidence) {
             "It could not be simulated, and it declares no flops or bytes.",
             "Give its source, or --items with --flops and --bytes."};
   const double share = 1 / *roofline.headroom;
+  if (share < at_the_limit && !evidence.is_gpu && evidence.trace.operations.barriers > 0) {
+    return {"barriers", "Barriers on a CPU",
+            fmt::format("No ceiling is near, and each item passes {} barriers, at which the driver "
+                        "must put its private values aside.",
+                        format_figure(evidence.trace.operations.barriers /
+                                      static_cast<double>(count_of(evidence.result.global)))),
+            "Drop local memory, which is only more cache here, and let each item loop over a block "
+            "of its own.",
+            *roofline.headroom};
+  }
   return {share >= at_the_limit ? "bound" : "latency",
           share >= at_the_limit ? "Bound by " + roofline.bound : "No ceiling is near",
           fmt::format("The nearest ceiling is {}, at {:.0f}% of the time.", roofline.bound,
@@ -86,7 +96,7 @@ Findings costs_around(const Evidence& evidence) {
                      format_bytes(analysis.transfer_bytes), format_seconds(transfers), kernel),
          "Keep the data on the device between kernels, or overlap the transfers. `--buffers "
          "copied,mapped --queue in-order,out-of-order` compares the ways.",
-         whole / (whole - transfers), true});
+         1 + transfers / analysis.kernel_seconds, true});
   }
   return findings;
 }

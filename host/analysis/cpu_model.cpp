@@ -122,7 +122,9 @@ Pass CpuModel::run(const Subject& subject, const Body& body) {
   for (const Core& core : cores)
     core.meter.add_estimate(core.tally.bytes(true, true), scale * core.tally.bytes(false, true),
                             pass.flows);
-  pass.busy_units = busiest > 0 ? all.bytes(false, true) / busiest : 0;
+  // Under a dynamic schedule the shares follow the host's noise, so half of the largest is in full.
+  for (const Core& core : cores)
+    pass.busy_units += busiest > 0 ? std::min(1.0, 2 * core.tally.bytes(false, true) / busiest) : 0;
   return pass;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace cldyno {
@@ -43,7 +44,7 @@ double Evidence::gain_from(double saved_seconds) const {
 std::string Evidence::bytes_each(double bytes) const {
   if (!measured.rates.items_per_second) return format_bytes(bytes) + " a step";
   const double items = *measured.rates.items_per_second * measured.step_seconds;
-  return format_figure(bytes / items) + " bytes an item";
+  return format_figure(bytes / items) + " bytes " + one_of(result.unit);
 }
 
 std::optional<std::int64_t> Evidence::vector_bits() const {

@@ -23,7 +23,8 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
          units / busy});
   }
   const double occupancy = evidence.analysis.occupancy.value_or(1);
-  if (!idle && occupancy >= 0.2) return;
+  // Few items are enough if they keep some part of the device at work.
+  if (!idle && (occupancy >= 0.3 || evidence.roofline.headroom < 2)) return;
   const std::int64_t items = count_of(result.global);
   findings.push_back(
       {"work-groups", evidence.is_gpu || busy >= 1.2 ? "Too few work-groups" : "One core is busy",
@@ -41,7 +42,7 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
                          "to 256 that use few registers and little local memory."
                        : "Use smaller work-groups or more items, so that each thread of the driver "
                          "gets several groups.",
-       std::max(units / busy, 0.25 / occupancy)});
+       std::max(units / busy, 0.5 / occupancy)});
 }
 
 void advise_on_vectors(const Evidence& evidence, Findings& findings) {

@@ -72,7 +72,10 @@ Finding stride_finding(const Waste& waste, const Stride& stride, const std::stri
 
 void advise_on_coalescing(const Evidence& evidence, Findings& findings) {
   const Waste waste(evidence.trace, [](const LineAccess& access) {
-    return access.coalesced == false ? access.moved_bytes / access.bytes() : 1;
+    const Pattern pattern = access.across_items.pattern;
+    return access.coalesced == false && (pattern == Pattern::strided || pattern == Pattern::random)
+               ? access.moved_bytes / access.bytes()
+               : 1;
   });
   if (waste.ratio() < 1.3) return;
   findings.push_back(
@@ -132,6 +135,24 @@ void advise_on_width(const Evidence& evidence, Findings& findings) {
        "Give each work-item 16 bytes, through a pointer to a vector type such as float4 or "
        "uchar16.",
        16 / each});
+}
+
+// A compiler splits vloadn wherever it cannot prove the alignment.
+void advise_on_splitting(const Evidence& evidence, Findings& findings) {
+  if (!evidence.analysis.code || evidence.analysis.code->access_bits.empty()) return;
+  const auto widest = static_cast<double>(evidence.analysis.code->access_bits.rbegin()->first) / 8;
+  const Waste split(evidence.trace, [&](const LineAccess& access) {
+    return std::min(16.0, static_cast<double>(access.site.bytes)) / widest;
+  });
+  if (split.ratio() < 2) return;
+  const Site& site = split.worst.site;
+  findings.push_back(
+      {"split-access", "Vector accesses are split",
+       fmt::format("The source moves {} bytes at once, and the driver's code at most {:.0f}.",
+                   site.bytes, widest),
+       "Use a pointer to the vector type in place of vload and vstore, so that the compiler knows "
+       "the alignment.",
+       split.ratio(), false, site.file, site.line});
 }
 
 // The level beyond L1 whose avoidable traffic costs most.
@@ -216,6 +237,7 @@ void advise_on_memory(const Evidence& evidence, Findings& findings) {
   evidence.is_gpu ? advise_on_coalescing(evidence, findings)
                   : advise_on_strides(evidence, findings);
   advise_on_width(evidence, findings);
+  advise_on_splitting(evidence, findings);
   advise_on_blocking(evidence, findings);
   advise_on_reuse(evidence, findings);
   advise_on_stores(evidence, findings);

@@ -9,6 +9,8 @@ namespace cldyno {
 // On a monotonic clock that all processes of the machine share.
 double now_seconds();
 double process_start_seconds();
+// Of all its threads.
+double processor_seconds();
 // "2026-01-31T12:00:00Z"
 std::string utc_now();
 

@@ -133,6 +133,11 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
+std::string one_of(std::string_view plural) {
+  if (plural.ends_with('s')) plural.remove_suffix(1);
+  return (plural.find_first_of("aeio") == 0 ? "an " : "a ") + std::string(plural);
+}
+
 std::string shell_word(const std::string& word) {
   const auto plain = [](char c) {
     return is_word(c) || contains(std::string_view("-+=.,:/@%"), c);

@@ -67,6 +67,9 @@ std::string shell_word(const std::string& word);
 std::string crossed(const std::vector<std::int64_t>& sizes);
 // "1 step", "3 steps".
 std::string counted(std::size_t count, std::string_view noun);
+// "a point", from "points".
+std::string one_of(std::string_view plural);
+
 // The end of a message about an unknown name: the nearest known one, or else all of them.
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <numeric>
 
 namespace cldyno {
 namespace {
@@ -80,15 +81,20 @@ Markup Plot::arrow(Point from, Point to) const {
   const Point start = pixel(from);
   const Point end = pixel(to);
   const double length = std::hypot(end.x - start.x, end.y - start.y);
-  if (length < 3 * gap) return {};
-  const Point along{(end.x - start.x) / length, (end.y - start.y) / length};
+  if (length < 2 * gap) return {};
+  // It bows to one side, so that arrows up and down one line stay apart.
+  const Point bend{std::midpoint(start.x, end.x) + (end.y - start.y) / 8,
+                   std::midpoint(start.y, end.y) - (end.x - start.x) / 8};
+  const double last = std::hypot(end.x - bend.x, end.y - bend.y);
+  const Point along{(end.x - bend.x) / last, (end.y - bend.y) / last};
   const auto back = [&](double distance, double aside) {
     return px(end.x - along.x * distance + along.y * aside) + "," +
-           px(end.y - along.y * distance - along.x * aside) + " ";
+           px(end.y - along.y * distance - along.x * aside);
   };
-  return tag("polyline",
-             {{"points", back(length - gap, 0) + back(gap, 0) + back(2 * gap, 4) + back(gap, 0) +
-                             back(2 * gap, -4)},
+  return tag("path",
+             {{"d", fmt::format("M{},{} Q{},{} {} M{} L{} L{}", px(start.x), px(start.y),
+                                px(bend.x), px(bend.y), back(gap, 0), back(2 * gap, 4),
+                                back(gap, 0), back(2 * gap, -4))},
               {"class", "arrow"}},
              {});
 }

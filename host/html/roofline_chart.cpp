@@ -49,15 +49,13 @@ class RooflineChart {
     if (roofs_.empty() || (rows_.empty() && !report_.results.empty())) return {};
     Plot plot = axes();
     Markup marks;
-    for (const PlacedRow& row : rows_)
-      marks += plot.line(row.dots, "join") +
-               plot.label(std::ranges::max(row.dots, {}, &Point::x), row_text(*row.result), "");
     for (const auto& [rate, name] : roofs_) {
       marks +=
           plot.line({{std::max(plot.x.low, rate / fastest_level()), rate}, {plot.x.high, rate}},
                     "roof flat") +
           plot.label({plot.x.high, rate}, name + " " + format_rate(rate, "FLOP"), "faint");
     }
+    marks += row_marks(plot);
     marks += styled("g", "arrows", arrows(plot));
     Markup toggles;
     for (const std::string& name : levels_) {
@@ -99,10 +97,29 @@ class RooflineChart {
     for (const PlacedRow& row : rows_) {
       for (const Point dot : row.dots) {
         x.include(dot.x);
+        x.include(8 * dot.x);
         y.include(dot.y);
+        y.include(dot.y / 1.4);
       }
     }
     return {x, y, 440};
+  }
+
+  // The names stand in one column, beyond all dots, in the order of their heights.
+  Markup row_marks(Plot& plot) const {
+    std::vector<PlacedRow> rows = rows_;
+    std::ranges::stable_sort(rows, std::greater(),
+                             [](const PlacedRow& row) { return row.dots.front().y; });
+    double column = 0;
+    for (const PlacedRow& row : rows)
+      column = std::max(column, 1.6 * std::ranges::max(row.dots, {}, &Point::x).x);
+    Markup marks;
+    for (const PlacedRow& row : rows) {
+      const Point end{column, row.dots.back().y};
+      marks += plot.line(row.dots, "join") + plot.line({row.dots.back(), end}, "leader") +
+               plot.label(end, row_text(*row.result), "");
+    }
+    return marks;
   }
 
   [[nodiscard]] Markup level_marks(const Plot& plot, const std::string& name) const {

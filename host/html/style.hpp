@@ -31,7 +31,7 @@ th, td { padding: 2px 14px 2px 0; vertical-align: top } th { color: var(--faint)
 .figures { white-space: nowrap } .figures tr + tr { border-top: 1px solid var(--rule) }
 .l { text-align: left } .r { text-align: right; font-variant-numeric: tabular-nums }
 .bar, .track { display: grid; grid-template-columns: 26% 1fr 9.5em; gap: 8px; align-items: center;
-  font-size: 14px; margin: 2px 0 } .track { grid-template-columns: 26% 1fr }
+  font-size: 14px; margin: 2px 0 } .track { grid-template-columns: 9em 1fr }
 .lane { position: relative; height: 16px; background: var(--panel); overflow: hidden }
 .lane i { position: absolute; height: 100%; min-width: 1px; background: var(--c) }
 .ends { display: flex; justify-content: space-between }
@@ -40,8 +40,9 @@ th, td { padding: 2px 14px 2px 0; vertical-align: top } th { color: var(--faint)
   background: var(--c) }
 svg { display: block; width: 100%; font-size: 12px; overflow: visible } text { fill: var(--c) }
 .label { paint-order: stroke; stroke: var(--back); stroke-width: 3px }
-polyline { fill: none; stroke: var(--c) } circle, rect { fill: var(--c) } .bin { stroke: var(--back) }
+polyline, path { fill: none; stroke: var(--c) } circle, rect { fill: var(--c) } .bin { stroke: var(--back) }
 .grid { stroke: var(--rule); stroke-width: .6 } .axis, .join { stroke: var(--faint) }
+.leader { stroke: var(--faint); stroke-width: .7; stroke-dasharray: 2 3 }
 .roof { stroke-width: 1.8 } .flat { stroke: var(--faint); stroke-width: 1.2; stroke-dasharray: 6 4 }
 .arrow { stroke: var(--ink); stroke-width: 1.2 } .above { stroke: var(--ink); stroke-width: 3 }
 input { accent-color: var(--c); margin: 0 4px 0 0; vertical-align: middle }

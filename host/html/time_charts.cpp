@@ -42,10 +42,20 @@ std::vector<Span> drawn_timeline(const Report& report) {
 Markup breakdown_of(const Report& report) {
   const std::vector<Phase> phases = ranked_phases(report);
   Markup all;
-  for (const Phase& phase : phases)
-    all += bar(phase.name, phase.seconds / report.wall_seconds, format_seconds(phase.seconds),
-               phase_colour(phases, phase.name));
-  return all;
+  double rest_seconds = 0;
+  std::size_t small = 0;
+  for (const Phase& phase : phases) {
+    if (phase.seconds < report.wall_seconds / 200) {
+      rest_seconds += phase.seconds;
+      ++small;
+    } else {
+      all += bar(phase.name, phase.seconds / report.wall_seconds, format_seconds(phase.seconds),
+                 phase_colour(phases, phase.name));
+    }
+  }
+  return small == 0 ? all
+                    : all + bar(counted(small, "shorter phase"), rest_seconds / report.wall_seconds,
+                                format_seconds(rest_seconds), colour_of(7));
 }
 
 Markup timeline_of(const Report& report) {
@@ -89,7 +99,7 @@ Markup bandwidth_of(const Report& report) {
   PlotAxis height{"GB/s", false, giga_tick_text};
   PlotAxis rate{"GB/s", true, giga_tick_text};
   PlotAxis spent{"seconds at that rate", false, tick_text};
-  clock.include(report.wall_seconds);
+  for (const Span& span : report.timeline) clock.include(span.bytes_per_second ? span.end : 0);
   for (const Bin& bin : report.bandwidth) {
     height.include(bin.high);
     rate.include(bin.low);

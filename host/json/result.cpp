@@ -121,6 +121,7 @@ static void describe(Fields& fields, Measurement& measured) {
     rates("flops_per_second", measured.rates.flops_per_second);
     rates("bytes_per_second", measured.rates.bytes_per_second);
   });
+  fields("cores_busy", measured.seconds.cores);
   fields("samples", measured.samples);
   fields("spread", measured.spread);
   fields.if_known("rank", measured.rank, measured.rank != 0);

@@ -129,7 +129,11 @@ void Bench::sample(const Job& job, Outcome& outcome) {
 Timing Bench::timed_run(const Plan& plan, std::int64_t steps) {
   const bool overlapped = plan.placement.out_of_order;
   const Timing timing = monitor_.phase(overlapped ? "kernel and transfers" : "kernel", [&] {
-    return stepper_.advance(plan, {0, steps});
+    const double start = now_seconds();
+    const double used = processor_seconds();
+    Timing own = stepper_.advance(plan, {0, steps});
+    own.cores = (processor_seconds() - used) / (now_seconds() - start);
+    return own;
   });
   if (overlapped) return timing;
   monitor_.reassign("kernel", "upload", timing.upload);

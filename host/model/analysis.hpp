@@ -42,7 +42,7 @@ struct Finding {
   std::string rule;
   std::string summary, evidence, next_step;
   double gain = 1;         // the most that it can bring
-  bool whole_run = false;  // the gain is of build, transfers and all steps, not of the kernel
+  bool whole_run = false;  // the gain is of all steps with this cost, not of the kernel
   std::string file{};
   std::int64_t line = 0;
   std::string text{};  // all of the above

@@ -40,6 +40,7 @@ struct Timing {
   double submit_wait = 0;  // the first launch, from queued to submitted
   // Of a round trip only: all of it on the host's clock, and the transfers' own times, summed.
   double round_trip = 0, upload = 0, download = 0;
+  double cores = 0;  // the worker's processor time over the wall clock's
 };
 
 struct Mismatch {

@@ -34,7 +34,7 @@ void add_counts(const Result& result, const Analysis& analysis, const Trace& tra
                    result.device.is_opencl()
                        ? ", " + each(trace.operations.index_operations) + " index operations"
                        : "",
-                   each(trace.stores), items_of(result) ? "an item" : "a step")});
+                   each(trace.stores), items_of(result) ? one_of(result.unit) : "a step")});
   table.push_back(
       {"busy",
        fmt::format("{:.1f} of {}{} (simulated)", trace.busy_units,
@@ -86,7 +86,8 @@ Table levels_table(const Result& result, const Roofline& roofline) {
   const auto share = [](const std::optional<double>& value) {
     return percent_text(value) + (value > 1 ? " above the roof" : "");
   };
-  Table table{{"level", "a step", "an item", "flop/B", "rate", "ceiling", "of the time", "source"}};
+  Table table{{"level", "a step", one_of(result.unit), "flop/B", "rate", "ceiling", "of the time",
+               "source"}};
   for (const Level& level : roofline.levels) {
     table.push_back({level.name, format_bytes(level.bytes),
                      items ? format_figure(level.bytes / *items) + " B" : "",
@@ -132,6 +133,14 @@ Table facts_table(const Result& result, const Analysis& analysis) {
     table.push_back({"headroom", fmt::format("{} times, to the ceiling of {}",
                                              format_figure(*result.roofline->headroom),
                                              result.roofline->bound)});
+  if (result.measurement) {
+    const Timing& timing = result.measurement->seconds;
+    table.push_back(
+        {"in use", analysis.machine.warp == 0
+                       ? fmt::format("{:.1f} cores, by the processor time (measured)", timing.cores)
+                       : fmt::format("launches fill {} of a sample (measured)",
+                                     percent_text(timing.busy / timing.kernel))});
+  }
   if (analysis.trace) add_counts(result, analysis, *analysis.trace, table);
   table.push_back(
       {"transfers",
@@ -146,7 +155,7 @@ Table facts_table(const Result& result, const Analysis& analysis) {
 
 std::string count_text(const Result& result, double count) {
   const auto items = items_of(result);
-  return format_figure(count / items.value_or(1)) + (items ? " an item" : " a step");
+  return format_figure(count / items.value_or(1)) + " " + (items ? one_of(result.unit) : "a step");
 }
 
 std::string access_text(const LineAccess& access) {
@@ -168,7 +177,8 @@ std::string pattern_text(const LineAccess& access) {
 std::string loop_text(const Loop& loop) { return fmt::format("loop of {:.4g} trips", loop.trips); }
 
 std::string gain_text(const Finding& finding) {
-  if (finding.gain < 1.005) return "no gain here";
+  if (finding.gain < 1.005) return "no gain is known";
+  if (finding.whole_run && finding.gain > 100) return "nearly all of one run";
   return fmt::format("up to {} times{}", format_figure(finding.gain),
                      finding.whole_run ? " for one run" : "");
 }

@@ -51,7 +51,7 @@ std::optional<Measurement> measure_row(const Row& row) {
   if (!row.alive() || result.samples.empty()) return std::nullopt;
   for (const auto member :
        {&Timing::kernel, &Timing::busy, &Timing::enqueue, &Timing::queue_wait, &Timing::submit_wait,
-        &Timing::round_trip, &Timing::upload, &Timing::download}) {
+        &Timing::round_trip, &Timing::upload, &Timing::download, &Timing::cores}) {
     result.seconds.*member = median(column(row, member));
   }
   result.steps_timed = row.steps;

@@ -69,6 +69,7 @@ class PeakMeter {
       study_.resolving(row, [&] { resolve_program(*workload_, setup, row.draft); });
     });
     build_row(study_, row);
+    if (row.draft.result.status == Status::build_failed) throw_if_failed(row);
     const Outcome outcome =
         row.alive()
             ? study_.perform(row, {Job::Kind::sample, {}, row.draft.plan.steps, false, seconds},

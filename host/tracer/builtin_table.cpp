@@ -123,10 +123,14 @@ const std::vector<TableRow> bodies{
 
 // After `atomic_`, `atom_` or `atomic_fetch_`.
 const std::vector<TableRow> atomic_bodies{
-    {"add sub and or xor min max", 0, "return __atomic_fetch_@(x0, x1, 0);"},
-    {"inc", 0, "return __atomic_fetch_add(x0, 1, 0);"},
-    {"dec", 0, "return __atomic_fetch_sub(x0, 1, 0);"},
-    {"xchg exchange", 0, "return AS(T, __atomic_exchange_n((SPACE0 U*)x0, AS(U, x1), 0));"},
+    {"add sub and or xor", 0, "return __sync_fetch_and_@(x0, x1);"},
+    {"min", 0,
+     "T t; do t = *x0; while (x1 < t && !__sync_bool_compare_and_swap(x0, t, x1)); return t;"},
+    {"max", 0,
+     "T t; do t = *x0; while (x1 > t && !__sync_bool_compare_and_swap(x0, t, x1)); return t;"},
+    {"inc", 0, "return __sync_fetch_and_add(x0, 1);"},
+    {"dec", 0, "return __sync_fetch_and_sub(x0, 1);"},
+    {"xchg exchange", 0, "return AS(T, __sync_swap((SPACE0 U*)x0, AS(U, x1)));"},
     {"cmpxchg", 0, "return __sync_val_compare_and_swap(x0, x1, x2);"},
     {"load", 0, "return *x0;"},
     {"store init", 0, "*x0 = x1;"}};

@@ -68,7 +68,7 @@ WIRE(Span, track, name, start, end, count)
 WIRE(Thumbnail, png_base64, caption)
 WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, tracing)
 WIRE(Phase, name, seconds)
-WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, round_trip, upload, download)
+WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, round_trip, upload, download, cores)
 WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actual_text,
      allowed_error)
 WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, faint, max_error,

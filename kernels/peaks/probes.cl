@@ -21,7 +21,7 @@ typedef WIDE(uint, W) Words;
 // Twelve independent chains hide the latency of two pipes. A round is 96 instructions. Without FMA,
 // half add and half multiply, since some cores have separate pipes for the two.
 #define MIXED(x, i) (i % 2 == 0 ? x * factor : x + term)
-#define FUSED(x, i) (x * factor + term)
+#define FUSED(x, i) (x * factor + factor)
 #define ARITHMETIC(name, Real, Value, STEP, KEEP)                        \
   __kernel void name(__global float* out, int rounds, int hop) {         \
     const Value factor = (Real)(1 + hop), term = (Real)(hop + 1) / 1024; \
@@ -102,4 +102,5 @@ __kernel void update(__global Floats* restrict a, __global const Floats* restric
   }
 }
 
-__kernel void empty(void) {}
+// NVIDIA's compiler fails on a function with no arguments when it is asked for their names.
+__kernel void empty(int hop) {}

@@ -1,0 +1,157 @@
+// `peaks`, `analyze` and their pages, on the real device. Nothing here depends on a time.
+#include "support/program.hpp"
+
+namespace cldyno {
+namespace {
+
+// Measuring the ceilings takes seconds, so these tests share a home.
+const Shell& with_peaks() {
+  static const Shell shell;
+  static const Ran measured =
+      shell.run("peaks --json peaks.json --csv peaks.csv --html peaks.html");
+  REQUIRE_MESSAGE(measured.code == 0, measured.err);
+  return shell;
+}
+
+// What Chromium shows of page.html, in a narrow and in a wide window.
+Json look_at_page(const Shell& shell, bool dark = false) {
+  const Ran ran = shell.script(
+      fmt::format("cp '{}/tests/cli/page_probe.html' . && chromium --headless --no-sandbox "
+                  "--disable-gpu --user-data-dir=profile --allow-file-access-from-files "
+                  "--disable-background-networking --blink-settings=preferredColorScheme={} "
+                  "--dump-dom \"file://$PWD/page_probe.html\"",
+                  SOURCE_FOLDER, dark ? 0 : 1));
+  const std::size_t start = ran.out.find("[{");
+  REQUIRE_MESSAGE(start != std::string::npos, ran.err);
+  return Json::parse(ran.out.substr(start, ran.out.find("</pre>") - start));
+}
+
+TEST_CASE("peaks gives every ceiling, and later runs are held against them") {
+  const Shell& shell = with_peaks();
+  const Json peaks = Json::parse(shell.read("peaks.json"))["peaks"];
+  REQUIRE(peaks.size() == 2);
+  for (const Json& device : peaks) {
+    CHECK(device["flops_per_second"].size() == 6);
+    for (const Json& cache : device["device"]["caches"])
+      CHECK(device["bytes_per_second"][cache["name"].get<std::string>()] > 0);
+    CHECK(device["launch_seconds"]["interval"] > 0);
+  }
+  for (const char* name : {"local", "DRAM", "upload", "download"})
+    CHECK(peaks[0]["bytes_per_second"][name] > 0);
+  check_has(shell.read("peaks.csv"), {"openmp", "fma_double", "flops_per_second"});
+
+  const Json row = shell.result("run triad 1000 --device openmp --cold-caches");
+  CHECK(row["limit"] == "DRAM");
+  CHECK(row["traffic"]["DRAM"]["source"] == "declared");
+  CHECK(row["share_of_limit"].get<double>() ==
+        doctest::Approx(row["rates"]["bytes_per_second"].get<double>() /
+                        peaks[1]["bytes_per_second"]["DRAM"].get<double>()));
+  CHECK(Shell().result("run triad 1000 --device openmp")["share_of_limit"].is_null());
+}
+
+TEST_CASE("the simulation computes what the device does") {
+  const Shell& shell = with_peaks();
+  if (!shell.has_program("clang-15")) return;
+  // The checksum of many built-in functions becomes a loop's trip count.
+  shell.write("k.cl", R"(
+typedef struct { float a[5]; int b; } Record;
+#define I(x) h = h * 31 + (uint)(x)
+#define F(x) I(convert_int_rte((x) * 64))
+__kernel void k(__global uint* out, __global volatile uint* sink, __global float* f, __global Record* records,
+                __local int* shared, float4 v, int n) {
+  __local float tile[8];
+  __local int counter;
+  const int id = get_local_id(0);
+  uint h = 0;
+  if (id == 0) counter = 0;
+  event_t copied = async_work_group_copy(tile, f, 8, 0);
+  wait_group_events(1, &copied);
+  shared[id] = id * n;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_add(&counter, id);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_global_id(0) != 5) return;
+  records[1] = records[0];
+  const int4 k = (int4)(n, -n, 300, 1 << 30);
+  float whole;
+  I(counter); I(shared[3]); F(tile[7]); F(vload4(0, f + 1).w); F(vload3(1, f).x); I(get_num_groups(0));
+  F(sqrt(v.x)); F(pow(v, v).y); F(native_exp(v.z) / 8); F(dot(v, v)); F(length(v.xyz)); F(cross(v, v.wzyx).y);
+  F(mix(v, v.yzwx, 0.25f).z); F(clamp(v, 0.0f, 1.0f).w); F(fract(v.y, &whole)); F(whole); F(fma(v.x, v.y, v.z));
+  F(smoothstep(0.0f, 4.0f, v.x)); F(select(v, -v, k < 0).y); I(isless(v, 1.0f + v.yxwz).x); I(any(k)); I(all(k));
+  I(convert_uchar4_sat(k).z); I(convert_uchar4_sat(k).y); I(convert_int_rtn(v.w)); I(add_sat(k, k).w);
+  I(mul_hi(k.w, k.y)); I(rotate((uchar)n, (uchar)7)); I(clz((short)n)); I(popcount(k.y)); I(abs(k).y);
+  I(mad24(n, n, 3)); I(min((uint)k.y, 9u)); I(hadd(k.w, k.w)); F(shuffle(v, (uint2)(3, 0)).x); F(sin((double)v.x));
+  vstore_half(v.y, 0, (__global half*)(f + 8));
+  F(vload_half(0, (__global half*)(f + 8)));
+  out[0] = h % 9973 + 2;
+  for (int i = h % 9973 + 2; i > 0; --i) *sink = i;
+})");
+  const Json row = shell.result(
+      "analyze k.cl --global 8 --local 4 out=zeros:1 sink=zeros:1 f=iota:16 records=zeros:2 "
+      "shared=local:4 'v=(2,2.5,3,-1.5)' n=7");
+  REQUIRE(row["analysis"]["counts"].is_object());
+  CHECK(row["analysis"]["counts"]["loops"].back()["trips"] == row["outputs"]["out"]["max"]);
+  CHECK(row["analysis"]["counts"]["barriers"] == 3 * 8);
+}
+
+TEST_CASE("the most intricate built-in kernels can be simulated") {
+  const Shell& shell = with_peaks();
+  if (!shell.has_program("clang-15")) return;
+  for (const std::string target :
+       {"iso3dfd --kernel 5_local --kernel 6_gpu --kernel 6_cpu",
+        "modulate --kernel v6_unroll --kernel v7_stream", "acosh --kernel float16", "shot"}) {
+    const Json report = shell.report("analyze " + target + " --preset check --device cpu");
+    for (const Json& row : report["results"]) {
+      INFO(target, report["notices"].dump());
+      CHECK(row["traffic"]["L1"]["source"] == "simulated");
+      CHECK(row["traffic"]["L1"]["bytes"] >= row["analysis"]["counts"]["compulsory_bytes"]);
+      CHECK_FALSE(row["findings"][0]["text"].get<std::string>().empty());
+    }
+  }
+}
+
+TEST_CASE("what cannot be simulated is analysed from its declared figures") {
+  const Shell& shell = with_peaks();
+  const Ran ran =
+      shell.script("CLDYNO_CLANG=none cldyno analyze triad 1000 --samples 1 --device cpu");
+  CHECK(ran.code == 0);
+  check_has(ran.err, {"is not simulated", "clang-15"});
+  check_has(ran.out, {"declared"});
+  shell.refuses("analyze triad --simulate-caches L4=1M", 2, {"L2=512K"});
+  shell.refuses("analyze triad --simulate-caches L1=0", 2, {"from 1K"});
+  shell.refuses("peaks --threads 0", 2, {"--threads"});
+}
+
+TEST_CASE("a page shows everything, in light and dark, and keeps text as text") {
+  const Shell& shell = with_peaks();
+  if (!shell.has_program("chromium") || !shell.has_program("clang-15")) return;
+  shell.write_stencil("<marquee>.cl", "/* last */", "/* </code><script>alert(1)</script> */");
+  const Ran ran = shell.run(
+      "analyze iso3dfd nx=16,48 ny=8 nz=8 steps=2 --kernel '<marquee>.cl' --kernel 3_reordered "
+      "--kernel 6_tuned --cold-caches --samples 3 --html page.html --json page.json");
+  REQUIRE_MESSAGE(ran.code == 0, ran.err);
+  const Json light = look_at_page(shell);
+  for (const Json& window : light) {
+    CHECK(window["overflow"] == 0);
+    check_has(window["headings"],
+              {"Summary|Speed|Roofline|Sizes|Source|Where", "Timeline|Bandwidth|Output"});
+    check_has(window["text"],
+              {"<marquee>", "</code><script>alert(1)</script>", "unit stride", "M::load"});
+    CHECK(window["foreign"] == 0);
+    CHECK(window["dots_without_l1"] == window["dots"].get<int>() - 6);
+    CHECK(window["pictures"] == 6);
+    for (const char* part : {"bars", "spans", "notes"}) CHECK(window[part] >= 6);
+  }
+  const Json dark = look_at_page(shell, true);
+  CHECK(light[0]["background"] == "rgb(255, 255, 255)");
+  CHECK(dark[0]["background"] == "rgb(16, 20, 25)");
+  CHECK(dark[0]["ink"] != light[0]["ink"]);
+
+  // A saved report renders as the live one did.
+  CHECK(shell.run("report page.json --html again.html --json again.json").out == ran.out);
+  CHECK(shell.read("again.html") == shell.read("page.html"));
+  CHECK(shell.read("again.json") == shell.read("page.json"));
+}
+
+}  // namespace
+}  // namespace cldyno

@@ -1,0 +1,286 @@
+// `analyze` from end to end, with the real simulation and a device whose times are given.
+#include <cstdlib>
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "native/native.hpp"
+#include "study/analysis.hpp"
+#include "study/peaks_store.hpp"
+#include "study/probes.hpp"
+#include "support/scratch.hpp"
+#include "toolchain/clang.hpp"
+#include "tracer/tracer.hpp"
+
+namespace cldyno {
+namespace {
+
+// The times are those of two EPYC cores and of an H100.
+class GivenMachine final : public Runner {
+ public:
+  GivenMachine() {
+    ::setenv("XDG_CACHE_HOME", home.path("cache").c_str(), 1);
+    ::setenv("XDG_STATE_HOME", home.path("state").c_str(), 1);
+    ::setenv("CLDYNO_KERNELS", SOURCE_FOLDER "/kernels", 1);
+    for (const Device& device : inventory().devices) {
+      const double scale = device.type == DeviceType::gpu ? 128e9 : 1e9;
+      store_peaks({device,
+                   device.compute_units,
+                   "now",
+                   {{"fma_float", 80 * scale}},
+                   {{"L1", 160 * scale},
+                    {"L2", 120 * scale},
+                    {"L3", 80 * scale},
+                    {"DRAM", 25 * scale},
+                    {"local", 160 * scale},
+                    {"upload", 40e9},
+                    {"download", 40e9}},
+                   {}});
+    }
+  }
+
+  static Inventory inventory() {
+    Device cpu;
+    cpu.type = DeviceType::cpu;
+    cpu.name = "cpu";
+    cpu.compute_units = 2;
+    cpu.vector_width = 8;
+    cpu.memory_bytes = cpu.max_buffer_bytes = 1 << 30;
+    cpu.local_memory_bytes = cpu.constant_memory_bytes = 48 << 10;
+    cpu.max_work_group = 1024;
+    cpu.max_work_items = {1024, 1024, 1024};
+    cpu.caches = {{"L1", 64 << 10, 2, 8}, {"L2", 256 << 10, 2, 8}, {"L3", 2 << 20, 1, 16}};
+    Device gpu = cpu;
+    gpu.index = 1;
+    gpu.type = DeviceType::gpu;
+    gpu.name = "gpu";
+    gpu.uses_host_memory = false;
+    gpu.caches = {{"L2", 512 << 10}};
+    Device host = cpu;
+    host.index = 2;
+    host.type = DeviceType::openmp;
+    host.name = "host";
+    return {{cpu, gpu, host}, {}};
+  }
+  Inventory devices() override { return inventory(); }
+  Device host() override { return inventory().devices.back(); }
+  void release() override {}
+
+  Outcome run(const Job& job, const ProgressListener& /*listener*/) override {
+    Outcome outcome;
+    outcome.compute_units = 2;
+    const Program& program = job.plan.programs.front();
+    if (job.kind == Job::Kind::build) {
+      outcome.entries = program.function.empty()
+                            ? compile_portable(program, Route::spir, 60).signature
+                            : make_openmp_executor(1)->build(program);
+      outcome.build_seconds = 0.1;
+    }
+    if (job.kind == Job::Kind::trace) outcome.trace = trace_step(job.plan, job.tracing);
+    outcome.step_seconds = step_seconds;
+    outcome.samples = {{step_seconds * static_cast<double>(job.steps)}};
+    return outcome;
+  }
+
+  Result analyse(const std::string& target, const std::string& kernel, const std::string& device,
+                 const std::string& values, double seconds) {
+    step_seconds = seconds;
+    request.single = false;
+    request.target = target;
+    request.kernels = words_of(kernel);
+    request.devices = {device};
+    request.values = words_of(values);
+    request.verify = "off";
+    request.no_cache = true;
+    const Report report = run_analysis(request, *this, {[](auto&, auto&) {}, [](auto&) {}, {}});
+    notices = join(report.notices, "\n");
+    REQUIRE_MESSAGE(report.results[0].analysis.value_or(Analysis()).trace, notices);
+    return report.results[0];
+  }
+
+  Result rung(const std::string& kernel, const std::string& device, double seconds_a_point) {
+    return analyse("iso3dfd", kernel, device, "64 64 64", seconds_a_point * points);
+  }
+
+  static constexpr double points = 64 * 64 * 64;
+  Scratch home;
+  Request request;
+  std::string notices;
+  double step_seconds = 0;
+};
+
+std::vector<std::string> rules_of(const Result& result) {
+  std::vector<std::string> rules;
+  for (const Finding& finding : result.analysis.value_or(Analysis()).findings)
+    rules.push_back(finding.rule);
+  return rules;
+}
+
+double traffic_at(const Result& result, const std::string& level) {
+  const Roofline roofline = result.roofline.value_or(Roofline());
+  return find_named(roofline.levels, level)->bytes;
+}
+
+Trace trace_of(const Result& result) {
+  return result.analysis.value_or(Analysis()).trace.value_or(Trace());
+}
+
+auto within(double value, double share) { return doctest::Approx(value).epsilon(share); }
+
+bool has_clang() {
+  try {
+    return !find_clang().empty();
+  } catch (const Error&) {
+    fmt::print("Skipped what needs clang\n");
+    return false;
+  }
+}
+
+TEST_CASE("the top advice walks the OpenMP ladder") {
+  GivenMachine machine;
+  CHECK(rules_of(machine.rung("1_serial", "openmp", 160e-9))[0] == "stride");
+  CHECK(rules_of(machine.rung("2_simd", "openmp", 135e-9))[0] == "stride");
+  const Result reordered = machine.rung("3_reordered", "openmp", 6e-9);
+  CHECK(rules_of(reordered)[0] == "threads");
+  CHECK(trace_of(reordered).operations.flops == 61 * GivenMachine::points);
+  CHECK(trace_of(reordered).loads == 51 * GivenMachine::points);
+  CHECK(traffic_at(reordered, "DRAM") < 24 * GivenMachine::points);
+
+  machine.request.simulated_caches = "L2=64K,L3=256K";  // 17 planes take 510 KiB
+  const Result threaded = machine.rung("4_threaded", "openmp", 4e-9);
+  CHECK(rules_of(threaded)[0] == "blocking");
+  CHECK(traffic_at(threaded, "DRAM") == within(84 * GivenMachine::points, 0.1));
+  machine.request.defines = {"BY=8"};
+  CHECK(traffic_at(machine.rung("5_blocked", "openmp", 3e-9), "DRAM") <
+        traffic_at(threaded, "DRAM") / 2);
+}
+
+TEST_CASE("a stream's traffic is its bytes at every level, also if it is extrapolated") {
+  if (!has_clang()) return;
+  GivenMachine machine;
+  for (const std::string device : {"openmp", "cpu", "gpu"}) {
+    for (const double seconds : {20.0, 0.01}) {
+      INFO(device, seconds);
+      machine.request.simulation_seconds = seconds;
+      machine.request.simulated_caches = device == "gpu" ? "L1=4K,L2=8K" : "L1=2K,L2=4K,L3=8K";
+      const Result result =
+          machine.analyse("triad", device == "openmp" ? "simd" : "vector", device, "16000000", 1);
+      for (const char* level : {"L1", "L2", "DRAM"})
+        CHECK(traffic_at(result, level) == within(16 * 16e6, 0.05));
+      CHECK(trace_of(result).operations.flops == within(2 * 16e6, 0.001));
+      if (seconds < 1) CHECK(trace_of(result).simulated_share < 1);
+    }
+  }
+}
+
+TEST_CASE("data that fits a cache stays there from step to step, unless the caches are cold") {
+  GivenMachine machine;
+  const Result warm = machine.analyse("triad", "simd", "openmp", "65536", 1);
+  CHECK(traffic_at(warm, "L3") == within(16 * 65536, 0.01));
+  CHECK(traffic_at(warm, "DRAM") == 0);
+  machine.request.cold_caches = true;
+  CHECK(traffic_at(machine.analyse("triad", "simd", "openmp", "65536", 1), "DRAM") ==
+        within(16 * 65536, 0.01));
+}
+
+TEST_CASE("a dot above its roof is flagged, and keeps its place") {
+  GivenMachine machine;
+  const Result result = machine.analyse("triad", "simd", "openmp", "4000000", 16 * 4e6 / 50e9);
+  const Roofline roofline = result.roofline.value_or(Roofline());
+  CHECK(roofline.above_roof == std::vector<std::string>{"DRAM"});
+  CHECK(roofline.headroom.value_or(0) == within(0.5, 0.01));
+  check_has(machine.notices, {"above the roof of DRAM"});
+  CHECK(rules_of(machine.analyse("triad", "simd", "openmp", "4000000", 16 * 4e6 / 23e9)) ==
+        std::vector<std::string>{"at-limit"});
+}
+
+TEST_CASE("advice on OpenCL kernels follows what they do, whatever they are called") {
+  if (!has_clang()) return;
+  GivenMachine machine;
+  const auto copy = [&](const std::string& from, const std::string& name) {
+    return machine.home.write(name, read_text(SOURCE_FOLDER "/kernels/" + from));
+  };
+  copy("iso3dfd/march.h", "march.h");
+  const std::string along_x = copy("iso3dfd/4_private_k.cl", "3_linear.cl");
+  CHECK(rules_of(machine.rung(along_x, "gpu", 150e-12))[0] == "stride");
+  CHECK(contains(rules_of(machine.rung(along_x, "cpu", 9e-9)), "stride"));
+  const std::string linear = copy("iso3dfd/3_linear.cl", "4_private_k.cl");
+  for (const char* device : {"gpu", "cpu"})
+    CHECK_FALSE(contains(rules_of(machine.rung(linear, device, 1e-8)), "stride"));
+
+  const auto streaming =
+      rules_of(machine.analyse("vecadd", copy("vecadd/paired.cl", "a.cl"), "gpu", "1000000", 8e-6));
+  CHECK(streaming[0] == "at-limit");
+  CHECK(contains(streaming, "build"));
+  CHECK(contains(streaming, "transfers"));
+
+  const std::string bytes = copy("modulate/v1_uchar.cl", "b.cl");
+  const auto large = rules_of(machine.analyse("modulate", bytes, "cpu", "2048 1024", 1e-3));
+  CHECK(contains(large, "cache-step"));
+  CHECK(contains(large, "narrow-access"));
+  CHECK_FALSE(contains(rules_of(machine.analyse("modulate", bytes, "cpu", "1024 600", 1e-3)),
+                       "cache-step"));
+}
+
+TEST_CASE("each access has its pattern, and each loop its trips") {
+  if (!has_clang()) return;
+  GivenMachine machine;
+  const std::string file = machine.home.write("k.cl", R"(
+__kernel void k(__global float* out, __global const float* a, __global const uint* where, int n) {
+  const int i = get_global_id(0);
+  float sum = a[n];
+  sum += a[16 * i];
+  sum += a[where[i]];
+  for (int k = 0; k < n; ++k) sum += a[i + 100 * k];
+  out[i] = sum + a[i / n + i % n];
+})");
+  machine.request.globals = {"4096"};
+  machine.request.locals = {"4096 / 4"};
+  const Result result =
+      machine.analyse(file, "", "gpu", "n=37 a=random:65536 where=random(0,65536):4096", 1e-3);
+  const Trace trace = trace_of(result);
+  const auto at = [&](std::int64_t line, const std::string& buffer) {
+    return *std::ranges::find_if(trace.accesses, [&](const LineAccess& access) {
+      return access.site.line == line && access.buffer == buffer;
+    });
+  };
+  CHECK(at(4, "a").across_items.pattern == Pattern::uniform);
+  CHECK(at(5, "a").across_items == Stride{Pattern::strided, 64});
+  CHECK(at(5, "a").moved_bytes == 32 * 4096);
+  CHECK(at(6, "a").across_items.pattern == Pattern::random);
+  CHECK(at(6, "a").coalesced == false);
+  CHECK(at(6, "where").coalesced == true);
+  CHECK(at(7, "a").across_items.pattern == Pattern::unit);
+  CHECK(at(7, "a").along_loop == Stride{Pattern::strided, 400});
+  REQUIRE(trace.loops.size() == 1);
+  CHECK(trace.loops[0].line == 7);
+  CHECK(trace.loops[0].trips == 37);
+  CHECK(trace.operations.flops == 40 * 4096);
+  CHECK(trace.operations.index_divisions >= 4096);
+  CHECK(trace.busy_units == 2);
+  machine.request.globals = machine.request.locals = {"64"};
+  CHECK(contains(rules_of(machine.analyse(file, "", "gpu", "n=1 a=random:65536 where=zeros", 1e-3)),
+                 "work-groups"));
+}
+
+TEST_CASE("the probes do the work that the ceilings take them to") {
+  if (!has_clang()) return;
+  GivenMachine machine;
+  for (const Probe& probe : probes_for(GivenMachine::inventory().devices[1], 1)) {
+    if (probe.ceiling == "DRAM" || probe.ceiling.empty()) continue;
+    INFO(probe.entry);
+    machine.request.entries = {probe.entry};
+    const auto work = [&](int rounds) {
+      std::string values = fmt::format("rounds={}", rounds);
+      for (const auto& [name, value] : probe.variables)
+        values += fmt::format(" {}={}", name, value);
+      const Trace trace = trace_of(
+          machine.analyse(SOURCE_FOLDER "/kernels/peaks/probes.toml", "probes", "gpu", values, 1));
+      if (probe.kind == Probe::Kind::arithmetic) return trace.operations.flops;
+      return trace.local_bytes + trace.flows[0].read + trace.flows[0].written;
+    };
+    if (mentions("fma_float read update", probe.entry))
+      CHECK(work(3) - work(1) == within(2 * probe.work, 0.001));
+  }
+}
+
+}  // namespace
+}  // namespace cldyno
