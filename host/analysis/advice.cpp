@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analysis/evidence.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace cldyno {
@@ -32,6 +33,16 @@ Finding unexplained_finding(const Evidence& evidence) {
             "It could not be simulated, and it declares no flops or bytes.",
             "Give its source, or --items with --flops and --bytes."};
   const double share = 1 / *roofline.headroom;
+  const Operations& work = evidence.trace.operations;
+  if (share < at_the_limit &&
+      work.integer_operations >
+          4 * (evidence.trace.loads + evidence.trace.stores + work.float_instructions)) {
+    return {"integer-work", "Integer arithmetic",
+            fmt::format("It does {} integer operations a second, for which no ceiling is measured.",
+                        format_figure(work.integer_operations / evidence.seconds)),
+            "Shorten its chains of dependent operations, or run several at once with a vector type "
+            "such as uint8."};
+  }
   if (share < at_the_limit && !evidence.is_gpu && evidence.trace.operations.barriers > 0) {
     return {"barriers", "Barriers on a CPU",
             fmt::format("No ceiling is near, and each item passes {} barriers, at which the driver "
@@ -43,7 +54,7 @@ Finding unexplained_finding(const Evidence& evidence) {
             *roofline.headroom};
   }
   return {share >= at_the_limit ? "bound" : "latency",
-          share >= at_the_limit ? "Bound by " + roofline.bound : "No ceiling is near",
+          share >= at_the_limit ? "Bound by " + roofline.bound : "No ceiling is reached",
           fmt::format("The nearest ceiling is {}, at {:.0f}% of the time.", roofline.bound,
                       100 * share),
           share >= at_the_limit
@@ -60,7 +71,7 @@ void advise_on_launches(const Evidence& evidence, Findings& findings) {
                        static_cast<double>(launches);
   if (empty < 0.3 * evidence.seconds) return;
   findings.push_back({"launch", "Launches dominate",
-                      fmt::format("A step takes {}, and with empty kernels it would take {}.",
+                      fmt::format("A step takes {}, and launching empty kernels for it costs {}.",
                                   format_seconds(evidence.seconds), format_seconds(empty)),
                       "Do more in each launch: a larger problem, or several kernels fused.",
                       std::min(10.0, evidence.gain_from(empty))});
@@ -101,6 +112,17 @@ Findings costs_around(const Evidence& evidence) {
   return findings;
 }
 
+// Only what cuts traffic can take a kernel beyond its nearest ceiling.
+void cap_gains(const Evidence& evidence, Findings& findings) {
+  for (Finding& finding : findings) {
+    finding.gain = std::min(finding.gain, evidence.seconds / evidence.floor_seconds);
+    if (evidence.analysis.own_caches &&
+        contains(words_of("narrow-access split-access index-arithmetic spills vectorise"),
+                 finding.rule))
+      finding.gain = std::min(finding.gain, evidence.roofline.headroom.value_or(HUGE_VAL));
+  }
+}
+
 void rank_findings(Findings& findings) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::gain);
 }
@@ -118,8 +140,7 @@ std::vector<Finding> advise(const Result& result, const Peaks& peaks) {
     advise_on_execution(evidence, findings);
     // Ranked before they are capped, so that of several that reach the floor the largest leads.
     rank_findings(findings);
-    for (Finding& finding : findings)
-      finding.gain = std::min(finding.gain, evidence.seconds / evidence.floor_seconds);
+    cap_gains(evidence, findings);
     // A stride costs on a GPU, even where it does not here.
     std::erase_if(findings, [](const Finding& finding) {
       return finding.gain < least_gain && finding.rule != "stride";

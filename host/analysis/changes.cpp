@@ -14,8 +14,8 @@ namespace {
 // Tuning or a new default may have changed the parameters, and so the id.
 bool same_problem(const Result& a, const Result& b) {
   const auto key = [](const Result& row) {
-    return std::tie(row.workload, row.device.name, row.device.type, row.label, row.variables,
-                    row.inputs, row.preset, row.threads, row.cold_caches, row.placement.round_trip);
+    return std::tie(row.device.name, row.device.type, row.label, row.variables, row.preset,
+                    row.threads, row.cold_caches, row.placement.round_trip);
   };
   return key(a) == key(b);
 }
@@ -25,10 +25,14 @@ std::optional<std::size_t> earlier_row(const Result& row, const Report& first,
   const auto& old = first.results;
   auto found = std::ranges::find(old, row.id, &Result::id);
   if (found == old.end()) {
+    // A bare kernel is its own workload, so a renamed one is another.
     const bool alone = old.size() == 1 && rows_beside == 1;
     found = std::ranges::find_if(old, [&](const Result& other) {
       return same_problem(row, other) &&
-             (alone || (row.kernel == other.kernel && row.route == other.route));
+             (row.inputs == other.inputs || row.workload != other.workload) &&
+             ((alone && (row.workload == other.workload || row.workload == row.kernel)) ||
+              (row.workload == other.workload && row.kernel == other.kernel &&
+               row.route == other.route));
     });
   }
   return found == old.end() ? std::nullopt

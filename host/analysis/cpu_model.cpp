@@ -30,8 +30,8 @@ class CpuModel::Core final : public Recorder {
 
  private:
   void take(std::span<const Event> events) override {
-    // The first batch always counts, so that there is something to extrapolate from.
-    if (!std::exchange(fresh_, false) && !meter.tick([&] { return tally.bytes(true, true); })) {
+    // The first batches always count, so that there is something to extrapolate from.
+    if (++batches_ > 256 && !meter.tick([&] { return tally.bytes(true, true); })) {
       for (const Event event : events) tally.add(event);
       return;
     }
@@ -80,7 +80,7 @@ class CpuModel::Core final : public Recorder {
   std::vector<CacheLevel>& own_;
   Shared* shared_;
   LineRequests requests_;
-  bool fresh_ = true;
+  std::int64_t batches_ = 0;
 };
 
 CpuModel::CpuModel(const TraceSetup& setup)

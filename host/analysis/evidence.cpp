@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -18,14 +19,18 @@ Evidence::Evidence(const Result& row, const Measurement& timing, const Roofline&
       trace(found.trace.value_or(Trace())),
       device(row.device),
       is_gpu(found.machine.warp != 0),
-      seconds(timing.step_seconds) {
+      seconds(timing.step_seconds),
+      working_set_bytes(timing.working_set_bytes) {
   device.caches = analysis.machine.caches;
   if (is_gpu) device.caches.erase(device.caches.begin());  // each unit's L1 may need all the data
   if (!analysis.own_caches) seconds /= std::min(1.0, roofline.headroom.value_or(1));
   compulsory_bytes = analysis.trace
                          ? trace.compulsory_bytes
                          : measured.rates.bytes_per_second.value_or(0) * measured.step_seconds;
-  floor_name = level_that_holds(measured.working_set_bytes, device, result.threads);
+  if (!trace.flows.empty() && trace.flows.back().read < compulsory_bytes / 10 &&
+      2 * compulsory_bytes < static_cast<double>(working_set_bytes))
+    working_set_bytes = std::llround(compulsory_bytes);
+  floor_name = level_that_holds(working_set_bytes, device, result.threads);
   if (floor_name.empty() || result.cold_caches) floor_name = "DRAM";
   floor_seconds = seconds_at(floor_name, compulsory_bytes);
   const double compute_seconds = roofline.compute_share.value_or(0) * measured.step_seconds;

@@ -30,6 +30,7 @@ struct Evidence {
   bool is_gpu;
   double seconds;  // of a step; longer than measured if smaller simulated caches would make it so
   double compulsory_bytes = 0;
+  std::int64_t working_set_bytes;  // less than the buffers, if the kernel leaves much of them alone
   // No kernel with these flops and these data could take less than the floor.
   std::string floor_name;
   double floor_seconds = 0;

@@ -77,8 +77,8 @@ void advise_on_indices(const Evidence& evidence, Findings& findings) {
                                                     format_figure(work.index_divisions / accesses))
                                       : ""),
                       work.index_divisions > 0
-                          ? "Launch a 2D or 3D range in place of dividing an id, or make the "
-                            "divisor a constant with -D."
+                          ? "Make the divisor a constant with -D; or, if it divides an id, launch "
+                            "a 2D or 3D range."
                           : "Compute one linear index, reach the neighbours by adding strides, and "
                             "make the strides constants with -D.",
                       (useful + indices) / (useful + unavoidable)});
@@ -92,7 +92,10 @@ void advise_on_spills(const Evidence& evidence, Findings& findings) {
   // On a GPU each is a trip to memory, which costs as much as several instructions.
   const double share =
       static_cast<double>(bytes + moves) / static_cast<double>(code.instructions + bytes);
-  if (share < (bytes > 0 ? 0.05 : 0.2)) return;
+  // On a CPU, barriers and calls put values on the stack too.
+  const bool explained =
+      moves < 32 || !code.calls.empty() || evidence.trace.operations.barriers > 0;
+  if (bytes > 0 ? share < 0.05 : share < 0.2 || explained) return;
   findings.push_back(
       {"spills", "Registers spill",
        bytes > 0 ? fmt::format("With {} registers, each item stores {} bytes and reloads {}.",

@@ -35,6 +35,29 @@ struct Waste {
   LineAccess worst;
 };
 
+double atomics_of(const Trace& trace) {
+  double count = 0;
+  for (const LineAccess& access : trace.accesses)
+    count += access.site.kind == AccessKind::atomic && access.site.space == MemorySpace::global
+                 ? access.count
+                 : 0;
+  return count;
+}
+
+void advise_on_atomics(const Evidence& evidence, Findings& findings) {
+  // One that others contend for costs as much as dozens of plain accesses.
+  constexpr double atomic_cost = 30;
+  const double share =
+      atomics_of(evidence.trace) / std::max(1.0, evidence.trace.loads + evidence.trace.stores);
+  if (share < 0.02) return;
+  findings.push_back(
+      {"atomics", "Atomics on global memory",
+       fmt::format("They are {:.0f}% of the accesses, and those to one line take turns.",
+                   100 * share),
+       "Accumulate in private variables or in local memory, and merge once for each work-group.",
+       1 + atomic_cost * share});
+}
+
 Stride inner_stride(const LineAccess& access) {
   return access.run_length > long_loop_trips || access.across_items.pattern == Pattern::unknown
              ? access.along_loop
@@ -61,9 +84,12 @@ Finding stride_finding(const Waste& waste, const Stride& stride, const std::stri
           std::filesystem::path(site.file).filename().string(), site.line, waste.worst.buffer,
           random ? "at no fixed stride" : fmt::format("with a stride of {} bytes", stride.bytes),
           between, 100 * waste.affected / waste.asked, effect),
-      random ? "Sort or renumber the data so that what is used together lies together, or gather "
-               "it once into a dense array."
-             : remedy,
+      random
+          ? "Sort or renumber the data so that what is used together lies together, or gather "
+            "it once into a dense array."
+          : remedy + (stride.bytes % 2048 == 0
+                          ? " This stride also maps to few cache sets, so pad each row by 64 bytes."
+                          : ""),
       gain,
       false,
       site.file,
@@ -101,7 +127,7 @@ void advise_on_strides(const Evidence& evidence, Findings& findings) {
         fmt::format("and L1 fetches {} times what is asked for",
                     format_figure(flows[1].read / inner.asked)),
         in_loop ? "Make the contiguous axis the innermost loop, or let each trip use a whole "
-                  "vector of neighbouring elements."
+                  "line of 64 bytes."
                 : "Let get_global_id(0) run along the contiguous axis. If one array must go across "
                   "it, work in small square tiles.",
         inner.ratio()));
@@ -123,9 +149,10 @@ void advise_on_width(const Evidence& evidence, Findings& findings) {
   double bytes = 0;
   for (const LineAccess& access : trace.accesses) bytes += access.bytes();
   const double each = bytes / std::max(1.0, trace.loads + trace.stores);
-  const bool streams = bytes > 0 && bytes < 1.5 * trace.compulsory_bytes;
+  const bool streams = bytes > 0 && atomics_of(trace) == 0 && bytes < 1.5 * trace.compulsory_bytes;
   // On a CPU, the width of the arithmetic tells more, where there is any.
-  if (!streams || each >= 8 || !evidence.device.is_opencl() ||
+  const bool computes = trace.operations.integer_operations > 4 * (trace.loads + trace.stores);
+  if (!streams || computes || each >= 8 || !evidence.device.is_opencl() ||
       (!evidence.is_gpu && trace.operations.flops > 0))
     return;
   findings.push_back(
@@ -236,6 +263,7 @@ void advise_on_memory(const Evidence& evidence, Findings& findings) {
   if (evidence.trace.flows.empty()) return;
   evidence.is_gpu ? advise_on_coalescing(evidence, findings)
                   : advise_on_strides(evidence, findings);
+  advise_on_atomics(evidence, findings);
   advise_on_width(evidence, findings);
   advise_on_splitting(evidence, findings);
   advise_on_blocking(evidence, findings);
@@ -245,7 +273,7 @@ void advise_on_memory(const Evidence& evidence, Findings& findings) {
 
 void advise_on_caches(const Evidence& evidence, Findings& findings) {
   const auto& caches = evidence.device.caches;
-  const auto bytes = static_cast<double>(evidence.measured.working_set_bytes);
+  const auto bytes = static_cast<double>(evidence.working_set_bytes);
   for (std::size_t i = caches.size(); i-- > 0 && !evidence.result.cold_caches;) {
     const auto room =
         static_cast<double>(bytes_in_use(caches[i], evidence.device, evidence.result.threads));
@@ -254,11 +282,11 @@ void advise_on_caches(const Evidence& evidence, Findings& findings) {
     const std::string next = i + 1 < caches.size() ? caches[i + 1].name : "DRAM";
     const double inside = evidence.seconds_at(caches[i].name, evidence.compulsory_bytes);
     const double outside = evidence.seconds_at(next, evidence.compulsory_bytes);
-    if (bytes > 4.25 * room || inside == 0 || outside == 0) return;
+    if (bytes > 4.25 * room || inside == 0 || outside - inside < evidence.seconds / 100) return;
     return findings.push_back(
         {"cache-step",
          fmt::format("The working set {} the {} cache",
-                     bytes > room ? "is just over" : "barely fits", caches[i].name),
+                     bytes > 1.01 * room ? "is just over" : "barely fits", caches[i].name),
          fmt::format("It is {}, against {} of cache. {} delivers {}, and {} {}.",
                      format_bytes(bytes), format_bytes(room), caches[i].name,
                      format_rate(evidence.compulsory_bytes / inside, "B"), next,

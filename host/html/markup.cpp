@@ -46,6 +46,10 @@ Markup table_of(const Table& rows, std::string_view alignment, bool headed) {
   for (const auto& row : rows) {
     Markup cells;
     for (std::size_t i = 0; i < row.size(); ++i) {
+      if (headed && std::all_of(rows.begin() + 1, rows.end(), [i](const auto& each) {
+            return i >= each.size() || each[i].empty();
+          }))
+        continue;
       const bool is_heading = headed ? &row == rows.data() : i == 0;
       cells += styled(is_heading ? "th" : "td", std::string(1, alignment.at(i)), row[i]);
     }

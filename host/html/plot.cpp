@@ -30,6 +30,14 @@ std::vector<double> ticks_of(const PlotAxis& axis) {
   std::vector<double> ticks;
   const double powers = std::log(axis.high / axis.low) / std::log(axis.base);
   const bool by_powers = axis.logarithmic && powers >= 2;
+  for (int power = 0; axis.logarithmic && !by_powers && axis.high > 5 * axis.low && power < 4;
+       ++power) {
+    for (const double digit : {1, 2, 5}) {
+      const double tick = digit * std::pow(10, std::floor(std::log10(axis.low)) + power);
+      if (tick >= axis.low && tick <= axis.high) ticks.push_back(tick);
+    }
+  }
+  if (!ticks.empty()) return ticks;
   double step = std::pow(10, std::floor(std::log10((axis.high - axis.low) / most)));
   for (const double factor : {2.0, 2.5, 2.0})
     step *= (axis.high - axis.low) / step > most ? factor : 1;

@@ -1,5 +1,6 @@
 // Charts of the rows' speeds: against each other, against their sizes, and over a search.
 #include <set>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -16,23 +17,31 @@ double rate_of(const Result& result, const Measurement& measured) {
   return measured.rates.items_per_second.value_or(1 / measured.step_seconds) * slowing;
 }
 
+// The best measure of its work that is known, with its unit.
+std::pair<double, std::string> sweep_rate(const Result& result, const Measurement& measured) {
+  if (measured.rates.bytes_per_second) return {*measured.rates.bytes_per_second, "GB/s"};
+  if (measured.rates.items_per_second)
+    return {*measured.rates.items_per_second, "G" + result.unit + "/s"};
+  if (result.roofline && result.roofline->flops > 0)
+    return {result.roofline->flops_per_second, "GFLOP/s"};
+  return {static_cast<double>(measured.working_set_bytes) / measured.step_seconds,
+          "GB of working set/s"};
+}
+
 // The device's rows that differ only in size make a curve.
 Markup sweep_chart(const Report& report, const Device& device) {
   std::map<std::string, std::map<double, double>> curves;
   std::string unit;
   for (const Result& result : report.results) {
     if (!result.measurement || device_text(result.device) != device_text(device)) continue;
-    const Rates& rates = result.measurement->rates;
+
     std::string name = result.kernel;
     for (const std::string& word : words_of(result.label + " " + result.origin)) {
       const std::string swept = word.substr(0, word.find('='));
       if (!result.variables.contains(swept) && !result.inputs.contains(swept)) name += " " + word;
     }
     const auto bytes = static_cast<double>(result.measurement->working_set_bytes);
-    unit = rates.items_per_second && !rates.bytes_per_second ? "G" + result.unit + "/s" : "GB/s";
-    if (!rates.items_per_second) unit = "GB of working set/s";
-    curves[name][bytes] = rates.bytes_per_second.value_or(
-        rates.items_per_second.value_or(bytes / result.measurement->step_seconds));
+    std::tie(curves[name][bytes], unit) = sweep_rate(result, *result.measurement);
   }
   std::erase_if(curves, [](const auto& curve) { return curve.second.size() < 2; });
   if (curves.empty()) return {};
@@ -108,7 +117,8 @@ Markup search_chart(const Report& report, const Search& search) {
           remark(fmt::format(
               "{} of {} configurations were tried, and {} ran. The line is the best so far.",
               search.tried, search.possible, by_time.size())) +
-          plot.draw(marks, "The time of each trial") + fastest_ten);
+          plot.draw(marks, "The time of each trial") +
+          remark("The fastest ten. A longer bar is faster.") + fastest_ten);
 }
 
 }  // namespace
@@ -141,7 +151,7 @@ Markup ladder_of(const Report& report) {
       figure = format_seconds(measured.seconds.round_trip) + " round trip";
     all += bar(row_text(result), rate_of(result, measured) / most, figure, colour_of(devices - 1));
   }
-  return all;
+  return all + remark("A longer bar is faster.");
 }
 
 Markup sweeps_of(const Report& report) {

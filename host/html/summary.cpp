@@ -58,7 +58,14 @@ Markup card_of(const Result& result, bool open) {
 }  // namespace
 
 Markup summary_of(const Report& report) {
-  Markup all = table_of(changes_table(report), "llrrll");
+  Markup all;
+  for (const Change& change : report.changes) {
+    if (change.verdict == "slower" || change.verdict == "failed")
+      all += styled("span", "badge bad",
+                    row_text(report.results[change.after]) + ": " + change.verdict) +
+             " ";
+  }
+  all += table_of(changes_table(report), "llrrll");
   for (const Search& search : report.searches)
     all += search.winner ? card_of(report.results[*search.winner], true)
                          : remark("The search has no winner.");

@@ -111,6 +111,7 @@ static void describe(Fields& fields, Trace& trace) {
   fields("stores", trace.stores);
   fields("index_operations", trace.operations.index_operations);
   fields("index_divisions", trace.operations.index_divisions);
+  fields("integer_operations", trace.operations.integer_operations);
   fields("barriers", trace.operations.barriers);
   fields("local_bytes", trace.local_bytes);
   fields("compulsory_bytes", trace.compulsory_bytes);

@@ -53,12 +53,14 @@ struct Operations {
   double flops = 0, double_flops = 0;  // the second are among the first
   double float_instructions = 0;
   double index_operations = 0, index_divisions = 0;  // integer work that goes into addresses
+  double integer_operations = 0;                     // the rest of it
   double barriers = 0;
 
   void add(const Operations& other, double times) {
     for (const auto member :
          {&Operations::flops, &Operations::double_flops, &Operations::float_instructions,
-          &Operations::index_operations, &Operations::index_divisions, &Operations::barriers})
+          &Operations::index_operations, &Operations::index_divisions,
+          &Operations::integer_operations, &Operations::barriers})
       this->*member += other.*member * times;
   }
 };

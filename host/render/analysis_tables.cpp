@@ -49,8 +49,10 @@ void add_counts(const Result& result, const Analysis& analysis, const Trace& tra
   if (trace.simulated_share < 1)
     table.push_back(
         {"",
-         fmt::format("extrapolated from {} of the accesses; --simulation-budget gives more time",
+         fmt::format("extrapolated from {} of the accesses, as if all work-groups were alike",
                      percent_text(trace.simulated_share, trace.simulated_share < 0.1 ? 2 : 0))});
+  if (trace.simulated_share < 0.1)
+    table.push_back({"", "the caches may not have filled; --simulation-budget gives more time"});
 }
 
 }  // namespace
@@ -78,6 +80,8 @@ Table peaks_table(const std::vector<Peaks>& all) {
     add(name, &Peaks::bytes_per_second, name, "B");
   add("launch, queued to started", &Peaks::launch_seconds, "latency", "");
   add("launches back to back", &Peaks::launch_seconds, "interval", "");
+  table.push_back({"measured"});
+  for (const Peaks& peaks : all) table.back().push_back(peaks.measured);
   return table;
 }
 

@@ -100,7 +100,7 @@ std::string render_peaks(const Report& report) {
 std::string render_changes(const Report& report) {
   std::string text = problem_text(report.results) + "\n\n";
   if (!report.changes.empty()) text += render_table(changes_table(report), "llrrll");
-  Table alone{{"with no match", "device", "speed"}};
+  Table alone{{"with no match", "device", "result"}};
   for (std::size_t i = 0; i < report.results.size(); ++i) {
     if (std::ranges::any_of(report.changes, [i](const Change& change) {
           return change.before == i || change.after == i;
@@ -112,7 +112,8 @@ std::string render_changes(const Report& report) {
   }
   return alone.size() == 1
              ? text
-             : text + (report.changes.empty() ? "" : "\n") + render_table(alone, "lll");
+             : text + (report.changes.empty() ? "" : "\n") + render_table(alone, "lll") +
+                   "Rows match if they have the same kernel, device, threads and values.\n";
 }
 
 }  // namespace cldyno

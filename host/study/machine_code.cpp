@@ -8,10 +8,13 @@ Binary take_binary(Study& study, const Row& row, const std::vector<Launch>& laun
                    bool verbose) {
   Job job{Job::Kind::compile, plan_of(row)};
   job.plan.launches = launches;
+  // A binary from the build cache may lack the code for this work-group size.
+  if (row.draft.result.route == Route::source)
+    job.plan.programs.front() = row.draft.plan.programs.front();
   const TemporaryFolder cache;
   if (verbose && row.setup.device.vendor.starts_with("NVIDIA")) {
     // Its log tells the registers, unless the driver's cache makes compiling needless.
-    job.plan.programs.front() = row.draft.plan.programs.front();
+
     job.plan.programs.front().options += " -cl-nv-verbose";
     job.driver_cache = cache.path();
   }

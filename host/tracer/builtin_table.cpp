@@ -56,6 +56,8 @@ const std::vector<TableRow> real_lanes{
     {"fract", 0, "a - (b = __builtin_floor(a))"},
     {"modf", 0, "a - (b = __builtin_trunc(a))"},
     {"frexp", 0, "__builtin_ldexp(a, -(b = a == 0 ? 0 : __builtin_ilogb(a) + 1))"},
+    {"remquo", 0, "(c = __builtin_rint(a / b), __builtin_remainder(a, b))"},
+    {"lgamma_r", 0, "(b = __builtin_tgamma(a) < 0 ? -1 : 1, __builtin_lgamma(a))"},
     {"sincos", 0, "(b = __builtin_cos(a), __builtin_sin(a))"},
     {"isnan isinf isfinite isnormal signbit", 0, "TRUTH(__builtin_@(a))"},
     {"isgreater isgreaterequal isless islessequal islessgreater isunordered", 0,

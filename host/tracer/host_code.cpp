@@ -55,6 +55,8 @@ std::string host_object(Program program, Instruments& instruments, double timeou
                                  "-mlink-bitcode-file",      "-Xclang",
                                  folder.path("builtins.bc")};
   append(flags, plain);
+  // With every function inlined, an access belongs to one call, and so to one buffer.
+  append(flags, {"-Dnoinline=used", "-D__noinline__=used", "-mllvm", "-inline-threshold=100000"});
   write_file(folder.path("kernel.ll"),
              instrument(optimise_to_llvm(program, LlvmForm::text, flags, timeout_seconds), builtins,
                         instruments));

@@ -151,12 +151,13 @@ class FunctionRewriter {
     work.float_instructions += done.flops > 0 ? 1 : 0;
     work.barriers += done.is_barrier ? 1 : 0;
     made_.has_barrier = made_.has_barrier || done.is_barrier;
-    if (!index_work_.contains(instruction.result)) return;
     const bool divides = mentions("sdiv udiv srem urem", instruction.opcode);
-    if (divides || mentions("add sub mul shl lshr ashr and or xor select", instruction.opcode))
-      ++work.index_operations;
+    if (!divides && !mentions("add sub mul shl lshr ashr and or xor select", instruction.opcode))
+      return;
+    const bool for_address = index_work_.contains(instruction.result);
+    ++(for_address ? work.index_operations : work.integer_operations);
     // By a constant, it is a multiplication.
-    if (divides && instruction.operands[1].starts_with('%')) ++work.index_divisions;
+    if (for_address && divides && instruction.operands[1].starts_with('%')) ++work.index_divisions;
   }
 
   void report_access(const Operand& operand, Instruction& instruction) {

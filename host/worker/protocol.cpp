@@ -59,7 +59,7 @@ WIRE(Stride, pattern, bytes)
 WIRE(LineAccess, site, buffer, count, across_items, along_loop, run_length, moved_bytes, coalesced)
 WIRE(Loop, file, line, entries, trips)
 WIRE(Operations, flops, double_flops, float_instructions, index_operations, index_divisions,
-     barriers)
+     integer_operations, barriers)
 WIRE(Flow, read, written)
 WIRE(SourceText, file, text)
 WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, compulsory_bytes,

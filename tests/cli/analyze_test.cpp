@@ -110,6 +110,17 @@ TEST_CASE("the most intricate built-in kernels can be simulated") {
   }
 }
 
+TEST_CASE("the driver's code is read also when the build cache holds another work-group size") {
+  const Shell& shell = with_peaks();
+  shell.write("add.cl", "__kernel void add(__global float* a) { a[get_global_id(0)] += 1; }");
+  const Ran ran = shell.script(
+      "export CLDYNO_CACHE_KIB=9999; cldyno run add.cl --global 64 --local 8 >&2 && cldyno analyze "
+      "add.cl --global 64 --local 16 --samples 1 --json -");
+  const Json row = Json::parse(ran.out)["results"][0];
+  CHECK(row["build_cache"] == "hit");
+  CHECK(row["analysis"]["code"]["instructions"] > 0);
+}
+
 TEST_CASE("what cannot be simulated is analysed from its declared figures") {
   const Shell& shell = with_peaks();
   const Ran ran =

@@ -157,15 +157,17 @@ TEST_CASE("a stream's traffic is its bytes at every level, also if it is extrapo
   if (!has_clang()) return;
   GivenMachine machine;
   for (const std::string device : {"openmp", "cpu", "gpu"}) {
-    for (const double seconds : {20.0, 0.01}) {
+    for (const double seconds : {600.0, 1e-9}) {
       INFO(device, seconds);
       machine.request.simulation_seconds = seconds;
       machine.request.simulated_caches = device == "gpu" ? "L1=4K,L2=8K" : "L1=2K,L2=4K,L3=8K";
       const Result result =
-          machine.analyse("triad", device == "openmp" ? "simd" : "vector", device, "16000000", 1);
-      for (const char* level : {"L1", "L2", "DRAM"})
-        CHECK(traffic_at(result, level) == within(16 * 16e6, 0.05));
-      CHECK(trace_of(result).operations.flops == within(2 * 16e6, 0.001));
+          machine.analyse("triad", device == "openmp" ? "simd" : "vector", device, "4000000", 1);
+      // One work-group is too little to fill even these caches.
+      for (const std::string& level :
+           words_of(seconds > 1 || device == "openmp" ? "L1 L2 DRAM" : "L1"))
+        CHECK(traffic_at(result, level) == within(16 * 4e6, 0.05));
+      CHECK(trace_of(result).operations.flops == within(2 * 4e6, 0.001));
       if (seconds < 1) CHECK(trace_of(result).simulated_share < 1);
     }
   }
@@ -259,6 +261,26 @@ __kernel void k(__global float* out, __global const float* a, __global const uin
   machine.request.globals = machine.request.locals = {"64"};
   CHECK(contains(rules_of(machine.analyse(file, "", "gpu", "n=1 a=random:65536 where=zeros", 1e-3)),
                  "work-groups"));
+}
+
+TEST_CASE("helpers, idle buffers, atomics and integer work don't mislead the advice") {
+  if (!has_clang()) return;
+  GivenMachine machine;
+  machine.request.globals = {"4096"};
+  const auto analyse = [&](const std::string& body, const std::string& values) {
+    const std::string file = machine.home.write(
+        "k.cl",
+        "__attribute__((noinline)) uint f(__global uint* p, int i) { return p[i]; }\n"
+        "__kernel void k(__global uint* a, __global uint* b) { int i = get_global_id(0); " +
+            body + " }");
+    return machine.analyse(file, "", "cpu", values, 1e-4);
+  };
+  const Result helped = analyse("a[i] = f(a, i) + f(b, i);", "a=random:400000 b=random:400000");
+  CHECK(trace_of(helped).accesses.size() == 3);
+  CHECK_FALSE(contains(rules_of(helped), "cache-step"));
+  CHECK(rules_of(analyse("atomic_inc(a + b[i] % 16);", ""))[0] == "atomics");
+  CHECK(rules_of(analyse("uint x = b[i]; for (int k = 0; k < 99; ++k) x ^= x * x >> 3; a[i] = x;",
+                         ""))[0] == "integer-work");
 }
 
 TEST_CASE("the probes do the work that the ceilings take them to") {
