@@ -32,7 +32,8 @@ class PeakMeter {
         study_.stage =
             trimmed(fmt::format("ceilings {}/{} {}", turn + 1, probe_turns, probe.ceiling));
         if (turn == 0) size_rounds(probe);
-        for (const Timing& timing : sample(probe, probe_turn_seconds)) record(probe, timing);
+        const double seconds = probe_turn_seconds * (probe.kind == Probe::Kind::transfer ? 5 : 1);
+        for (const Timing& timing : sample(probe, seconds)) record(probe, timing);
       }
     }
     if (peaks_.bytes_per_second.empty())
