@@ -19,6 +19,8 @@ struct Cache {
   std::int64_t ways = 0;  // 0 if it is not known
 };
 
+inline bool is_pocl_platform(std::string_view name) { return name.starts_with("Portable"); }
+
 struct Device {
   std::int64_t index = 0;  // in the output of `devices`
   DeviceType type = DeviceType::openmp;
@@ -35,7 +37,7 @@ struct Device {
   std::vector<Cache> caches;          // smallest first
   std::vector<std::string> features;  // "double", "out-of-order", "partition-equally", ...
 
-  [[nodiscard]] bool is_pocl() const { return platform.starts_with("Portable"); }
+  [[nodiscard]] bool is_pocl() const { return is_pocl_platform(platform); }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };
 

@@ -75,6 +75,8 @@ std::string take_include_folders(const std::string& options, std::vector<std::st
 // The same program, as code that has been compiled from it.
 Program precompiled(Program program, Route route, std::string payload, Signature signature);
 
+inline bool is_pocl_binary(std::string_view payload) { return payload.starts_with("poclbin"); }
+
 // PoCL makes other code for a grid whose every axis is shorter than this.
 constexpr std::int64_t pocl_small_grid = 65535;
 

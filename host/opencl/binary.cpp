@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "model/device.hpp"
 #include "opencl/compiler.hpp"
 #include "opencl/launches.hpp"
 
@@ -42,7 +43,7 @@ Binary take_binary(const cl::CommandQueue& queue, const cl::Program& handle,
   const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   Binary binary;
-  if (platform.getInfo<CL_PLATFORM_NAME>().starts_with("Portable")) {
+  if (is_pocl_platform(platform.getInfo<CL_PLATFORM_NAME>())) {
     for (const Launch& launch : launches) binary.variants.push_back(pocl_variant(queue, launch));
     ::setenv("POCL_BINARY_SPECIALIZE_WG", join(binary.variants, ",").c_str(), 1);
     if (launches.empty()) ::unsetenv("POCL_BINARY_SPECIALIZE_WG");

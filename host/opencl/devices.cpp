@@ -114,8 +114,8 @@ Inventory opencl_devices() {
       const std::string name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
       inventory.notices.push_back(fmt::format(
           "the platform {} offers no device; {}", name,
-          name.starts_with("Portable") ? "set POCL_CACHE_DIR to a folder that you can write"
-                                       : "check that its hardware is present and usable by you"));
+          is_pocl_platform(name) ? "set POCL_CACHE_DIR to a folder that you can write"
+                                 : "check that its hardware is present and usable by you"));
     }
     return inventory;
   });

@@ -157,7 +157,7 @@ Kernel freeze(const Setup& setup, const Draft& draft, const Program& code,
 
 void check_variants(const Setup& setup, Draft& draft) {
   const auto& code = setup.kernel.precompiled;
-  if (!code || !code->wrapped || !code->payload.starts_with("poclbin")) return;
+  if (!code || !code->wrapped || !is_pocl_binary(code->payload)) return;
   for (const Launch& launch : draft.plan.launches) {
     if (launch.program != 0 || launch.local.empty()) continue;
     Shape local = launch.local;

@@ -134,7 +134,7 @@ void read_bare(std::string_view bytes, const std::string& path, Precompiled& cod
 
 bool is_precompiled(std::string_view bytes, const std::string& path) {
   return bytes.starts_with(wrapper_magic) || is_spirv(bytes) || is_bitcode(bytes) ||
-         bytes.starts_with("\177ELF") || bytes.starts_with("poclbin") ||
+         bytes.starts_with("\177ELF") || is_pocl_binary(bytes) ||
          contains(words_of(".clb .spv .bc .ir .bin .ptx"),
                   std::filesystem::path(path).extension().string());
 }

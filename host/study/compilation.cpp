@@ -100,7 +100,7 @@ void compile_on_device(Study& study, Row& row, Compilation& result) {
     study.note(assembly.notices);
     return;
   }
-  if (launches.empty() && binary.payload.starts_with("poclbin")) {
+  if (launches.empty() && is_pocl_binary(binary.payload)) {
     study.note(
         {"PoCL compiles again for each work-group size; give --local, or --global, and the binary "
          "will hold that code too"});

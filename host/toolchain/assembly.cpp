@@ -88,7 +88,7 @@ std::string ptx_function(const std::string& ptx, const std::string& entry) {
 Assembly disassemble(const Binary& binary, const Signature& entries,
                      const std::vector<Launch>& launches, double timeout_seconds) {
   const std::string_view payload = binary.payload;
-  const bool is_pocl = payload.starts_with("poclbin");
+  const bool is_pocl = is_pocl_binary(payload);
   const bool is_ptx = !is_pocl && !payload.starts_with(elf_magic) &&
                       payload.find("\n.target ") != std::string_view::npos;
   Assembly assembly;

@@ -76,8 +76,10 @@ class Finals {
   void time_all() {
     Request request = study_.request;
     request.single = false;
-    // Enough for some twenty turns, within bounds.
-    request.budget_seconds = std::clamp(22 * step_seconds(fastest()), 0.1, 2.0);
+    // Enough for some twenty turns, within bounds. It sets the steps in a sample, so it never
+    // changes.
+    if (rounds_done_ == 0) budget_seconds_ = std::clamp(22 * step_seconds(fastest()), 0.1, 2.0);
+    request.budget_seconds = budget_seconds_;
     if (request.samples != 0) request.samples = std::max<std::int64_t>(request.samples, 3);
     Group group;
     for (Row& row : rows_) group.push_back(&row);
@@ -144,6 +146,7 @@ class Finals {
   std::vector<std::size_t> places_;  // of the finalists, among the results
   std::vector<Row> rows_;
   std::int64_t rounds_done_ = 0;
+  double budget_seconds_ = 0;
 };
 
 }  // namespace

@@ -8,11 +8,11 @@ define.SY   = "stride_y"
 define.SZ   = "stride_z"
 tune.W      = { default = "max(4, min(16, device.vector_width))", values = [4, 8, 16] }
 tune.BX     = { default = "if(device.gpu, 16, round_up(ceil_div(nx, ceil_div(nx, 512)), 16))", values = [128, 256, 512] }
-tune.BY     = { default = "if(device.gpu, 4, if(BX > 256 && device.l2_bytes >= 2000000, 32, 16))", values = [8, 16, 32, 64] }
+tune.BY     = { default = "if(device.gpu, 4, 16)", values = [8, 16, 32, 64] }
 
-# At least two blocks for each core.
+# Eight blocks for each core, so that a slow core does not hold the others up.
 [tune.BZ]
-default = "if(device.gpu, 4, max(16, round_up(nz / ceil_div(2 * device.compute_units, ceil_div(nx, BX) * ceil_div(ny, BY)), 4)))"
+default = "if(device.gpu, 4, max(min(32, round_up(ceil_div(nz, 4), 4)), round_up(nz / ceil_div(8 * device.compute_units, ceil_div(nx, BX) * ceil_div(ny, BY)), 4)))"
 values  = [16, 32, 64, 128, 256, 512]
 */
 // On a CPU this stencil is limited by its 49 loads a point, most of which miss L1, and not by

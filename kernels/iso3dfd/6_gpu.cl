@@ -10,8 +10,15 @@ define.SY   = "stride_y / 4"
 define.SZ   = "stride_z / 4"
 define.TILES_X = "ceil_div(nx, 4 * WX)"
 define.TILES_Y = "ceil_div(ny, WY)"
-tune.WX     = { default = "if(device.max_work_group >= 1024 && device.local_memory >= 40000 && nx > 64, 32, 16)", values = [8, 16, 32] }
-tune.WY     = { default = 16, values = [8, 16, 32] }
+define.ROOMY = "device.max_work_group >= 1024 && device.local_memory >= 40000 && nx > 64"
+
+# Whether all work-groups run at once, and whether for long. Then they stay level with each other.
+define.AT_ONCE  = "nx * ny <= 2048 * device.compute_units"
+define.IN_STEP  = "AT_ONCE && nx * ny * nz >= 200 * 2048 * device.compute_units"
+tune.WX         = { default = "if(ROOMY && !IN_STEP, 32, 16)", values = [8, 16, 32] }
+tune.WY         = { default = "if(ROOMY && IN_STEP, 32, 16)", values = [8, 16, 32] }
+tune.PREFETCH   = { default = "IN_STEP", values = [0, 1] }
+tune.STREAM     = { default = "!AT_ONCE", values = [0, 1] }
 
 # As few runs along z as keep 512 items on every compute unit, since each run reads 16 extra planes.
 [tune.PLANES]
@@ -34,6 +41,32 @@ values  = [32, 64, 128, 256, 512, 1024]
 #define TILE (PITCH * (WY + 16))
 #define HALO (16 * WX + 4 * WY)  // without the corners, which no point needs
 #define HALO_LOADS ((HALO + ITEMS - 1) / ITEMS)
+#define SHARE_LINES ((SY * (long)NY / 8 + TILES_X * TILES_Y - 1) / (TILES_X * TILES_Y))
+
+// NVIDIA's own instructions are only hints to its L2 cache. Other devices go without.
+#if defined(__NV_CL_C_VERSION) && PREFETCH
+#define PREFETCH_LINE(p) asm volatile("prefetch.global.L2 [%0];" ::"l"(p))
+#else
+#define PREFETCH_LINE(p)
+#endif
+
+// What is used once should be the first to leave, so that halos stay until a neighbour wants them.
+#if defined(__NV_CL_C_VERSION) && STREAM
+float4 load_once(__global const float4* p) {
+  float x, y, z, w;
+  asm volatile("ld.global.cs.v4.f32 {%0, %1, %2, %3}, [%4];"
+               : "=f"(x), "=f"(y), "=f"(z), "=f"(w)
+               : "l"(p));
+  return (float4)(x, y, z, w);
+}
+void store_once(__global float4* p, float4 v) {
+  asm volatile("st.global.cs.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(p), "f"(v.x), "f"(v.y), "f"(v.z),
+               "f"(v.w));
+}
+#else
+#define load_once(p) (*(p))
+#define store_once(p, v) (*(p) = (v))
+#endif
 
 // A tile may overhang the grid. What lies beyond the halo is never used, so any address will do.
 int offset_in_plane(int x, int y) { return min(x, (NX + 3) / 4 + 1) + min(y, NY + 7) * SY; }
@@ -79,6 +112,18 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
   for (int i = 0; i < HALO_LOADS; ++i)
     halo[i] = halo_slot[i] >= 0 ? prev[at + halo_offset[i]] : 0.0f;
 
+  // DRAM is fastest in long runs, and a tile's rows are short. So each group also prefetches one
+  // contiguous share of the next plane, whoever's it is. A quarter of its items take each array.
+  const int array = (ly * WX + lx) / ((ITEMS + 3) / 4), line = (ly * WX + lx) % ((ITEMS + 3) / 4);
+  const int lead = array == 0 ? 1 : 1 - 8;
+  const int prefetch_end = array < 3 && line < SHARE_LINES ? planes + 7 : 0;
+  __global const float4* share =
+      (array == 0   ? prev
+       : array == 1 ? next
+                    : vel) +
+      at - own + lead * (long)SZ +
+      8 * ((get_group_id(0) + TILES_X * get_group_id(1)) * SHARE_LINES + line);
+
 #pragma unroll 1
   for (int z = 0; z < planes + 8; ++z, at += SZ) {
     __local float4* tile = tiles + (z & 1) * TILE;
@@ -94,14 +139,15 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
     const bool stores = inside && z >= 8;
     float4 older = 0.0f, speed = 0.0f;
     if (stores) {
-      older = next[done];
-      speed = vel[done];
+      older = load_once(next + done);
+      speed = load_once(vel + done);
     }
     if (z + 1 < planes + 8) ahead = prev[at + SZ];
 #pragma unroll
     for (int i = 0; i < HALO_LOADS; ++i) {
       if (halo_slot[i] >= 0 && z + 1 < planes) halo[i] = prev[at + SZ + halo_offset[i]];
     }
+    if (z + lead >= 0 && z < prefetch_end) PREFETCH_LINE(share + z * (long)SZ);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const float4 complete = sums[0] + c[8] * here;
@@ -131,7 +177,7 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
       float4 result = 2.0f * behind[7] - older + speed * complete;
       // A vector that overhangs the row gives the halo its zeros back.
       if (NX % 4 != 0) result = select(older, result, 4 * x + (int4)(0, 1, 2, 3) < NX);
-      next[done] = result;
+      store_once(next + done, result);
     }
 #pragma unroll
     for (int r = 7; r > 0; --r) behind[r] = behind[r - 1];
