@@ -26,7 +26,7 @@ struct Point {
 // Marks are returned, so that the caller can group them. `classes` give their colours.
 class Plot {
  public:
-  Plot(PlotAxis x, PlotAxis y, double height);
+  Plot(PlotAxis across, PlotAxis up, double height);
 
   [[nodiscard]] Markup line(const std::vector<Point>& points, const std::string& classes) const;
   [[nodiscard]] Markup arrow(Point from, Point to) const;

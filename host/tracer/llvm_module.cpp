@@ -49,6 +49,18 @@ std::string unescaped(const std::string& quoted) {
   return text;
 }
 
+void add_line(const std::string& line, std::vector<BasicBlock>& blocks) {
+  if (line[0] != ' ') return blocks.push_back({line.substr(0, end_of_name(line, 0)), {}});
+  if (blocks.empty()) blocks.emplace_back();
+  // A switch goes on over several lines.
+  auto& instructions = blocks.back().instructions;
+  if (!instructions.empty() && instructions.back().opcode == "switch") {
+    instructions.back() = Instruction(instructions.back().text + line);
+  } else {
+    instructions.emplace_back(line);
+  }
+}
+
 }  // namespace
 
 Instruction::Instruction(std::string line) : text(std::move(line)) {
@@ -104,17 +116,7 @@ LlvmModule::LlvmModule(const std::string& text) {
     } else if (line == "}") {
       inside = false;
     } else if (!line.empty()) {
-      auto& blocks = functions.back().blocks;
-      if (line[0] != ' ' || blocks.empty())
-        blocks.push_back({line[0] == ' ' ? "" : line.substr(0, end_of_name(line, 0)), {}});
-      if (line[0] != ' ') continue;
-      // A switch goes on over several lines.
-      auto& instructions = blocks.back().instructions;
-      if (!instructions.empty() && instructions.back().opcode == "switch") {
-        instructions.back() = Instruction(instructions.back().text + line);
-      } else {
-        instructions.emplace_back(line);
-      }
+      add_line(line, functions.back().blocks);
     }
   }
 }
