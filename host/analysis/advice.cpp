@@ -133,6 +133,8 @@ std::vector<Finding> advise(const Result& result, const Peaks& peaks) {
   if (!result.measurement || !result.roofline || !result.analysis) return {};
   const Evidence evidence(result, *result.measurement, *result.roofline, *result.analysis, peaks);
   Findings findings;
+  Findings of_caches;
+  advise_on_caches(evidence, of_caches);
   if (evidence.floor_seconds >= at_the_limit * evidence.seconds) {
     findings.push_back(limit_finding(evidence));
   } else {
@@ -146,13 +148,14 @@ std::vector<Finding> advise(const Result& result, const Peaks& peaks) {
       return finding.gain < least_gain && finding.rule != "stride";
     });
     advise_on_launches(evidence, findings);
-    if (findings.empty()) findings.push_back(unexplained_finding(evidence));
+    const bool cache_explains = !of_caches.empty() && of_caches.front().gain >= 1.3;
+    if (findings.empty() && !cache_explains) findings.push_back(unexplained_finding(evidence));
   }
-  advise_on_caches(evidence, findings);
+  append(findings, of_caches);
   rank_findings(findings);
   Findings around = costs_around(evidence);
   rank_findings(around);
-  findings.insert(findings.end(), around.begin(), around.end());
+  append(findings, around);
   for (Finding& finding : findings)
     finding.text = fmt::format("{}. {} {}", finding.summary, finding.evidence, finding.next_step);
   return findings;

@@ -218,6 +218,8 @@ TEST_CASE("advice on OpenCL kernels follows what they do, whatever they are call
   const auto large = rules_of(machine.analyse("modulate", bytes, "cpu", "2048 1024", 1e-3));
   CHECK(contains(large, "cache-step"));
   CHECK(contains(large, "narrow-access"));
+  CHECK(rules_of(machine.analyse("modulate", copy("modulate/v7_stream.cl", "c.cl"), "cpu",
+                                 "1024 1000", 1.2e-4))[0] == "cache-step");
   CHECK_FALSE(contains(rules_of(machine.analyse("modulate", bytes, "cpu", "1024 600", 1e-3)),
                        "cache-step"));
 }
