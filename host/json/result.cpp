@@ -55,6 +55,7 @@ static void describe(Fields& fields, Launch& launch) {
   fields("entry", launch.entry);
   fields("global", launch.global);
   fields("local", launch.local);
+  fields("piece", launch.piece);
   fields.word("when", launch.when, {"before", "each-step", "after"});
 }
 

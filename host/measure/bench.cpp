@@ -20,9 +20,10 @@ std::string launch_key(const Plan& plan) {
   std::string key;
   for (const Launch& launch : plan.launches) {
     const Program& program = plan.programs.at(launch.program);
-    key += fmt::format("{} {} {} {} {} {};", hash_text(translation_unit(program) + program.payload),
-                       program.options, program.function, launch.entry, crossed(launch.global),
-                       crossed(launch.local));
+    key +=
+        fmt::format("{} {} {} {} {} {} {};", hash_text(translation_unit(program) + program.payload),
+                    program.options, program.function, launch.entry, crossed(launch.global),
+                    crossed(launch.local), crossed(launch.piece));
   }
   return key;
 }

@@ -38,6 +38,7 @@ struct Device {
   std::vector<std::string> features;  // "double", "out-of-order", "partition-equally", ...
 
   [[nodiscard]] bool is_pocl() const { return is_pocl_platform(platform); }
+  [[nodiscard]] bool is_nvidia() const { return vendor.starts_with("NVIDIA"); }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };
 

@@ -11,6 +11,13 @@ Shape Buffer::file_shape() const {
   return shape;
 }
 
+Shape piece_counts(const Launch& launch) {
+  Shape counts(launch.global.size(), 1);
+  for (std::size_t axis = 0; axis < launch.piece.size(); ++axis)
+    counts[axis] = (launch.global[axis] - 1) / launch.piece[axis] + 1;
+  return counts;
+}
+
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name) {
   for (const Launch& launch : launches) {
     for (const Argument& argument : launch.arguments) {

@@ -73,6 +73,7 @@ struct Launch {
   When when = When::each_step;
   Shape global, local;  // x first; no local size leaves it to the driver
   std::vector<Argument> arguments;
+  Shape piece{};  // if set, it goes to the device in pieces of at most this size, by global offsets
 };
 
 // A chunk's part of a buffer, in bytes.
@@ -129,6 +130,9 @@ struct Plan {
   double timeout_seconds = 60;
   double patience_seconds = 0;  // if set, a lower limit for the launches of the kernel under test
 };
+
+// How many pieces it has along each axis.
+Shape piece_counts(const Launch& launch);
 
 // Whether a launch has the buffer as an argument.
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name);

@@ -40,13 +40,14 @@ struct LaunchStep {
   std::string file{};  // empty for the kernel under test
   std::vector<Formula> global{}, local{};
   bool once = false;
-  Bindings arguments{};  // in place of the buffers and variables of the same names
+  Bindings arguments{};          // in place of the buffers and variables of the same names
+  std::vector<Formula> piece{};  // inherited with the global size
 };
 
 // How a kernel is launched. It can come from the workload, the kernel's header and flags.
 struct LaunchSpec {
   std::vector<LaunchStep> sequence;
-  std::vector<Formula> global, local, require;
+  std::vector<Formula> global, local, piece, require;
   Bindings defines;
   std::vector<Tunable> tunables;
   std::string build_options;

@@ -1,5 +1,7 @@
 #include "opencl/launches.hpp"
 
+#include <utility>
+
 #include "base/process.hpp"
 #include "base/text.hpp"
 
@@ -8,6 +10,24 @@ namespace {
 
 // Deep enough that the device never waits for the host, and a bound on the events held.
 constexpr std::size_t max_pending = 256;
+
+struct Range {
+  Shape offset, size;
+  bool last = true;
+};
+
+// They are numbered along x first.
+Range piece_of(const Launch& launch, std::int64_t number) {
+  Range piece{{}, launch.global};
+  const Shape counts = piece_counts(launch);
+  for (std::size_t axis = 0; axis < launch.piece.size(); number /= counts[axis++]) {
+    const std::int64_t place = number % counts[axis];
+    piece.offset.push_back(place * launch.piece[axis]);
+    piece.size[axis] = std::min(launch.piece[axis], launch.global[axis] - piece.offset[axis]);
+    piece.last = piece.last && place + 1 == counts[axis];
+  }
+  return piece;
+}
 
 }  // namespace
 
@@ -55,12 +75,25 @@ void ReadyLaunch::set_arguments(std::int64_t step, const Handles& handles) {
 
 cl::Event Launches::enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
                             const std::vector<cl::Event>& after) {
-  const Launch& launch = *ready.launch;
   ready.set_arguments(step, handles);
+  cl::Event last = enqueue_piece(ready, 0, after);
+  const std::int64_t pieces = count_of(piece_counts(*ready.launch));
+  for (std::int64_t number = 1; number < pieces; ++number) {
+    const bool in_order =
+        (queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+    last = enqueue_piece(ready, number, in_order ? std::vector<cl::Event>{} : std::vector{last});
+  }
+  return last;
+}
+
+cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
+                                  const std::vector<cl::Event>& after) {
+  const Launch& launch = *ready.launch;
+  const Range piece = piece_of(launch, number);
   const double before = now_seconds();
-  pending_.push_back({&launch, before});
+  pending_.push_back({&launch, before, piece.last});
   try {
-    queue_.enqueueNDRangeKernel(ready.kernel, cl::NullRange, range_of(launch.global),
+    queue_.enqueueNDRangeKernel(ready.kernel, range_of(piece.offset), range_of(piece.size),
                                 range_of(launch.local), &after, &pending_.back().event);
     if (pending_.size() == 1) queue_.flush();
   } catch (const cl::Error& error) {
@@ -86,7 +119,7 @@ Timing Launches::finish() {
 }
 
 void Launches::retire_oldest() {
-  const auto [launch, enqueued_seconds, event] = std::move(pending_.front());
+  const auto [launch, enqueued_seconds, completes, event] = std::move(pending_.front());
   pending_.pop_front();
   cl_ulong start = 0;
   cl_ulong end = 0;
@@ -98,7 +131,7 @@ void Launches::retire_oldest() {
     fail(Exit::crashed, "the kernel crashed on the device ({}); look for an index out of bounds",
          describe(error));
   }
-  if (retired_ == 0) {
+  if (!std::exchange(started_, true)) {
     const cl_ulong queued = event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
     first_start_ = start;
     timing_.submit_wait =
@@ -111,7 +144,8 @@ void Launches::retire_oldest() {
   first_start_ = std::min(first_start_, start);
   last_end_ = std::max(last_end_, end);
   timing_.kernel = seconds_between(first_start_, last_end_);
-  step_done_(++retired_ / in_a_step_);
+  if (completes) ++retired_;
+  step_done_(retired_ / in_a_step_);
 }
 
 }  // namespace cldyno

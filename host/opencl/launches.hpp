@@ -37,9 +37,12 @@ class Launches {
   struct Pending {
     const Launch* launch;
     double enqueued_seconds;
+    bool completes;  // it is the launch's last piece
     cl::Event event{};
   };
 
+  cl::Event enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
+                          const std::vector<cl::Event>& after);
   void retire_oldest();
 
   cl::CommandQueue queue_;
@@ -48,6 +51,7 @@ class Launches {
   EventLog& log_;
   std::deque<Pending> pending_;
   std::int64_t retired_ = 0;
+  bool started_ = false;
   cl_ulong first_start_ = 0, last_end_ = 0;
   Timing timing_;
 };

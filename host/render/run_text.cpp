@@ -55,11 +55,13 @@ std::string start_text(const Result& result, const Measurement& measured) {
 void add_launches(const Result& result, Table& table) {
   for (const Launch& launch : result.launches) {
     if (launch.global.empty()) continue;
+    const std::int64_t pieces = count_of(piece_counts(launch));
     table.push_back(
         {&launch == result.launches.data() ? "launch" : "",
-         fmt::format("{}{} items, in work-groups of {}{}",
+         fmt::format("{}{} items, in work-groups of {}{}{}",
                      result.launches.size() > 1 ? launch.entry + ": " : "", crossed(launch.global),
                      launch.local.empty() ? "the driver's choice" : crossed(launch.local),
+                     pieces > 1 ? fmt::format(", in {} pieces", pieces) : "",
                      launch.when == When::each_step ? "" : ", once")});
   }
 }

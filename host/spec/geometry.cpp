@@ -38,6 +38,18 @@ void check_work_group(const Device& device, const Shape& local) {
   }
 }
 
+void check_pieces(const Launch& launch) {
+  if (launch.piece.empty()) return;
+  bool fits = launch.piece.size() == launch.global.size();
+  for (std::size_t axis = 0; fits && axis < launch.local.size(); ++axis)
+    fits = launch.piece[axis] % launch.local[axis] == 0;
+  if (fits) return;
+  throw Misfit(Exit::usage,
+               fmt::format("a launch of {} cannot be cut into pieces of {}; give 'piece' a value "
+                           "for each axis, which the local size divides",
+                           crossed(launch.global), crossed(launch.piece)));
+}
+
 void check_division(const Launch& launch) {
   if (launch.local.empty()) return;
   if (launch.local.size() != launch.global.size()) {
@@ -90,6 +102,9 @@ void resolve_geometry(const Device& device, bool provisional, std::size_t index,
   if (step.global.empty() || !std::ranges::all_of(step.global, computable)) return;
   launch.global = resolve_sizes(step.global, "a global size", draft.scope);
   check_division(launch);
+  if (!std::ranges::all_of(step.piece, computable)) return;
+  launch.piece = resolve_sizes(step.piece, "a piece's size", draft.scope);
+  check_pieces(launch);
 }
 
 void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
@@ -104,6 +119,7 @@ void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
     launch.local = required;
     check_work_group(device, required);
     check_division(launch);
+    check_pieces(launch);
   }
   auto local_bytes = static_cast<double>(entry.local_memory_bytes);
   for (const Argument& argument : launch.arguments)

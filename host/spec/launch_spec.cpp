@@ -54,13 +54,14 @@ void merge_sequence(std::vector<LaunchStep>& under, std::vector<LaunchStep> over
 
 LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
                        const std::filesystem::path& folder) {
-  append(other_keys, {"entry", "launch", "global", "local", "require", "define", "tune",
+  append(other_keys, {"entry", "launch", "global", "local", "piece", "require", "define", "tune",
                       "build_options", "include", "denormals"});
   table.allow_only(other_keys);
   LaunchSpec launch;
   launch.sequence = read_sequence(table, folder);
   launch.global = table["global"].formulas();
   launch.local = table["local"].formulas();
+  launch.piece = table["piece"].formulas();
   launch.require = table["require"].formulas();
   launch.defines = table["define"].bindings();
   launch.build_options = table["build_options"].string();
@@ -81,6 +82,7 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
                   const std::filesystem::path& folder, TomlWriter& toml) {
   toml.put("global", launch.global);
   toml.put("local", launch.local);
+  toml.put("piece", launch.piece);
   toml.put("require", launch.require);
   toml.put("define", launch.defines);
   toml.put("build_options", launch.build_options);
@@ -112,6 +114,7 @@ LaunchSpec merge(LaunchSpec under, const LaunchSpec& over) {
   if (!over.sequence.empty()) merge_sequence(under.sequence, over.sequence);
   if (!over.global.empty()) under.global = over.global;
   if (!over.local.empty()) under.local = over.local;
+  if (!over.piece.empty()) under.piece = over.piece;
   append(under.require, over.require);
   for (const auto& [name, value] : over.defines) under.defines[name] = value;
   for (const Tunable& tunable : over.tunables) {
@@ -136,7 +139,8 @@ std::string expressions_in(const LaunchSpec& launch) {
   const auto add = [&](const std::vector<Formula>& formulas) {
     for (const Formula& formula : formulas) text += formula.text + "\n";
   };
-  for (const auto* formulas : {&launch.global, &launch.local, &launch.require}) add(*formulas);
+  for (const auto* formulas : {&launch.global, &launch.local, &launch.piece, &launch.require})
+    add(*formulas);
   for (const auto& [name, value] : launch.defines) add({value});
   for (const Tunable& tunable : launch.tunables) {
     add({tunable.initial});

@@ -16,6 +16,8 @@ void define_device(const Setup& setup, Scope& scope) {
   scope.set("device.compute_units", setup.threads != 0 ? setup.threads : device.compute_units);
   scope.set("device.max_work_group", device.max_work_group);
   scope.set("device.local_memory", device.local_memory_bytes);
+
+  scope.set("device.nvidia", device.is_nvidia());
   scope.set("device.vector_width", device.vector_width);
   scope.set("device.double", contains(device.features, "double"));
   scope.set("device.cache_bytes", device.caches.empty() ? 0 : device.caches.back().bytes);

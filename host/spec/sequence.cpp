@@ -13,6 +13,7 @@ namespace {
 void inherit_geometry(const LaunchSpec& launch, LaunchStep& step) {
   if (!step.global.empty()) return;
   step.global = launch.global;
+  step.piece = launch.piece;
   if (step.local.empty()) step.local = launch.local;
 }
 

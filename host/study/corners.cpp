@@ -47,7 +47,9 @@ Plan corners_of(const Plan& whole, std::int64_t width) {
     launch.local.resize(launch.global.size(), 1);
     for (std::size_t axis = 0; axis < launch.global.size(); ++axis)
       launch.global[axis] -= left_out(original, axis, width) * launch.local[axis];
-    if (launch.global != original.global) program.prelude = renumbering(original, width);
+    if (launch.global == original.global) continue;
+    program.prelude = renumbering(original, width);
+    launch.piece.clear();
   }
   return plan;
 }

@@ -12,7 +12,7 @@ Binary take_binary(Study& study, const Row& row, const std::vector<Launch>& laun
   if (row.draft.result.route == Route::source)
     job.plan.programs.front() = row.draft.plan.programs.front();
   const TemporaryFolder cache;
-  if (verbose && row.setup.device.vendor.starts_with("NVIDIA")) {
+  if (verbose && row.setup.device.is_nvidia()) {
     // Its log tells the registers, unless the driver's cache makes compiling needless.
 
     job.plan.programs.front().options += " -cl-nv-verbose";

@@ -17,7 +17,7 @@ std::vector<Cache> assumed_caches(const Device& device, bool is_gpu) {
     return device.caches.empty()
                ? std::vector<Cache>{{"L1", units << 15, units}, {"L2", units << 20, units}}
                : device.caches;
-  const std::int64_t l1_bytes = device.vendor.starts_with("NVIDIA") ? 128 << 10 : 32 << 10;
+  const std::int64_t l1_bytes = device.is_nvidia() ? 128 << 10 : 32 << 10;
   return {{"L1", l1_bytes * units, units},
           device.caches.empty() ? Cache{"L2", 2 << 20} : device.caches.back()};
 }
@@ -45,7 +45,7 @@ void choose_residency(const Row& row, Analysis& analysis) {
     groups = std::min(groups, unit_registers / (items * analysis.code->registers.value_or(1)));
   // A unit of NVIDIA's has several times what one group may take.
   const std::int64_t local_room =
-      row.setup.device.local_memory_bytes * (row.setup.device.vendor.starts_with("NVIDIA") ? 4 : 1);
+      row.setup.device.local_memory_bytes * (row.setup.device.is_nvidia() ? 4 : 1);
   if (analysis.code && analysis.code->local_memory_bytes.value_or(0) > 0)
     groups = std::min(groups, local_room / analysis.code->local_memory_bytes.value_or(1));
   TraceSetup& machine = analysis.machine;

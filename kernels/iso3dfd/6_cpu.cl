@@ -68,12 +68,26 @@ INLINE void add_axis(__global const float* p, long stride, const volatile Vector
   }
 }
 
-// Turns the sums over y and z of `count` vectors along x into their new values. With eight lanes,
-// the neighbour r to the right of one vector is the neighbour 8 - r to the left of the next, so
-// the rings go in such pairs, and the compiler loads each vector once.
-INLINE void finish_vectors(__global const float* next, __global const float* prev,
-                           __global const float* vel, const volatile Vector* c, int count,
-                           Vector* sums) {
+#if W == 16 && defined(__clang__)
+// A shifted load of 16 lanes always spans two cache lines, so aligned vectors are shuffled instead.
+#define FOUR(s) s, s + 1, s + 2, s + 3
+#define WINDOW(a, b, s) \
+  __builtin_shufflevector(a, b, FOUR(s), FOUR(s + 4), FOUR(s + 8), FOUR(s + 12))
+#define RING(r) c[r] * (WINDOW(left, middle, 16 - r) + WINDOW(middle, right, r))
+INLINE void add_row(__global const float* prev, const volatile Vector* c, int count, Vector* sums) {
+#pragma unroll
+  for (int i = 0; i < RUN; ++i) {
+    if (i >= count) continue;
+    __global const float* p = prev + i * W;
+    const Vector left = ALIGNED(p - W), middle = ALIGNED(p), right = ALIGNED(p + W);
+    sums[i] = sums[i] + c[0] * middle + RING(1) + RING(2) + RING(3) + RING(4) + RING(5) + RING(6) +
+              RING(7) + RING(8);
+  }
+}
+#else
+// With eight lanes, the neighbour r to the right of one vector is the neighbour 8 - r to the left
+// of the next, so the rings go in such pairs, and the compiler loads each vector once.
+INLINE void add_row(__global const float* prev, const volatile Vector* c, int count, Vector* sums) {
 #pragma unroll
   for (int near = 0; near <= 4; ++near) {
     const int far = 8 - near;
@@ -87,6 +101,14 @@ INLINE void finish_vectors(__global const float* next, __global const float* pre
       sums[i] += far_weight * (LOAD(p - far) + LOAD(p + far));
     }
   }
+}
+#endif
+
+// Turns the sums over y and z of `count` vectors along x into their new values.
+INLINE void finish_vectors(__global const float* next, __global const float* prev,
+                           __global const float* vel, const volatile Vector* c, int count,
+                           Vector* sums) {
+  add_row(prev, c, count, sums);
 #pragma unroll
   for (int i = 0; i < RUN; ++i) {
     if (i < count)

@@ -38,6 +38,37 @@ TEST_CASE("the tuned kernels are right across the edges of their blocks") {
   for (const Json& result : report["results"]) CHECK(result["status"] == "ok");
 }
 
+TEST_CASE("the forms of the tuned kernels that other devices get are right too") {
+  const Shell shell;
+  const Json gpu = shell.result(
+      "run iso3dfd 131 35 9 2 --device cpu --kernel 6_gpu -D ROWS=2 -D PREFETCH=1 -D PLANES=4");
+  CHECK(gpu["status"] == "ok");
+  CHECK(shell.result("run iso3dfd 149 5 5 2 --device cpu --kernel 6_cpu -D W=16")["status"] ==
+        "ok");
+}
+
+TEST_CASE("a launch in pieces covers each item once, and no piece is larger than asked for") {
+  const Shell shell;
+  const auto write = [&](const std::string& piece) {
+    shell.write("k.cl", "/* cldyno\nglobal = [10, 7]\nlocal = [2, 1]\npiece = " + piece + R"(
+*/
+__kernel void k(__global int* a) {
+  if (get_global_size(0) <= 4 && get_global_size(1) <= 3)
+    a[get_global_id(0) + 10 * get_global_id(1)] += 1;
+})");
+  };
+  write("[4, 3]");
+  shell.write("plain.cl",
+              "/* cldyno\nglobal = [70]\n*/\n__kernel void k(__global int* a) { "
+              "a[get_global_id(0)] += 1; }");
+  const Ran ran = shell.run("run k.cl a=iota:70 --steps 3 --reference plain.cl --samples 1");
+  check_has(ran.out, {"in 9 pieces", "ok: all 70 values"});
+  write("[3, 3]");
+  shell.refuses("run k.cl", 2, {"pieces of 3 x 3", "local size divides"});
+  write("[4]");
+  shell.refuses("run k.cl", 2, {"a value for each axis"});
+}
+
 TEST_CASE("the OpenMP kernels are right for every instruction set that this CPU has") {
   for (const char* set : {"baseline", "avx2", "avx512"}) {
     const Ran ran = Shell().script(fmt::format(
