@@ -3,6 +3,7 @@ project(cldyno VERSION 0.1.0 DESCRIPTION "A dynamometer for OpenCL kernels" LANG
 
 option(CLDYNO_WERROR "Treat warnings as errors" OFF)
 option(CLDYNO_UNITY "Compile each folder as one unit, which makes a first build much faster" ON)
+option(CLDYNO_SANITIZE "Build with ASan and UBSan" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -53,7 +54,13 @@ target_compile_options(cldyno_common INTERFACE -Wall -Wextra -Wpedantic -Wshadow
 # that has loaded the system's. So the program links its own, and no shared C++ library.
 target_compile_definitions(cldyno_common INTERFACE FMT_HEADER_ONLY XXH_INLINE_ALL
                            CLDYNO_VERSION="${PROJECT_VERSION}")
-target_link_options(cldyno_common INTERFACE -static-libstdc++ -static-libgcc)
+if(CLDYNO_SANITIZE)  # ASan intercepts calls into the shared libstdc++
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(cldyno_common INTERFACE ${sanitizers} -Og -g1)
+  target_link_options(cldyno_common INTERFACE ${sanitizers})
+else()
+  target_link_options(cldyno_common INTERFACE -static-libstdc++ -static-libgcc)
+endif()
 
 add_subdirectory(host)
 

@@ -5,6 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
   libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev doctest-dev)
+# shellcheck disable=SC2034
+test_packages=(procps binutils)
 # For `analyze`, `compile` without a device, `check`, `tune` under mpirun, and testing pages.
 # Tests that need a missing one say so.
 # shellcheck disable=SC2034

@@ -11,11 +11,13 @@ define.SY   = "stride_y / 4"
 define.SZ   = "stride_z / 4"
 define.TILES_X = "ceil_div(nx, 4 * WX)"
 define.TILES_Y = "ceil_div(ny, WY * ROWS)"
+# On NVIDIA, a grid of under 200 planes for each tile is a little faster in wide tiles, without hints.
+define.SMALL  = "device.nvidia && nx > 64 && nx * ny * nz < 200 * 2048 * device.compute_units"
 tune.ROWS     = { default = "if(device.nvidia, 2, 1)", values = [1, 2] }
-tune.WX       = { default = 16, values = [8, 16, 32] }
-tune.WY       = { default = 16, values = [8, 16, 32] }
+tune.WX       = { default = "if(SMALL, 32, 16)", values = [8, 16, 32] }
+tune.WY       = { default = "if(SMALL, 8, 16)", values = [8, 16, 32] }
 tune.PREFETCH = { default = "device.nvidia && PLANES >= 200", values = [0, 1] }
-tune.STREAM   = { default = 1, values = [0, 1] }
+tune.STREAM   = { default = "!SMALL", values = [0, 1] }
 define.UNROLL = "if(ROWS == 2, 4, 1)"
 
 # A compute unit holds the registers of 2048 columns, so BAND rows of tiles run at once: a wave.
