@@ -63,6 +63,7 @@ else()
 endif()
 
 add_subdirectory(host)
+include(cmake/install.cmake)
 
 # The program looks for the built-in workloads beside itself, and reads them on every run.
 if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)

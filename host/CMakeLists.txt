@@ -6,6 +6,7 @@ foreach(folder ${number_crunching} worker cli spec study render opencl formats t
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(cldyno_${folder} OBJECT ${sources})
   target_link_libraries(cldyno_${folder} PUBLIC cldyno_common)
+  target_compile_options(cldyno_${folder} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
   # The other folders wait for the device or the user, and compile in half the time at -O1.
   if(folder IN_LIST number_crunching)
     target_compile_options(cldyno_${folder} PRIVATE -fno-trapping-math)
@@ -39,6 +40,13 @@ target_link_options(cldyno_core INTERFACE "LINKER:--export-dynamic-symbol=cldyno
 
 add_executable(cldyno)
 target_link_libraries(cldyno PRIVATE cldyno_cli cldyno_core)
+
+# The program writes its man page and its completion from the definition of its commands.
+set(generated ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(TARGET cldyno POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+                   COMMAND cldyno --man-page > ${generated}/cldyno.1
+                   COMMAND cldyno --bash-completion > ${generated}/cldyno)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)

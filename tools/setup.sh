@@ -3,14 +3,16 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# The last two are not for the build, but for `analyze` and `compile`.
 build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
-  libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev doctest-dev)
+  libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev doctest-dev
+  clang-15 binutils)
 # shellcheck disable=SC2034
-test_packages=(procps binutils)
-# For `analyze`, `compile` without a device, `check`, `tune` under mpirun, and testing pages.
+test_packages=(procps)
+# For SPIR-V, `check`, `tune` under mpirun, and testing the pages.
 # Tests that need a missing one say so.
 # shellcheck disable=SC2034
-optional_packages=(clang-15 llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin chromium fonts-dejavu-core)
+optional_packages=(llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin man-db chromium fonts-dejavu-core)
 
 # Installs those of the named packages that are missing.
 install_packages() {

@@ -138,7 +138,8 @@ std::vector<Finding> advise(const Result& result, const Peaks& peaks) {
   if (evidence.floor_seconds >= at_the_limit * evidence.seconds) {
     findings.push_back(limit_finding(evidence));
   } else {
-    advise_on_memory(evidence, findings);
+    advise_on_accesses(evidence, findings);
+    advise_on_traffic(evidence, findings);
     advise_on_execution(evidence, findings);
     // Ranked before they are capped, so that of several that reach the floor the largest leads.
     rank_findings(findings);

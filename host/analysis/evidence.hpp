@@ -38,7 +38,8 @@ struct Evidence {
 
 using Findings = std::vector<Finding>;
 
-void advise_on_memory(const Evidence& evidence, Findings& findings);
+void advise_on_accesses(const Evidence& evidence, Findings& findings);
+void advise_on_traffic(const Evidence& evidence, Findings& findings);
 void advise_on_caches(const Evidence& evidence, Findings& findings);
 void advise_on_execution(const Evidence& evidence, Findings& findings);
 

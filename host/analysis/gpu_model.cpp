@@ -20,8 +20,6 @@ std::optional<std::uint64_t> thinned(std::uint64_t request, std::uint64_t thinni
   return stretch * block_sectors * 2 + request % (block_sectors * 2);
 }
 
-void add_flow(Flow& sum, Flow part) { sum = {sum.read + part.read, sum.written + part.written}; }
-
 }  // namespace
 
 GpuModel::GpuModel(const TraceSetup& setup, std::size_t threads)
@@ -82,8 +80,8 @@ Pass GpuModel::run(const Subject& subject, std::int64_t groups, const RunGroup& 
     l2_.serve(to_dram);
     add_requests(to_dram, dram_bytes, meter.flows[2]);
     for (Unit& unit : units) {
-      add_flow(meter.flows[0], std::exchange(unit.asked, {}));
-      add_flow(meter.flows[1], std::exchange(unit.passed_on, {}));
+      meter.flows[0].add(std::exchange(unit.asked, {}));
+      meter.flows[1].add(std::exchange(unit.passed_on, {}));
       done += std::exchange(unit.groups, 0);
     }
   } while (meter.tick(simulated_bytes) && done < groups);

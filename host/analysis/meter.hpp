@@ -29,8 +29,8 @@ class Meter {
     const bool late = simulated_bytes < all_bytes && early_bytes_ < 0.9 * simulated_bytes;
     const double scale = all_bytes / (simulated_bytes - (late ? early_bytes_ : 0));
     for (std::size_t i = 0; i < flows.size(); ++i) {
-      sums[i].read += (flows[i].read - (late ? early_[i].read : 0)) * scale;
-      sums[i].written += (flows[i].written - (late ? early_[i].written : 0)) * scale;
+      sums[i].add(flows[i], scale);
+      if (late) sums[i].add(early_[i], -scale);
     }
   }
 

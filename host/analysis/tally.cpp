@@ -46,10 +46,7 @@ std::vector<Flow> Tally::use() {
 void Tally::merge(Tally& other) {
   use_ = use();
   const auto more = other.use();
-  for (std::size_t i = 0; i < use_.size(); ++i) {
-    use_[i].read += more[i].read;
-    use_[i].written += more[i].written;
-  }
+  for (std::size_t i = 0; i < use_.size(); ++i) use_[i].add(more[i]);
   for (std::size_t i = 0; i < counts_.size(); ++i) {
     Count& count = counts_[i];
     const Count& added = other.counts_[i];

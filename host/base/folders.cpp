@@ -3,9 +3,10 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
-#include <atomic>
+
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -28,34 +29,36 @@ Descriptor open_folder(const std::filesystem::path& path) {
   return Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-// A living program holds a lock on its folder, from before it puts anything there.
+// A living program holds a lock on each of its folders.
 void remove_abandoned(const std::filesystem::path& parent) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
     if (!entry.path().filename().string().starts_with(temporary_prefix)) continue;
-    if (std::filesystem::is_empty(entry.path(), ignored)) continue;
+
     const Descriptor folder = open_folder(entry.path());
     if (folder && ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
       std::filesystem::remove_all(entry.path(), ignored);
   }
 }
 
-// Holds all of this program's temporary folders.
+}  // namespace
+
+// Holds all of this program's temporary folders, and lasts only while there are any.
 struct TemporaryRoot {
   TemporaryRoot() {
     const char* chosen = std::getenv("TMPDIR");
     const auto parent =
         std::filesystem::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
     remove_abandoned(parent);
-    path = (parent / temporary_prefix).string() + "XXXXXX";
-    if (::mkdtemp(path.data()) == nullptr) {
-      fail(Exit::environment,
-           "cannot make a folder in {}: {}; set TMPDIR to one that you can write", parent.string(),
-           std::strerror(errno));
+    // Until it is locked, another program may take it for abandoned.
+    for (std::error_code ignored; !lock || !std::filesystem::exists(path, ignored);) {
+      path = (parent / temporary_prefix).string() + "XXXXXX";
+      if (::mkdtemp(path.data()) == nullptr) refuse(parent);
+      remove_folder_on_interrupt(path);
+      lock = open_folder(path);
+      if (!lock && errno != ENOENT) refuse(parent);
+      ::flock(lock.get(), LOCK_EX);
     }
-    remove_folder_on_interrupt(path);
-    lock = open_folder(path);
-    ::flock(lock.get(), LOCK_EX);
   }
   TemporaryRoot(const TemporaryRoot&) = delete;
   TemporaryRoot& operator=(const TemporaryRoot&) = delete;
@@ -64,20 +67,36 @@ struct TemporaryRoot {
     std::filesystem::remove_all(path, ignored);
   }
 
+  [[noreturn]] static void refuse(const std::filesystem::path& parent) {
+    fail(Exit::environment, "cannot make a folder in {}: {}; set TMPDIR to one that you can write",
+         parent.string(), std::strerror(errno));
+  }
+
   std::string path;
   Descriptor lock;
-  std::atomic<int> made = 0;
+  int made = 0;
 };
-
-}  // namespace
 
 std::filesystem::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 
 std::filesystem::path state_folder() { return xdg_folder("XDG_STATE_HOME", ".local/state"); }
 
+bool has_room(std::filesystem::path folder, std::uintmax_t bytes) {
+  std::error_code error;
+  while (folder.has_relative_path() && !std::filesystem::exists(folder, error))
+    folder = folder.parent_path();
+  return std::filesystem::is_directory(folder, error) &&
+         ::access(folder.c_str(), W_OK | X_OK) == 0 &&
+         std::filesystem::space(folder, error).available >= bytes;
+}
+
 TemporaryFolder::TemporaryFolder() {
-  static TemporaryRoot root;
-  path_ = std::filesystem::path(root.path) / std::to_string(++root.made);
+  static std::mutex mutex;
+  static std::weak_ptr<TemporaryRoot> shared;
+  const std::lock_guard alone(mutex);
+  root_ = shared.lock();
+  if (!root_) shared = root_ = std::make_shared<TemporaryRoot>();
+  path_ = std::filesystem::path(root_->path) / std::to_string(++root_->made);
   std::error_code error;
   if (std::filesystem::create_directories(path_, error)) return;
   fail(Exit::environment, "cannot make {}: {}; set TMPDIR to a folder that has room",

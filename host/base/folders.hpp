@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
 namespace cldyno {
 
@@ -9,6 +10,11 @@ namespace cldyno {
 // is no home.
 std::filesystem::path cache_folder();
 std::filesystem::path state_folder();
+
+// Whether so much could be written into the folder, after making it if need be.
+bool has_room(std::filesystem::path folder, std::uintmax_t bytes);
+
+struct TemporaryRoot;
 
 // An empty folder that goes with this object, or with the program if that is interrupted. What a
 // `kill -9` leaves behind, the next program removes.
@@ -22,6 +28,7 @@ class TemporaryFolder {
   [[nodiscard]] std::string path(const std::string& name = "") const { return path_ / name; }
 
  private:
+  std::shared_ptr<TemporaryRoot> root_;
   std::filesystem::path path_;
 };
 

@@ -9,11 +9,14 @@
 namespace cldyno {
 
 struct Invocation {
-  std::string command;  // empty if help or the version was asked for, and has been printed
+  std::string command;  // empty if help, the version or a generated file was asked for, and has
+                        // been printed
 
   Request request;
   std::string json_path, csv_path, html_path, trace_path, t4_path;
   std::vector<std::string> reports;  // to read
+  std::string folder;                // to copy to
+  bool names_only = false;
   bool fail_on_slowdown = false;
   double threshold_percent = 5;
   bool in_process = false;

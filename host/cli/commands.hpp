@@ -8,6 +8,7 @@ namespace cldyno {
 
 Exit devices_command(const Invocation& invocation);
 Exit list_command(const Invocation& invocation);
+Exit copy_command(const Invocation& invocation);
 // `run` is a `compare` of one row.
 Exit compare_command(const Invocation& invocation);
 Exit compile_command(Invocation invocation);

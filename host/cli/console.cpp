@@ -3,11 +3,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <fcntl.h>
 #include <cerrno>
 #include <cstring>
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "render/colour.hpp"
 
 namespace cldyno {
 namespace {
@@ -15,11 +17,31 @@ namespace {
 constexpr std::string_view erase_line = "\r\033[K";
 bool progress_shown = false;
 
+bool is_capable_terminal(int descriptor) {
+  const char* terminal = std::getenv("TERM");
+  return ::isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+bool wants_colour(int descriptor) {
+  const char* refused = std::getenv("NO_COLOR");
+  return (refused == nullptr || *refused == '\0') && is_capable_terminal(descriptor);
+}
+
+void print_labelled(const std::string& label, Colour colour, const std::string& text) {
+  print_aside((wants_colour(STDERR_FILENO) ? painted(label, colour) : label) + " " + text + "\n");
+}
+
 void clear_progress() {
   if (std::exchange(progress_shown, false)) write_all(STDERR_FILENO, erase_line);
 }
 
 }  // namespace
+
+void occupy_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
+}
 
 void print(std::string_view text) {
   clear_progress();
@@ -27,6 +49,10 @@ void print(std::string_view text) {
   if (write_all(STDOUT_FILENO, text) || errno == EPIPE) return;
   fail(Exit::environment, "cannot write to standard output: {}; redirect it elsewhere",
        std::strerror(errno));
+}
+
+void print_report(std::string_view text) {
+  wants_colour(STDOUT_FILENO) ? print(coloured(text)) : print(text);
 }
 
 void deliver(const std::string& path, std::string_view text) {
@@ -39,15 +65,14 @@ void print_aside(const std::string& text) {
   write_all(STDERR_FILENO, text);
 }
 
-void print_notice(const std::string& notice) { print_aside("note: " + notice + "\n"); }
+void print_notice(const std::string& notice) { print_labelled("note:", Colour::yellow, notice); }
 
-void print_error(const std::string& message) { print_aside("cldyno: " + message + "\n"); }
+void print_error(const std::string& message) { print_labelled("cldyno:", Colour::red, message); }
 
 void show_progress(const std::string& task, const Progress& progress) {
-  const char* terminal = std::getenv("TERM");
   winsize window{};
-  if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) return;
-  if (terminal != nullptr && std::string_view(terminal) == "dumb") return;
+  if (!is_capable_terminal(STDERR_FILENO) || ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
+    return;
   std::string line = fmt::format("{:.0f} s  {}: {}", now_seconds() - process_start_seconds(), task,
                                  progress.phase);
   if (progress.total > 1) line += fmt::format(", step {}/{}", progress.done, progress.total);

@@ -8,7 +8,12 @@
 
 namespace cldyno {
 
+// A standard stream that is closed would pass its number on to the next file opened.
+void occupy_standard_streams();
+
 void print(std::string_view text);
+// With colour, if it goes to a terminal and NO_COLOR is not set.
+void print_report(std::string_view text);
 // To a file, or to standard output for "-".
 void deliver(const std::string& path, std::string_view text);
 

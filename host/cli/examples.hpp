@@ -1,6 +1,11 @@
 // The ends of the help texts.
 #pragma once
 
+#include <array>
+#include <utility>
+
+#include "base/error.hpp"
+
 namespace cldyno {
 
 constexpr const char* main_examples = R"(Examples:
@@ -8,10 +13,18 @@ constexpr const char* main_examples = R"(Examples:
   cldyno run mine.cl n=1024 --global n       your own kernel, with no host code
   cldyno compare iso3dfd                     every rung, OpenMP beside OpenCL
   cldyno analyze iso3dfd --kernel 3_linear   what limits it, and what to try next
-  cldyno COMMAND --help                      a command's options and examples
+  cldyno COMMAND --help                      a command's options and examples)";
 
-Exit status: 0 success, 1 wrong result, 2 mistake in the command or a file, 3 build failed,
-4 crashed or timed out, 5 the device cannot run it, 6 environment, 7 slowdown, 130 interrupted.)";
+constexpr std::array<std::pair<Exit, const char*>, 9> exit_meanings{
+    {{Exit::success, "success"},
+     {Exit::wrong, "a wrong result, or a fault that check found"},
+     {Exit::usage, "a mistake in the command or a file"},
+     {Exit::build, "the kernel did not build"},
+     {Exit::crashed, "it crashed or timed out"},
+     {Exit::device, "no such device, or it cannot run the kernel"},
+     {Exit::environment, "the environment: a missing tool, a full disk"},
+     {Exit::slowdown, "report found a slowdown"},
+     {Exit::interrupted, "interrupted"}}};
 
 constexpr const char* run_examples = R"(Examples:
   cldyno run iso3dfd 256 256 256 100

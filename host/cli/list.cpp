@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "render/text.hpp"
 #include "spec/catalog.hpp"
@@ -8,6 +9,12 @@ namespace cldyno {
 
 Exit list_command(const Invocation& invocation) {
   check_distinct(invocation);
+  if (invocation.names_only) {
+    const std::string& target = invocation.request.target;
+    print(join(target.empty() ? builtin_workloads() : kernel_names(find_workload(target)), "\n") +
+          "\n");
+    return Exit::success;
+  }
   if (invocation.request.target.empty()) {
     std::vector<Workload> workloads;
     for (const std::string& name : builtin_workloads()) workloads.push_back(find_workload(name));

@@ -10,6 +10,7 @@ Exit dispatch(const Invocation& invocation) {
   if (invocation.command.empty()) return Exit::success;
   if (invocation.command == "devices") return devices_command(invocation);
   if (invocation.command == "list") return list_command(invocation);
+  if (invocation.command == "copy") return copy_command(invocation);
   if (invocation.command == "compile") return compile_command(invocation);
   if (invocation.command == "check") return check_command(invocation);
   if (invocation.command == "tune") return tune_command(invocation);
@@ -20,6 +21,7 @@ Exit dispatch(const Invocation& invocation) {
 }
 
 Exit run_program(int argc, char** argv) {
+  occupy_standard_streams();
   handle_interrupts();
   serve_if_worker(argc, argv);
   try {

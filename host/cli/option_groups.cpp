@@ -13,6 +13,10 @@ CLI::Validator above_zero() {
           ""};
 }
 
+CLI::Validator offering(const std::string& words) {
+  return {[](const std::string&) { return std::string(); }, "{" + words + "}"};
+}
+
 void add_target(CLI::App& command, Request& request, bool sweeps) {
   command
       .add_option("TARGET", request.target,
@@ -82,11 +86,16 @@ void add_moving_options(CLI::App& command, Request& request) {
   Options moving(command, "Sub-devices, buffers and queues");
   moving.value("--threads", "N", request.threads,
                "OpenMP threads, or compute units of a sub-device");
-  moving.value("--partition", "MODE", request.partition,
-               "Make the sub-device equally (default), by counts, or by numa");
-  moving.value("--buffers", "MODE", request.buffers,
-               "Time the transfers too, with copied or mapped buffers");
-  moving.value("--queue", "MODE", request.queue, "Time them on an in-order or out-of-order queue");
+  moving
+      .value("--partition", "MODE", request.partition,
+             "Make the sub-device equally (default), by counts, or by numa")
+      ->check(offering("equally,counts,numa"));
+  moving
+      .value("--buffers", "MODE", request.buffers,
+             "Time the transfers too, with copied or mapped buffers")
+      ->check(offering("copied,mapped"));
+  moving.value("--queue", "MODE", request.queue, "Time them on an in-order or out-of-order queue")
+      ->check(offering("in-order,out-of-order"));
   moving.value("--chunks", "N", request.chunks, "Independent parts on an out-of-order queue (8)");
 }
 

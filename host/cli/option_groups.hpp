@@ -32,6 +32,8 @@ class Options {
 };
 
 CLI::Validator above_zero();
+// Checks nothing, since the option takes lists or other values too. Completion offers these words.
+CLI::Validator offering(const std::string& words);
 void add_target(CLI::App& command, Request& request, bool sweeps);
 void add_problem_options(CLI::App& command, Request& request, const std::string& repeatable);
 void add_build_options(CLI::App& command, Request& request, const std::string& repeatable);

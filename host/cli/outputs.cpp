@@ -21,8 +21,7 @@ void print_failures(const Report& report, bool single) {
     for (const Result& result : *results) {
       if (succeeded(result.status) || (result.inspection && result.status == Status::wrong))
         continue;
-      const std::string row =
-          trimmed(result.kernel + " " + result.label) + " on " + result.device.name;
+      const std::string row = result.name() + " on " + result.device.name;
       print_error((single && results == &report.results ? "" : row + ": ") + result.message);
     }
   }
@@ -69,19 +68,35 @@ void Outputs::stamp(Report& report) const {
 void Outputs::save(Report report) const {
   stamp(report);
   for (const auto& [path, render] : destinations_) {
-    if (report.complete || invocation_.command == "report" || (path != "-" && !is_stream(path)))
-      deliver(path, render(report));
+    try {
+      if (path != "-" && !is_stream(path)) write_file(path, render(report));
+    } catch (const Error&) {
+      // The run goes on. If the whole report cannot be written either, finish() says why.
+    }
   }
 }
 
 void Outputs::finish(Report report) const {
   stamp(report);
-  if (std::ranges::count(destinations_, "-", &Destination::path) == 0) print(render_text(report));
+  // An output that cannot be written must not cost the others.
+  std::vector<Error> errors;
+  const auto attempt = [&](const auto& write) {
+    try {
+      write();
+    } catch (const Error& error) {
+      errors.push_back(error);
+    }
+  };
+  if (std::ranges::count(destinations_, "-", &Destination::path) == 0)
+    attempt([&] { print_report(render_text(report)); });
   // A search's own text sums its failures up.
   if (report.searches.empty())
     print_failures(report, report.results.size() == 1 && invocation_.request.narrow);
   if (!report.searches.empty() && !report.searches.front().winner) print_error(no_winner(report));
-  save(report);
+  for (const Destination& to : destinations_) attempt([&] { deliver(to.path, to.render(report)); });
+  if (errors.empty()) return;
+  for (std::size_t i = 0; i + 1 < errors.size(); ++i) print_error(errors[i].what());
+  throw Error(errors.back());
 }
 
 void show_text(const Invocation& invocation, const std::string& text) {

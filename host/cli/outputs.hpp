@@ -15,7 +15,7 @@ class Outputs {
   explicit Outputs(const Invocation& invocation);
 
   [[nodiscard]] bool any_file() const { return !destinations_.empty(); }
-  // To the files alone. An incomplete report goes only to those that can be written again.
+  // An incomplete report, to the files that can be written again.
   void save(Report report) const;
   // The text, then why rows failed, then the files.
   void finish(Report report) const;

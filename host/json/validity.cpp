@@ -12,6 +12,12 @@ void insist(bool holds, std::string_view what) {
     fail(Exit::usage, "it is no whole report of cldyno's, since {}; write one with --json", what);
 }
 
+void check_launch(const Launch& launch) {
+  const auto positive = [](std::int64_t size) { return size > 0; };
+  insist(launch.piece.size() <= launch.global.size() && std::ranges::all_of(launch.piece, positive),
+         "a launch has impossible pieces");
+}
+
 void check_device(const Device& device) {
   insist(device.is_opencl() || !device.features.empty(), "a device has no features");
   for (const Cache& cache : device.caches) insist(cache.instances > 0, "a cache has no instances");
@@ -29,6 +35,7 @@ void check_report(const Report& report) {
   for (const auto* results : {&report.results, &report.limits}) {
     for (const Result& result : *results) {
       check_device(result.device);
+      std::ranges::for_each(result.launches, check_launch);
       insist(result.status != Status::ok || !result.verdicts.empty(),
              "a row is ok with no verification");
       if (result.analysis) {

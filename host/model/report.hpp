@@ -44,6 +44,8 @@ struct Measurement {
 };
 
 struct Result {
+  [[nodiscard]] std::string name() const { return label.empty() ? kernel : kernel + " " + label; }
+
   std::string id, workload, kernel, unit;
   std::vector<std::string> entries;
   Route route = Route::source;

@@ -68,6 +68,11 @@ struct Operations {
 // Bytes between a level and the one nearer the cores.
 struct Flow {
   double read = 0, written = 0;
+
+  void add(const Flow& other, double times = 1) {
+    read += other.read * times;
+    written += other.written * times;
+  }
 };
 
 struct SourceText {

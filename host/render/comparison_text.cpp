@@ -41,8 +41,7 @@ std::string starts_text(const Report& report) {
     if (measured.break_even_cold && measured.break_even_warm)
       lost = fmt::format("{:.0f} launches cold, {:.0f} cached", *measured.break_even_cold,
                          *measured.break_even_warm);
-    table.push_back({"  " + trimmed(result.kernel + " " + result.label),
-                     format_seconds(measured.first_result_seconds),
+    table.push_back({"  " + result.name(), format_seconds(measured.first_result_seconds),
                      format_seconds(*measured.warm_first_result_seconds),
                      format_seconds(measured.step_seconds), lost});
   }

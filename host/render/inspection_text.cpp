@@ -43,7 +43,7 @@ std::string render_inspection(const Report& report) {
   std::string text = problem_text(report.results) + "\n";
   bool partial = false;
   for (const Result& result : report.results) {
-    const std::string name = trimmed(result.kernel + " " + result.label);
+    const std::string name = result.name();
     if (!result.inspection) {
       text += fmt::format("{}: {}\n", name, name_of(result.status));
       continue;

@@ -64,8 +64,7 @@ std::string problem_text(const std::vector<Result>& results) {
 }
 
 std::string row_text(const Result& result) {
-  return trimmed(result.kernel + " " + result.label) +
-         (result.origin.empty() ? "" : " (" + result.origin + ")");
+  return result.name() + (result.origin.empty() ? "" : " (" + result.origin + ")");
 }
 
 std::string limit_text(const Measurement& measured) {

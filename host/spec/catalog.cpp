@@ -57,13 +57,13 @@ Workload workload_for(const Kernel& kernel) {
          {kernel.workload, kernel.workload + ".toml", std::string("workload.toml")}) {
       if (!name.ends_with(".toml") || !fs::exists(folder / name)) continue;
       Workload beside = load_workload(folder / name);
-      if (name != "workload.toml" || beside.name == kernel.workload) return beside;
+      if (name == kernel.workload || name != "workload.toml" || beside.name == kernel.workload)
+        return beside;
     }
     if (contains(builtin_workloads(), kernel.workload)) return find_workload(kernel.workload);
     fail(Exit::usage,
          "{0} was written for the workload '{1}', which is neither built in nor beside it; name "
-         "its file, "
-         "as in {1}.toml --kernel {0}",
+         "its file, as in {1}.toml --kernel {0}",
          kernel.path, kernel.workload);
   }
   Workload workload;
@@ -76,11 +76,13 @@ Workload workload_for(const Kernel& kernel) {
 Workload find_workload(const std::string& target) {
   if (is_kernel_file(target))
     fail(Exit::usage, "{} is no workload; name a built-in one, or a .toml file", target);
-  if (is_path(target)) {
+  const auto known = is_path(target) ? std::vector<std::string>() : builtin_workloads();
+  std::error_code missing;
+  if (is_path(target) ||
+      (!contains(known, target) && fs::exists(fs::path(target) / "workload.toml", missing))) {
     return load_workload(fs::is_directory(target) ? (fs::path(target) / "workload.toml").string()
                                                   : target);
   }
-  const auto known = builtin_workloads();
   if (!contains(known, target)) {
     fail(Exit::usage, "there is no workload '{}'{}", target, suggestion(target, known));
   }

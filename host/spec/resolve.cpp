@@ -3,6 +3,7 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "formats/array_file.hpp"
+#include "model/identity.hpp"
 #include "spec/arguments.hpp"
 #include "spec/checks.hpp"
 #include "spec/chunks.hpp"
@@ -18,21 +19,6 @@
 
 namespace cldyno {
 namespace {
-
-// Names and values alone: nothing that depends on the driver's version or on a file's place.
-std::string identify(const Result& result) {
-  std::string text = fmt::format(
-      "{}\n{}\n{}\n{} {} {}\n{}\n{} {}\n{} {}\n", result.workload, result.kernel,
-      join(result.entries), name_of(result.device.type), result.device.name, result.device.platform,
-      result.build_options, result.threads, result.flush_denormals, result.preset, result.steps);
-  if (result.route != Route::source) text += name_of(result.route) + "\n";
-  if (result.device.twin != 0) text += fmt::format("twin {}\n", result.device.twin);
-  for (const auto& [name, value] : result.variables) text += name + "=" + value.text() + "\n";
-  for (const auto* values : {&result.inputs, &result.params, &result.flags}) {
-    for (const auto& [name, value] : *values) text += fmt::format("{}:{}\n", name, value);
-  }
-  return hash_text(text);
-}
 
 std::string texts_of(const std::vector<Formula>& formulas) {
   std::vector<std::string> texts(formulas.size());
@@ -102,6 +88,15 @@ void describe_launches(Draft& draft) {
   result.local = main->local;
 }
 
+// A header names its workload, or that workload's file.
+bool is_foreign(const Kernel& kernel, const Workload& workload) {
+  const auto named = std::filesystem::path(kernel.path).parent_path() / kernel.workload;
+  std::error_code missing;
+  return !kernel.workload.empty() && kernel.workload != workload.name &&
+         !contains(workload.kernel_paths, kernel.path) &&
+         !std::filesystem::equivalent(named, workload.path, missing);
+}
+
 // The id must be right also for a row that fails half way.
 template <class Work>
 void identified(Draft& draft, const Work& work) {
@@ -130,11 +125,9 @@ void resolve_program(const Workload& workload, const Setup& setup, Draft& draft)
     plan.draws = setup.draws;
     plan.each_command = setup.each_command;
     draft.launch = merge(merge(workload.launch, setup.kernel.launch), setup.flags);
-    const std::string& meant_for = setup.kernel.workload;
-    if (!meant_for.empty() && meant_for != workload.name &&
-        !contains(workload.kernel_paths, setup.kernel.path)) {
+    if (is_foreign(setup.kernel, workload)) {
       draft.notices.push_back(fmt::format("{} was written for the workload {}, not {}",
-                                          setup.kernel.path, meant_for, workload.name));
+                                          setup.kernel.path, setup.kernel.workload, workload.name));
     }
     define_parameters(setup, draft);
     resolve_problem(workload, setup, draft);

@@ -12,10 +12,6 @@
 namespace cldyno {
 namespace {
 
-std::string row_name(const Row& row) {
-  return trimmed(row.draft.result.kernel + " " + row.draft.result.label);
-}
-
 // Of the kernel under test's first launch in a step.
 std::optional<CodeSummary> summarise_code(Study& study, const Row& row) {
   const auto& launches = row.draft.plan.launches;
@@ -33,8 +29,8 @@ std::optional<CodeSummary> summarise_code(Study& study, const Row& row) {
     });
     return summary;
   } catch (const Error& error) {
-    study.note({fmt::format("vector width and spills of {} are not known: {}", row_name(row),
-                            error.what())});
+    study.note({fmt::format("vector width and spills of {} are not known: {}",
+                            row.draft.result.name(), error.what())});
     return std::nullopt;
   }
 }
@@ -57,7 +53,7 @@ std::optional<Trace> simulate_row(Study& study, const Row& row, const TraceSetup
   }
   if (!outcome.trace)
     study.note({fmt::format("{} is not simulated, so only declared figures are shown: {}",
-                            row_name(row), outcome.message)});
+                            row.draft.result.name(), outcome.message)});
   return outcome.trace;
 }
 

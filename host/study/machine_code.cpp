@@ -6,11 +6,9 @@ namespace cldyno {
 
 Binary take_binary(Study& study, const Row& row, const std::vector<Launch>& launches,
                    bool verbose) {
-  Job job{Job::Kind::compile, plan_of(row)};
-  job.plan.launches = launches;
   // A binary from the build cache may lack the code for this work-group size.
-  if (row.draft.result.route == Route::source)
-    job.plan.programs.front() = row.draft.plan.programs.front();
+  Job job{Job::Kind::compile, uncached_plan_of(row)};
+  job.plan.launches = launches;
   const TemporaryFolder cache;
   if (verbose && row.setup.device.is_nvidia()) {
     // Its log tells the registers, unless the driver's cache makes compiling needless.

@@ -40,9 +40,8 @@ Roofline simulated_roofline(const Trace& trace, const TraceSetup& machine) {
 void warn_above_roof(const Result& result, const Roofline& roofline, Report& report) {
   if (roofline.above_roof.empty() || !result.analysis) return;
   report.notices.push_back(
-      fmt::format("{} is above the roof of {}, at {:.0f}% of it; {}",
-                  trimmed(result.kernel + " " + result.label), join(roofline.above_roof),
-                  100 / roofline.headroom.value_or(1),
+      fmt::format("{} is above the roof of {}, at {:.0f}% of it; {}", result.name(),
+                  join(roofline.above_roof), 100 / roofline.headroom.value_or(1),
                   result.analysis->own_caches
                       ? "the ceilings may be from a slower moment, so run `cldyno peaks` again; or "
                         "the device moves less than the model says"
@@ -76,9 +75,16 @@ std::optional<double> bytes_a_launch(const Result& result, const Span& span) {
   if (!result.measurement || (std::ranges::none_of(result.launches, is_it) &&
                               (span.name != "commands" || result.placement.round_trip)))
     return std::nullopt;
-  const auto launches = std::ranges::count_if(result.launches, in_step);
-  // Nothing tells how a step's bytes divide among its launches.
-  if (launches > 1 && span.name != "commands") return std::nullopt;
+  std::int64_t launches = 0;
+  bool alike = std::ranges::count_if(result.launches, in_step) == 1;
+  for (const Launch& launch : result.launches) {
+    launches += in_step(launch) ? count_of(piece_counts(launch)) : 0;
+    alike = alike &&
+            (launch.piece.empty() || count_of(piece_counts(launch)) == 1 ||
+             count_of(piece_counts(launch)) * count_of(launch.piece) == count_of(launch.global));
+  }
+  // Nothing tells how a step's bytes divide among launches that differ.
+  if (!alike && span.name != "commands") return std::nullopt;
   double bytes =
       result.measurement->rates.bytes_per_second.value_or(0) * result.measurement->step_seconds;
   if (bytes == 0 && result.analysis && result.analysis->trace)

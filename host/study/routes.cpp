@@ -28,10 +28,9 @@ void start_twice(Study& study, Row& row) {
   const TemporaryFolder cache;
   for (auto* starts : {&row.cold_starts, &row.warm_starts}) {
     if (!row.alive()) return;
-    Job job{Job::Kind::start, plan_of(row)};
+    Job job{Job::Kind::start, uncached_plan_of(row)};
     job.driver_cache = cache.path();
-    if (row.draft.result.route == Route::source)
-      job.plan.programs.front() = row.draft.plan.programs.front();
+
     const Outcome outcome = study.attempt(row, job, "timing starts");
     if (!succeeded(outcome.status)) end_row(row, outcome.status, outcome.message);
     const auto& file = row.setup.kernel.precompiled;

@@ -101,6 +101,13 @@ Plan plan_of(const Row& row) {
   return plan;
 }
 
+Plan uncached_plan_of(const Row& row) {
+  Plan plan = plan_of(row);
+  if (row.draft.result.route == Route::source)
+    plan.programs.front() = row.draft.plan.programs.front();
+  return plan;
+}
+
 void end_row(Row& row, Status status, const std::string& message) {
   row.draft.result.status = status;
   row.draft.result.exit = exit_of(status);

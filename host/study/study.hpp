@@ -60,6 +60,8 @@ class Study {
 
 // With the code that the row has been given.
 Plan plan_of(const Row& row);
+// With the kernel under test from its source, even if the build cache has it.
+Plan uncached_plan_of(const Row& row);
 
 void end_row(Row& row, Status status, const std::string& message);
 // For a command of one row.

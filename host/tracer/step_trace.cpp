@@ -40,14 +40,8 @@ void StepTrace::add_access(LineAccess access) {
 
 void StepTrace::add(const Subject& subject, const Pass& pass) {
   trace.flows.resize(pass.flows.size());
-  for (std::size_t i = 0; i < pass.flows.size(); ++i) {
-    trace.flows[i].read += pass.flows[i].read;
-    trace.flows[i].written += pass.flows[i].written;
-  }
-  for (std::size_t i = 0; i < pass.use.size(); ++i) {
-    use_[subject.buffers[i].name].read += pass.use[i].read;
-    use_[subject.buffers[i].name].written += pass.use[i].written;
-  }
+  for (std::size_t i = 0; i < pass.flows.size(); ++i) trace.flows[i].add(pass.flows[i]);
+  for (std::size_t i = 0; i < pass.use.size(); ++i) use_[subject.buffers[i].name].add(pass.use[i]);
   double bytes = 1;
   for (const LineAccess& access : pass.accesses) {
     add_access(access);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/child_process.hpp"
+#include "base/folders.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "worker/protocol.hpp"
@@ -10,12 +11,22 @@
 namespace cldyno {
 namespace {
 
+// PoCL offers no device, or builds nothing, unless it can write its cache.
+std::string pocl_cache() {
+  // A build changes the current folder.
+  const char* chosen = std::getenv("POCL_CACHE_DIR");
+  if (chosen != nullptr && *chosen != '\0') return std::filesystem::absolute(chosen);
+  if (cache_folder().empty() || has_room(cache_folder().parent_path() / "pocl/kcache", 32 << 20))
+    return {};
+  static const TemporaryFolder stand_in;
+  return stand_in.path();
+}
+
 std::map<std::string, std::string> cache_variables(const std::string& folder) {
   if (folder.empty()) {
-    // A build changes the current folder.
-    const char* chosen = std::getenv("POCL_CACHE_DIR");
-    if (chosen == nullptr || *chosen == '\0') return {};
-    return {{"POCL_CACHE_DIR", std::filesystem::absolute(chosen)}};
+    const std::string own = pocl_cache();
+    if (own.empty()) return {};
+    return {{"POCL_CACHE_DIR", own}};
   }
   std::map<std::string, std::string> variables{{"POCL_KERNEL_CACHE", "1"},
                                                {"CUDA_CACHE_DISABLE", "0"}};

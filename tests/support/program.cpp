@@ -24,13 +24,12 @@ __kernel void stencil(int stride_z, __global const float* vel, __global const fl
 }
 )";
 
-// tools/test collects these lines from the log.
+}  // namespace
+
 bool unless_skipped(bool present, const std::string& what) {
   if (!present) fmt::print("Skipped what needs {}\n", what);
   return present;
 }
-
-}  // namespace
 
 Ran Shell::script(const std::string& text) const {
   const Scratch streams;

@@ -14,6 +14,9 @@ struct Ran {
   std::string out, err;
 };
 
+// Returns `present`, and says if the test skips something. tools/test collects these lines.
+bool unless_skipped(bool present, const std::string& what);
+
 class Shell : public Scratch {
  public:
   // `cldyno` in the script is the program under test.

@@ -1,0 +1,75 @@
+// What a release has stored must open, whole, in every later one.
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "json/json.hpp"
+#include "model/identity.hpp"
+#include "spec/kernel_file.hpp"
+#include "spec/workload_file.hpp"
+#include "study/tuned_store.hpp"
+#include "support/program.hpp"
+
+namespace cldyno {
+namespace {
+
+const std::string fixtures = SOURCE_FOLDER "/tests/fixtures/format_1/";
+
+// Later versions may add fields.
+void check_keeps(const Json& old, const Json& now) {
+  const Json kept = now.flatten();
+  const Json fields = old.flatten();
+  for (const auto& [key, value] : fields.items()) {
+    if (!value.is_null()) CHECK_MESSAGE((kept.contains(key) && kept[key] == value), key);
+  }
+}
+
+TEST_CASE("a stored result is shown, and written again with every field") {
+  const Shell shell;
+  const std::string report = "report " + shell_word(fixtures + "result.json");
+  check_has(shell.run(report).out,
+            {"scale W=8", "ok: all 20 values agree with plain.cl", "13.4 Mitems/s"});
+  check_keeps(Json::parse(read_text(fixtures + "result.json")),
+              Json::parse(shell.run(report + " --json -").out));
+}
+
+TEST_CASE("a stored journal gives its trials") {
+  const auto lines = lines_of(read_text(fixtures + "journal.jsonl"));
+  REQUIRE(lines.size() == 2);
+  for (const std::string& line : lines) {
+    const Trial trial = parse_trial(line);
+    CHECK(trial.result.status == Status::ok);
+    check_keeps(Json::parse(line), Json::parse(json_line(trial)));
+  }
+}
+
+TEST_CASE("a stored winner is found, and a stored result keeps its id, on their device") {
+  const Result stored = load_report(fixtures + "result.json").results.at(0);
+  const Workload workload = load_workload(fixtures + "scale.toml");
+  Setup setup;
+  setup.kernel = load_kernel(fixtures + "scale.cl");
+  setup.device = stored.device;
+  ::setenv("XDG_STATE_HOME", (fixtures + "state").c_str(), 1);
+  std::vector<std::string> notices;
+  const auto winner = TunedStore(workload, setup).find(notices);
+  ::unsetenv("XDG_STATE_HOME");
+  CHECK(notices.empty());
+  CHECK(winner.verified);
+  CHECK(winner.params == std::map<std::string, std::string>{{"W", "8"}});
+  CHECK(identify(stored) == stored.id);
+}
+
+TEST_CASE("a stored workload file runs, from its source and from a stored precompiled file") {
+  const Shell shell;
+  const std::string run = "run " + shell_word(fixtures + "scale.toml") + " --device cpu ";
+  CHECK(shell.result(run + "--save out=out.npy")["status"] == "ok");
+  CHECK(shell.read_array("out.npy").back() == 19 * 1.5);
+
+  const auto code = load_kernel(fixtures + "scale.clb").precompiled;
+  CHECK(code->route == Route::spirv);
+  CHECK(code->defines.at("W") == "8");
+  CHECK(names_of(code->signature.at(0).parameters) == words_of("in out n by"));
+  if (shell.device_has("spirv"))
+    CHECK(shell.result(run + "--kernel " + shell_word(fixtures + "scale.clb"))["status"] == "ok");
+}
+
+}  // namespace
+}  // namespace cldyno
