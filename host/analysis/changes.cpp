@@ -17,7 +17,8 @@ bool same_problem(const Result& a, const Result& b) {
     return std::tie(row.device.name, row.device.type, row.label, row.variables, row.preset,
                     row.threads, row.cold_caches, row.placement.round_trip);
   };
-  return key(a) == key(b);
+  // A round trip is timed whole, and not by the step.
+return key(a) == key(b) && (!a.placement.round_trip || a.steps == b.steps);
 }
 
 std::optional<std::size_t> earlier_row(const Result& row, const Report& first,

@@ -13,7 +13,7 @@ struct Evidence {
   [[nodiscard]] double seconds_at(const std::string& level, double bytes) const;
   // The gain from saving that much of the step.
   [[nodiscard]] double gain_from(double saved_seconds) const;
-  // "12.0 B a point", or else a step.
+  // "12.0 bytes a point", or else a step.
   [[nodiscard]] std::string bytes_each(double bytes) const;
   // The width that a fair part of the floating-point instructions have, where that is known.
   [[nodiscard]] std::optional<std::int64_t> vector_bits() const;

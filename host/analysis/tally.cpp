@@ -44,7 +44,7 @@ std::vector<Flow> Tally::use() {
 }
 
 void Tally::merge(Tally& other) {
-  use_ = use();
+  for (Count& count : counts_) assign(count);
   const auto more = other.use();
   for (std::size_t i = 0; i < use_.size(); ++i) use_[i].add(more[i]);
   for (std::size_t i = 0; i < counts_.size(); ++i) {

@@ -94,12 +94,13 @@ std::string read_text(const fs::path& path) {
 
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
-  return fs::is_other(path, ignored);
+  // /dev/stdout may lead to a file that the shell has opened.
+return fs::is_other(path, ignored) || path.native().starts_with("/dev/std") || path.native().starts_with("/dev/fd/");
 }
 
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
   if (is_stream(path)) {
-    file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (!file_) refuse();
     return;
   }
@@ -130,7 +131,9 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   if (part_.empty()) return;
-  if (!named_) {
+  // A network file system tells of a full disk only now.
+if (named_ && ::fsync(file_.get()) != 0) refuse();
+if (!named_) {
     const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
     ::unlink(part_.c_str());
     if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, part_.c_str(), AT_SYMLINK_FOLLOW) != 0) refuse();
@@ -152,6 +155,12 @@ void write_file(const fs::path& path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+void store_file(const fs::path& path, std::string_view bytes) {
+  std::error_code ignored;  // writing then fails, with the cause
+  fs::create_directories(path.parent_path(), ignored);
+  write_file(path, bytes);
 }
 
 void check_writable(const fs::path& path) {

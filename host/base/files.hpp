@@ -62,6 +62,8 @@ class OutputFile {
 // A pipe or a device, which can be written once but not replaced.
 bool is_stream(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+// The same, after making its folder.
+void store_file(const std::filesystem::path& path, std::string_view bytes);
 // Throws now what writing the file would throw after a long run.
 void check_writable(const std::filesystem::path& path);
 

@@ -37,7 +37,7 @@ class Outputs {
 // For a command whose result is only text: prints it, and writes it for --html.
 void show_text(const Invocation& invocation, const std::string& text);
 
-// Throws if two outputs are one file, or if one would replace a kernel that the command reads.
+// Throws if two outputs are one file, or if one would replace a file that the command reads.
 void check_distinct(const Invocation& invocation);
 
 std::unique_ptr<Runner> make_runner(const Invocation& invocation);

@@ -162,4 +162,9 @@ Markup Plot::draw(const Markup& marks, const std::string& description) const {
              frame + marks);
 }
 
+std::string tick_text(double value) {
+  return value >= 1e4 ? fmt::format("{:g}k", value / 1e3) : fmt::format("{:g}", value);
+}
+std::string giga_tick_text(double value) { return tick_text(value / 1e9); }
+
 }  // namespace cldyno

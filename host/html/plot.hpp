@@ -46,4 +46,8 @@ class Plot {
   std::vector<std::pair<Point, double>> labels_;  // with their widths
 };
 
+// "0.1", "250"
+std::string tick_text(double value);
+std::string giga_tick_text(double value);
+
 }  // namespace cldyno

@@ -17,8 +17,4 @@ Markup bandwidth_of(const Report& report);
 Markup sources_of(const Report& report);
 Markup pictures_of(const Report& report);
 
-// "0.1", "250"
-std::string tick_text(double value);
-std::string giga_tick_text(double value);
-
 }  // namespace cldyno

@@ -123,11 +123,6 @@ Markup search_chart(const Report& report, const Search& search) {
 
 }  // namespace
 
-std::string tick_text(double value) {
-  return value >= 1e4 ? fmt::format("{:g}k", value / 1e3) : fmt::format("{:g}", value);
-}
-std::string giga_tick_text(double value) { return tick_text(value / 1e9); }
-
 Markup ladder_of(const Report& report) {
   double most = 0;
   for (const Result& result : report.results)

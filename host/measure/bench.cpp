@@ -18,14 +18,8 @@ double step_seconds(const Timing& timing, std::int64_t steps) {
 
 std::string launch_key(const Plan& plan) {
   std::string key;
-  for (const Launch& launch : plan.launches) {
-    const Program& program = plan.programs.at(launch.program);
-    key +=
-        fmt::format("{} {} {} {} {} {} {};", hash_text(translation_unit(program) + program.payload),
-                    program.options, program.function, launch.entry, crossed(launch.global),
-                    crossed(launch.local), crossed(launch.piece));
-  }
-  return key;
+  for (const Launch& launch : plan.launches) key += launch_text(plan, launch);
+return key;
 }
 
 }  // namespace

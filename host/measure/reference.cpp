@@ -47,17 +47,18 @@ Arrays load_expected(const Check& check) {
   return arrays;
 }
 
+std::string launch_text(const Plan& plan, const Launch& launch) {
+  const Program& program = plan.programs.at(launch.program);
+  return fmt::format("{} {} {} {} {} {} {} {};", hash_text(translation_unit(program) + program.payload), program.options, program.flush_denormals, program.function, launch.entry, crossed(launch.global), crossed(launch.local), crossed(launch.piece));
+}
+
 std::string reference_key(const Plan& plan) {
   std::string key = fmt::format("{} {} {} {}", plan.reference, plan.ulp != 0,
                                 fmt::join(plan.outputs, ","), fmt::join(plan.swap, ","));
   for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
   for (const Launch& launch : plan.reference_launches) {
-    const Program& program = plan.programs.at(launch.program);
-    key += fmt::format("\n{} {} {} {} {} {} {}",
-                       hash_text(translation_unit(program) + program.payload), program.options,
-                       program.flush_denormals, launch.entry, crossed(launch.global),
-                       crossed(launch.local), plan.steps);
-    for (const Argument& argument : launch.arguments) {
+    key += fmt::format("\n{} {}", launch_text(plan, launch), plan.steps);
+for (const Argument& argument : launch.arguments) {
       key += fmt::format(" {} {} {} {}", argument.name, fmt::join(argument.bytes, ","),
                          argument.local_bytes, argument.by_step);
     }

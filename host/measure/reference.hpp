@@ -14,6 +14,8 @@ Arrays run_kernel_reference(Stepper& stepper, const Plan& plan, const Check& che
 
 Arrays load_expected(const Check& check);
 
+// Tells launches apart by their code and their geometry.
+std::string launch_text(const Plan& plan, const Launch& launch);
 // Equal for two plans only if their checks expect the same.
 std::string reference_key(const Plan& plan);
 

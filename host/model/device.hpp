@@ -37,7 +37,9 @@ struct Device {
   std::vector<Cache> caches;          // smallest first
   std::vector<std::string> features;  // "double", "out-of-order", "partition-equally", ...
 
-  [[nodiscard]] bool is_pocl() const { return is_pocl_platform(platform); }
+  // What a limit of `threads` leaves, where 0 is none.
+[[nodiscard]] std::int64_t units_for(std::int64_t threads) const { return threads != 0 ? threads : compute_units; }
+[[nodiscard]] bool is_pocl() const { return is_pocl_platform(platform); }
   [[nodiscard]] bool is_nvidia() const { return vendor.starts_with("NVIDIA"); }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };

@@ -19,6 +19,11 @@ struct Rates {
 
 // What a row that ran to its end was measured to do.
 struct Measurement {
+  [[nodiscard]] std::optional<double> items_a_step() const {
+    if (!rates.items_per_second) return std::nullopt;
+    return *rates.items_per_second * step_seconds;
+  }
+
   std::int64_t steps_timed = 0;
   Timing seconds;  // medians over the samples
   double step_seconds = 0, first_result_seconds = 0;
@@ -134,6 +139,7 @@ struct Report {
   std::int64_t spans_left_out = 0;
   std::vector<Bin> bandwidth;
   std::vector<std::string> notices;
+std::vector<std::string> unsaved;  // why buffers could not be saved; not stored
 };
 
 }  // namespace cldyno

@@ -48,12 +48,7 @@ class OpenmpExecutor final : public Executor {
 
   void allocate(const Plan& plan) override {
     memory_.clear();
-    for (const Buffer& buffer : plan.buffers) {
-      if (!buffer.on_device) continue;
-      const Pages pages =
-          Pages::guarded(static_cast<std::size_t>(buffer.bytes()), memory_.size() + 1);
-      memory_[buffer.name] = pages;
-    }
+    memory_ = host_buffers(plan);
   }
 
   void write(const std::string& buffer, const Visitor& produce) override {
@@ -108,6 +103,14 @@ std::unique_ptr<Executor> make_openmp_executor(std::int64_t threads) {
   static const int all = std::min(omp_get_max_threads(), omp_get_thread_limit());
   return std::make_unique<OpenmpExecutor>(
       threads != 0 ? std::min(static_cast<int>(threads), omp_get_thread_limit()) : all);
+}
+
+std::map<std::string, Pages> host_buffers(const Plan& plan) {
+  std::map<std::string, Pages> all;
+  for (const Buffer& buffer : plan.buffers) {
+    if (buffer.on_device) all.emplace(buffer.name, Pages::guarded(static_cast<std::size_t>(buffer.bytes()), all.size() + 1));
+  }
+  return all;
 }
 
 }  // namespace cldyno

@@ -29,4 +29,7 @@ std::span<const Site> openmp_sites();
 // The text of a site's file.
 std::string openmp_source(const std::string& file);
 
+// Those that go to the device, laid out alike for running and for tracing.
+std::map<std::string, Pages> host_buffers(const Plan& plan);
+
 }  // namespace cldyno

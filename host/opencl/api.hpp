@@ -45,4 +45,22 @@ auto translated(std::string_view doing, const Work& work) {
   }
 }
 
+inline bool shares_host_memory(const cl::Device& device) {
+  cl_bool unified = CL_FALSE;
+  device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+  return unified != CL_FALSE;
+}
+
+// Runs a kernel whose one argument takes `count` answers.
+template <class T>
+std::vector<T> answers_of(const cl::CommandQueue& queue, cl::Kernel& kernel, std::size_t count, const cl::NDRange& global, const cl::NDRange& local) {
+  std::vector<T> answers(count);
+  const cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_WRITE_ONLY, count * sizeof(T));
+  kernel.setArg(0, buffer);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local);
+  queue.finish();
+  queue.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(T), answers.data());
+  return answers;
+}
+
 }  // namespace cldyno

@@ -19,14 +19,7 @@ Shape chosen_local(const cl::CommandQueue& queue, const Shape& global) {
       "  if (get_global_id(0) + get_global_id(1) + get_global_id(2) != 0) return;"
       "  for (int i = 0; i < 3; ++i) sizes[i] = get_local_size(i); }";
   cl::Kernel kernel(build_program(queue, teller), "tell");
-  Shape local(3);
-  const std::size_t bytes = local.size() * sizeof(std::int64_t);
-  const cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_WRITE_ONLY, bytes);
-  kernel.setArg(0, buffer);
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(global));
-  queue.finish();
-  queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, local.data());
-  return local;
+  return answers_of<std::int64_t>(queue, kernel, 3, range_of(global), cl::NullRange);
 }
 
 std::string pocl_variant(const cl::CommandQueue& queue, const Launch& launch) {

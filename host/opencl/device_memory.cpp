@@ -117,12 +117,11 @@ void DeviceMemory::write(const std::string& name, const Executor::Visitor& produ
 void DeviceMemory::keep(const std::string& name, const std::string& key) {
   const Allocation& block = blocks_.at(name);
   const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
-  cl_bool unified = CL_FALSE;
-  device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+  
   std::size_t used = block.bytes;
   for (const auto& [other, each] : blocks_) used += each.bytes;
   for (const auto& [other, copy] : copies_) used += copy.getInfo<CL_MEM_SIZE>();
-  if (block.with_guards() == nullptr || unified != CL_FALSE ||
+  if (block.with_guards() == nullptr || shares_host_memory(device) ||
       used > device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 3)
     return;
   try {

@@ -73,9 +73,8 @@ Device describe_device(const cl::Device& handle) {
   device.vector_width = handle.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
   device.memory_bytes = number(handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
   device.max_buffer_bytes = number(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
-  cl_bool unified = CL_FALSE;
-  handle.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
-  device.uses_host_memory = cpu || unified != CL_FALSE;
+  
+  device.uses_host_memory = cpu || shares_host_memory(handle);
   device.local_memory_bytes = number(handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
   device.constant_memory_bytes = number(handle.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>());
   device.max_work_group = number(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());

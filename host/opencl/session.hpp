@@ -30,7 +30,6 @@ class Session : public Executor {
     log_.each_command = plan.each_command;
     return log_;
   }
-  [[nodiscard]] const cl::Context& context() const { return context_; }
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
   [[nodiscard]] cl::CommandQueue another_queue() const {
     return {context_, device_, queue_.getInfo<CL_QUEUE_PROPERTIES>()};

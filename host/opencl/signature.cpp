@@ -69,14 +69,7 @@ void resolve_types(const cl::CommandQueue& queue, const Program& program, Signat
   } catch (const Error&) {
     return;  // a type without a size; binding it will say so
   }
-  std::vector<std::uint64_t> answers(probe.size());
-  const std::size_t bytes = answers.size() * sizeof(std::uint64_t);
-  const cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_WRITE_ONLY, bytes);
-  kernel.setArg(0, buffer);
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, answers.size(), 1);
-  queue.finish();
-  queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, answers.data());
-  probe.apply(answers, entries);
+  probe.apply(answers_of<std::uint64_t>(queue, kernel, probe.size(), probe.size(), 1), entries);
 }
 
 }  // namespace

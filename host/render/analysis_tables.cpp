@@ -8,8 +8,7 @@ namespace cldyno {
 namespace {
 
 std::optional<double> items_of(const Result& result) {
-  if (!result.measurement || !result.measurement->rates.items_per_second) return std::nullopt;
-  return *result.measurement->rates.items_per_second * result.measurement->step_seconds;
+  return result.measurement ? result.measurement->items_a_step() : std::nullopt;
 }
 
 std::string stride_text(const Stride& stride) {
@@ -38,8 +37,7 @@ void add_counts(const Result& result, const Analysis& analysis, const Trace& tra
   table.push_back(
       {"busy",
        fmt::format("{:.1f} of {}{} (simulated)", trace.busy_units,
-                   counted(static_cast<std::size_t>(analysis.machine.units),
-                           result.device.is_opencl() ? "compute unit" : "thread"),
+                   units_text(result.device, analysis.machine.units),
                    analysis.occupancy ? fmt::format(", holding {} of the items that they could",
                                                     percent_text(analysis.occupancy))
                                       : "")});
@@ -105,28 +103,6 @@ Table levels_table(const Result& result, const Roofline& roofline) {
                      format_rate(roofline.flops_per_second, "FLOP"),
                      rate_text(roofline.compute_ceiling, "FLOP"), share(roofline.compute_share),
                      name_of(roofline.flops_basis)});
-  }
-  return table;
-}
-
-Table changes_table(const Report& report) {
-  Table table{{"kernel", "device", "before", "after", "speed-up (99%)", "verdict"}};
-  const auto step = [](const Result& row) {
-    if (!row.measurement) return name_of(row.status);
-    return format_seconds(row.placement.round_trip ? row.measurement->seconds.round_trip
-                                                   : row.measurement->step_seconds);
-  };
-  for (const Change& change : report.changes) {
-    const Result& before = report.results[change.before];
-    const Result& after = report.results[change.after];
-    Measurement ratio;
-    ratio.speedup = change.speedup;
-    ratio.speedup_low = change.low;
-    ratio.speedup_high = change.high;
-    table.push_back(
-        {(before.kernel == after.kernel ? "" : before.kernel + " to ") + row_text(after),
-         name_of(after.device.type), step(before), step(after), speedup_text(ratio),
-         change.verdict + (before.params == after.params ? "" : ", with other parameters")});
   }
   return table;
 }

@@ -18,7 +18,7 @@ Table facts_table(const Result& result, const Analysis& analysis);
 std::string count_text(const Result& result, double count);
 // "load prev, 4 B"
 std::string access_text(const LineAccess& access);
-// "unit stride across items, stride 1152 in its loop, coalesced"
+// "unit stride across items, stride 1152 B in its loop, coalesced"
 std::string pattern_text(const LineAccess& access);
 std::string loop_text(const Loop& loop);
 std::string gain_text(const Finding& finding);

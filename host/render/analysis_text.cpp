@@ -1,4 +1,4 @@
-// The reports of `analyze`, of `peaks`, and of `report` on several files.
+// The reports of `analyze` and of `peaks`.
 #include <filesystem>
 #include <set>
 
@@ -89,31 +89,11 @@ std::string render_peaks(const Report& report) {
   std::string text;
   for (const Peaks& peaks : report.peaks)
     text += fmt::format("{}, {}\n", device_text(peaks.device),
-                        counted(static_cast<std::size_t>(peaks.threads),
-                                peaks.device.is_opencl() ? "compute unit" : "thread"));
+                        units_text(peaks.device, peaks.threads));
   return text + "\n" +
          render_table(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')) +
          "\nEach is the best that was measured. run, compare and analyze now hold their results "
          "against them.\n";
-}
-
-std::string render_changes(const Report& report) {
-  std::string text = problem_text(report.results) + "\n\n";
-  if (!report.changes.empty()) text += render_table(changes_table(report), "llrrll");
-  Table alone{{"with no match", "device", "result"}};
-  for (std::size_t i = 0; i < report.results.size(); ++i) {
-    if (std::ranges::any_of(report.changes, [i](const Change& change) {
-          return change.before == i || change.after == i;
-        }))
-      continue;
-    const Result& row = report.results[i];
-    alone.push_back({row_text(row), device_text(row.device),
-                     row.measurement ? speed_text(row, *row.measurement) : name_of(row.status)});
-  }
-  return alone.size() == 1
-             ? text
-             : text + (report.changes.empty() ? "" : "\n") + render_table(alone, "lll") +
-                   "Rows match if they have the same kernel, device, threads and values.\n";
 }
 
 }  // namespace cldyno

@@ -13,23 +13,23 @@ std::string bytes_text(std::int64_t bytes) { return format_bytes(static_cast<dou
 std::string device_details(const Device& device) {
   Table table{
       {"driver", fmt::format("{}, {}, {}", device.platform, device.driver, device.language)}};
-  const auto units = static_cast<std::size_t>(device.compute_units);
+  const std::string units = units_text(device, device.compute_units);
   std::string memory = bytes_text(device.memory_bytes);
   if (device.is_opencl()) {
     table.push_back(
-        {"compute", fmt::format("{}, work-groups of up to {}", counted(units, "compute unit"),
+        {"compute", fmt::format("{}, work-groups of up to {}", units,
                                 device.max_work_group)});
     memory += fmt::format(", {} in one buffer, {} local", bytes_text(device.max_buffer_bytes),
                           bytes_text(device.local_memory_bytes));
   } else {
-    table.push_back({"compute", counted(units, "thread")});
+    table.push_back({"compute", units});
   }
   table.push_back({"memory", memory});
   std::vector<std::string> caches(device.caches.size());
   std::ranges::transform(device.caches, caches.begin(), cache_text);
   if (!caches.empty()) table.push_back({"caches", join(caches)});
   table.push_back({"features", join(device.features)});
-  return render_table(table, "ll", "     ");
+  return render_list(table, "ll", "     ");
 }
 
 std::string kernels_text(const Workload& workload, const std::vector<Kernel>& kernels,
@@ -49,7 +49,7 @@ std::string kernels_text(const Workload& workload, const std::vector<Kernel>& ke
   }
   if (table.empty()) return {};
   return fmt::format("\n{} kernels\n{}", opencl ? "OpenCL" : "OpenMP",
-                     render_table(table, "ll", "  "));
+                     render_list(table, "ll", "  "));
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ std::string render_devices(const Inventory& inventory, std::int64_t default_inde
 std::string render_workloads(const std::vector<Workload>& workloads) {
   Table table;
   for (const Workload& workload : workloads) table.push_back({workload.name, workload.description});
-  return render_table(table, "ll") + "\n`cldyno list WORKLOAD` shows its kernels and variables.\n";
+  return render_list(table, "ll") + "\n`cldyno list WORKLOAD` shows its kernels and variables.\n";
 }
 
 std::string render_workload(const Workload& workload, const std::vector<Kernel>& kernels) {
@@ -87,8 +87,8 @@ std::string render_workload(const Workload& workload, const std::vector<Kernel>&
     buffers.push_back(
         {buffer.name, fmt::format("{}[{}]", buffer.type.name(), join(axes)), buffer.help});
   }
-  text += "\nVariables\n" + render_table(variables, "lll", "  ");
-  text += "\nBuffers\n" + render_table(buffers, "lll", "  ");
+  text += "\nVariables\n" + render_list(variables, "lll", "  ");
+  text += "\nBuffers\n" + render_list(buffers, "lll", "  ");
   if (!workload.presets.empty()) text += "\nPresets: " + join(keys_of(workload.presets)) + "\n";
   return text;
 }

@@ -63,6 +63,10 @@ std::string problem_text(const std::vector<Result>& results) {
   return first.preset.empty() ? text : text + ", preset " + first.preset;
 }
 
+std::string units_text(const Device& device, std::int64_t count) {
+ return counted(static_cast<std::size_t>(count), device.is_opencl() ? "compute unit" : "thread");
+}
+
 std::string row_text(const Result& result) {
   return result.name() + (result.origin.empty() ? "" : " (" + result.origin + ")");
 }
@@ -113,7 +117,7 @@ std::string phases_text(const Report& report) {
                      '#')});
   }
   return fmt::format("\nWhere {} went\n{}", format_seconds(report.wall_seconds),
-                     render_table(table, "lrrl", "  "));
+                     render_list(table, "lrrl", "  "));
 }
 
 }  // namespace cldyno

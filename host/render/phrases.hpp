@@ -35,4 +35,7 @@ std::vector<Phase> summed_phases(const Report& report);
 // The wall clock by phase, summed over the rows.
 std::string phases_text(const Report& report);
 
+// "2 compute units", "2 threads"
+std::string units_text(const Device& device, std::int64_t count);
+
 }  // namespace cldyno

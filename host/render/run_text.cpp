@@ -107,7 +107,7 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
 
 std::string render_run(const Report& report) {
   const Result& result = report.results.front();
-  const auto threads = static_cast<std::size_t>(result.threads);
+  
   Table table{
       {"problem", problem_text(report.results)},
       {"kernel", joined({result.kernel, values_text(result.params),
@@ -116,7 +116,7 @@ std::string render_run(const Report& report) {
                         " ")},
       {"device",
        joined({device_text(result.device),
-               counted(threads, result.device.is_opencl() ? "compute unit" : "thread")})}};
+               units_text(result.device, result.threads)})}};
   add_launches(result, table);
   add_status(result, table);
   if (!result.measurement) return render_table(table, "ll");

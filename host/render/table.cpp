@@ -10,15 +10,15 @@ std::size_t width_of(std::string_view text) {
       std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
 }
 
-}  // namespace
 
-std::string render_table(const Table& rows, std::string_view alignment, std::string_view indent) {
+
+std::string render_rows(const Table& rows, std::string_view alignment, std::string_view indent, bool headed) {
   std::vector<std::size_t> widths(alignment.size());
   std::vector<bool> used(alignment.size(), rows.size() == 1);
   for (const auto& row : rows) {
     for (std::size_t column = 0; row.size() > 1 && column < row.size(); ++column) {
       widths[column] = std::max(widths[column], width_of(row[column]));
-      if (&row != rows.data() && !row[column].empty()) used[column] = true;
+      if ((!headed || &row != rows.data()) && !row[column].empty()) used[column] = true;
     }
   }
   std::string text;
@@ -33,6 +33,16 @@ std::string render_table(const Table& rows, std::string_view alignment, std::str
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
+}
+
+}  // namespace
+
+std::string render_table(const Table& rows, std::string_view alignment, std::string_view indent) {
+  return render_rows(rows, alignment, indent, true);
+}
+
+std::string render_list(const Table& rows, std::string_view alignment, std::string_view indent) {
+  return render_rows(rows, alignment, indent, false);
 }
 
 }  // namespace cldyno

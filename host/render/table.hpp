@@ -13,5 +13,7 @@ using Table = std::vector<std::vector<std::string>>;
 // out. A row of one cell runs across the table.
 std::string render_table(const Table& rows, std::string_view alignment,
                          std::string_view indent = "");
+// The same without a heading.
+std::string render_list(const Table& rows, std::string_view alignment, std::string_view indent = "");
 
 }  // namespace cldyno

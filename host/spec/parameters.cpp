@@ -13,7 +13,7 @@ void define_device(const Setup& setup, Scope& scope) {
   const Device& device = setup.device;
   scope.set("device.gpu", device.type == DeviceType::gpu);
   scope.set("device.cpu", device.type == DeviceType::cpu || device.type == DeviceType::openmp);
-  scope.set("device.compute_units", setup.threads != 0 ? setup.threads : device.compute_units);
+  scope.set("device.compute_units", device.units_for(setup.threads));
   scope.set("device.max_work_group", device.max_work_group);
   scope.set("device.local_memory", device.local_memory_bytes);
 

@@ -7,7 +7,7 @@ namespace cldyno {
 Placement describe_placement(const Setup& setup, Result& result) {
   const Device& device = setup.device;
   Placement placement{device.index, device.is_opencl(), setup.threads, setup.partition};
-  result.threads = setup.threads != 0 ? setup.threads : device.compute_units;
+  result.threads = device.units_for(setup.threads);
   if (!device.is_opencl()) return placement;
 
   if (placement.partition == "numa")

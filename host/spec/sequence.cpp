@@ -35,20 +35,6 @@ void order_launches(const Workload& workload, Draft& draft) {
   }
 }
 
-const Entry& choose_entry(const Program& program, const Signature& entries,
-                          const std::string& name) {
-  if (entries.empty()) fail(Exit::build, "{} has no __kernel function; add one", program.path);
-  if (!program.function.empty() || (name.empty() && entries.size() == 1)) return entries.front();
-  if (const Entry* entry = find_named(entries, name)) return *entry;
-  if (name.empty()) {
-    fail(Exit::usage,
-         "{} has several kernels ({}); choose one with --entry, or repeat that for a sequence",
-         program.path, join(names_of(entries)));
-  }
-  fail(Exit::usage, "{} has no kernel function '{}'{}", program.path, name,
-       suggestion(name, names_of(entries)));
-}
-
 // A payload may not tell signs, nor what a pointer is really to.
 void check_agrees(const Parameter& given, const Parameter& known) {
   const ElementType type = element_type({given.type, "--arguments"});
@@ -116,6 +102,20 @@ void name_parameters(const Kernel& kernel, const Plan& plan, Entry& entry) {
 }
 
 }  // namespace
+
+const Entry& choose_entry(const Program& program, const Signature& entries,
+                          const std::string& name) {
+  if (entries.empty()) fail(Exit::build, "{} has no __kernel function; add one", program.path);
+  if (!program.function.empty() || (name.empty() && entries.size() == 1)) return entries.front();
+  if (const Entry* entry = find_named(entries, name)) return *entry;
+  if (name.empty()) {
+    fail(Exit::usage,
+         "{} has several kernels ({}); choose one with --entry, or repeat that for a sequence",
+         program.path, join(names_of(entries)));
+  }
+  fail(Exit::usage, "{} has no kernel function '{}'{}", program.path, name,
+       suggestion(name, names_of(entries)));
+}
 
 void plan_sequence(const Workload& workload, const Setup& setup, Draft& draft) {
   Plan& plan = draft.plan;

@@ -14,4 +14,7 @@ void plan_sequence(const Workload& workload, const Setup& setup, Draft& draft);
 std::vector<Entry> choose_entries(const Setup& setup, std::span<const Signature> signatures,
                                   Draft& draft);
 
+// The kernel function of that name, or with no name the only one.
+const Entry& choose_entry(const Program& program, const Signature& entries, const std::string& name);
+
 }  // namespace cldyno

@@ -98,6 +98,9 @@ Report run_analysis(const Request& request, Runner& runner, const Observer& obse
   const auto cache_sizes = parse_caches(request.simulated_caches);
   Study study(request, runner, observer);
   std::vector<Row> rows = prepare_rows(study);
+  for (const Row& row : rows) {  // a mistake in the sizes should show at once
+    if (Analysis trial; row.alive() && !row.is_limit) choose_machine(row, cache_sizes, trial);
+  }
   find_peaks(study, rows);
   measure_rows(study, rows);
   for (Row& row : rows) {

@@ -93,9 +93,7 @@ void BuildCache::store(const std::string& binary, const Signature& signature) co
   code.defines = program_.defines;
   Kernel kernel;
   kernel.precompiled = std::make_shared<Precompiled>(code);
-  std::error_code ignored;  // writing then fails, with the cause
-  std::filesystem::create_directories(path_.parent_path(), ignored);
-  write_file(path_, wrap_precompiled(kernel, path_));
+  store_file(path_, wrap_precompiled(kernel, path_));
   trim_cache(path_.parent_path(), limit_bytes_);
 }
 

@@ -195,9 +195,8 @@ void cache_programs(Study& study, const Row& row) {
     if (row.code[i].route != Route::source || !may_cache(study, row, i)) continue;
     const BuildCache cache(row.code[i], row.setup.device);
     if (!cache.usable() || cache.has_entry()) continue;
-    const Outcome outcome =
-        study.attempt(row, job_for(Job::Kind::compile, row, row.code[i]), "build cache");
     try {
+const Outcome outcome = study.attempt(row, job_for(Job::Kind::compile, row, row.code[i]), "build cache");
       if (succeeded(outcome.status))
         study.timed("build cache", [&] { cache.store(outcome.binary.payload, row.signatures[i]); });
     } catch (const Error&) {

@@ -10,6 +10,7 @@
 #include "study/machine_code.hpp"
 #include "toolchain/assembly.hpp"
 #include "toolchain/clang.hpp"
+#include "spec/sequence.hpp"
 
 namespace cldyno {
 namespace {
@@ -57,14 +58,10 @@ Signature chosen_entries(const Row& row, const Signature& all) {
   for (const Launch& launch : row.draft.plan.launches) {
     if (launch.program != 0) continue;
     if (launch.entry.empty()) return all;
-    const Entry* entry = find_named(all, launch.entry);
-    if (entry == nullptr) {
-      fail(Exit::usage, "{} has no kernel function '{}'{}", row.setup.kernel.path, launch.entry,
-           suggestion(launch.entry, names_of(all)));
-    }
-    if (find_named(chosen, entry->name) == nullptr) chosen.push_back(*entry);
-  }
-  return chosen;
+    const Entry& entry = choose_entry(row.draft.plan.programs.front(), all, launch.entry);
+if (find_named(chosen, entry.name) == nullptr) chosen.push_back(entry);
+}
+return chosen;
 }
 
 void check_values_used(const Row& row) {

@@ -22,7 +22,7 @@ class PeakMeter {
   PeakMeter(Study& study, const Device& device, std::int64_t threads)
       : study_(study),
         threads_(threads),
-        peaks_{device, threads != 0 ? threads : device.compute_units, utc_now(), {}, {}, {}},
+        peaks_{device, device.units_for(threads), utc_now(), {}, {}, {}},
         workload_(std::make_shared<Workload>(find_workload(shipped_file("peaks/probes.toml")))) {}
 
   Peaks measure() {

@@ -25,7 +25,7 @@ std::filesystem::path peaks_path(const Device& device, std::int64_t threads) {
 }  // namespace
 
 std::optional<Peaks> stored_peaks(const Device& device, std::int64_t threads) {
-  Peaks peaks{device, threads != 0 ? threads : device.compute_units, {}, {}, {}, {}};
+  Peaks peaks{device, device.units_for(threads), {}, {}, {}, {}};
   const auto path = peaks_path(device, peaks.threads);
   std::error_code missing;
   if (cache_folder().empty() || !std::filesystem::exists(path, missing)) return std::nullopt;
@@ -52,10 +52,7 @@ void store_peaks(const Peaks& peaks) {
     toml.table("[" + table + "]");
     for (const auto& [name, value] : peaks.*member) toml.raw(name, fmt::format("{:.17e}", value));
   }
-  const auto path = peaks_path(peaks.device, peaks.threads);
-  std::error_code ignored;  // writing then fails, with the cause
-  std::filesystem::create_directories(path.parent_path(), ignored);
-  write_file(path, toml.text());
+  store_file(peaks_path(peaks.device, peaks.threads), toml.text());
 }
 
 }  // namespace cldyno

@@ -34,7 +34,7 @@ TunedStore::TunedStore(const Workload& workload, const Setup& setup) {
       {"kernel", kernel_hash(setup.kernel, launch)},
       {"device", setup.device.name},
       {"platform", setup.device.platform},
-      {"threads", std::to_string(setup.threads != 0 ? setup.threads : setup.device.compute_units)},
+      {"threads", std::to_string(setup.device.units_for(setup.threads))},
       {"size", problem_size(workload, setup)}};
   if (!state_folder().empty()) folder_ = state_folder() / "tuned" / name_for(identity_);
   for (const auto& [name, value] : setup.flags.defines) {
@@ -89,9 +89,7 @@ void TunedStore::store(const Winner& winner, const std::string& name) const {
   toml.put("for", identity_);
   toml.put("given", conditions_beside(winner));
   toml.put("params", winner.params);
-  std::error_code ignored;  // writing then fails, with the cause
-  std::filesystem::create_directories(folder_, ignored);
-  write_file(folder_ / (name_for(conditions_beside(winner)) + ".toml"), toml.text());
+  store_file(folder_ / (name_for(conditions_beside(winner)) + ".toml"), toml.text());
 }
 
 }  // namespace cldyno

@@ -31,12 +31,6 @@ std::string caller_of(const Entry& entry) {
 
 std::string host_object(Program program, Instruments& instruments, double timeout_seconds) {
   for (const Entry& entry : program.signature) program.source += caller_of(entry);
-  auto options = words_of(program.options);
-  std::erase_if(options, [](const std::string& option) {
-    return option.starts_with("-cl-nv-") || option.starts_with("-cl-intel-");
-  });
-  program.options = join(options, " ");
-
   const TemporaryFolder folder;
   const Builtins builtins = builtins_for(compile_to_llvm(program, timeout_seconds));
   Program library;

@@ -73,14 +73,14 @@ class FunctionRewriter {
           report_access(operand, instruction);
       }
       blocks_[i].instructions.back().text.insert(
-          0, before_end_[i] + counting(first_counter_ + i, "i1 false"));
+          0, before_end_[i] + counting(first_counter_ + i, "false"));
     }
   }
 
  private:
   static std::string counting(std::size_t counter, const std::string& plus_one) {
     return fmt::format("  call void @cldyno_count(i32 {}, i1 zeroext {})\n", counter,
-                       plus_one.substr(3));
+                       plus_one);
   }
 
   // Everything that an address is computed from, back to the loads.
@@ -131,7 +131,7 @@ class FunctionRewriter {
       return loop.back_edges.push_back(first_counter_ + from);
     const std::size_t pair = made_.counters.size();
     made_.counters.resize(pair + 2);
-    before_end_[from] += counting(pair, end.operands[0]);
+    before_end_[from] += counting(pair, end.operands[0].substr(3));
     loop.back_edges.push_back(if_true ? pair + 1 : pair);
   }
 

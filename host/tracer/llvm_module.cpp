@@ -100,7 +100,7 @@ LlvmType first_type_in(const std::string& text) {
   const std::int64_t lanes = match[2].matched ? std::stoi(match[2]) : 1;
   if (match[4].matched) return {(std::stoi(match[4]) + 7) / 8, lanes};
   const std::map<std::string, std::int64_t> sizes{{"half", 2}, {"float", 4}, {"double", 8}};
-  return {sizes.at(match[3]), lanes, true};
+  return {sizes.at(match[3]), lanes};
 }
 
 LlvmModule::LlvmModule(const std::string& text) {

@@ -38,7 +38,6 @@ struct LlvmFunction {
 
 struct LlvmType {
   std::int64_t scalar_bytes = 0, lanes = 1;
-  bool real = false;
 };
 
 // The first that the text names. Pointers are integers.

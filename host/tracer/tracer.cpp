@@ -30,12 +30,7 @@ class Tracer {
         code_.try_emplace(launch.program, plan.programs[launch.program], threads_,
                           plan.timeout_seconds);
     }
-    for (const Buffer& buffer : plan.buffers) {
-      if (!buffer.on_device) continue;
-      const Pages pages =
-          Pages::guarded(static_cast<std::size_t>(buffer.bytes()), buffers_.size() + 1);
-      buffers_[buffer.name] = pages;
-    }
+    buffers_ = host_buffers(plan);
   }
 
   // A step meets the caches as the last one left them. That matters only if they hold a fair part

@@ -19,7 +19,7 @@ std::vector<std::filesystem::path> Journal::files() const {
   std::vector<std::filesystem::path> found;
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(folder_, missing)) {
-    if (!given_up_ && entry.path().filename().string().starts_with(key_))
+    if ((!given_up_ || file_) && entry.path().filename().string().starts_with(key_))
       found.push_back(entry.path());
   }
   std::ranges::sort(found);
@@ -48,8 +48,10 @@ void Journal::open() {
   if (!file_)
     return give_up(fmt::format("{}: {}; set XDG_STATE_HOME to a folder that you can write",
                                path.string(), std::strerror(errno)));
-  if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    return give_up("the same search is running already, which also disturbs the timing; stop one");
+  if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+ file_ = Descriptor();
+ return give_up("the same search is running already, which also disturbs the timing; stop one");
+}
   if (const MappedFile old = map_file(path); !old.bytes.empty() && !old.bytes.ends_with('\n'))
     write_all(file_.get(), "\n");
 }
@@ -61,6 +63,7 @@ void Journal::add(const Trial& trial) {
 }
 
 void Journal::remove() {
+if (!file_ && !given_up_) open();  // which finds out whether it is a running search's
   std::error_code gone;
   for (const auto& path : files()) std::filesystem::remove(path, gone);
   // Those of searches that have changed since would stay for ever.

@@ -74,7 +74,7 @@ WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actua
 WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, faint, max_error,
      allowed_error, relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
-WIRE(Outcome, status, message, phases, notices, seconds, entries, binary, build_seconds,
+WIRE(Outcome, status, message, phases, notices, unsaved, seconds, entries, binary, build_seconds,
      compute_units, first_launch_seconds, step_seconds, verdicts, samples, outputs, picture, trace,
      timeline)
 WIRE(Query, wants_devices, job)

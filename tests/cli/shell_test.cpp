@@ -29,6 +29,13 @@ TEST_CASE("a copy replaces nothing, and one that fails leaves nothing") {
   CHECK(shell.script("test -e new").code == 1);
 }
 
+TEST_CASE("list shows a column that only its first row fills") {
+  const Shell shell;
+  shell.write("w.toml", "format = 1\n[variables]\nn = { default = 1, help = 'how many' }\nm = 2\n[buffers]\na = { type = 'int', shape = ['n'] }");
+  shell.write("only.cl", "/* cldyno\ntune.W.default = 1\n*/");
+  check_has(shell.run("list w.toml").out, {"how many", "only"});
+}
+
 TEST_CASE("colour is for terminals alone, and NO_COLOR turns it off") {
   const Shell shell;
   const std::string run = "cldyno run triad 64 --device openmp --samples 1";

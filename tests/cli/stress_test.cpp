@@ -80,11 +80,33 @@ TEST_CASE("a full disk is named, keeps the old file, and costs no other output")
     echo old > tiny/r.json; cat /dev/zero > tiny/filler 2>/dev/null
     cldyno run $k -D F=2 --json tiny/r.json --csv r.csv > text; echo $? $(cat tiny/r.json) $(ls -A tiny)
     grep -c unverified text r.csv
+    cldyno run $k -D F=2 --save a=tiny/a.npy --json s.json >/dev/null; echo $? $(grep -c unverified s.json)
     XDG_CACHE_HOME=tiny XDG_STATE_HOME=tiny cldyno tune ${k/--local 8/--local L} -D F=2 -D L=4,8 --json t.json >/dev/null 2>&1
     grep -c '"best": {' t.json)");
   if (!ran) return;
-  CHECK(ran->out == "6 old filler r.json\ntext:1\nr.csv:1\n1\n");
+  CHECK(ran->out == "6 old filler r.json\ntext:1\nr.csv:1\n6 1\n1\n");
   check_has(ran->err, {"cannot write tiny/r.json: No space left"});
+}
+
+TEST_CASE("check finds no kernel clean whose faults it had no room to log") {
+  const Stressed shell;
+  if (!shell.has_program("oclgrind")) return;
+  const auto ran = shell.with_mounts(R"(cat /dev/zero > tiny/filler 2>/dev/null
+    TMPDIR=tiny cldyno check k.cl a=iota:60 --global 64 -D F=2; echo $?)");
+  if (!ran) return;
+  CHECK(ran->out == "6\n");
+  check_has(ran->err, {"set TMPDIR"});
+}
+
+TEST_CASE("an output replaces neither a log that the shell appends to, nor the expected values") {
+  const Stressed shell;
+  const Ran ran = shell.stress(R"(echo old > log
+    cldyno run $k -D F=2 --save a=a.npy --csv /dev/stdout >> log
+    cldyno run $k -D F=3 --expect a=a.npy --save a=a.npy)");
+  CHECK(shell.read("log").starts_with("old\n"));
+  check_has(shell.read("log"), {"params.F"});
+  CHECK(ran.code == 2);
+  CHECK(shell.read_array("a.npy").back() == 126);
 }
 
 TEST_CASE("a home that cannot be written costs only the caches") {

@@ -1,4 +1,4 @@
-#include "study/corners.hpp"
+#include "spec/corners.hpp"
 
 #include <fmt/format.h>
 
