@@ -5,10 +5,25 @@
 #include "html/page.hpp"
 #include "json/json.hpp"
 #include "render/text.hpp"
+#include "spec/catalog.hpp"
 #include "study/compilation.hpp"
 
 namespace cldyno {
 namespace {
+
+// `compile W --kernel K`, as other commands are written, is `compile K --workload W`.
+void take_kernel(Request& request) {
+  if (request.kernels.size() > 1 || !request.workload.empty())
+    fail(Exit::usage,
+         "compile takes one kernel of one workload; write `cldyno compile WORKLOAD --kernel K`");
+  const Kernel kernel =
+      find_kernels(find_workload(request.target), request.kernels.front()).front();
+  if (!kernel.is_opencl())
+    fail(Exit::usage, "{} is an OpenMP kernel, which is built in; choose an OpenCL one",
+         kernel.name);
+  request.workload = std::exchange(request.target, kernel.path);
+  request.kernels.clear();
+}
 
 // Text goes to standard output, and code to a file named after the source.
 std::string output_of(const Request& request) {
@@ -29,6 +44,7 @@ std::string output_of(const Request& request) {
 Exit compile_command(Invocation invocation) {
   Request& request = invocation.request;
   if (request.devices.size() > 1) fail(Exit::usage, "compile takes one --device; run it for each");
+  if (!request.kernels.empty()) take_kernel(request);
   request.output = output_of(request);
   request.no_cache = true;
   check_distinct(invocation);

@@ -15,9 +15,9 @@ Exit copy_command(const Invocation& invocation) {
   const std::string target =
       shell_word(folder.find('/') == std::string::npos ? "./" + folder : folder);
   print(
-      fmt::format("Copied {} to {}: {}\n\nEdits take effect with no rebuild. Next:\n  cldyno list "
+      fmt::format("Copied {} to {}\n\nEdits take effect with no rebuild. Next:\n  cldyno list "
                   "{}\n  cldyno compare {}\n",
-                  counted(files.size(), "file"), folder, join(files), target, target));
+                  counted(files.size(), "file"), folder, target, target));
   return Exit::success;
 }
 

@@ -50,7 +50,9 @@ void add_measuring_options(CLI::App& command, Invocation& invocation, bool sweep
 
 void add_compile_options(CLI::App& command, Invocation& invocation) {
   Request& request = invocation.request;
-  command.add_option("FILE", request.target, "A .cl file")->required()->type_name("");
+  command.add_option("FILE", request.target, "A .cl file, or with --kernel a workload")
+      ->required()
+      ->type_name("");
   command.add_option("VALUES", request.values, "Positional values and NAME=VALUE, as for run")
       ->type_name("");
   Options what(command, "What to make");
@@ -61,6 +63,8 @@ void add_compile_options(CLI::App& command, Invocation& invocation) {
              "Where to write it (STEM.clb, or standard output for text)");
   what.flag("--raw", request.raw, "Write the bare payload, for use in other programs");
   what.value("--device", "D", request.devices, "As for run; spirv, spir and llvm need none");
+  what.value("--kernel", "K", request.kernels,
+             "One of a workload's kernels, with the workload as FILE");
   what.value("--workload", "W", request.workload,
              "Whose variables it takes, if its header does not say");
   what.value("--preset", "NAME", request.preset, "A named set of the workload's bindings");

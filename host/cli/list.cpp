@@ -25,7 +25,7 @@ Exit list_command(const Invocation& invocation) {
   std::vector<Kernel> kernels;
   for (const std::string& name : kernel_names(workload))
     append(kernels, find_kernels(workload, name));
-  show_text(invocation, render_workload(workload, kernels));
+  show_text(invocation, render_workload(invocation.request.target, workload, kernels));
   return Exit::success;
 }
 

@@ -54,14 +54,18 @@ void shade(std::vector<double> values, bool colour, Picture& picture) {
       values, [](double value) { return !std::isfinite(value); }, 0.0);
   auto [low, high] = std::ranges::minmax(values);
   const bool both_signs = low < 0 && high > 0;
+  bool clipped = false;
   if (both_signs) {
+    const double strongest = std::max(high, -low);
     high = clip_level(values);
+    clipped = high < strongest;
     low = -high;
   }
   picture.channels = both_signs && colour ? 3 : 1;
   picture.notice += fmt::format("values from {:.3g} ({}) to {:.3g} ({})", low,
                                 picture.channels == 3 ? "blue" : "black", high,
                                 picture.channels == 3 ? "red" : "white");
+  if (clipped) picture.notice += "; the strongest 0.5% are clipped";
   constexpr std::array<double, 3> blue{30, 75, 165};
   constexpr std::array<double, 3> red{180, 25, 35};
   for (const double value : values) {

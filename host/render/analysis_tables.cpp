@@ -159,7 +159,7 @@ std::string loop_text(const Loop& loop) { return fmt::format("loop of {:.4g} tri
 std::string gain_text(const Finding& finding) {
   if (finding.gain < 1.005) return "no gain is known";
   if (finding.whole_run && finding.gain > 100) return "nearly all of one run";
-  return fmt::format("up to {} times as fast{}", format_figure(finding.gain),
+  return fmt::format("about {} times as fast{}", format_figure(finding.gain),
                      finding.whole_run ? " in one run" : "");
 }
 

@@ -88,12 +88,12 @@ std::string render_analysis(const Report& report) {
 std::string render_peaks(const Report& report) {
   std::string text;
   for (const Peaks& peaks : report.peaks)
-    text += fmt::format("{}, {}\n", device_text(peaks.device),
-                        units_text(peaks.device, peaks.threads));
+    text +=
+        fmt::format("{}, {}\n", device_text(peaks.device), units_text(peaks.device, peaks.threads));
   return text + "\n" +
          render_table(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')) +
-         "\nEach is the best that was measured. run, compare and analyze now hold their results "
-         "against them.\n";
+         "\nEach is the best of this run's samples, so measure again if the machine was "
+         "busy.\nrun, compare and analyze now hold their results against them.\n";
 }
 
 }  // namespace cldyno

@@ -2,13 +2,24 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "render/phrases.hpp"
+#include "render/rate_column.hpp"
 #include "render/table.hpp"
 #include "render/text.hpp"
 
 namespace cldyno {
 namespace {
 
-std::vector<std::string> cells_of(const Result& result, const std::string& name) {
+// Bandwidth, or else arithmetic, for a workload that declares only that.
+RateColumn second_rate(const std::vector<Result>& results) {
+  const bool moves = std::ranges::any_of(results, [](const Result& result) {
+    return result.measurement && result.measurement->rates.bytes_per_second;
+  });
+  return {results, moves ? &Rates::bytes_per_second : &Rates::flops_per_second,
+          moves ? "B" : "FLOP"};
+}
+
+std::vector<std::string> cells_of(const Result& result, const std::string& name,
+                                  const RateColumn& items, const RateColumn& second) {
   std::vector<std::string> cells{
       "  " + trimmed(name + " " + result.label) + (result.tuned.empty() ? "" : " (tuned)"),
       name_of(result.status)};
@@ -18,7 +29,7 @@ std::vector<std::string> cells_of(const Result& result, const std::string& name)
          {measured.max_ulp ? format_figure(*measured.max_ulp) : "", working_set_text(measured),
           result.placement.round_trip ? format_seconds(measured.seconds.round_trip) : "",
           measured.rates.items_per_second ? "" : format_seconds(measured.step_seconds),
-          giga_text(measured.rates.items_per_second), giga_text(measured.rates.bytes_per_second),
+          items.cell(measured), second.cell(measured),
           trimmed(percent_text(measured.share_of_limit) + " " + measured.limit),
           percent_text(measured.spread, 1), speedup_text(measured), rank_text(measured)});
   return cells;
@@ -26,6 +37,31 @@ std::vector<std::string> cells_of(const Result& result, const std::string& name)
 
 bool same_device(const Result& a, const Result& b) {
   return a.device.index == b.device.index && a.device.type == b.device.type;
+}
+
+// For each device with a choice: its best row, and those that tie with that.
+std::string fastest_text(const std::vector<Result>& results) {
+  std::map<std::int64_t, std::multimap<double, std::size_t, std::greater<>>> by_device;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const auto& measured = results[i].measurement;
+    if (measured && measured->rank != 0)
+      by_device[results[i].device.index].emplace(measured->speedup.value_or(0), i);
+  }
+  std::string text;
+  for (const auto& [device, rows] : by_device) {
+    if (rows.size() < 2) continue;
+    const Result& best = results[rows.begin()->second];
+    std::vector<std::string> ties;
+    const Measurement measured = best.measurement.value_or(Measurement());
+    for (const std::size_t tie : measured.ties) {
+      if (same_device(results[tie], best)) ties.push_back(results[tie].name());
+    }
+    const std::string tied =
+        ties.size() > 2 ? counted(ties.size(), "other row") : join(ties, " and ");
+    text += fmt::format("Fastest on {}: {}{}\n", device_text(best.device), best.name(),
+                        ties.empty() ? "" : ", tied with " + tied);
+  }
+  return text.empty() ? "" : "\n" + text;
 }
 
 std::string starts_text(const Report& report) {
@@ -64,7 +100,10 @@ std::string footnotes(const Report& report) {
     round_trips = round_trips || result.placement.round_trip;
   }
   std::string text;
-  if (ties) text += "tie: it can't be told from another row, or differs from it by under 2%.\n";
+  if (ties)
+    text +=
+        "A rank is 1 more than the rows that are clearly faster. tie: some row is within noise or "
+        "2%.\n";
   if (unsure)
     text += "Under three samples cannot show that a difference is real; raise --samples.\n";
   if (round_trips)
@@ -83,22 +122,24 @@ std::string footnotes(const Report& report) {
 
 std::string comparison_text(const Report& report) {
   const auto& results = report.results;
-  Table table{{"kernel", "status", "ULP", "working set", "round trip", "a step",
-               "G" + results.front().unit + "/s", "GB/s", "limit", "spread", "speed-up (99%)",
-               "rank"}};
+  const RateColumn items(results, &Rates::items_per_second, results.front().unit);
+  const RateColumn second = second_rate(results);
+  Table table{{"kernel", "status", "ULP", "working set", "round trip", "a step", items.heading(),
+               second.heading(), "limit", "spread", "speed-up (99%)", "rank"}};
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     if (i == 0 || !same_device(result, results[i - 1]))
       table.push_back({device_text(result.device)});
-    table.push_back(cells_of(result, result.kernel));
+    table.push_back(cells_of(result, result.kernel, items, second));
     if (i + 1 < results.size() && same_device(result, results[i + 1])) continue;
     for (const Result& limit : report.limits) {
       if (same_device(limit, result))
-        table.push_back(cells_of(limit, "(" + limit.workload + " " + limit.kernel + ")"));
+        table.push_back(
+            cells_of(limit, "(" + limit.workload + " " + limit.kernel + ")", items, second));
     }
   }
-  return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrrll") + footnotes(report) +
-         starts_text(report);
+  return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrrll") +
+         fastest_text(results) + footnotes(report) + starts_text(report);
 }
 
 std::string render_comparison(const Report& report) {

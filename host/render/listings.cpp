@@ -17,8 +17,7 @@ std::string device_details(const Device& device) {
   std::string memory = bytes_text(device.memory_bytes);
   if (device.is_opencl()) {
     table.push_back(
-        {"compute", fmt::format("{}, work-groups of up to {}", units,
-                                device.max_work_group)});
+        {"compute", fmt::format("{}, work-groups of up to {}", units, device.max_work_group)});
     memory += fmt::format(", {} in one buffer, {} local", bytes_text(device.max_buffer_bytes),
                           bytes_text(device.local_memory_bytes));
   } else {
@@ -70,9 +69,10 @@ std::string render_workloads(const std::vector<Workload>& workloads) {
   return render_list(table, "ll") + "\n`cldyno list WORKLOAD` shows its kernels and variables.\n";
 }
 
-std::string render_workload(const Workload& workload, const std::vector<Kernel>& kernels) {
+std::string render_workload(const std::string& target, const Workload& workload,
+                            const std::vector<Kernel>& kernels) {
   std::string text = fmt::format("{}: {}\n{}\n\ncldyno run {}", workload.name, workload.description,
-                                 workload.path, workload.name);
+                                 workload.path, shell_word(target));
   for (const std::string& name : workload.positional) text += " [" + name + "]";
   text += " [NAME=VALUE...]\n" + kernels_text(workload, kernels, true) +
           kernels_text(workload, kernels, false);

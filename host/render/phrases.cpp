@@ -64,7 +64,7 @@ std::string problem_text(const std::vector<Result>& results) {
 }
 
 std::string units_text(const Device& device, std::int64_t count) {
- return counted(static_cast<std::size_t>(count), device.is_opencl() ? "compute unit" : "thread");
+  return counted(static_cast<std::size_t>(count), device.is_opencl() ? "compute unit" : "thread");
 }
 
 std::string row_text(const Result& result) {
@@ -108,8 +108,19 @@ std::vector<Phase> summed_phases(const Report& report) {
 
 std::string phases_text(const Report& report) {
   if (report.wall_seconds <= 0) return {};
-  Table table;
+  std::vector<Phase> shown;
+  Phase small{"smaller phases", 0};
   for (const Phase& phase : summed_phases(report)) {
+    const bool always = phase.name.starts_with("kernel") || phase.name == "unexplained";
+    if (always || phase.seconds >= 0.005 * report.wall_seconds) {
+      shown.push_back(phase);
+    } else {
+      small.seconds += phase.seconds;
+    }
+  }
+  if (small.seconds > 0) shown.push_back(small);
+  Table table;
+  for (const Phase& phase : shown) {
     const double share = phase.seconds / report.wall_seconds;
     table.push_back(
         {phase.name, format_seconds(phase.seconds), percent_text(share, 1),

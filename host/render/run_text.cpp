@@ -107,16 +107,14 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
 
 std::string render_run(const Report& report) {
   const Result& result = report.results.front();
-  
+
   Table table{
       {"problem", problem_text(report.results)},
       {"kernel", joined({result.kernel, values_text(result.params),
                          result.tuned.empty() ? "" : "(tuned)", result.build_options,
                          result.route == Route::source ? "" : "from " + name_of(result.route)},
                         " ")},
-      {"device",
-       joined({device_text(result.device),
-               units_text(result.device, result.threads)})}};
+      {"device", joined({device_text(result.device), units_text(result.device, result.threads)})}};
   add_launches(result, table);
   add_status(result, table);
   if (!result.measurement) return render_table(table, "ll");
@@ -125,7 +123,7 @@ std::string render_run(const Report& report) {
     table.push_back({"output", fmt::format("{} has L2 norm {:.9g} and values from {:.8g} to {:.8g}",
                                            output.name, output.l2_norm, output.min, output.max)});
   }
-  return render_table(table, "ll") + phases_text(report);
+  return render_table(table, "ll") + (succeeded(result.status) ? phases_text(report) : "");
 }
 
 }  // namespace cldyno

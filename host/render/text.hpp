@@ -33,6 +33,7 @@ std::string render_compilation(const Compilation& compilation, const std::string
 
 std::string render_devices(const Inventory& inventory, std::int64_t default_index);
 std::string render_workloads(const std::vector<Workload>& workloads);
-std::string render_workload(const Workload& workload, const std::vector<Kernel>& kernels);
+std::string render_workload(const std::string& target, const Workload& workload,
+                            const std::vector<Kernel>& kernels);
 
 }  // namespace cldyno

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "render/phrases.hpp"
+#include "render/rate_column.hpp"
 #include "render/table.hpp"
 #include "render/text.hpp"
 
@@ -27,13 +28,14 @@ std::string finalists_text(const Report& report, const Search& search) {
       by_time.emplace(result.measurement->step_seconds, &result);
   }
   if (by_time.empty()) return {};
-  Table table{{"finalist", "status", "a step", "G" + report.results.front().unit + "/s", "spread",
-               "speed-up (99%)", "rank"}};
+  const RateColumn items(report.results, &Rates::items_per_second, report.results.front().unit);
+  Table table{
+      {"finalist", "status", "a step", items.heading(), "spread", "speed-up (99%)", "rank"}};
   for (const auto& [seconds, result] : by_time) {
     const Measurement measured = result->measurement.value_or(Measurement());
     table.push_back({result->label, name_of(result->status), format_seconds(seconds),
-                     giga_text(measured.rates.items_per_second), percent_text(measured.spread, 1),
-                     speedup_text(measured), rank_text(measured)});
+                     items.cell(measured), percent_text(measured.spread, 1), speedup_text(measured),
+                     rank_text(measured)});
   }
   return "\n" + render_table(table, "llrrrll");
 }

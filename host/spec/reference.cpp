@@ -91,6 +91,11 @@ void draft_reference(const Workload& workload, const Setup& setup, Draft& draft)
     fail(error.code(), "the reference {}, with {}: {}", file.text, whose, error.what());
   }
   append(draft.plan.programs, reference.draft.plan.programs);
+  if (std::error_code missing;
+      !workload.open && std::filesystem::equivalent(file.text, setup.kernel.path, missing))
+    draft.notices.push_back(
+        fmt::format("{} is its own reference, so `ok` shows only that it agrees with itself",
+                    setup.kernel.name));
   if (!workload.open &&
       (file.where.starts_with("--") || !has_geometry(load_kernel(file.text).launch)))
     draft.notices.push_back(fmt::format("the reference {} runs with {}", file.text, whose));

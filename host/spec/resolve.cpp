@@ -88,13 +88,10 @@ void describe_launches(Draft& draft) {
   result.local = main->local;
 }
 
-// A header names its workload, or that workload's file.
+// A header that names a workload's file is that of a copy, which suits its original too.
 bool is_foreign(const Kernel& kernel, const Workload& workload) {
-  const auto named = std::filesystem::path(kernel.path).parent_path() / kernel.workload;
-  std::error_code missing;
   return !kernel.workload.empty() && kernel.workload != workload.name &&
-         !contains(workload.kernel_paths, kernel.path) &&
-         !std::filesystem::equivalent(named, workload.path, missing);
+         !kernel.workload.ends_with(".toml") && !contains(workload.kernel_paths, kernel.path);
 }
 
 // The id must be right also for a row that fails half way.

@@ -1,5 +1,7 @@
 #include "spec/workload_writer.hpp"
 
+#include <utility>
+
 #include "base/text.hpp"
 #include "spec/kernel_file.hpp"
 #include "spec/launch_spec.hpp"
@@ -16,12 +18,22 @@ class WorkloadWriter {
       : workload_(workload),
         setup_(setup),
         bindings_(all_bindings(workload, setup)),
-        folder_(std::filesystem::path(path).parent_path()) {}
+        folder_(std::filesystem::path(path).parent_path()),
+        launch_(workload.launch),
+        flags_(setup.flags) {
+    // As flags, these would also beat the headers of the kernels that are written later.
+    const LaunchSpec& header = setup.kernel.launch;
+    if (has_geometry(launch_) || has_geometry(header) || !header.local.empty() ||
+        flags_.global.empty())
+      return;
+    launch_.global = std::exchange(flags_.global, {});
+    launch_.local = std::exchange(flags_.local, {});
+  }
 
   std::string write() {
     write_top();
     toml_.table("[flags]");
-    write_launch(setup_.flags, "flags", folder_, toml_);
+    write_launch(flags_, "flags", folder_, toml_);
     toml_.table("[variables]");
     for (const Variable& variable : workload_.variables) write_variable(variable);
     for (const BufferSpec& buffer : buffers_for(workload_, setup_.kernel)) write_buffer(buffer);
@@ -63,7 +75,7 @@ class WorkloadWriter {
     toml_.put("flops", workload_.flops);
     toml_.put("bytes", workload_.bytes);
     toml_.put("split", workload_.split);
-    write_launch(workload_.launch, "", folder_, toml_);
+    write_launch(launch_, "", folder_, toml_);
   }
 
   void write_variable(const Variable& variable) {
@@ -117,6 +129,7 @@ class WorkloadWriter {
   const Setup& setup_;
   Bindings bindings_;
   std::filesystem::path folder_;
+  LaunchSpec launch_, flags_;
   TomlWriter toml_;
 };
 

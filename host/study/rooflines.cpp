@@ -48,6 +48,17 @@ void warn_above_roof(const Result& result, const Roofline& roofline, Report& rep
                       : "with the simulated caches it could not run as fast as it did here"));
 }
 
+void warn_of_contention(const Result& result, const Timing& timing, Report& report) {
+  if (!result.analysis || !result.analysis->trace || result.analysis->machine.warp != 0) return;
+  const double busy = result.analysis->trace->busy_units;
+  // In a short sample, waking the threads takes much of the time.
+  if (timing.kernel < 0.01 || timing.cores >= 0.7 * busy) return;
+  report.notices.push_back(
+      fmt::format("{} has work for {:.1f} cores and got {:.1f}, which is no fault of the kernel's; "
+                  "measure again when no other program runs",
+                  result.name(), busy, timing.cores));
+}
+
 void add_roofline(const Row& row, const Peaks& peaks, Result& result, Report& report) {
   if (!result.measurement || result.measurement->step_seconds <= 0) return;
   Measurement& measured = *result.measurement;
@@ -63,6 +74,7 @@ void add_roofline(const Row& row, const Peaks& peaks, Result& result, Report& re
   }
   if (roofline.headroom || result.analysis) result.roofline = roofline;
   warn_above_roof(result, roofline, report);
+  warn_of_contention(result, measured.seconds, report);
   if (result.analysis) result.analysis->findings = advise(result, peaks);
 }
 

@@ -61,6 +61,12 @@ class RowMaker {
   void add_standing_flags(Row& row) {
     Setup& setup = row.setup;
     const Bindings typed = setup.flags.defines;
+    if (has_geometry(workload_->flags) && has_geometry(setup.kernel.launch) &&
+        !contains(workload_->kernel_paths, setup.kernel.path))
+      notices_.push_back(
+          fmt::format("the global size under [flags] in {} beats that of {}; if it should not, "
+                      "move it to the top of the file",
+                      workload_->path, setup.kernel.path));
     setup.flags = merge(merge(workload_->flags, setup.kernel.flags), setup.flags);
     if (request_.no_tuned || setup.kernel.precompiled) return;
     auto used = TunedStore(*workload_, setup).find(notices_).params;

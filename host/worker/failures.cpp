@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <cstring>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace cldyno {
@@ -41,6 +42,14 @@ std::string describe_death(int status, const std::string& phase, const Plan& pla
         when);
   }
   std::string who = is_launching(phase) ? "the kernel" : "the worker";
+  if (phase == "reference" && !plan.reference_launches.empty()) {
+    return fmt::format(
+        "the reference {} crashed ({}) in a launch of {} items; if that is not its size, give it a "
+        "header with 'global', and if the buffers are too small, give each its count, as in "
+        "NAME=random:COUNT",
+        plan.reference, ::strsignal(WTERMSIG(status)),
+        crossed(plan.reference_launches.front().global));
+  }
   if (phase == "reference") who = "the reference " + plan.reference;
   return fmt::format("{} crashed{} ({}); {}", who, when, ::strsignal(WTERMSIG(status)),
                      is_building(phase) ? "the driver's compiler is at fault, so try another device"

@@ -7,7 +7,7 @@ namespace {
 
 TEST_CASE("a copied workload stands alone, and its kernels find it") {
   const Shell shell;
-  check_has(shell.run("copy shot").out, {"3_linear.cl", "cldyno compare ./my_shot"});
+  check_has(shell.run("copy shot").out, {"6 files", "cldyno compare ./my_shot"});
   CHECK(shell.read("my_shot/workload.toml").find("../") == std::string::npos);
   const Json shot = shell.result("run my_shot 64 64 64 3 --device cpu --kernel 3_linear");
   CHECK(shot["workload"] == "my_shot");
@@ -31,9 +31,29 @@ TEST_CASE("a copy replaces nothing, and one that fails leaves nothing") {
 
 TEST_CASE("list shows a column that only its first row fills") {
   const Shell shell;
-  shell.write("w.toml", "format = 1\n[variables]\nn = { default = 1, help = 'how many' }\nm = 2\n[buffers]\na = { type = 'int', shape = ['n'] }");
+  shell.write("w.toml",
+              "format = 1\n[variables]\nn = { default = 1, help = 'how many' }\nm = "
+              "2\n[buffers]\na = { type = 'int', shape = ['n'] }");
   shell.write("only.cl", "/* cldyno\ntune.W.default = 1\n*/");
   check_has(shell.run("list w.toml").out, {"how many", "only"});
+}
+
+TEST_CASE("a workload that was written from a command suits the next kernel too") {
+  const Shell shell;
+  shell.write("one.cl", "__kernel void k(__global int* a) { a[get_global_id(0)] += 1; }");
+  shell.write("four.cl",
+              "/* cldyno\nglobal = ['n / 4']\n*/\n__kernel void k(__global int4* a) { "
+              "a[get_global_id(0)] += 1; }");
+  const Ran first = shell.run(
+      "run one.cl n=64 --global n --reference one.cl --items n --flops 1 --samples 1 "
+      "--write-workload w.toml");
+  check_has(first.err, {"one is its own reference"});
+  const Ran both =
+      shell.run("compare w.toml --kernel one --kernel four.cl --device cpu --samples 3");
+  CHECK_MESSAGE(both.code == 0, both.err);
+  check_has(both.out, {"FLOP/s", "Fastest on "});
+  check_has(shell.run("list w.toml").out, {"cldyno run w.toml"});
+  check_has(shell.run("compile w.toml --kernel four.cl").out, {"k(int4* a)"});
 }
 
 TEST_CASE("colour is for terminals alone, and NO_COLOR turns it off") {
