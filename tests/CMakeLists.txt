@@ -27,5 +27,6 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fuzz support/parsers.cpp)
   target_include_directories(fuzz PRIVATE .)
   target_link_libraries(fuzz PRIVATE fuzz_entry cldyno_base cldyno_model cldyno_formats cldyno_fills
-                        cldyno_spec -fsanitize=fuzzer)
+                        cldyno_spec cldyno_json cldyno_render cldyno_html -fsanitize=fuzzer)
+  target_compile_definitions(fuzz PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 endif()

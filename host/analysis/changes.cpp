@@ -18,7 +18,7 @@ bool same_problem(const Result& a, const Result& b) {
                     row.threads, row.cold_caches, row.placement.round_trip);
   };
   // A round trip is timed whole, and not by the step.
-return key(a) == key(b) && (!a.placement.round_trip || a.steps == b.steps);
+  return key(a) == key(b) && (!a.placement.round_trip || a.steps == b.steps);
 }
 
 std::optional<std::size_t> earlier_row(const Result& row, const Report& first,

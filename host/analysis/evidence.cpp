@@ -48,8 +48,8 @@ double Evidence::gain_from(double saved_seconds) const {
 
 std::string Evidence::bytes_each(double bytes) const {
   const auto items = measured.items_a_step();
-if (!items) return format_bytes(bytes) + " a step";
-return format_figure(bytes / *items) + " bytes " + one_of(result.unit);
+  if (!items) return format_bytes(bytes) + " a step";
+  return format_figure(bytes / *items) + " bytes " + one_of(result.unit);
 }
 
 std::optional<std::int64_t> Evidence::vector_bits() const {

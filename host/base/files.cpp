@@ -95,7 +95,8 @@ std::string read_text(const fs::path& path) {
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
   // /dev/stdout may lead to a file that the shell has opened.
-return fs::is_other(path, ignored) || path.native().starts_with("/dev/std") || path.native().starts_with("/dev/fd/");
+  return fs::is_other(path, ignored) || path.native().starts_with("/dev/std") ||
+         path.native().starts_with("/dev/fd/");
 }
 
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
@@ -132,8 +133,8 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::commit() {
   if (part_.empty()) return;
   // A network file system tells of a full disk only now.
-if (named_ && ::fsync(file_.get()) != 0) refuse();
-if (!named_) {
+  if (named_ && ::fsync(file_.get()) != 0) refuse();
+  if (!named_) {
     const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
     ::unlink(part_.c_str());
     if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, part_.c_str(), AT_SYMLINK_FOLLOW) != 0) refuse();

@@ -80,7 +80,7 @@ void Outputs::finish(Report report) const {
   stamp(report);
   // An output that cannot be written must not cost the others.
   std::vector<Error> errors;
-for (const std::string& why : report.unsaved) errors.emplace_back(Exit::environment, why);
+  for (const std::string& why : report.unsaved) errors.emplace_back(Exit::environment, why);
   const auto attempt = [&](const auto& write) {
     try {
       write();
@@ -113,7 +113,8 @@ void check_distinct(const Invocation& invocation) {
                                  request.write_workload};
   for (const std::string& save : request.saves) paths.push_back(split_binding(save).second);
   std::erase(paths, "");
-  std::vector<std::string> sources{request.target, request.reference, request.source, request.replay};
+  std::vector<std::string> sources{request.target, request.reference, request.source,
+                                   request.replay};
   for (const std::string& text : request.expect) {
     const std::string file = split_binding(text).second;
     sources.push_back(file.substr(file.starts_with('@') ? 1 : 0));

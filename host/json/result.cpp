@@ -62,7 +62,7 @@ static void describe(Fields& fields, Launch& launch) {
 }
 
 static void describe(Fields& fields, Summary& output) {
-if (fields.reading) output.l2_norm = output.min = output.max = NAN;  // which null stands for
+  if (fields.reading) output.l2_norm = output.min = output.max = NAN;  // which null stands for
   fields("l2_norm", output.l2_norm);
   fields("min", output.min);
   fields("max", output.max);

@@ -19,7 +19,7 @@ double step_seconds(const Timing& timing, std::int64_t steps) {
 std::string launch_key(const Plan& plan) {
   std::string key;
   for (const Launch& launch : plan.launches) key += launch_text(plan, launch);
-return key;
+  return key;
 }
 
 }  // namespace

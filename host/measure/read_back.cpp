@@ -118,12 +118,12 @@ void read_back(Executor& executor, Monitor& monitor, const Plan& plan, bool fini
           download(executor, buffer, is_raw(save.path) ? buffer.type.slots() : buffer.type.lanes);
       if (!save.picture_shape.empty()) array.shape = save.picture_shape;
       try {
-const std::string notice = save_array(save, array);
-      if (!notice.empty()) outcome.notices.push_back(notice);
-} catch (const Error& error) {
- if (error.code() != Exit::environment) throw;
- outcome.unsaved.emplace_back(error.what());  // a full disk must not cost the measurement
-}
+        const std::string notice = save_array(save, array);
+        if (!notice.empty()) outcome.notices.push_back(notice);
+      } catch (const Error& error) {
+        if (error.code() != Exit::environment) throw;
+        outcome.unsaved.emplace_back(error.what());  // a full disk must not cost the measurement
+      }
     });
   }
 }

@@ -49,7 +49,10 @@ Arrays load_expected(const Check& check) {
 
 std::string launch_text(const Plan& plan, const Launch& launch) {
   const Program& program = plan.programs.at(launch.program);
-  return fmt::format("{} {} {} {} {} {} {} {};", hash_text(translation_unit(program) + program.payload), program.options, program.flush_denormals, program.function, launch.entry, crossed(launch.global), crossed(launch.local), crossed(launch.piece));
+  return fmt::format("{} {} {} {} {} {} {} {};",
+                     hash_text(translation_unit(program) + program.payload), program.options,
+                     program.flush_denormals, program.function, launch.entry,
+                     crossed(launch.global), crossed(launch.local), crossed(launch.piece));
 }
 
 std::string reference_key(const Plan& plan) {
@@ -58,7 +61,7 @@ std::string reference_key(const Plan& plan) {
   for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
   for (const Launch& launch : plan.reference_launches) {
     key += fmt::format("\n{} {}", launch_text(plan, launch), plan.steps);
-for (const Argument& argument : launch.arguments) {
+    for (const Argument& argument : launch.arguments) {
       key += fmt::format(" {} {} {} {}", argument.name, fmt::join(argument.bytes, ","),
                          argument.local_bytes, argument.by_step);
     }

@@ -11,7 +11,8 @@ class Stepper {
   Stepper(Executor& device, Monitor& monitor)
       : executor(device), inputs(device, monitor), monitor_(monitor) {}
 
-  // Builds the programs of the plan's launches, or else its first. Returns the last one's signature.
+  // Builds the programs of the plan's launches, or else its first. Returns the last one's
+  // signature.
   Signature build(const Plan& plan);
   Timing advance(const Plan& plan, const Stage& stage);
   // The launches that run before the first step, or after the last.

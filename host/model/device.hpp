@@ -38,8 +38,10 @@ struct Device {
   std::vector<std::string> features;  // "double", "out-of-order", "partition-equally", ...
 
   // What a limit of `threads` leaves, where 0 is none.
-[[nodiscard]] std::int64_t units_for(std::int64_t threads) const { return threads != 0 ? threads : compute_units; }
-[[nodiscard]] bool is_pocl() const { return is_pocl_platform(platform); }
+  [[nodiscard]] std::int64_t units_for(std::int64_t threads) const {
+    return threads != 0 ? threads : compute_units;
+  }
+  [[nodiscard]] bool is_pocl() const { return is_pocl_platform(platform); }
   [[nodiscard]] bool is_nvidia() const { return vendor.starts_with("NVIDIA"); }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };

@@ -82,7 +82,7 @@ struct Outcome {
   std::string message;
   std::vector<Phase> phases;
   std::vector<std::string> notices;
-std::vector<std::string> unsaved;  // why buffers could not be saved
+  std::vector<std::string> unsaved;  // why buffers could not be saved
   std::vector<Span> timeline;
   double seconds = 0;  // of the whole job, by the worker's clock
 

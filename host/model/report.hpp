@@ -139,7 +139,7 @@ struct Report {
   std::int64_t spans_left_out = 0;
   std::vector<Bin> bandwidth;
   std::vector<std::string> notices;
-std::vector<std::string> unsaved;  // why buffers could not be saved; not stored
+  std::vector<std::string> unsaved;  // why buffers could not be saved; not stored
 };
 
 }  // namespace cldyno

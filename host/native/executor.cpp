@@ -108,7 +108,9 @@ std::unique_ptr<Executor> make_openmp_executor(std::int64_t threads) {
 std::map<std::string, Pages> host_buffers(const Plan& plan) {
   std::map<std::string, Pages> all;
   for (const Buffer& buffer : plan.buffers) {
-    if (buffer.on_device) all.emplace(buffer.name, Pages::guarded(static_cast<std::size_t>(buffer.bytes()), all.size() + 1));
+    if (buffer.on_device)
+      all.emplace(buffer.name,
+                  Pages::guarded(static_cast<std::size_t>(buffer.bytes()), all.size() + 1));
   }
   return all;
 }

@@ -53,7 +53,8 @@ inline bool shares_host_memory(const cl::Device& device) {
 
 // Runs a kernel whose one argument takes `count` answers.
 template <class T>
-std::vector<T> answers_of(const cl::CommandQueue& queue, cl::Kernel& kernel, std::size_t count, const cl::NDRange& global, const cl::NDRange& local) {
+std::vector<T> answers_of(const cl::CommandQueue& queue, cl::Kernel& kernel, std::size_t count,
+                          const cl::NDRange& global, const cl::NDRange& local) {
   std::vector<T> answers(count);
   const cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_WRITE_ONLY, count * sizeof(T));
   kernel.setArg(0, buffer);

@@ -117,7 +117,7 @@ void DeviceMemory::write(const std::string& name, const Executor::Visitor& produ
 void DeviceMemory::keep(const std::string& name, const std::string& key) {
   const Allocation& block = blocks_.at(name);
   const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
-  
+
   std::size_t used = block.bytes;
   for (const auto& [other, each] : blocks_) used += each.bytes;
   for (const auto& [other, copy] : copies_) used += copy.getInfo<CL_MEM_SIZE>();

@@ -73,7 +73,7 @@ Device describe_device(const cl::Device& handle) {
   device.vector_width = handle.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
   device.memory_bytes = number(handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
   device.max_buffer_bytes = number(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
-  
+
   device.uses_host_memory = cpu || shares_host_memory(handle);
   device.local_memory_bytes = number(handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
   device.constant_memory_bytes = number(handle.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>());

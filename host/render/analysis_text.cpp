@@ -11,19 +11,7 @@
 namespace cldyno {
 namespace {
 
-constexpr std::size_t text_columns = 100;
 constexpr std::size_t shown_accesses = 12;
-
-std::string wrapped(const std::string& text, const std::string& indent) {
-  std::string all;
-  std::string line = indent;
-  for (const std::string& word : words_of(text)) {
-    if (line.size() + word.size() > text_columns && line != indent)
-      all += std::exchange(line, indent) + "\n";
-    line += (line == indent ? "" : " ") + word;
-  }
-  return all + line + "\n";
-}
 
 std::string findings_text(const std::vector<Finding>& findings) {
   std::string text;
@@ -57,7 +45,7 @@ std::string accesses_text(const Result& result, const Trace& trace) {
         {place(loop.file, loop.line), loop_text(loop), count_text(result, loop.entries)});
   if (std::max(sizes.size(), trace.loops.size()) > shown_accesses)
     table.push_back({"--html and --json have them all."});
-  return table.size() > 1 ? "\n" + render_table(table, "llrl") : "";
+  return table.size() > 1 ? "\n" + render_table(table, "llrw") : "";
 }
 
 std::string explanation_text(const Result& result) {
@@ -70,7 +58,7 @@ std::string explanation_text(const Result& result) {
       render_table(head, "ll") + "\n" + findings_text(result.analysis->findings) + "\n";
   if (const Table levels = levels_table(result, *result.roofline); levels.size() > 1)
     text += render_table(levels, "lrrrrrrl") + "\n";
-  text += render_table(facts_table(result, *result.analysis), "ll");
+  text += render_table(facts_table(result, *result.analysis), "lw");
   return result.analysis->trace ? text + accesses_text(result, *result.analysis->trace) : text;
 }
 

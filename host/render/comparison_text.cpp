@@ -1,4 +1,6 @@
 // The report of `compare`.
+#include <set>
+
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "render/phrases.hpp"
@@ -19,24 +21,35 @@ RateColumn second_rate(const std::vector<Result>& results) {
 }
 
 std::vector<std::string> cells_of(const Result& result, const std::string& name,
-                                  const RateColumn& items, const RateColumn& second) {
+                                  const RateColumn& items, const RateColumn& second,
+                                  bool with_working_set) {
   std::vector<std::string> cells{
       "  " + trimmed(name + " " + result.label) + (result.tuned.empty() ? "" : " (tuned)"),
       name_of(result.status)};
   if (!result.measurement) return cells;
   const Measurement& measured = *result.measurement;
-  append(cells,
-         {measured.max_ulp ? format_figure(*measured.max_ulp) : "", working_set_text(measured),
-          result.placement.round_trip ? format_seconds(measured.seconds.round_trip) : "",
-          measured.rates.items_per_second ? "" : format_seconds(measured.step_seconds),
-          items.cell(measured), second.cell(measured),
-          trimmed(percent_text(measured.share_of_limit) + " " + measured.limit),
-          percent_text(measured.spread, 1), speedup_text(measured), rank_text(measured)});
+  append(cells, {measured.max_ulp ? format_figure(*measured.max_ulp) : "",
+                 with_working_set ? working_set_text(measured) : "",
+                 result.placement.round_trip ? format_seconds(measured.seconds.round_trip) : "",
+                 measured.rates.items_per_second ? "" : format_seconds(measured.step_seconds),
+                 items.cell(measured), second.cell(measured),
+                 trimmed(percent_text(measured.share_of_limit) + " " + measured.limit),
+                 percent_text(measured.spread, 1), speedup_text(measured), rank_text(measured)});
   return cells;
 }
 
 bool same_device(const Result& a, const Result& b) {
   return a.device.index == b.device.index && a.device.type == b.device.type;
+}
+
+// The working set that a device's rows share, which then needs no column. Else empty.
+std::string common_working_set(const std::vector<Result>& results, const Result& on_device) {
+  std::set<std::string> sets;
+  for (const Result& result : results) {
+    if (result.measurement && same_device(result, on_device))
+      sets.insert(working_set_text(*result.measurement));
+  }
+  return sets.size() == 1 ? *sets.begin() : "";
 }
 
 // For each device with a choice: its best row, and those that tie with that.
@@ -86,6 +99,25 @@ std::string starts_text(const Report& report) {
          "-: it is not measurably slower than the same kernel from source, or that has no row.\n";
 }
 
+// The files of kernels that share a name, which the later ones carry as NAME#2.
+std::string namesakes_text(const std::vector<Result>& results) {
+  const auto stem = [](const Result& result) {
+    return result.kernel.substr(0, result.kernel.rfind('#'));
+  };
+  std::map<std::string, std::string> files;
+  for (const Result& result : results) {
+    const auto is_namesake = [&](const Result& other) {
+      return other.kernel != result.kernel && stem(other) == stem(result) &&
+             other.source_path != result.source_path;
+    };
+    if (!result.source_path.empty() && std::ranges::any_of(results, is_namesake))
+      files[result.kernel] = result.source_path;
+  }
+  std::string text;
+  for (const auto& [name, path] : files) text += fmt::format("{} is {}\n", name, path);
+  return text;
+}
+
 std::string footnotes(const Report& report) {
   std::vector<std::int64_t> fewer_steps;
   bool ties = false;
@@ -99,7 +131,7 @@ std::string footnotes(const Report& report) {
     ties = ties || !result.measurement->ties.empty();
     round_trips = round_trips || result.placement.round_trip;
   }
-  std::string text;
+  std::string text = namesakes_text(report.results);
   if (ties)
     text +=
         "A rank is 1 more than the rows that are clearly faster. tie: some row is within noise or "
@@ -128,14 +160,16 @@ std::string comparison_text(const Report& report) {
                second.heading(), "limit", "spread", "speed-up (99%)", "rank"}};
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
+    const std::string common = common_working_set(results, result);
     if (i == 0 || !same_device(result, results[i - 1]))
-      table.push_back({device_text(result.device)});
-    table.push_back(cells_of(result, result.kernel, items, second));
+      table.push_back(
+          {device_text(result.device) + (common.empty() ? "" : ", working set " + common)});
+    table.push_back(cells_of(result, result.kernel, items, second, common.empty()));
     if (i + 1 < results.size() && same_device(result, results[i + 1])) continue;
     for (const Result& limit : report.limits) {
       if (same_device(limit, result))
-        table.push_back(
-            cells_of(limit, "(" + limit.workload + " " + limit.kernel + ")", items, second));
+        table.push_back(cells_of(limit, "(" + limit.workload + " " + limit.kernel + ")", items,
+                                 second, common.empty()));
     }
   }
   return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrrll") +

@@ -54,7 +54,7 @@ void check_memory(const Device& device, const Plan& plan) {
     }
   }
   // Taken before any worker holds buffers, since those are reused and would count twice.
- static const double available = available_memory_bytes();
+  static const double available = available_memory_bytes();
   if (needed.host_bytes > available) {
     fail(Exit::device, "the run needs {} of host memory, but {} is available; use smaller sizes{}",
          format_bytes(needed.host_bytes), format_bytes(available),

@@ -90,10 +90,8 @@ void resolve_parameters(const Setup& setup, Draft& draft) {
   const std::string text =
       without_comments(attach_source(setup.kernel, draft.launch, program)) + program.options;
   // Pasted tokens can spell any name, and one define can name another.
-
-  for (const std::string& name : program.hash_complete&& text.find("##") == std::string::npos
-                                     ? keys_of(program.defines)
-                                     : std::vector<std::string>()) {
+  const bool knowable = program.hash_complete && text.find("##") == std::string::npos;
+  for (const std::string& name : knowable ? keys_of(program.defines) : std::vector<std::string>()) {
     const auto names_it = [&](const auto& other) { return mentions(other.second, name); };
     if (!mentions(text, name) && std::ranges::none_of(program.defines, names_it))
       draft.unread.push_back(name);

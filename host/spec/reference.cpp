@@ -21,9 +21,16 @@ std::string language_options(const std::string& options) {
 }
 
 // The first row's, so that all rows meet one reference; but a -D that shapes the problem is this
-// row's.
-Bindings reference_defines(const Setup& setup) {
+// row's. What the reference's own header defines, only a -D replaces.
+Bindings reference_defines(const Setup& setup, const LaunchSpec& header) {
   Bindings defines = setup.first.defines;
+  for (const Tunable& tunable : setup.first.tunables)
+    defines.emplace(tunable.name, tunable.initial);
+  std::erase_if(defines, [&](const auto& define) {
+    return !setup.flags.defines.contains(define.first) &&
+           (header.defines.contains(define.first) ||
+            find_named(header.tunables, define.first) != nullptr);
+  });
   std::string problem = setup.steps.text;
   for (const auto& [name, value] : setup.bindings) {
     if (!value.text.starts_with("local:")) problem += " " + value.text;
@@ -51,7 +58,7 @@ std::string describe_reference(const Workload& workload, const Setup& setup,
   if (!own.kernel.precompiled) {
     own.flags.build_options = language_options(setup.first.build_options);
     own.flags.denormals = setup.first.denormals;
-    own.flags.defines = reference_defines(setup);
+    own.flags.defines = reference_defines(setup, header);
   }
   if (has_geometry(header) || has_geometry(own.flags)) return "its own header's geometry";
   const bool borrows = has_geometry(setup.flags) || !has_geometry(workload.launch);

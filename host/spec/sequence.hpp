@@ -15,6 +15,7 @@ std::vector<Entry> choose_entries(const Setup& setup, std::span<const Signature>
                                   Draft& draft);
 
 // The kernel function of that name, or with no name the only one.
-const Entry& choose_entry(const Program& program, const Signature& entries, const std::string& name);
+const Entry& choose_entry(const Program& program, const Signature& entries,
+                          const std::string& name);
 
 }  // namespace cldyno

@@ -196,7 +196,8 @@ void cache_programs(Study& study, const Row& row) {
     const BuildCache cache(row.code[i], row.setup.device);
     if (!cache.usable() || cache.has_entry()) continue;
     try {
-const Outcome outcome = study.attempt(row, job_for(Job::Kind::compile, row, row.code[i]), "build cache");
+      const Outcome outcome =
+          study.attempt(row, job_for(Job::Kind::compile, row, row.code[i]), "build cache");
       if (succeeded(outcome.status))
         study.timed("build cache", [&] { cache.store(outcome.binary.payload, row.signatures[i]); });
     } catch (const Error&) {

@@ -6,11 +6,11 @@
 #include "spec/frozen.hpp"
 #include "spec/launch_spec.hpp"
 #include "spec/precompiled.hpp"
+#include "spec/sequence.hpp"
 #include "study/building.hpp"
 #include "study/machine_code.hpp"
 #include "toolchain/assembly.hpp"
 #include "toolchain/clang.hpp"
-#include "spec/sequence.hpp"
 
 namespace cldyno {
 namespace {
@@ -59,9 +59,9 @@ Signature chosen_entries(const Row& row, const Signature& all) {
     if (launch.program != 0) continue;
     if (launch.entry.empty()) return all;
     const Entry& entry = choose_entry(row.draft.plan.programs.front(), all, launch.entry);
-if (find_named(chosen, entry.name) == nullptr) chosen.push_back(entry);
-}
-return chosen;
+    if (find_named(chosen, entry.name) == nullptr) chosen.push_back(entry);
+  }
+  return chosen;
 }
 
 void check_values_used(const Row& row) {

@@ -9,9 +9,9 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "spec/catalog.hpp"
+#include "spec/corners.hpp"
 #include "spec/memory.hpp"
 #include "study/comparison.hpp"
-#include "spec/corners.hpp"
 #include "study/target.hpp"
 #include "toolchain/oclgrind.hpp"
 
@@ -100,8 +100,9 @@ class Inspector {
       end_row(row_, outcome.status, "in the simulator, " + outcome.message);
     // An empty log means that there are no faults, so it must have been possible to write one.
     if (!has_room(folder.path(), 1 << 20))
-      fail(Exit::environment, "the simulator's log has no room in {}; set TMPDIR to a folder that has", folder.path());
-if (!std::filesystem::exists(folder.path("log"))) return 0;
+      fail(Exit::environment,
+           "the simulator's log has no room in {}; set TMPDIR to a folder that has", folder.path());
+    if (!std::filesystem::exists(folder.path("log"))) return 0;
     const std::string log(map_file(folder.path("log")).bytes);
     if (const auto fatal = log.find("FATAL ERROR"); fatal != std::string::npos) {
       end_row(row_, Status::unsupported,

@@ -139,8 +139,8 @@ Setup common_setup(const Request& request) {
   if (request.verify == "all") setup.verify = VerifyMode::all;
   if (request.verify == "off") setup.verify = VerifyMode::off;
   if (!request.slice.empty() && request.saves.empty())
-  fail(Exit::usage, "--slice chooses the plane of a saved picture; add --save NAME=FILE.png");
-for (const std::string& save : request.saves)
+    fail(Exit::usage, "--slice chooses the plane of a saved picture; add --save NAME=FILE.png");
+  for (const std::string& save : request.saves)
     setup.saves.push_back(parse_save(save, request.slice));
   setup.cold_caches = request.cold_caches;
   setup.draws = request.draws;

@@ -72,7 +72,7 @@ Outcome Study::attempt(const Row& row, const Job& job, const std::string& phase)
     add_span(span);
   }
   note(outcome.notices);
-append(unsaved_, outcome.unsaved);
+  append(unsaved_, outcome.unsaved);
   return outcome;
 }
 
@@ -86,7 +86,7 @@ Outcome Study::perform(Row& row, Job job, const std::string& phase) {
 Report Study::report() const {
   Report report;
   report.notices = notices_;
-report.unsaved = unsaved_;
+  report.unsaved = unsaved_;
   report.phases = phases_;
   report.timeline = timeline_;
   report.spans_left_out = spans_left_out_ + thin_out(report.timeline, most_spans());

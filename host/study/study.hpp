@@ -56,7 +56,7 @@ class Study {
   std::vector<Span> timeline_;
   std::int64_t spans_left_out_ = 0;
   std::vector<std::string> unsaved_;
-std::vector<std::string> notices_;
+  std::vector<std::string> notices_;
 };
 
 // With the code that the row has been given.

@@ -30,12 +30,11 @@ std::string name_for(const std::map<std::string, std::string>& values) {
 TunedStore::TunedStore(const Workload& workload, const Setup& setup) {
   const LaunchSpec launch = merge(merge(workload.launch, setup.kernel.launch), setup.flags);
   // Stored files are found by this, so it never changes.
-  identity_ = {
-      {"kernel", kernel_hash(setup.kernel, launch)},
-      {"device", setup.device.name},
-      {"platform", setup.device.platform},
-      {"threads", std::to_string(setup.device.units_for(setup.threads))},
-      {"size", problem_size(workload, setup)}};
+  identity_ = {{"kernel", kernel_hash(setup.kernel, launch)},
+               {"device", setup.device.name},
+               {"platform", setup.device.platform},
+               {"threads", std::to_string(setup.device.units_for(setup.threads))},
+               {"size", problem_size(workload, setup)}};
   if (!state_folder().empty()) folder_ = state_folder() / "tuned" / name_for(identity_);
   for (const auto& [name, value] : setup.flags.defines) {
     const auto has_it = [&name = name](const Formula& size) { return mentions(size.text, name); };

@@ -26,7 +26,8 @@ Compilers find_compilers(bool translates) {
     Compilers found{
         clang != nullptr ? need_program(clang, "clang-15, or correct CLDYNO_CLANG", purpose)
                          : find_program("clang" + version),
-        translates && translator != nullptr ? need_program(translator, "llvm-spirv-15, or correct CLDYNO_LLVM_SPIRV", purpose)
+        translates && translator != nullptr
+            ? need_program(translator, "llvm-spirv-15, or correct CLDYNO_LLVM_SPIRV", purpose)
             : find_program("llvm-spirv" + version)};
     any_clang = any_clang || !found.clang.empty();
     if (!found.clang.empty() && (!translates || !found.translator.empty())) return found;
@@ -61,9 +62,9 @@ std::string run_clang(const std::string& clang, const Program& program, const st
   append(command, flags);
   for (const std::string& folder : program.include_folders) append(command, {"-I", folder});
   // Vendors' options are for their drivers.
-for (const std::string& word : words_of(program.options)) {
-  if (!word.starts_with("-cl-nv-") && !word.starts_with("-cl-intel-")) command.push_back(word);
-}
+  for (const std::string& word : words_of(program.options)) {
+    if (!word.starts_with("-cl-nv-") && !word.starts_with("-cl-intel-")) command.push_back(word);
+  }
   const ToolResult result = run_tool(command, timeout_seconds);
   if (!result.succeeded)
     fail(Exit::build, "{} did not build:\n{}", program.path, trimmed(result.output));

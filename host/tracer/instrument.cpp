@@ -79,8 +79,7 @@ class FunctionRewriter {
 
  private:
   static std::string counting(std::size_t counter, const std::string& plus_one) {
-    return fmt::format("  call void @cldyno_count(i32 {}, i1 zeroext {})\n", counter,
-                       plus_one);
+    return fmt::format("  call void @cldyno_count(i32 {}, i1 zeroext {})\n", counter, plus_one);
   }
 
   // Everything that an address is computed from, back to the loads.

@@ -49,9 +49,9 @@ void Journal::open() {
     return give_up(fmt::format("{}: {}; set XDG_STATE_HOME to a folder that you can write",
                                path.string(), std::strerror(errno)));
   if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
- file_ = Descriptor();
- return give_up("the same search is running already, which also disturbs the timing; stop one");
-}
+    file_ = Descriptor();
+    return give_up("the same search is running already, which also disturbs the timing; stop one");
+  }
   if (const MappedFile old = map_file(path); !old.bytes.empty() && !old.bytes.ends_with('\n'))
     write_all(file_.get(), "\n");
 }
@@ -63,7 +63,7 @@ void Journal::add(const Trial& trial) {
 }
 
 void Journal::remove() {
-if (!file_ && !given_up_) open();  // which finds out whether it is a running search's
+  if (!file_ && !given_up_) open();  // which finds out whether it is a running search's
   std::error_code gone;
   for (const auto& path : files()) std::filesystem::remove(path, gone);
   // Those of searches that have changed since would stay for ever.

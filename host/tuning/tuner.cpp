@@ -135,7 +135,7 @@ class Tuner {
     Search& search = report.searches.front();
     try {
       search.stored = search.winner && store_winner(report.results[*search.winner]);
-journal_.remove();
+      journal_.remove();
     } catch (const Error& error) {
       study_.note(
           {fmt::format("the winner is not stored, so give its values with -D: {}", error.what())});

@@ -19,8 +19,8 @@ namespace {
 
 void prepare_process() {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-// The parent may have died before that, and left a job in the channel.
-if (pollfd channel{channel_descriptor, 0, 0}; ::poll(&channel, 1, 0) > 0) ::_exit(0);
+  // The parent may have died before that, and left a job in the channel.
+  if (pollfd channel{channel_descriptor, 0, 0}; ::poll(&channel, 1, 0) > 0) ::_exit(0);
   ::prctl(PR_SET_NAME, "cldyno-worker");
   // A linker that the driver runs must not keep the channel open after this process has died.
   ::fcntl(channel_descriptor, F_SETFD, FD_CLOEXEC);

@@ -38,10 +38,12 @@ TEST_CASE("sizes past the memory are refused with what is needed and what there 
   shell.refuses("run iso3dfd 9000 9000 9000 --device cpu --kernel 3_linear", 5,
                 {"need 8.0", "TiB", "has "});
   shell.refuses("run iso3dfd 1e9 1e9 1e9 --device openmp", 5, {"needs", "smaller sizes"});
+#ifndef __SANITIZE_ADDRESS__  // which reserves terabytes of addresses
   const Ran capped =
       shell.script("ulimit -v 1000000; cldyno run iso3dfd 400 400 400 --device openmp");
   CHECK(capped.code == 5);
   check_has(capped.err, {"of host memory", "977 MiB is available"});
+#endif
 }
 
 TEST_CASE("misspelt names get the nearest one") {

@@ -56,6 +56,17 @@ TEST_CASE("a workload that was written from a command suits the next kernel too"
   check_has(shell.run("compile w.toml --kernel four.cl").out, {"k(int4* a)"});
 }
 
+TEST_CASE("a comparison says which file each namesake is, and a shared working set once") {
+  const Shell shell;
+  for (const char* path : {"old/k.cl", "new/k.cl"})
+    shell.write(path, "__kernel void k(__global int* a) { a[get_global_id(0)] = 1; }");
+  const Ran ran =
+      shell.run("compare old/k.cl --kernel new/k.cl --global 64 --device cpu --samples 1");
+  check_has(ran.out, {"k is old/k.cl\nk#2 is new/k.cl\n", ", working set 256 B L1\n"});
+  check_has(shell.run("compare triad n=64,128 --device openmp --samples 1").out,
+            {"status  working set  "});
+}
+
 TEST_CASE("colour is for terminals alone, and NO_COLOR turns it off") {
   const Shell shell;
   const std::string run = "cldyno run triad 64 --device openmp --samples 1";

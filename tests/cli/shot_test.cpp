@@ -28,6 +28,11 @@ const std::string uniform =
     "run shot velocity=2000 frequency=16 receivers=1 rx=sx+10 sz=nz/2 --device cpu --save "
     "gather=g.npy ";
 
+TEST_CASE("the shot is right with the stencil that a GPU gets") {
+  CHECK(Shell().result("run shot 12 12 12 3 sponge=2 --device cpu --kernel 6_gpu")["status"] ==
+        "ok");
+}
+
 TEST_CASE("in a uniform medium it matches the analytic solution within 1%") {
   // 12.5 points a wavelength and a Courant number of 0.1. The record ends before the first echo.
   const Shell shell;

@@ -173,9 +173,11 @@ TEST_CASE("two ranks share one search, but not across models of device") {
   const Tuning shell;
   if (!shell.has_program("mpirun") || !shell.has_program(BUILD_FOLDER "/libcldyno_mpi.so")) return;
   const auto on_two = [&](const std::string& arguments) {
-    const Ran ran =
-        shell.script("mpirun --allow-run-as-root --oversubscribe --bind-to none -n 2 cldyno " +
-                     arguments + " --samples 3 --json -");
+    // Open MPI leaks.
+    const Ran ran = shell.script(
+        "LSAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --bind-to none -n "
+        "2 cldyno " +
+        arguments + " --samples 3 --json -");
     REQUIRE_MESSAGE(ran.code == 0, ran.err);
     return Json::parse(ran.out);
   };

@@ -15,6 +15,21 @@ Json failed_check(const std::string& fault, const std::string& options) {
   return result["verification"].back();
 }
 
+TEST_CASE(
+    "a reference keeps its own header's defines, and can use those of the kernel under test") {
+  const Shell shell;
+  const std::string kernel =
+      "\n*/\n__kernel void k(__global int* a) { a[get_global_id(0)] = VALUE; }";
+  shell.write("k.cl",
+              "/* cldyno\nglobal = [8]\ntune.W.default = 2\ndefine.TWICE = '2 * W'\ndefine.K = "
+              "5\ndefine.VALUE = 'TWICE + K'" +
+                  kernel);
+  shell.write("plain.cl",
+              "/* cldyno\nglobal = [8]\ndefine.K = 6\ndefine.VALUE = 'TWICE + K'" + kernel);
+  const Json result = shell.result("run k.cl --reference plain.cl --device cpu", 1);
+  check_has(result["message"], {" 9", " 10"});
+}
+
 TEST_CASE("a user's kernel with no header and any order of arguments is verified") {
   const Shell shell;
   shell.write_stencil("mine.cl");

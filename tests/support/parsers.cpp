@@ -2,10 +2,16 @@
 
 #include <cstring>
 
+#include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "formats/npy.hpp"
 #include "formats/pgm.hpp"
+#include "html/page.hpp"
+#include "json/json.hpp"
+#include "json/validity.hpp"
+#include "render/csv.hpp"
+#include "render/text.hpp"
 #include "spec/kernel_file.hpp"
 #include "spec/precompiled.hpp"
 #include "spec/resolve.hpp"
@@ -75,6 +81,15 @@ void try_wrapper(std::string_view bytes) {
 
 void try_spirv(std::string_view bytes) {
   hold(!signature_in_spirv(bytes).empty(), "a module has a kernel");
+}
+
+void try_report(std::string_view bytes) {
+  const Report report = parse_report(bytes);
+  check_report(report);
+  for (const auto render : {render_text, render_csv, render_html, render_chrome_trace})
+    hold(!render(report).empty(), "a report has a rendering");
+  const std::string saved = render_json(report);
+  hold(render_json(parse_report(saved)) == saved, "a report survives being saved");
 }
 
 constexpr const char* header_seed = R"(// a
@@ -162,7 +177,8 @@ const std::vector<ParserTarget>& parser_targets() {
        {"P5 2 1 255\nab", "P2\n# a\n2 2\n1000\n1 20 300 1000\n", "P5 1 1 65535\nab"},
        try_pgm},
       {"wrapper", {wrapper_seed()}, try_wrapper},
-      {"spirv", {spirv_seed()}, try_spirv}};
+      {"spirv", {spirv_seed()}, try_spirv},
+      {"report", {read_text(SOURCE_FOLDER "/tests/fixtures/format_1/result.json")}, try_report}};
   return targets;
 }
 

@@ -58,8 +58,11 @@ TEST_CASE("the core names no workload") {
   for_each_source([&](const std::string& folder, const std::string& text) {
     // The help has examples, and acosh is a function of OpenCL C too.
     if (folder == "native" || mentions(text, "Examples") || mentions(text, "asinh")) return;
-    for (const std::string& name : workloads)
-      CHECK_FALSE(mentions(text, name == "copy" ? "\"copy\"" : name));
+    for (const std::string& name : workloads) {
+      // `copy` is a common word, and a command.
+      if (name != "copy" || folder != "cli")
+        CHECK_FALSE(mentions(text, name == "copy" ? "\"copy\"" : name));
+    }
   });
 }
 
