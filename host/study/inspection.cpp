@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "base/files.hpp"
 #include "base/folders.hpp"
@@ -88,12 +87,9 @@ class Inspector {
       job.plan.timeout_seconds = std::min(job.plan.timeout_seconds, launch_seconds_);
     job.launcher = oclgrind_launcher(folder.path("log"), found_);
     const Outcome outcome = study_.attempt(row_, job, "simulation");
-    if (outcome.status == Status::crashed && std::exchange(found_.uninitialised_checked, false)) {
-      study_.note(
-          {"the simulator's search for uninitialised values crashed, as it does on swizzles such "
-           "as (float4)(a.xyz, b), so it is left out"});
-      return simulate(width);
-    }
+    if (outcome.status == Status::crashed && found_.uninitialised_checked)
+      return without_uninitialised(width,
+                                   "crashed, as it does on swizzles such as (float4)(a.xyz, b)");
     // It was a gamble, and a narrower part's findings stand.
     if (outcome.status == Status::timed_out && launch_seconds_ != 0) return HUGE_VAL;
     if (!succeeded(outcome.status))
@@ -111,6 +107,9 @@ class Inspector {
       return 0;
     }
     found_.faults = faults_in_log(log);
+    if (may_be_false_alarms())
+      return without_uninitialised(width,
+                                   "errs on swizzles that pick lane 11, such as .hi of a float16");
     found_.groups_checked = group_count(job.plan);
     found_.part = found_.groups_checked < found_.groups
                       ? fmt::format("the first and last {} on each axis", width / 2)
@@ -121,6 +120,22 @@ class Inspector {
       locate(fault, width);
     }
     return std::max(outcome.step_seconds * static_cast<double>(found_.steps_checked), 1e-3);
+  }
+
+  [[nodiscard]] bool may_be_false_alarms() const {
+    return found_.uninitialised_checked &&
+           std::ranges::count(found_.faults, "uninitialised", &Fault::kind) != 0 &&
+           std::ranges::any_of(whole_.programs, [&](const Program& program) {
+             return misleads_oclgrind(program, whole_.timeout_seconds);
+           });
+  }
+
+  double without_uninitialised(std::int64_t width, const std::string& reason) {
+    found_.uninitialised_checked = false;
+    found_.faults.clear();
+    study_.note(
+        {"the simulator's search for uninitialised values " + reason + ", so it is left out"});
+    return simulate(width);
   }
 
   void locate(Fault& fault, std::int64_t width) const {

@@ -53,6 +53,15 @@ Signature signature_in_llvm(const std::string& text) {
   return signature;
 }
 
+bool shuffles_lane(const std::string& text, int lane) {
+  return std::ranges::any_of(lines_of(text), [&](const std::string& line) {
+    // The mask is the last operand.
+    const auto mask = line.rfind("> <");
+    return line.find("= shufflevector ") != std::string::npos && mask != std::string::npos &&
+           mentions(line.substr(mask), std::to_string(lane));
+  });
+}
+
 std::vector<std::uint64_t> array_in_llvm(const std::string& text, const std::string& name) {
   std::vector<std::uint64_t> values;
   const std::string list = between(between(text, "\n@" + name + " = ", '\n'), "] [", ']');

@@ -6,6 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "toolchain/clang.hpp"
+#include "toolchain/llvm_text.hpp"
 #include "toolchain/tool.hpp"
 
 namespace cldyno {
@@ -85,6 +87,15 @@ std::vector<std::string> oclgrind_launcher(const std::string& log_path, const In
   if (wanted.races_checked) words.emplace_back("--data-races");
   if (wanted.uninitialised_checked) words.emplace_back("--uninitialized");
   return words;
+}
+
+bool misleads_oclgrind(const Program& program, double timeout_seconds) {
+  try {
+    return shuffles_lane(compile_to_llvm(program, timeout_seconds), 11);
+  } catch (const Error& error) {
+    if (error.code() == Exit::interrupted) throw;
+    return false;
+  }
 }
 
 std::vector<Fault> faults_in_log(const std::string& log) {

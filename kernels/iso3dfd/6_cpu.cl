@@ -70,18 +70,25 @@ INLINE void add_axis(__global const float* p, long stride, const volatile Vector
 
 #if W == 16 && defined(__clang__)
 // A shifted load of 16 lanes always spans two cache lines, so aligned vectors are shuffled instead.
-#define FOUR(s) s, s + 1, s + 2, s + 3
-#define WINDOW(a, b, s) \
-  __builtin_shufflevector(a, b, FOUR(s), FOUR(s + 4), FOUR(s + 8), FOUR(s + 12))
-#define RING(r) c[r] * (WINDOW(left, middle, 16 - r) + WINDOW(middle, right, r))
+// As integers, each window is one valignd; as floats it would need a register of indices.
+INLINE Vector window(Vector a, Vector b, int shift) {
+  int16 lanes = 0;
+#pragma unroll
+  for (int k = 0; k < W; ++k)
+    lanes[k] = k + shift < W ? as_int16(a)[k + shift] : as_int16(b)[k + shift - W];
+  return as_float16(lanes);
+}
+
 INLINE void add_row(__global const float* prev, const volatile Vector* c, int count, Vector* sums) {
 #pragma unroll
   for (int i = 0; i < RUN; ++i) {
     if (i >= count) continue;
     __global const float* p = prev + i * W;
     const Vector left = ALIGNED(p - W), middle = ALIGNED(p), right = ALIGNED(p + W);
-    sums[i] = sums[i] + c[0] * middle + RING(1) + RING(2) + RING(3) + RING(4) + RING(5) + RING(6) +
-              RING(7) + RING(8);
+    sums[i] += c[0] * middle;
+#pragma unroll
+    for (int r = 1; r <= 8; ++r)
+      sums[i] += c[r] * (window(left, middle, W - r) + window(middle, right, r));
   }
 }
 #else

@@ -49,12 +49,24 @@ TEST_CASE("of a large launch the corners are checked, under their true ids") {
                       "checked 4 of 15000000 work-groups, the first and last 1 on each axis"});
 }
 
+TEST_CASE("a swizzle that misleads the simulator is no fault, and hides none of another kind") {
+  const Shell shell;
+  if (!shell.has_program("oclgrind")) return;
+  shell.write("k.cl",
+              "__kernel void k(__global float16* a, __global float8* b) { b[AT] = a[0].hi; }");
+  const Ran ran = shell.run("check k.cl --global 1 -D AT=0 --device cpu");
+  CHECK_MESSAGE(ran.code == 0, ran.out);
+  const Json faults =
+      shell.result("check k.cl --global 1 -D AT=1 --budget 10 --device cpu", 1)["check"]["faults"];
+  CHECK(faults.dump().find("out-of-bounds") != std::string::npos);
+}
+
 TEST_CASE("every built-in kernel passes, in whole") {
   const Shell shell;
   if (!shell.has_program("oclgrind")) return;
   for (const std::string& workload : builtin_workloads()) {
-    const Ran ran = shell.run("check " + workload + " --device cpu  --budget 100 --json -");
-    REQUIRE_MESSAGE(ran.code == 0, ran.err);
+    const Ran ran = shell.run("check " + workload + " --device cpu --budget 100 --json -");
+    REQUIRE_MESSAGE(ran.code == 0, workload, ran.err);
     const Json report = Json::parse(ran.out);
     for (const Json& result : report["results"]) {
       const Json& check = result["check"];
@@ -62,6 +74,12 @@ TEST_CASE("every built-in kernel passes, in whole") {
                      check["uninitialised_checked"]),
                     result.dump());
     }
+  }
+  // The width that the processor chose is not the only path.
+  for (const char* width : {"8", "16"}) {
+    const Ran ran =
+        shell.run(std::string("check iso3dfd --kernel 6_cpu --device cpu -D W=") + width);
+    CHECK_MESSAGE((ran.code == 0 && ran.err.empty()), ran.out, ran.err);
   }
 }
 
