@@ -10,7 +10,7 @@
 namespace cldyno {
 namespace {
 
-constexpr double line_bytes = 64;
+constexpr double cpu_line_bytes = 64;
 // A shorter loop leaves its lines in L1 for the next item.
 constexpr double long_loop_trips = 32;
 
@@ -66,9 +66,10 @@ Stride inner_stride(const LineAccess& access) {
 
 double line_factor(const Stride& stride, const LineAccess& access) {
   if (stride.pattern != Pattern::strided && stride.pattern != Pattern::random) return 1;
-  const double step =
-      stride.pattern == Pattern::random ? line_bytes : std::abs(static_cast<double>(stride.bytes));
-  return std::min(step, line_bytes) / static_cast<double>(access.site.bytes);
+  const double step = stride.pattern == Pattern::random
+                          ? cpu_line_bytes
+                          : std::abs(static_cast<double>(stride.bytes));
+  return std::min(step, cpu_line_bytes) / static_cast<double>(access.site.bytes);
 }
 
 Finding stride_finding(const Waste& waste, const Stride& stride, const std::string& between,

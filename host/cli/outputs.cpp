@@ -80,6 +80,7 @@ void Outputs::finish(Report report) const {
   stamp(report);
   // An output that cannot be written must not cost the others.
   std::vector<Error> errors;
+  errors.reserve(report.unsaved.size());
   for (const std::string& why : report.unsaved) errors.emplace_back(Exit::environment, why);
   const auto attempt = [&](const auto& write) {
     try {

@@ -154,7 +154,9 @@ std::string pattern_text(const LineAccess& access) {
   return join(parts);
 }
 
-std::string loop_text(const Loop& loop) { return fmt::format("loop of {:.4g} trips", loop.trips); }
+std::string loop_text(const Loop& loop) {
+  return fmt::format("loop of {:.4g} {}", loop.trips, loop.trips == 1 ? "trip" : "trips");
+}
 
 std::string gain_text(const Finding& finding) {
   if (finding.gain < 1.005) return "no gain is known";

@@ -58,8 +58,9 @@ void add_launches(const Result& result, Table& table) {
     const std::int64_t pieces = count_of(piece_counts(launch));
     table.push_back(
         {&launch == result.launches.data() ? "launch" : "",
-         fmt::format("{}{} items, in work-groups of {}{}{}",
+         fmt::format("{}{} {}, in work-groups of {}{}{}",
                      result.launches.size() > 1 ? launch.entry + ": " : "", crossed(launch.global),
+                     count_of(launch.global) == 1 ? "item" : "items",
                      launch.local.empty() ? "the driver's choice" : crossed(launch.local),
                      pieces > 1 ? fmt::format(", in {} pieces", pieces) : "",
                      launch.when == When::each_step ? "" : ", once")});

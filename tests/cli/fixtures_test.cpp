@@ -17,8 +17,9 @@ const std::string fixtures = SOURCE_FOLDER "/tests/fixtures/format_1/";
 void check_keeps(const Json& old, const Json& now) {
   const Json kept = now.flatten();
   const Json fields = old.flatten();
-  for (const auto& [key, value] : fields.items()) {
-    if (!value.is_null()) CHECK_MESSAGE((kept.contains(key) && kept[key] == value), key);
+  for (const auto& field : fields.items()) {
+    if (!field.value().is_null())
+      CHECK_MESSAGE(kept.value(field.key(), Json()) == field.value(), field.key());
   }
 }
 
