@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "analysis/cache_level.hpp"
 #include "analysis/evidence.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -10,7 +11,6 @@
 namespace cldyno {
 namespace {
 
-constexpr double cpu_line_bytes = 64;
 // A shorter loop leaves its lines in L1 for the next item.
 constexpr double long_loop_trips = 32;
 
@@ -69,7 +69,7 @@ double line_factor(const Stride& stride, const LineAccess& access) {
   const double step = stride.pattern == Pattern::random
                           ? cpu_line_bytes
                           : std::abs(static_cast<double>(stride.bytes));
-  return std::min(step, cpu_line_bytes) / static_cast<double>(access.site.bytes);
+  return std::min<double>(step, cpu_line_bytes) / static_cast<double>(access.site.bytes);
 }
 
 Finding stride_finding(const Waste& waste, const Stride& stride, const std::string& between,

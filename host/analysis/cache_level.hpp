@@ -9,6 +9,8 @@
 
 namespace cldyno {
 
+constexpr std::int64_t cpu_line_bytes = 64;
+
 // A line's number, doubled, plus 1 for a write of the whole line.
 using LineRequests = std::vector<std::uint64_t>;
 

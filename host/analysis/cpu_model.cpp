@@ -6,8 +6,6 @@
 
 namespace cldyno {
 
-constexpr std::int64_t cpu_line_bytes = 64;
-
 class CpuModel::Core final : public Recorder {
  public:
   Core(const Subject& subject, std::size_t levels, std::vector<CacheLevel>& own, Shared* shared)

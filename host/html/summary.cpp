@@ -45,7 +45,8 @@ Markup card_of(const Result& result, bool open) {
     for (const Finding& finding : findings) items += finding_of(finding);
     body += plain("ol", items);
     if (!open)
-      head += styled("span", "lead", findings.front().summary + ", " + gain_text(findings.front()));
+      head += styled("span", "lead",
+                     findings.front().summary + " (" + gain_text(findings.front()) + ")");
   }
   if (result.analysis && result.roofline)
     body += table_of(levels_table(result, *result.roofline), "lrrrrrrl") +

@@ -161,8 +161,8 @@ std::string loop_text(const Loop& loop) {
 std::string gain_text(const Finding& finding) {
   if (finding.gain < 1.005) return "no gain is known";
   if (finding.whole_run && finding.gain > 100) return "nearly all of one run";
-  return fmt::format("about {} times as fast{}", format_figure(finding.gain),
-                     finding.whole_run ? " in one run" : "");
+  return fmt::format("if mended, {}about {} times as fast", finding.whole_run ? "one run is " : "",
+                     format_figure(finding.gain));
 }
 
 }  // namespace cldyno
