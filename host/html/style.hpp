@@ -24,7 +24,7 @@ summary { cursor: pointer } .speed { white-space: pre-wrap; margin-left: 8px }
 .lead { display: block; color: var(--faint); margin-left: 16px } [open] .lead { display: none }
 .card > ol { padding-left: 22px } .card > ol > li { margin: 8px 0 }
 .badge { border: 1px solid var(--faint); border-radius: 10px; padding: 0 7px; font-size: 13px;
-  white-space: nowrap } .badge.bad, .note.bad { color: var(--c); border-color: var(--c) }
+  display: inline-block } .badge.bad, .note.bad { color: var(--c); border-color: var(--c) }
 .next::before { content: "Next: "; font-weight: 600; color: var(--c2) }
 table { border-collapse: collapse; font-size: 14px; overflow-wrap: normal }
 th, td { padding: 2px 14px 2px 0; vertical-align: top } th { color: var(--faint); font-weight: 500 }

@@ -58,7 +58,7 @@ TEST_CASE("a run's text has the rates and the phases, and only a terminal gets p
       "cldyno run iso3dfd 64 64 64 2000 --device openmp --threads 1 --samples 1";
   const Ran piped = shell.script(run);
   check_has(piped.out,
-            {"points/s", "FLOP/s", "B/s", "1 thread", "verification", "kernel", "unexplained"});
+            {"points/s", "FLOP/s", "B/s", "1 thread", "Where ", "  kernel ", "unexplained"});
   CHECK(piped.err.empty());
   check_has(shell.script("TERM=xterm script -qec '" + run + "' /dev/null").out, {"/2000"});
 }
