@@ -153,13 +153,7 @@ TEST_CASE("a page shows everything, in light and dark, and keeps text as text") 
     CHECK(window["pictures"] == 6);
     for (const char* part : {"bars", "spans", "notes"}) CHECK(window[part] >= 6);
   }
-  // Gains depend on times, so the longest of their texts is put in.
-  Json report = Json::parse(shell.read("page.json"));
-  report["results"][0]["findings"][0].update({{"gain", 88.8}, {"scope", "run"}});
-  shell.write("page.json", report.dump());
-  REQUIRE(shell.run("report page.json --html page.html").code == 0);
   const Json dark = look_at_page(shell, true);
-  CHECK(dark[0]["overflow"] == 0);
   CHECK(light[0]["background"] == "rgb(255, 255, 255)");
   CHECK(dark[0]["background"] == "rgb(16, 20, 25)");
   CHECK(dark[0]["ink"] != light[0]["ink"]);
@@ -168,6 +162,13 @@ TEST_CASE("a page shows everything, in light and dark, and keeps text as text") 
   CHECK(shell.run("report page.json --html again.html --json again.json").out == ran.out);
   CHECK(shell.read("again.html") == shell.read("page.html"));
   CHECK(shell.read("again.json") == shell.read("page.json"));
+
+  // Gains depend on times, so the longest of their texts is put in.
+  Json report = Json::parse(shell.read("page.json"));
+  report["results"][0]["findings"][0].update({{"gain", 88.8}, {"scope", "run"}});
+  shell.write("page.json", report.dump());
+  REQUIRE(shell.run("report page.json --html page.html").code == 0);
+  CHECK(look_at_page(shell)[0]["overflow"] == 0);
 }
 
 }  // namespace
