@@ -1,29 +1,59 @@
-# One object library a folder. tests/unit/layers_test.cpp holds what each may include.
-set(number_crunching base model fills native measure analysis tracer)
-add_library(cldyno_core INTERFACE)
-foreach(folder ${number_crunching} worker cli spec study render opencl formats toolchain
-                json html tuning)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_library(cldyno_${folder} OBJECT ${sources})
-  target_link_libraries(cldyno_${folder} PUBLIC cldyno_common)
-  target_compile_options(cldyno_${folder} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
-  # The other folders wait for the device or the user, and compile in half the time at -O1.
-  if(folder IN_LIST number_crunching)
-    target_compile_options(cldyno_${folder} PRIVATE -fno-trapping-math)
-  else()
-    target_compile_options(cldyno_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
-  if(NOT folder STREQUAL cli)
-    target_link_libraries(cldyno_core INTERFACE cldyno_${folder} $<TARGET_OBJECTS:cldyno_${folder}>)
-  endif()
+# tests/unit/layers_test.cpp checks what each folder may include. The targets here only decide how
+# the files are compiled.
+
+# The OpenMP kernels and the references are what is measured, and get the full optimiser.
+add_library(cldyno_kernels OBJECT)
+add_unit(cldyno_kernels kernels builtin/*.cpp backend/openmp/*.cpp)
+target_link_libraries(cldyno_kernels PRIVATE cldyno_options OpenMP::OpenMP_CXX hwloc::hwloc)
+# Vectors are passed only between functions that are inlined, so their calling convention is moot.
+target_compile_options(cldyno_kernels PRIVATE -fno-trapping-math -ffp-contract=fast -Wno-psabi)
+
+# So do the files that loop over every element of a buffer, or every access of a kernel.
+add_library(cldyno_loops OBJECT)
+add_unit(cldyno_loops elements
+         data/file_source.cpp data/fill.cpp data/fill_source.cpp data/random.cpp
+         expr/operations.cpp model/element.cpp support/guard.cpp support/hash.cpp support/pages.cpp
+         worker/server/read_back.cpp worker/server/verification.cpp)
+add_unit(cldyno_loops models
+         simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
+         simulator/group_runner.cpp simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
+         features/tune/search.cpp)
+target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
+target_compile_options(cldyno_loops PRIVATE -fno-trapping-math)
+
+# All other code waits for a device or for the user, and is compiled for a short build time.
+add_library(cldyno_core STATIC $<TARGET_OBJECTS:cldyno_kernels> $<TARGET_OBJECTS:cldyno_loops>)
+add_executable(cldyno)
+add_unit(cldyno cli cli/*.cpp)
+add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp)
+add_unit(cldyno_core workload workload/*.cpp)
+add_unit(cldyno_core planner planner/*.cpp)
+add_unit(cldyno_core engine engine/*.cpp)
+add_unit(cldyno_core tune features/tune/*.cpp)
+add_unit(cldyno_core features features/*/*.cpp)
+add_unit(cldyno_core json report/json/*.cpp)
+add_unit(cldyno_core renderers report/text/*.cpp report/html/*.cpp)
+add_unit(cldyno_core worker worker/*.cpp worker/*/*.cpp)
+add_unit(cldyno_core opencl backend/opencl/*.cpp)
+add_unit(cldyno_core tools simulator/*.cpp toolchain/*.cpp)
+target_link_libraries(
+  cldyno_core
+  PUBLIC cldyno_options
+  PRIVATE OpenCL::OpenCL OpenCL::HeadersCpp nlohmann_json::nlohmann_json PNG::PNG Iconv::Iconv
+          Threads::Threads ${CMAKE_DL_LIBS} $<LINK_ONLY:hwloc::hwloc>
+          $<LINK_ONLY:OpenMP::OpenMP_CXX>)
+target_link_libraries(cldyno PRIVATE cldyno_core CLI11::CLI11)
+target_precompile_headers(cldyno_core PRIVATE ${common_headers})
+target_precompile_headers(cldyno REUSE_FROM cldyno_core)
+foreach(target cldyno_core cldyno)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endforeach()
+foreach(target cldyno_kernels cldyno_loops cldyno_core cldyno)
+  target_compile_options(${target} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 endforeach()
 
-target_link_libraries(cldyno_native PUBLIC OpenMP::OpenMP_CXX)
-# Vectors are passed only between functions that are inlined, so their calling convention is moot.
-target_compile_options(cldyno_native PRIVATE -ffp-contract=fast -Wno-psabi)
-
 # Reports quote the OpenMP kernels' source, so the program carries it.
-file(GLOB quoted CONFIGURE_DEPENDS native/*.?pp)
+file(GLOB quoted CONFIGURE_DEPENDS builtin/*.?pp)
 set(sources_text "")
 foreach(path ${quoted})
   file(READ ${path} text)
@@ -33,13 +63,10 @@ foreach(path ${quoted})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   endif()
 endforeach()
-file(CONFIGURE OUTPUT native_sources.inc CONTENT "@sources_text@" @ONLY)
-target_include_directories(cldyno_native PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+file(CONFIGURE OUTPUT builtin_sources.inc CONTENT "@sources_text@" @ONLY)
+target_include_directories(cldyno_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # Instrumented kernels call back into the program.
 target_link_options(cldyno_core INTERFACE "LINKER:--export-dynamic-symbol=cldyno_*")
-
-add_executable(cldyno)
-target_link_libraries(cldyno PRIVATE cldyno_cli cldyno_core)
 
 # The program writes its man page and its completion from the definition of its commands.
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -48,15 +75,11 @@ add_custom_command(TARGET cldyno POST_BUILD
                    COMMAND cldyno --man-page > ${generated}/cldyno.1
                    COMMAND cldyno --bash-completion > ${generated}/cldyno)
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_FOUND)
-  add_library(cldyno_mpi MODULE mpi/module.cpp)
+  add_library(cldyno_mpi MODULE features/tune/mpi/module.cpp)
   target_include_directories(cldyno_mpi PRIVATE .)
   target_link_libraries(cldyno_mpi PRIVATE MPI::MPI_CXX -static-libstdc++)
-  target_compile_options(cldyno_mpi PRIVATE $<TARGET_PROPERTY:cldyno_common,INTERFACE_COMPILE_OPTIONS>)
+  target_compile_options(cldyno_mpi PRIVATE $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS>)
   set_target_properties(cldyno_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(cldyno cldyno_mpi)
-else()
-  message(STATUS "Without the package libopenmpi-dev, tune cannot share a search among ranks.")
 endif()

@@ -1,32 +1,37 @@
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-add_library(test_support OBJECT ${support})
-target_link_libraries(test_support PUBLIC cldyno_common)
-target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+add_library(test_helpers OBJECT)
+add_unit(test_helpers helpers helpers/*.cpp)
+target_link_libraries(test_helpers PUBLIC cldyno_options doctest::doctest nlohmann_json::nlohmann_json)
+target_include_directories(test_helpers PUBLIC .)
+target_compile_definitions(test_helpers PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                            BUILD_FOLDER="${PROJECT_BINARY_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(test_support PUBLIC -O0)
+target_compile_options(test_helpers PUBLIC -O0)
 
 # unit/ calls the code. cli/ runs the program, on a real OpenCL device. Each file is one test.
 foreach(kind unit cli)
-  file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.cpp)
-  add_executable(${kind}_tests ${sources})
-  target_link_libraries(${kind}_tests PRIVATE test_support cldyno_core)
+  add_executable(${kind}_tests)
+  add_unit(${kind}_tests ${kind} ${kind}/*.cpp)
+  target_link_libraries(${kind}_tests PRIVATE test_helpers cldyno_core)
+  get_target_property(sources ${kind}_tests SOURCES)
   foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${kind}/${name} COMMAND ${kind}_tests --source-file=*/${name}.cpp)
     set_tests_properties(${kind}/${name} PROPERTIES TIMEOUT 900
                          FAIL_REGULAR_EXPRESSION "test cases: +0 ")
   endforeach()
+  add_dependencies(${kind}_tests cldyno)
 endforeach()
-add_dependencies(cli_tests cldyno)
 
-# tools/fuzz configures a build with the sanitizers. Any other only compiles this, for the linters.
+# The results of these depend on the driver, so CI repeats them on each runtime.
+foreach(name binding cache faults fixtures kernels modes precompiled verification)
+  set_tests_properties(cli/${name}_test PROPERTIES LABELS device)
+endforeach()
+
+# The preset `fuzz` links this with libFuzzer. Any other build only compiles it, for the linters.
 add_library(fuzz_entry OBJECT fuzz/main.cpp)
-target_link_libraries(fuzz_entry PRIVATE test_support)
+target_link_libraries(fuzz_entry PRIVATE test_helpers)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  add_executable(fuzz support/parsers.cpp)
+  add_executable(fuzz helpers/parsers.cpp)
   target_include_directories(fuzz PRIVATE .)
-  target_link_libraries(fuzz PRIVATE fuzz_entry cldyno_base cldyno_model cldyno_formats cldyno_fills
-                        cldyno_spec cldyno_json cldyno_render cldyno_html -fsanitize=fuzzer)
+  target_link_libraries(fuzz PRIVATE fuzz_entry cldyno_core -fsanitize=fuzzer)
   target_compile_definitions(fuzz PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 endif()

@@ -1,10 +1,10 @@
 #include "cli/command_line.hpp"
 
-#include "base/error.hpp"
-#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/definition.hpp"
 #include "cli/generated.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "study/request.hpp"
+#include "engine/experiment.hpp"
 
 namespace cldyno {
 

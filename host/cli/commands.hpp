@@ -1,8 +1,8 @@
 // The commands. Each only wires other folders together.
 #pragma once
 
-#include "base/error.hpp"
 #include "cli/command_line.hpp"
+#include "support/error.hpp"
 
 namespace cldyno {
 

@@ -1,6 +1,6 @@
-#include "base/text.hpp"
 #include "cli/definition.hpp"
 #include "cli/generated.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

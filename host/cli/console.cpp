@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/files.hpp"
-#include "base/process.hpp"
-#include "render/colour.hpp"
+#include "report/text/colour.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace cldyno {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "base/error.hpp"
+#include "support/error.hpp"
 
 namespace cldyno {
 

@@ -1,7 +1,7 @@
-#include "base/interrupt.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "worker/child.hpp"
+#include "support/interrupt.hpp"
+#include "worker/server/child.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,7 +1,7 @@
-#include "base/text.hpp"
 #include "cli/definition.hpp"
 #include "cli/examples.hpp"
 #include "cli/generated.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

@@ -2,16 +2,16 @@
 
 #include <set>
 
-#include "base/files.hpp"
-#include "base/process.hpp"
-#include "base/text.hpp"
 #include "cli/console.hpp"
-#include "html/page.hpp"
-#include "json/json.hpp"
-#include "render/csv.hpp"
-#include "render/text.hpp"
-#include "study/options.hpp"
-#include "worker/runners.hpp"
+#include "engine/options.hpp"
+#include "report/html/page.hpp"
+#include "report/json/json.hpp"
+#include "report/text/csv.hpp"
+#include "report/text/renderers.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+#include "worker/client/runners.hpp"
 
 namespace cldyno {
 namespace {

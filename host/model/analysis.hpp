@@ -21,7 +21,7 @@ struct Level {
   Basis basis = Basis::declared;
   std::optional<Flow> flow{};
   double bytes_per_second = 0;
-  std::optional<double> flops_per_byte{};
+  std::optional<double> arithmetic_intensity{};
   // Its ceiling, and the share of the step that the traffic takes at that rate. Above 1, the dot is
   // above its roof.
   std::optional<double> ceiling{}, share{};
@@ -32,7 +32,7 @@ struct Roofline {
   double flops = 0, flops_per_second = 0;
   Basis flops_basis = Basis::declared;
   std::string precision = "float";
-  std::optional<double> compute_ceiling, compute_share;
+  std::optional<double> compute_ceiling, compute_fraction;
   std::string bound;               // "compute", or the level with the largest share
   std::optional<double> headroom;  // 1 over that share
   std::vector<std::string> above_roof;
@@ -50,7 +50,7 @@ struct Finding {
 
 struct Analysis {
   std::optional<Trace> trace;
-  TraceSetup machine;
+  SimulatedMachine machine;
   bool own_caches = true;  // false with --simulate-caches
   std::string order;       // of work-groups, as the simulation assumes it
   std::optional<CodeSummary> code;

@@ -3,9 +3,9 @@
 
 #include <utility>
 
-#include "base/pages.hpp"
 #include "model/element.hpp"
 #include "model/layout.hpp"
+#include "support/pages.hpp"
 
 namespace cldyno {
 

@@ -6,9 +6,9 @@
 #include <limits>
 #include <utility>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/vectorised.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "support/vectorised.hpp"
 
 namespace cldyno {
 namespace {

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/expression.hpp"
-#include "base/half.hpp"
-#include "base/number.hpp"
+#include "expr/expression.hpp"
+#include "expr/number.hpp"
+#include "support/half.hpp"
 
 namespace cldyno {
 

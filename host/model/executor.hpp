@@ -4,9 +4,9 @@
 #include <functional>
 #include <span>
 
-#include "base/guard.hpp"
 #include "model/outcome.hpp"
 #include "model/plan.hpp"
+#include "support/guard.hpp"
 
 namespace cldyno {
 

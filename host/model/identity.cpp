@@ -1,9 +1,9 @@
 #include "model/identity.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include "base/hash.hpp"
-#include "base/text.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 

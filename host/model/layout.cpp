@@ -1,9 +1,11 @@
 #include "model/layout.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <functional>
 #include <numeric>
+
+#include "support/text.hpp"
 
 namespace cldyno {
 
@@ -11,7 +13,7 @@ std::int64_t count_of(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies{});
 }
 
-std::string to_text(const Shape& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
+std::string to_text(const Shape& shape) { return fmt::format("({})", join(shape, ", ")); }
 
 Shape Layout::position(std::int64_t offset) const {
   // Counted from the halo's corner, so that a point in the halo gets negative coordinates.

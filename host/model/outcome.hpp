@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
 #include "model/plan.hpp"
 #include "model/timeline.hpp"
 #include "model/trace.hpp"
+#include "support/error.hpp"
 
 namespace cldyno {
 
@@ -39,7 +39,7 @@ struct Timing {
   double queue_wait = 0;   // the first launch, from queued to started
   double submit_wait = 0;  // the first launch, from queued to submitted
   // Of a round trip only: all of it on the host's clock, and the transfers' own times, summed.
-  double round_trip = 0, upload = 0, download = 0;
+  double end_to_end = 0, upload = 0, download = 0;
   double cores = 0;  // the worker's processor time over the wall clock's
 };
 

@@ -1,7 +1,7 @@
 #include "model/plan.hpp"
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 

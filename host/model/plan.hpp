@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/number.hpp"
+#include "expr/number.hpp"
 #include "model/device.hpp"
 #include "model/element.hpp"
 #include "model/layout.hpp"
@@ -21,7 +21,7 @@ struct Placement {
   bool opencl = false;
   std::int64_t threads = 0;  // 0: the whole device
   std::string partition{};   // "equally", "counts" or "numa", for a sub-device
-  bool round_trip = false;   // buffers live on the host, and their transfers are timed
+  bool end_to_end = false;   // buffers live on the host, and their transfers are timed
   bool mapped = false, out_of_order = false;  // kinds of round trip
 
   // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 

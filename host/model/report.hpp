@@ -19,23 +19,23 @@ struct Rates {
 
 // What a row that ran to its end was measured to do.
 struct Measurement {
-  [[nodiscard]] std::optional<double> items_a_step() const {
+  [[nodiscard]] std::optional<double> items_per_step() const {
     if (!rates.items_per_second) return std::nullopt;
     return *rates.items_per_second * step_seconds;
   }
 
   std::int64_t steps_timed = 0;
   Timing seconds;  // medians over the samples
-  double step_seconds = 0, first_result_seconds = 0;
+  double step_seconds = 0, startup_seconds = 0;
   // Where routes are compared, the first result above is from an empty driver cache.
-  std::optional<double> warm_first_result_seconds;
+  std::optional<double> warm_startup_seconds;
   // The launches after which it has lost its head start on the source, if it is slower.
   std::optional<double> break_even_cold, break_even_warm;
   std::vector<double> samples;   // each one's `kernel` seconds
   std::optional<double> spread;  // the samples' robust deviation, as a share of their median
   Rates rates;
   // Of the best limit row's bytes a second; or else of the ceiling that `limit` names.
-  std::optional<double> share_of_limit;
+  std::optional<double> fraction_of_peak;
   std::string limit;
   std::optional<double> max_ulp;
   std::int64_t working_set_bytes = 0;

@@ -27,7 +27,7 @@ struct Job {
   double repeat_seconds = 0;  // short samples are repeated for this long
   bool read_back = false;     // then summarise the outputs, and write the plan's saves
   bool finite = false;        // there, a NaN or an infinity is a wrong result
-  TraceSetup tracing{};
+  SimulatedMachine tracing{};
   // With either of these, a new worker does this one job.
   std::string driver_cache{};           // the folder in which its driver is to cache
   std::vector<std::string> launcher{};  // the command that starts it

@@ -10,7 +10,7 @@
 namespace cldyno {
 
 // The machine to simulate.
-struct TraceSetup {
+struct SimulatedMachine {
   std::vector<Cache> caches;
   std::int64_t units = 1;
   std::int64_t warp = 0;             // items in lockstep; 0 for a CPU
@@ -87,7 +87,7 @@ struct Trace {
   std::vector<Flow> flows;      // for each cache, then DRAM
   double compulsory_bytes = 0;  // each value that is used, moved once each way
   double busy_units = 0;
-  double simulated_share = 1;       // of the accesses
+  double simulated_fraction = 1;    // of the accesses
   std::vector<SourceText> sources;  // of the accesses and the loops
 };
 

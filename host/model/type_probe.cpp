@@ -1,9 +1,9 @@
 #include "model/type_probe.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "model/element.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/folders.hpp"
-#include "base/text.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/folders.hpp"
+#include "support/text.hpp"
 #include "toolchain/code_summary.hpp"
 #include "toolchain/tool.hpp"
 

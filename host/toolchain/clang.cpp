@@ -1,10 +1,10 @@
 #include "toolchain/clang.hpp"
 
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/folders.hpp"
-#include "base/text.hpp"
 #include "model/type_probe.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/folders.hpp"
+#include "support/text.hpp"
 #include "toolchain/llvm_text.hpp"
 #include "toolchain/tool.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "base/text.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "base/text.hpp"
 #include "model/type_probe.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

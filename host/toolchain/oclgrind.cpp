@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 #include "toolchain/clang.hpp"
 #include "toolchain/llvm_text.hpp"
 #include "toolchain/tool.hpp"

@@ -8,11 +8,11 @@
 #include <cstring>
 #include <sstream>
 
-#include "base/child_process.hpp"
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/process.hpp"
-#include "base/units.hpp"
+#include "support/child_process.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/units.hpp"
 
 namespace cldyno {
 

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <nlohmann/json.hpp>
 
-#include "base/files.hpp"
+#include "support/files.hpp"
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
@@ -34,7 +34,7 @@ WIRE(Device, index, type, simulator, twin, name, vendor, platform, driver, langu
      vector_width, memory_bytes, max_buffer_bytes, uses_host_memory, local_memory_bytes,
      constant_memory_bytes, max_work_group, max_work_items, caches, features)
 WIRE(Inventory, devices, notices)
-WIRE(Placement, device, opencl, threads, partition, round_trip, mapped, out_of_order)
+WIRE(Placement, device, opencl, threads, partition, end_to_end, mapped, out_of_order)
 WIRE(Parameter, name, type, space, read_only, struct_bytes)
 WIRE(Entry, name, parameters, local_memory_bytes, required_local)
 WIRE(Program, path, source, source_hash, function, defines, include_folders, options,
@@ -53,7 +53,7 @@ WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
      reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
      patience_seconds, reference_buffers, draws, each_command)
-WIRE(TraceSetup, caches, units, warp, groups_per_unit, cold, seconds)
+WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, cold, seconds)
 WIRE(Site, file, line, kind, space, bytes)
 WIRE(Stride, pattern, bytes)
 WIRE(LineAccess, site, buffer, count, across_items, along_loop, run_length, moved_bytes, coalesced)
@@ -63,12 +63,12 @@ WIRE(Operations, flops, double_flops, float_instructions, index_operations, inde
 WIRE(Flow, read, written)
 WIRE(SourceText, file, text)
 WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, compulsory_bytes,
-     busy_units, simulated_share, sources)
+     busy_units, simulated_fraction, sources)
 WIRE(Span, track, name, start, end, count)
 WIRE(Thumbnail, png_base64, caption)
 WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, tracing)
 WIRE(Phase, name, seconds)
-WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, round_trip, upload, download, cores)
+WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores)
 WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actual_text,
      allowed_error)
 WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, faint, max_error,

@@ -10,7 +10,7 @@ namespace cldyno {
 
 constexpr const char* worker_command = "__worker";
 constexpr int channel_descriptor = 3;
-constexpr int pulse_descriptor = 4;
+constexpr int heartbeat_descriptor = 4;
 
 struct Query {
   bool wants_devices = false;  // or else the job done

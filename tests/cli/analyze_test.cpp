@@ -1,5 +1,5 @@
 // `peaks`, `analyze` and their pages, on the real device. Nothing here depends on a time.
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

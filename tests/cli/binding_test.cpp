@@ -1,6 +1,6 @@
 // A bare kernel's arguments are bound from its signature.
-#include "base/text.hpp"
-#include "support/program.hpp"
+#include "helpers/program.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

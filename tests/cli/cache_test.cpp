@@ -1,5 +1,5 @@
 // The build cache.
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

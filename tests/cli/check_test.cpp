@@ -1,7 +1,7 @@
 // `check`, in the simulator.
-#include "base/text.hpp"
-#include "spec/catalog.hpp"
-#include "support/program.hpp"
+#include "helpers/program.hpp"
+#include "support/text.hpp"
+#include "workload/catalog.hpp"
 
 namespace cldyno {
 namespace {

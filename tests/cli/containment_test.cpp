@@ -1,5 +1,5 @@
 // Crashes, hangs and signals leave a result, and nothing else.
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,7 +1,7 @@
 // A bare kernel is verified against a reference or a file, and its faults are found.
 #include <array>
-#include "formats/npy.hpp"
-#include "support/program.hpp"
+#include "data/npy.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

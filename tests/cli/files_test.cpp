@@ -1,8 +1,8 @@
 // Users' own arrays and source files.
 #include <cmath>
 
-#include "formats/png.hpp"
-#include "support/program.hpp"
+#include "data/png.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

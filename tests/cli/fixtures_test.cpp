@@ -1,12 +1,12 @@
 // What a release has stored must open, whole, in every later one.
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "json/json.hpp"
+#include "engine/tuned_store.hpp"
+#include "helpers/program.hpp"
 #include "model/identity.hpp"
-#include "spec/kernel_file.hpp"
-#include "spec/workload_file.hpp"
-#include "study/tuned_store.hpp"
-#include "support/program.hpp"
+#include "report/json/json.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "workload/kernel_file.hpp"
+#include "workload/workload_file.hpp"
 
 namespace cldyno {
 namespace {
@@ -45,7 +45,7 @@ TEST_CASE("a stored journal gives its trials") {
 TEST_CASE("a stored winner is found, and a stored result keeps its id, on their device") {
   const Result stored = load_report(fixtures + "result.json").results.at(0);
   const Workload workload = load_workload(fixtures + "scale.toml");
-  Setup setup;
+  Configuration setup;
   setup.kernel = load_kernel(fixtures + "scale.cl");
   setup.device = stored.device;
   ::setenv("XDG_STATE_HOME", (fixtures + "state").c_str(), 1);

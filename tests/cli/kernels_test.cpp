@@ -1,10 +1,10 @@
 // The built-in kernels give right answers.
 #include <cmath>
 
-#include "base/text.hpp"
-#include "formats/png.hpp"
-#include "spec/catalog.hpp"
-#include "support/program.hpp"
+#include "data/png.hpp"
+#include "helpers/program.hpp"
+#include "support/text.hpp"
+#include "workload/catalog.hpp"
 
 namespace cldyno {
 namespace {

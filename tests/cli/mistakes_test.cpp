@@ -1,5 +1,5 @@
 // Bad input gets its cause, its remedy and its exit status.
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

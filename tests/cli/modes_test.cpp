@@ -1,7 +1,7 @@
 // Buffers, queues, sub-devices and caches.
 #include <set>
 
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

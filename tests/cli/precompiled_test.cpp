@@ -1,7 +1,7 @@
 // `compile`, precompiled files and routes.
-#include "spec/precompiled.hpp"
-#include "base/text.hpp"
-#include "support/program.hpp"
+#include "workload/precompiled.hpp"
+#include "helpers/program.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,7 +1,7 @@
 // What the commands print, and what their JSON promises.
 #include <set>
 
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

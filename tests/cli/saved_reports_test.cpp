@@ -1,5 +1,5 @@
 // `report`, `--html` and `--trace`.
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,6 +1,6 @@
 // What surrounds the commands: copies of workloads, colour, the man page and completion.
-#include "base/text.hpp"
-#include "support/program.hpp"
+#include "helpers/program.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

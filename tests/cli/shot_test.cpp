@@ -1,7 +1,7 @@
 // The seismic shot, against physics.
 #include <cmath>
 #include <numbers>
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

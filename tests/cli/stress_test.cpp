@@ -1,6 +1,6 @@
 // Hostile surroundings lose no result, and leave no worker and no file behind.
 #include <optional>
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,6 +1,6 @@
 // `tune`, on real devices.
 #include <set>
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,8 +1,8 @@
 // The tutorial's commands do what it says.
 #include <regex>
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "support/program.hpp"
+#include "helpers/program.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,5 +1,5 @@
 // Wrong kernels are caught, and the report says where.
-#include "support/program.hpp"
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

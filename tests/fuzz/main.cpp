@@ -1,10 +1,10 @@
 // libFuzzer's entry. tools/fuzz builds it, and names the parser and its corpus in the environment.
 #include <cstdlib>
 
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "support/parsers.hpp"
+#include "helpers/parsers.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace {
 

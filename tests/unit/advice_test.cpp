@@ -1,14 +1,14 @@
 // `analyze` from end to end, with the real simulation and a device whose times are given.
 #include <cstdlib>
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "native/native.hpp"
-#include "study/analysis.hpp"
-#include "study/peaks_store.hpp"
-#include "study/probes.hpp"
-#include "support/scratch.hpp"
+#include "builtin/builtin.hpp"
+#include "engine/peaks_store.hpp"
+#include "features/analyze/analyze.hpp"
+#include "features/peaks/probes.hpp"
+#include "helpers/scratch.hpp"
+#include "simulator/tracer.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "toolchain/clang.hpp"
-#include "tracer/tracer.hpp"
 
 namespace cldyno {
 namespace {
@@ -168,7 +168,7 @@ TEST_CASE("a stream's traffic is its bytes at every level, also if it is extrapo
            words_of(seconds > 1 || device == "openmp" ? "L1 L2 DRAM" : "L1"))
         CHECK(traffic_at(result, level) == within(16 * 4e6, 0.05));
       CHECK(trace_of(result).operations.flops == within(2 * 4e6, 0.001));
-      if (seconds < 1) CHECK(trace_of(result).simulated_share < 1);
+      if (seconds < 1) CHECK(trace_of(result).simulated_fraction < 1);
     }
   }
 }

@@ -1,8 +1,8 @@
-#include "base/expression.hpp"
+#include "expr/expression.hpp"
 
-#include "base/text.hpp"
-#include "base/units.hpp"
-#include "support/scratch.hpp"
+#include "helpers/scratch.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,11 +1,11 @@
-#include "fills/fill.hpp"
+#include "data/fill.hpp"
 
 #include <cmath>
 #include <numeric>
 
-#include "fills/random.hpp"
-#include "formats/npy.hpp"
-#include "support/scratch.hpp"
+#include "data/npy.hpp"
+#include "data/random.hpp"
+#include "helpers/scratch.hpp"
 
 namespace cldyno {
 namespace {

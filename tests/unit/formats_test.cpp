@@ -1,10 +1,10 @@
 #include <png.h>
 
-#include "base/files.hpp"
-#include "formats/npy.hpp"
-#include "formats/pgm.hpp"
-#include "formats/png.hpp"
-#include "support/scratch.hpp"
+#include "data/npy.hpp"
+#include "data/pgm.hpp"
+#include "data/png.hpp"
+#include "helpers/scratch.hpp"
+#include "support/files.hpp"
 
 namespace cldyno {
 namespace {

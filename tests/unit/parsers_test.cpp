@@ -1,12 +1,12 @@
 // Seeded mutations of valid input, and the limits on its size. tools/fuzz searches further.
-#include "support/parsers.hpp"
+#include "helpers/parsers.hpp"
 #include <bit>
 #include <random>
-#include "base/half.hpp"
-#include "base/text.hpp"
-#include "spec/precompiled.hpp"
-#include "spec/spirv.hpp"
-#include "support/scratch.hpp"
+#include "helpers/scratch.hpp"
+#include "support/half.hpp"
+#include "support/text.hpp"
+#include "workload/precompiled.hpp"
+#include "workload/spirv.hpp"
 
 namespace cldyno {
 namespace {

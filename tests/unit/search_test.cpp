@@ -1,10 +1,10 @@
 // The guided search, and JSON that is read back.
-#include "analysis/search.hpp"
+#include "features/tune/search.hpp"
 #include <cmath>
 #include <set>
-#include "json/json.hpp"
-#include "support/scratch.hpp"
-#include "tuning/budget.hpp"
+#include "features/tune/budget.hpp"
+#include "helpers/scratch.hpp"
+#include "report/json/json.hpp"
 
 namespace cldyno {
 namespace {

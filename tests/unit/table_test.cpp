@@ -1,7 +1,7 @@
 // Text in columns.
-#include "render/table.hpp"
+#include "report/text/table.hpp"
 
-#include "support/scratch.hpp"
+#include "helpers/scratch.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,7 +1,7 @@
 // Reading what compilers and simulators write.
-#include "base/text.hpp"
-#include "study/routes.hpp"
-#include "support/scratch.hpp"
+#include "engine/routes.hpp"
+#include "helpers/scratch.hpp"
+#include "support/text.hpp"
 #include "toolchain/code_summary.hpp"
 #include "toolchain/tool.hpp"
 
@@ -72,8 +72,8 @@ TEST_CASE("a slower precompiled kernel loses its head start after so many launch
   const auto set = [&](std::size_t row, Route route, double cold, double warm, double step) {
     report.results[row].route = route;
     Measurement& measured = report.results[row].measurement.emplace();
-    measured.first_result_seconds = cold;
-    measured.warm_first_result_seconds = warm;
+    measured.startup_seconds = cold;
+    measured.warm_startup_seconds = warm;
     measured.step_seconds = step;
   };
   set(0, Route::source, 9, 1.5, 1);

@@ -1,0 +1,45 @@
+# How every target is compiled: warnings, sanitizers, ccache, and unity builds.
+
+add_library(cldyno_options INTERFACE)
+target_include_directories(cldyno_options INTERFACE host)
+target_link_libraries(cldyno_options INTERFACE cldyno_library_headers)
+target_compile_definitions(cldyno_options INTERFACE CLDYNO_VERSION="${PROJECT_VERSION}")
+# g++ 12's -Wrestrict misfires on std::string's operator+.
+target_compile_options(cldyno_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                       $<$<BOOL:${CLDYNO_WERROR}>:-Werror>)
+if(CLDYNO_SANITIZE)  # ASan intercepts calls into the shared libstdc++
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(cldyno_options INTERFACE ${sanitizers} -g1)
+  target_link_options(cldyno_options INTERFACE ${sanitizers})
+else()
+  target_link_options(cldyno_options INTERFACE -static-libstdc++ -static-libgcc)
+endif()
+
+find_program(CCACHE_PROGRAM ccache)
+if(CLDYNO_CCACHE AND CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # Without these settings, ccache passes over every file that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1
+                                  ${CCACHE_PROGRAM})
+endif()
+
+set(CMAKE_UNITY_BUILD ${CLDYNO_UNITY})
+
+# Adds the files that match the patterns to the target, as one translation unit. A file that an
+# earlier unit has taken stays there.
+function(add_unit target unit)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source ${sources})
+    get_source_file_property(taken ${source} UNITY_GROUP)
+    if(NOT taken)
+      target_sources(${target} PRIVATE ${source})
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+    endif()
+  endforeach()
+endfunction()
+
+# Only other people's headers are precompiled, so an edit never invalidates the result.
+set(common_headers
+    <fmt/core.h> <algorithm> <array> <charconv> <cmath> <cstring> <deque> <filesystem> <functional>
+    <map> <memory> <mutex> <numeric> <optional> <set> <span> <sstream> <string> <variant> <vector>)

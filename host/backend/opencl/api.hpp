@@ -1,0 +1,67 @@
+// The OpenCL C++ bindings as this folder uses them. No other folder includes this.
+#pragma once
+
+// Debian's bindings don't compile with target 300 and minimum 120.
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#define CL_HPP_MINIMUM_OPENCL_VERSION 110
+#define CL_HPP_ENABLE_EXCEPTIONS
+#include <CL/opencl.hpp>
+#include <string>
+#include <vector>
+
+#include "support/error.hpp"
+
+namespace cldyno {
+
+// In the order of `cldyno devices`.
+const std::vector<cl::Device>& opencl_handles();
+
+inline bool is_cpu(const cl::Device& device) {
+  return device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU;
+}
+
+// As Oclgrind does.
+inline bool claims_every_type(const cl::Device& device) {
+  constexpr cl_device_type both = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;
+  return (device.getInfo<CL_DEVICE_TYPE>() & both) == both;
+}
+
+// Between two times of events. Signed, because some drivers report a start before the submission.
+inline double seconds_between(cl_ulong from, cl_ulong to) {
+  return static_cast<double>(static_cast<std::int64_t>(to - from)) * 1e-9;
+}
+
+// "clFinish: CL_OUT_OF_RESOURCES"
+std::string describe(const cl::Error& error);
+// Throws the Error that a user can act on. `doing` completes "while ...".
+[[noreturn]] void rethrow(const cl::Error& error, std::string_view doing);
+
+template <class Work>
+auto translated(std::string_view doing, const Work& work) {
+  try {
+    return work();
+  } catch (const cl::Error& error) {
+    rethrow(error, doing);
+  }
+}
+
+inline bool shares_host_memory(const cl::Device& device) {
+  cl_bool unified = CL_FALSE;
+  device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+  return unified != CL_FALSE;
+}
+
+// Runs a kernel whose one argument takes `count` answers.
+template <class T>
+std::vector<T> answers_of(const cl::CommandQueue& queue, cl::Kernel& kernel, std::size_t count,
+                          const cl::NDRange& global, const cl::NDRange& local) {
+  std::vector<T> answers(count);
+  const cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_WRITE_ONLY, count * sizeof(T));
+  kernel.setArg(0, buffer);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local);
+  queue.finish();
+  queue.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(T), answers.data());
+  return answers;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,170 @@
+#include "backend/opencl/compiler.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <charconv>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::size_t max_log_bytes = 8000;
+
+// PoCL prints "1 error generated." by itself, ahead of the message that explains it.
+class QuietStderr {
+ public:
+  QuietStderr() : saved_(::dup(STDERR_FILENO)) {
+    ::dup2(Descriptor(::open("/dev/null", O_WRONLY)).get(), STDERR_FILENO);
+  }
+  ~QuietStderr() { ::dup2(saved_.get(), STDERR_FILENO); }
+
+ private:
+  Descriptor saved_;
+};
+
+// Drivers look for an include in the current folder first, as if the source lay there. So it does.
+class InFolder {
+ public:
+  explicit InFolder(const std::vector<std::string>& folders)
+      : saved_(::open(".", O_PATH | O_CLOEXEC)) {
+    if (saved_ && !folders.empty()) moved_ = ::chdir(folders.front().c_str()) == 0;
+  }
+  ~InFolder() {
+    if (moved_) moved_ = ::fchdir(saved_.get()) != 0;
+  }
+
+ private:
+  Descriptor saved_;
+  bool moved_ = false;
+};
+
+// Drivers split their options at blanks, and not all know quotes. So a folder with such characters
+// in its name goes by the name of an open descriptor.
+class IncludeFolders {
+ public:
+  explicit IncludeFolders(const std::vector<std::string>& folders) {
+    for (const std::string& folder : folders) {
+      std::string name = folder;
+      if (folder.find_first_of(" \t\"'\\") != std::string::npos) {
+        name = fmt::format("/proc/self/fd/{}",
+                           open_.emplace_back(::open(folder.c_str(), O_PATH | O_CLOEXEC)).get());
+        aliases_[name + "/"] = folder + "/";
+      }
+      options_ += " -I " + name;
+    }
+  }
+
+  [[nodiscard]] const std::string& options() const { return options_; }
+
+  [[nodiscard]] std::string with_real_names(std::string log) const {
+    for (const auto& [alias, folder] : aliases_) {
+      for (auto at = log.find(alias); at != std::string::npos;
+           at = log.find(alias, at + folder.size())) {
+        log.replace(at, alias.size(), folder);
+      }
+    }
+    return log;
+  }
+
+ private:
+  std::vector<Descriptor> open_;
+  std::map<std::string, std::string> aliases_;
+  std::string options_;
+};
+
+// NVIDIA's compiler ignores #line: it says <kernel>, and counts the lines that were put in front.
+std::string with_real_lines(std::string log, const Program& program) {
+  constexpr std::string_view marker = "<kernel>:";
+  const auto added = std::ssize(program.defines) + std::ranges::count(program.prelude, '\n') + 2;
+  for (auto at = log.find(marker); at != std::string::npos; at = log.find(marker, at + 1)) {
+    std::int64_t line = 0;
+    const char* end = std::from_chars(&log[at + marker.size()], log.data() + log.size(), line).ptr;
+    if (line > added)
+      log.replace(at, static_cast<std::size_t>(end - &log[at]),
+                  fmt::format("{}:{}", program.path, line - added));
+  }
+  return log;
+}
+
+void build_quietly(const cl::Program& handle, const std::string& options, const Program& program) {
+  const QuietStderr quiet;
+  handle.build(fmt::format("-cl-kernel-arg-info{} {}",
+                           program.flush_denormals ? " -cl-denorms-are-zero" : "", options)
+                   .c_str());
+}
+
+std::string shortened(const std::string& log) {
+  return log.size() > max_log_bytes ? log.substr(0, log.rfind('\n', max_log_bytes)) + "\n..." : log;
+}
+
+cl::Program build_source(const cl::Context& context, const Program& program) {
+  auto all_folders = program.include_folders;
+  const std::string options = take_include_folders(program.options, all_folders);
+  const IncludeFolders folders(all_folders);
+  cl::Program handle(context, translation_unit(program));
+  try {
+    const InFolder home(program.include_folders);
+    build_quietly(handle, folders.options() + " " + options, program);
+  } catch (const cl::Error& error) {
+    const std::string log =
+        shortened(with_real_lines(folders.with_real_names(build_log(handle)), program));
+    if (error.err() == CL_INVALID_BUILD_OPTIONS) {
+      fail(Exit::build, "the driver does not know the options '{}'; correct --build-options\n{}",
+           program.options, log);
+    }
+    fail(Exit::build, "{} did not build:\n{}", program.path, log.empty() ? describe(error) : log);
+  }
+  return handle;
+}
+
+cl::Program load_payload(const cl::Context& context, const cl::Device& device,
+                         const Program& program) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(program.payload.data());
+  const std::size_t size = program.payload.size();
+  cl_int status = CL_SUCCESS;
+  cl::Program handle(
+      program.route == Route::spirv
+          ? ::clCreateProgramWithIL(context(), bytes, size, &status)
+          : ::clCreateProgramWithBinary(context(), 1, &device(), &size, &bytes, nullptr, &status));
+  if (status == CL_SUCCESS) return handle;
+  fail(Exit::device,
+       "{} refuses the code in {} ({}): it is damaged, or for another device or driver; compile it "
+       "again here",
+       trimmed(device.getInfo<CL_DEVICE_NAME>()), program.path,
+       describe(cl::Error(status, "loading")));
+}
+
+cl::Program build_payload(const cl::Context& context, const cl::Device& device,
+                          const Program& program) {
+  cl::Program handle = load_payload(context, device, program);
+  std::string options = program.route == Route::spir ? "-x spir -spir-std=1.2" : "";
+  // The preprocessor's options and the language's have done their work.
+  for (const std::string& option : words_of(program.options)) {
+    if (option.starts_with("-cl-") && !option.starts_with("-cl-std")) options += " " + option;
+  }
+  try {
+    build_quietly(handle, options, program);
+  } catch (const cl::Error& error) {
+    fail(Exit::build,
+         "the driver could not finish building {} from {} ({}); compile it again, or use the "
+         "source\n{}",
+         program.path, name_of(program.route), describe(error), shortened(build_log(handle)));
+  }
+  return handle;
+}
+
+}  // namespace
+
+cl::Program build_program(const cl::CommandQueue& queue, const Program& program) {
+  const cl::Context context = queue.getInfo<CL_QUEUE_CONTEXT>();
+  if (program.route == Route::source) return build_source(context, program);
+  return build_payload(context, queue.getInfo<CL_QUEUE_DEVICE>(), program);
+}
+
+std::string build_log(const cl::Program& handle) {
+  return trimmed(handle.getBuildInfo<CL_PROGRAM_BUILD_LOG>().front().second);
+}
+
+}  // namespace cldyno

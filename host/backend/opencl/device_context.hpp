@@ -1,0 +1,57 @@
+// What both OpenCL executors are built on: a device, its context and queue, and built programs.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "backend/opencl/event_log.hpp"
+#include "backend/opencl/launches.hpp"
+#include "backend/opencl/signature.hpp"
+#include "model/executor.hpp"
+
+namespace cldyno {
+
+class DeviceContext : public Executor {
+ public:
+  explicit DeviceContext(const Placement& placement);
+
+  [[nodiscard]] std::int64_t compute_units() const override;
+  Signature build(const Program& program) override;
+  Binary binary(const Program& program, const std::vector<Launch>& launches) override;
+  void evict_caches(std::int64_t bytes) override;
+
+  std::vector<Span> take_commands() override { return log_.take(); }
+
+ protected:
+  // With a new batch begun.
+  EventLog& log_for(const Plan& plan) {
+    log_.end_batch();
+    log_.each_command = plan.each_command;
+    return log_;
+  }
+  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  [[nodiscard]] cl::CommandQueue another_queue() const {
+    return {context_, device_, queue_.getInfo<CL_QUEUE_PROPERTIES>()};
+  }
+  // Those of `launches` that belong to the stage.
+  [[nodiscard]] std::vector<ReadyLaunch> ready(const Plan& plan,
+                                               const std::vector<Launch>& launches,
+                                               When when) const;
+
+ private:
+  cl::Device device_;
+  cl::Context context_;
+  EventLog log_;
+  cl::CommandQueue queue_;
+  std::map<Program, BuiltProgram> programs_;
+  std::set<Program> taken_;  // those whose handle has given its binary
+  cl::Buffer ballast_;       // what is read to push everything else out of the caches
+};
+
+// Buffers stay on the device, and only launches are timed.
+std::unique_ptr<Executor> make_resident_executor(const Placement& placement);
+// Buffers live on the host, and each advance() takes them to the device and back.
+std::unique_ptr<Executor> make_end_to_end_executor(const Placement& placement);
+
+}  // namespace cldyno

@@ -1,0 +1,151 @@
+#include "backend/opencl/launches.hpp"
+
+#include <utility>
+
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+// Deep enough that the device never waits for the host, and a bound on the events held.
+constexpr std::size_t max_pending = 256;
+
+struct Range {
+  Shape offset, size;
+  bool last = true;
+};
+
+// They are numbered along x first.
+Range piece_of(const Launch& launch, std::int64_t number) {
+  Range piece{{}, launch.global};
+  const Shape counts = piece_counts(launch);
+  for (std::size_t axis = 0; axis < launch.piece.size(); number /= counts[axis++]) {
+    const std::int64_t place = number % counts[axis];
+    piece.offset.push_back(place * launch.piece[axis]);
+    piece.size[axis] = std::min(launch.piece[axis], launch.global[axis] - piece.offset[axis]);
+    piece.last = piece.last && place + 1 == counts[axis];
+  }
+  return piece;
+}
+
+}  // namespace
+
+cl::NDRange range_of(const Shape& sizes) {
+  const auto size = [&](std::size_t axis) { return static_cast<std::size_t>(sizes[axis]); };
+  switch (sizes.size()) {
+    case 0: return cl::NullRange;
+    case 1: return {size(0)};
+    case 2: return {size(0), size(1)};
+    default: return {size(0), size(1), size(2)};
+  }
+}
+
+ReadyLaunch::ReadyLaunch(const Launch& what, cl::Kernel function)
+    : launch(&what), kernel(std::move(function)) {
+  for (cl_uint index = 0; index < what.arguments.size(); ++index) {
+    const std::string& text = what.arguments[index].by_step;
+    if (!text.empty()) by_step[index] = parse_expression(text);
+  }
+}
+
+void ReadyLaunch::set_arguments(std::int64_t step, const Handles& handles) {
+  for (cl_uint index = 0; index < launch->arguments.size(); ++index) {
+    const Argument& argument = launch->arguments[index];
+    try {
+      if (argument.kind == Argument::Kind::buffer) {
+        kernel.setArg(index, handles(argument.name));
+      } else if (argument.kind == Argument::Kind::local) {
+        kernel.setArg(index, static_cast<std::size_t>(argument.local_bytes), nullptr);
+      } else if (argument.by_step.empty()) {
+        kernel.setArg(index, argument.bytes.size(), argument.bytes.data());
+      } else {
+        const auto bytes = located(argument.name, [&] {
+          return encode(argument.type, by_step.at(index), [step](auto&) { return step; });
+        });
+        kernel.setArg(index, bytes.size(), bytes.data());
+      }
+    } catch (const cl::Error& error) {
+      fail(Exit::usage,
+           "{} does not take this kind of value for '{}' ({}); correct its type or its size",
+           launch->entry, argument.name, describe(error));
+    }
+  }
+}
+
+cl::Event Launches::enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
+                            const std::vector<cl::Event>& after) {
+  ready.set_arguments(step, handles);
+  cl::Event last = enqueue_piece(ready, 0, after);
+  const std::int64_t pieces = count_of(piece_counts(*ready.launch));
+  for (std::int64_t number = 1; number < pieces; ++number) {
+    const bool in_order =
+        (queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+    last = enqueue_piece(ready, number, in_order ? std::vector<cl::Event>{} : std::vector{last});
+  }
+  return last;
+}
+
+cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
+                                  const std::vector<cl::Event>& after) {
+  const Launch& launch = *ready.launch;
+  const Range piece = piece_of(launch, number);
+  const double before = now_seconds();
+  pending_.push_back({&launch, before, piece.last});
+  try {
+    queue_.enqueueNDRangeKernel(ready.kernel, range_of(piece.offset), range_of(piece.size),
+                                range_of(launch.local), &after, &pending_.back().event);
+    if (pending_.size() == 1) queue_.flush();
+  } catch (const cl::Error& error) {
+    pending_.pop_back();
+    finish();  // if an earlier launch crashed, that is the cause
+    if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
+    fail(Exit::device,
+         "the driver refused a work-group of {} ({}); its limit for this kernel is {} items "
+         "(CL_KERNEL_WORK_GROUP_SIZE), so use a smaller one, or fewer registers",
+         launch.local.empty() ? "its own choice" : crossed(launch.local), describe(error),
+         ready.kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(
+             queue_.getInfo<CL_QUEUE_DEVICE>()));
+  }
+  timing_.enqueue += now_seconds() - before;
+  if (pending_.size() > max_pending) retire_oldest();
+  step_done_(retired_ / per_step_);  // a driver may run the launch within the call
+  return pending_.back().event;
+}
+
+Timing Launches::finish() {
+  while (!pending_.empty()) retire_oldest();
+  return timing_;
+}
+
+void Launches::retire_oldest() {
+  const auto [launch, enqueued_seconds, completes, event] = std::move(pending_.front());
+  pending_.pop_front();
+  cl_ulong start = 0;
+  cl_ulong end = 0;
+  try {
+    event.wait();
+    start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  } catch (const cl::Error& error) {
+    fail(Exit::crashed, "the kernel crashed on the device ({}); look for an index out of bounds",
+         describe(error));
+  }
+  if (!std::exchange(started_, true)) {
+    const cl_ulong queued = event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
+    first_start_ = start;
+    timing_.submit_wait =
+        seconds_between(queued, event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>());
+    timing_.queue_wait = seconds_between(queued, start);
+  }
+  log_.note(event, main_queue, launch->entry, enqueued_seconds);
+  timing_.busy += seconds_between(start, end);
+  // On an out-of-order queue, launches start and end in any order.
+  first_start_ = std::min(first_start_, start);
+  last_end_ = std::max(last_end_, end);
+  timing_.kernel = seconds_between(first_start_, last_end_);
+  if (completes) ++retired_;
+  step_done_(retired_ / per_step_);
+}
+
+}  // namespace cldyno

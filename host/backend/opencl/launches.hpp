@@ -1,0 +1,59 @@
+// Enqueueing a kernel's launches, and turning their events into a Timing.
+#pragma once
+
+#include <deque>
+
+#include "backend/opencl/api.hpp"
+#include "backend/opencl/event_log.hpp"
+#include "model/executor.hpp"
+
+namespace cldyno {
+
+cl::NDRange range_of(const Shape& sizes);
+
+using Handles = std::function<cl::Buffer(const std::string& buffer)>;
+
+struct ReadyLaunch {
+  ReadyLaunch(const Launch& what, cl::Kernel function);
+
+  void set_arguments(std::int64_t step, const Handles& handles);
+
+  const Launch* launch;
+  cl::Kernel kernel;
+  std::map<cl_uint, Expression> by_step;
+};
+
+class Launches {
+ public:
+  Launches(cl::CommandQueue queue, std::int64_t per_step, const Executor::StepDone& step_done,
+           EventLog& log)
+      : queue_(std::move(queue)), per_step_(per_step), step_done_(step_done), log_(log) {}
+
+  cl::Event enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
+                    const std::vector<cl::Event>& after = {});
+  Timing finish();
+
+ private:
+  struct Pending {
+    const Launch* launch;
+    double enqueued_seconds;
+    bool completes;  // it is the launch's last piece
+    cl::Event event{};
+  };
+
+  cl::Event enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
+                          const std::vector<cl::Event>& after);
+  void retire_oldest();
+
+  cl::CommandQueue queue_;
+  std::int64_t per_step_;
+  const Executor::StepDone& step_done_;
+  EventLog& log_;
+  std::deque<Pending> pending_;
+  std::int64_t retired_ = 0;
+  bool started_ = false;
+  cl_ulong first_start_ = 0, last_end_ = 0;
+  Timing timing_;
+};
+
+}  // namespace cldyno

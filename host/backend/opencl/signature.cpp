@@ -1,0 +1,93 @@
+#include "backend/opencl/signature.hpp"
+
+#include "backend/opencl/compiler.hpp"
+#include "model/type_probe.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+// PoCL renames its built-in functions with macros, which also catch an argument called `step`.
+std::string as_written(const std::string& name) {
+  return trimmed(name.substr(name.starts_with("_cl_") ? 4 : 0));
+}
+
+// Of a payload, a driver may know all, only the types, or nothing.
+Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
+  std::string name;
+  try {
+    name = as_written(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index));
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
+  }
+  try {
+    const auto address = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
+    const auto qualifiers = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index);
+    const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
+    auto space = Parameter::Space::value;
+    if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL) space = Parameter::Space::global;
+    if (address == CL_KERNEL_ARG_ADDRESS_CONSTANT) space = Parameter::Space::constant;
+    if (address == CL_KERNEL_ARG_ADDRESS_LOCAL) space = Parameter::Space::local;
+    return declared_parameter(name,
+                              (qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0 ? "pipe " + type : type,
+                              space, (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
+    return {};
+  }
+}
+
+Entry read_entry(const cl::Kernel& kernel, const cl::Device& device, const Signature& known) {
+  Entry entry;
+  entry.name = as_written(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
+  const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+  if (const Entry* told = find_named(known, entry.name)) {
+    entry.parameters = told->parameters;
+    if (entry.parameters.size() != count) {
+      fail(Exit::usage,
+           "{} takes {} as compiled, but {} in its source; give the source that it was compiled "
+           "from",
+           entry.name, counted(count, "argument"), entry.parameters.size());
+    }
+  } else {
+    for (cl_uint i = 0; i < count; ++i) entry.parameters.push_back(read_parameter(kernel, i));
+  }
+  entry.local_memory_bytes =
+      static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device));
+  for (const auto size : kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device)) {
+    if (size != 0) entry.required_local.push_back(static_cast<std::int64_t>(size));
+  }
+  return entry;
+}
+
+void resolve_types(const cl::CommandQueue& queue, const Program& program, Signature& entries) {
+  const TypeProbe probe(entries);
+  if (probe.size() == 0) return;
+  cl::Kernel kernel;
+  try {
+    kernel = cl::Kernel(build_program(queue, probe.appended_to(program)), TypeProbe::kernel_name);
+  } catch (const Error&) {
+    return;  // a type without a size; binding it will say so
+  }
+  probe.apply(answers_of<std::uint64_t>(queue, kernel, probe.size(), probe.size(), 1), entries);
+}
+
+}  // namespace
+
+BuiltProgram inspect_program(const cl::CommandQueue& queue, const Program& program,
+                             const cl::Program& handle) {
+  BuiltProgram built{handle, {}, {}};
+  if (handle.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) return built;
+  std::vector<cl::Kernel> kernels;
+  built.handle.createKernels(&kernels);
+  for (const cl::Kernel& kernel : kernels) {
+    built.entries.push_back(
+        read_entry(kernel, queue.getInfo<CL_QUEUE_DEVICE>(), program.signature));
+    built.kernels[built.entries.back().name] = kernel;
+  }
+  if (program.route == Route::source && program.signature.empty())
+    resolve_types(queue, program, built.entries);
+  return built;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,38 @@
+// Stepping a native reference over dense copies of a plan's buffers.
+#include "builtin/builtin.hpp"
+#include "builtin/function.hpp"
+#include "data/fill.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+
+std::map<std::string, Array> run_reference(const Plan& plan, const Check& check,
+                                           const Executor::StepDone& step_done) {
+  const Function& reference = find_reference(plan.reference);
+  std::map<std::string, Array> arrays;
+  for (const Parameter& parameter : reference.parameters) {
+    const auto type = parse_element_type(parameter.type);
+    arrays[parameter.name] =
+        fill_dense(check.buffers, parameter.name, type ? type->scalar : Scalar::extended);
+  }
+  auto needed = plan.outputs;
+  append(needed, plan.swap);
+  for (const std::string& name : needed) {
+    if (!arrays.contains(name)) {
+      fail(Exit::usage, "the reference {} has no buffer '{}'; correct the workload", plan.reference,
+           name);
+    }
+  }
+  Call call(plan);
+  for (std::int64_t step = 1; step <= check.steps; ++step) {
+    for (const auto& [name, array] : arrays) call.bind(name, array.at(0));
+    reference.step(call);
+    if (!plan.swap.empty()) std::swap(arrays[plan.swap[0]], arrays[plan.swap[1]]);
+    step_done(step);
+  }
+  std::erase_if(arrays, [&](const auto& item) { return !contains(plan.outputs, item.first); });
+  return arrays;
+}
+
+}  // namespace cldyno

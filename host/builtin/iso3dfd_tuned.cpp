@@ -1,0 +1,261 @@
+// The wave stencil as fast as we can make it on a CPU.
+//
+// The plain loop is limited by its 49 loads a point, most of which miss L1, and not by memory.
+// Four points that follow each other along an axis share nearly all their neighbours on that axis:
+// 20 loads serve the four. Sixteen vector registers hold such a window for one axis but not for
+// three, so the axes take turns over a bundle of 4 x 4 rows, whose sums wait in L1.
+#include <algorithm>
+#include <utility>
+
+#include "builtin/iso3dfd.hpp"
+#include "builtin/memory.hpp"
+#include "support/pages.hpp"
+
+namespace cldyno {
+namespace {
+
+using Index = std::int64_t;
+
+constexpr int bundle = 4;
+constexpr int line_floats = 16;
+
+// Calls body(0), ... body(Count - 1), with each index a compile-time constant.
+template <int Count, class Body>
+void unrolled(const Body& body) {
+  [&]<int... I>(std::integer_sequence<int, I...>) { (body(std::integral_constant<int, I>{}), ...); }
+  (std::make_integer_sequence<int, Count>{});
+}
+
+// Hides where a pointer came from. The compiler would otherwise give each of a window's 20 rows a
+// pointer of its own, and spill them.
+void step_by(const float*& pointer, Index stride) {
+  pointer += stride;
+  asm volatile("" : "+r"(pointer));
+}
+
+// Into L1. The hint for data that is read once is as good on AMD, and 30% slower on Intel.
+void prefetch(const float* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // or else g++ finds that the caller has no effect, and drops the call
+}
+
+struct Block {
+  Index x, y, z, width, y_end, z_end;
+};
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the attributes of Vector
+template <class Width>
+class BlockUpdater {
+ public:
+  BlockUpdater(const Stencil& stencil, void* scratch)
+      : stencil_(stencil), sums_(static_cast<Vector*>(scratch)) {
+    for (std::size_t r = 0; r < stencil.coeff.size(); ++r)
+      coeff_[r] = Width::broadcast(stencil.coeff[r]);
+  }
+
+  void update(const Block& block) {
+    width_ = block.width;
+    vectors_ = (width_ + lanes - 1) / lanes;
+    for (Index z = block.z, planes = 0; z < block.z_end; z += planes) {
+      planes = z + bundle <= block.z_end ? bundle : 1;
+      for (Index y = block.y, rows = 0; y < block.y_end; y += rows) {
+        rows = y + bundle <= block.y_end ? bundle : 1;
+        update_bundle(block, y, z, rows, planes);
+      }
+    }
+  }
+
+ private:
+  static constexpr int lanes = Width::count;
+  static constexpr int radius = Stencil::radius;
+  static constexpr int run = 8;  // vectors along x that share their loads
+  using Vector = typename Width::Floats;
+
+  void update_bundle(const Block& block, Index y, Index z, Index rows, Index planes) const {
+    const Index at = stencil_.offset(block.x, y, z);
+    // Each pass fetches a part of what comes later, so that memory is busy all the time.
+    const Index following = y + rows < block.y_end ? stencil_.offset(0, rows, 0)
+                                                   : stencil_.offset(0, block.y - y, planes);
+    // Bundles take turns at the 16 rows beside the block, for the next planes.
+    const Index turn = (y - block.y) % 16;
+    const Index rim_y = (turn < radius ? block.y : block.y_end) + turn - radius;
+    for (Index j = 0; j < rows; ++j) {
+      const Index row = at + j * stencil_.stride_y;
+      planes == 1 ? along_z<1>(row, j, following) : along_z<bundle>(row, j, following);
+    }
+    for (Index k = 0; k < planes; ++k) {
+      const Index plane = at + k * stencil_.stride_z;
+      const Index next_plane = k + 1 < planes ? plane + stencil_.stride_z : at + following;
+      const Index rim_row = stencil_.offset(block.x, rim_y, z + planes + k);
+      rows == 1 ? along_y<1>(plane, k, rim_row) : along_y<bundle>(plane, k, rim_row);
+      for (Index j = 0; j < rows; ++j) {
+        const Index row = plane + j * stencil_.stride_y;
+        along_x(row, sums_of(j, k), j + 1 < rows ? stencil_.stride_y : next_plane - row);
+      }
+    }
+  }
+
+  [[nodiscard]] Vector coeff(int r) const { return Width::reload(coeff_[r]); }
+  [[nodiscard]] Vector* sums_of(Index row, Index plane) const {
+    return sums_ + (plane * bundle + row) * vectors_;
+  }
+
+  // Adds the neighbours along `stride` to the sums of `Count` points along it.
+  template <int Count>
+  void add_axis(const float* p, Index stride, Vector (&sums)[Count]) const {
+    Vector line[Count + 2 * radius];
+    const float* up = p;
+    const float* down = p;
+    unrolled<Count>([&](auto k) {
+      line[radius + k] = Width::load_here(up);
+      step_by(up, stride);
+    });
+    unrolled<radius>([&](auto ring) {
+      constexpr int r = ring + 1;
+      step_by(down, -stride);
+      const Vector c = coeff(r);
+      line[radius + Count - 1 + r] = Width::load_here(up);
+      line[radius - r] = Width::load_here(down);
+      step_by(up, stride);
+      unrolled<Count>(
+          [&](auto k) { sums[k] += c * (line[radius + k - r] + line[radius + k + r]); });
+    });
+  }
+
+  // One call for each vector of a row fetches four rows that are `stride` apart.
+  static void prefetch_rows(const float* first, Index stride, Index vector) {
+    constexpr int lines = bundle * lanes / line_floats;
+    const float* address = first + vector * lanes + vector * lines % bundle * stride;
+    unrolled<lines>([&](auto i) { prefetch(address + i * stride); });
+  }
+
+  template <int Planes>
+  void along_z(Index at, Index row, Index following) const {
+    const float* p = stencil_.prev + at;
+    const Index stride = stencil_.stride_z;
+    const Index vectors = vectors_;
+    Vector* sums = sums_of(row, 0);
+    for (Index i = 0; i < vectors; ++i) {
+      prefetch_rows(p + following + radius * stride, stride, i);
+      Vector column[Planes] = {};
+      add_axis(p + i * lanes, stride, column);
+      unrolled<Planes>([&](auto k) { sums[k * bundle * vectors + i] = column[k]; });
+    }
+  }
+
+  template <int Rows>
+  void along_y(Index at, Index plane, Index rim_row) const {
+    const float* p = stencil_.prev + at;
+    const float* rim = stencil_.prev + rim_row;
+    const Index stride = stencil_.stride_y;
+    const Index vectors = vectors_;
+    Vector* sums = sums_of(0, plane);
+    for (Index i = 0; i < vectors; ++i) {
+      prefetch_rows(rim, stride, i);
+      Vector column[Rows];
+      unrolled<Rows>([&](auto j) { column[j] = sums[j * vectors + i]; });
+      add_axis(p + i * lanes, stride, column);
+      unrolled<Rows>([&](auto j) { sums[j * vectors + i] = column[j]; });
+    }
+  }
+
+  // Adds the centre and the neighbours along x for `Count` vectors. With eight lanes, the
+  // neighbour r to the right of one vector is the neighbour 8 - r to the left of the next.
+  template <int Count>
+  void add_row(const float* p, Vector (&sums)[Count]) const {
+    unrolled<radius / 2 + 1>([&](auto ring) {
+      constexpr int near = ring;
+      constexpr int far = radius - near;
+      const Vector near_coeff = coeff(near);
+      const Vector far_coeff = coeff(far);
+      Vector near_right{};
+      Vector far_right{};
+      unrolled<Count>([&](auto i) {
+        const float* q = p + i * lanes;
+        constexpr bool shares = lanes == radius && i > 0;
+        const Vector far_left = shares ? near_right : Width::template load_shifted<-far>(q);
+        if constexpr (near == far) {
+          near_right = Width::template load_shifted<near>(q);
+          sums[i] += far_coeff * (far_left + near_right);
+        } else {
+          const Vector near_left = shares ? far_right : Width::template load_shifted<-near>(q);
+          near_right = near == 0 ? near_left : Width::template load_shifted<near>(q);
+          far_right = Width::template load_shifted<far>(q);
+          sums[i] += near_coeff * (near == 0 ? near_left : near_left + near_right);
+          sums[i] += far_coeff * (far_left + far_right);
+        }
+      });
+    });
+  }
+
+  void along_x(Index at, const Vector* sums, Index following) const {
+    float* next = stencil_.next + at;
+    const float* prev = stencil_.prev + at;
+    const float* vel = stencil_.vel + at;
+    const auto updated = [&](Index x, Vector sum) {
+      return 2 * Width::load(prev + x) - Width::load(next + x) + Width::load(vel + x) * sum;
+    };
+    const Index width = width_;
+    Index x = 0;
+    for (; x + Index{run} * lanes <= width; x += Index{run} * lanes, sums += run) {
+      unrolled<run * lanes / line_floats>([&](auto line) {
+        prefetch(next + following + x + line * line_floats);
+        prefetch(vel + following + x + line * line_floats);
+      });
+      Vector row[run];
+      unrolled<run>([&](auto i) { row[i] = sums[i]; });
+      add_row(prev + x, row);
+      unrolled<run>(
+          [&](auto i) { Width::store(next + x + i * lanes, updated(x + i * lanes, row[i])); });
+    }
+    for (; x < width; x += lanes, ++sums) {
+      Vector row[1] = {*sums};
+      add_row(prev + x, row);
+      Width::store(next + x, updated(x, row[0]), width - x);
+    }
+  }
+
+  alignas(64) Vector coeff_[radius + 1];
+  Stencil stencil_;
+  Vector* sums_;
+  Index width_ = 0, vectors_ = 0;
+};
+// NOLINTEND(modernize-avoid-c-arrays)
+
+template <class Memory>
+void update_blocks(const Call& call) {
+  const Stencil stencil(call);
+  const Index block_x = std::min(call.integer("BX"), stencil.nx);
+  const Index block_y = call.integer("BY");
+  const Index block_z = call.integer("BZ");
+#pragma omp parallel
+  {
+    const auto scratch_bytes =
+        static_cast<std::size_t>(block_x + line_floats) * bundle * bundle * sizeof(float);
+    thread_local Pages scratch;
+    if (scratch.bytes().size() < scratch_bytes) scratch = Pages(scratch_bytes);
+#pragma omp for collapse(3) schedule(dynamic)
+    for (Index z = 0; z < stencil.nz; z += block_z) {
+      for (Index y = 0; y < stencil.ny; y += block_y) {
+        for (Index x = 0; x < stencil.nx; x += block_x) {
+          const Block block{x,
+                            y,
+                            z,
+                            std::min(block_x, stencil.nx - x),
+                            std::min(y + block_y, stencil.ny),
+                            std::min(z + block_z, stencil.nz)};
+          Memory::with_vectors([&]<class Width>(Width) {
+            BlockUpdater<Width>(stencil, scratch.as<float>()).update(block);
+          });
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void iso3dfd_tuned(const Call& call) { update_blocks<Direct>(call); }
+void trace_iso3dfd_tuned(const Call& call) { update_blocks<Traced>(call); }
+
+}  // namespace cldyno

@@ -1,0 +1,104 @@
+// The two ways for an OpenMP kernel to reach its buffers. A kernel is a template on them, so
+// `analyze` sees the same loops that are timed.
+#pragma once
+
+#include <source_location>
+
+#include "builtin/simd.hpp"
+#include "model/trace.hpp"
+
+namespace cldyno {
+
+struct Direct {
+  static constexpr bool traced = false;
+
+  template <class T>
+  static T load(const T* address) {
+    return *address;
+  }
+  template <class T>
+  static void store(T* address, T value) {
+    *address = value;
+  }
+  // What follows is the work for another point, as a work-item would do it.
+  static void next_point() {}
+
+  template <class Body>
+  static void with_vectors(const Body& body) {
+    with_simd(body);
+  }
+};
+
+void count_flops(int flops);
+void record_access(const void* address, std::size_t bytes, AccessKind kind,
+                   const std::source_location& place);
+void record_next_point();
+
+// Stands for `Count` floats. It has no value, and only counts what is done with it.
+template <int Count>
+struct Counted {
+  Counted() = default;
+  Counted(float /*value*/) {}
+
+  static Counted after(int flops_a_lane) {
+    count_flops(Count * flops_a_lane);
+    return {};
+  }
+  friend Counted operator+(Counted, Counted) { return after(1); }
+  friend Counted operator-(Counted, Counted) { return after(1); }
+  friend Counted operator*(Counted, Counted) { return after(1); }
+  friend Counted operator>>(Counted, int) { return {}; }
+  Counted& operator+=(Counted) { return *this = after(1); }
+};
+
+// As Lanes.
+template <int Count>
+struct TracedLanes {
+  using Place = std::source_location;
+  using Floats = Counted<Count>;
+  static constexpr int count = Count;
+
+  static Floats broadcast(float /*value*/) { return {}; }
+  static Floats load(const float* address, Place place = Place::current()) {
+    record_access(address, Count * sizeof(float), AccessKind::load, place);
+    return {};
+  }
+  static Floats load_here(const float* address, Place place = Place::current()) {
+    return load(address, place);
+  }
+  template <int Shift>
+  static Floats load_shifted(const float* address, Place place = Place::current()) {
+    return load(address + Shift, place);
+  }
+  static Floats reload(const Floats& /*value*/) { return {}; }
+  static void store(float* address, Floats /*value*/, std::int64_t /*lanes*/ = Count,
+                    Place place = Place::current()) {
+    record_access(address, Count * sizeof(float), AccessKind::store, place);
+  }
+};
+
+// Touches no memory. No address in these kernels depends on a value.
+struct Traced {
+  using Place = std::source_location;
+  static constexpr bool traced = true;
+
+  template <class T>
+  static Counted<1> load(const T* address, Place place = Place::current()) {
+    record_access(address, sizeof(T), AccessKind::load, place);
+    return {};
+  }
+  template <class T>
+  static void store(T* address, Counted<1> /*value*/, Place place = Place::current()) {
+    record_access(address, sizeof(T), AccessKind::store, place);
+  }
+  static void next_point() { record_next_point(); }
+
+  template <class Body>
+  static void with_vectors(const Body& body) {
+    if (instruction_set() == InstructionSet::avx512) return body(TracedLanes<16>{});
+    if (instruction_set() == InstructionSet::avx2) return body(TracedLanes<8>{});
+    body(TracedLanes<4>{});
+  }
+};
+
+}  // namespace cldyno

@@ -1,0 +1,93 @@
+#include "data/array_file.hpp"
+
+#include <map>
+
+#include "data/npy.hpp"
+#include "data/pgm.hpp"
+#include "data/picture.hpp"
+#include "data/png.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string extension_of(const std::string& path) {
+  return lowercase(std::filesystem::path(path).extension().string());
+}
+
+ArrayView view_of(Picture picture) {
+  const auto kept = std::make_shared<Picture>(std::move(picture));
+  ArrayView view;
+  view.shape = {kept->height, kept->width};
+  view.data = reinterpret_cast<const std::byte*>(kept->pixels.data());
+  view.notice = kept->notice;
+  view.owner = kept;
+  return view;
+}
+
+ArrayView decode(const MappedFile& file, bool raw) {
+  ArrayView view;
+  if (raw) {
+    view.raw = true;
+    view.shape = {std::ssize(file.bytes)};
+    view.data = reinterpret_cast<const std::byte*>(file.bytes.data());
+  } else if (file.bytes.starts_with(npy_magic)) {
+    view = parse_npy(file.bytes);
+  } else if (file.bytes.starts_with(png_magic)) {
+    return view_of(decode_png(file.bytes));
+  } else if (file.bytes.starts_with("P5") || file.bytes.starts_with("P2")) {
+    return view_of(decode_pgm(file.bytes));
+  } else {
+    fail(Exit::usage, "{}; convert it to one of them, or name it .raw if it holds bare values",
+         file.bytes.empty() ? "the file is empty, and not npy, PNG or PGM"
+                            : "the content is not npy, PNG or PGM");
+  }
+  view.owner = file.owner;
+  return view;
+}
+
+}  // namespace
+
+bool is_raw(const std::string& path) {
+  return extension_of(path) == ".raw" || extension_of(path) == ".bin";
+}
+
+bool is_picture(const std::string& path) {
+  return extension_of(path) == ".png" || extension_of(path) == ".pgm";
+}
+
+const ArrayView& open_array(const std::string& path) {
+  static std::map<std::string, ArrayView> opened;
+  if (const auto found = opened.find(path); found != opened.end()) return found->second;
+  const MappedFile file = map_file(path);
+  return opened[path] = located(path, [&] { return decode(file, is_raw(path)); });
+}
+
+void check_save(const Save& save, const Buffer& buffer) {
+  const std::string extension = extension_of(save.path);
+  if (is_picture(save.path)) {
+    check_drawable(buffer, save);
+  } else if (extension != ".npy" && !is_raw(save.path)) {
+    fail(Exit::usage, "cannot tell the format of {}; end it in .npy, .raw, .png or .pgm",
+         save.path);
+  }
+  check_writable(save.path);
+}
+
+std::string save_array(const Save& save, const Array& array) {
+  const std::string extension = extension_of(save.path);
+  if (is_picture(save.path)) {
+    const Picture picture = draw(array, save, extension == ".png");
+    write_file(save.path, extension == ".png" ? encode_png(picture) : encode_pgm(picture));
+    return picture.notice.empty() ? "" : fmt::format("{} shows {}", save.path, picture.notice);
+  }
+  OutputFile file(save.path);
+  if (extension == ".npy") file.write(npy_header(array.scalar, array.shape));
+  file.write({array.memory.as<char>(), array.memory.bytes().size()});
+  file.commit();
+  return {};
+}
+
+}  // namespace cldyno

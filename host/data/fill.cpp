@@ -1,0 +1,151 @@
+#include "data/fill.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <mutex>
+
+#include "data/file_source.hpp"
+#include "data/fill_source.hpp"
+#include "expr/expression.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::int64_t fill_grain = 1 << 16;
+
+// Calls visitor(run, lane, values) for the interior within [begin, end).
+template <class Visitor>
+void for_each_block(const Source& source, const Buffer& buffer, std::int64_t begin,
+                    std::int64_t end, const Visitor& visitor) {
+  std::array<double, longest_run> values;
+  buffer.layout.for_each_run(begin, end, longest_run, [&](const Run& run) {
+    for (std::int64_t lane = 0; lane < buffer.type.lanes; ++lane) {
+      source(run, lane, values.data());
+      visitor(run, lane, std::span(values.data(), static_cast<std::size_t>(run.count)));
+    }
+  });
+}
+
+// Writes a buffer's values in its own type.
+Copy writer(const std::vector<Buffer>& buffers, const Buffer& buffer) {
+  if (Copy exact = file_copy(buffer)) return exact;
+  return [source = compile_fill(buffers, buffer), scalar = buffer.type.scalar](
+             const Run& run, std::int64_t lane, std::byte* target, std::int64_t stride) {
+    std::array<double, longest_run> values;
+    source(run, lane, values.data());
+    store(scalar, {values.data(), static_cast<std::size_t>(run.count)}, target, stride);
+  };
+}
+
+// The part of the buffer that holds every value of a file that is repeated along some axes.
+Buffer unrepeated(Buffer buffer) {
+  Shape shape = buffer.fill.file_shape;
+  shape.resize(buffer.layout.shape.size());
+  buffer.layout = make_layout(shape);
+  return buffer;
+}
+
+Extremes scan(const Source& source, const Buffer& buffer) {
+  Extremes all{HUGE_VAL, -HUGE_VAL};
+  std::mutex mutex;
+  parallel_for(buffer.layout.size, fill_grain, [&](std::int64_t begin, std::int64_t end) {
+    Extremes part{HUGE_VAL, -HUGE_VAL};
+    for_each_block(source, buffer, begin, end, [&](const Run& run, std::int64_t, auto values) {
+      for (const double& value : values) {
+        if (!std::isfinite(value)) {
+          fail(Exit::usage, "{}[{}] is {}; give finite values", buffer.name,
+               join(buffer.layout.position(run.offset + (&value - values.data())), ", "), value);
+        }
+        part = {std::min(part.min, value), std::max(part.max, value)};
+      }
+    });
+    const std::lock_guard lock(mutex);
+    all = {std::min(all.min, part.min), std::max(all.max, part.max)};
+  });
+  return all;
+}
+
+}  // namespace
+
+Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& name) {
+  const Buffer& buffer = buffer_named(buffers, name);
+  return [buffer, write = writer(buffers, buffer)](std::int64_t offset,
+                                                   std::span<std::byte> piece) {
+    const ElementType type = buffer.type;
+    const std::int64_t bytes = type.bytes();
+    const std::int64_t first = offset / bytes;
+    const auto fill = [&](std::int64_t begin, std::int64_t end) {
+      std::memset(piece.data() + begin * bytes, 0, static_cast<std::size_t>((end - begin) * bytes));
+      if (buffer.fill.expression == "0") return;
+      buffer.layout.for_each_run(first + begin, first + end, longest_run, [&](const Run& run) {
+        std::byte* target = piece.data() + (run.offset - first) * bytes;
+        for (std::int64_t lane = 0; lane < type.lanes; ++lane)
+          write(run, lane, target + lane * bytes / type.slots(), type.slots());
+      });
+    };
+    located("buffer " + buffer.name,
+            [&] { parallel_for(std::ssize(piece) / bytes, fill_grain, fill); });
+  };
+}
+
+Array fill_dense(const std::vector<Buffer>& buffers, const std::string& name, Scalar scalar) {
+  const Buffer& buffer = buffer_named(buffers, name);
+  const Copy write = writer(buffers, buffer);
+  const std::int64_t lanes = buffer.type.lanes;
+  Array array(scalar, buffer.file_shape());
+  const auto fill = [&](std::int64_t begin, std::int64_t end) {
+    std::array<std::byte, longest_run * sizeof(double)> rounded;
+    std::array<double, longest_run> storage;
+    buffer.layout.for_each_run(begin, end, longest_run, [&](const Run& run) {
+      const std::span values(storage.data(), static_cast<std::size_t>(run.count));
+      for (std::int64_t lane = 0; lane < lanes; ++lane) {
+        std::byte* target = array.at(run.index * lanes + lane);
+        if (scalar == buffer.type.scalar) {
+          write(run, lane, target, lanes);
+        } else {
+          write(run, lane, rounded.data(), 1);
+          load(buffer.type.scalar, rounded.data(), 1, values);
+          store(scalar, values, target, lanes);
+        }
+      }
+    });
+  };
+  // Whole huge pages for each thread, or they would queue for the same page faults.
+  located("buffer " + name, [&] { parallel_for(buffer.layout.size, 16 * fill_grain, fill); });
+  return array;
+}
+
+Extremes extremes(const std::vector<Buffer>& buffers, const std::string& name) {
+  const Buffer& buffer = buffer_named(buffers, name);
+  const Source source = compile_fill(buffers, buffer);
+  if (!buffer.fill.path.empty()) {
+    return located(buffer.fill.path, [&] { return scan(source, unrepeated(buffer)); });
+  }
+  const Expression fill = parse_expression(buffer.fill.expression);
+  const auto bounds = fill.is_call("random") ? fill.arguments : std::vector{fill, fill};
+  if (bounds[0].kind != Expression::Kind::number || bounds[1].kind != Expression::Kind::number) {
+    return scan(source, buffer);
+  }
+  const auto [low, high] = std::minmax({bounds[0].number.real(), bounds[1].number.real()});
+  return {low, high};
+}
+
+std::string content_key(const std::vector<Buffer>& buffers, const std::string& name) {
+  const Buffer& buffer = buffer_named(buffers, name);
+  const Layout& layout = buffer.layout;
+  std::string key = fmt::format("{} {} {} {} {} {} = {}@{}", name, buffer.type.name(),
+                                to_text(layout.shape), layout.origin, layout.stride_y,
+                                layout.stride_z, buffer.fill.expression, buffer.fill.path);
+  if (!buffer.fill.path.empty()) return key;
+  for (const std::string& other : names_in(parse_expression(buffer.fill.expression))) {
+    if (other != "index" && find_named(buffers, other) != nullptr)
+      key += " [" + content_key(buffers, other) + "]";
+  }
+  return key;
+}
+
+}  // namespace cldyno

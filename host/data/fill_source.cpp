@@ -1,0 +1,168 @@
+#include "data/fill_source.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "data/file_source.hpp"
+#include "data/random.hpp"
+#include "expr/expression.hpp"
+#include "expr/operations.hpp"
+#include "support/hash.hpp"
+#include "support/vectorised.hpp"
+
+namespace cldyno {
+namespace {
+
+using Values = std::array<double, longest_run>;
+
+struct Term {
+  Source source;
+  bool integer = false;
+  bool varies = true;  // along x
+
+  // A term that is constant along the run is computed once.
+  void compute(const Run& run, std::int64_t lane, double* values) const {
+    Run part = run;
+    if (!varies) part.count = 1;
+    source(part, lane, values);
+    std::fill(values + part.count, values + run.count, values[0]);
+  }
+};
+
+CLDYNO_VECTORISED void truncate(std::span<double> values) {
+  for (double& value : values) value = std::trunc(value);
+}
+
+// From [0, 1) to [low, high).
+CLDYNO_VECTORISED void stretch(std::span<double> values, double low, double high, bool integer) {
+  for (double& value : values) {
+    const double rise = value * (high - low);
+    value = low + (integer ? std::trunc(rise) : rise);
+  }
+}
+
+class FillCompiler {
+ public:
+  FillCompiler(const std::vector<Buffer>& buffers, const Buffer& buffer)
+      : buffers_(buffers), buffer_(buffer), seed_(hash(buffer.name)) {}
+
+  Term compile(const Expression& expression) {
+    if (expression.kind == Expression::Kind::number) {
+      const double value = expression.number.real();
+      return {[value](const Run&, std::int64_t, double* values) { *values = value; },
+              expression.number.is_integer(), false};
+    }
+    if (expression.kind == Expression::Kind::name) return named(expression.name);
+    std::vector<Term> terms;
+    terms.reserve(expression.arguments.size());
+    for (const Expression& argument : expression.arguments) terms.push_back(compile(argument));
+    if (expression.kind == Expression::Kind::tuple) return tuple(terms);
+    if (expression.is_call("if")) return choice(terms);
+    if (expression.is_call("random")) return random(terms.front(), terms.back());
+    return operation(*find_operation(expression.name), terms.front(), terms.back());
+  }
+
+ private:
+  static Term coordinate(std::int64_t Run::*first, bool varies) {
+    return {[first](const Run& run, std::int64_t, double* values) {
+              for (int i = 0; i < run.count; ++i) values[i] = static_cast<double>(run.*first) + i;
+            },
+            true, varies};
+  }
+
+  [[nodiscard]] Term named(const std::string& name) const {
+    if (name == "index") return coordinate(&Run::index, true);
+    if (name == "index.x") return coordinate(&Run::x, true);
+    if (name == "index.y") return coordinate(&Run::y, false);
+    if (name == "index.z") return coordinate(&Run::z, false);
+    const Buffer& other = buffer_named(buffers_, name);
+    const Source source = compile_fill(buffers_, other);
+    if (other.type.scalar != Scalar::f32) return {source, !is_real(other.type.scalar)};
+    return {[source](const Run& run, std::int64_t lane, double* values) {
+      source(run, lane, values);
+      for (int i = 0; i < run.count; ++i) values[i] = static_cast<float>(values[i]);
+    }};
+  }
+
+  // A list gives the values along the last axis: a vector's lanes, or else x.
+  [[nodiscard]] Term tuple(const std::vector<Term>& terms) const {
+    const bool integer = std::ranges::all_of(terms, &Term::integer);
+    if (buffer_.type.lanes > 1) {
+      return {[terms](const Run& run, std::int64_t lane, double* values) {
+                terms.at(static_cast<std::size_t>(lane)).compute(run, lane, values);
+              },
+              integer};
+    }
+    return {[terms](const Run& run, std::int64_t lane, double* values) {
+              for (std::int64_t i = 0; i < run.count; ++i) {
+                const Run point{run.offset + i, run.index + i, run.x + i, run.y, run.z, 1};
+                terms.at(static_cast<std::size_t>(point.x)).compute(point, lane, values + i);
+              }
+            },
+            integer};
+  }
+
+  static Term choice(const std::vector<Term>& terms) {
+    return {[terms](const Run& run, std::int64_t lane, double* values) {
+              Values yes;
+              Values no;
+              terms[0].compute(run, lane, values);
+              terms[1].compute(run, lane, yes.data());
+              terms[2].compute(run, lane, no.data());
+              for (std::size_t i = 0; i < static_cast<std::size_t>(run.count); ++i) {
+                values[i] = values[i] != 0 ? yes[i] : no[i];
+              }
+            },
+            terms[1].integer && terms[2].integer, std::ranges::any_of(terms, &Term::varies)};
+  }
+
+  Term random(const Term& low, const Term& high) {
+    const bool integer = !is_real(buffer_.type.scalar);
+    const std::uint64_t seed = seed_ = hash(std::to_string(seed_));  // each call has its own stream
+    const bool fine = size_of(buffer_.type.scalar) == 8;
+    return {[=](const Run& run, std::int64_t lane, double* values) {
+              const std::span shares(values, static_cast<std::size_t>(run.count));
+              uniform(seed + static_cast<std::uint64_t>(lane), run.index, fine, shares);
+              Values lows;
+              Values highs;
+              const bool varies = low.varies || high.varies;
+              Run bounds = run;
+              if (!varies) bounds.count = 1;
+              low.compute(bounds, lane, lows.data());
+              high.compute(bounds, lane, highs.data());
+              for (std::size_t i = 0; i < static_cast<std::size_t>(bounds.count); ++i) {
+                stretch(varies ? shares.subspan(i, 1) : shares, lows[i], highs[i], integer);
+              }
+            },
+            integer};
+  }
+
+  static Term operation(const Operation& operation, const Term& left, const Term& right) {
+    const bool integer = operation.yields_integer(left.integer && right.integer);
+    const bool truncates = integer && operation.name == "/";
+    return {[=, &operation](const Run& run, std::int64_t lane, double* values) {
+              Values others;
+              left.compute(run, lane, values);
+              if (operation.arity == 2) right.compute(run, lane, others.data());
+              operation.on_reals(values, others.data(), static_cast<std::size_t>(run.count));
+              if (truncates) truncate({values, static_cast<std::size_t>(run.count)});
+            },
+            integer, left.varies || right.varies};
+  }
+
+  const std::vector<Buffer>& buffers_;
+  const Buffer& buffer_;
+  std::uint64_t seed_;
+};
+
+}  // namespace
+
+Source compile_fill(const std::vector<Buffer>& buffers, const Buffer& buffer) {
+  if (!buffer.fill.path.empty()) return file_source(buffer);
+  const Term term = FillCompiler(buffers, buffer).compile(parse_expression(buffer.fill.expression));
+  return [term](const Run& run, std::int64_t lane, double* values) {
+    term.compute(run, lane, values);
+  };
+}
+
+}  // namespace cldyno

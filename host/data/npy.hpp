@@ -1,0 +1,18 @@
+// NumPy's .npy format, versions 1 to 3.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "data/array_file.hpp"
+
+namespace cldyno {
+
+constexpr std::string_view npy_magic = "\x93NUMPY";
+
+// The view points into `bytes`. Complex numbers become a last axis of length 2.
+ArrayView parse_npy(std::string_view bytes);
+// What goes before an array's bytes.
+std::string npy_header(Scalar scalar, const Shape& shape);
+
+}  // namespace cldyno

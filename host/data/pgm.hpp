@@ -1,0 +1,15 @@
+// Netpbm's grey maps.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "data/picture.hpp"
+
+namespace cldyno {
+
+// Binary (P5) or text (P2), of any depth, scaled to 8 bits.
+Picture decode_pgm(std::string_view bytes);
+std::string encode_pgm(const Picture& picture);
+
+}  // namespace cldyno

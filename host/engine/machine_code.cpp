@@ -1,0 +1,24 @@
+#include "engine/machine_code.hpp"
+
+#include "support/folders.hpp"
+
+namespace cldyno {
+
+Binary take_binary(Session& session, const Row& row, const std::vector<Launch>& launches,
+                   bool verbose) {
+  // A binary from the build cache may lack the code for this work-group size.
+  Job job{Job::Kind::compile, uncached_plan_of(row)};
+  job.plan.launches = launches;
+  const TemporaryFolder cache;
+  if (verbose && row.setup.device.is_nvidia()) {
+    // Its log tells the registers, unless the driver's cache makes compiling needless.
+
+    job.plan.programs.front().options += " -cl-nv-verbose";
+    job.driver_cache = cache.path();
+  }
+  const Outcome outcome = session.attempt(row, job, "machine code");
+  if (!succeeded(outcome.status)) throw Error(exit_of(outcome.status), outcome.message);
+  return outcome.binary;
+}
+
+}  // namespace cldyno

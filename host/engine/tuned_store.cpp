@@ -1,0 +1,94 @@
+#include "engine/tuned_store.hpp"
+
+#include "planner/problem_size.hpp"
+#include "support/files.hpp"
+#include "support/folders.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+#include "workload/document.hpp"
+#include "workload/includes.hpp"
+#include "workload/launch_spec.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::int64_t tuned_format = 1;
+
+std::string kernel_hash(const Kernel& kernel, const LaunchSpec& launch) {
+  if (!kernel.is_opencl()) return kernel.function;
+  return hash_text(
+      source_with_includes(kernel.source, kernel.path, launch.include_folders, launch.build_options)
+          .text);
+}
+
+std::string name_for(const std::map<std::string, std::string>& values) {
+  return hash_text(join(assignments(values), "\n"));
+}
+
+}  // namespace
+
+TunedStore::TunedStore(const Workload& workload, const Configuration& setup) {
+  const LaunchSpec launch = merge(merge(workload.launch, setup.kernel.launch), setup.flags);
+  // Stored files are found by this, so it never changes.
+  identity_ = {{"kernel", kernel_hash(setup.kernel, launch)},
+               {"device", setup.device.name},
+               {"platform", setup.device.platform},
+               {"threads", std::to_string(setup.device.units_for(setup.threads))},
+               {"size", problem_size(workload, setup)}};
+  if (!state_folder().empty()) folder_ = state_folder() / "tuned" / name_for(identity_);
+  for (const auto& [name, value] : setup.flags.defines) {
+    const auto has_it = [&name = name](const Formula& size) { return mentions(size.text, name); };
+    if (find_named(launch.tunables, name) == nullptr && std::ranges::none_of(launch.local, has_it))
+      conditions_[name] = value.text;
+  }
+}
+
+std::map<std::string, std::string> TunedStore::conditions_beside(const Winner& winner) const {
+  auto conditions = conditions_;
+  std::erase_if(conditions,
+                [&](const auto& define) { return winner.params.contains(define.first); });
+  return conditions;
+}
+
+TunedStore::Winner TunedStore::find(std::vector<std::string>& notices) const {
+  std::map<std::filesystem::file_time_type, Winner> by_age;
+  std::error_code missing;
+  for (const auto& file : std::filesystem::directory_iterator(folder_, missing)) {
+    if (file.path().extension() != ".toml") continue;
+    try {
+      const Node root = parse_document(read_text(file.path()), file.path());
+      if (root.required("format").count() != tuned_format)
+        fail_at(file.path(), "it is from a newer cldyno");
+      const Winner winner{root.required("params").texts(), root["verified"].flag()};
+      if (root["given"].texts() == conditions_beside(winner))
+        by_age[file.last_write_time(missing)] = winner;
+    } catch (const Error& error) {
+      notices.push_back(fmt::format(
+          "stored tuned values are not used ({}); run `cldyno tune` again", error.what()));
+    }
+  }
+  return by_age.empty() ? Winner() : by_age.rbegin()->second;
+}
+
+TunedStore::Winner TunedStore::winner_of(const Result& result,
+                                         const std::vector<std::string>& searched) const {
+  Winner winner{result.params, result.status == Status::ok};
+  std::erase_if(winner.params, [&](const auto& param) {
+    return conditions_.contains(param.first) && !contains(searched, param.first);
+  });
+  return winner;
+}
+
+void TunedStore::store(const Winner& winner, const std::string& name) const {
+  if (folder_.empty()) fail(Exit::environment, "there is no home folder; set XDG_STATE_HOME");
+  TomlWriter toml;
+  toml.count("format", tuned_format);
+  toml.put("name", name);
+  toml.flag("verified", winner.verified);
+  toml.put("for", identity_);
+  toml.put("given", conditions_beside(winner));
+  toml.put("params", winner.params);
+  store_file(folder_ / (name_for(conditions_beside(winner)) + ".toml"), toml.text());
+}
+
+}  // namespace cldyno

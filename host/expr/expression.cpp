@@ -1,0 +1,73 @@
+#include "expr/expression.hpp"
+
+#include <algorithm>
+
+#include "expr/operations.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+using Kind = Expression::Kind;
+
+bool is_constant(const Expression& expression) { return expression.kind == Kind::number; }
+
+Expression constant(Number value) { return {Kind::number, value, {}, {}}; }
+
+}  // namespace
+
+Expression fold(const Expression& expression, const Lookup& lookup) {
+  if (is_constant(expression)) return expression;
+  if (expression.kind == Kind::name) {
+    const auto value = lookup(expression.name);
+    return value ? constant(*value) : expression;
+  }
+  Expression result{expression.kind, {}, expression.name, {fold(expression.arguments[0], lookup)}};
+  if (is_constant(result.arguments[0])) {
+    // The side not taken is not evaluated, so that `b != 0 && a / b > 1` is safe.
+    const bool truth = result.arguments[0].number.real() != 0;
+    if (expression.is_call("if")) return fold(expression.arguments[truth ? 1 : 2], lookup);
+    if (expression.is_call(truth ? "||" : "&&")) return constant(truth);
+  }
+  for (std::size_t i = 1; i < expression.arguments.size(); ++i) {
+    result.arguments.push_back(fold(expression.arguments[i], lookup));
+  }
+  const Operation* operation = find_operation(expression.name);
+  if (operation == nullptr || !std::ranges::all_of(result.arguments, is_constant)) return result;
+  std::vector<Number> values(result.arguments.size());
+  std::ranges::transform(result.arguments, values.begin(), &Expression::number);
+  return constant(operation->apply(values));
+}
+
+Number evaluate(const Expression& expression, const Lookup& lookup) {
+  const Expression result = fold(expression, lookup);
+  if (is_constant(result)) return result.number;
+  const auto names = names_in(result);
+  if (!names.empty()) fail(Exit::usage, "'{}' has no value here", names.front());
+  fail(Exit::usage, "one number is needed here; random() and lists can only fill buffers");
+}
+
+std::string to_text(const Expression& expression) {
+  if (is_constant(expression)) return expression.number.text();
+  if (expression.kind == Kind::name) return expression.name;
+  std::vector<std::string> parts(expression.arguments.size());
+  std::ranges::transform(expression.arguments, parts.begin(), to_text);
+  if (expression.kind == Kind::call && !is_identifier(expression.name)) {
+    return "(" + join(parts, " " + expression.name + " ") + ")";
+  }
+  return expression.name + "(" + join(parts, ", ") + ")";
+}
+
+std::vector<std::string> names_in(const Expression& expression) {
+  if (expression.kind == Kind::name) return {expression.name};
+  std::vector<std::string> names;
+  for (const Expression& argument : expression.arguments) {
+    for (std::string& name : names_in(argument)) {
+      if (!contains(names, name)) names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
+}  // namespace cldyno

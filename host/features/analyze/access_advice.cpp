@@ -1,0 +1,197 @@
+// Advice on how a kernel reaches its data.
+#include <fmt/core.h>
+#include <algorithm>
+#include <filesystem>
+
+#include "features/analyze/evidence.hpp"
+#include "simulator/cache_level.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+// A shorter loop leaves its lines in L1 for the next item.
+constexpr double long_loop_trips = 32;
+
+// How much the accesses of global memory would move, if each were `factor` times its size.
+struct Waste {
+  template <class Factor>
+  Waste(const Trace& trace, const Factor& factor) {
+    double most = 0;
+    for (const LineAccess& access : trace.accesses) {
+      if (access.site.space != MemorySpace::global) continue;
+      const double extra = access.bytes() * (std::max(1.0, factor(access)) - 1);
+      asked += access.bytes();
+      wasted += extra;
+      affected += extra > 0 ? access.bytes() : 0;
+      if (extra > most) worst = access;
+      most = std::max(most, extra);
+    }
+  }
+  [[nodiscard]] double ratio() const { return asked > 0 ? 1 + wasted / asked : 1; }
+
+  double asked = 0, wasted = 0, affected = 0;
+  LineAccess worst;
+};
+
+double atomics_of(const Trace& trace) {
+  double count = 0;
+  for (const LineAccess& access : trace.accesses)
+    count += access.site.kind == AccessKind::atomic && access.site.space == MemorySpace::global
+                 ? access.count
+                 : 0;
+  return count;
+}
+
+void advise_on_atomics(const Evidence& evidence, Findings& findings) {
+  // One that others contend for costs as much as dozens of plain accesses.
+  constexpr double atomic_cost = 30;
+  const double share =
+      atomics_of(evidence.trace) / std::max(1.0, evidence.trace.loads + evidence.trace.stores);
+  if (share < 0.02) return;
+  findings.push_back(
+      {"atomics", "Atomics on global memory",
+       fmt::format("They are {:.0f}% of the accesses, and those to one line take turns.",
+                   100 * share),
+       "Accumulate in private variables or in local memory, and merge once for each work-group.",
+       1 + atomic_cost * share});
+}
+
+Stride inner_stride(const LineAccess& access) {
+  return access.run_length > long_loop_trips || access.across_items.pattern == Pattern::unknown
+             ? access.along_loop
+             : access.across_items;
+}
+
+double line_factor(const Stride& stride, const LineAccess& access) {
+  if (stride.pattern != Pattern::strided && stride.pattern != Pattern::random) return 1;
+  const double step = stride.pattern == Pattern::random
+                          ? cpu_line_bytes
+                          : std::abs(static_cast<double>(stride.bytes));
+  return std::min<double>(step, cpu_line_bytes) / static_cast<double>(access.site.bytes);
+}
+
+Finding stride_finding(const Waste& waste, const Stride& stride, const std::string& between,
+                       const std::string& effect, const std::string& remedy, double gain) {
+  const bool random = stride.pattern != Pattern::strided;
+  const Site& site = waste.worst.site;
+  return {
+      random ? "random-access" : "stride",
+      random ? "Scattered access" : "Strided access",
+      fmt::format(
+          "At {}:{}, {} is accessed {} from one {} to the next. {:.0f}% of the bytes are accessed "
+          "with no unit stride, {}.",
+          std::filesystem::path(site.file).filename().string(), site.line, waste.worst.buffer,
+          random ? "at no fixed stride" : fmt::format("with a stride of {} bytes", stride.bytes),
+          between, 100 * waste.affected / waste.asked, effect),
+      random
+          ? "Sort or renumber the data so that what is used together lies together, or gather "
+            "it once into a dense array."
+          : remedy + (stride.bytes % 2048 == 0
+                          ? " This stride also maps to few cache sets, so pad each row by 64 bytes."
+                          : ""),
+      gain,
+      false,
+      site.file,
+      site.line};
+}
+
+void advise_on_coalescing(const Evidence& evidence, Findings& findings) {
+  const Waste waste(evidence.trace, [](const LineAccess& access) {
+    const Pattern pattern = access.across_items.pattern;
+    return access.coalesced == false && (pattern == Pattern::strided || pattern == Pattern::random)
+               ? access.moved_bytes / access.bytes()
+               : 1;
+  });
+  if (waste.ratio() < 1.3) return;
+  findings.push_back(
+      stride_finding(waste, waste.worst.across_items, "work-item",
+                     fmt::format("so they do not coalesce, and warps move {} times what they use",
+                                 format_figure(waste.ratio())),
+                     "Let get_global_id(0) run along the contiguous axis, or pass the data through "
+                     "a tile in local memory.",
+                     waste.ratio()));
+}
+
+void advise_on_strides(const Evidence& evidence, Findings& findings) {
+  const auto& flows = evidence.trace.flows;
+  const Waste inner(evidence.trace, [](const LineAccess& access) {
+    return line_factor(inner_stride(access), access);
+  });
+  // A stride does no harm if the rest of each line is used in time.
+  if (inner.ratio() >= 1.5 && flows[1].read > 1.2 * inner.asked) {
+    const bool in_loop =
+        !evidence.device.is_opencl() || inner_stride(inner.worst) != inner.worst.across_items;
+    return findings.push_back(stride_finding(
+        inner, inner_stride(inner.worst), in_loop ? "trip of the inner loop" : "work-item",
+        fmt::format("and L1 fetches {} times what is asked for",
+                    format_figure(flows[1].read / inner.asked)),
+        in_loop ? "Make the contiguous axis the innermost loop, or let each trip use a whole "
+                  "line of 64 bytes."
+                : "Let get_global_id(0) run along the contiguous axis. If one array must go across "
+                  "it, work in small square tiles.",
+        inner.ratio()));
+  }
+  const Waste across(evidence.trace, [](const LineAccess& access) {
+    return line_factor(access.across_items, access);
+  });
+  if (across.ratio() < 8) return;
+  findings.push_back(stride_finding(across, across.worst.across_items, "work-item",
+                                    "so the driver cannot pack neighbouring items into one vector, "
+                                    "and on a GPU they would not coalesce",
+                                    "Let get_global_id(0) run along the contiguous axis, or have "
+                                    "each item work on vectors along it.",
+                                    evidence.vector_gain()));
+}
+
+void advise_on_width(const Evidence& evidence, Findings& findings) {
+  const Trace& trace = evidence.trace;
+  double bytes = 0;
+  for (const LineAccess& access : trace.accesses) bytes += access.bytes();
+  const double each = bytes / std::max(1.0, trace.loads + trace.stores);
+  const bool streams = bytes > 0 && atomics_of(trace) == 0 && bytes < 1.5 * trace.compulsory_bytes;
+  // On a CPU, the width of the arithmetic tells more, where there is any.
+  const bool computes = trace.operations.integer_operations > 4 * (trace.loads + trace.stores);
+  if (!streams || computes || each >= 8 || !evidence.device.is_opencl() ||
+      (!evidence.is_gpu && trace.operations.flops > 0))
+    return;
+  findings.push_back(
+      {"narrow-access", "Narrow accesses",
+       fmt::format("A load or a store moves {} bytes on average, and nothing is used twice.",
+                   format_figure(each)),
+       "Give each work-item 16 bytes, through a pointer to a vector type such as float4 or "
+       "uchar16.",
+       16 / each});
+}
+
+// A compiler splits vloadn wherever it cannot prove the alignment.
+void advise_on_splitting(const Evidence& evidence, Findings& findings) {
+  if (!evidence.analysis.code || evidence.analysis.code->access_bits.empty()) return;
+  const auto widest = static_cast<double>(evidence.analysis.code->access_bits.rbegin()->first) / 8;
+  const Waste split(evidence.trace, [&](const LineAccess& access) {
+    return std::min(16.0, static_cast<double>(access.site.bytes)) / widest;
+  });
+  if (split.ratio() < 2) return;
+  const Site& site = split.worst.site;
+  findings.push_back(
+      {"split-access", "Vector accesses are split",
+       fmt::format("The source moves {} bytes at once, and the driver's code at most {:.0f}.",
+                   site.bytes, widest),
+       "Use a pointer to the vector type in place of vload and vstore, so that the compiler knows "
+       "the alignment.",
+       split.ratio(), false, site.file, site.line});
+}
+
+}  // namespace
+
+void advise_on_accesses(const Evidence& evidence, Findings& findings) {
+  if (evidence.trace.flows.empty()) return;
+  evidence.is_gpu ? advise_on_coalescing(evidence, findings)
+                  : advise_on_strides(evidence, findings);
+  advise_on_atomics(evidence, findings);
+  advise_on_width(evidence, findings);
+  advise_on_splitting(evidence, findings);
+}
+
+}  // namespace cldyno

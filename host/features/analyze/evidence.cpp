@@ -1,0 +1,72 @@
+#include "features/analyze/evidence.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+
+Evidence::Evidence(const Result& row, const Measurement& timing, const Roofline& placed,
+                   const Analysis& found, const Peaks& ceilings)
+    : result(row),
+      measured(timing),
+      roofline(placed),
+      analysis(found),
+      peaks(ceilings),
+      trace(found.trace.value_or(Trace())),
+      device(row.device),
+      is_gpu(found.machine.warp != 0),
+      seconds(timing.step_seconds),
+      working_set_bytes(timing.working_set_bytes) {
+  device.caches = analysis.machine.caches;
+  if (is_gpu) device.caches.erase(device.caches.begin());  // each unit's L1 may need all the data
+  if (!analysis.own_caches) seconds /= std::min(1.0, roofline.headroom.value_or(1));
+  compulsory_bytes = analysis.trace
+                         ? trace.compulsory_bytes
+                         : measured.rates.bytes_per_second.value_or(0) * measured.step_seconds;
+  if (!trace.flows.empty() && trace.flows.back().read < compulsory_bytes / 10 &&
+      2 * compulsory_bytes < static_cast<double>(working_set_bytes))
+    working_set_bytes = std::llround(compulsory_bytes);
+  floor_name = level_that_holds(working_set_bytes, device, result.threads);
+  if (floor_name.empty() || result.cold_caches) floor_name = "DRAM";
+  floor_seconds = seconds_at(floor_name, compulsory_bytes);
+  const double compute_seconds = roofline.compute_fraction.value_or(0) * measured.step_seconds;
+  if (compute_seconds > floor_seconds) floor_name = "compute";
+  floor_seconds = std::max(floor_seconds, compute_seconds);
+}
+
+double Evidence::seconds_at(const std::string& level, double bytes) const {
+  return bytes / ceiling(peaks.bytes_per_second, level).value_or(HUGE_VAL);
+}
+
+double Evidence::gain_from(double saved_seconds) const {
+  return seconds / std::max(seconds - saved_seconds, seconds / 100);
+}
+
+std::string Evidence::bytes_each(double bytes) const {
+  const auto items = measured.items_per_step();
+  if (!items) return format_bytes(bytes) + " a step";
+  return format_figure(bytes / *items) + " bytes " + one_of(result.unit);
+}
+
+std::optional<std::int64_t> Evidence::vector_bits() const {
+  if (is_gpu || !analysis.code) return std::nullopt;
+  std::int64_t all = 0;
+  for (const auto& [bits, count] : analysis.code->arithmetic_bits) all += count;
+  std::optional<std::int64_t> widest;
+  // A vectorised loop has a scalar one beside it, for the remainder.
+  for (const auto& [bits, count] : analysis.code->arithmetic_bits) {
+    if (5 * count >= all) widest = bits;
+  }
+  return widest;
+}
+
+double Evidence::vector_gain() const {
+  const std::int64_t full = 32 * device.vector_width;
+  return static_cast<double>(full) / static_cast<double>(vector_bits().value_or(full));
+}
+
+}  // namespace cldyno

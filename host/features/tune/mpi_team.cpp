@@ -1,0 +1,74 @@
+#include "features/tune/mpi_team.hpp"
+
+#include <dlfcn.h>
+#include <cstdlib>
+
+#include "features/tune/mpi/module.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace cldyno {
+namespace {
+
+bool has_other_ranks() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const char* size = std::getenv(name)) return std::string_view(size) != "1";
+  }
+  return false;
+}
+
+// Beside the program in a build folder, and under lib/ when installed.
+void* load_module() {
+  for (const char* place : {"libcldyno_mpi.so", "../lib/cldyno/libcldyno_mpi.so"}) {
+    const auto path = executable_path().parent_path() / place;
+    if (!std::filesystem::exists(path)) continue;
+    // MPI's own plugins look for its symbols among the global ones.
+    if (void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL)) return module;
+    fail(Exit::environment, "MPI does not load: {}; install the package openmpi-bin", ::dlerror());
+  }
+  fail(Exit::environment,
+       "this cldyno was built without MPI; install the package libopenmpi-dev, and run cmake and "
+       "the build again");
+}
+
+class MpiTeam final : public Team {
+ public:
+  MpiTeam()
+      : rank_(
+            static_cast<std::size_t>(function<decltype(cldyno_mpi_start)>("cldyno_mpi_start")())) {}
+  // A rank that fails must not wait for the others. Its exit makes mpirun end them.
+  ~MpiTeam() override {
+    if (std::uncaught_exceptions() == 0)
+      function<decltype(cldyno_mpi_finish)>("cldyno_mpi_finish")();
+  }
+
+  [[nodiscard]] std::size_t rank() const override { return rank_; }
+
+  std::vector<std::string> exchange(const std::string& message) override {
+    std::vector<std::string> messages;
+    const auto receive = [](void* list, const char* bytes, int size) {
+      static_cast<std::vector<std::string>*>(list)->emplace_back(bytes,
+                                                                 static_cast<std::size_t>(size));
+    };
+    function<decltype(cldyno_mpi_exchange)>("cldyno_mpi_exchange")(
+        message.data(), static_cast<int>(message.size()), receive, &messages);
+    return messages;
+  }
+
+ private:
+  template <class Function>
+  Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(::dlsym(module_, name));
+  }
+
+  void* module_ = load_module();
+  std::size_t rank_;
+};
+
+}  // namespace
+
+std::unique_ptr<Team> join_team() {
+  return has_other_ranks() ? std::make_unique<MpiTeam>() : std::make_unique<Team>();
+}
+
+}  // namespace cldyno

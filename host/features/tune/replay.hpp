@@ -1,0 +1,11 @@
+// A search that looks its times up in an earlier report. It shows what a budget or a seed would
+// have found, at no cost.
+#pragma once
+
+#include "features/tune/space.hpp"
+
+namespace cldyno {
+
+Report replay_search(const Space& space, const Request& request);
+
+}  // namespace cldyno

@@ -1,0 +1,169 @@
+#include "features/tune/winner.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "support/text.hpp"
+
+#include "engine/comparison.hpp"
+#include "engine/results.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::size_t max_finalists = 8;
+// The trials' few samples can be off by this much.
+constexpr double finalist_margin = 1.3;
+
+std::vector<std::vector<std::size_t>> groups_of(const std::vector<Result>& results) {
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!results[i].measurement) continue;
+    const auto own = std::ranges::find(groups, results[i].agrees_with, [&](const auto& group) {
+      return results[group.front()].agrees_with;
+    });
+    (own != groups.end() ? *own : groups.emplace_back()).push_back(i);
+  }
+  std::ranges::stable_sort(groups, std::greater(), &std::vector<std::size_t>::size);
+  return groups;
+}
+
+class FinalRound {
+ public:
+  FinalRound(Session& session, const Space& space, Trials& trials, std::vector<Result>& results)
+      : session_(session), space_(space), trials_(trials), results_(results) {}
+
+  // None if every finalist fails, which leaves the others to try.
+  std::optional<std::size_t> hold() {
+    choose();
+    for (const std::size_t place : places_)
+      trials_.verify(rows_.emplace_back(trials_.ready_row(point_of(place))), results_);
+    trials_.stop_building();
+    time_all();
+    // A tie that hides a real gap deserves more evidence.
+    for (int again = 0; again < 2; ++again) {
+      if (const auto first = leader();
+          first && step_seconds(*first) > 1.03 * step_seconds(fastest()))
+        time_all();
+    }
+    while (const auto candidate = leader()) {
+      if (confirm(*candidate)) return places_[*candidate];
+    }
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] std::size_t point_of(std::size_t place) const {
+    return space_.find(results_[place].label).value_or(0);
+  }
+
+  // In the space's own order, with the default first, for the gain over it.
+  void choose() {
+    std::vector<std::size_t> order(results_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {},
+                             [&](std::size_t place) { return cost_of(results_[place]); });
+    for (const std::size_t place : order) {
+      const bool close =
+          cost_of(results_[place]) <= finalist_margin * cost_of(results_[order.front()]);
+      if (results_[place].measurement &&
+          ((close && places_.size() < max_finalists) || point_of(place) == 0))
+        places_.push_back(place);
+    }
+    std::ranges::sort(places_, {}, [&](std::size_t place) { return point_of(place); });
+  }
+
+  void time_all() {
+    Request request = session_.request;
+    request.single = false;
+    // Enough for some twenty turns, within bounds. It sets the steps in a sample, so it never
+    // changes.
+    if (rounds_done_ == 0) budget_seconds_ = std::clamp(22 * step_seconds(fastest()), 0.1, 2.0);
+    request.budget_seconds = budget_seconds_;
+    if (request.samples != 0) request.samples = std::max<std::int64_t>(request.samples, 3);
+    Group group;
+    for (Row& row : rows_) group.push_back(&row);
+    sample_rows(session_, Schedule(request, group, true), rounds_done_, [] {});
+    publish();
+  }
+
+  void publish() {
+    Report report;
+    add_results(rows_, report);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      Result& result = results_[places_[i]] = report.results[i];
+      if (!result.measurement) continue;
+      for (std::size_t& other : result.measurement->ties) other = places_[other];
+    }
+  }
+
+  [[nodiscard]] double step_seconds(std::size_t finalist) const {
+    const Result& result = results_[places_[finalist]];
+    if (!result.measurement) return HUGE_VAL;
+    const Timing& seconds = result.measurement->seconds;
+    return (result.placement.end_to_end ? seconds.end_to_end : seconds.kernel) /
+           static_cast<double>(result.measurement->steps_timed);
+  }
+
+  [[nodiscard]] std::size_t fastest() const {
+    std::size_t best = 0;
+    for (std::size_t i = 1; i < places_.size(); ++i)
+      best = step_seconds(i) < step_seconds(best) ? i : best;
+    return best;
+  }
+
+  // The first that cannot be told from the fastest, so that noise does not choose among equals.
+  [[nodiscard]] std::optional<std::size_t> leader() const {
+    const std::size_t best = fastest();
+    const auto& measured = results_[places_[best]].measurement;
+    if (!measured) return std::nullopt;
+    for (std::size_t i = 0; i < best; ++i) {
+      if (contains(measured->ties, places_[i])) return i;
+    }
+    return best;
+  }
+
+  // As `run` would: from source, in a worker that no other configuration has touched.
+  bool confirm(std::size_t finalist) {
+    session_.stage = "verifying the winner";
+    session_.timed("shut-down", [&] { session_.runner.release(); });
+    Row fresh = trials_.ready_row(point_of(places_[finalist]), true);
+    trials_.verify(fresh, results_);
+    if (fresh.alive() && fresh.draft.result.agrees_with != rows_[finalist].draft.result.agrees_with)
+      end_row(fresh, Status::wrong,
+              "its outputs differ from run to run; `cldyno check` finds races");
+    if (fresh.alive()) return true;
+    end_row(rows_[finalist], fresh.draft.result.status,
+            "in a new worker, " + fresh.draft.result.message);
+    publish();
+    return false;
+  }
+
+  Session& session_;
+  const Space& space_;
+  Trials& trials_;
+  std::vector<Result>& results_;
+  std::vector<std::size_t> places_;  // of the finalists, among the results
+  std::vector<Row> rows_;
+  std::int64_t rounds_done_ = 0;
+  double budget_seconds_ = 0;
+};
+
+}  // namespace
+
+void select_winner(Session& session, const Space& space, Trials& trials,
+                   std::vector<Result>& results, Search& search) {
+  while (!search.winner) {
+    const auto groups = groups_of(results);
+    if (groups.size() > 1) search.groups = groups;
+    if (groups.size() != 1) return;
+    search.winner = FinalRound(session, space, trials, results).hold();
+  }
+  // A finalist may have given other outputs the second time.
+  if (const auto groups = groups_of(results); groups.size() > 1) {
+    search.groups = groups;
+    search.winner.reset();
+  }
+}
+
+}  // namespace cldyno

@@ -1,0 +1,165 @@
+#include "planner/buffers.hpp"
+
+#include <filesystem>
+
+#include "data/fill.hpp"
+#include "planner/input_files.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+Layout resolve_layout(const BufferSpec& spec, Scope& scope) {
+  Shape shape;
+  auto bytes = static_cast<double>(spec.type.bytes());
+  for (const Formula& axis : spec.shape) {
+    shape.push_back(scope.count(axis, "a size"));
+    bytes *= static_cast<double>(shape.back()) + 2.0 * static_cast<double>(spec.halo);
+  }
+  // Well before offsets could overflow. Sizes below this are checked against the real device.
+  constexpr double beyond_any_device = 0x1p50;
+  if (bytes > beyond_any_device) {
+    fail(Exit::device, "{} in shape {} needs {}, and no device has {}; use smaller sizes",
+         spec.name, to_text(shape), format_bytes(bytes), format_bytes(beyond_any_device));
+  }
+  return make_layout(shape, spec.halo,
+                     std::max<std::int64_t>(1, spec.align_bytes / spec.type.bytes()));
+}
+
+// Turns zeros, random and iota into expressions, and takes off a :COUNT.
+std::string expand_shorthand(const Formula& fill, const Buffer& buffer, Scope& scope) {
+  const auto colon = fill.text.find(':');
+  const std::string word = trimmed(fill.text.substr(0, colon));
+  const std::map<std::string, std::string> shorthands{
+      {"zeros", "0"},
+      {"iota", "index"},
+      {"random", random_fill(buffer.type, !buffer.record.empty())}};
+  std::string expression = shorthands.contains(word) ? shorthands.at(word) : word;
+  if (colon == std::string::npos) return expression;
+  if (is_identifier(word) && !shorthands.contains(word) && !scope.has(word) &&
+      !scope.has(word + ".count") && word != "index") {
+    fail(Exit::usage, "{} cannot be filled with '{}'{}", buffer.name, word,
+         suggestion(word, keys_of(shorthands)));
+  }
+  const std::int64_t count = scope.count({fill.text.substr(colon + 1), fill.where}, "a count");
+  const std::int64_t elements =
+      buffer.layout.count() / (buffer.record.empty() ? 1 : buffer.layout.nx);
+  if (count != elements) {
+    fail(Exit::usage, "the workload gives {} {} elements, not {}; write {}={}", buffer.name,
+         elements, count, buffer.name, word);
+  }
+  return expression;
+}
+
+void check_lists(const Expression& expression, const Buffer& buffer) {
+  const std::int64_t length = buffer.file_shape().back();
+  if (expression.kind == Expression::Kind::tuple && std::ssize(expression.arguments) != length) {
+    fail(Exit::usage, "a list for {} needs {} values, not {}", buffer.name, length,
+         expression.arguments.size());
+  }
+  for (const Expression& argument : expression.arguments) check_lists(argument, buffer);
+}
+
+Fill resolve_expression(const Formula& fill, const Buffer& buffer,
+                        const std::vector<Buffer>& buffers, Scope& scope) {
+  const auto lookup = [&](const std::string& name) -> std::optional<Number> {
+    if (name == "index" || name == "index.x" || name == "index.y" || name == "index.z") return {};
+    if (const Buffer* other = find_named(buffers, name)) {
+      if (other->file_shape() == buffer.file_shape()) return {};
+      fail(Exit::usage, "{} has shape {}, so it cannot fill {}, of shape {}", name,
+           to_text(other->file_shape()), buffer.name, to_text(buffer.file_shape()));
+    }
+    return scope.value(name);
+  };
+  if (std::error_code ignored;
+      contains(fill.text, '.') && std::filesystem::exists(fill.text, ignored)) {
+    fail(Exit::usage, "a file needs an @ before it: {}=@{}", buffer.name, fill.text);
+  }
+  const Expression folded = fold(parse_expression(expand_shorthand(fill, buffer, scope)), lookup);
+  check_lists(folded, buffer);
+  if (folded.kind == Expression::Kind::number) encode(buffer.type.scalar, folded.number);
+  return {to_text(folded), {}, {}};
+}
+
+// A fill that names a buffer computes that one's fill again, so chains of them could multiply.
+void check_fill_depth(const std::vector<Buffer>& buffers, const Expression& expression,
+                      std::vector<std::string>& path, int& budget) {
+  if (--budget < 0)
+    fail(Exit::usage,
+         "the fill of {} has over 10000 terms, with those of the buffers that it names; use a file",
+         path.front());
+  for (const Expression& argument : expression.arguments)
+    check_fill_depth(buffers, argument, path, budget);
+  if (expression.kind != Expression::Kind::name || expression.name.starts_with("index.") ||
+      expression.name == "index")
+    return;
+  const Buffer& other = buffer_named(buffers, expression.name);
+  if (contains(path, other.name))
+    fail(Exit::usage, "the fill of {} depends on itself; give it values of its own", other.name);
+  if (!other.fill.path.empty()) return;
+  path.push_back(other.name);
+  check_fill_depth(buffers, parse_expression(other.fill.expression), path, budget);
+  path.pop_back();
+}
+
+}  // namespace
+
+std::string random_fill(ElementType type, bool of_structs) {
+  if (is_real(type.scalar)) return "random(-1, 1)";
+  // Whatever floats lie in such bytes are finite, and below 1.
+  if (of_structs) return "random(0, 64)";
+  if (type.scalar == Scalar::i8) return "random(-128, 128)";
+  // Wider integers are often indices or counts, which must stay small.
+  return type.scalar == Scalar::u8 ? "random(0, 256)" : "random(0, 128)";
+}
+
+void define_layout_names(const BufferSpec& spec, Scope& scope) {
+  const auto define = [&](const std::string& attribute, auto member) {
+    scope.define(spec.name + "." + attribute, [spec, member](Scope& names) -> Number {
+      return std::invoke(member, resolve_layout(spec, names));
+    });
+  };
+  define("origin", &Layout::origin);
+  define("stride_y", &Layout::stride_y);
+  define("stride_z", &Layout::stride_z);
+  define("count", &Layout::count);
+  scope.set(spec.name + ".element_bytes", spec.type.bytes());
+}
+
+void define_extremes(const std::vector<Buffer>& buffers, Scope& scope) {
+  for (const std::string& name : names_of(buffers)) {
+    scope.define(name + ".min", [=](Scope&) -> Number { return extremes(buffers, name).min; });
+    scope.define(name + ".max", [=](Scope&) -> Number { return extremes(buffers, name).max; });
+  }
+}
+
+std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const Bindings& fills,
+                                    Scope& scope, std::vector<std::string>& notices) {
+  std::vector<Buffer> buffers(specs.size());
+  std::ranges::transform(specs, buffers.begin(), [&](const BufferSpec& spec) {
+    return Buffer{
+        spec.name,    spec.type,  resolve_layout(spec, scope), {}, false, false, spec.write_only,
+        spec.scratch, spec.record};
+  });
+  for (std::size_t i = 0; i < specs.size(); ++i) {
+    const Formula& fill = fills.at(specs[i].name);
+    buffers[i].fill = fill.text.starts_with('@')
+                          ? fit_file(specs[i], buffers[i], fill.text.substr(1), notices)
+                          : located(fill.where, [&] {
+                              return resolve_expression(fill, buffers[i], buffers, scope);
+                            });
+  }
+  for (const Buffer& buffer : buffers) {
+    if (!buffer.fill.path.empty()) continue;
+    std::vector<std::string> path{buffer.name};
+    int budget = 10000;
+    located(fills.at(buffer.name).where, [&] {
+      check_fill_depth(buffers, parse_expression(buffer.fill.expression), path, budget);
+    });
+  }
+  return buffers;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,65 @@
+#include "planner/footprint.hpp"
+
+#include "support/error.hpp"
+#include "support/pages.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+
+Footprint footprint(const Device& device, const Plan& plan) {
+  double buffers = 0;
+  double reference = 0;
+  double expected = 0;
+  double saved = 0;
+  for (const Buffer& buffer : plan.buffers) {
+    if (!buffer.on_device) continue;
+    const auto dense = static_cast<double>(buffer.layout.count() * buffer.type.bytes());
+    const bool output = contains(plan.outputs, buffer.name);
+    buffers += static_cast<double>(buffer.bytes());
+    // A reference may compute in twice the precision, or for ULP in long double.
+    const double exact = plan.ulp != 0 ? dense / static_cast<double>(size_of(buffer.type.scalar)) *
+                                             sizeof(long double)
+                                       : 2 * dense;
+    if (!plan.checks.empty()) reference += output || buffer.written ? exact : dense;
+    if (output)
+      expected += (plan.ulp != 0 ? exact : dense) * static_cast<double>(plan.checks.size());
+    if (std::ranges::count(plan.saves, buffer.name, &Save::buffer) != 0)
+      saved = std::max(saved, dense);
+  }
+  // The reference runs, and frees all but its results, before the device's buffers exist.
+  const int host_copies = static_cast<int>(device.uses_host_memory && !plan.placement.mapped) +
+                          static_cast<int>(plan.placement.end_to_end);
+  const double running = saved + host_copies * buffers;
+  return {buffers, expected + std::max(reference, running)};
+}
+
+void check_memory(const Device& device, const Plan& plan) {
+  const Footprint needed = footprint(device, plan);
+  // On a CPU the guard zones lie outside the buffer.
+  const std::int64_t guards = device.uses_host_memory ? 0 : 2 * guard_bytes;
+  if (needed.device_bytes > static_cast<double>(device.memory_bytes)) {
+    fail(Exit::device, "the buffers need {}, but {} has {} of memory; use smaller sizes",
+         format_bytes(needed.device_bytes), device.name,
+         format_bytes(static_cast<double>(device.memory_bytes)));
+  }
+  for (const Buffer& buffer : plan.buffers) {
+    if (buffer.on_device && buffer.bytes() + guards > device.max_buffer_bytes) {
+      fail(
+          Exit::device,
+          "{} needs {}, but {} allows {} in one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE); use smaller "
+          "sizes",
+          buffer.name, format_bytes(static_cast<double>(buffer.bytes())), device.name,
+          format_bytes(static_cast<double>(device.max_buffer_bytes)));
+    }
+  }
+  // Taken before any worker holds buffers, since those are reused and would count twice.
+  static const double available = available_memory_bytes();
+  if (needed.host_bytes > available) {
+    fail(Exit::device, "the run needs {} of host memory, but {} is available; use smaller sizes{}",
+         format_bytes(needed.host_bytes), format_bytes(available),
+         plan.checks.empty() ? "" : ", or --verify off to do without the reference");
+  }
+}
+
+}  // namespace cldyno

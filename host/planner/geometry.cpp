@@ -1,0 +1,138 @@
+#include "planner/geometry.hpp"
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+Shape resolve_sizes(const std::vector<Formula>& formulas, std::string_view what, Scope& scope) {
+  if (formulas.size() > 3) fail_at(formulas.front().where, "{} has at most three values", what);
+  Shape sizes(formulas.size());
+  std::ranges::transform(formulas, sizes.begin(),
+                         [&](const Formula& formula) { return scope.count(formula, what); });
+  double items = 1;
+  for (const std::int64_t size : sizes) items *= static_cast<double>(size);
+  if (items > 0x1p62)
+    fail_at(formulas.front().where, "{} items are more than any device can count; use fewer",
+            crossed(sizes));
+  return sizes;
+}
+
+void check_work_group(const Device& device, const Shape& local) {
+  double items = 1;
+  for (const std::int64_t size : local) items *= static_cast<double>(size);
+  if (items > static_cast<double>(device.max_work_group)) {
+    fail(Exit::device,
+         "a work-group of {} has {:.0f} items, but the limit of {} is {} "
+         "(CL_DEVICE_MAX_WORK_GROUP_SIZE); use a smaller one",
+         crossed(local), items, device.name, device.max_work_group);
+  }
+  for (std::size_t axis = 0; axis < std::min(local.size(), device.max_work_items.size()); ++axis) {
+    if (local[axis] > device.max_work_items[axis]) {
+      fail(Exit::device,
+           "a work-group of {} exceeds the limit of {}, which is {} "
+           "(CL_DEVICE_MAX_WORK_ITEM_SIZES); use a smaller one",
+           crossed(local), device.name, crossed(device.max_work_items));
+    }
+  }
+}
+
+void check_pieces(const Launch& launch) {
+  if (launch.piece.empty()) return;
+  bool fits = launch.piece.size() == launch.global.size();
+  for (std::size_t axis = 0; fits && axis < launch.local.size(); ++axis)
+    fits = launch.piece[axis] % launch.local[axis] == 0;
+  if (fits) return;
+  throw Unsupported(
+      Exit::usage,
+      fmt::format("a launch of {} cannot be cut into pieces of {}; give 'piece' a value "
+                  "for each axis, which the local size divides",
+                  crossed(launch.global), crossed(launch.piece)));
+}
+
+void check_division(const Launch& launch) {
+  if (launch.local.empty()) return;
+  if (launch.local.size() != launch.global.size()) {
+    throw Unsupported(
+        Exit::usage,
+        fmt::format("the global size {} and the local size {} differ in their number of "
+                    "axes; give --local {}",
+                    crossed(launch.global), crossed(launch.local),
+                    counted(launch.global.size(), "value")));
+  }
+  for (std::size_t axis = 0; axis < launch.local.size(); ++axis) {
+    if (launch.global[axis] % launch.local[axis] == 0) continue;
+    throw Unsupported(
+        Exit::usage,
+        fmt::format("the local size {} does not divide the global size {}; choose one that "
+                    "does, or use round_up() in --global and test the bounds in the kernel",
+                    crossed(launch.local), crossed(launch.global)));
+  }
+}
+
+}  // namespace
+
+void check_requirements(const Kernel& kernel, Draft& draft) {
+  for (const Formula& condition : draft.launch.require) {
+    if (draft.scope.evaluate(condition).real() != 0) continue;
+    const bool device_limit = condition.text.find("device.") != std::string::npos;
+    throw Unsupported(device_limit ? Exit::device : Exit::usage,
+                      fmt::format("{} requires {}, but {}; choose other values or another {} ({})",
+                                  kernel.name, condition.text, draft.scope.explain(condition),
+                                  device_limit ? "device" : "kernel", condition.where));
+  }
+}
+
+void resolve_geometry(const Device& device, bool provisional, std::size_t index, Draft& draft) {
+  Launch& launch = draft.plan.launches[index];
+  const LaunchStep& step = draft.steps[index];
+  const auto computable = [&](const Formula& formula) {
+    const auto names =
+        located(formula.where, [&] { return names_in(parse_expression(formula.text)); });
+    return !provisional || std::ranges::all_of(names, [&](const std::string& name) {
+      return draft.scope.has(name);
+    });
+  };
+  if (!std::ranges::all_of(step.local, computable)) return;
+  launch.local = resolve_sizes(step.local, "a local size", draft.scope);
+  check_work_group(device, launch.local);
+  if (step.global.empty() && !provisional) {
+    fail(Exit::usage, "{} has no global size; give --global, or 'global' in its header",
+         draft.plan.programs[launch.program].path);
+  }
+  if (step.global.empty() || !std::ranges::all_of(step.global, computable)) return;
+  launch.global = resolve_sizes(step.global, "a global size", draft.scope);
+  check_division(launch);
+  if (!std::ranges::all_of(step.piece, computable)) return;
+  launch.piece = resolve_sizes(step.piece, "a piece's size", draft.scope);
+  check_pieces(launch);
+}
+
+void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
+  if (!entry.required_local.empty()) {
+    Shape required = entry.required_local;
+    while (required.size() > launch.global.size() && required.back() == 1) required.pop_back();
+    if (!launch.local.empty() && launch.local != required) {
+      throw Unsupported(
+          Exit::usage,
+          fmt::format("{} has reqd_work_group_size {}, not {}; leave out the local size",
+                      entry.name, crossed(required), crossed(launch.local)));
+    }
+    launch.local = required;
+    check_work_group(device, required);
+    check_division(launch);
+    check_pieces(launch);
+  }
+  auto local_bytes = static_cast<double>(entry.local_memory_bytes);
+  for (const Argument& argument : launch.arguments)
+    local_bytes += static_cast<double>(argument.local_bytes);
+  if (local_bytes > static_cast<double>(device.local_memory_bytes)) {
+    fail(Exit::device,
+         "{} needs {} of local memory, but {} has {} (CL_DEVICE_LOCAL_MEM_SIZE); use smaller tiles",
+         entry.name, format_bytes(local_bytes), device.name,
+         format_bytes(static_cast<double>(device.local_memory_bytes)));
+  }
+}
+
+}  // namespace cldyno

@@ -1,0 +1,107 @@
+#include "planner/input_files.hpp"
+
+#include "data/array_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+std::vector<std::string> axis_names(const BufferSpec& spec) {
+  std::vector<std::string> names;
+  names.reserve(spec.shape.size() + 1);
+  for (const Formula& axis : spec.shape) names.push_back(axis.text);
+  if (spec.type.lanes > 1) names.push_back(std::to_string(spec.type.lanes));
+  return names;
+}
+
+// The file's length along each of the buffer's axes, and 0 along those that it lacks.
+Shape aligned_shape(const BufferSpec& spec, const std::string& path) {
+  const Shape& shape = open_array(path).shape;
+  const auto axes = axis_names(spec);
+  if (shape.size() > axes.size()) {
+    fail(Exit::usage, "{} has shape {}, but {} has the axes ({}); reshape the array", path,
+         to_text(shape), spec.name, join(axes));
+  }
+  Shape aligned(axes.size(), 0);
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    std::size_t axis = axes.size() - shape.size() + i;
+    if (shape.size() == spec.section.size()) {
+      const Formula& named = spec.section[i];
+      axis = static_cast<std::size_t>(std::ranges::find(axes, named.text) - axes.begin());
+      if (axis == axes.size() || std::any_of(&aligned[axis], aligned.data() + axes.size(),
+                                             [](std::int64_t length) { return length != 0; })) {
+        fail_at(named.where, "'section' must name axes of the shape, in the shape's order");
+      }
+    }
+    aligned[axis] = shape[i];
+  }
+  return aligned;
+}
+
+}  // namespace
+
+Bindings sizes_from_files(const Workload& workload, const Bindings& fills, const Bindings& fixed) {
+  Bindings sizes;
+  for (const BufferSpec& spec : workload.buffers) {
+    const Formula& fill = fills.at(spec.name);
+    if (!fill.text.starts_with('@') || open_array(fill.text.substr(1)).raw) continue;
+    const auto is_free = [&](const Formula& axis) {
+      return find_named(workload.variables, axis.text) != nullptr && !fixed.contains(axis.text);
+    };
+    if (std::ranges::none_of(spec.shape, is_free)) continue;
+    const Shape lengths = aligned_shape(spec, fill.text.substr(1));
+    for (std::size_t axis = 0; axis < spec.shape.size(); ++axis) {
+      const std::string& name = spec.shape[axis].text;
+      if (lengths[axis] == 0 || !is_free(spec.shape[axis])) continue;
+      // A length of 1 can be repeated, so it gives way to any other.
+      if (!sizes.contains(name) || sizes[name].text == "1") {
+        sizes[name] = {std::to_string(lengths[axis]), fill.where};
+      }
+    }
+  }
+  return sizes;
+}
+
+Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& path,
+              std::vector<std::string>& notices) {
+  const ArrayView& view = open_array(path);
+  Shape wanted = buffer.file_shape();
+  if (view.raw) {
+    const std::int64_t bytes = buffer.layout.count() * buffer.type.bytes();
+    if (view.shape.front() != bytes) {
+      fail(Exit::usage,
+           "{} has {} bytes, but {} of {} in shape {} has {}; correct the sizes or the file", path,
+           view.shape.front(), buffer.name, buffer.type.name(), to_text(wanted), bytes);
+    }
+    if (buffer.type.lanes > 1) wanted.back() = buffer.type.slots();
+    return {{}, path, wanted};
+  }
+  const auto axes = axis_names(spec);
+  // A kernel sees no shape, so the same values on fewer or more axes will do.
+  const bool reshaped =
+      view.shape.size() != wanted.size() && count_of(view.shape) == count_of(wanted);
+  Shape shape = reshaped ? wanted : aligned_shape(spec, path);
+  std::vector<std::string> changes;
+  if (!view.notice.empty()) changes.push_back(view.notice);
+  if (view.scalar != buffer.type.scalar) {
+    changes.push_back(name_of(view.scalar) + " to " + name_of(buffer.type.scalar));
+  }
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    shape[axis] = std::max<std::int64_t>(shape[axis], 1);
+    if (shape[axis] == wanted[axis]) continue;
+    if (shape[axis] != 1) {
+      fail(Exit::usage,
+           "{} has shape {}, but {} has ({}) = {}; leave the sizes to the file, or use files of "
+           "one shape",
+           path, to_text(view.shape), buffer.name, join(axes), to_text(wanted));
+    }
+    changes.push_back(fmt::format("repeated along {}={}", axes[axis], wanted[axis]));
+  }
+  if (!changes.empty()) {
+    notices.push_back(fmt::format("{} from {}: {}", buffer.name, path, join(changes)));
+  }
+  return {{}, path, shape, reshaped};
+}
+
+}  // namespace cldyno

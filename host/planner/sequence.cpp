@@ -1,0 +1,166 @@
+#include "planner/sequence.hpp"
+
+#include "model/type_probe.hpp"
+#include "planner/geometry.hpp"
+#include "planner/parameters.hpp"
+#include "support/text.hpp"
+#include "workload/kernel_file.hpp"
+
+namespace cldyno {
+namespace {
+
+// A step with a global size of its own has its own local size too, or none.
+void inherit_geometry(const LaunchSpec& launch, LaunchStep& step) {
+  if (!step.global.empty()) return;
+  step.global = launch.global;
+  step.piece = launch.piece;
+  if (step.local.empty()) step.local = launch.local;
+}
+
+void order_launches(const Workload& workload, Draft& draft) {
+  const auto repeats = [](const LaunchStep& step) { return !step.once; };
+  const auto begin = draft.steps.begin();
+  if (std::ranges::none_of(draft.steps, repeats))
+    fail_at(workload.path,
+            "every launch runs once, which leaves nothing to time; remove 'once' from one");
+  for (auto step = begin; step != draft.steps.end(); ++step) {
+    if (!step->once) continue;
+    const bool follows = std::any_of(begin, step, repeats);
+    if (follows && std::any_of(step, draft.steps.end(), repeats))
+      fail_at(workload.path,
+              "{} runs once, so it must come before or after all that repeat; move it",
+              step->entry);
+    draft.plan.launches[static_cast<std::size_t>(step - begin)].when =
+        follows ? When::after : When::before;
+  }
+}
+
+// A payload may not tell signs, nor what a pointer is really to.
+void check_agrees(const Parameter& given, const Parameter& known) {
+  const ElementType type = element_type({given.type, "--arguments"});
+  const auto known_type = parse_element_type(known.type);
+  const bool by_value = given.space == Parameter::Space::value;
+  if (known.type.empty() || (by_value == (known.space == Parameter::Space::value) &&
+                             (!by_value || !known_type ||
+                              (known_type->bytes() == type.bytes() &&
+                               is_real(known_type->scalar) == is_real(type.scalar)))))
+    return;
+  fail(Exit::usage,
+       "--arguments: {} is a {}{} in the code, not a {}{}; correct the type or the order",
+       given.name, known.type, known.space == Parameter::Space::value ? "" : "*", given.type,
+       by_value ? "" : "*");
+}
+
+// NAME, or NAME:TYPE with a type such as int, float*, const float* or local float*.
+void name_parameter(const std::string& text, const Plan& plan, Parameter& parameter) {
+  const auto colon = text.find(':');
+  parameter.name = trimmed(text.substr(0, colon));
+  if (!is_identifier(parameter.name))
+    fail(Exit::usage, "--arguments: '{}' is no name; write NAME or NAME:TYPE", text);
+  if (colon != std::string::npos) {
+    auto words = words_of(text.substr(colon + 1));
+    const auto has = [&](const std::string& word) {
+      return std::erase(words, word) + std::erase(words, "__" + word) != 0;
+    };
+    auto space = text.ends_with('*') ? Parameter::Space::global : Parameter::Space::value;
+    has("global");
+    if (has("constant")) space = Parameter::Space::constant;
+    if (has("local")) space = Parameter::Space::local;
+    const bool is_const = has("const");
+    const Parameter given = declared_parameter(parameter.name, join(words, " "), space, is_const);
+    check_agrees(given, parameter);
+    parameter = given;
+  } else if (const Buffer* buffer = find_named(plan.buffers, parameter.name);
+             buffer != nullptr && parameter.type.empty()) {
+    parameter = {parameter.name, buffer->type.name(), Parameter::Space::global};
+  }
+  if (!parameter.type.empty()) return;
+  fail(Exit::usage,
+       "--arguments: the driver does not tell the type of {0}; write {0}:int, or '{0}:float*' for "
+       "a buffer",
+       parameter.name);
+}
+
+void name_parameters(const Kernel& kernel, const Plan& plan, Entry& entry) {
+  const auto& order = kernel.argument_order;
+  if (order.empty() && !contains(names_of(entry.parameters), "")) return;
+  if (order.empty() && !kernel.source.empty())
+    fail(Exit::usage,
+         "the file of --source has no kernel {}; give the one that {} was compiled from",
+         entry.name, kernel.path);
+  if (order.size() != entry.parameters.size()) {
+    fail(Exit::usage,
+         "{} takes {}, {}; give {}--arguments NAME,NAME:TYPE,... in their order, or --source "
+         "FILE.cl",
+         entry.name, counted(entry.parameters.size(), "argument"),
+         order.empty() ? "whose names " + kernel.path + " does not carry"
+                       : fmt::format("not {}", order.size()),
+         order.empty() ? "" : "all with ");
+  }
+  for (std::size_t i = 0; i < order.size(); ++i)
+    name_parameter(order[i], plan, entry.parameters[i]);
+}
+
+}  // namespace
+
+const Entry& choose_entry(const Program& program, const Signature& entries,
+                          const std::string& name) {
+  if (entries.empty()) fail(Exit::build, "{} has no __kernel function; add one", program.path);
+  if (!program.function.empty() || (name.empty() && entries.size() == 1)) return entries.front();
+  if (const Entry* entry = find_named(entries, name)) return *entry;
+  if (name.empty()) {
+    fail(Exit::usage,
+         "{} has several kernels ({}); choose one with --entry, or repeat that for a sequence",
+         program.path, join(names_of(entries)));
+  }
+  fail(Exit::usage, "{} has no kernel function '{}'{}", program.path, name,
+       suggestion(name, names_of(entries)));
+}
+
+void plan_sequence(const Workload& workload, const Configuration& setup, Draft& draft) {
+  Plan& plan = draft.plan;
+  draft.steps = draft.launch.sequence;
+  if (std::ranges::count(draft.steps, "", &LaunchStep::file) == 0) {
+    if (!draft.steps.empty())
+      fail_at(workload.path,
+              "every [[launch]] names a file; leave 'file' out of the one that is the kernel under "
+              "test");
+    draft.steps.emplace_back();
+  }
+  if (!setup.kernel.is_opencl() && draft.steps.size() > 1)
+    fail(Exit::device,
+         "{} launches several kernels in a step, which needs an OpenCL device; choose one",
+         workload.name);
+  for (LaunchStep& step : draft.steps) {
+    Launch& launch = plan.launches.emplace_back();
+    launch.entry = step.entry;
+    if (step.file.empty()) {
+      inherit_geometry(draft.launch, step);
+      continue;
+    }
+    const Kernel kernel = load_kernel(step.file);
+    inherit_geometry(kernel.launch, step);
+    inherit_geometry(workload.launch, step);
+    const Program program = further_program(kernel, draft);
+    if (!contains(plan.programs, program)) plan.programs.push_back(program);
+    launch.program =
+        static_cast<std::size_t>(std::ranges::find(plan.programs, program) - plan.programs.begin());
+  }
+  order_launches(workload, draft);
+  for (std::size_t i = 0; setup.kernel.is_opencl() && i < draft.steps.size(); ++i)
+    resolve_geometry(setup.device, workload.open || setup.only_compiles, i, draft);
+}
+
+std::vector<Entry> choose_entries(const Configuration& setup, std::span<const Signature> signatures,
+                                  Draft& draft) {
+  std::vector<Entry> entries;
+  for (Launch& launch : draft.plan.launches) {
+    Entry& entry = entries.emplace_back(choose_entry(draft.plan.programs[launch.program],
+                                                     signatures[launch.program], launch.entry));
+    launch.entry = entry.name;
+    if (launch.program == 0) name_parameters(setup.kernel, draft.plan, entry);
+  }
+  return entries;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,94 @@
+#include "planner/standalone_buffer.hpp"
+
+#include "data/array_file.hpp"
+#include "planner/buffers.hpp"
+#include "planner/variables.hpp"
+#include "support/text.hpp"
+#include "workload/kernel_file.hpp"
+
+namespace cldyno {
+namespace {
+
+// The elements in a file, on its own axes where those can be kept.
+Shape shape_in_file(const BufferSpec& spec, const Parameter& parameter, std::int64_t per_struct,
+                    const std::string& path) {
+  const ArrayView& view = open_array(path);
+  Shape shape = view.shape;
+  const std::int64_t lanes = spec.type.lanes;
+  if (!view.raw && per_struct == 1 && (lanes == 1 || (shape.size() > 1 && shape.back() == lanes))) {
+    if (lanes > 1) shape.pop_back();
+    if (!shape.empty() && shape.size() <= 3) return shape;
+  }
+  const std::int64_t total = count_of(view.shape);
+  const std::int64_t each = per_struct * (view.raw ? spec.type.bytes() : lanes);
+  if (total == 0 || total % each != 0 ||
+      (!view.raw && lanes == 3 && view.shape.size() > 1 && view.shape.back() != 3)) {
+    fail(Exit::usage,
+         "{} has {} {}, which does not divide into elements of {}: a {} has {}; check the file's "
+         "type and length",
+         path, view.raw ? std::to_string(total) : to_text(view.shape),
+         view.raw ? "bytes" : "values", spec.name, parameter.type, each);
+  }
+  return {total / each};
+}
+
+// How many of the buffer's own elements make one of the argument's.
+std::int64_t choose_type(const Parameter& parameter, const Kernel& kernel, BufferSpec& spec) {
+  const auto declared = parse_element_type(parameter.type);
+  const auto chosen = kernel.types.find(spec.name);
+  spec.type = chosen != kernel.types.end() ? element_type(chosen->second)
+                                           : declared.value_or(ElementType{Scalar::u8});
+  if (declared) return 1;
+  if (parameter.struct_bytes == 0) {
+    fail(Exit::device,
+         "the size of {}, to which {} points, is not known; give --source, or its type in "
+         "--arguments",
+         parameter.type, spec.name);
+  }
+  if (parameter.struct_bytes % spec.type.bytes() != 0) {
+    fail(Exit::usage, "a {} has {} bytes, so it is not made of {}; choose another --type",
+         parameter.type, parameter.struct_bytes, spec.type.name());
+  }
+  spec.record = parameter.type;
+  return parameter.struct_bytes / spec.type.bytes();
+}
+
+}  // namespace
+
+BufferSpec bare_buffer(const std::string& name, const Parameter& parameter,
+                       const Configuration& setup, const std::vector<Formula>& global,
+                       std::vector<std::string>& notices) {
+  BufferSpec spec;
+  spec.name = name;
+  const std::int64_t per_struct = choose_type(parameter, setup.kernel, spec);
+  const bool bound = setup.bindings.contains(name);
+  spec.fill = bound ? setup.bindings.at(name) : Formula{"random", name};
+  const std::string& fill = spec.fill.text;
+  if (fill.starts_with(local_prefix))
+    fail_at(spec.fill.where, "{0} is no __local argument; fill it, as in {0}=zeros:{1}", name,
+            fill.substr(local_prefix.size()));
+  if (fill.starts_with('@')) {
+    for (const std::int64_t length : shape_in_file(spec, parameter, per_struct, fill.substr(1)))
+      spec.shape.push_back({std::to_string(length), spec.fill.where});
+  } else if (const auto colon = fill.find(':'); colon != std::string::npos) {
+    spec.shape = {{fill.substr(colon + 1), spec.fill.where}};
+  } else {
+    spec.assumed = true;
+    spec.shape.assign(global.rbegin(), global.rend());
+    notices.push_back(
+        bound
+            ? fmt::format("{} has no count, so it gets one {} for each work-item", name,
+                          parameter.type)
+            : fmt::format("{} is not bound, so it gets one {} for each work-item, seeded from {}{}",
+                          name, parameter.type, random_fill(spec.type, !spec.record.empty()),
+                          spec.record.empty() || spec.type.bytes() > 1 ? "" : " in each byte"));
+  }
+  if (spec.record.empty()) return spec;
+  for (; spec.shape.size() > 1; spec.shape.pop_back())
+    spec.shape.front().text =
+        fmt::format("({}) * ({})", spec.shape.front().text, spec.shape.back().text);
+  spec.shape.push_back({std::to_string(per_struct), spec.fill.where});
+  return spec;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,54 @@
+#include "report/html/page.hpp"
+
+#include "report/html/sections.hpp"
+#include "report/html/style.hpp"
+#include "report/text/analysis_tables.hpp"
+#include "report/text/phrases.hpp"
+#include "report/text/renderers.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string page_of(const std::string& title, const Markup& body) {
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+      "'unsafe-inline'; img-src data:\">\n"
+      "{}\n<style>{}</style>\n</head>\n{}\n</html>\n",
+      plain("title", "cldyno: " + title).html(), page_style,
+      plain("body", plain("main", plain("h1", title) + body)).html());
+}
+
+}  // namespace
+
+std::string render_html(const Report& report) {
+  std::string command = "cldyno";
+  for (const std::string& word : report.command) command += " " + shell_word(word);
+  Markup body = styled(
+      "p", "faint",
+      plain("code", command) + fmt::format(" at {}, version {}", report.started, report.version));
+  body += section("Summary", summary_of(report));
+  body += section("Speed", ladder_of(report));
+  body += section("Roofline", rooflines_of(report));
+  body += section("Sizes", sweeps_of(report));
+  body += section("Tuning", searches_of(report));
+  body += section("Source", sources_of(report));
+  body += section("Where " + format_seconds(report.wall_seconds) + " went", breakdown_of(report));
+  body += section("Timeline", timeline_of(report));
+  body += section("Bandwidth", bandwidth_of(report));
+  body += section("Output", pictures_of(report));
+  body += section("Ceilings, measured",
+                  table_of(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')));
+  body +=
+      styled("details", "card", plain("summary", "As text") + plain("pre", render_text(report)));
+  return page_of(report.results.empty() ? "ceilings" : problem_text(report.results), body);
+}
+
+std::string render_html_text(const std::string& title, const std::string& text) {
+  return page_of(title, plain("pre", text));
+}
+
+}  // namespace cldyno

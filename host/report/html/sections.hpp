@@ -1,0 +1,20 @@
+// The parts of a report's page. Each is empty where the report has nothing for it.
+#pragma once
+
+#include "model/report.hpp"
+#include "report/html/markup.hpp"
+
+namespace cldyno {
+
+Markup summary_of(const Report& report);
+Markup ladder_of(const Report& report);
+Markup rooflines_of(const Report& report);
+Markup sweeps_of(const Report& report);
+Markup searches_of(const Report& report);
+Markup breakdown_of(const Report& report);
+Markup timeline_of(const Report& report);
+Markup bandwidth_of(const Report& report);
+Markup sources_of(const Report& report);
+Markup pictures_of(const Report& report);
+
+}  // namespace cldyno

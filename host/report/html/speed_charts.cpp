@@ -1,0 +1,170 @@
+// Charts of the rows' speeds: against each other, against their sizes, and over a search.
+#include <set>
+#include <tuple>
+
+#include "report/html/plot.hpp"
+#include "report/html/sections.hpp"
+#include "report/text/phrases.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+double rate_of(const Result& result, const Measurement& measured) {
+  const double slowing =
+      result.placement.end_to_end ? measured.seconds.kernel / measured.seconds.end_to_end : 1;
+  return measured.rates.items_per_second.value_or(1 / measured.step_seconds) * slowing;
+}
+
+// The best measure of its work that is known, with its unit.
+std::pair<double, std::string> sweep_rate(const Result& result, const Measurement& measured) {
+  if (measured.rates.bytes_per_second) return {*measured.rates.bytes_per_second, "GB/s"};
+  if (measured.rates.items_per_second)
+    return {*measured.rates.items_per_second, "G" + result.unit + "/s"};
+  if (result.roofline && result.roofline->flops > 0)
+    return {result.roofline->flops_per_second, "GFLOP/s"};
+  return {static_cast<double>(measured.working_set_bytes) / measured.step_seconds,
+          "GB of working set/s"};
+}
+
+// The device's rows that differ only in size make a curve.
+Markup sweep_chart(const Report& report, const Device& device) {
+  std::map<std::string, std::map<double, double>> curves;
+  std::string unit;
+  for (const Result& result : report.results) {
+    if (!result.measurement || device_text(result.device) != device_text(device)) continue;
+
+    std::string name = result.kernel;
+    for (const std::string& word : words_of(result.label + " " + result.origin)) {
+      const std::string swept = word.substr(0, word.find('='));
+      if (!result.variables.contains(swept) && !result.inputs.contains(swept)) name += " " + word;
+    }
+    const auto bytes = static_cast<double>(result.measurement->working_set_bytes);
+    std::tie(curves[name][bytes], unit) = sweep_rate(result, *result.measurement);
+  }
+  std::erase_if(curves, [](const auto& curve) { return curve.second.size() < 2; });
+  if (curves.empty()) return {};
+  PlotAxis x{"working set", true, [](double bytes) { return format_bytes(bytes); }, 4};
+  PlotAxis y{unit, false, giga_tick_text};
+  for (const auto& [name, curve] : curves) {
+    for (const auto& [bytes, rate] : curve) {
+      x.include(bytes);
+      y.include(1.1 * rate);
+    }
+  }
+  for (const Cache& cache : device.caches) {
+    const auto bytes = static_cast<double>(cache.bytes);
+    if (&cache == &device.caches.back() || bytes > x.low / 4) x.include(bytes);
+  }
+  Plot plot(x, y, 340);
+  Markup marks;
+  for (const Cache& cache : device.caches) {
+    const auto bytes = static_cast<double>(cache.bytes);
+    if (bytes >= plot.x.low)
+      marks += plot.line({{bytes, 0}, {bytes, plot.y.high}}, "roof flat") +
+               plot.label({bytes, plot.y.high}, cache.name + " " + format_bytes(bytes), "faint");
+  }
+  Markup legend;
+  std::size_t number = 0;
+  for (const auto& [name, curve] : curves) {
+    const std::string colour = colour_of(number++);
+    std::vector<Point> points;
+    for (const auto& [bytes, rate] : curve) {
+      points.push_back({bytes, rate});
+      marks +=
+          plot.dot(points.back(), colour,
+                   fmt::format("{}, {}: {} {}", name, format_bytes(bytes), giga_text(rate), unit));
+    }
+    marks += plot.line(points, "roof " + colour);
+    legend += styled("span", "key " + colour, name) + " ";
+  }
+  return plain("figure", plain("h3", device_text(device)) + plain("p", legend) +
+                             plot.draw(marks, "Speed against the working set"));
+}
+
+Markup search_chart(const Report& report, const Search& search) {
+  PlotAxis x{"trial", false, tick_text};
+  PlotAxis y{"a step", true, format_seconds};
+  std::vector<Point> best;
+  std::multimap<double, std::pair<double, const Result*>> by_time;
+  for (std::size_t i = 0; i < search.tried; ++i) {
+    const Result& result = report.results[search.first_result + i];
+    if (!result.measurement) continue;
+    const Point point{static_cast<double>(i + 1), result.measurement->step_seconds};
+    by_time.insert({point.y, {point.x, &result}});
+    x.include(point.x);
+    y.include(point.y);
+    if (!best.empty()) best.push_back({point.x, best.back().y});
+    best.push_back({point.x, by_time.begin()->first});
+  }
+  if (best.empty()) return {};
+  const Plot plot(x, y, 300);
+  Markup marks = plot.line(best, "roof c2");
+  Markup fastest_ten;
+  int shown = 0;
+  for (const auto& [seconds, trial] : by_time) {
+    const bool wins = search.winner && trial.second == &report.results[*search.winner];
+    marks += plot.dot({trial.first, seconds}, wins ? "c2" : "c0",
+                      trial.second->label + ": " + format_seconds(seconds));
+    if (shown++ < 10)
+      fastest_ten += bar(trial.second->label, by_time.begin()->first / seconds,
+                         format_seconds(seconds), wins ? "c2" : "c0");
+  }
+  return plain(
+      "figure",
+      plain("h3", search.device) +
+          remark(fmt::format(
+              "{} of {} configurations were tried, and {} ran. The line is the best so far.",
+              search.tried, search.possible, by_time.size())) +
+          plot.draw(marks, "The time of each trial") +
+          remark("The fastest ten. A longer bar is faster.") + fastest_ten);
+}
+
+}  // namespace
+
+Markup ladder_of(const Report& report) {
+  double most = 0;
+  for (const Result& result : report.results)
+    most = std::max(most, result.measurement ? rate_of(result, *result.measurement) : 0);
+  if (report.results.size() < 2 || !report.searches.empty() || most == 0) return {};
+  Markup all;
+  std::string device;
+  std::size_t devices = 0;
+  for (const Result& result : report.results) {
+    if (std::exchange(device, device_text(result.device)) != device) {
+      all += plain("h3", device);
+      ++devices;
+    }
+    if (!result.measurement) {
+      all += bar(row_text(result), 0, name_of(result.status), "");
+      continue;
+    }
+    const Measurement& measured = *result.measurement;
+    std::string figure = measured.rates.items_per_second
+                             ? rate_text(measured.rates.items_per_second, result.unit)
+                             : format_seconds(measured.step_seconds);
+    if (result.placement.end_to_end)
+      figure = format_seconds(measured.seconds.end_to_end) + " round trip";
+    all += bar(row_text(result), rate_of(result, measured) / most, figure, colour_of(devices - 1));
+  }
+  return all + remark("A longer bar is faster.");
+}
+
+Markup sweeps_of(const Report& report) {
+  Markup all;
+  std::set<std::string> drawn;
+  for (const Result& result : report.results) {
+    if (report.searches.empty() && drawn.insert(device_text(result.device)).second)
+      all += sweep_chart(report, result.device);
+  }
+  return all;
+}
+
+Markup searches_of(const Report& report) {
+  Markup all;
+  for (const Search& search : report.searches) all += search_chart(report, search);
+  return all;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,100 @@
+// The top of a page: how each row did, and what to do next.
+#include "report/html/sections.hpp"
+#include "report/text/analysis_tables.hpp"
+#include "report/text/phrases.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+// A longer list shows each row's first finding only.
+constexpr std::size_t open_rows = 2;
+
+Markup finding_of(const Finding& finding) {
+  return plain("li", plain("b", finding.summary) + " " +
+                         styled("span", "badge", gain_text(finding)) +
+                         plain("p", prose(finding.evidence)) +
+                         styled("p", "next", prose(finding.next_step)));
+}
+
+Markup faults_of(const Inspection& found) {
+  Markup items;
+  for (const Fault& fault : found.faults)
+    items += plain("li", plain("b", fmt::format("{}:{}: ", fault.place.file, fault.place.line)) +
+                             fault.message + plain("pre", fault.place.text));
+  return items.empty() ? remark(fmt::format("No faults in {} of {} work-groups.",
+                                            found.groups_checked, found.groups))
+                       : plain("ol", items);
+}
+
+Markup card_of(const Result& result, bool open) {
+  Markup head =
+      plain("b", row_text(result)) + " " +
+      styled("span", succeeded(result.status) ? "badge" : "badge bad", name_of(result.status));
+  Markup body = remark(trimmed(device_text(result.device) + " " + values_text(result.params)));
+  if (const auto& measured = result.measurement) {
+    head += Markup(" ") + styled("span", "speed", speed_text(result, *measured));
+    if (measured->fraction_of_peak) body += plain("p", prose(limit_text(*measured)));
+  }
+  if (!result.message.empty()) body += plain("pre", result.message);
+  if (result.inspection) body += faults_of(*result.inspection);
+  if (result.analysis && !result.analysis->findings.empty()) {
+    const auto& findings = result.analysis->findings;
+    Markup items;
+    for (const Finding& finding : findings) items += finding_of(finding);
+    body += plain("ol", items);
+    if (!open)
+      head += styled("span", "lead",
+                     findings.front().summary + " (" + gain_text(findings.front()) + ")");
+  }
+  if (result.analysis && result.roofline)
+    body += table_of(levels_table(result, *result.roofline), "lrrrrrrl") +
+            table_of(facts_table(result, *result.analysis), "ll", false);
+  Markup::Attributes attributes{{"class", "card"}};
+  if (open || !succeeded(result.status)) attributes.emplace_back("open", "");
+  return tag("details", attributes, plain("summary", head) + body);
+}
+
+}  // namespace
+
+Markup summary_of(const Report& report) {
+  Markup all;
+  for (const Change& change : report.changes) {
+    if (change.verdict == "slower" || change.verdict == "failed")
+      all += styled("span", "badge bad",
+                    row_text(report.results[change.after]) + ": " + change.verdict) +
+             " ";
+  }
+  all += table_of(changes_table(report), "llrrll");
+  for (const Search& search : report.searches)
+    all += search.winner ? card_of(report.results[*search.winner], true)
+                         : remark("The search has no winner.");
+  for (std::size_t i = 0; report.searches.empty() && i < report.results.size(); ++i)
+    all += card_of(report.results[i], report.results.size() <= open_rows);
+  for (const std::string& notice : report.notices) all += remark("Note: " + notice);
+  return all;
+}
+
+Markup pictures_of(const Report& report) {
+  Markup all;
+  for (const Result& result : report.results) {
+    if (!result.picture || !result.measurement) continue;
+    const Markup image = tag("img",
+                             {{"src", "data:image/png;base64," + result.picture->png_base64},
+                              {"alt", result.picture->caption}},
+                             {});
+    all += plain(
+        "figure",
+        image +
+            plain("figcaption",
+                  plain("b", row_text(result)) +
+                      fmt::format(" after {}, {}",
+                                  counted(static_cast<std::size_t>(result.measurement->steps_timed),
+                                          "step"),
+                                  result.picture->caption)));
+  }
+  return all.empty() ? all : styled("div", "pictures", all);
+}
+
+}  // namespace cldyno

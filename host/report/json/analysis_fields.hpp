@@ -1,0 +1,14 @@
+// The JSON of ceilings, rooflines and advice, for the other files of this folder.
+#pragma once
+
+#include "model/report.hpp"
+#include "report/json/fields.hpp"
+
+namespace cldyno {
+
+void describe(Fields& fields, Peaks& peaks);
+void describe(Fields& fields, CodeSummary& summary);
+// Adds to a row's fields.
+void describe_explanation(Fields& fields, Result& result);
+
+}  // namespace cldyno

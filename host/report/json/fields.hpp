@@ -1,0 +1,164 @@
+// One description of a type's JSON that serves both ways, so that what is written can be read back.
+// A type takes part through a function `describe(Fields&, T&)`.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "expr/number.hpp"
+#include "support/error.hpp"
+
+namespace cldyno {
+
+using Json = nlohmann::ordered_json;
+
+class Fields {
+ public:
+  Fields(Json& node, bool reads) : reading(reads), node_(node) {}
+
+  // On reading, a field that is absent or null leaves the value as it is.
+  template <class T>
+  void operator()(const std::string& key, T& value) {
+    if (!reading) {
+      convert(node_[key], value);
+    } else if (has(key)) {
+      convert(node_.at(key), value);
+    }
+  }
+
+  // Written as null unless `known`.
+  template <class T>
+  void if_known(const std::string& key, T& value, bool known) {
+    if (reading || known) return (*this)(key, value);
+    node_[key] = nullptr;
+  }
+  void text_or_null(const std::string& key, std::string& text) {
+    if_known(key, text, !text.empty());
+  }
+
+  // A flag or an enumeration, as one of `words`.
+  template <class T>
+  void word(const std::string& key, T& value, const std::vector<std::string>& words) {
+    std::string text = words.at(static_cast<std::size_t>(value));
+    (*this)(key, text);
+    const auto found = std::ranges::find(words, text);
+    if (found == words.end())
+      fail(Exit::usage, "its {} '{}' is unknown; use a newer cldyno", key, text);
+    value = static_cast<T>(found - words.begin());
+  }
+
+  template <class Describe>
+  void group(const std::string& key, const Describe& members) {
+    if (reading && !has(key)) return;
+    if (!reading) node_[key] = Json::object();
+    Fields inner(node_[key], reading);
+    members(inner);
+  }
+
+  // A list as an object, under its items' names.
+  template <class T>
+  void by_name(const std::string& key, std::vector<T>& items) {
+    group(key, [&](Fields& inner) {
+      for (const auto& item : inner.node().items()) items.push_back({item.key()});
+      for (T& item : items) inner(item.name, item);
+    });
+  }
+
+  [[nodiscard]] bool has(const std::string& key) const {
+    return node_.contains(key) && !node_.at(key).is_null();
+  }
+  [[nodiscard]] Json& node() const { return node_; }
+
+  const bool reading;
+
+ private:
+  template <class T>
+  void convert(Json& node, T& value) const {
+    if constexpr (requires(Fields inner) { describe(inner, value); }) {
+      if (!reading) node = Json::object();
+      Fields inner(node, reading);
+      describe(inner, value);
+    } else if (reading) {
+      node.get_to(value);
+    } else {
+      node = value;
+    }
+  }
+
+  template <class T>
+  void convert(Json& node, std::optional<T>& value) const {
+    if (reading && !node.is_null()) value.emplace();
+    if (value) convert(node, *value);
+  }
+
+  template <class T>
+  void convert(Json& node, std::vector<T>& values) const {
+    if (reading) values.resize(node.size());
+    if (!reading) node = Json::array();
+    for (std::size_t i = 0; i < values.size(); ++i) convert(node[i], values[i]);
+  }
+
+  template <class T>
+  void convert(Json& node, std::map<std::string, T>& values) const {
+    if (!reading) node = Json::object();
+    for (const auto& item : node.items()) values[item.key()];
+    for (auto& [name, value] : values) {
+      if constexpr (std::is_same_v<T, std::string>) {
+        convert_typed(node[name], value);
+      } else {
+        convert(node[name], value);
+      }
+    }
+  }
+
+  void convert(Json& node, Number& number) const {
+    if (reading)
+      number =
+          node.is_number_integer() ? Number(node.get<std::int64_t>()) : Number(node.get<double>());
+    if (!reading) node = number.is_integer() ? Json(number.integer()) : Json(number.real());
+  }
+
+  // Values that were typed as text are numbers here, where they are numbers.
+  void convert_typed(Json& node, std::string& text) const {
+    if (reading) text = node.is_string() ? node.get<std::string>() : node.dump();
+    if (!reading) node = Json::parse(text, nullptr, false);
+    if (!reading && !node.is_number()) node = text;
+  }
+
+  Json& node_;
+};
+
+// Paths and compilers' logs need not be UTF-8. A negative indent gives one line.
+inline std::string json_text(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+template <class T>
+Json json_of(T value) {
+  Json json = Json::object();
+  Fields fields(json, false);
+  describe(fields, value);
+  return json;
+}
+
+// Text that does not describe a T is an Error.
+template <class T>
+T parse_json(std::string_view text) {
+  try {
+    static constexpr int max_depth = 32;
+    Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+      if (depth > max_depth)
+        fail(Exit::usage, "it is nested over {} deep, so cldyno did not write it", max_depth);
+      return true;
+    });
+    T value;
+    Fields fields(json, true);
+    describe(fields, value);
+    return value;
+  } catch (const Json::exception& error) {
+    fail(Exit::usage, "it is not JSON as cldyno writes it ({:.200}); make it again", error.what());
+  }
+}
+
+}  // namespace cldyno

@@ -1,0 +1,143 @@
+#include "report/json/json.hpp"
+
+#include "report/json/analysis_fields.hpp"
+#include "report/json/result_fields.hpp"
+#include "report/json/validity.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+
+static void describe_schema(Fields& fields) {
+  constexpr int current = 1;
+  int schema = fields.reading ? 0 : current;
+  fields("schema", schema);
+  if (schema == 0)
+    fail(Exit::usage, "it has no 'schema', so it is no result of cldyno's; write one with --json");
+  if (schema != current)
+    fail(Exit::usage, "it has schema {}, and this cldyno reads {}; use a newer cldyno", schema,
+         current);
+}
+
+static void describe(Fields& fields, Phase& phase) {
+  fields("name", phase.name);
+  fields("seconds", phase.seconds);
+  fields("result", phase.result);
+}
+
+static void describe(Fields& fields, Search& search) {
+  fields("device", search.device);
+  fields("ranks", search.ranks);
+  fields("seed", search.seed);
+  fields("combinations", search.combinations);
+  fields("possible", search.possible);
+  fields("first_result", search.first_result);
+  fields("tried", search.tried);
+  fields("resumed", search.resumed);
+  fields("seconds", search.seconds);
+  fields("winner", search.winner);
+  fields("stored", search.stored);
+  fields("groups", search.groups);
+}
+
+static void describe(Fields& fields, Span& span) {
+  fields("track", span.track);
+  fields("name", span.name);
+  fields("start", span.start);
+  fields("end", span.end);
+  fields("count", span.count);
+  fields("result", span.result);
+  fields("bytes_per_second", span.bytes_per_second);
+}
+
+static void describe(Fields& fields, Bin& bin) {
+  fields("low", bin.low);
+  fields("high", bin.high);
+  fields("seconds", bin.seconds);
+}
+
+static void describe(Fields& fields, Change& change) {
+  fields("before", change.before);
+  fields("after", change.after);
+  fields("speedup", change.speedup);
+  fields("speedup_low", change.low);
+  fields("speedup_high", change.high);
+  fields("verdict", change.verdict);
+}
+
+static void describe(Fields& fields, Report& report) {
+  describe_schema(fields);
+  fields("version", report.version);
+  fields("started", report.started);
+  fields("command", report.command);
+  fields("complete", report.complete);
+  fields("wall_seconds", report.wall_seconds);
+  fields("phases", report.phases);
+  fields("results", report.results);
+  fields("limits", report.limits);
+  fields("notices", report.notices);
+  fields("peaks", report.peaks);
+  if (fields.reading || !report.changes.empty()) fields("changes", report.changes);
+  fields("bandwidth", report.bandwidth);
+  fields("spans_left_out", report.spans_left_out);
+  // render_json writes it.
+  if (fields.reading) fields("timeline", report.timeline);
+  if (!fields.reading && report.searches.empty()) return;
+  fields("searches", report.searches);
+  if (fields.reading) return;
+  std::optional<std::map<std::string, std::string>> best;
+  if (const auto winner = report.searches.front().winner) best = report.results.at(*winner).params;
+  fields("best", best);
+}
+
+static void describe(Fields& fields, Trial& trial) {
+  describe_schema(fields);
+  fields("seconds", trial.seconds);
+  fields("result", trial.result);
+}
+
+static void describe(Fields& fields, Inventory& inventory) {
+  describe_schema(fields);
+  fields("devices", inventory.devices);
+  fields("notices", inventory.notices);
+}
+
+static void describe(Fields& fields, Compilation& compilation) {
+  describe_schema(fields);
+  fields("source", compilation.source);
+  fields.text_or_null("emit", compilation.kind);
+  fields("device", compilation.device);
+  fields("defines", compilation.defines);
+  auto entries = names_of(compilation.entries);
+  fields("entries", entries);
+  fields("code", compilation.summaries);
+}
+
+std::string render_json(const Report& report) {
+  // The timeline is long, so it comes last, with a line for each span.
+  std::string text = json_text(json_of(report));
+  text.replace(text.size() - 3, 3, ",\n  \"timeline\": [");
+  for (const Span& span : report.timeline)
+    text += (&span == report.timeline.data() ? "\n    " : ",\n    ") +
+            trimmed(json_text(json_of(span), -1));
+  return text + "\n  ]\n}\n";
+}
+
+std::string render_json(const Inventory& inventory) { return json_text(json_of(inventory)); }
+std::string render_json(const Compilation& compilation) { return json_text(json_of(compilation)); }
+
+Report load_report(const std::string& path) {
+  const std::string text = read_text(path);
+  return located(path, [&] {
+    Report report = parse_report(text);
+    check_report(report);
+    return report;
+  });
+}
+
+std::string json_line(const Trial& trial) { return json_text(json_of(trial), -1); }
+std::string json_line(const Report& report) { return json_text(json_of(report), -1); }
+Trial parse_trial(std::string_view line) { return parse_json<Trial>(line); }
+Report parse_report(std::string_view text) { return parse_json<Report>(text); }
+
+}  // namespace cldyno

@@ -1,0 +1,168 @@
+#include "report/text/analysis_tables.hpp"
+
+#include "report/text/phrases.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+std::optional<double> items_of(const Result& result) {
+  return result.measurement ? result.measurement->items_per_step() : std::nullopt;
+}
+
+std::string stride_text(const Stride& stride) {
+  const std::array<std::string, 5> words{"", "uniform", "unit stride",
+                                         fmt::format("stride {} B", stride.bytes), "random"};
+  return words.at(static_cast<std::size_t>(stride.pattern));
+}
+
+std::string caches_text(const SimulatedMachine& machine) {
+  std::vector<std::string> parts(machine.caches.size());
+  std::ranges::transform(machine.caches, parts.begin(), cache_text);
+  return join(parts);
+}
+
+void add_counts(const Result& result, const Analysis& analysis, const Trace& trace, Table& table) {
+  const double items = items_of(result).value_or(1);
+  const auto each = [&](double count) { return format_figure(count / items); };
+  table.push_back(
+      {"counted",
+       fmt::format("{} flops, {} loads{} and {} stores {} (simulated)",
+                   each(trace.operations.flops), each(trace.loads),
+                   result.device.is_opencl()
+                       ? ", " + each(trace.operations.index_operations) + " index operations"
+                       : "",
+                   each(trace.stores), items_of(result) ? one_of(result.unit) : "a step")});
+  table.push_back(
+      {"busy",
+       fmt::format("{:.1f} of {}{} (simulated)", trace.busy_units,
+                   units_text(result.device, analysis.machine.units),
+                   analysis.occupancy ? fmt::format(", holding {} of the items that they could",
+                                                    percent_text(analysis.occupancy))
+                                      : "")});
+  table.push_back({"caches", caches_text(analysis.machine) +
+                                 (analysis.own_caches ? "" : ", as --simulate-caches says")});
+  table.push_back({"order", analysis.order});
+  if (trace.simulated_fraction < 1)
+    table.push_back(
+        {"", fmt::format(
+                 "extrapolated from {} of the accesses, as if all work-groups were alike",
+                 percent_text(trace.simulated_fraction, trace.simulated_fraction < 0.1 ? 2 : 0))});
+  if (trace.simulated_fraction < 0.1)
+    table.push_back({"", "the caches may not have filled; --simulation-budget gives more time"});
+}
+
+}  // namespace
+
+Table peaks_table(const std::vector<Peaks>& all) {
+  Table table{{"ceiling"}};
+  for (const Peaks& peaks : all)
+    table.front().push_back(peaks.device.is_opencl() ? "OpenCL " + name_of(peaks.device.type)
+                                                     : "OpenMP");
+  const auto add = [&](const std::string& title, const auto member, const std::string& name,
+                       std::string_view unit) {
+    std::vector<std::string> row{title};
+    for (const Peaks& peaks : all) {
+      const auto value = ceiling(peaks.*member, name);
+      row.push_back(value && unit.empty() ? format_seconds(*value) : rate_text(value, unit));
+    }
+    if (std::ranges::count(row, "") < std::ssize(all)) table.push_back(row);
+  };
+  for (const char* precision : {"float", "double"}) {
+    for (const std::string kind : {"scalar", "vector", "FMA"})
+      add(fmt::format("{}, {}", precision, kind), &Peaks::flops_per_second,
+          lowercase(kind) + "_" + precision, "FLOP");
+  }
+  for (const char* name : {"local", "L1", "L2", "L3", "DRAM", "upload", "download"})
+    add(name, &Peaks::bytes_per_second, name, "B");
+  add("launch, queued to started", &Peaks::launch_seconds, "latency", "");
+  add("launches back to back", &Peaks::launch_seconds, "interval", "");
+  table.push_back({"measured"});
+  for (const Peaks& peaks : all) table.back().push_back(peaks.measured);
+  return table;
+}
+
+Table levels_table(const Result& result, const Roofline& roofline) {
+  const auto items = items_of(result);
+  const auto share = [](const std::optional<double>& value) {
+    return percent_text(value) + (value > 1 ? " above the roof" : "");
+  };
+  Table table{{"level", "a step", one_of(result.unit), "flop/B", "rate", "ceiling", "of the time",
+               "source"}};
+  for (const Level& level : roofline.levels) {
+    table.push_back({level.name, format_bytes(level.bytes),
+                     items ? format_figure(level.bytes / *items) + " B" : "",
+                     level.arithmetic_intensity ? format_figure(*level.arithmetic_intensity) : "",
+                     format_rate(level.bytes_per_second, "B"), rate_text(level.ceiling, "B"),
+                     share(level.share), name_of(level.basis)});
+  }
+  if (roofline.flops > 0) {
+    table.push_back({"compute", format_figure(roofline.flops),
+                     items ? format_figure(roofline.flops / *items) : "", "",
+                     format_rate(roofline.flops_per_second, "FLOP"),
+                     rate_text(roofline.compute_ceiling, "FLOP"), share(roofline.compute_fraction),
+                     name_of(roofline.flops_basis)});
+  }
+  return table;
+}
+
+Table facts_table(const Result& result, const Analysis& analysis) {
+  Table table;
+  if (result.roofline && result.roofline->headroom)
+    table.push_back({"headroom", fmt::format("{} times, to the ceiling of {}",
+                                             format_figure(*result.roofline->headroom),
+                                             result.roofline->bound)});
+  if (result.measurement) {
+    const Timing& timing = result.measurement->seconds;
+    table.push_back(
+        {"in use", analysis.machine.warp == 0
+                       ? fmt::format("{:.1f} cores, by the processor time (measured)", timing.cores)
+                       : fmt::format("launches fill {} of a sample (measured)",
+                                     percent_text(timing.busy / timing.kernel))});
+  }
+  if (analysis.trace) add_counts(result, analysis, *analysis.trace, table);
+  table.push_back(
+      {"transfers",
+       analysis.transfer_seconds
+           ? fmt::format("{} for {} ({}), against {} in the kernel (measured)",
+                         format_seconds(*analysis.transfer_seconds),
+                         format_bytes(analysis.transfer_bytes), name_of(analysis.transfer_basis),
+                         format_seconds(analysis.kernel_seconds))
+           : "none needed: it works in the host's memory"});
+  return table;
+}
+
+std::string count_text(const Result& result, double count) {
+  const auto items = items_of(result);
+  return format_figure(count / items.value_or(1)) + " " + (items ? one_of(result.unit) : "a step");
+}
+
+std::string access_text(const LineAccess& access) {
+  constexpr std::array kinds{"load", "store", "atomic", "streaming store"};
+  return fmt::format("{} {}, {} B", kinds.at(static_cast<std::size_t>(access.site.kind)),
+                     access.buffer.empty() ? "local" : access.buffer, access.site.bytes);
+}
+
+std::string pattern_text(const LineAccess& access) {
+  std::vector<std::string> parts;
+  if (access.across_items.pattern != Pattern::unknown)
+    parts.push_back(stride_text(access.across_items) + " across items");
+  if (access.along_loop.pattern != Pattern::unknown)
+    parts.push_back(stride_text(access.along_loop) + " in its loop");
+  if (access.coalesced) parts.emplace_back(*access.coalesced ? "coalesced" : "not coalesced");
+  return join(parts);
+}
+
+std::string loop_text(const Loop& loop) {
+  return fmt::format("loop of {:.4g} {}", loop.trips, loop.trips == 1 ? "trip" : "trips");
+}
+
+std::string gain_text(const Finding& finding) {
+  if (finding.gain < 1.005) return "no gain is known";
+  if (finding.whole_run && finding.gain > 100) return "nearly all of one run";
+  return fmt::format("if mended, {}about {} times as fast", finding.whole_run ? "one run is " : "",
+                     format_figure(finding.gain));
+}
+
+}  // namespace cldyno

@@ -1,0 +1,87 @@
+// The reports of `analyze` and of `peaks`.
+#include <filesystem>
+#include <set>
+
+#include "report/text/analysis_tables.hpp"
+#include "report/text/phrases.hpp"
+#include "report/text/renderers.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::size_t shown_accesses = 12;
+
+std::string findings_text(const std::vector<Finding>& findings) {
+  std::string text;
+  int number = 0;
+  for (const Finding& finding : findings) {
+    text +=
+        fmt::format("{}. {} ({})\n{}{}", ++number, finding.summary, gain_text(finding),
+                    wrapped(finding.evidence, "   "), wrapped("Next: " + finding.next_step, "   "));
+  }
+  return text;
+}
+
+// The busiest, in the order of their lines.
+std::string accesses_text(const Result& result, const Trace& trace) {
+  std::multiset<double, std::greater<>> sizes;
+  for (const LineAccess& access : trace.accesses) sizes.insert(access.bytes());
+  const double least =
+      sizes.size() > shown_accesses ? *std::next(sizes.begin(), shown_accesses - 1) : 0;
+  const auto place = [](const std::string& file, std::int64_t line) {
+    return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
+  };
+  Table table{{"line", "access", "count", "pattern"}};
+  for (const LineAccess& access : trace.accesses) {
+    if (access.bytes() >= least && table.size() <= shown_accesses)
+      table.push_back({place(access.site.file, access.site.line), access_text(access),
+                       count_text(result, access.count), pattern_text(access)});
+  }
+  for (const Loop& loop :
+       std::span(trace.loops).first(std::min(shown_accesses, trace.loops.size())))
+    table.push_back(
+        {place(loop.file, loop.line), loop_text(loop), count_text(result, loop.entries)});
+  if (std::max(sizes.size(), trace.loops.size()) > shown_accesses)
+    table.push_back({"--html and --json have them all."});
+  return table.size() > 1 ? "\n" + render_table(table, "llrw") : "";
+}
+
+std::string explanation_text(const Result& result) {
+  Table head{{"kernel", trimmed(row_text(result) + " " + values_text(result.params))},
+             {"device", device_text(result.device)},
+             {"status", name_of(result.status)}};
+  if (!result.measurement || !result.analysis || !result.roofline) return render_table(head, "ll");
+  head.push_back({"speed", speed_text(result, *result.measurement) + " (measured)"});
+  std::string text =
+      render_table(head, "ll") + "\n" + findings_text(result.analysis->findings) + "\n";
+  if (const Table levels = levels_table(result, *result.roofline); levels.size() > 1)
+    text += render_table(levels, "lrrrrrrl") + "\n";
+  text += render_table(facts_table(result, *result.analysis), "lw");
+  return result.analysis->trace ? text + accesses_text(result, *result.analysis->trace) : text;
+}
+
+}  // namespace
+
+std::string render_analysis(const Report& report) {
+  std::string text =
+      report.results.size() > 1 ? comparison_text(report) : problem_text(report.results) + "\n";
+  for (const Result& result : report.results)
+    text += (report.results.size() > 1 ? "\n" + std::string(text_columns, '-') : "") + "\n" +
+            explanation_text(result);
+  return text + phases_text(report);
+}
+
+std::string render_peaks(const Report& report) {
+  std::string text;
+  for (const Peaks& peaks : report.peaks)
+    text +=
+        fmt::format("{}, {}\n", device_text(peaks.device), units_text(peaks.device, peaks.threads));
+  return text + "\n" +
+         render_table(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')) +
+         "\nEach is the best of this run's samples, so measure again if the machine was "
+         "busy.\nrun, compare and analyze now hold their results against them.\n";
+}
+
+}  // namespace cldyno

@@ -1,0 +1,127 @@
+#include "report/text/csv.hpp"
+
+#include <set>
+
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+using Cells = std::vector<std::pair<std::string, std::string>>;
+
+// A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
+std::string text_cell(std::string text) {
+  char* end = nullptr;
+  std::strtod(text.c_str(), &end);
+  if (*end != '\0' && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string quoted;
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return '"' + quoted + '"';
+}
+
+std::string number_cell(const std::optional<double>& value) {
+  return value ? fmt::format("{}", *value) : "";
+}
+
+Cells figures_of(const Result& result) {
+  const Measurement measured = result.measurement.value_or(Measurement());
+  const Timing& seconds = measured.seconds;
+  Cells cells{
+      {"steps_timed", std::to_string(measured.steps_timed)},
+      {"samples", std::to_string(measured.samples.size())},
+      {"kernel_seconds", number_cell(seconds.kernel)},
+      {"step_seconds", number_cell(measured.step_seconds)},
+      {"round_trip_seconds", result.placement.end_to_end ? number_cell(seconds.end_to_end) : ""},
+      {"first_result_seconds", number_cell(measured.startup_seconds)},
+      {"first_result_warm_seconds", number_cell(measured.warm_startup_seconds)},
+      {"break_even_cold", number_cell(measured.break_even_cold)},
+      {"break_even_warm", number_cell(measured.break_even_warm)},
+      {"items_per_second", number_cell(measured.rates.items_per_second)},
+      {"flops_per_second", number_cell(measured.rates.flops_per_second)},
+      {"bytes_per_second", number_cell(measured.rates.bytes_per_second)},
+      {"share_of_limit", number_cell(measured.fraction_of_peak)},
+      {"spread", number_cell(measured.spread)},
+      {"speedup", number_cell(measured.speedup)},
+      {"speedup_low", number_cell(measured.speedup_low)},
+      {"speedup_high", number_cell(measured.speedup_high)},
+      {"verdict", measured.verdict},
+      {"rank", std::to_string(measured.rank)},
+      {"max_ulp", number_cell(measured.max_ulp)},
+      {"working_set_bytes", std::to_string(measured.working_set_bytes)},
+      {"fits", measured.fits}};
+  for (auto& cell : cells) {
+    if (!result.measurement) cell.second.clear();
+  }
+  return cells;
+}
+
+std::map<std::string, std::string> values_of(const Result& result) {
+  std::map<std::string, std::string> values;
+  for (const auto& [name, value] : result.variables) values["variables." + name] = value.text();
+  for (const auto& [name, value] : result.inputs) values["inputs." + name] = value;
+  for (const auto& [name, value] : result.params) values["params." + name] = value;
+  if (!result.origin.empty()) values["origin"] = result.origin;
+  if (result.analysis && !result.analysis->findings.empty())
+    values["advice"] = result.analysis->findings.front().text;
+  if (!result.roofline) return values;
+  values["bound"] = result.roofline->bound;
+  values["headroom"] = number_cell(result.roofline->headroom);
+  for (const Level& level : result.roofline->levels)
+    values["traffic." + level.name] = number_cell(level.bytes);
+  return values;
+}
+
+std::string peaks_csv(const std::vector<Peaks>& all) {
+  std::string text = "device,device_type,threads,ceiling,value,unit\n";
+  for (const Peaks& peaks : all) {
+    for (const auto& [unit, member] : ceiling_tables) {
+      for (const auto& [name, value] : peaks.*member)
+        text +=
+            fmt::format("{},{},{},{},{},{}\n", text_cell(peaks.device.name),
+                        name_of(peaks.device.type), peaks.threads, text_cell(name), value, unit);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string render_csv(const Report& report) {
+  if (report.results.empty()) return peaks_csv(report.peaks);
+  std::vector<Result> results = report.results;
+  append(results, report.limits);
+  std::set<std::string> value_names;
+  for (const Result& result : results) {
+    for (const auto& value : values_of(result)) value_names.insert(value.first);
+  }
+  std::string text;
+  for (const Result& result : results) {
+    Cells cells{{"id", result.id},
+                {"workload", result.workload},
+                {"kernel", result.kernel},
+                {"label", result.label},
+                {"route", name_of(result.route)},
+                {"build_cache", result.build_cache},
+                {"device", result.device.name},
+                {"device_type", name_of(result.device.type)},
+                {"threads", std::to_string(result.threads)},
+                {"build_options", result.build_options},
+                {"status", name_of(result.status)}};
+    append(cells, figures_of(result));
+    cells.emplace_back("message", result.message);
+    auto values = values_of(result);
+    for (const std::string& name : value_names) cells.emplace_back(name, values[name]);
+    std::vector<std::string> heading;
+    std::vector<std::string> line;
+    for (const auto& [name, cell] : cells) {
+      heading.push_back(text_cell(name));
+      line.push_back(text_cell(cell));
+    }
+    if (text.empty()) text = join(heading, ",") + "\n";
+    text += join(line, ",") + "\n";
+  }
+  return text;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,96 @@
+// The output of `devices` and `list`.
+#include "report/text/phrases.hpp"
+#include "report/text/renderers.hpp"
+#include "report/text/table.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string bytes_text(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
+
+std::string device_details(const Device& device) {
+  Table table{
+      {"driver", fmt::format("{}, {}, {}", device.platform, device.driver, device.language)}};
+  const std::string units = units_text(device, device.compute_units);
+  std::string memory = bytes_text(device.memory_bytes);
+  if (device.is_opencl()) {
+    table.push_back(
+        {"compute", fmt::format("{}, work-groups of up to {}", units, device.max_work_group)});
+    memory += fmt::format(", {} in one buffer, {} local", bytes_text(device.max_buffer_bytes),
+                          bytes_text(device.local_memory_bytes));
+  } else {
+    table.push_back({"compute", units});
+  }
+  table.push_back({"memory", memory});
+  std::vector<std::string> caches(device.caches.size());
+  std::ranges::transform(device.caches, caches.begin(), cache_text);
+  if (!caches.empty()) table.push_back({"caches", join(caches)});
+  table.push_back({"features", join(device.features)});
+  return render_list(table, "ll", "     ");
+}
+
+std::string kernels_text(const Workload& workload, const std::vector<Kernel>& kernels,
+                         bool opencl) {
+  Table table;
+  for (const Kernel& kernel : kernels) {
+    if (kernel.is_opencl() != opencl) continue;
+    std::vector<std::string> defaults;
+    for (const auto& [type, name] : workload.fastest) {
+      if (name.text == kernel.name && (type != "openmp") == opencl) defaults.push_back(type);
+    }
+    table.push_back(
+        {kernel.name,
+         kernel.description + (defaults.empty() ? "" : " (default on " + join(defaults) + ")")});
+    if (!kernel.positional.empty())
+      table.push_back({"", "parameters: " + join(kernel.positional, " ")});
+  }
+  if (table.empty()) return {};
+  return fmt::format("\n{} kernels\n{}", opencl ? "OpenCL" : "OpenMP",
+                     render_list(table, "ll", "  "));
+}
+
+}  // namespace
+
+std::string render_devices(const Inventory& inventory, std::int64_t default_index) {
+  std::string text;
+  for (const Device& device : inventory.devices) {
+    text += fmt::format("{}{:<2}   {}: {}{}\n{}", text.empty() ? "" : "\n", device.index,
+                        device.simulator ? "simulator" : name_of(device.type), device.name,
+                        device.index == default_index ? " (default)" : "", device_details(device));
+  }
+  return text;
+}
+
+std::string render_workloads(const std::vector<Workload>& workloads) {
+  Table table;
+  for (const Workload& workload : workloads) table.push_back({workload.name, workload.description});
+  return render_list(table, "ll") + "\n`cldyno list WORKLOAD` shows its kernels and variables.\n";
+}
+
+std::string render_workload(const std::string& target, const Workload& workload,
+                            const std::vector<Kernel>& kernels) {
+  std::string text = fmt::format("{}: {}\n{}\n\ncldyno run {}", workload.name, workload.description,
+                                 workload.path, shell_word(target));
+  for (const std::string& name : workload.positional) text += " [" + name + "]";
+  text += " [NAME=VALUE...]\n" + kernels_text(workload, kernels, true) +
+          kernels_text(workload, kernels, false);
+  Table variables;
+  for (const Variable& variable : workload.variables) {
+    variables.push_back({variable.name, variable.value.text, variable.help});
+  }
+  Table buffers;
+  for (const BufferSpec& buffer : workload.buffers) {
+    std::vector<std::string> axes(buffer.shape.size());
+    std::ranges::transform(buffer.shape, axes.begin(), &Formula::text);
+    buffers.push_back(
+        {buffer.name, fmt::format("{}[{}]", buffer.type.name(), join(axes)), buffer.help});
+  }
+  text += "\nVariables\n" + render_list(variables, "lll", "  ");
+  text += "\nBuffers\n" + render_list(buffers, "lll", "  ");
+  if (!workload.presets.empty()) text += "\nPresets: " + join(keys_of(workload.presets)) + "\n";
+  return text;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,134 @@
+#include "report/text/phrases.hpp"
+
+#include <cmath>
+
+#include "report/text/table.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+
+std::string rate_text(const std::optional<double>& per_second, std::string_view unit) {
+  return per_second ? format_rate(*per_second, unit) : "";
+}
+
+std::string percent_text(const std::optional<double>& share, int decimals) {
+  return share ? fmt::format("{:.{}f}%", 100 * *share, decimals) : "";
+}
+
+std::string speedup_text(const Measurement& measured) {
+  if (!measured.speedup) return {};
+  std::string text = format_figure(*measured.speedup);
+  if (measured.speedup_low && measured.speedup_high) {
+    text += fmt::format(" ({}-{})", format_figure(*measured.speedup_low),
+                        format_figure(*measured.speedup_high));
+  }
+  return text;
+}
+
+std::string giga_text(const std::optional<double>& rate) {
+  return rate ? format_figure(*rate / 1e9) : "";
+}
+
+std::string rank_text(const Measurement& measured) {
+  return (measured.rank != 0 ? std::to_string(measured.rank) : "") +
+         (measured.ties.empty() ? "" : " tie");
+}
+
+std::string working_set_text(const Measurement& measured) {
+  return trimmed(format_bytes(static_cast<double>(measured.working_set_bytes)) + " " +
+                 measured.fits);
+}
+
+std::string values_text(const std::map<std::string, std::string>& values) {
+  return join(assignments(values), " ");
+}
+
+std::string problem_text(const std::vector<Result>& results) {
+  const Result& first = results.front();
+  std::string text = first.workload;
+  for (const std::string& name : first.headline) {
+    const auto common = [&](const Result& result) {
+      return result.variables.contains(name) &&
+             result.variables.at(name) == first.variables.at(name);
+    };
+    if (std::ranges::all_of(results, common))
+      text += fmt::format(" {}={}", name, first.variables.at(name).text());
+  }
+  if (std::ranges::all_of(results,
+                          [&](const Result& result) { return result.inputs == first.inputs; })) {
+    text = trimmed(text + " " + values_text(first.inputs));
+  }
+  if (first.cold_caches) text += ", cold caches";
+  return first.preset.empty() ? text : text + ", preset " + first.preset;
+}
+
+std::string units_text(const Device& device, std::int64_t count) {
+  return counted(static_cast<std::size_t>(count), device.is_opencl() ? "compute unit" : "thread");
+}
+
+std::string row_text(const Result& result) {
+  return result.name() + (result.origin.empty() ? "" : " (" + result.origin + ")");
+}
+
+std::string limit_text(const Measurement& measured) {
+  if (!measured.fraction_of_peak) return {};
+  std::string what = measured.limit.empty() ? "memory bandwidth" : measured.limit + " bandwidth";
+  if (measured.limit == "compute") what = "arithmetic";
+  return fmt::format("{} of the limit that {} sets{}", percent_text(measured.fraction_of_peak),
+                     what, measured.limit.empty() ? "" : ", by `cldyno peaks`");
+}
+
+std::string speed_text(const Result& result, const Measurement& measured) {
+  const Rates& rates = measured.rates;
+  std::vector<std::string> parts{rate_text(rates.items_per_second, result.unit),
+                                 rate_text(rates.flops_per_second, "FLOP"),
+                                 rate_text(rates.bytes_per_second, "B")};
+  std::erase(parts, "");
+  return parts.empty() ? format_seconds(measured.step_seconds) + " a step" : join(parts, "   ");
+}
+
+std::string cache_text(const Cache& cache) {
+  const std::int64_t each = cache.bytes / cache.instances;
+  return fmt::format("{} {}{}", cache.name,
+                     cache.instances > 1 ? fmt::format("{} x ", cache.instances) : "",
+                     format_bytes(static_cast<double>(each)));
+}
+
+std::string device_text(const Device& device) {
+  if (device.is_opencl()) return fmt::format("{} (OpenCL {})", device.name, name_of(device.type));
+  return fmt::format("{} (OpenMP, {})", device.name, device.features.back());
+}
+
+std::vector<Phase> summed_phases(const Report& report) {
+  std::vector<Phase> phases;
+  for (const Phase& phase : report.phases) add_phase(phases, {phase.name, phase.seconds});
+  return phases;
+}
+
+std::string phases_text(const Report& report) {
+  if (report.wall_seconds <= 0) return {};
+  std::vector<Phase> shown;
+  Phase small{"smaller phases", 0};
+  for (const Phase& phase : summed_phases(report)) {
+    const bool always = phase.name.starts_with("kernel") || phase.name == "unexplained";
+    if (always || phase.seconds >= 0.005 * report.wall_seconds) {
+      shown.push_back(phase);
+    } else {
+      small.seconds += phase.seconds;
+    }
+  }
+  if (small.seconds > 0) shown.push_back(small);
+  Table table;
+  for (const Phase& phase : shown) {
+    const double share = phase.seconds / report.wall_seconds;
+    table.push_back(
+        {phase.name, format_seconds(phase.seconds), percent_text(share, 1),
+         std::string(static_cast<std::size_t>(std::lround(40 * std::clamp(share, 0.0, 1.0))),
+                     '#')});
+  }
+  return fmt::format("\nWhere {} went\n{}", format_seconds(report.wall_seconds),
+                     render_list(table, "lrrl", "  "));
+}
+
+}  // namespace cldyno

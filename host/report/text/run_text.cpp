@@ -1,0 +1,130 @@
+// The report of `run`.
+#include "report/text/phrases.hpp"
+#include "report/text/renderers.hpp"
+#include "report/text/table.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string joined(std::vector<std::string> parts, std::string_view separator = ", ") {
+  std::erase(parts, "");
+  return join(parts, separator);
+}
+
+std::string steps_text(std::int64_t steps) {
+  return counted(static_cast<std::size_t>(steps), "step");
+}
+
+void add_status(const Result& result, Table& table) {
+  if (result.status != Status::ok) {
+    table.push_back(
+        {"status",
+         result.status == Status::unverified
+             ? "unverified: it ran, with nothing to hold it against; give --reference or --expect"
+             : name_of(result.status)});
+    return;
+  }
+  table.push_back(
+      {"status",
+       fmt::format("ok: all {} values agree with {}", result.verdicts.front().compared,
+                   contains(result.reference, '.') ? result.reference : "the reference")});
+  for (const Verdict& verdict : result.verdicts) {
+    const std::string when =
+        verdict.name == "probe" ? "in the probe step" : "after " + steps_text(verdict.steps);
+    if (verdict.allowed_ulp != 0) {
+      table.push_back({"", fmt::format("{}, within {} ULP ({:g} allowed)", when,
+                                       format_figure(verdict.max_ulp), verdict.allowed_ulp)});
+      continue;
+    }
+    table.push_back({"", verdict.max_error == 0
+                             ? when + ", exactly"
+                             : fmt::format("{}, within {:.2g} ({:.2g} allowed)", when,
+                                           verdict.max_error, verdict.allowed_error)});
+  }
+}
+
+std::string start_text(const Result& result, const Measurement& measured) {
+  if (measured.warm_startup_seconds)
+    return fmt::format(" cold, {} with the driver's cache",
+                       format_seconds(*measured.warm_startup_seconds));
+  return result.build_cache == "hit" ? ", from the build cache" : "";
+}
+
+void add_launches(const Result& result, Table& table) {
+  for (const Launch& launch : result.launches) {
+    if (launch.global.empty()) continue;
+    const std::int64_t pieces = count_of(piece_counts(launch));
+    table.push_back(
+        {&launch == result.launches.data() ? "launch" : "",
+         fmt::format("{}{} {}, in work-groups of {}{}{}",
+                     result.launches.size() > 1 ? launch.entry + ": " : "", crossed(launch.global),
+                     count_of(launch.global) == 1 ? "item" : "items",
+                     launch.local.empty() ? "the driver's choice" : crossed(launch.local),
+                     pieces > 1 ? fmt::format(", in {} pieces", pieces) : "",
+                     launch.when == When::each_step ? "" : ", once")});
+  }
+}
+
+void add_speed(const Result& result, const Measurement& measured, Table& table) {
+  table.push_back({""});
+  if (measured.rates.items_per_second) table.push_back({"speed", speed_text(result, measured)});
+  if (measured.fraction_of_peak) table.push_back({"", limit_text(measured)});
+  const Timing& seconds = measured.seconds;
+  table.push_back(
+      {"time", joined({format_seconds(seconds.kernel) + " for " + steps_text(measured.steps_timed),
+                       measured.steps_timed > 1 ? format_seconds(measured.step_seconds) + " a step"
+                                                : ""})});
+  table.push_back({"", measured.spread
+                           ? fmt::format("the median of {} samples, with a spread of {}",
+                                         measured.samples.size(), percent_text(measured.spread, 1))
+                           : "one sample; --samples N takes more"});
+  table.push_back({"memory", "a working set of " +
+                                 format_bytes(static_cast<double>(measured.working_set_bytes)) +
+                                 (measured.fits.empty() ? "" : ", held in " + measured.fits)});
+  if (result.placement.end_to_end) {
+    table.push_back(
+        {"round trip", fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",
+                                   format_seconds(seconds.end_to_end),
+                                   result.placement.mapped ? "mapped" : "copied",
+                                   counted(static_cast<std::size_t>(result.chunks), "chunk"),
+                                   format_seconds(seconds.upload), format_seconds(seconds.busy),
+                                   format_seconds(seconds.download))});
+  }
+  if (result.device.is_opencl()) {
+    table.push_back(
+        {"events", fmt::format("submitted after {}, started after {}, busy for {}",
+                               format_seconds(seconds.submit_wait),
+                               format_seconds(seconds.queue_wait), format_seconds(seconds.busy))});
+    table.push_back({"host", fmt::format("{} in enqueue calls; first result after {}",
+                                         format_seconds(seconds.enqueue),
+                                         format_seconds(measured.startup_seconds)) +
+                                 start_text(result, measured)});
+  }
+}
+
+}  // namespace
+
+std::string render_run(const Report& report) {
+  const Result& result = report.results.front();
+
+  Table table{
+      {"problem", problem_text(report.results)},
+      {"kernel", joined({result.kernel, values_text(result.params),
+                         result.tuned.empty() ? "" : "(tuned)", result.build_options,
+                         result.route == Route::source ? "" : "from " + name_of(result.route)},
+                        " ")},
+      {"device", joined({device_text(result.device), units_text(result.device, result.threads)})}};
+  add_launches(result, table);
+  add_status(result, table);
+  if (!result.measurement) return render_table(table, "ll");
+  add_speed(result, *result.measurement, table);
+  for (const Summary& output : result.outputs) {
+    table.push_back({"output", fmt::format("{} has L2 norm {:.9g} and values from {:.8g} to {:.8g}",
+                                           output.name, output.l2_norm, output.min, output.max)});
+  }
+  return render_table(table, "ll") + (succeeded(result.status) ? phases_text(report) : "");
+}
+
+}  // namespace cldyno

@@ -1,0 +1,166 @@
+#include "simulator/builtins.hpp"
+
+#include <cxxabi.h>
+#include <cstdlib>
+#include <memory>
+#include <regex>
+
+#include "model/element.hpp"
+#include "simulator/builtin_table.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+// In each function T is the first argument's scalar type, U the unsigned integer of its size, R the
+// result's scalar type and N the most lanes. W and UW are wide enough for any product. P0 and
+// SPACE0 describe the first argument, and so on.
+constexpr const char* builtin_prelude = R"(
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+ulong cldyno_ask(uint what, uint axis);
+void cldyno_barrier(void);
+typedef _ExtInt(128) W;
+typedef unsigned _ExtInt(128) UW;
+#define BITS (8 * (int)sizeof(T))
+#define AS(type, value) __builtin_astype(value, type)
+#define EACH for (int i = 0; i < N; ++i)
+#define AT(x) ((T*)&x)[i]
+#define TRUTH(test) ((test) ? (N == 1 ? 1 : -1) : 0)
+#define TOP ((W)(~0UL >> (64 - 8 * sizeof(R) + ((R)-1 < 0))))
+#define SATURATED(v) ((v) > TOP ? TOP : (v) < (R)~TOP ? (R)~TOP : (v))
+#define LINEAR_ID(id, size) \
+  ((cldyno_ask(id, 2) * cldyno_ask(size, 1) + cldyno_ask(id, 1)) * cldyno_ask(size, 0) + cldyno_ask(id, 0))
+#define SHARED_LOOP \
+  for (ulong i = LINEAR_ID(1, 4); i < x2; i += cldyno_ask(4, 0) * cldyno_ask(4, 1) * cldyno_ask(4, 2))
+)";
+
+struct ValueType {
+  ElementType element{Scalar::i32};
+  std::string other{};                 // in place of that
+  std::optional<std::string> space{};  // of a pointer
+
+  [[nodiscard]] std::string name() const { return other.empty() ? element.name() : other; }
+};
+
+// From the demangler's "unsigned int __vector(4) const AS1*". Enumerations are ints.
+ValueType demangled_type(const std::string& text) {
+  static const std::regex value(R"(^((unsigned |signed )?\w+)( __vector\((\d+)\))?)");
+  ValueType type;
+  std::smatch match;
+  std::regex_search(text, match, value);
+  type.element = parse_element_type(match.str(1)).value_or(type.element);
+  if (match[4].matched) type.element.lanes = std::stoi(match[4]);
+  if (mentions(text, "ocl_event")) type.other = "event_t";
+  if (!contains(text, '*')) return type;
+  const std::map<std::string, std::string> spaces{
+      {"AS1", "__global"}, {"AS2", "__constant"}, {"AS3", "__local"}, {"AS4", "__generic"}};
+  type.space = "__private";
+  for (const auto& [mark, space] : spaces) {
+    if (mentions(text, mark)) type.space = space;
+  }
+  return type;
+}
+
+// LLVM's integers have no sign, so that comes from elsewhere.
+ValueType result_type(const std::string& llvm, const std::string& name, const ValueType& first) {
+  static const std::regex value(R"((<(\d+) x )?\b(i8|i16|i32|i64|half|float|double)>? *$)");
+  static const std::map<std::string, std::string> names{
+      {"i8", "char"}, {"i16", "short"}, {"i32", "int"}, {"i64", "long"}};
+  std::smatch match;
+  if (!std::regex_search(llvm, match, value))
+    return {{}, mentions(llvm, "void") ? "void" : "event_t"};
+  std::string scalar = names.contains(match[3]) ? names.at(match[3]) : match[3];
+  const bool is_unsigned = name.starts_with("convert_")
+                               ? name.starts_with("convert_u")
+                               : mentions(llvm, "zeroext") || first.name().starts_with('u');
+  if (is_unsigned && names.contains(match[3])) scalar.insert(0, "u");
+  return {parse_element_type(scalar + match.str(2)).value_or(ElementType())};
+}
+
+std::string lane_by_lane(const std::string& expression, const std::vector<ValueType>& parameters) {
+  std::string before;
+  std::string take;
+  std::string give;
+  std::string after;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const ValueType& type = parameters[i];
+    const std::string scalar = name_of(type.element.scalar);
+    const char letter = static_cast<char>('a' + i);
+    if (!type.space) {
+      take += fmt::format("{0} {1} = (({0}*)&x{2})[{3}]; ", scalar, letter, i,
+                          type.element.lanes > 1 ? "i" : "0");
+      continue;
+    }
+    before = fmt::format("P{} out; ", i);
+    take += fmt::format("{} {}; ", scalar, letter);
+    give = fmt::format("(({}*)&out)[i] = {}; ", scalar, letter);
+    after = fmt::format("*x{} = out; ", i);
+  }
+  return fmt::format("Result r; {}EACH {{ {}((R*)&r)[i] = (R)({}); {}}} {}return r;", before, take,
+                     expression, give, after);
+}
+
+void add_builtin(const std::string& symbol, const std::string& returned, Builtins& builtins) {
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  const std::string declaration = plain ? plain.get() : symbol + "()";
+  const std::size_t open = declaration.find('(');
+  const std::string name = declaration.substr(0, open);
+  std::vector<ValueType> parameters;
+  for (const std::string& text :
+       split_list(declaration.substr(open + 1, declaration.size() - open - 2))) {
+    if (!text.empty()) parameters.push_back(demangled_type(text));
+  }
+  const ValueType first = parameters.empty() ? ValueType() : parameters.front();
+  const Recipe recipe = recipe_for(name, is_real(first.element.scalar));
+  if (recipe.lane.empty() && recipe.body.empty())
+    fail(Exit::device, "it calls {}, which the simulation lacks", name);
+
+  const ValueType result = result_type(returned, name, first);
+  Builtin& builtin = builtins.by_symbol[symbol];
+  std::int64_t lanes = result.element.lanes;
+  std::vector<std::string> declared;
+  std::string types;
+  std::string& source = builtins.source;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const ValueType& type = parameters[i];
+    lanes = std::max(lanes, type.element.lanes);
+    declared.push_back(
+        fmt::format("{} {}{} x{}", type.space.value_or(""), type.name(), type.space ? "*" : "", i));
+    types += fmt::format("typedef {} P{}; ", type.name(), i);
+    if (type.space)
+      source += fmt::format("#undef SPACE{0}\n#define SPACE{0} {1}\n", i, *type.space);
+    builtin.inlined = builtin.inlined || (type.space && type.other.empty());
+  }
+  builtin.flops = recipe.flops * static_cast<double>(lanes);
+  builtin.is_double = first.element.scalar == Scalar::f64;
+  builtin.is_barrier = mentions(recipe.body, "cldyno_barrier");
+  const std::map<std::int64_t, std::string> of_size{
+      {1, "uchar"}, {2, "ushort"}, {4, "uint"}, {8, "ulong"}};
+  const std::string heading = fmt::format("__attribute__(({})) {} builtin_{}({})",
+                                          builtin.inlined ? "always_inline" : "noinline",
+                                          result.name(), builtins.by_symbol.size(), join(declared));
+  source += fmt::format(
+      "{0} __asm__(\"{1}\");\n{0} {{\n  typedef {2} T; typedef {3} U; typedef {4} R; typedef {5} "
+      "Result; {6}\n"
+      "  enum {{ N = {7}, TO_LOCAL = {8:d} }};\n  {9}\n}}\n",
+      heading, symbol, name_of(first.element.scalar), of_size.at(size_of(first.element.scalar)),
+      name_of(result.element.scalar), result.name(), types, lanes, first.space == "__local",
+      recipe.body.empty() ? lane_by_lane(recipe.lane, parameters) : recipe.body);
+}
+
+}  // namespace
+
+Builtins builtins_for(const std::string& llvm) {
+  Builtins builtins{builtin_prelude, {}};
+  for (const std::string& line : lines_of(llvm)) {
+    const std::size_t at = line.find(" @_Z");
+    if (!line.starts_with("declare ") || at == std::string::npos) continue;
+    add_builtin(line.substr(at + 2, line.find('(', at) - at - 2), line.substr(0, at), builtins);
+  }
+  return builtins;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,102 @@
+#include "simulator/gpu_model.hpp"
+
+#include <atomic>
+#include <deque>
+
+#include "simulator/meter.hpp"
+#include "support/parallel.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::uint64_t block_sectors = 16;
+
+// One block of every `thinning` is taken, at a place that looks random. Its sectors get numbers
+// with no gaps.
+std::optional<std::uint64_t> thinned(std::uint64_t request, std::uint64_t thinning) {
+  const std::uint64_t block = (request >> 1) / block_sectors;
+  const std::uint64_t stretch = block / thinning;
+  if ((stretch * 0x9E3779B97F4A7C15 >> 40) % thinning != block % thinning) return std::nullopt;
+  return stretch * block_sectors * 2 + request % (block_sectors * 2);
+}
+
+}  // namespace
+
+GpuModel::GpuModel(const SimulatedMachine& setup, std::size_t threads)
+    : setup_(setup),
+      threads_(threads),
+      thinning_(setup.caches.back().bytes >= 8 << 20 ? 16 : 1),
+      l2_(setup.caches.back().bytes / sector_bytes / static_cast<std::int64_t>(thinning_), 16,
+          true) {}
+
+LineRequests GpuModel::serve(Unit& unit, const std::vector<LineRequests>& groups) const {
+  LineRequests below;
+  for (const LineRequests& group : groups) add_requests(group, sector_bytes, unit.asked);
+  interleave(groups, 128, [&](std::uint64_t request) {
+    if ((request & 1) != 0) return below.push_back(request);
+    unit.l1.touch(request >> 1, false, true, below);
+  });
+  add_requests(below, sector_bytes, unit.passed_on);
+  LineRequests sample;
+  for (const std::uint64_t request : below) {
+    if (const auto kept = thinned(request, thinning_)) sample.push_back(*kept);
+  }
+  return sample;
+}
+
+Pass GpuModel::run(const Subject& subject, std::int64_t groups, const RunGroup& run_group) {
+  const Cache& first = setup_.caches.front();
+  std::vector<Unit> units(static_cast<std::size_t>(setup_.units),
+                          {{first.bytes / first.instances / sector_bytes, 8, true}});
+  std::deque<WarpRecorder> recorders;
+  for (std::size_t i = 0; i < threads_; ++i) recorders.emplace_back(subject, setup_.warp);
+  const auto simulated_bytes = [&] {
+    double bytes = 0;
+    for (const WarpRecorder& recorder : recorders) bytes += recorder.tally.bytes(true, false);
+    return bytes;
+  };
+  const auto dram_bytes = static_cast<double>(sector_bytes * thinning_);
+  Meter meter(subject, 3);
+  std::int64_t done = 0;
+  do {
+    const std::int64_t end = std::min(groups, done + setup_.units * setup_.groups_per_unit);
+    std::vector<LineRequests> to_l2(units.size());
+    std::atomic<std::size_t> next = 0;
+    on_threads(threads_, [&](std::size_t thread) {
+      for (std::size_t unit = next++; unit < units.size(); unit = next++) {
+        std::vector<LineRequests> streams;
+        for (std::int64_t group = done + static_cast<std::int64_t>(unit); group < end;
+             group += setup_.units) {
+          if (group != 0 && now_seconds() > subject.end_seconds) break;
+          run_group(thread, group, recorders[thread]);
+          streams.push_back(recorders[thread].end_group());
+          ++units[unit].groups;
+        }
+        to_l2[unit] = serve(units[unit], streams);
+      }
+    });
+    LineRequests to_dram;
+    interleave(to_l2, 16, [&](std::uint64_t request) { to_dram.push_back(request); });
+    l2_.serve(to_dram);
+    add_requests(to_dram, dram_bytes, meter.flows[2]);
+    for (Unit& unit : units) {
+      meter.flows[0].add(std::exchange(unit.asked, {}));
+      meter.flows[1].add(std::exchange(unit.passed_on, {}));
+      done += std::exchange(unit.groups, 0);
+    }
+  } while (meter.tick(simulated_bytes) && done < groups);
+
+  Tally all(subject);
+  for (WarpRecorder& recorder : recorders) all.merge(recorder.tally);
+  Pass pass = pass_of(all, static_cast<double>(groups) / static_cast<double>(done), false);
+  if (subject.drains && done == groups) {
+    LineRequests rest;
+    l2_.drain(rest);
+    add_requests(rest, dram_bytes, meter.flows[2]);
+  }
+  pass.flows.resize(3);
+  meter.add_estimate(all.bytes(true, false), pass.scale * all.bytes(false, false), pass.flows);
+  return pass;
+}
+
+}  // namespace cldyno

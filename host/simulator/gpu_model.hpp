@@ -1,0 +1,37 @@
+// A GPU's caches, in 32-byte sectors: an L1 for each compute unit, which writes through, and one
+// L2. Work-groups run in waves that fill the device, and those of a wave advance together.
+#pragma once
+
+#include <functional>
+
+#include "simulator/warps.hpp"
+
+namespace cldyno {
+
+class GpuModel {
+ public:
+  // Threads are numbered from 0.
+  using RunGroup = std::function<void(std::size_t thread, std::int64_t group, Recorder&)>;
+
+  GpuModel(const SimulatedMachine& setup, std::size_t threads);
+  // The L2 keeps its lines for the next.
+  Pass run(const Subject& subject, std::int64_t groups, const RunGroup& run_group);
+
+ private:
+  struct Unit {
+    CacheLevel l1;
+    Flow asked{}, passed_on{};
+    std::int64_t groups = 0;
+  };
+
+  // Returns a sample of its requests to L2.
+  LineRequests serve(Unit& unit, const std::vector<LineRequests>& groups) const;
+
+  SimulatedMachine setup_;
+  std::size_t threads_;
+  // A large L2 is simulated for one in so many of the addresses, at that part of its size.
+  std::uint64_t thinning_;
+  CacheLevel l2_;
+};
+
+}  // namespace cldyno

@@ -1,0 +1,30 @@
+// An OpenCL program, instrumented and compiled for the host by clang.
+#pragma once
+
+#include <memory>
+
+#include "model/program.hpp"
+#include "simulator/instrument.hpp"
+#include "support/files.hpp"
+
+namespace cldyno {
+
+class HostCode {
+ public:
+  // Takes the addresses of buffers and of values.
+  using Function = void (*)(const std::uint64_t* arguments);
+
+  // The program has its source and its signature. Each thread gets a copy of the code, since local
+  // arrays are its global variables.
+  HostCode(const Program& program, std::size_t threads, double timeout_seconds);
+
+  [[nodiscard]] Function function(const std::string& entry, std::size_t thread) const;
+
+  Instruments instruments;
+
+ private:
+  std::vector<Descriptor> files_;
+  std::vector<std::shared_ptr<void>> libraries_;
+};
+
+}  // namespace cldyno

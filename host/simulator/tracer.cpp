@@ -1,0 +1,178 @@
+#include "simulator/tracer.hpp"
+
+#include <atomic>
+#include <deque>
+#include <filesystem>
+
+#include "backend/openmp/openmp.hpp"
+#include "builtin/builtin.hpp"
+#include "data/fill.hpp"
+#include "simulator/cpu_model.hpp"
+#include "simulator/gpu_model.hpp"
+#include "simulator/group_runner.hpp"
+#include "simulator/step_trace.hpp"
+#include "support/parallel.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+class Tracer {
+ public:
+  Tracer(const Plan& plan, const SimulatedMachine& setup)
+      : plan_(plan),
+        setup_(setup),
+        is_opencl_(plan.programs.front().function.empty()),
+        threads_(static_cast<std::size_t>(setup.warp == 0 ? setup.units
+                                                          : std::min(16, usable_cores()))) {
+    for (const Launch& launch : plan.launches) {
+      if (is_opencl_ && launch.when != When::after)
+        code_.try_emplace(launch.program, plan.programs[launch.program], threads_,
+                          plan.timeout_seconds);
+    }
+    buffers_ = host_buffers(plan);
+  }
+
+  // A step meets the caches as the last one left them. That matters only if they hold a fair part
+  // of the data, and then a first step fills them.
+  Trace run() {
+    double cache_bytes = 0;
+    for (const Cache& cache : setup_.caches) cache_bytes += static_cast<double>(cache.bytes);
+    const bool twice = !setup_.cold && working_set_of(plan_) < 4 * cache_bytes;
+    reset_caches();
+    restore(false);
+    reset_caches();
+    Trace first = launch_all(When::each_step, 0, setup_.seconds / (twice ? 2 : 1), !twice);
+    if (!twice || first.simulated_fraction < 1) return first;
+    if (plan_.steps == 1) restore(true);
+    if (plan_.steps > 1 && !plan_.swap.empty())
+      std::swap(buffers_.at(plan_.swap[0]), buffers_.at(plan_.swap[1]));
+    return launch_all(When::each_step, plan_.steps > 1 ? 1 : 0, setup_.seconds / 2, false);
+  }
+
+ private:
+  void reset_caches() {
+    if (setup_.warp == 0) cpu_ = std::make_unique<CpuModel>(setup_);
+    if (setup_.warp != 0) gpu_ = std::make_unique<GpuModel>(setup_, threads_);
+  }
+
+  // The addresses of an OpenMP kernel don't depend on values.
+  void restore(bool only_written) {
+    if (!is_opencl_) return;
+    for (const Buffer& buffer : plan_.buffers) {
+      if (buffer.on_device && (buffer.written || !only_written))
+        filler(plan_.buffers, buffer.name)(0, buffers_.at(buffer.name).bytes());
+    }
+
+    launch_all(When::before, 0, setup_.seconds, false);
+  }
+
+  Trace launch_all(When when, std::int64_t step, double seconds, bool drains) {
+    StepTrace sum(plan_, setup_);
+    Subject subject;
+    for (const auto& [name, pages] : buffers_)
+      subject.buffers.push_back(
+          {name, reinterpret_cast<std::uintptr_t>(pages.as<void>()), pages.bytes().size()});
+    const double end = now_seconds() + seconds;
+    auto left = std::ranges::count(plan_.launches, when, &Launch::when);
+    for (const Launch& launch : plan_.launches) {
+      if (launch.when != when) continue;
+      subject.start_seconds = now_seconds();
+      subject.end_seconds = std::lerp(subject.start_seconds, end, 1 / static_cast<double>(left));
+      subject.drains = --left == 0 && drains;
+      is_opencl_ ? run_opencl(launch, step, subject, sum) : run_openmp(subject, sum);
+    }
+    return sum.trace.flows.empty() ? Trace() : sum.finish();
+  }
+
+  void run_openmp(Subject subject, StepTrace& sum) {
+    subject.sites = openmp_sites();
+    sum.add(subject, cpu_->run(subject, [&](const std::vector<Recorder*>& cores) {
+      sum.trace.operations.add(trace_openmp(plan_, buffers_, cores), 1);
+      return 1.0;
+    }));
+  }
+
+  void run_opencl(const Launch& launch, std::int64_t step, Subject subject, StepTrace& sum) {
+    const HostCode& code = code_.at(launch.program);
+    subject.sites = code.instruments.sites;
+    std::deque<GroupRunner> runners;
+    for (std::size_t i = 0; i < threads_; ++i)
+      runners.emplace_back(code, i, launch, buffers_, step);
+    const std::int64_t groups = count_of(launch.global) / count_of(local_size_of(launch));
+    const auto run_group = [&](std::size_t thread, std::int64_t group, Recorder& recorder) {
+      runners[thread].run(group, recorder);
+    };
+    Pass pass =
+        gpu_ ? gpu_->run(subject, groups, run_group) : run_on_cores(subject, groups, run_group);
+    const std::int64_t turns = (groups + setup_.units - 1) / setup_.units;
+    pass.busy_units = static_cast<double>(groups) / static_cast<double>(turns);
+    sum.add(subject, pass);
+
+    const auto count = [&](std::size_t counter) {
+      double total = 0;
+      for (const GroupRunner& runner : runners)
+        total += static_cast<double>(runner.counters[counter]);
+      return total * pass.scale;
+    };
+    const Instruments& instruments = code.instruments;
+    for (std::size_t i = 0; i < instruments.counters.size(); ++i)
+      sum.trace.operations.add(instruments.counters[i], count(i));
+    for (const CountedLoop& loop : instruments.loops) {
+      double entries = count(loop.header);
+      for (const std::size_t edge : loop.back_edges) entries -= count(edge);
+      sum.add_loop(loop.place, entries, count(loop.header));
+    }
+  }
+
+  Pass run_on_cores(const Subject& subject, std::int64_t groups,
+                    const GpuModel::RunGroup& run_group) {
+    return cpu_->run(subject, [&](const std::vector<Recorder*>& cores) {
+      std::atomic<std::int64_t> done = 0;
+      on_threads(threads_, [&](std::size_t thread) {
+        const auto share = [&](std::size_t part) {
+          return groups * static_cast<std::int64_t>(part) / setup_.units;
+        };
+        for (std::int64_t group = share(thread); group < share(thread + 1); ++group, ++done) {
+          if (group != share(thread) && now_seconds() > subject.end_seconds) break;
+          run_group(thread, group, *cores[thread]);
+        }
+      });
+      return static_cast<double>(done) / static_cast<double>(groups);
+    });
+  }
+
+  const Plan& plan_;
+  const SimulatedMachine& setup_;
+  bool is_opencl_;
+  std::size_t threads_;
+  std::map<std::size_t, HostCode> code_;  // by program
+  GroupRunner::Buffers buffers_;
+  std::unique_ptr<CpuModel> cpu_;
+  std::unique_ptr<GpuModel> gpu_;
+};
+
+void add_source(const Plan& plan, const std::string& file, std::vector<SourceText>& sources) {
+  if (std::ranges::count(sources, file, &SourceText::file) != 0) return;
+  const auto program = std::ranges::find(plan.programs, file, &Program::path);
+  std::error_code missing;
+  if (program != plan.programs.end()) {
+    sources.insert(sources.begin(), {file, program->source});
+  } else if (!plan.programs.front().function.empty()) {
+    sources.push_back({file, openmp_source(file)});
+  } else if (std::filesystem::is_regular_file(file, missing)) {
+    sources.push_back({file, read_text(file)});
+  }
+}
+
+}  // namespace
+
+Trace trace_step(const Plan& plan, const SimulatedMachine& setup) {
+  Trace trace = Tracer(plan, setup).run();
+  for (const LineAccess& access : trace.accesses) add_source(plan, access.site.file, trace.sources);
+  for (const Loop& loop : trace.loops) add_source(plan, loop.file, trace.sources);
+  return trace;
+}
+
+}  // namespace cldyno

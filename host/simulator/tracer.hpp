@@ -1,0 +1,12 @@
+// Running one step of a plan on the host, instrumented, with its real inputs and at its real size.
+#pragma once
+
+#include "model/plan.hpp"
+#include "model/trace.hpp"
+
+namespace cldyno {
+
+// An OpenCL plan's programs have their sources and their signatures.
+Trace trace_step(const Plan& plan, const SimulatedMachine& setup);
+
+}  // namespace cldyno

@@ -1,0 +1,62 @@
+// From a work-group's items, which run one after another on the host, to the sectors that a GPU's
+// warps would ask for in lockstep.
+#pragma once
+
+#include <algorithm>
+
+#include "simulator/cache_level.hpp"
+#include "simulator/tally.hpp"
+
+namespace cldyno {
+
+constexpr std::int64_t sector_bytes = 32;
+
+// Visits the streams in turns, so that all end together.
+template <class Visitor>
+void interleave(const std::vector<LineRequests>& streams, std::size_t slice, const Visitor& visit) {
+  std::size_t turns = 0;
+  for (const LineRequests& stream : streams) turns = std::max(turns, stream.size() / slice + 1);
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+    for (const LineRequests& stream : streams) {
+      const std::size_t end = stream.size() * (turn + 1) / turns;
+      for (std::size_t i = stream.size() * turn / turns; i < end; ++i) visit(stream[i]);
+    }
+  }
+}
+
+class WarpRecorder final : public Recorder {
+ public:
+  WarpRecorder(const Subject& subject, std::int64_t warp)
+      : tally(subject), warp_(warp), turns_(subject.sites.size()) {}
+
+  // The sectors of the group that has just run.
+  LineRequests end_group();
+
+  Tally tally;
+
+ private:
+  // The nth execution of a site by each lane makes one request.
+  struct Request {
+    std::size_t site;
+    std::vector<std::uint64_t> sectors;
+  };
+  struct Turns {
+    std::vector<std::size_t> requests;
+    std::size_t done = 0;
+    std::int64_t item = -1;  // who has done that many
+  };
+
+  void take(std::span<const Event> events) override;
+  void join_request(Event event, Tally::Count& count);
+  void end_warp();
+  void end_phase();
+
+  std::int64_t warp_, lane_ = 0, item_ = 0;
+  std::vector<Turns> turns_;
+  std::vector<Request> requests_;
+  std::size_t open_ = 0, held_ = 0;  // requests of this warp, and sectors of this group
+  std::vector<LineRequests> warps_;
+  LineRequests group_;
+};
+
+}  // namespace cldyno

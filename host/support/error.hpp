@@ -1,0 +1,63 @@
+// The one exception type, and the exit status that it leads to.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace cldyno {
+
+enum class Exit {
+  success = 0,
+  wrong = 1,
+  usage = 2,
+  build = 3,
+  crashed = 4,
+  device = 5,
+  environment = 6,
+  slowdown = 7,
+  interrupted = 130,
+};
+
+// Its message says where, what, and what to do.
+class Error : public std::runtime_error {
+ public:
+  Error(Exit code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  [[nodiscard]] Exit code() const { return code_; }
+
+ private:
+  Exit code_;
+};
+
+// An Error whose message already starts with the place of the mistake.
+class LocatedError : public Error {
+  using Error::Error;
+};
+
+template <class... Args>
+[[noreturn]] void fail(Exit code, fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(code, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+[[noreturn]] void fail_at(const std::string& where, fmt::format_string<Args...> format,
+                          Args&&... args) {
+  throw LocatedError(Exit::usage, where + ": " + fmt::format(format, std::forward<Args>(args)...));
+}
+
+// Runs `work`, and puts `where` before the message of a mistake that has no place yet.
+template <class Work>
+auto located(const std::string& where, const Work& work) {
+  try {
+    return work();
+  } catch (const LocatedError&) {
+    throw;
+  } catch (const Error& error) {
+    if (error.code() != Exit::usage) throw;
+    fail_at(where, "{}", error.what());
+  }
+}
+
+}  // namespace cldyno

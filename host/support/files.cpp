@@ -1,0 +1,172 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "support/error.hpp"
+#include "support/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_text_bytes = std::size_t{64} << 20;
+
+// Characters beyond ASCII can only stand in comments and messages, so pairs are not combined.
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  std::string text;
+  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    const unsigned high = static_cast<unsigned char>(bytes[i + (big_endian ? 0 : 1)]);
+    unsigned code = high << 8 | static_cast<unsigned char>(bytes[i + (big_endian ? 1 : 0)]);
+    if (code >= 0xD800 && code < 0xE000) code = 0xFFFD;
+    if (code >= 0x800) text += static_cast<char>(0xE0 | code >> 12);
+    if (code >= 0x80) text += static_cast<char>((code >= 0x800 ? 0x80 : 0xC0) | (code >> 6 & 0x3F));
+    text += static_cast<char>(code >= 0x80 ? 0x80 | (code & 0x3F) : code);
+  }
+  return text;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) ::close(fd_);
+}
+
+bool write_all(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(fd, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+MappedFile map_file(const fs::path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (!file || ::fstat(file.get(), &status) != 0) {
+    fail(Exit::usage, "cannot read {}: {}; check the path", path.string(), std::strerror(errno));
+  }
+  if (!S_ISREG(status.st_mode)) {
+    fail(Exit::usage, "cannot read {}: it is a folder or a pipe; name a file", path.string());
+  }
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) return {};
+  void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (address == MAP_FAILED) {
+    fail(Exit::environment, "cannot map {}: {}", path.string(), std::strerror(errno));
+  }
+  const auto* bytes = static_cast<const char*>(address);
+  return {{bytes, [address, size](const char*) { ::munmap(address, size); }}, {bytes, size}};
+}
+
+std::string read_text(const fs::path& path) {
+  const MappedFile file = map_file(path);
+  std::string_view bytes = file.bytes;
+  if (bytes.size() > max_text_bytes) {
+    fail(Exit::usage, "{} is over {} MiB, too large for source text; check the path", path.string(),
+         max_text_bytes >> 20);
+  }
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  const bool big_endian = bytes.starts_with("\xFE\xFF");
+  const bool wide = big_endian || bytes.starts_with("\xFF\xFE");
+  const std::string raw = wide ? from_utf16(bytes.substr(2), big_endian) : as_utf8(bytes);
+  if (raw.find('\0') != std::string::npos) {
+    fail(Exit::usage, "{} is not text: it holds NUL bytes; save it as UTF-8", path.string());
+  }
+  std::string text;
+  for (std::size_t i = 0; i < raw.size(); ++i) {
+    if (raw[i] != '\r') {
+      text += raw[i];
+    } else if (raw[i + 1] != '\n') {
+      text += '\n';
+    }
+  }
+  return text;
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  // /dev/stdout may lead to a file that the shell has opened.
+  return fs::is_other(path, ignored) || path.native().starts_with("/dev/std") ||
+         path.native().starts_with("/dev/fd/");
+}
+
+OutputFile::OutputFile(const fs::path& path) : path_(path) {
+  if (is_stream(path)) {
+    file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!file_) refuse();
+    return;
+  }
+  std::error_code error;
+  target_ = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (error || fs::is_directory(target_, error)) {
+    errno = error ? error.value() : EISDIR;
+    refuse();
+  }
+  part_ = target_.parent_path() / fmt::format(".cldyno-{}.part", ::getpid());
+  file_ = Descriptor(::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  remove_on_interrupt(part_.string());
+  if (!file_) {  // not every file system has nameless files
+    file_ = Descriptor(::open(part_.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666));
+    named_ = true;
+  }
+  if (!file_) refuse();
+}
+
+OutputFile::~OutputFile() {
+  if (named_) ::unlink(part_.c_str());
+  remove_on_interrupt({});
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (!write_all(file_.get(), bytes)) refuse();
+}
+
+void OutputFile::commit() {
+  if (part_.empty()) return;
+  // A network file system tells of a full disk only now.
+  if (named_ && ::fsync(file_.get()) != 0) refuse();
+  if (!named_) {
+    const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
+    ::unlink(part_.c_str());
+    if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, part_.c_str(), AT_SYMLINK_FOLLOW) != 0) refuse();
+    named_ = true;
+  }
+  if (::rename(part_.c_str(), target_.c_str()) != 0) refuse();
+  named_ = false;
+}
+
+void OutputFile::refuse() const {
+  const int cause = errno;
+  const bool mistyped = cause == ENOENT || cause == ENOTDIR || cause == EISDIR;
+  fail(mistyped ? Exit::usage : Exit::environment, "cannot write {}: {}; {}", path_.string(),
+       std::strerror(cause),
+       mistyped ? "name a file in a folder that exists" : "choose a writable place that has room");
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void store_file(const fs::path& path, std::string_view bytes) {
+  std::error_code ignored;  // writing then fails, with the cause
+  fs::create_directories(path.parent_path(), ignored);
+  write_file(path, bytes);
+}
+
+void check_writable(const fs::path& path) {
+  // Opening a pipe and closing it again would end its reader.
+  if (!is_stream(path)) const OutputFile trial(path);
+}
+
+}  // namespace cldyno

@@ -1,0 +1,12 @@
+#include "support/hash.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+namespace cldyno {
+
+std::uint64_t hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+std::string hash_text(std::string_view bytes) { return fmt::format("{:016x}", hash(bytes)); }
+
+}  // namespace cldyno

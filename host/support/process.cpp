@@ -1,0 +1,52 @@
+#include "support/process.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <thread>
+
+namespace cldyno {
+namespace {
+
+double start_seconds;
+cpu_set_t start_cores;
+
+void record_start(int /*argc*/, char** /*argv*/, char** /*environment*/) {
+  start_seconds = now_seconds();
+  ::sched_getaffinity(0, sizeof start_cores, &start_cores);
+}
+
+// The loader runs this section before the constructors of shared libraries, libgomp's included.
+[[gnu::section(".preinit_array"), gnu::used]] auto* const start_hook = &record_start;
+
+}  // namespace
+
+double now_seconds() {
+  timespec time{};
+  ::clock_gettime(CLOCK_MONOTONIC, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
+
+double process_start_seconds() { return start_seconds; }
+
+double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&now, &parts))};
+}
+
+std::filesystem::path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+int usable_cores() {
+  const int count = CPU_COUNT(&start_cores);
+  return count > 0 ? count : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+void use_all_cores() { ::sched_setaffinity(0, sizeof start_cores, &start_cores); }
+
+}  // namespace cldyno

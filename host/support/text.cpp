@@ -1,0 +1,177 @@
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+#include <bit>
+#include <cctype>
+#include <iterator>
+#include <numeric>
+#include <sstream>
+
+namespace cldyno {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + static_cast<std::size_t>(letter != b[j - 1]);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
+         std::ranges::all_of(text, is_word);
+}
+
+bool mentions(std::string_view text, std::string_view word) {
+  for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || !is_word(text[at - 1])) && (end == text.size() || !is_word(text[end]))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view blanks(" \t\r\n\0", 5);
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(blanks) - first + 1));
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string result;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) result += separator;
+    result += part;
+  }
+  return result;
+}
+
+std::string join(const std::vector<std::int64_t>& numbers, std::string_view separator) {
+  std::vector<std::string> parts;
+  parts.reserve(numbers.size());
+  for (const std::int64_t number : numbers) parts.push_back(std::to_string(number));
+  return join(parts, separator);
+}
+
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> parts(1);
+  int depth = 0;
+  for (const char c : text) {
+    depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+    if (c == ',' && depth == 0) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  for (std::string& part : parts) part = trimmed(part);
+  return parts;
+}
+
+std::vector<std::string> assignments(const std::map<std::string, std::string>& values) {
+  std::vector<std::string> parts;
+  parts.reserve(values.size());
+  for (const auto& [name, value] : values) parts.push_back(fmt::format("{}={}", name, value));
+  return parts;
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+std::vector<std::string> lines_of(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::string as_utf8(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at]);
+    const auto length = static_cast<std::size_t>(std::max(1, std::countl_one(lead)));
+    const std::string_view rest = text.substr(at + 1, length - 1);
+    const bool valid =
+        lead < 0x80 || (lead >= 0xC2 && lead <= 0xF4 && rest.size() == length - 1 &&
+                        std::ranges::all_of(rest, [](char c) { return (c & 0xC0) == 0x80; }));
+    if (valid) {
+      result += text.substr(at, length);
+    } else {
+      result += {static_cast<char>(0xC0 | lead >> 6), static_cast<char>(0x80 | (lead & 0x3F))};
+    }
+    at += valid ? length : 1;
+  }
+  return result;
+}
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
+    std::size_t bits = 0;
+    for (std::size_t i = 0; i < 3; ++i)
+      bits = bits << 8 | (i < count ? static_cast<unsigned char>(bytes[at + i]) : 0U);
+    for (std::size_t i = 0; i < 4; ++i)
+      text += i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return text;
+}
+
+std::string one_of(std::string_view plural) {
+  if (plural.ends_with('s')) plural.remove_suffix(1);
+  return (plural.find_first_of("aeio") == 0 ? "an " : "a ") + std::string(plural);
+}
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](char c) {
+    return is_word(c) || contains(std::string_view("-+=.,:/@%"), c);
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string{c};
+  return quoted + "'";
+}
+
+std::string crossed(const std::vector<std::int64_t>& sizes) { return join(sizes, " x "); }
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+  if (known.empty()) return {};
+  const std::string typed = lowercase(name);
+  const auto distance = [&](const std::string& candidate) {
+    const std::string other = lowercase(candidate);
+    const bool is_part = typed.size() >= 3 && other.find(typed) != std::string::npos;
+    return std::min(edit_distance(typed, other), is_part ? 2 : std::string::npos);
+  };
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+  if (distance(nearest) <= (typed.size() + 3) / 3) return "; did you mean '" + nearest + "'?";
+  return "; choose from " + join(known);
+}
+
+}  // namespace cldyno

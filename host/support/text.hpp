@@ -1,0 +1,77 @@
+// Small helpers for names, lists and messages.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cldyno {
+
+template <class Range, class Value>
+bool contains(const Range& range, const Value& value) {
+  return std::ranges::find(range, value) != std::ranges::end(range);
+}
+
+// The element whose `name` member matches, or null.
+template <class Range>
+auto* find_named(Range& range, std::string_view name) {
+  const auto found = std::ranges::find_if(range, [&](auto& item) { return item.name == name; });
+  return found == std::ranges::end(range) ? nullptr : &*found;
+}
+
+template <class Range>
+std::vector<std::string> names_of(const Range& range) {
+  std::vector<std::string> names;
+  names.reserve(std::size(range));
+  for (const auto& item : range) names.emplace_back(item.name);
+  return names;
+}
+
+template <class Map>
+std::vector<std::string> keys_of(const Map& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& item : map) keys.emplace_back(item.first);
+  return keys;
+}
+
+template <class T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+bool is_word(char c);
+bool is_identifier(std::string_view text);
+// Whether `word` stands in `text` as a whole identifier.
+bool mentions(std::string_view text, std::string_view word);
+std::string lowercase(std::string_view text);
+std::string trimmed(std::string_view text);
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+std::string join(const std::vector<std::int64_t>& numbers, std::string_view separator);
+// Splits at the commas outside parentheses.
+std::vector<std::string> split_list(std::string_view text);
+// "NAME=VALUE" for each.
+std::vector<std::string> assignments(const std::map<std::string, std::string>& values);
+// Splits at white space.
+std::vector<std::string> words_of(std::string_view text);
+std::vector<std::string> lines_of(std::string_view text);
+// Text that is not UTF-8 is taken for Latin-1.
+std::string as_utf8(std::string_view text);
+std::string base64(std::string_view bytes);
+
+// As a shell needs it.
+std::string shell_word(const std::string& word);
+// "16 x 8"
+std::string crossed(const std::vector<std::int64_t>& sizes);
+// "1 step", "3 steps".
+std::string counted(std::size_t count, std::string_view noun);
+// "a point", from "points".
+std::string one_of(std::string_view plural);
+
+// The end of a message about an unknown name: the nearest known one, or else all of them.
+std::string suggestion(std::string_view name, const std::vector<std::string>& known);
+
+}  // namespace cldyno

@@ -1,0 +1,73 @@
+#include "worker/client/failures.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <cstring>
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+bool is_launching(const std::string& phase) {
+  return phase == "warm-up" || phase == "verification" || phase == "restore" ||
+         phase.starts_with("kernel");
+}
+
+bool is_building(const std::string& phase) { return phase == "build" || phase == "binary"; }
+
+}  // namespace
+
+std::string describe_death(int status, const std::string& phase, const Plan& plan) {
+  const std::string when = phase.empty() ? "" : " in the " + phase + " phase";
+  const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+  if (killed)
+    return fmt::format("the worker was killed{}, probably for want of memory; use smaller sizes",
+                       when);
+  if (phase == "build" && plan.programs.front().route != Route::source) {
+    return fmt::format(
+        "the driver crashed on loading {}, which is damaged or for another driver; compile it "
+        "again here",
+        plan.programs.front().path);
+  }
+  if (!WIFSIGNALED(status)) {
+    return fmt::format("the driver ended the worker with status {}{}; see its messages above",
+                       WEXITSTATUS(status), when);
+  }
+  if (WTERMSIG(status) == SIGABRT) {
+    return fmt::format(
+        "the worker aborted{}; see the driver's messages above, and look for too much local memory "
+        "or a write out of bounds",
+        when);
+  }
+  std::string who = is_launching(phase) ? "the kernel" : "the worker";
+  if (phase == "reference" && !plan.reference_launches.empty()) {
+    return fmt::format(
+        "the reference {} crashed ({}) in a launch of {} items; if that is not its size, give it a "
+        "header with 'global', and if the buffers are too small, give each its count, as in "
+        "NAME=random:COUNT",
+        plan.reference, ::strsignal(WTERMSIG(status)),
+        crossed(plan.reference_launches.front().global));
+  }
+  if (phase == "reference") who = "the reference " + plan.reference;
+  return fmt::format("{} crashed{} ({}); {}", who, when, ::strsignal(WTERMSIG(status)),
+                     is_building(phase) ? "the driver's compiler is at fault, so try another device"
+                                        : "look for an index out of bounds, which `cldyno check` "
+                                          "finds, or debug with --in-process");
+}
+
+std::string describe_timeout(const std::string& phase, const Plan& plan) {
+  const std::string limit = format_seconds(plan.timeout_seconds);
+  if (is_building(phase))
+    return fmt::format("the build took longer than {}; raise --timeout", limit);
+  if (!is_launching(phase) && phase != "reference")
+    return "the driver hangs on starting; check its installation";
+  if (plan.patience_seconds != 0 && phase != "reference")
+    return fmt::format("a launch took longer than {}, far beyond the best so far, and was given up",
+                       format_seconds(plan.patience_seconds));
+  return fmt::format("a launch{} took longer than {}; look for an endless loop, or raise --timeout",
+                     phase == "reference" ? " of the reference " + plan.reference : "", limit);
+}
+
+}  // namespace cldyno

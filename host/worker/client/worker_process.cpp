@@ -1,0 +1,85 @@
+#include "worker/client/worker_process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "support/child_process.hpp"
+#include "support/process.hpp"
+#include "worker/client/failures.hpp"
+#include "worker/client/spawn.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr int watch_interval_ms = 100;
+
+void check_start(bool succeeded) {
+  if (succeeded) return;
+  fail(Exit::environment, "cannot start a worker: {}; raise the limits on processes and open files",
+       std::strerror(errno));
+}
+
+// A copy that none of the child's fixed descriptors can overwrite.
+Descriptor above_fixed(const Descriptor& original) {
+  Descriptor copy(::fcntl(original.get(), F_DUPFD_CLOEXEC, heartbeat_descriptor + 1));
+  check_start(static_cast<bool>(copy));
+  return copy;
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const Job& job) {
+  std::array<int, 2> ends{};
+  check_start(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0);
+  channel_ = Descriptor(ends[0]);
+  const Descriptor child_end = above_fixed(Descriptor(ends[1]));
+  const Descriptor memory =
+      above_fixed(Descriptor(::memfd_create("cldyno-heartbeat", MFD_CLOEXEC)));
+  check_start(::ftruncate(memory.get(), sizeof(Heartbeat)) == 0);
+  void* shared = ::mmap(nullptr, sizeof(Heartbeat), PROT_READ, MAP_SHARED, memory.get(), 0);
+  check_start(shared != MAP_FAILED);
+  heartbeat_ = {static_cast<Heartbeat*>(shared),
+                [](Heartbeat* heartbeat) { ::munmap(heartbeat, sizeof(Heartbeat)); }};
+  pid_ = spawn_worker(job, child_end, memory);
+  check_start(pid_ != 0);
+}
+
+WorkerProcess::~WorkerProcess() {
+  if (pid_ != 0) stop();
+}
+
+int WorkerProcess::stop() { return end_program(std::exchange(pid_, 0)); }
+
+Reply WorkerProcess::ask(const Query& query, const ProgressListener& listener) {
+  Reply failure;
+  if (send_message(channel_.get(), query)) {
+    pollfd channel{channel_.get(), POLLIN, 0};
+    while (::poll(&channel, 1, watch_interval_ms) <= 0) {
+      const double now = now_seconds();  // before the deadline, in case this process is paused here
+      const double deadline = heartbeat_->deadline_seconds;
+      if (deadline != 0 && now > deadline) {
+        stop();
+        failure.outcome.status = Status::timed_out;
+        failure.outcome.message = describe_timeout(heartbeat_->phase_name(), query.job.plan);
+        return failure;
+      }
+      listener({heartbeat_->phase_name(), heartbeat_->done, heartbeat_->total});
+    }
+    if (auto reply = receive_reply(channel_.get())) return *reply;
+  }
+  const int status = stop();
+  failure.outcome.status = Status::crashed;
+  failure.outcome.message = describe_death(status, heartbeat_->phase_name(), query.job.plan);
+  return failure;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,34 @@
+// The parent's side of one worker: start it, ask it, watch it, end it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+
+#include "support/files.hpp"
+#include "worker/protocol.hpp"
+#include "worker/server/monitor.hpp"
+
+namespace cldyno {
+
+class WorkerProcess {
+ public:
+  // For such jobs as this one.
+  explicit WorkerProcess(const Job& job);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess();
+
+  // If the worker dies or passes its deadline, the reply's outcome says so, and the worker is gone.
+  Reply ask(const Query& query, const ProgressListener& listener);
+
+ private:
+  // Returns the status from waitpid.
+  int stop();
+
+  pid_t pid_ = 0;
+  Descriptor channel_;
+  std::shared_ptr<Heartbeat> heartbeat_;
+};
+
+}  // namespace cldyno

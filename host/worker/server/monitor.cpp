@@ -1,0 +1,65 @@
+#include "worker/server/monitor.hpp"
+
+#include <algorithm>
+
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+
+std::string Heartbeat::phase_name() const {
+  std::string name(phase.begin(), phase.end());
+  name.resize(std::min(name.size(), name.find('\0')));
+  return name;
+}
+
+Monitor::Scope::Scope(Monitor& owner, const std::string& name, bool whole)
+    : monitor(owner), outer(owner.current_), outer_whole(owner.whole_) {
+  if (outer_whole) return;
+  monitor.enter(name);
+  monitor.whole_ = whole;
+}
+
+Monitor::Scope::~Scope() {
+  monitor.whole_ = outer_whole;
+  if (!outer_whole) monitor.enter(outer);
+}
+
+void Monitor::enter(const std::string& name) {
+  const double now = now_seconds();
+  if (!current_.empty()) add_phase(phases_, {current_, now - since_seconds_});
+  if (!current_.empty()) spans_.push_back({host_track, current_, since_seconds_, now});
+  since_seconds_ = now;
+  current_ = name;
+  heartbeat_.total = 0;
+  for (std::size_t i = 0; i < heartbeat_.phase.size(); ++i)
+    heartbeat_.phase[i] = i < name.size() ? name[i] : '\0';
+}
+
+void Monitor::set_limit(double seconds) {
+  limit_seconds_ = seconds;
+  heartbeat_.deadline_seconds = seconds > 0 ? now_seconds() + seconds : 0;
+}
+
+Executor::StepDone Monitor::progress(std::int64_t total) {
+  heartbeat_.done = 0;
+  heartbeat_.total = total;
+  return [this](std::int64_t done) {
+    heartbeat_.done = done;
+    set_limit(limit_seconds_);
+  };
+}
+
+void Monitor::reassign(const std::string& from, const std::string& to, double seconds) {
+  Phase* source = find_named(phases_, from);
+  if (source == nullptr || whole_ || seconds <= 0) return;
+  const double moved = std::min(seconds, source->seconds);
+  source->seconds -= moved;
+  add_phase(phases_, {to, moved});
+}
+
+std::vector<Phase> Monitor::take() { return std::exchange(phases_, {}); }
+
+std::vector<Span> Monitor::take_spans() { return std::exchange(spans_, {}); }
+
+}  // namespace cldyno

@@ -1,0 +1,131 @@
+#include "worker/server/read_back.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "data/array_file.hpp"
+#include "data/png.hpp"
+#include "support/text.hpp"
+#include "worker/server/scan.hpp"
+
+namespace cldyno {
+namespace {
+
+struct ValueTally {
+  static constexpr auto none = std::numeric_limits<std::int64_t>::max();
+
+  double squares = 0, min = HUGE_VAL, max = -HUGE_VAL;
+  std::int64_t first_not_finite = none;
+
+  void add(const Stretch& stretch) {
+    if (stretch.index < 0) return;
+    ValueTally part;
+    for (const double value : stretch.values) {
+      part.squares += value * value;
+      part.min = std::min(part.min, value);
+      part.max = std::max(part.max, value);
+    }
+    if (!std::isfinite(part.squares)) {
+      const auto bad =
+          std::ranges::find_if(stretch.values, [](double v) { return !std::isfinite(v); });
+      if (bad != stretch.values.end())
+        part.first_not_finite = stretch.offset + (bad - stretch.values.begin());
+    }
+    merge(part);
+  }
+
+  void merge(const ValueTally& other) {
+    squares += other.squares;
+    min = std::min(min, other.min);
+    max = std::max(max, other.max);
+    first_not_finite = std::min(first_not_finite, other.first_not_finite);
+  }
+};
+
+struct Copier {
+  const Array* target;
+  std::int64_t lanes, slots;
+
+  void add(const Stretch& stretch) const {
+    if (stretch.index < 0) return;
+    std::memcpy(target->at(stretch.index / lanes * slots), stretch.bytes,
+                stretch.values.size() * static_cast<std::size_t>(size_of(target->scalar)));
+  }
+  void merge(const Copier& /*other*/) const {}
+};
+
+void summarise(Executor& executor, Monitor& monitor, bool finite, const Buffer& buffer,
+               Outcome& outcome) {
+  ValueTally tally;
+  const Executor::Visitor scan = scanner(buffer, tally, tally);
+  monitor.phase("download", [&] {
+    executor.read(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
+      monitor.phase("summary", [&] { scan(offset, piece); });
+    });
+  });
+  outcome.outputs.push_back({buffer.name, std::sqrt(tally.squares), tally.min, tally.max});
+  if (tally.first_not_finite == ValueTally::none) return;
+  const std::string finding =
+      fmt::format("{}[{}] is NaN or infinite after the timed steps", buffer.name,
+                  join(position_of(buffer, tally.first_not_finite), ", "));
+  if (finite) {
+    fail(Exit::wrong, "{}; --verify all tells whether the kernel or the problem is at fault",
+         finding);
+  }
+  outcome.notices.push_back(finding);
+}
+
+// Of the first output that has rows, or else an element for each item of a launch with rows.
+std::optional<Thumbnail> thumbnail(Executor& executor, const Plan& plan) {
+  for (const std::string& name : plan.outputs) {
+    const Buffer& buffer = buffer_named(plan.buffers, name);
+    const Shape shape = picture_shape(plan, buffer);
+    if (shape.size() < 2 || buffer.type.lanes > 1 || !buffer.record.empty() ||
+        2 * static_cast<double>(buffer.bytes()) > available_memory_bytes())
+      continue;
+    Array array = download(executor, buffer, 1);
+    array.shape = shape;
+    const Picture picture = shrunk(draw(array, {}, true), 192);
+    return Thumbnail{base64(encode_png(picture)),
+                     picture.notice.empty() ? name : name + ": " + picture.notice};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Array download(Executor& executor, const Buffer& buffer, std::int64_t slots) {
+  Shape shape = buffer.file_shape();
+  if (slots > 1) shape.back() = slots;
+  Array array(buffer.type.scalar, shape);
+  Copier copier{&array, buffer.type.lanes, slots};
+  executor.read(buffer.name, scanner(buffer, copier, copier));
+  return array;
+}
+
+void read_back(Executor& executor, Monitor& monitor, const Plan& plan, bool finite,
+               Outcome& outcome) {
+  for (const std::string& name : plan.outputs) {
+    summarise(executor, monitor, finite, buffer_named(plan.buffers, name), outcome);
+  }
+  if (plan.draws)
+    outcome.picture = monitor.phase("picture", [&] { return thumbnail(executor, plan); });
+  for (const Save& save : plan.saves) {
+    monitor.phase("save", [&] {
+      const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
+      Array array =
+          download(executor, buffer, is_raw(save.path) ? buffer.type.slots() : buffer.type.lanes);
+      if (!save.picture_shape.empty()) array.shape = save.picture_shape;
+      try {
+        const std::string notice = save_array(save, array);
+        if (!notice.empty()) outcome.notices.push_back(notice);
+      } catch (const Error& error) {
+        if (error.code() != Exit::environment) throw;
+        outcome.unsaved.emplace_back(error.what());  // a full disk must not cost the measurement
+      }
+    });
+  }
+}
+
+}  // namespace cldyno

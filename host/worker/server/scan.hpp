@@ -1,0 +1,69 @@
+// Reading a buffer off a device, piece by piece and on all cores.
+#pragma once
+
+#include <array>
+#include <mutex>
+
+#include "model/executor.hpp"
+#include "support/parallel.hpp"
+
+namespace cldyno {
+
+// Some of a buffer's scalars, with the lanes of vectors side by side.
+struct Stretch {
+  static constexpr std::int64_t longest = 512;
+
+  std::int64_t offset;  // in the padded buffer, in scalars
+  std::int64_t index;   // in the dense array; negative in halo and padding
+  std::span<const double> values;
+  const std::byte* bytes;
+};
+
+// A visitor for Executor::read. Threads call Tally::add(Stretch) on copies of `blank`, which are
+// then merged into `total`. Of halo and padding they see only what is not zero bytes.
+template <class Tally>
+Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total) {
+  return [&buffer, blank, &total](std::int64_t byte_offset, std::span<std::byte> piece) {
+    const std::int64_t bytes = buffer.type.bytes();
+    const std::int64_t lanes = buffer.type.lanes;
+    const std::int64_t first = byte_offset / bytes;
+    std::mutex mutex;
+    parallel_for(std::ssize(piece) / bytes, 1 << 16, [&](std::int64_t begin, std::int64_t end) {
+      Tally tally = blank;
+      std::array<double, Stretch::longest> storage;
+      const auto address = [&](std::int64_t offset) {
+        return piece.data() + (offset - first) * bytes;
+      };
+      const auto visit = [&](std::int64_t offset, std::int64_t index, std::int64_t count) {
+        const std::span values(storage.data(), static_cast<std::size_t>(count * lanes));
+        load(buffer.type.scalar, address(offset), 1, values);
+        tally.add({offset * lanes, index * lanes, values, address(offset)});
+      };
+      std::int64_t reached = first + begin;
+      const auto visit_gap = [&](std::int64_t stop) {
+        const auto is_zero = [](std::byte byte) { return byte == std::byte{}; };
+        if (std::all_of(address(reached), address(stop), is_zero)) return;
+        for (; reached < stop; ++reached) visit(reached, -1, 1);
+      };
+      // Vectors of three have a gap after each.
+      const std::int64_t longest = lanes == 3 ? 1 : Stretch::longest / lanes;
+      buffer.layout.for_each_run(reached, first + end, longest, [&](const Run& run) {
+        visit_gap(run.offset);
+        visit(run.offset, run.index, run.count);
+        reached = run.offset + run.count;
+      });
+      visit_gap(first + end);
+      const std::lock_guard lock(mutex);
+      total.merge(tally);
+    });
+  };
+}
+
+// Where the scalar at `offset` is, with the lane last if the buffer holds vectors.
+inline Shape position_of(const Buffer& buffer, std::int64_t offset) {
+  Shape position = buffer.layout.position(offset / buffer.type.lanes);
+  if (buffer.type.lanes > 1) position.push_back(offset % buffer.type.lanes);
+  return position;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,63 @@
+#include "worker/server/service.hpp"
+
+#include "backend/opencl/opencl.hpp"
+#include "backend/openmp/openmp.hpp"
+#include "builtin/builtin.hpp"
+#include "simulator/tracer.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+// --timeout is for the user's kernels. A driver with many GPUs can take a minute to start.
+constexpr double driver_start_seconds = 180;
+
+}  // namespace
+
+Inventory Service::devices() { return monitor_.within(driver_start_seconds, opencl_devices); }
+
+void Service::open(const Placement& placement) {
+  monitor_.phase("context", [&] {
+    executor_ = monitor_.within(driver_start_seconds, [&] {
+      return placement.opencl ? make_opencl_executor(placement)
+                              : make_openmp_executor(placement.threads);
+    });
+  });
+  const auto resident = [this, device = placement.device]() -> Executor& {
+    if (!resident_) resident_ = make_opencl_executor({device, true});
+    return *resident_;
+  };
+  harness_ = std::make_unique<Harness>(*executor_, monitor_, run_reference, resident);
+}
+
+Outcome Service::run(const Job& job) {
+  const double start = now_seconds();
+  Outcome outcome;
+  try {
+    if (job.kind == Job::Kind::trace) {
+      const double limit = 2 * job.tracing.seconds + 4 * job.plan.timeout_seconds;
+      outcome.trace = monitor_.phase("simulation", [&] {
+        return monitor_.within(limit, [&] { return trace_step(job.plan, job.tracing); });
+      });
+    } else {
+      if (!harness_) open(job.plan.placement);
+      harness_->run(job, outcome);
+    }
+  } catch (const Error& error) {
+    const auto status = status_of(error);
+    if (!status) throw;
+    outcome.status = *status;
+    outcome.message = error.what();
+  } catch (const std::bad_alloc&) {
+    outcome.status = Status::unsupported;
+    outcome.message = "the host ran out of memory; use smaller sizes or free some memory";
+  }
+  outcome.phases = monitor_.take();
+  outcome.timeline = monitor_.take_spans();
+  if (executor_) append(outcome.timeline, executor_->take_commands());
+  outcome.seconds = now_seconds() - start;
+  return outcome;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,59 @@
+#include "worker/server/stepper.hpp"
+
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string describe_overrun(const Plan& plan, const Buffer& buffer, const Overrun& overrun) {
+  // A struct is a row of the buffer.
+  const std::int64_t bytes = buffer.type.bytes() * (buffer.record.empty() ? 1 : buffer.layout.nx);
+  const auto element = [&](std::int64_t byte) {
+    return (byte < 0 ? byte - bytes + 1 : byte) / bytes;
+  };
+  const std::int64_t first = element(overrun.first);
+  const std::int64_t last = element(overrun.last);
+  return fmt::format(
+      "a write {} {}{}: at {} (byte offset {}), and it has {} elements; test the index against the "
+      "size, or see `cldyno check`",
+      first < 0 ? "before the start of" : "past the end of", buffer.name,
+      contains(plan.swap, buffer.name) ? ", or of the buffer that it is swapped with" : "",
+      first == last ? fmt::format("element {}", first)
+                    : fmt::format("elements {} to {}", first, last),
+      first * bytes, buffer.bytes() / bytes);
+}
+
+}  // namespace
+
+Signature Stepper::build(const Plan& plan) {
+  const auto build_one = [&](std::size_t program) {
+    return monitor_.within(plan.timeout_seconds,
+                           [&] { return executor.build(plan.programs.at(program)); });
+  };
+  if (plan.launches.empty()) return build_one(0);
+  Signature signature;
+  for (const Launch& launch : plan.launches) signature = build_one(launch.program);
+  return signature;
+}
+
+Timing Stepper::advance(const Plan& plan, const Stage& stage) {
+  inputs.forget_written(plan.buffers);
+  return monitor_.within(
+      plan.patience_seconds != 0 ? plan.patience_seconds : plan.timeout_seconds,
+      [&] { return executor.advance(plan, stage, monitor_.progress(stage.steps)); });
+}
+
+void Stepper::run_once(const Plan& plan, When when) {
+  if (std::ranges::count(plan.launches, when, &Launch::when) == 0) return;
+  advance(plan, {when == When::before ? 0 : plan.steps, 1, when});
+}
+
+void Stepper::check_guards(const Plan& plan) {
+  for (const Buffer& buffer : plan.buffers) {
+    if (!buffer.on_device) continue;
+    if (const auto overrun = executor.overrun(buffer.name))
+      fail(Exit::wrong, "{}", describe_overrun(plan, buffer, *overrun));
+  }
+}
+
+}  // namespace cldyno

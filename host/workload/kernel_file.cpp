@@ -1,0 +1,94 @@
+#include "workload/kernel_file.hpp"
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "workload/launch_spec.hpp"
+#include "workload/precompiled.hpp"
+
+namespace cldyno {
+namespace {
+
+// The TOML of the comment that opens with the word cldyno alone on its line; absent if none does.
+Node find_header(const std::string& source, const std::string& path) {
+  for (auto open = source.find("/*"); open != std::string::npos;
+       open = source.find("/*", open + 2)) {
+    const auto word = std::min(source.find_first_not_of(" \t", open + 2), source.size());
+    const auto body = std::min(source.find_first_not_of(" \t", word + 6), source.size());
+    if (source.compare(word, 6, "cldyno") != 0 || (body < source.size() && source[body] != '\n'))
+      continue;
+    const auto line =
+        1 + static_cast<std::size_t>(std::ranges::count(source.substr(0, open), '\n'));
+    const auto close = source.find("*/", body);
+    if (close == std::string::npos) {
+      fail_at(fmt::format("{}:{}", path, line), "the cldyno header never ends; close it with */");
+    }
+    return parse_document(std::string_view(source).substr(body, close - body), path, line);
+  }
+  return {};
+}
+
+Kernel read_kernel(const Node& table, const std::string& own_key,
+                   const std::filesystem::path& folder) {
+  Kernel kernel;
+  kernel.launch = read_launch(table, {"description", "positional", "type", own_key}, folder);
+  kernel.description = table["description"].string();
+  kernel.types = table["type"].bindings();
+  const auto tunables = names_of(kernel.launch.tunables);
+  kernel.positional = table["positional"] ? table["positional"].strings() : tunables;
+  for (const std::string& name : kernel.positional) {
+    if (!contains(tunables, name)) {
+      fail_at(table["positional"].where, "'{}' is not one of the kernel's tune.* parameters{}",
+              name, suggestion(name, tunables));
+    }
+  }
+  return kernel;
+}
+
+}  // namespace
+
+ElementType element_type(const Formula& name) {
+  if (const auto type = parse_element_type(name.text)) return *type;
+  fail_at(name.where, "unknown type '{}'; use OpenCL C's, such as float, uchar or int4", name.text);
+}
+
+Kernel read_header(const Node& table, const std::filesystem::path& folder) {
+  Kernel kernel = read_kernel(table, "workload", folder);
+  kernel.workload = table["workload"].string();
+  return kernel;
+}
+
+void write_header(const Kernel& kernel, const std::string& name,
+                  const std::filesystem::path& folder, TomlWriter& toml) {
+  toml.table("[" + name + "]");
+  toml.put("workload", kernel.workload);
+  toml.put("function", kernel.function);
+  toml.put("description", kernel.description);
+  toml.put("positional", kernel.positional);
+  toml.put("type", kernel.types);
+  write_launch(kernel.launch, name, folder, toml);
+}
+
+Kernel parse_kernel(const std::string& source, const std::string& path) {
+  Kernel kernel = read_header(find_header(source, path), std::filesystem::path(path).parent_path());
+  kernel.source = source;
+  return kernel;
+}
+
+Kernel load_kernel(const std::string& path) {
+  const MappedFile file = map_file(path);
+  Kernel kernel = is_precompiled(file.bytes, path) ? parse_precompiled(file.bytes, path)
+                                                   : parse_kernel(read_text(path), path);
+  kernel.name = std::filesystem::path(path).stem().string();
+  kernel.path = path;
+  return kernel;
+}
+
+Kernel read_openmp_kernel(const Node& table) {
+  Kernel kernel = read_kernel(table, "function", {});
+  kernel.name = table.name;
+  kernel.function = table.required("function").formula().text;
+  return kernel;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,162 @@
+#include "workload/launch_spec.hpp"
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::size_t max_launches = 256;
+
+LaunchStep read_step(const Node& table, const std::filesystem::path& folder) {
+  table.allow_only({"entry", "file", "global", "local", "once", "arguments"});
+  return {
+      table["entry"].string(),    table["file"] ? (folder / table["file"].string()).string() : "",
+      table["global"].formulas(), table["local"].formulas(),
+      table["once"].flag(),       table["arguments"].bindings()};
+}
+
+std::vector<LaunchStep> read_sequence(const Node& table, const std::filesystem::path& folder) {
+  const Node& entry = table["entry"];
+  const Node& launches = table["launch"];
+  if (entry && launches)
+    fail_at(entry.where, "'entry' cannot stand beside [[launch]]; move it into one");
+  std::vector<LaunchStep> sequence;
+  for (const std::string& name :
+       entry.kind == Node::Kind::string ? std::vector{entry.text} : entry.strings())
+    sequence.push_back({name});
+  for (const Node& step : launches.items()) sequence.push_back(read_step(step, folder));
+  if (sequence.size() > max_launches)
+    fail_at((entry ? entry : launches).where, "a step may have at most {} launches; use more steps",
+            max_launches);
+  return sequence;
+}
+
+// The steps of `over` take the place of those that `under` has for the kernel under test.
+void merge_sequence(std::vector<LaunchStep>& under, std::vector<LaunchStep> over) {
+  for (LaunchStep& step : over) {
+    const auto old = std::ranges::find_if(under, [&](const LaunchStep& other) {
+      return other.file.empty() && (other.entry.empty() || other.entry == step.entry);
+    });
+    if (old == under.end() || !step.file.empty()) continue;
+    if (step.global.empty() && step.local.empty()) step.local = old->local;
+    if (step.global.empty()) step.global = old->global;
+    step.once = step.once || old->once;
+    step.arguments.insert(old->arguments.begin(), old->arguments.end());
+  }
+  const auto is_own = [](const LaunchStep& step) { return step.file.empty(); };
+  const auto place = std::ranges::find_if(under, is_own) - under.begin();
+  std::erase_if(under, is_own);
+  under.insert(under.begin() + place, over.begin(), over.end());
+}
+
+}  // namespace
+
+LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
+                       const std::filesystem::path& folder) {
+  append(other_keys, {"entry", "launch", "global", "local", "piece", "require", "define", "tune",
+                      "build_options", "include", "denormals"});
+  table.allow_only(other_keys);
+  LaunchSpec launch;
+  launch.sequence = read_sequence(table, folder);
+  launch.global = table["global"].formulas();
+  launch.local = table["local"].formulas();
+  launch.piece = table["piece"].formulas();
+  launch.require = table["require"].formulas();
+  launch.defines = table["define"].bindings();
+  launch.build_options = table["build_options"].string();
+  for (const std::string& name : table["include"].strings())
+    launch.include_folders.push_back(std::filesystem::absolute(folder / name));
+  launch.denormals = table["denormals"].string();
+  if (table["denormals"] && launch.denormals != "flush" && launch.denormals != "keep")
+    fail_at(table["denormals"].where, R"('denormals' must be "flush" or "keep")");
+  for (const Node& tunable : table["tune"].members()) {
+    tunable.allow_only({"default", "values"});
+    launch.tunables.push_back(
+        {tunable.name, tunable.required("default").formula(), tunable["values"].formulas()});
+  }
+  return launch;
+}
+
+void write_launch(const LaunchSpec& launch, const std::string& name,
+                  const std::filesystem::path& folder, TomlWriter& toml) {
+  toml.put("global", launch.global);
+  toml.put("local", launch.local);
+  toml.put("piece", launch.piece);
+  toml.put("require", launch.require);
+  toml.put("define", launch.defines);
+  toml.put("build_options", launch.build_options);
+  auto folders = launch.include_folders;
+  for (std::string& each : folders) each = path_from(folder, each);
+  toml.put("include", folders);
+  toml.put("denormals", launch.denormals);
+  for (const Tunable& tunable : launch.tunables) {
+    toml.put("tune." + tunable.name + ".default", tunable.initial);
+    toml.put("tune." + tunable.name + ".values", tunable.values);
+  }
+  for (const LaunchStep& step : launch.sequence) {
+    toml.table(fmt::format("[[{}launch]]", name.empty() ? "" : name + "."));
+    if (!step.file.empty()) toml.put("file", path_from(folder, step.file));
+    toml.put("entry", step.entry);
+    toml.put("global", step.global);
+    toml.put("local", step.local);
+    toml.flag("once", step.once);
+    toml.put("arguments", step.arguments);
+  }
+}
+
+LaunchSpec merge(LaunchSpec under, const LaunchSpec& over) {
+  for (LaunchStep& step : under.sequence) {
+    if (!step.file.empty()) continue;
+    if (!over.global.empty() && !step.global.empty()) step.global = over.global;
+    if (!over.local.empty()) step.local = over.local;
+  }
+  if (!over.sequence.empty()) merge_sequence(under.sequence, over.sequence);
+  if (!over.global.empty()) under.global = over.global;
+  if (!over.local.empty()) under.local = over.local;
+  if (!over.piece.empty()) under.piece = over.piece;
+  append(under.require, over.require);
+  for (const auto& [name, value] : over.defines) under.defines[name] = value;
+  for (const Tunable& tunable : over.tunables) {
+    std::erase_if(under.tunables, [&](const Tunable& old) { return old.name == tunable.name; });
+    under.tunables.push_back(tunable);
+  }
+  under.build_options = trimmed(under.build_options + " " + over.build_options);
+  under.include_folders.insert(under.include_folders.begin(), over.include_folders.begin(),
+                               over.include_folders.end());
+  if (!over.denormals.empty()) under.denormals = over.denormals;
+  return under;
+}
+
+bool has_geometry(const LaunchSpec& launch) {
+  return !launch.global.empty() || std::ranges::any_of(launch.sequence, [](const LaunchStep& step) {
+    return step.file.empty() && !step.global.empty();
+  });
+}
+
+std::string expressions_in(const LaunchSpec& launch) {
+  std::string text;
+  const auto add = [&](const std::vector<Formula>& formulas) {
+    for (const Formula& formula : formulas) text += formula.text + "\n";
+  };
+  for (const auto* formulas : {&launch.global, &launch.local, &launch.piece, &launch.require})
+    add(*formulas);
+  for (const auto& [name, value] : launch.defines) add({value});
+  for (const Tunable& tunable : launch.tunables) {
+    add({tunable.initial});
+    add(tunable.values);
+  }
+  for (const LaunchStep& step : launch.sequence) {
+    add(step.global);
+    add(step.local);
+    for (const auto& [name, value] : step.arguments) add({value});
+  }
+  return text;
+}
+
+std::string path_from(const std::filesystem::path& folder, const std::string& path) {
+  return std::filesystem::proximate(std::filesystem::absolute(path),
+                                    std::filesystem::absolute(folder / "."));
+}
+
+}  // namespace cldyno

@@ -1,0 +1,31 @@
+// The keys that say how a kernel is launched, wherever they stand.
+#pragma once
+
+#include <filesystem>
+
+#include "workload/document.hpp"
+#include "workload/toml_writer.hpp"
+
+namespace cldyno {
+
+// Reads the launch keys of `table`, which may hold only those and `other_keys`. Paths in it start
+// from `folder`.
+LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
+                       const std::filesystem::path& folder);
+
+// Into the table `name`, which has been started; the root's name is empty. Further tables follow.
+void write_launch(const LaunchSpec& launch, const std::string& name,
+                  const std::filesystem::path& folder, TomlWriter& toml);
+
+// `over` wins wherever both say something. Requirements add up.
+LaunchSpec merge(LaunchSpec under, const LaunchSpec& over);
+
+bool has_geometry(const LaunchSpec& launch);
+
+// Every expression in it, for finding out which names are used.
+std::string expressions_in(const LaunchSpec& launch);
+
+// As a file in `folder` would name it.
+std::string path_from(const std::filesystem::path& folder, const std::string& path);
+
+}  // namespace cldyno

@@ -1,0 +1,88 @@
+#include "workload/toml_writer.hpp"
+
+#include <fmt/core.h>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+template <class Item, class Convert>
+std::string toml_list(const std::vector<Item>& items, const Convert& convert) {
+  std::vector<std::string> parts(items.size());
+  std::ranges::transform(items, parts.begin(), convert);
+  return items.empty() ? "" : "[" + join(parts) + "]";
+}
+
+std::string toml_key(const std::string& name) {
+  return is_identifier(name) ? name : toml_string(name);
+}
+
+}  // namespace
+
+std::string toml_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : as_utf8(text)) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += static_cast<unsigned char>(c) < 0x20 || c == 0x7F ? fmt::format("\\u{:04X}", int{c})
+                                                                : std::string{c};
+  }
+  return quoted + "\"";
+}
+
+std::string toml_value(const Formula& formula) {
+  const char* end = formula.text.data() + formula.text.size();
+  std::int64_t integer = 0;
+  double real = 0;
+  std::from_chars(formula.text.data(), end, integer);
+  std::from_chars(formula.text.data(), end, real);
+  const bool plain = formula.text == Number(integer).text() ||
+                     (std::isfinite(real) && formula.text == Number(real).text());
+  return plain ? formula.text : toml_string(formula.text);
+}
+
+void TomlWriter::table(const std::string& heading) {
+  heading_ = "\n" + heading + "\n";
+  if (heading.starts_with("[[")) text_ += std::exchange(heading_, "");
+}
+
+void TomlWriter::raw(const std::string& key, const std::string& value) {
+  if (!value.empty()) text_ += fmt::format("{}{} = {}\n", std::exchange(heading_, ""), key, value);
+}
+
+void TomlWriter::put(const std::string& key, const std::string& text) {
+  if (!text.empty()) raw(key, toml_string(text));
+}
+
+void TomlWriter::put(const std::string& key, const std::vector<std::string>& texts) {
+  raw(key, toml_list(texts, toml_string));
+}
+
+void TomlWriter::put(const std::string& key, const Formula& formula) {
+  if (formula) raw(key, toml_value(formula));
+}
+
+void TomlWriter::put(const std::string& key, const std::vector<Formula>& formulas) {
+  raw(key, toml_list(formulas, toml_value));
+}
+
+void TomlWriter::put(const std::string& key, const Bindings& bindings) {
+  for (const auto& [name, formula] : bindings) put(key + "." + toml_key(name), formula);
+}
+
+void TomlWriter::put(const std::string& key, const std::map<std::string, std::string>& texts) {
+  for (const auto& [name, text] : texts) raw(key + "." + toml_key(name), toml_string(text));
+}
+
+void TomlWriter::count(const std::string& key, std::int64_t value) {
+  if (value != 0) raw(key, std::to_string(value));
+}
+
+void TomlWriter::flag(const std::string& key, bool value) {
+  if (value) raw(key, "true");
+}
+
+}  // namespace cldyno

@@ -1,0 +1,219 @@
+#include "workload/workload_file.hpp"
+
+#include <bit>
+
+#include "planner/reference_kernel.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "workload/document.hpp"
+#include "workload/kernel_file.hpp"
+#include "workload/launch_spec.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::int64_t workload_format = 1;
+constexpr std::size_t max_names = 500;
+
+class WorkloadReader {
+ public:
+  WorkloadReader(std::string_view text, const std::string& path)
+      : root_(parse_document(text, path)), folder_(std::filesystem::path(path).parent_path()) {
+    const std::filesystem::path file = std::filesystem::absolute(path).lexically_normal();
+    workload_.path = path;
+    workload_.name = (file.stem() == "workload" ? file.parent_path() : file).stem().string();
+  }
+
+  Workload read() {
+    const Node& format = root_.required("format");
+    if (format.count() != workload_format) {
+      fail_at(format.where, "this cldyno reads format {}, not {}; use a newer cldyno",
+              workload_format, format.text);
+    }
+    workload_.launch = read_launch(
+        root_, {"format", "name",  "description", "positional", "steps",     "swap",    "items",
+                "unit",   "flops", "bytes",       "kernels",    "variables", "buffers", "rule",
+                "verify", "limit", "preset",      "fastest",    "openmp",    "split",   "flags"},
+        folder_);
+    workload_.flags = read_launch(root_["flags"], {}, folder_);
+    if (root_["name"]) workload_.name = root_["name"].string();
+    workload_.description = root_["description"].string();
+    for (const Node& variable : root_["variables"].members()) read_variable(variable);
+    for (const Node& buffer : root_["buffers"].members()) read_buffer(buffer);
+    for (const Node& rule : root_["rule"].items()) read_rule(rule);
+    read_work();
+    if (root_["verify"]) read_verify(root_["verify"]);
+    if (root_["limit"]) read_limit(root_["limit"]);
+    for (const Node& preset : root_["preset"].members()) {
+      workload_.presets[preset.name] = bindings(preset);
+    }
+    read_kernels();
+    return workload_;
+  }
+
+ private:
+  // Files are named relative to the workload's own folder.
+  [[nodiscard]] Formula anchored(Formula fill) const {
+    if (fill.text.starts_with('@')) fill.text = "@" + (folder_ / fill.text.substr(1)).string();
+    return fill;
+  }
+
+  [[nodiscard]] Bindings bindings(const Node& table) const {
+    Bindings result = table.bindings();
+    for (auto& [name, value] : result) value = anchored(value);
+    return result;
+  }
+
+  static std::vector<std::string> names(const Node& list, const std::vector<std::string>& known,
+                                        std::string_view kind) {
+    for (const Node& item : list.items()) {
+      if (!contains(known, item.string())) {
+        fail_at(item.where, "there is no {} '{}'{}", kind, item.text, suggestion(item.text, known));
+      }
+    }
+    return list.strings();
+  }
+
+  void claim_name(const Node& node) const {
+    if (workload_.variables.size() + workload_.buffers.size() >= max_names)
+      fail_at(node.where, "a workload may have at most {} variables and buffers", max_names);
+    if (!is_identifier(node.name) || find_named(workload_.variables, node.name) != nullptr) {
+      fail_at(node.where, "the name '{}' is taken, or is no C identifier; choose another",
+              node.name);
+    }
+  }
+
+  void read_variable(const Node& node) {
+    claim_name(node);
+    if (node.kind != Node::Kind::table) {
+      workload_.variables.push_back({node.name, anchored(node.formula()), {}});
+      return;
+    }
+    node.allow_only({"default", "help"});
+    workload_.variables.push_back(
+        {node.name, anchored(node.required("default").formula()), node["help"].string()});
+  }
+
+  void read_buffer(const Node& node) {
+    claim_name(node);
+    node.allow_only({"like", "type", "shape", "section", "halo", "align", "fill", "help",
+                     "write_only", "scratch", "struct"});
+    BufferSpec buffer;
+    if (const Node& like = node["like"]) {
+      const BufferSpec* model = find_named(workload_.buffers, like.string());
+      if (model == nullptr) {
+        fail_at(like.where, "no buffer '{}' stands above this one{}", like.text,
+                suggestion(like.text, names_of(workload_.buffers)));
+      }
+      buffer = *model;
+    } else {
+      buffer.fill = {"random", node.where};
+    }
+    buffer.name = node.name;
+    buffer.write_only = node["write_only"].flag();
+    buffer.scratch = node["scratch"].flag();
+    if (node["struct"]) buffer.record = node["struct"].string();
+    buffer.help = node["help"].string();
+    if (node["type"] || !node["like"]) buffer.type = element_type(node.required("type").formula());
+    if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").formulas();
+    if (node["section"]) buffer.section = node["section"].formulas();
+    if (node["halo"]) buffer.halo = node["halo"].count();
+    if (node["align"]) buffer.align_bytes = node["align"].count();
+    if (node["fill"]) buffer.fill = anchored(node["fill"].formula());
+    if (buffer.shape.empty() || buffer.shape.size() > 3) {
+      fail_at(node.where, "the shape of {} must have one, two or three axes", node.name);
+    }
+    if (std::popcount(static_cast<std::uint64_t>(buffer.align_bytes)) > 1) {
+      fail_at(node.where, "'align' must be a power of two, in bytes");
+    }
+    workload_.buffers.push_back(buffer);
+  }
+
+  void read_rule(const Node& node) {
+    node.allow_only({"require", "warn", "message"});
+    const bool warns = static_cast<bool>(node["warn"]);
+    if (warns && node["require"]) fail_at(node.where, "a rule has 'require' or 'warn', not both");
+    workload_.rules.push_back({node.required(warns ? "warn" : "require").formula(),
+                               node.required("message").string(), warns});
+  }
+
+  void read_work() {
+    workload_.positional = names(root_["positional"], names_of(workload_.variables), "variable");
+    workload_.swap = names(root_["swap"], names_of(workload_.buffers), "buffer");
+    if (root_["swap"] && (workload_.swap.size() != 2 || workload_.swap[0] == workload_.swap[1])) {
+      fail_at(root_["swap"].where, "'swap' must name two buffers");
+    }
+    workload_.steps = root_["steps"].formula();
+    workload_.split = root_["split"].string();
+    if (root_["split"] && find_named(workload_.variables, workload_.split) == nullptr) {
+      fail_at(root_["split"].where, "there is no variable '{}'{}", workload_.split,
+              suggestion(workload_.split, names_of(workload_.variables)));
+    }
+    workload_.items = root_["items"].formula();
+    workload_.flops = root_["flops"].formula();
+    workload_.bytes = root_["bytes"].formula();
+    if (root_["unit"]) workload_.unit = root_["unit"].string();
+  }
+
+  void read_verify(const Node& node) {
+    node.allow_only({"reference", "outputs", "steps", "tolerance", "ulp", "probe", "expect"});
+    VerifySpec& verify = workload_.verify;
+    verify.reference = node["reference"].formula();
+    if (names_kernel_file(verify.reference))
+      verify.reference.text = folder_ / verify.reference.text;
+    node["expect"].allow_only(names_of(workload_.buffers));
+    verify.expect = node["expect"].bindings();
+    for (auto& [name, file] : verify.expect)
+      file.text = folder_ / file.text.substr(file.text.starts_with('@') ? 1 : 0);
+    verify.outputs = names(node.required("outputs"), names_of(workload_.buffers), "buffer");
+    if (verify.outputs.empty()) fail_at(node["outputs"].where, "'outputs' must name a buffer");
+    verify.steps = node["steps"].formula();
+    verify.ulp = node["ulp"].formula();
+    verify.tolerance = node["tolerance"].formula();
+    node["probe"].allow_only(names_of(workload_.buffers));
+    verify.probe = bindings(node["probe"]);
+  }
+
+  void read_limit(const Node& node) {
+    node.allow_only({"workload", "with"});
+    workload_.limit = {node.required("workload").formula(), node["with"].bindings()};
+  }
+
+  void read_kernels() {
+    auto& paths = workload_.kernel_paths;
+    for (const std::string& name : root_["kernels"].strings()) {
+      paths.push_back((folder_ / name).string());
+    }
+    if (!root_["kernels"]) {
+      for (const auto& file :
+           std::filesystem::directory_iterator(folder_.empty() ? "." : folder_)) {
+        const auto name = file.path().filename();
+        if (name.extension() == ".cl") paths.push_back((folder_ / name).string());
+      }
+      // The reference and the other launches' files are no kernels to be tested.
+      std::erase(paths, workload_.verify.reference.text);
+      for (const LaunchStep& step : workload_.launch.sequence) std::erase(paths, step.file);
+      std::ranges::sort(paths);
+    }
+    for (const Node& kernel : root_["openmp"].members()) {
+      workload_.openmp_kernels.push_back(read_openmp_kernel(kernel));
+    }
+    root_["fastest"].allow_only({"gpu", "cpu", "accelerator", "openmp"});
+    workload_.fastest = root_["fastest"].bindings();
+  }
+
+  Node root_;
+  std::filesystem::path folder_;
+  Workload workload_;
+};
+
+}  // namespace
+
+Workload parse_workload(std::string_view text, const std::string& path) {
+  return WorkloadReader(text, path).read();
+}
+
+Workload load_workload(const std::string& path) { return parse_workload(read_text(path), path); }
+
+}  // namespace cldyno

@@ -1,0 +1,185 @@
+#include "helpers/parsers.hpp"
+
+#include <cstring>
+
+#include "data/npy.hpp"
+#include "data/pgm.hpp"
+#include "planner/planner.hpp"
+#include "report/html/page.hpp"
+#include "report/json/json.hpp"
+#include "report/json/validity.hpp"
+#include "report/text/csv.hpp"
+#include "report/text/renderers.hpp"
+#include "support/files.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+#include "workload/kernel_file.hpp"
+#include "workload/precompiled.hpp"
+#include "workload/spirv.hpp"
+#include "workload/workload_file.hpp"
+
+namespace cldyno {
+namespace {
+
+void hold(bool property, const char* what) {
+  if (!property) throw std::logic_error(what);
+}
+
+void try_expression(std::string_view bytes) {
+  const Expression expression = parse_expression(bytes);
+  const Lookup lookup = [](const std::string& name) {
+    return name.size() % 2 == 0 ? Number(2.5) : Number(-3);
+  };
+  const Number value = evaluate(expression, lookup);
+  hold(evaluate(parse_expression(to_text(expression)), lookup).text() == value.text(),
+       "an expression's text has its value");
+}
+
+void try_header(std::string_view bytes) { parse_kernel(std::string(bytes), "k.cl"); }
+
+void try_workload(std::string_view bytes) {
+  // Those would name files of the machine.
+  if (contains(bytes, '@') || contains(bytes, '\\') || mentions(bytes, "file") ||
+      mentions(bytes, "reference"))
+    return;
+  Configuration setup;
+  setup.kernel.path = "k.cl";
+  setup.device.type = DeviceType::gpu;
+  setup.device.max_work_group = 256;
+  // The extremes of a large buffer would take a pass over it.
+  if (bytes.find("max") != std::string_view::npos || bytes.find("min") != std::string_view::npos)
+    return;
+  Draft draft;
+  resolve_program(parse_workload(bytes, "w.toml"), setup, draft);
+}
+
+void try_npy(std::string_view bytes) {
+  const ArrayView view = parse_npy(bytes);
+  const char* end =
+      reinterpret_cast<const char*>(view.data) + count_of(view.shape) * size_of(view.scalar);
+  hold(end == bytes.data() + bytes.size(), "an array ends with its file");
+}
+
+void try_pgm(std::string_view bytes) {
+  const Picture picture = decode_pgm(bytes);
+  hold(std::ssize(picture.pixels) == picture.width * picture.height,
+       "a picture has all its pixels");
+  hold(decode_pgm(encode_pgm(picture)).pixels == picture.pixels,
+       "a picture survives being written");
+}
+
+// The checksum would stop every altered file, so it is made right, as by someone's own tool.
+void try_wrapper(std::string_view bytes) {
+  std::string sealed(bytes);
+  if (sealed.size() >= 8) {
+    const std::uint64_t sum = hash(bytes.substr(0, bytes.size() - 8));
+    std::memcpy(&sealed[sealed.size() - 8], &sum, sizeof sum);
+  }
+  const Kernel kernel = parse_precompiled(sealed, "k.clb");
+  hold(sealed.find(kernel.precompiled->payload) != std::string::npos, "the payload is the file's");
+}
+
+void try_spirv(std::string_view bytes) {
+  hold(!signature_in_spirv(bytes).empty(), "a module has a kernel");
+}
+
+void try_report(std::string_view bytes) {
+  const Report report = parse_report(bytes);
+  check_report(report);
+  for (const auto render : {render_text, render_csv, render_html, render_chrome_trace})
+    hold(!render(report).empty(), "a report has a rendering");
+  const std::string saved = render_json(report);
+  hold(render_json(parse_report(saved)) == saved, "a report survives being saved");
+}
+
+constexpr const char* header_seed = R"(// a
+/* cldyno
+global = ["n", 2]
+tune.W = { default = 4, values = [1, "n / 2"] }
+define.N = "n"
+[[launch]]
+entry = "a"
+once = true
+arguments = { x = [1, 2.5] }
+*/)";
+
+constexpr const char* workload_seed = R"(format = 1
+kernels = []
+global = ["n"]
+swap = ["a", "b"]
+steps = 2
+items = "a.count"
+variables = { n = 8, t = "step * h", h = { default = 0.5 }, v = [1, 2] }
+buffers.a = { type = "float2", shape = ["n", 3], halo = 1, align = 64, fill = "random(0, h) + index.x" }
+buffers.b = { like = "a", fill = "a * 2" }
+launch = [{ entry = "x", once = true }, { local = [2] }]
+)";
+
+std::string wrapper_seed() {
+  Kernel kernel = parse_kernel(header_seed, "k.cl");
+  Precompiled code;
+  code.payload = "payload";
+  code.defines = {{"N", "8"}};
+  code.signature = {{"a", {{"x", "Pair", Parameter::Space::global, true, 8}}, 0, {}}};
+  kernel.precompiled = std::make_shared<Precompiled>(code);
+  return wrap_precompiled(kernel, "k.clb");
+}
+
+// void k(global float4* a), with no body.
+std::string spirv_seed() {
+  const std::vector<std::uint32_t> words{0x07230203,
+                                         0x10000,
+                                         0,
+                                         9,
+                                         0,
+                                         4 << 16 | 15,
+                                         6,
+                                         1,
+                                         'k',
+                                         3 << 16 | 5,
+                                         2,
+                                         'a',
+                                         3 << 16 | 22,
+                                         3,
+                                         32,
+                                         4 << 16 | 23,
+                                         4,
+                                         3,
+                                         4,
+                                         4 << 16 | 32,
+                                         5,
+                                         5,
+                                         4,
+                                         5 << 16 | 54,
+                                         6,
+                                         1,
+                                         0,
+                                         7,
+                                         3 << 16 | 55,
+                                         5,
+                                         2,
+                                         1 << 16 | 56};
+  return {reinterpret_cast<const char*>(words.data()), 4 * words.size()};
+}
+
+}  // namespace
+
+const std::vector<ParserTarget>& parser_targets() {
+  static const std::vector<ParserTarget> targets{
+      {"expression",
+       {"round_up(n, 8) / -2 % 5 + 0x1F", "if(a < 1e3 && !bb, pow(2.5f, n), max(1, 2, floor(xy)))",
+        "9223372036854775807 - ceil_div(1, a * a)"},
+       try_expression},
+      {"header", {header_seed}, try_header},
+      {"workload", {workload_seed}, try_workload},
+      {"npy", {npy_header(Scalar::i16, {2, 3}) + std::string(12, 'x')}, try_npy},
+      {"pgm",
+       {"P5 2 1 255\nab", "P2\n# a\n2 2\n1000\n1 20 300 1000\n", "P5 1 1 65535\nab"},
+       try_pgm},
+      {"wrapper", {wrapper_seed()}, try_wrapper},
+      {"spirv", {spirv_seed()}, try_spirv},
+      {"report", {read_text(SOURCE_FOLDER "/tests/fixtures/format_1/result.json")}, try_report}};
+  return targets;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,95 @@
+#include "helpers/program.hpp"
+
+#include "support/text.hpp"
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+namespace cldyno {
+namespace {
+
+constexpr const char* plain_stencil = R"(
+__kernel void stencil(int stride_z, __global const float* vel, __global const float* prev, int origin,
+                      __constant float* coeff, int stride_y, __global float* next) {
+  const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+  const int at = origin + x + y * stride_y + z * stride_z;
+  float sum = coeff[0] * prev[at];
+  for (int r = 1; r <= 8; ++r) {
+    sum += coeff[r] * (prev[at + r] + prev[at - r] + prev[at + r * stride_y] + prev[at - r * stride_y] +
+                       prev[at + r * stride_z] + prev[at - r * stride_z]);
+  }
+  next[at] = 2 * prev[at] - next[at] + vel[at] * sum;
+  /* last */
+}
+)";
+
+}  // namespace
+
+bool unless_skipped(bool present, const std::string& what) {
+  if (!present) fmt::print("Skipped what needs {}\n", what);
+  return present;
+}
+
+Ran Shell::script(const std::string& text) const {
+  const Scratch streams;
+  const std::string file = streams.write("script", text + "\n");
+  // PoCL's cache stays with the build, where it makes the next run of the tests quick.
+  const int status = std::system(
+      fmt::format("cd '{0}' && PATH='{1}':$PATH POCL_CACHE_DIR='{1}/pocl-cache' "
+                  "CLDYNO_CACHE_KIB={6} XDG_CACHE_HOME='{5}cache' XDG_STATE_HOME='{5}state' "
+                  "timeout 200 bash '{2}' >'{3}' 2>'{4}' </dev/null",
+                  path(), BUILD_FOLDER, file, streams.path("out"), streams.path("err"),
+                  home_.path(), cache_kib)
+          .c_str());
+  return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
+}
+
+Json Shell::report(const std::string& arguments, int code) const {
+  const bool sampled = arguments.find("--samples") != std::string::npos ||
+                       arguments.find("--budget") != std::string::npos;
+  const Ran ran = run(arguments + " --json -" + (sampled ? "" : " --samples 1"));
+  REQUIRE_MESSAGE(ran.code == code, fmt::format("{}\n{}", arguments, ran.err));
+  return Json::parse(ran.out);
+}
+
+void Shell::refuses(const std::string& arguments, int code,
+                    const std::vector<std::string>& message) const {
+  const Ran ran = run(arguments);
+  INFO(arguments);
+  CHECK_MESSAGE(ran.code == code, ran.err);
+  check_has(ran.err, message);
+}
+
+const Json& Shell::device() const {
+  static const Json cpu = [this] {
+    const Json all = Json::parse(run("devices --json -").out);
+    for (const Json& device : all["devices"]) {
+      if (device["type"] == "cpu" && device["simulator"] == false) return device;
+    }
+    FAIL("the tests need an OpenCL CPU device");
+    return Json();
+  }();
+  return cpu;
+}
+
+bool Shell::device_has(const std::string& feature) const {
+  return unless_skipped(
+      contains(device()["features"].get<std::vector<std::string>>(), feature),
+      fmt::format("{}, which {} {} lacks", feature, device()["platform"].get<std::string>(),
+                  device()["driver"].get<std::string>()));
+}
+
+bool Shell::has_program(const std::string& name) const {
+  return unless_skipped(
+      script(fmt::format("compgen -c {0} | grep -xE '{0}(-[0-9]+)?' || test -e {0}", name)).code ==
+          0,
+      name + ", which is not installed");
+}
+
+void Shell::write_stencil(const std::string& name, const std::string& from,
+                          const std::string& to) const {
+  write(name, replaced(plain_stencil, from, to));
+}
+
+}  // namespace cldyno

@@ -1,0 +1,150 @@
+// Comparisons on a simulated machine, whose noise and drift are known.
+#include <cmath>
+#include <random>
+
+#include "engine/comparison.hpp"
+#include "engine/memory_groups.hpp"
+#include "engine/ratio.hpp"
+#include "helpers/scratch.hpp"
+#include "report/text/csv.hpp"
+#include "report/text/renderers.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+// A step takes as many microseconds as the parameter BX says.
+class SimulatedRunner final : public Runner {
+ public:
+  SimulatedRunner(unsigned seed, double noise) : random_(seed), noise_(noise) {}
+
+  Inventory devices() override { return {{host()}, {}}; }
+  Device host() override {
+    Device device;
+    device.features = {"baseline"};
+    device.memory_bytes = device.max_buffer_bytes = 1 << 30;
+    return device;
+  }
+  void release() override {}
+
+  Outcome run(const Job& job, const ProgressListener& /*listener*/) override {
+    Outcome outcome;
+    outcome.status = Status::ok;
+    outcome.entries.emplace_back();
+    outcome.compute_units = 1;
+    outcome.step_seconds = std::stod(job.plan.programs[0].defines.at("BX")) * 1e-6;
+    if (job.kind != Job::Kind::sample) return outcome;
+    turns.push_back(job.plan.programs[0].defines.at("BX"));
+    // The machine slows down all the while, and now and then something else runs.
+    drift_ *= 1 + noise_ / 5;
+    const double disturbance = std::bernoulli_distribution(noise_)(random_) ? 3 : 1;
+    const double jitter = std::exp(noise_ * std::normal_distribution()(random_));
+    outcome.samples = {
+        {outcome.step_seconds * static_cast<double>(job.steps) * drift_ * disturbance * jitter}};
+    return outcome;
+  }
+
+  std::vector<std::string> turns;
+
+ private:
+  std::mt19937 random_;
+  double noise_;
+  double drift_ = 1;
+};
+
+Report simulated(SimulatedRunner& runner, const std::string& microseconds, std::size_t copies = 1) {
+  Request request;
+  request.single = false;
+  request.target = "iso3dfd";
+  request.values = {"4", "4", "4"};
+  request.kernels.assign(copies, "5_blocked");
+  request.defines = {"BX=" + microseconds};
+  return run_comparison(request, runner, {{}, [](const std::string&) {}, {}});
+}
+
+Measurement measured(const Report& report, std::size_t row) {
+  return report.results.at(row).measurement.value_or(Measurement());
+}
+
+TEST_CASE("under drift and noise, a kernel ties with itself and beats one with 20% more work") {
+  int ties = 0;
+  int slower = 0;
+  int covered = 0;
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    SimulatedRunner runner(seed, 0.05);
+    const Report report = simulated(runner, "1000,1200", 2);
+    const Measurement more = measured(report, 1);
+    ties += static_cast<int>(measured(report, 2).verdict == "tie");
+    slower += static_cast<int>(more.verdict == "slower");
+    covered += static_cast<int>(more.speedup_low < 1 / 1.2 && more.speedup_high > 1 / 1.2);
+  }
+  CHECK(ties >= 48);
+  CHECK(slower >= 46);
+  CHECK(covered >= 48);
+}
+
+TEST_CASE("a difference under 2% is a tie however certain, and ties share a rank") {
+  SimulatedRunner runner(0, 0);
+  const Report report = simulated(runner, "1000,1015,900");
+  CHECK(measured(report, 1).verdict == "tie");
+  CHECK(measured(report, 2).verdict == "faster");
+  CHECK(measured(report, 0).ties == std::vector<std::size_t>{1});
+  CHECK(std::vector{measured(report, 0).rank, measured(report, 1).rank, measured(report, 2).rank} ==
+        Shape{2, 2, 1});
+  check_has(render_comparison(report), {"2 tie", "1.11 (1.11-1.11)"});
+  CHECK(report.notices.empty());
+}
+
+TEST_CASE("noise gets a warning with a remedy") {
+  SimulatedRunner runner(0, 0.3);
+  check_has(join(simulated(runner, "1000,1200").notices), {"noisy", "stop other programs"});
+}
+
+TEST_CASE("rows take turns, and a slow row gets fewer steps and turns") {
+  SimulatedRunner runner(0, 0);
+  const Report report = simulated(runner, "100,200");
+  REQUIRE(runner.turns.size() == 40);
+  for (std::size_t turn = 0; turn < 40; turn += 2)
+    CHECK(runner.turns[turn] != runner.turns[turn + 1]);
+  CHECK(measured(report, 0).steps_timed == 100);
+  const Measurement slow = measured(simulated(runner, "100,5000000"), 1);
+  CHECK(slow.steps_timed == 1);
+  CHECK(slow.samples.size() == 3);
+  CHECK(slow.speedup.value_or(0) == doctest::Approx(100 / 5e6));
+}
+
+TEST_CASE("too few rounds give no interval, and rounds apart are compared unpaired") {
+  CHECK_FALSE(compare_rounds({{0, 2}, {1, 2}}, {{0, 1}, {1, 1}}, 2).low.has_value());
+  const Rounds early{{0, 1.0}, {1, 1.1}, {2, 0.9}};
+  CHECK(compare_rounds(early, {{3, 1.2}, {4, 1.0}, {5, 1.1}}, 1 / 1.1).tie);
+  CHECK_FALSE(compare_rounds(early, {{3, 3.0}, {4, 3.3}, {5, 2.7}}, 1 / 3.0).tie);
+}
+
+TEST_CASE("one outlier in three rounds does not hide a hundredfold difference") {
+  CHECK_FALSE(
+      compare_rounds({{0, 100}, {1, 101}, {2, 900}}, {{0, 1}, {1, 1.1}, {2, 3}}, 101 / 1.1).tie);
+}
+
+TEST_CASE("rows are grouped by whether their workers fit in memory together") {
+  std::vector<Row> rows(4);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i].setup.device.memory_bytes = 1 << 30;
+    rows[i].draft.plan.placement.threads = static_cast<std::int64_t>(i % 2);
+    rows[i].draft.plan.buffers = {{"a", {}, make_layout({250}), {}, true}};
+  }
+  CHECK(group_rows(rows, 2000).size() == 1);
+  CHECK(group_rows(rows, 1999) ==
+        std::vector<Group>{{rows.data(), &rows[2]}, {&rows[1], &rows[3]}});
+}
+
+TEST_CASE("text stays text in CSV") {
+  Report report;
+  Result& result = report.results.emplace_back();
+  result.kernel = "=1+1";
+  result.message = "a \"b\",\nc";
+  result.params["N"] = "-3";
+  check_has(render_csv(report), {",'=1+1,", ",\"a \"\"b\"\",\nc\",-3\n"});
+}
+
+}  // namespace
+}  // namespace cldyno
