@@ -25,12 +25,11 @@ std::map<std::string, Array> run_reference(const Plan& plan, const Check& check,
     }
   }
   Call call(plan);
-  for (std::int64_t step = 1; step <= check.steps; ++step) {
+  run_steps({0, check.steps}, plan.swap, arrays, [&](std::int64_t step) {
     for (const auto& [name, array] : arrays) call.bind(name, array.at(0));
     reference.step(call);
-    if (!plan.swap.empty()) std::swap(arrays[plan.swap[0]], arrays[plan.swap[1]]);
-    step_done(step);
-  }
+    step_done(step + 1);
+  });
   std::erase_if(arrays, [&](const auto& item) { return !contains(plan.outputs, item.first); });
   return arrays;
 }

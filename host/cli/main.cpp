@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "support/interrupt.hpp"
+#include "worker/protocol.hpp"
 #include "worker/server/child.hpp"
 
 namespace cldyno {
@@ -23,7 +24,7 @@ Exit dispatch(const Invocation& invocation) {
 Exit run_program(int argc, char** argv) {
   occupy_standard_streams();
   handle_interrupts();
-  serve_if_worker(argc, argv);
+  if (argc == 2 && std::string_view(argv[1]) == worker_command) serve_parent();
   try {
     return dispatch(parse_command_line(argc, argv));
   } catch (const Error& error) {

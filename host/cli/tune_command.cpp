@@ -2,6 +2,7 @@
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
 
+#include "backend/opencl/vendors.hpp"
 #include "engine/comparison.hpp"
 #include "features/tune/mpi_team.hpp"
 #include "features/tune/tuner.hpp"
@@ -15,6 +16,7 @@ Exit tune_command(const Invocation& invocation) {
   Observer observer{show_progress, print_notice, {}};
   if (!speaks)
     observer = {[](const std::string&, const Progress&) {}, [](const std::string&) {}, {}};
+  const SharedDriverCache driver_cache;
   const Report report = run_tuning(
       invocation.request, [&] { return make_runner(invocation); }, *team, observer);
   if (!speaks) return Exit::success;  // any other status would make mpirun end the first rank

@@ -41,6 +41,11 @@ Copy writer(const std::vector<Buffer>& buffers, const Buffer& buffer) {
   };
 }
 
+bool is_zero(const Fill& fill) {
+  return fill.path.empty() && fill.expression.kind == Expression::Kind::number &&
+         fill.expression.number == Number(0);
+}
+
 // The part of the buffer that holds every value of a file that is repeated along some axes.
 Buffer unrepeated(Buffer buffer) {
   Shape shape = buffer.fill.file_shape;
@@ -80,7 +85,7 @@ Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& 
     const std::int64_t first = offset / bytes;
     const auto fill = [&](std::int64_t begin, std::int64_t end) {
       std::memset(piece.data() + begin * bytes, 0, static_cast<std::size_t>((end - begin) * bytes));
-      if (buffer.fill.expression == "0") return;
+      if (is_zero(buffer.fill)) return;
       buffer.layout.for_each_run(first + begin, first + end, longest_run, [&](const Run& run) {
         std::byte* target = piece.data() + (run.offset - first) * bytes;
         for (std::int64_t lane = 0; lane < type.lanes; ++lane)
@@ -125,7 +130,7 @@ Extremes extremes(const std::vector<Buffer>& buffers, const std::string& name) {
   if (!buffer.fill.path.empty()) {
     return located(buffer.fill.path, [&] { return scan(source, unrepeated(buffer)); });
   }
-  const Expression fill = parse_expression(buffer.fill.expression);
+  const Expression& fill = buffer.fill.expression;
   const auto bounds = fill.is_call("random") ? fill.arguments : std::vector{fill, fill};
   if (bounds[0].kind != Expression::Kind::number || bounds[1].kind != Expression::Kind::number) {
     return scan(source, buffer);
@@ -139,9 +144,9 @@ std::string content_key(const std::vector<Buffer>& buffers, const std::string& n
   const Layout& layout = buffer.layout;
   std::string key = fmt::format("{} {} {} {} {} {} = {}@{}", name, buffer.type.name(),
                                 to_text(layout.shape), layout.origin, layout.stride_y,
-                                layout.stride_z, buffer.fill.expression, buffer.fill.path);
+                                layout.stride_z, to_text(buffer.fill.expression), buffer.fill.path);
   if (!buffer.fill.path.empty()) return key;
-  for (const std::string& other : names_in(parse_expression(buffer.fill.expression))) {
+  for (const std::string& other : names_in(buffer.fill.expression)) {
     if (other != "index" && find_named(buffers, other) != nullptr)
       key += " [" + content_key(buffers, other) + "]";
   }

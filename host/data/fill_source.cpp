@@ -159,7 +159,7 @@ class FillCompiler {
 
 Source compile_fill(const std::vector<Buffer>& buffers, const Buffer& buffer) {
   if (!buffer.fill.path.empty()) return file_source(buffer);
-  const Term term = FillCompiler(buffers, buffer).compile(parse_expression(buffer.fill.expression));
+  const Term term = FillCompiler(buffers, buffer).compile(buffer.fill.expression);
   return [term](const Run& run, std::int64_t lane, double* values) {
     term.compute(run, lane, values);
   };

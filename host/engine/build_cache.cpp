@@ -1,7 +1,5 @@
 #include "engine/build_cache.hpp"
 
-#include <unistd.h>
-
 #include "engine/options.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -12,21 +10,6 @@
 
 namespace cldyno {
 namespace {
-
-// Some of a driver's settings change the code that it makes.
-std::string driver_settings() {
-  std::vector<std::string> settings;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    const std::string name = text.substr(0, text.find('='));
-    if ((name.starts_with("POCL_") || name.starts_with("CL_CONFIG_") ||
-         name.starts_with("AMD_OCL_")) &&
-        name.find("CACHE") == std::string::npos && name != "POCL_BINARY_SPECIALIZE_WG")
-      settings.push_back(text);
-  }
-  std::ranges::sort(settings);
-  return join(settings, "\n");
-}
 
 std::uintmax_t cache_limit_bytes() {
   const char* chosen = std::getenv("CLDYNO_CACHE_KIB");
@@ -64,7 +47,7 @@ BuildCache::BuildCache(const Program& program, const Device& device)
   const std::string key =
       join({CLDYNO_VERSION, translation_unit(program), program.options,
             program.flush_denormals ? "flush" : "keep", device.name, device.vendor, device.platform,
-            device.driver, device.language, driver_settings()},
+            device.driver, device.language, device.driver_traits.settings},
            "\n\n");
   path_ = cache_folder() / "builds" / (hash_text(key) + ".clb");
 }

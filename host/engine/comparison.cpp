@@ -9,6 +9,7 @@
 #include "engine/rooflines.hpp"
 #include "engine/routes.hpp"
 #include "planner/workload_writer.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 
 namespace cldyno {

@@ -15,7 +15,7 @@ bool matches(const Device& device, const std::string& choice) {
   if (choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string::npos) {
     return choice == std::to_string(device.index);
   }
-  const std::string alias = device.is_pocl() ? "pocl" : "";
+  const std::string alias = device.driver_traits.short_name;
   return lowercase(device.name + "\n" + device.platform + "\n" + alias).find(choice) !=
          std::string::npos;
 }

@@ -10,10 +10,11 @@ Binary take_binary(Session& session, const Row& row, const std::vector<Launch>& 
   Job job{Job::Kind::compile, uncached_plan_of(row)};
   job.plan.launches = launches;
   const TemporaryFolder cache;
-  if (verbose && row.setup.device.is_nvidia()) {
+  if (const std::string& option = row.setup.device.driver_traits.verbose_option;
+      verbose && !option.empty()) {
     // Its log tells the registers, unless the driver's cache makes compiling needless.
 
-    job.plan.programs.front().options += " -cl-nv-verbose";
+    job.plan.programs.front().options += " " + option;
     job.driver_cache = cache.path();
   }
   const Outcome outcome = session.attempt(row, job, "machine code");

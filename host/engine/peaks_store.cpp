@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"

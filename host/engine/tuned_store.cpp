@@ -1,6 +1,7 @@
 #include "engine/tuned_store.hpp"
 
 #include "planner/problem_size.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
 #include "support/hash.hpp"
@@ -16,9 +17,9 @@ constexpr std::int64_t tuned_format = 1;
 
 std::string kernel_hash(const Kernel& kernel, const LaunchSpec& launch) {
   if (!kernel.is_opencl()) return kernel.function;
-  return hash_text(
-      source_with_includes(kernel.source, kernel.path, launch.include_folders, launch.build_options)
-          .text);
+  return source_with_includes(kernel.source, kernel.path, launch.include_folders,
+                              launch.build_options)
+      .hash();
 }
 
 std::string name_for(const std::map<std::string, std::string>& values) {

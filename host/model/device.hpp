@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/traits.hpp"
+
 namespace cldyno {
 
 enum class DeviceType { cpu, gpu, accelerator, openmp };
@@ -18,8 +20,6 @@ struct Cache {
   std::int64_t instances = 1;
   std::int64_t ways = 0;  // 0 if it is not known
 };
-
-inline bool is_pocl_platform(std::string_view name) { return name.starts_with("Portable"); }
 
 struct Device {
   std::int64_t index = 0;  // in the output of `devices`
@@ -36,13 +36,13 @@ struct Device {
   std::vector<std::int64_t> max_work_items;
   std::vector<Cache> caches;          // smallest first
   std::vector<std::string> features;  // "double", "out-of-order", "partition-equally", ...
+  DriverTraits driver_traits;
+  HardwareTraits hardware;
 
   // What a limit of `threads` leaves, where 0 is none.
   [[nodiscard]] std::int64_t units_for(std::int64_t threads) const {
     return threads != 0 ? threads : compute_units;
   }
-  [[nodiscard]] bool is_pocl() const { return is_pocl_platform(platform); }
-  [[nodiscard]] bool is_nvidia() const { return vendor.starts_with("NVIDIA"); }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };
 

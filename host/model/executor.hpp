@@ -6,15 +6,10 @@
 
 #include "model/outcome.hpp"
 #include "model/plan.hpp"
+#include "model/step_loop.hpp"
 #include "support/guard.hpp"
 
 namespace cldyno {
-
-// Some steps, counted from 0; or else the launches that run once.
-struct Stage {
-  std::int64_t first = 0, steps = 1;
-  When when = When::each_step;
-};
 
 class Executor {
  public:

@@ -5,6 +5,31 @@
 
 namespace cldyno {
 
+std::vector<std::string> partition_names() { return {"", "equally", "counts", "numa"}; }
+
+std::string name_of(Partition partition) {
+  return partition_names().at(static_cast<std::size_t>(partition));
+}
+
+std::vector<std::uint8_t> Argument::bytes_in(std::int64_t step) const {
+  if (const auto* fixed = std::get_if<Bytes>(&content)) return fixed->bytes;
+  const auto* changing = std::get_if<PerStep>(&content);
+  if (changing == nullptr) return {};
+  return located(name, [&] {
+    return encode(changing->type, changing->expression, [step](auto&) { return step; });
+  });
+}
+
+const std::string* Argument::buffer() const {
+  const auto* passed = std::get_if<BufferName>(&content);
+  return passed != nullptr ? &passed->name : nullptr;
+}
+
+std::int64_t Argument::local_bytes() const {
+  const auto* memory = std::get_if<LocalMemory>(&content);
+  return memory != nullptr ? memory->bytes : 0;
+}
+
 Shape Buffer::file_shape() const {
   Shape shape = layout.shape;
   if (type.lanes > 1) shape.push_back(type.lanes);
@@ -21,7 +46,7 @@ Shape piece_counts(const Launch& launch) {
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name) {
   for (const Launch& launch : launches) {
     for (const Argument& argument : launch.arguments) {
-      if (argument.kind == Argument::Kind::buffer && argument.name == name) return true;
+      if (argument.buffer() != nullptr && *argument.buffer() == name) return true;
     }
   }
   return false;

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "expr/number.hpp"
@@ -15,13 +16,20 @@
 
 namespace cldyno {
 
+// How a device is divided to get a sub-device.
+enum class Partition { none, equally, counts, numa };
+
+// The names are in the order of Partition. That of `none` is empty.
+std::vector<std::string> partition_names();
+std::string name_of(Partition partition);
+
 // Where a plan runs. Plans with equal placements share a worker.
 struct Placement {
   std::int64_t device = 0;
   bool opencl = false;
   std::int64_t threads = 0;  // 0: the whole device
-  std::string partition{};   // "equally", "counts" or "numa", for a sub-device
-  bool end_to_end = false;   // buffers live on the host, and their transfers are timed
+  Partition partition = Partition::none;
+  bool end_to_end = false;  // buffers live on the host, and their transfers are timed
   bool mapped = false, out_of_order = false;  // kinds of round trip
 
   // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
@@ -30,9 +38,9 @@ struct Placement {
 
 // Either an expression over `index` and other buffers, or a file.
 struct Fill {
-  std::string expression;
-  std::string path;
-  Shape file_shape;       // with as many axes as the buffer; those of length 1 are repeated
+  Expression expression{};
+  std::string path{};
+  Shape file_shape{};     // with as many axes as the buffer; those of length 1 are repeated
   bool reshaped = false;  // the file has the same values in C order, on other axes
 };
 
@@ -52,16 +60,32 @@ struct Buffer {
   [[nodiscard]] Shape file_shape() const;
 };
 
+// What a launch passes for one parameter of its kernel.
 struct Argument {
-  enum class Kind { value, buffer, local };
+  // A scalar, a vector or a struct, in the device's representation.
+  struct Bytes {
+    std::vector<std::uint8_t> bytes;
+  };
+  // A number that changes. Its expression uses no name but `step`.
+  struct PerStep {
+    ElementType type;
+    Expression expression;
+  };
+  struct BufferName {
+    std::string name;
+  };
+  struct LocalMemory {
+    std::int64_t bytes = 0;
+  };
 
-  std::string name;  // of a buffer, the plan's name for it
-  Kind kind = Kind::value;
-  std::vector<std::uint8_t> bytes{};
-  std::int64_t local_bytes = 0;
-  // A value that changes is an expression over `step` alone.
-  std::string by_step{};
-  ElementType type{};
+  // Returns the bytes of a value in this step, and none for memory.
+  [[nodiscard]] std::vector<std::uint8_t> bytes_in(std::int64_t step) const;
+  // Returns the name of the plan's buffer that is passed, or null.
+  [[nodiscard]] const std::string* buffer() const;
+  [[nodiscard]] std::int64_t local_bytes() const;
+
+  std::string name;  // of the parameter
+  std::variant<Bytes, PerStep, BufferName, LocalMemory> content;
 };
 
 // Launches that run once come before the first step or after the last, and are not timed.

@@ -77,9 +77,6 @@ Program precompiled(Program program, Route route, std::string payload, Signature
 
 inline bool is_pocl_binary(std::string_view payload) { return payload.starts_with("poclbin"); }
 
-// PoCL makes other code for a grid whose every axis is shorter than this.
-constexpr std::int64_t pocl_small_grid = 65535;
-
 // A device's own code for a program.
 struct Binary {
   std::string payload, log;

@@ -39,7 +39,7 @@ Argument bind_buffer(const Device& device, const Parameter& parameter, const std
   }
   buffer->on_device = true;
   buffer->written = buffer->written || !parameter.read_only;
-  return {name, Argument::Kind::buffer};
+  return {parameter.name, Argument::BufferName{name}};
 }
 
 Argument bind_local(const Parameter& parameter, const Formula& value, Scope& scope) {
@@ -57,15 +57,13 @@ Argument bind_local(const Parameter& parameter, const Formula& value, Scope& sco
          parameter.type);
   // Far beyond any device, and short of overflow.
   return {parameter.name,
-          Argument::Kind::local,
-          {},
-          std::min(count, (std::int64_t{1} << 50) / bytes) * bytes};
+          Argument::LocalMemory{std::min(count, (std::int64_t{1} << 50) / bytes) * bytes}};
 }
 
 Argument bind_struct(const Parameter& parameter, const Formula& value) {
   const auto bytes = static_cast<std::size_t>(parameter.struct_bytes);
   if (value.text == "zeros" && bytes != 0)
-    return {parameter.name, Argument::Kind::value, std::vector<std::uint8_t>(bytes)};
+    return {parameter.name, Argument::Bytes{std::vector<std::uint8_t>(bytes)}};
   if (!value.text.starts_with('@')) {
     fail(Exit::usage, "it is a {0}; give its bytes as {1}=@FILE.raw, or {1}=zeros", parameter.type,
          parameter.name);
@@ -77,27 +75,26 @@ Argument bind_struct(const Parameter& parameter, const Formula& value) {
          "that layout",
          value.text.substr(1), file.bytes.size(), parameter.type, bytes);
   }
-  return {parameter.name, Argument::Kind::value, {file.bytes.begin(), file.bytes.end()}};
+  return {parameter.name, Argument::Bytes{{file.bytes.begin(), file.bytes.end()}}};
 }
 
 Argument bind_numbers(const Parameter& parameter, ElementType type, const Formula& value,
                       Draft& draft) {
-  Argument argument{parameter.name};
-  argument.type = type;
   if (const auto large = large_unsigned(value.text); large && type == ElementType{Scalar::u64}) {
-    argument.bytes.resize(sizeof *large);
-    std::memcpy(argument.bytes.data(), &*large, sizeof *large);
-    return argument;
+    std::vector<std::uint8_t> bytes(sizeof *large);
+    std::memcpy(bytes.data(), &*large, sizeof *large);
+    return {parameter.name, Argument::Bytes{bytes}};
   }
   if (value.text.starts_with('@') || contains(value.text, ':'))
     fail(Exit::usage, "it is a {}, and no pointer, so it cannot take '{}'; give a number",
          type.name(), value.text);
   const Expression expression =
       expand_late(is_real(type.scalar) ? with_real_division(value) : value, parameter.name, draft);
+  std::vector<std::uint8_t> bytes;
   for (const std::int64_t step : {draft.plan.steps - 1, std::int64_t{0}})
-    argument.bytes = encode(type, expression, [step](auto&) { return step; });
-  if (!names_in(expression).empty()) argument.by_step = to_text(expression);
-  return argument;
+    bytes = encode(type, expression, [step](auto&) { return step; });
+  if (names_in(expression).empty()) return {parameter.name, Argument::Bytes{bytes}};
+  return {parameter.name, Argument::PerStep{type, expression}};
 }
 
 Formula value_for(const Parameter& parameter, const LaunchStep& step, const Draft& draft) {

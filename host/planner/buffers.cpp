@@ -80,7 +80,7 @@ Fill resolve_expression(const Formula& fill, const Buffer& buffer,
   const Expression folded = fold(parse_expression(expand_shorthand(fill, buffer, scope)), lookup);
   check_lists(folded, buffer);
   if (folded.kind == Expression::Kind::number) encode(buffer.type.scalar, folded.number);
-  return {to_text(folded), {}, {}};
+  return {folded};
 }
 
 // A fill that names a buffer computes that one's fill again, so chains of them could multiply.
@@ -100,7 +100,7 @@ void check_fill_depth(const std::vector<Buffer>& buffers, const Expression& expr
     fail(Exit::usage, "the fill of {} depends on itself; give it values of its own", other.name);
   if (!other.fill.path.empty()) return;
   path.push_back(other.name);
-  check_fill_depth(buffers, parse_expression(other.fill.expression), path, budget);
+  check_fill_depth(buffers, other.fill.expression, path, budget);
   path.pop_back();
 }
 
@@ -155,9 +155,8 @@ std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const 
     if (!buffer.fill.path.empty()) continue;
     std::vector<std::string> path{buffer.name};
     int budget = 10000;
-    located(fills.at(buffer.name).where, [&] {
-      check_fill_depth(buffers, parse_expression(buffer.fill.expression), path, budget);
-    });
+    located(fills.at(buffer.name).where,
+            [&] { check_fill_depth(buffers, buffer.fill.expression, path, budget); });
   }
   return buffers;
 }

@@ -157,7 +157,9 @@ Kernel freeze(const Configuration& setup, const Draft& draft, const Program& cod
 
 void check_variants(const Configuration& setup, Draft& draft) {
   const auto& code = setup.kernel.precompiled;
-  if (!code || !code->wrapped || !is_pocl_binary(code->payload)) return;
+  const DriverTraits& driver = setup.device.driver_traits;
+  if (!code || !code->wrapped || code->route != Route::binary || !driver.compiles_per_local_size)
+    return;
   for (const Launch& launch : draft.plan.launches) {
     if (launch.program != 0 || launch.local.empty()) continue;
     Shape local = launch.local;
@@ -167,10 +169,10 @@ void check_variants(const Configuration& setup, Draft& draft) {
           return variant.starts_with(prefix);
         }))
       continue;
-    draft.notices.push_back(
-        fmt::format("{} has no code for work-groups of {}, so PoCL compiles at the first launch; "
-                    "compile it with --local {}",
-                    setup.kernel.path, crossed(launch.local), join(launch.local, ",")));
+    draft.notices.push_back(fmt::format(
+        "{} has no code for work-groups of {}, so {} compiles at the first launch; "
+        "compile it with --local {}",
+        setup.kernel.path, crossed(launch.local), driver.short_name, join(launch.local, ",")));
   }
 }
 

@@ -126,7 +126,7 @@ void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
   }
   auto local_bytes = static_cast<double>(entry.local_memory_bytes);
   for (const Argument& argument : launch.arguments)
-    local_bytes += static_cast<double>(argument.local_bytes);
+    local_bytes += static_cast<double>(argument.local_bytes());
   if (local_bytes > static_cast<double>(device.local_memory_bytes)) {
     fail(Exit::device,
          "{} needs {} of local memory, but {} has {} (CL_DEVICE_LOCAL_MEM_SIZE); use smaller tiles",

@@ -17,7 +17,7 @@ void define_device(const Configuration& setup, Scope& scope) {
   scope.set("device.max_work_group", device.max_work_group);
   scope.set("device.local_memory", device.local_memory_bytes);
 
-  scope.set("device.nvidia", device.is_nvidia());
+  scope.set("device.nvidia", device.hardware.nvidia);
   scope.set("device.vector_width", device.vector_width);
   scope.set("device.double", contains(device.features, "double"));
   scope.set("device.cache_bytes", device.caches.empty() ? 0 : device.caches.back().bytes);
@@ -46,8 +46,9 @@ std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Progra
                                  std::filesystem::absolute(program.path).parent_path().string());
   const WholeSource whole = source_with_includes(kernel.source, kernel.path, launch.include_folders,
                                                  launch.build_options);
-  program.source_hash = hash_text(
-      kernel.precompiled && kernel.source.empty() ? kernel.precompiled->payload : whole.text);
+  program.source_hash = kernel.precompiled && kernel.source.empty()
+                            ? hash_text(kernel.precompiled->payload)
+                            : whole.hash();
   program.hash_complete = whole.complete;
   // A driver's cache goes by the options, and would miss a file that has only been moved.
   if (whole.text == kernel.source + "\n" && !mentions(kernel.source, "include") && whole.complete)

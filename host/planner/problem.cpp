@@ -58,10 +58,10 @@ Bindings chosen_bindings(const Workload& workload, const Configuration& setup) {
 // One spelling for one fill, since it goes into the row's id.
 std::string spelling_of(const Fill& fill) {
   if (!fill.path.empty()) return "@" + std::filesystem::path(fill.path).lexically_normal().string();
-  const Expression expression = parse_expression(fill.expression);
+  const Expression& expression = fill.expression;
   const auto whole =
       expression.kind == Expression::Kind::number ? expression.number.whole() : std::nullopt;
-  return whole ? std::to_string(*whole) : fill.expression;
+  return whole ? std::to_string(*whole) : to_text(expression);
 }
 
 Work resolve_work(const Workload& workload, Scope& scope) {

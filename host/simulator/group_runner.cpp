@@ -66,14 +66,11 @@ GroupRunner::GroupRunner(const HostCode& code, std::size_t thread, const Launch&
 
 void GroupRunner::bind(const Launch& launch, const Buffers& buffers, std::int64_t step) {
   for (const Argument& argument : launch.arguments) {
-    const auto bytes = argument.by_step.empty()
-                           ? argument.bytes
-                           : encode(argument.type, parse_expression(argument.by_step),
-                                    [step](auto&) { return step; });
+    const auto bytes = argument.bytes_in(step);
     const Pages& memory =
-        argument.kind == Argument::Kind::buffer
-            ? buffers.at(argument.name)
-            : values_.emplace_back(bytes.size() + static_cast<std::size_t>(argument.local_bytes));
+        argument.buffer() != nullptr
+            ? buffers.at(*argument.buffer())
+            : values_.emplace_back(bytes.size() + static_cast<std::size_t>(argument.local_bytes()));
     std::ranges::copy(bytes, memory.as<std::uint8_t>());
     arguments_.push_back(reinterpret_cast<std::uintptr_t>(memory.as<void>()));
   }

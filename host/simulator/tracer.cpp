@@ -11,6 +11,7 @@
 #include "simulator/gpu_model.hpp"
 #include "simulator/group_runner.hpp"
 #include "simulator/step_trace.hpp"
+#include "support/encoding.hpp"
 #include "support/parallel.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -43,15 +44,22 @@ class Tracer {
     reset_caches();
     restore(false);
     reset_caches();
-    Trace first = launch_all(When::each_step, 0, setup_.seconds / (twice ? 2 : 1), !twice);
+    Trace first = take_step(0, setup_.seconds / (twice ? 2 : 1), !twice);
     if (!twice || first.simulated_fraction < 1) return first;
     if (plan_.steps == 1) restore(true);
-    if (plan_.steps > 1 && !plan_.swap.empty())
-      std::swap(buffers_.at(plan_.swap[0]), buffers_.at(plan_.swap[1]));
-    return launch_all(When::each_step, plan_.steps > 1 ? 1 : 0, setup_.seconds / 2, false);
+    return take_step(plan_.steps > 1 ? 1 : 0, setup_.seconds / 2, false);
   }
 
  private:
+  // A plan of one step is repeated on the same buffers, so they are not swapped.
+  Trace take_step(std::int64_t number, double seconds, bool drains) {
+    Trace trace;
+    run_steps(
+        {number, 1}, plan_.steps > 1 ? plan_.swap : std::vector<std::string>(), buffers_,
+        [&](std::int64_t step) { trace = launch_all(When::each_step, step, seconds, drains); });
+    return trace;
+  }
+
   void reset_caches() {
     if (setup_.warp == 0) cpu_ = std::make_unique<CpuModel>(setup_);
     if (setup_.warp != 0) gpu_ = std::make_unique<GpuModel>(setup_, threads_);
@@ -158,7 +166,7 @@ void add_source(const Plan& plan, const std::string& file, std::vector<SourceTex
   const auto program = std::ranges::find(plan.programs, file, &Program::path);
   std::error_code missing;
   if (program != plan.programs.end()) {
-    sources.insert(sources.begin(), {file, program->source});
+    sources.insert(sources.begin(), {file, as_utf8(program->source)});
   } else if (!plan.programs.front().function.empty()) {
     sources.push_back({file, openmp_source(file)});
   } else if (std::filesystem::is_regular_file(file, missing)) {

@@ -17,22 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_text_bytes = std::size_t{64} << 20;
-
-// Characters beyond ASCII can only stand in comments and messages, so pairs are not combined.
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  std::string text;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const unsigned high = static_cast<unsigned char>(bytes[i + (big_endian ? 0 : 1)]);
-    unsigned code = high << 8 | static_cast<unsigned char>(bytes[i + (big_endian ? 1 : 0)]);
-    if (code >= 0xD800 && code < 0xE000) code = 0xFFFD;
-    if (code >= 0x800) text += static_cast<char>(0xE0 | code >> 12);
-    if (code >= 0x80) text += static_cast<char>((code >= 0x800 ? 0x80 : 0xC0) | (code >> 6 & 0x3F));
-    text += static_cast<char>(code >= 0x80 ? 0x80 | (code & 0x3F) : code);
-  }
-  return text;
-}
-
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -65,31 +49,6 @@ MappedFile map_file(const fs::path& path) {
   }
   const auto* bytes = static_cast<const char*>(address);
   return {{bytes, [address, size](const char*) { ::munmap(address, size); }}, {bytes, size}};
-}
-
-std::string read_text(const fs::path& path) {
-  const MappedFile file = map_file(path);
-  std::string_view bytes = file.bytes;
-  if (bytes.size() > max_text_bytes) {
-    fail(Exit::usage, "{} is over {} MiB, too large for source text; check the path", path.string(),
-         max_text_bytes >> 20);
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  const bool big_endian = bytes.starts_with("\xFE\xFF");
-  const bool wide = big_endian || bytes.starts_with("\xFF\xFE");
-  const std::string raw = wide ? from_utf16(bytes.substr(2), big_endian) : as_utf8(bytes);
-  if (raw.find('\0') != std::string::npos) {
-    fail(Exit::usage, "{} is not text: it holds NUL bytes; save it as UTF-8", path.string());
-  }
-  std::string text;
-  for (std::size_t i = 0; i < raw.size(); ++i) {
-    if (raw[i] != '\r') {
-      text += raw[i];
-    } else if (raw[i + 1] != '\n') {
-      text += '\n';
-    }
-  }
-  return text;
 }
 
 bool is_stream(const fs::path& path) {

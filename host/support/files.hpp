@@ -35,9 +35,6 @@ struct MappedFile {
 };
 MappedFile map_file(const std::filesystem::path& path);
 
-// Source text as UTF-8 with plain newlines, whatever encoding and line ends the file has.
-std::string read_text(const std::filesystem::path& path);
-
 // The file has no name until commit(), so neither an error nor a signal leaves half of one.
 class OutputFile {
  public:

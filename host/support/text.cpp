@@ -106,25 +106,6 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
-std::string as_utf8(std::string_view text) {
-  std::string result;
-  for (std::size_t at = 0; at < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[at]);
-    const auto length = static_cast<std::size_t>(std::max(1, std::countl_one(lead)));
-    const std::string_view rest = text.substr(at + 1, length - 1);
-    const bool valid =
-        lead < 0x80 || (lead >= 0xC2 && lead <= 0xF4 && rest.size() == length - 1 &&
-                        std::ranges::all_of(rest, [](char c) { return (c & 0xC0) == 0x80; }));
-    if (valid) {
-      result += text.substr(at, length);
-    } else {
-      result += {static_cast<char>(0xC0 | lead >> 6), static_cast<char>(0x80 | (lead & 0x3F))};
-    }
-    at += valid ? length : 1;
-  }
-  return result;
-}
-
 std::string base64(std::string_view bytes) {
   constexpr std::string_view digits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

@@ -58,8 +58,6 @@ std::vector<std::string> assignments(const std::map<std::string, std::string>& v
 // Splits at white space.
 std::vector<std::string> words_of(std::string_view text);
 std::vector<std::string> lines_of(std::string_view text);
-// Text that is not UTF-8 is taken for Latin-1.
-std::string as_utf8(std::string_view text);
 std::string base64(std::string_view bytes);
 
 // As a shell needs it.

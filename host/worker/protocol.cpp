@@ -18,6 +18,18 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
+// A variant is its index, then its value.
+template <class... Alternatives>
+struct nlohmann::adl_serializer<std::variant<Alternatives...>> {
+  static void to_json(json& target, const std::variant<Alternatives...>& value) {
+    std::visit([&](const auto& held) { target = json::array({value.index(), held}); }, value);
+  }
+  static void from_json(const json& source, std::variant<Alternatives...>& value) {
+    std::size_t index = 0;
+    ((source.at(0) == index++ ? void(value = source.at(1).get<Alternatives>()) : void()), ...);
+  }
+};
+
 namespace cldyno {
 
 static void to_json(nlohmann::json& target, const Number& number) {
@@ -28,23 +40,33 @@ static void from_json(const nlohmann::json& source, Number& number) {
                                       : Number(source.get<double>());
 }
 
+// Each line lists all members of its struct. tests/unit/protocol_test.cpp fails if one is missing.
 #define WIRE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 WIRE(Cache, name, bytes, instances, ways)
+WIRE(DriverTraits, short_name, compiles_per_local_size, small_grid_limit, verbose_option, settings)
+WIRE(HardwareTraits, nvidia, warp_size, work_items_per_unit, registers_per_unit, l1_bytes_per_unit,
+     local_memory_multiple)
 WIRE(Device, index, type, simulator, twin, name, vendor, platform, driver, language, compute_units,
      vector_width, memory_bytes, max_buffer_bytes, uses_host_memory, local_memory_bytes,
-     constant_memory_bytes, max_work_group, max_work_items, caches, features)
+     constant_memory_bytes, max_work_group, max_work_items, caches, features, driver_traits,
+     hardware)
 WIRE(Inventory, devices, notices)
 WIRE(Placement, device, opencl, threads, partition, end_to_end, mapped, out_of_order)
 WIRE(Parameter, name, type, space, read_only, struct_bytes)
 WIRE(Entry, name, parameters, local_memory_bytes, required_local)
-WIRE(Program, path, source, source_hash, function, defines, include_folders, options,
+WIRE(Program, path, source, source_hash, hash_complete, function, defines, include_folders, options,
      flush_denormals, prelude, route, payload, signature)
 WIRE(Binary, payload, log, variants)
 WIRE(ElementType, scalar, lanes)
 WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size)
+WIRE(Expression, kind, number, name, arguments)
 WIRE(Fill, expression, path, file_shape, reshaped)
 WIRE(Buffer, name, type, layout, fill, on_device, written, write_only, scratch, record)
-WIRE(Argument, name, kind, bytes, local_bytes, by_step, type)
+WIRE(Argument::Bytes, bytes)
+WIRE(Argument::PerStep, type, expression)
+WIRE(Argument::BufferName, name)
+WIRE(Argument::LocalMemory, bytes)
+WIRE(Argument, name, content)
 WIRE(Launch, program, when, entry, global, local, arguments, piece)
 WIRE(Extent, offset, own_bytes, bytes)
 WIRE(Chunk, launches, extents)
@@ -64,14 +86,15 @@ WIRE(Flow, read, written)
 WIRE(SourceText, file, text)
 WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, compulsory_bytes,
      busy_units, simulated_fraction, sources)
-WIRE(Span, track, name, start, end, count)
+WIRE(Span, track, name, start, end, count, result, bytes_per_second)
 WIRE(Thumbnail, png_base64, caption)
-WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, tracing)
-WIRE(Phase, name, seconds)
+WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, tracing, driver_cache,
+     launcher)
+WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores)
 WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actual_text,
      allowed_error)
-WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, faint, max_error,
+WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, faint, unchanged, max_error,
      allowed_error, relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
 WIRE(Outcome, status, message, phases, notices, unsaved, seconds, entries, binary, build_seconds,

@@ -3,8 +3,10 @@
 #include <set>
 
 #include "model/program.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -48,7 +50,7 @@ class IncludeReader {
       std::error_code missing;
       const auto path = std::filesystem::canonical(std::filesystem::path(folder) / name, missing);
       if (!missing && std::filesystem::is_regular_file(path) && seen_.insert(path).second)
-        add(read_text(path), path, depth + 1);
+        add(read_source(path), path, depth + 1);
     }
   }
 
@@ -81,6 +83,8 @@ std::string without_comments(std::string_view source) {
   }
   return code;
 }
+
+std::string WholeSource::hash() const { return hash_text(as_utf8(text)); }
 
 WholeSource source_with_includes(const std::string& source, const std::string& path,
                                  std::vector<std::string> folders, const std::string& options) {

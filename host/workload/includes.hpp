@@ -9,6 +9,10 @@ namespace cldyno {
 struct WholeSource {
   std::string text;      // the source, then every included file that can be found
   bool complete = true;  // false if a macro or an option names a file
+
+  // Stored winners and precompiled files hold this hash, so its definition never changes. It is of
+  // the text as UTF-8.
+  [[nodiscard]] std::string hash() const;
 };
 
 // A header's expressions, or a remark, may name what the code does not.

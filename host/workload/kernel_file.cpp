@@ -1,5 +1,6 @@
 #include "workload/kernel_file.hpp"
 
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -23,7 +24,7 @@ Node find_header(const std::string& source, const std::string& path) {
     if (close == std::string::npos) {
       fail_at(fmt::format("{}:{}", path, line), "the cldyno header never ends; close it with */");
     }
-    return parse_document(std::string_view(source).substr(body, close - body), path, line);
+    return parse_document(as_utf8(source.substr(body, close - body)), path, line);
   }
   return {};
 }
@@ -78,7 +79,7 @@ Kernel parse_kernel(const std::string& source, const std::string& path) {
 Kernel load_kernel(const std::string& path) {
   const MappedFile file = map_file(path);
   Kernel kernel = is_precompiled(file.bytes, path) ? parse_precompiled(file.bytes, path)
-                                                   : parse_kernel(read_text(path), path);
+                                                   : parse_kernel(read_source(path), path);
   kernel.name = std::filesystem::path(path).stem().string();
   kernel.path = path;
   return kernel;

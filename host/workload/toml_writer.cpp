@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -28,7 +29,7 @@ std::map<std::string, std::string> files_of(const Workload& workload) {
     if (const auto at = description.find(written); written != name && at != std::string::npos)
       description.replace(at, written.size(), name);
     // Run on its own, the kernel must find the copy and not the original.
-    std::string& source = files[name] = read_text(path);
+    std::string& source = files[name] = read_source(path);
     if (const auto key = source.find("\nworkload "); key != std::string::npos) {
       const auto value = source.find('"', key);
       source.replace(value, source.find('\n', value) - value, R"("workload.toml")");

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "planner/reference_kernel.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

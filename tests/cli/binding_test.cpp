@@ -1,5 +1,6 @@
 // A bare kernel's arguments are bound from its signature.
 #include "helpers/program.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -179,6 +180,20 @@ TEST_CASE("a built-in workload, written out, is the same experiment") {
     for (const char* field : {"workload", "kernel", "variables", "params", "outputs", "steps"})
       CHECK(second[field] == first[field]);
   }
+}
+
+TEST_CASE("the compiler gets a source's own bytes") {
+  const Shell shell;
+  const auto size_of_literal = [&](const std::string& letter) {
+    shell.write("k.cl", "__kernel void k(__global int* a) { a[0] = sizeof \"" + letter + "\"; }");
+    return shell.result("run k.cl --global 1" + on_cpu);
+  };
+  const Json latin1 = size_of_literal("\xE9");
+  const Json utf8 = size_of_literal("\xC3\xA9");
+  CHECK(latin1["outputs"]["a"]["min"] == 2);
+  CHECK(utf8["outputs"]["a"]["min"] == 3);
+  // Stored winners are found by this hash, which has always been of the text as UTF-8.
+  CHECK(latin1["provenance"]["source_hash"] == utf8["provenance"]["source_hash"]);
 }
 
 TEST_CASE("sources as editors save them give the same result") {

@@ -3,6 +3,7 @@
 #include "helpers/program.hpp"
 #include "model/identity.hpp"
 #include "report/json/json.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"

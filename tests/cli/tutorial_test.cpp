@@ -1,6 +1,7 @@
 // The tutorial's commands do what it says.
 #include <regex>
 #include "helpers/program.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -10,6 +10,7 @@
 #include "report/json/validity.hpp"
 #include "report/text/csv.hpp"
 #include "report/text/renderers.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"

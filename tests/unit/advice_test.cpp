@@ -6,6 +6,7 @@
 #include "features/peaks/probes.hpp"
 #include "helpers/scratch.hpp"
 #include "simulator/tracer.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/clang.hpp"

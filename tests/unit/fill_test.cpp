@@ -14,7 +14,7 @@ using Values = std::vector<double>;
 
 Buffer filled(const std::string& name, const Shape& shape, const std::string& expression,
               ElementType type = {}) {
-  return {name, type, make_layout(shape), {expression, {}, {}}};
+  return {name, type, make_layout(shape), {parse_expression(expression)}};
 }
 
 Values dense_values(const std::vector<Buffer>& buffers) {
@@ -98,7 +98,7 @@ TEST_CASE("random numbers depend on the position alone, also across 2^32") {
 TEST_CASE("a file fills a buffer whatever its order, and its unit axes repeat") {
   const Scratch scratch;
   const auto from = [&](const std::string& name, const std::string& header, std::string_view data) {
-    Buffer buffer = filled("a", {2, 2, 3}, "");
+    Buffer buffer = filled("a", {2, 2, 3}, "0");
     buffer.fill = {{}, scratch.write(name, header + std::string(data)), {2, 1, 3}};
     return dense_values({buffer});
   };

@@ -4,6 +4,7 @@
 #include "data/pgm.hpp"
 #include "data/png.hpp"
 #include "helpers/scratch.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 
 namespace cldyno {
@@ -93,6 +94,11 @@ TEST_CASE("text is the same whatever editor saved it") {
   const Scratch scratch;
   CHECK(read_text(scratch.write("bom", "\xEF\xBB\xBFx\r\ny\r")) == "x\ny\n");
   CHECK(read_text(scratch.write("utf16", {"\xFF\xFEx\0\xE9\0\n\0", 8})) == "x\xC3\xA9\n");
+  CHECK(read_text(scratch.write("big", {"\xFE\xFF\0x\xD8\x3D\xDE\x00", 8})) == "x\xF0\x9F\x98\x80");
+  CHECK(read_text(scratch.write("broken", {"\xFF\xFE\x3D\xD8x\0y", 7})) == "\xEF\xBF\xBDx");
+  CHECK(read_text(scratch.write("mixed", "\xE9 \xC3\xA9 \xC3")) == "\xC3\xA9 \xC3\xA9 \xC3\x83");
+  CHECK(read_source(scratch.path("mixed")) == "\xE9 \xC3\xA9 \xC3");
+  CHECK(read_text(scratch.write("empty", "")).empty());
   check_has(error_of([&] { read_text(scratch.write("binary", {"a\0b", 3})); }), {"not text"});
 }
 

@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "helpers/scratch.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
@@ -50,7 +51,7 @@ TEST_CASE("a folder includes only the folders that it may use") {
       {"cli",
        "workload planner engine features/analyze features/check features/compile features/peaks "
        "features/report features/tune report/json report/text report/html worker/client "
-       "worker/server"}};
+       "worker worker/server backend/opencl"}};
   const std::regex include("#include \"([\\w/]+)/");
   for_each_source([&](const std::string& folder, const std::string& text) {
     for (std::sregex_iterator match(text.begin(), text.end(), include), end; match != end;

@@ -103,7 +103,7 @@ TEST_CASE("arguments are bound by name and converted, if they fit") {
     return draft.plan;
   };
   const Plan plan = bound({{"twice", "short"}, {"a", "float4", Parameter::Space::global}});
-  CHECK(plan.launches[0].arguments[0].bytes == std::vector<std::uint8_t>{144, 1});
+  CHECK(plan.launches[0].arguments[0].bytes_in(0) == std::vector<std::uint8_t>{144, 1});
   CHECK(plan.buffers[0].written);
   CHECK_FALSE(bound({{"n", "int"}}).buffers[0].on_device);
   check_has(error_of([&] { bound({{"twice", "uchar"}}); }), {"'twice'", "400", "uchar"});

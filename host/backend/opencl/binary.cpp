@@ -5,7 +5,7 @@
 
 #include "backend/opencl/compiler.hpp"
 #include "backend/opencl/launches.hpp"
-#include "model/device.hpp"
+#include "backend/opencl/vendors.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -22,11 +22,12 @@ Shape chosen_local(const cl::CommandQueue& queue, const Shape& global) {
   return answers_of<std::int64_t>(queue, kernel, 3, range_of(global), cl::NullRange);
 }
 
-std::string pocl_variant(const cl::CommandQueue& queue, const Launch& launch) {
+std::string pocl_variant(const cl::CommandQueue& queue, const Launch& launch,
+                         const DriverTraits& traits) {
   Shape local = launch.local.empty() ? chosen_local(queue, launch.global) : launch.local;
   local.resize(3, 1);
   return fmt::format("{}-goffs0{}", join(local, "-"),
-                     std::ranges::max(launch.global) < pocl_small_grid ? "-smallgrid" : "");
+                     std::ranges::max(launch.global) < traits.small_grid_limit ? "-smallgrid" : "");
 }
 
 }  // namespace
@@ -36,8 +37,11 @@ Binary take_binary(const cl::CommandQueue& queue, const cl::Program& handle,
   const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   Binary binary;
-  if (is_pocl_platform(platform.getInfo<CL_PLATFORM_NAME>())) {
-    for (const Launch& launch : launches) binary.variants.push_back(pocl_variant(queue, launch));
+  const DriverTraits traits =
+      driver_traits(platform.getInfo<CL_PLATFORM_NAME>(), device.getInfo<CL_DEVICE_VENDOR>());
+  if (traits.compiles_per_local_size) {
+    for (const Launch& launch : launches)
+      binary.variants.push_back(pocl_variant(queue, launch, traits));
     ::setenv("POCL_BINARY_SPECIALIZE_WG", join(binary.variants, ",").c_str(), 1);
     if (launches.empty()) ::unsetenv("POCL_BINARY_SPECIALIZE_WG");
   }

@@ -41,8 +41,8 @@ std::vector<ReadyLaunch> DeviceContext::ready(const Plan& plan, const std::vecto
   std::vector<ReadyLaunch> chosen;
   for (const Launch& launch : launches) {
     if (launch.when != when) continue;
-    chosen.emplace_back(launch,
-                        programs_.at(plan.programs.at(launch.program)).kernels.at(launch.entry));
+    chosen.push_back(
+        {&launch, programs_.at(plan.programs.at(launch.program)).kernels.at(launch.entry)});
   }
   return chosen;
 }

@@ -24,11 +24,11 @@ class DeviceContext : public Executor {
   std::vector<Span> take_commands() override { return log_.take(); }
 
  protected:
-  // With a new batch begun.
-  EventLog& log_for(const Plan& plan) {
+  EventLog& log() { return log_; }
+  // Starts a new batch of commands in the log, at the level of detail that the plan asks for.
+  void begin_batch(const Plan& plan) {
     log_.end_batch();
     log_.each_command = plan.each_command;
-    return log_;
   }
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
   [[nodiscard]] cl::CommandQueue another_queue() const {

@@ -3,6 +3,7 @@
 #include "backend/opencl/drivers.hpp"
 #include "backend/opencl/gpu_cache.hpp"
 #include "backend/opencl/opencl.hpp"
+#include "backend/opencl/vendors.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -65,6 +66,8 @@ Device describe_device(const cl::Device& handle) {
   device.vendor = trimmed(handle.getInfo<CL_DEVICE_VENDOR>());
   device.platform =
       trimmed(cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>());
+  device.driver_traits = driver_traits(device.platform, device.vendor);
+  device.hardware = hardware_traits(device.vendor);
   // Intel's FPGA emulator says what it is.
   device.simulator = claims_every_type(handle) || mentions(device.platform, "Emulation");
   device.driver = trimmed(handle.getInfo<CL_DRIVER_VERSION>());
@@ -100,9 +103,12 @@ const std::vector<cl::Device>& opencl_handles() {
 
 Inventory opencl_devices() {
   return translated("describing the devices", [] {
+    // A driver may set variables of its own as it loads.
+    const std::string settings = driver_settings();
     Inventory inventory;
     for (const cl::Device& handle : opencl_handles()) {
       Device device = describe_device(handle);
+      device.driver_traits.settings = settings;
       device.index = std::ssize(inventory.devices);
       device.twin = std::ranges::count(inventory.devices, device.name, &Device::name);
       inventory.devices.push_back(device);
@@ -111,10 +117,8 @@ Inventory opencl_devices() {
     for (const cl::Platform& platform : all_platforms()) {
       if (!devices_of(platform).empty()) continue;
       const std::string name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
-      inventory.notices.push_back(fmt::format(
-          "the platform {} offers no device; {}", name,
-          is_pocl_platform(name) ? "set POCL_CACHE_DIR to a folder that you can write"
-                                 : "check that its hardware is present and usable by you"));
+      inventory.notices.push_back(
+          fmt::format("the platform {} offers no device; {}", name, empty_platform_remedy(name)));
     }
     return inventory;
   });

@@ -32,7 +32,7 @@ std::vector<std::string> diagnose_drivers(const std::vector<Device>& found) {
   std::vector<std::string> notices;
   const char* chosen_folder = std::getenv("OCL_ICD_VENDORS");
   bool nvidia_known =
-      std::ranges::any_of(found, [](const Device& device) { return device.is_nvidia(); });
+      std::ranges::any_of(found, [](const Device& device) { return device.hardware.nvidia; });
   for (const auto& file : icd_files(chosen_folder)) {
     std::string library;
     std::ifstream(file) >> library;

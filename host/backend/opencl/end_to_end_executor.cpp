@@ -3,25 +3,22 @@
 //
 // Each chunk of the problem has buffers of its own and its own chain of events. On an out-of-order
 // queue the chains are independent, so that one chunk's transfers overlap another's kernel.
+#include "backend/opencl/device_buffer.hpp"
 #include "backend/opencl/device_context.hpp"
-#include "backend/opencl/device_memory.hpp"
 #include "backend/opencl/launches.hpp"
 #include "support/process.hpp"
 
 namespace cldyno {
 namespace {
 
-using Events = std::vector<cl::Event>;
-
-// One chunk of one buffer. Between two runs the host can use `address`.
+// One chunk of one buffer. Between two runs, `host` is mapped.
 struct Piece {
   Extent extent;
-  Allocation host;
-  Allocation device;  // none if mapped: the kernel then uses the host's buffer
-  void* address = nullptr;
+  std::unique_ptr<DeviceBuffer> host;
+  std::unique_ptr<DeviceBuffer> device;  // null with mapped buffers, where kernels use the host's
   bool write_only = false;
 
-  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(extent.bytes); }
+  [[nodiscard]] const DeviceBuffer& for_kernels() const { return device ? *device : *host; }
 };
 
 double busy_seconds(const Events& events) {
@@ -40,23 +37,24 @@ class EndToEndExecutor final : public DeviceContext {
         mapped_(placement.mapped),
         up_(placement.out_of_order ? another_queue() : queue()),
         down_(placement.out_of_order ? another_queue() : queue()) {}
-  ~EndToEndExecutor() override { release(); }
 
   void allocate(const Plan& plan) override {
-    release();
+    using Use = DeviceBuffer::Use;
+    chunks_.clear();
     translated("allocating", [&] {
-      std::size_t stagger = 0;
+      std::size_t number = 0;
       for (const Chunk& chunk : plan.chunks) {
         auto& pieces = chunks_.emplace_back();
         for (const auto& [name, extent] : chunk.extents) {
+          const auto make = [&, bytes = static_cast<std::size_t>(extent.bytes)](Use use) {
+            return std::make_unique<DeviceBuffer>(queue(), bytes, ++number, use);
+          };
           Piece& piece = pieces[name];
           piece.extent = extent;
           piece.write_only = buffer_named(plan.buffers, name).write_only;
-          piece.host = allocate_buffer(queue(), piece.bytes(), ++stagger,
-                                       mapped_ ? Use::mapped : Use::staging);
-          if (!mapped_)
-            piece.device = allocate_buffer(queue(), piece.bytes(), ++stagger, Use::resident);
-          map(piece, {}).wait();
+          piece.host = make(mapped_ ? Use::mapped : Use::staging);
+          if (!mapped_) piece.device = make(Use::resident);
+          piece.host->map(down_).wait();
         }
       }
       queue().finish();
@@ -70,8 +68,7 @@ class EndToEndExecutor final : public DeviceContext {
     translated("uploading " + buffer, [&] {
       for (const Pieces& pieces : chunks_) {
         const Piece& piece = pieces.at(buffer);
-        if (piece.write_only)
-          queue().enqueueWriteBuffer(piece.device.handle, CL_TRUE, 0, piece.bytes(), piece.address);
+        if (piece.write_only) piece.device->upload(queue(), 0, piece.host->mapping()).wait();
       }
       queue().finish();
     });
@@ -83,7 +80,7 @@ class EndToEndExecutor final : public DeviceContext {
     return translated("reading the guard zones", [&]() -> std::optional<Overrun> {
       for (const Pieces& pieces : chunks_) {
         const Piece& piece = pieces.at(buffer);
-        if (const auto found = find_overrun(queue(), mapped_ ? piece.host : piece.device))
+        if (const auto found = piece.for_kernels().overrun())
           return Overrun{found->first + piece.extent.offset, found->last + piece.extent.offset};
       }
       return std::nullopt;
@@ -93,21 +90,21 @@ class EndToEndExecutor final : public DeviceContext {
   Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
     return translated("transferring and launching", [&] {
       const auto per_chunk = std::ranges::count(plan.launches, stage.when, &Launch::when);
-      EventLog& log = log_for(plan);
-      Launches launches(queue(), per_chunk * std::ssize(chunks_), step_done, log);
+      begin_batch(plan);
+      Launches launches(queue(), per_chunk * std::ssize(chunks_), step_done, log());
       Events uploads;
       Events downloads;
       // A program would not upload what it only expects back, nor fetch its inputs again. Mapping
-      // may do both, so those halves happen off the clock.
-      off_the_clock([&](Piece& piece) {
-        if (piece.write_only) unmap(piece);
+      // may do both, so those halves are not timed.
+      untimed([&](Piece& piece) {
+        if (piece.write_only) piece.host->unmap(up_);
       });
       const double start = now_seconds();
       for (std::size_t i = 0; i < chunks_.size(); ++i) {
         auto& pieces = chunks_[i];
-        const Events arrived = hand_over(pieces);
+        const Events arrived = send_inputs(pieces);
         uploads.insert(uploads.end(), arrived.begin(), arrived.end());
-        take_back(plan, pieces, launch_chunk(plan, i, stage, launches, arrived), downloads);
+        fetch_outputs(plan, pieces, launch_chunk(plan, i, stage, launches, arrived), downloads);
         for (const cl::CommandQueue* each :
              std::array<const cl::CommandQueue*, 3>{&up_, &queue(), &down_})
           each->flush();
@@ -115,14 +112,14 @@ class EndToEndExecutor final : public DeviceContext {
       Timing timing = launches.finish();
       down_.finish();
       timing.end_to_end = now_seconds() - start;
-      off_the_clock([&](Piece& piece) {
-        if (piece.address == nullptr) map(piece, {});
+      untimed([&](Piece& piece) {
+        if (piece.host->mapping().empty()) piece.host->map(down_);
       });
       const bool apart = plan.placement.out_of_order;
       for (const cl::Event& event : uploads)
-        log.note(event, apart ? "upload queue" : main_queue, "upload", start);
+        log().note(event, apart ? "upload queue" : main_queue, "upload", start);
       for (const cl::Event& event : downloads)
-        log.note(event, apart ? "download queue" : main_queue, "download", start);
+        log().note(event, apart ? "download queue" : main_queue, "download", start);
       timing.upload = busy_seconds(uploads);
       timing.download = busy_seconds(downloads);
       return timing;
@@ -136,40 +133,24 @@ class EndToEndExecutor final : public DeviceContext {
                       Events after) {
     Pieces& pieces = chunks_[chunk];
     const Handles handles = [&](const std::string& name) {
-      return (mapped_ ? pieces.at(name).host : pieces.at(name).device).handle;
+      return pieces.at(name).for_kernels().handle();
     };
     auto sequence = ready(plan, plan.chunks[chunk].launches, stage.when);
-    for (std::int64_t step = stage.first; step < stage.first + stage.steps; ++step) {
+    run_steps(stage, plan.swap, pieces, [&](std::int64_t step) {
       for (ReadyLaunch& launch : sequence) after = {launches.enqueue(launch, step, handles, after)};
-      if (stage.when == When::each_step && !plan.swap.empty())
-        std::swap(pieces.at(plan.swap[0]), pieces.at(plan.swap[1]));
-    }
+    });
     return after;
   }
 
   void visit(const std::string& buffer, const Visitor& visitor) const {
     for (const Pieces& pieces : chunks_) {
       const Piece& piece = pieces.at(buffer);
-      visitor(piece.extent.offset, {static_cast<std::byte*>(piece.address),
-                                    static_cast<std::size_t>(piece.extent.own_bytes)});
+      visitor(piece.extent.offset,
+              piece.host->mapping().first(static_cast<std::size_t>(piece.extent.own_bytes)));
     }
   }
 
-  cl::Event map(Piece& piece, const Events& after) const {
-    cl::Event event;
-    piece.address = down_.enqueueMapBuffer(piece.host.handle, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE,
-                                           0, piece.bytes(), &after, &event);
-    return event;
-  }
-
-  cl::Event unmap(Piece& piece) const {
-    cl::Event event;
-    up_.enqueueUnmapMemObject(piece.host.handle, std::exchange(piece.address, nullptr), nullptr,
-                              &event);
-    return event;
-  }
-
-  void off_the_clock(const std::function<void(Piece&)>& action) {
+  void untimed(const std::function<void(Piece&)>& action) {
     if (!mapped_) return;
     for (Pieces& pieces : chunks_) {
       for (auto& [name, piece] : pieces) action(piece);
@@ -178,38 +159,22 @@ class EndToEndExecutor final : public DeviceContext {
     down_.finish();
   }
 
-  Events hand_over(Pieces& pieces) const {
+  Events send_inputs(Pieces& pieces) const {
     Events events;
     for (auto& [name, piece] : pieces) {
       if (piece.write_only) continue;
-      if (mapped_) {
-        events.push_back(unmap(piece));
-      } else {
-        up_.enqueueWriteBuffer(piece.device.handle, CL_FALSE, 0, piece.bytes(), piece.address,
-                               nullptr, &events.emplace_back());
-      }
+      events.push_back(mapped_ ? piece.host->unmap(up_)
+                               : piece.device->upload(up_, 0, piece.host->mapping()));
     }
     return events;
   }
 
-  void take_back(const Plan& plan, Pieces& pieces, const Events& after, Events& events) const {
+  void fetch_outputs(const Plan& plan, Pieces& pieces, const Events& after, Events& events) const {
     for (auto& [name, piece] : pieces) {
       if (!buffer_named(plan.buffers, name).written) continue;
-      if (mapped_) {
-        events.push_back(map(piece, after));
-      } else {
-        down_.enqueueReadBuffer(piece.device.handle, CL_FALSE, 0, piece.bytes(), piece.address,
-                                &after, &events.emplace_back());
-      }
+      events.push_back(mapped_ ? piece.host->map(down_, after)
+                               : piece.device->download(down_, 0, piece.host->mapping(), after));
     }
-  }
-
-  void release() {
-    for (const Pieces& pieces : chunks_) {
-      for (const auto& [name, piece] : pieces)
-        unmap_quietly(queue(), piece.host.handle, piece.address);
-    }
-    chunks_.clear();
   }
 
   bool mapped_;

@@ -32,7 +32,7 @@ std::int64_t nvidia_l2_bytes(const std::string& name) {
 }  // namespace
 
 std::int64_t gpu_cache_bytes(const cl::Device& handle, const Device& device) {
-  if (device.is_nvidia()) return nvidia_l2_bytes(device.name);
+  if (device.hardware.nvidia) return nvidia_l2_bytes(device.name);
   // A figure as small as this is one compute unit's L1.
   const auto bytes = static_cast<std::int64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>());
   return bytes > (128 << 10) ? bytes : 0;

@@ -41,28 +41,16 @@ cl::NDRange range_of(const Shape& sizes) {
   }
 }
 
-ReadyLaunch::ReadyLaunch(const Launch& what, cl::Kernel function)
-    : launch(&what), kernel(std::move(function)) {
-  for (cl_uint index = 0; index < what.arguments.size(); ++index) {
-    const std::string& text = what.arguments[index].by_step;
-    if (!text.empty()) by_step[index] = parse_expression(text);
-  }
-}
-
 void ReadyLaunch::set_arguments(std::int64_t step, const Handles& handles) {
   for (cl_uint index = 0; index < launch->arguments.size(); ++index) {
     const Argument& argument = launch->arguments[index];
     try {
-      if (argument.kind == Argument::Kind::buffer) {
-        kernel.setArg(index, handles(argument.name));
-      } else if (argument.kind == Argument::Kind::local) {
-        kernel.setArg(index, static_cast<std::size_t>(argument.local_bytes), nullptr);
-      } else if (argument.by_step.empty()) {
-        kernel.setArg(index, argument.bytes.size(), argument.bytes.data());
+      if (const std::string* buffer = argument.buffer()) {
+        kernel.setArg(index, handles(*buffer));
+      } else if (argument.local_bytes() != 0) {
+        kernel.setArg(index, static_cast<std::size_t>(argument.local_bytes()), nullptr);
       } else {
-        const auto bytes = located(argument.name, [&] {
-          return encode(argument.type, by_step.at(index), [step](auto&) { return step; });
-        });
+        const auto bytes = argument.bytes_in(step);
         kernel.setArg(index, bytes.size(), bytes.data());
       }
     } catch (const cl::Error& error) {

@@ -14,13 +14,10 @@ cl::NDRange range_of(const Shape& sizes);
 using Handles = std::function<cl::Buffer(const std::string& buffer)>;
 
 struct ReadyLaunch {
-  ReadyLaunch(const Launch& what, cl::Kernel function);
-
   void set_arguments(std::int64_t step, const Handles& handles);
 
   const Launch* launch;
   cl::Kernel kernel;
-  std::map<cl_uint, Expression> by_step;
 };
 
 class Launches {

@@ -11,11 +11,11 @@ cl::Device placed_device(const Placement& placement) {
     fail(Exit::device, "device {} has disappeared; see `cldyno devices`", placement.device);
   }
   cl::Device whole = opencl_handles()[static_cast<std::size_t>(placement.device)];
-  if (placement.partition.empty()) return whole;
+  if (placement.partition == Partition::none) return whole;
   std::array<cl_device_partition_property, 4> request{CL_DEVICE_PARTITION_EQUALLY,
                                                       placement.threads};
-  if (placement.partition == "counts") request[0] = CL_DEVICE_PARTITION_BY_COUNTS;
-  if (placement.partition == "numa")
+  if (placement.partition == Partition::counts) request[0] = CL_DEVICE_PARTITION_BY_COUNTS;
+  if (placement.partition == Partition::numa)
     request = {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA};
   // The parts live as long as the worker, whatever the driver keeps of them.
   static auto& parts = *new std::vector<cl::Device>;
@@ -24,8 +24,9 @@ cl::Device placed_device(const Placement& placement) {
   } catch (const cl::Error& error) {
     fail(Exit::device, "{} refuses to be split {} ({}); leave out --threads and --partition",
          trimmed(whole.getInfo<CL_DEVICE_NAME>()),
-         placement.partition == "numa" ? "by NUMA domain, as drivers do on a machine with one"
-                                       : fmt::format("into parts of {}", placement.threads),
+         placement.partition == Partition::numa
+             ? "by NUMA domain, as drivers do on a machine with one"
+             : fmt::format("into parts of {}", placement.threads),
          describe(error));
   }
   return parts.front();

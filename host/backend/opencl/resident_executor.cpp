@@ -1,58 +1,141 @@
-// The usual OpenCL executor: buffers stay on the device.
+// The usual OpenCL executor: buffers stay on the device, and only the launches are timed.
+#include "backend/opencl/device_buffer.hpp"
 #include "backend/opencl/device_context.hpp"
-#include "backend/opencl/device_memory.hpp"
 #include "backend/opencl/launches.hpp"
+#include "support/process.hpp"
 
 namespace cldyno {
 namespace {
+
+// This is large enough for full speed on a bus, and a multiple of every element's size.
+constexpr std::size_t max_staging_bytes = std::size_t{32} << 20;
 
 class ResidentExecutor final : public DeviceContext {
  public:
   using DeviceContext::DeviceContext;
 
   void allocate(const Plan& plan) override {
-    memory_.reset();
+    staging_.reset();
+    copies_.clear();
+    buffers_.clear();
+    begin_batch(plan);
     translated("allocating", [&] {
-      memory_ = std::make_unique<DeviceMemory>(queue(), plan.buffers, log_for(plan));
+      std::size_t largest = 0;
+      for (const Buffer& buffer : plan.buffers) {
+        if (!buffer.on_device) continue;
+        const auto bytes = static_cast<std::size_t>(buffer.bytes());
+        buffers_.emplace(buffer.name,
+                         std::make_unique<DeviceBuffer>(queue(), bytes, buffers_.size() + 1,
+                                                        DeviceBuffer::Use::resident));
+        largest = std::max(largest, bytes);
+      }
+      if (largest == 0) return;
+      staging_ = std::make_unique<DeviceBuffer>(queue(), std::min(largest, max_staging_bytes), 0,
+                                                DeviceBuffer::Use::staging);
+      staging_->map(queue()).wait();
+      queue().finish();
     });
   }
 
-  void write(const std::string& buffer, const Visitor& produce) override {
-    translated("uploading " + buffer, [&] { memory_->write(buffer, produce); });
+  void write(const std::string& name, const Visitor& produce) override {
+    translated("uploading " + name, [&] {
+      for_each_piece(name, [&](std::size_t offset, std::span<std::byte> piece) {
+        produce(static_cast<std::int64_t>(offset), piece);
+        transfer("upload " + name,
+                 [&] { return buffers_.at(name)->upload(queue(), offset, piece); });
+      });
+      queue().finish();
+    });
   }
 
-  void read(const std::string& buffer, const Visitor& consume) override {
-    translated("downloading " + buffer, [&] { memory_->read(buffer, consume); });
+  void read(const std::string& name, const Visitor& consume) override {
+    translated("downloading " + name, [&] {
+      for_each_piece(name, [&](std::size_t offset, std::span<std::byte> piece) {
+        transfer("download " + name,
+                 [&] { return buffers_.at(name)->download(queue(), offset, piece); });
+        consume(static_cast<std::int64_t>(offset), piece);
+      });
+    });
   }
 
-  void keep(const std::string& buffer, const std::string& key) override {
-    translated("copying " + buffer, [&] { memory_->keep(buffer, key); });
+  // No plan counts the copies, so they are made only while memory is plentiful.
+  void keep(const std::string& name, const std::string& key) override {
+    translated("copying " + name, [&] {
+      const DeviceBuffer& buffer = *buffers_.at(name);
+      const cl::Device device = queue().getInfo<CL_QUEUE_DEVICE>();
+      std::size_t used = buffer.bytes();
+      for (const auto& [other, each] : buffers_) used += each->bytes();
+      for (const auto& [other, copy] : copies_) used += copy.getInfo<CL_MEM_SIZE>();
+      if (!buffer.has_device_guards() || shares_host_memory(device) ||
+          used > device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 3)
+        return;
+      try {
+        const cl::Buffer copy(queue().getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE,
+                              buffer.bytes());
+        queue().enqueueCopyBuffer(buffer.handle(), copy, 0, 0, buffer.bytes());
+        queue().finish();
+        copies_[key] = copy;
+      } catch (const cl::Error& error) {
+        if (error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE) throw;
+        copies_.clear();  // other programs have the memory
+      }
+    });
   }
 
-  bool put_back(const std::string& buffer, const std::string& key) override {
-    return translated("copying " + buffer, [&] { return memory_->put_back(buffer, key); });
+  bool put_back(const std::string& name, const std::string& key) override {
+    if (!copies_.contains(key)) return false;
+    translated("copying " + name, [&] {
+      transfer("restore " + name, [&] {
+        const DeviceBuffer& buffer = *buffers_.at(name);
+        cl::Event event;
+        queue().enqueueCopyBuffer(copies_.at(key), buffer.handle(), 0, 0, buffer.bytes(), nullptr,
+                                  &event);
+        return event;
+      });
+    });
+    return true;
   }
 
-  std::optional<Overrun> overrun(const std::string& buffer) override {
-    return translated("reading the guard zones", [&] { return memory_->overrun(buffer); });
+  std::optional<Overrun> overrun(const std::string& name) override {
+    return translated("reading the guard zones", [&] { return buffers_.at(name)->overrun(); });
   }
 
   Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
     return translated("launching", [&] {
       auto sequence = ready(plan, plan.launches, stage.when);
-      Launches launches(queue(), std::ssize(sequence), step_done, log_for(plan));
-      const Handles handles = [&](const std::string& name) { return memory_->handle(name); };
-      for (std::int64_t step = stage.first; step < stage.first + stage.steps; ++step) {
+      begin_batch(plan);
+      Launches launches(queue(), std::ssize(sequence), step_done, log());
+      const Handles handles = [&](const std::string& name) { return buffers_.at(name)->handle(); };
+      run_steps(stage, plan.swap, buffers_, [&](std::int64_t step) {
         for (ReadyLaunch& launch : sequence) launches.enqueue(launch, step, handles);
-        if (stage.when == When::each_step && !plan.swap.empty())
-          memory_->swap(plan.swap[0], plan.swap[1]);
-      }
+      });
       return launches.finish();
     });
   }
 
  private:
-  std::unique_ptr<DeviceMemory> memory_;
+  // A buffer passes through the staging buffer one piece at a time.
+  void for_each_piece(const std::string& name,
+                      const std::function<void(std::size_t, std::span<std::byte>)>& move) const {
+    const std::size_t bytes = buffers_.at(name)->bytes();
+    const std::span<std::byte> staging = staging_->mapping();
+    for (std::size_t offset = 0; offset < bytes; offset += staging.size())
+      move(offset, staging.first(std::min(staging.size(), bytes - offset)));
+  }
+
+  // Runs a command to its end, and logs it.
+  void transfer(const std::string& name, const std::function<cl::Event()>& enqueue) {
+    const double before = now_seconds();
+    const cl::Event event = enqueue();
+    event.wait();
+    log().end_batch();
+    log().note(event, main_queue, name, before);
+    log().end_batch();
+  }
+
+  std::map<std::string, std::unique_ptr<DeviceBuffer>> buffers_;
+  std::map<std::string, cl::Buffer> copies_;  // by content key
+  std::unique_ptr<DeviceBuffer> staging_;
 };
 
 }  // namespace

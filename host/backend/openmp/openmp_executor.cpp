@@ -71,19 +71,18 @@ class OpenmpExecutor final : public Executor {
     Timing timing;
     std::vector<Span> commands;
     double first_start = 0;
-    for (std::int64_t step = 0; step < stage.steps; ++step) {
+    run_steps(stage, plan.swap, memory_, [&](std::int64_t step) {
       for (const auto& [name, pages] : memory_) call.bind(name, pages.bytes().data());
       const double start = now_seconds();
       function.step(call);
       const double end = now_seconds();
-      if (step == 0) first_start = start;
+      if (step == stage.first) first_start = start;
       add_command(commands, {"threads", plan.launches.front().entry, start, end},
                   plan.each_command);
       timing.busy += end - start;
       timing.kernel = end - first_start;
-      if (!plan.swap.empty()) std::swap(memory_.at(plan.swap[0]), memory_.at(plan.swap[1]));
-      step_done(step + 1);
-    }
+      step_done(step - stage.first + 1);
+    });
     append(commands_, commands);
     set_denormals_flushed(false);  // fills and references run on this thread too
     return timing;

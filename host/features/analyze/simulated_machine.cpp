@@ -7,18 +7,13 @@
 namespace cldyno {
 namespace {
 
-// OpenCL tells none of these. They are those of recent cards.
-constexpr std::int64_t unit_items = 2048;
-constexpr std::int64_t unit_registers = 65536;
-
 std::vector<Cache> assumed_caches(const Device& device, bool is_gpu) {
   const std::int64_t units = device.compute_units;
   if (!is_gpu)
     return device.caches.empty()
                ? std::vector<Cache>{{"L1", units << 15, units}, {"L2", units << 20, units}}
                : device.caches;
-  const std::int64_t l1_bytes = device.is_nvidia() ? 128 << 10 : 32 << 10;
-  return {{"L1", l1_bytes * units, units},
+  return {{"L1", device.hardware.l1_bytes_per_unit * units, units},
           device.caches.empty() ? Cache{"L2", 2 << 20} : device.caches.back()};
 }
 
@@ -37,15 +32,16 @@ void resize_caches(const std::map<std::string, std::int64_t>& sizes, bool is_gpu
 
 void choose_residency(const Row& row, Analysis& analysis) {
   const Result& result = row.draft.result;
+  const HardwareTraits& hardware = row.setup.device.hardware;
   const std::int64_t items = result.local.empty()
                                  ? std::min<std::int64_t>(256, count_of(result.global))
                                  : count_of(result.local);
-  std::int64_t groups = std::min<std::int64_t>(32, unit_items / items);
+  std::int64_t groups = std::min<std::int64_t>(32, hardware.work_items_per_unit / items);
   if (analysis.code && analysis.code->registers.value_or(0) > 0)
-    groups = std::min(groups, unit_registers / (items * analysis.code->registers.value_or(1)));
-  // A unit of NVIDIA's has several times what one group may take.
+    groups = std::min(groups,
+                      hardware.registers_per_unit / (items * analysis.code->registers.value_or(1)));
   const std::int64_t local_room =
-      row.setup.device.local_memory_bytes * (row.setup.device.is_nvidia() ? 4 : 1);
+      row.setup.device.local_memory_bytes * hardware.local_memory_multiple;
   if (analysis.code && analysis.code->local_memory_bytes.value_or(0) > 0)
     groups = std::min(groups, local_room / analysis.code->local_memory_bytes.value_or(1));
   SimulatedMachine& machine = analysis.machine;
@@ -53,7 +49,7 @@ void choose_residency(const Row& row, Analysis& analysis) {
   analysis.occupancy =
       static_cast<double>(
           std::min(count_of(result.global), machine.units * machine.groups_per_unit * items)) /
-      static_cast<double>(machine.units * unit_items);
+      static_cast<double>(machine.units * hardware.work_items_per_unit);
 }
 
 }  // namespace
@@ -95,7 +91,7 @@ void choose_machine(const Row& row, const std::map<std::string, std::int64_t>& s
                                         "fastest, and a group's items run in turn"
                                       : "the threads share the loops as the kernel says";
   if (!is_gpu) return;
-  machine.warp = device.vendor.starts_with("Advanced") ? 64 : 32;
+  machine.warp = device.hardware.warp_size;
   choose_residency(row, analysis);
   analysis.order = fmt::format(
       "a model of a GPU: work-groups start in order, x fastest, {} at once on each unit, in warps "

@@ -7,6 +7,7 @@
 #include "engine/target.hpp"
 #include "features/check/edge_groups.hpp"
 #include "planner/footprint.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"

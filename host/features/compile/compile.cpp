@@ -43,11 +43,12 @@ std::vector<Launch> likely_launches(const Row& row) {
   return launches;
 }
 
-// PoCL has one kind of code for small grids and one for large ones, and the file may meet either.
-void add_other_grids(std::vector<Launch>& launches) {
+// The file may meet a small grid or a large one, and some drivers make separate code for each.
+void add_other_grids(std::int64_t limit, std::vector<Launch>& launches) {
+  if (limit == 0) return;
   for (Launch launch : std::vector(launches)) {
     if (launch.local.empty()) continue;
-    launch.global = {std::ranges::max(launch.global) < pocl_small_grid ? pocl_small_grid : 1};
+    launch.global = {std::ranges::max(launch.global) < limit ? limit : 1};
     launches.push_back(launch);
   }
 }
@@ -87,7 +88,8 @@ void compile_on_device(Session& session, Row& row, Compilation& result) {
   result.entries = chosen_entries(row, row.signatures.front());
   if (result.kind.empty()) return;
   auto launches = likely_launches(row);
-  if (result.kind == "binary") add_other_grids(launches);
+  const DriverTraits& driver = row.setup.device.driver_traits;
+  if (result.kind == "binary") add_other_grids(driver.small_grid_limit, launches);
   const Binary binary = take_binary(session, row, launches, result.kind == "asm");
   if (result.kind == "asm") {
     const Assembly assembly =
@@ -97,9 +99,10 @@ void compile_on_device(Session& session, Row& row, Compilation& result) {
     session.note(assembly.notices);
     return;
   }
-  if (launches.empty() && is_pocl_binary(binary.payload)) {
+  if (launches.empty() && driver.compiles_per_local_size) {
     session.note(
-        {"PoCL compiles again for each work-group size; give --local, or --global, and the binary "
+        {driver.short_name +
+         " compiles again for each work-group size; give --local, or --global, and the binary "
          "will hold that code too"});
   }
   result.output =

@@ -14,7 +14,9 @@ std::shared_future<Prebuilt> Builders::compile(const Row& row) {
   Program program = row.draft.plan.programs.front();
   for (const std::string& name : row.draft.unread) program.defines.erase(name);
   if (const auto known = builds_.find(program); known != builds_.end()) return known->second;
-  Job job{row.setup.device.is_pocl() ? Job::Kind::build : Job::Kind::compile, {}};
+  Job job{row.setup.device.driver_traits.compiles_per_local_size ? Job::Kind::build
+                                                                 : Job::Kind::compile,
+          {}};
   job.plan.placement = {row.setup.device.index, true};
   job.plan.timeout_seconds = row.setup.timeout_seconds;
   job.plan.programs = {program};

@@ -2,6 +2,7 @@
 
 #include "engine/options.hpp"
 #include "planner/problem.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"

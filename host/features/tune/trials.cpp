@@ -128,7 +128,7 @@ void Trials::build_together(std::vector<Row>& rows, double best) {
   for (Row& row : rows) {
     finish_building(row, false);
     limit_patience(row, best);
-    if (!row.alive() || !device_.is_pocl() || lanes_ == 1) continue;
+    if (!row.alive() || !device_.driver_traits.compiles_per_local_size || lanes_ == 1) continue;
     const double bytes =
         footprint(device_, row.draft.plan).device_bytes * static_cast<double>(lanes_);
     if (bytes < available_memory_bytes() / 4) launches[&row] = builders_.launch(plan_of(row));

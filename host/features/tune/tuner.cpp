@@ -12,7 +12,6 @@
 #include "features/tune/rank_group.hpp"
 #include "features/tune/replay.hpp"
 #include "features/tune/winner.hpp"
-#include "support/folders.hpp"
 
 namespace cldyno {
 namespace {
@@ -210,13 +209,6 @@ Report run_tuning(Request request, const RunnerFactory& make_runner, Team& team,
   if (request.devices.size() > 1)
     request.devices = {request.devices[request.seat % request.devices.size()]};
   const auto lists = take_lists(request);
-  // On PoCL, builders hand their work over through its cache. If that is off, a temporary one
-  // serves.
-  std::optional<TemporaryFolder> driver_cache;
-  if (const char* cached = std::getenv("POCL_KERNEL_CACHE"); cached != nullptr && *cached == '0') {
-    ::setenv("POCL_CACHE_DIR", driver_cache.emplace().path().c_str(), 1);
-    ::setenv("POCL_KERNEL_CACHE", "1", 1);
-  }
   const auto runner = make_runner();
   Session session(request, *runner, observer);
   Row base = session.wanted_rows().front();

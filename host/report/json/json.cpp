@@ -3,6 +3,7 @@
 #include "report/json/analysis_fields.hpp"
 #include "report/json/result_fields.hpp"
 #include "report/json/validity.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

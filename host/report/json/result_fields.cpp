@@ -168,7 +168,7 @@ void describe(Fields& fields, Result& result) {
   fields("label", result.label);
   fields("device", result.device);
   fields("threads", result.threads);
-  fields("partition", result.placement.partition);
+  fields.word("partition", result.placement.partition, partition_names());
   fields("round_trip", result.placement.end_to_end);
   fields.word("buffers", result.placement.mapped, {"copied", "mapped"});
   fields.word("queue", result.placement.out_of_order, {"in-order", "out-of-order"});

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "backend/opencl/vendors.hpp"
 #include "support/child_process.hpp"
-#include "support/folders.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "worker/protocol.hpp"
@@ -11,33 +11,8 @@
 namespace cldyno {
 namespace {
 
-// PoCL offers no device, or builds nothing, unless it can write its cache.
-std::string pocl_cache() {
-  // A build changes the current folder.
-  const char* chosen = std::getenv("POCL_CACHE_DIR");
-  if (chosen != nullptr && *chosen != '\0') return std::filesystem::absolute(chosen);
-  if (cache_folder().empty() || has_room(cache_folder().parent_path() / "pocl/kcache", 32 << 20))
-    return {};
-  static const TemporaryFolder stand_in;
-  return stand_in.path();
-}
-
-std::map<std::string, std::string> cache_variables(const std::string& folder) {
-  if (folder.empty()) {
-    const std::string own = pocl_cache();
-    if (own.empty()) return {};
-    return {{"POCL_CACHE_DIR", own}};
-  }
-  std::map<std::string, std::string> variables{{"POCL_KERNEL_CACHE", "1"},
-                                               {"CUDA_CACHE_DISABLE", "0"}};
-  for (const char* name : {"POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR", "cl_cache_dir",
-                           "MESA_SHADER_CACHE_DIR", "AMD_COMGR_CACHE_DIR"})
-    variables[name] = folder;
-  return variables;
-}
-
 std::vector<std::string> environment_for(const Job& job) {
-  const auto chosen = cache_variables(job.driver_cache);
+  const auto chosen = driver_cache_variables(job.driver_cache);
   std::vector<std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "support/files.hpp"
+#include "worker/heartbeat.hpp"
 #include "worker/protocol.hpp"
-#include "worker/server/monitor.hpp"
 
 namespace cldyno {
 

@@ -59,8 +59,7 @@ Reply answer(Service& service, const Query& query) {
 
 }  // namespace
 
-void serve_if_worker(int argc, char** argv) {
-  if (argc != 2 || std::string_view(argv[1]) != worker_command) return;
+void serve_parent() {
   void* shared = ::mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED,
                         heartbeat_descriptor, 0);
   if (shared == MAP_FAILED) return;

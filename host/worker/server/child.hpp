@@ -3,7 +3,7 @@
 
 namespace cldyno {
 
-// Returns only if the arguments are not those of a worker.
-void serve_if_worker(int argc, char** argv);
+// Returns only if this process was not started as a worker, and so lacks its descriptors.
+void serve_parent();
 
 }  // namespace cldyno

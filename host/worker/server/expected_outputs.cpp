@@ -6,6 +6,18 @@
 #include "worker/server/read_back.hpp"
 
 namespace cldyno {
+namespace {
+
+std::string argument_text(const Argument& argument) {
+  if (const std::string* buffer = argument.buffer()) return *buffer;
+  if (const auto* changing = std::get_if<Argument::PerStep>(&argument.content))
+    return changing->type.name() + to_text(changing->expression);
+  const auto bytes = argument.bytes_in(0);
+  return fmt::format("{}:{}", argument.local_bytes(),
+                     base64(std::string(bytes.begin(), bytes.end())));
+}
+
+}  // namespace
 
 Arrays run_kernel_reference(Stepper& stepper, const Plan& plan, const Check& check) {
   Plan own = plan;
@@ -61,12 +73,7 @@ std::string reference_key(const Plan& plan) {
   for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
   for (const Launch& launch : plan.reference_launches) {
     key += fmt::format("\n{} {}", launch_text(plan, launch), plan.steps);
-    for (const Argument& argument : launch.arguments) {
-      key += fmt::format(
-          " {} {} {} {}", argument.name,
-          base64({reinterpret_cast<const char*>(argument.bytes.data()), argument.bytes.size()}),
-          argument.local_bytes, argument.by_step);
-    }
+    for (const Argument& argument : launch.arguments) key += " " + argument_text(argument);
   }
   for (const Check& check : plan.checks) {
     key += fmt::format("\n{}", check.steps);

@@ -7,12 +7,6 @@
 
 namespace cldyno {
 
-std::string Heartbeat::phase_name() const {
-  std::string name(phase.begin(), phase.end());
-  name.resize(std::min(name.size(), name.find('\0')));
-  return name;
-}
-
 Monitor::Scope::Scope(Monitor& owner, const std::string& name, bool whole)
     : monitor(owner), outer(owner.current_), outer_whole(owner.whole_) {
   if (outer_whole) return;

@@ -1,25 +1,14 @@
 // A worker's account of its own time, and its signs of life.
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <string>
 #include <vector>
 
 #include "model/executor.hpp"
 #include "model/outcome.hpp"
+#include "worker/heartbeat.hpp"
 
 namespace cldyno {
-
-// Lies in memory that the worker shares with its parent, which looks now and then. Messages would
-// cost a system call and wake the parent, in the middle of what is being timed.
-struct Heartbeat {
-  std::atomic<double> deadline_seconds;  // 0: none
-  std::atomic<std::int64_t> done, total;
-  std::array<std::atomic<char>, 32> phase;
-
-  [[nodiscard]] std::string phase_name() const;
-};
 
 class Monitor {
  public:

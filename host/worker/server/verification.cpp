@@ -31,7 +31,7 @@ double marker_size(Scalar type) { return type == Scalar::f16 ? Half::max : 1e30;
 std::int64_t count_unchanged(const Plan& plan, const Check& check, const Buffer& buffer,
                              const Array& exact) {
   if (plan.reference_launches.empty() || check.name != "run" ||
-      !buffer.fill.expression.starts_with("random") || !is_real(exact.scalar))
+      !buffer.fill.expression.is_call("random") || !is_real(exact.scalar))
     return 0;
   const Array initial = fill_dense(check.buffers, buffer.name, exact.scalar);
   const auto size = static_cast<std::size_t>(size_of(exact.scalar));

@@ -1,0 +1,79 @@
+#include "support/encoding.hpp"
+
+#include <iconv.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::size_t max_text_bytes = std::size_t{64} << 20;
+
+// Converts to UTF-8 with iconv. A code unit that is invalid in the encoding is replaced by what
+// `substitute` makes of it.
+std::string converted(std::string_view bytes, const char* encoding, std::size_t unit_bytes,
+                      std::string (*substitute)(std::string_view unit)) {
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    fail(Exit::environment, "iconv cannot read {}: {}; install the C library's gconv modules",
+         encoding, std::strerror(errno));
+  std::string text(2 * bytes.size(), '\0');
+  char* in = const_cast<char*>(bytes.data());  // iconv only reads it
+  char* out = text.data();
+  std::size_t left = bytes.size() - bytes.size() % unit_bytes;
+  std::size_t room = text.size();
+  while (left > 0) {
+    ::iconv(converter, &in, &left, &out, &room);
+    if (left == 0) break;
+    const std::string other = substitute({in, unit_bytes});
+    out += other.copy(out, room);
+    room -= other.size();
+    in += unit_bytes;
+    left -= unit_bytes;
+  }
+  ::iconv_close(converter);
+  text.resize(text.size() - room);
+  return text;
+}
+
+std::string replacement_character(std::string_view /*unit*/) { return "\xEF\xBF\xBD"; }
+
+std::string from_latin1(std::string_view unit) {
+  return converted(unit, "ISO-8859-1", 1, replacement_character);
+}
+
+}  // namespace
+
+std::string as_utf8(std::string_view bytes) { return converted(bytes, "UTF-8", 1, from_latin1); }
+
+std::string read_source(const std::filesystem::path& path) {
+  const MappedFile file = map_file(path);
+  std::string_view bytes = file.bytes;
+  if (bytes.size() > max_text_bytes) {
+    fail(Exit::usage, "{} is over {} MiB, too large for source text; check the path", path.string(),
+         max_text_bytes >> 20);
+  }
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  const bool utf16 = bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE");
+  const std::string raw =
+      utf16 ? converted(bytes, "UTF-16", 2, replacement_character) : std::string(bytes);
+  if (raw.find('\0') != std::string::npos)
+    fail(Exit::usage, "{} is not text: it holds NUL bytes; save it as UTF-8", path.string());
+  std::string text;
+  for (std::size_t i = 0; i < raw.size(); ++i) {
+    if (raw[i] != '\r') {
+      text += raw[i];
+    } else if (raw[i + 1] != '\n') {
+      text += '\n';
+    }
+  }
+  return text;
+}
+
+std::string read_text(const std::filesystem::path& path) { return as_utf8(read_source(path)); }
+
+}  // namespace cldyno

@@ -1,0 +1,21 @@
+// Reading text files as editors save them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace cldyno {
+
+// Reads kernel source. A compiler gives meaning to the bytes of a literal, so they stay as they
+// are. Only what drivers reject is changed: a byte order mark is dropped, and UTF-16 becomes UTF-8.
+// Every line ends in a plain newline.
+std::string read_source(const std::filesystem::path& path);
+
+// Reads TOML or JSON, as UTF-8.
+std::string read_text(const std::filesystem::path& path);
+
+// Makes any bytes valid UTF-8. A byte that is not part of a UTF-8 character is read as Latin-1.
+std::string as_utf8(std::string_view bytes);
+
+}  // namespace cldyno

@@ -1,0 +1,198 @@
+// Verification and sampling, on a fake executor whose kernel is a C++ function.
+#include "worker/server/harness.hpp"
+
+#include <cmath>
+
+#include "data/fill.hpp"
+#include "helpers/scratch.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::int64_t length = 64;
+
+using FakeKernel = std::function<void(float* in, float* out, std::int64_t step)>;
+
+void doubles(const float* in, float* out, std::int64_t /*step*/) {
+  for (std::int64_t i = 0; i < length; ++i) out[i] = 2 * in[i];
+}
+
+// The right kernel, followed by a fault.
+FakeKernel with_fault(const FakeKernel& fault) {
+  return [fault](float* in, float* out, std::int64_t step) {
+    doubles(in, out, step);
+    fault(in, out, step);
+  };
+}
+
+class FakeExecutor final : public Executor {
+ public:
+  explicit FakeExecutor(FakeKernel kernel) : kernel_(std::move(kernel)) {}
+
+  [[nodiscard]] std::int64_t compute_units() const override { return 1; }
+  Signature build(const Program& /*program*/) override { return {}; }
+  Binary binary(const Program& /*program*/, const std::vector<Launch>& /*launches*/) override {
+    return {};
+  }
+  void allocate(const Plan& plan) override {
+    memory_.clear();
+    for (const Buffer& buffer : plan.buffers)
+      memory_[buffer.name] = Pages::guarded(static_cast<std::size_t>(buffer.bytes()), 1);
+  }
+  void write(const std::string& buffer, const Visitor& produce) override {
+    produce(0, memory_.at(buffer).bytes());
+  }
+  void read(const std::string& buffer, const Visitor& consume) override {
+    consume(0, memory_.at(buffer).bytes());
+  }
+  std::optional<Overrun> overrun(const std::string& buffer) override {
+    return memory_.at(buffer).overrun();
+  }
+  void evict_caches(std::int64_t /*bytes*/) override {}
+  std::vector<Span> take_commands() override { return {}; }
+
+  Timing advance(const Plan& plan, const Stage& stage, const StepDone& /*step_done*/) override {
+    run_steps(stage, plan.swap, memory_, [&](std::int64_t step) {
+      kernel_(memory_.at("in").as<float>(), memory_.at("out").as<float>(), step);
+    });
+    return {1e-3 * static_cast<double>(stage.steps)};
+  }
+
+ private:
+  FakeKernel kernel_;
+  std::map<std::string, Pages> memory_;
+};
+
+// `in` holds 1 to 64, and each step doubles it into `out`. With more steps, the two are swapped.
+Plan doubling_plan(std::int64_t steps = 1) {
+  Plan plan;
+  plan.programs.emplace_back();
+  plan.launches.emplace_back();
+  plan.steps = steps;
+  plan.buffers = {
+      {"in", {}, make_layout({length}), {parse_expression("1 + index")}, true, steps > 1},
+      {"out", {}, make_layout({length}), {parse_expression("-1")}, true, true}};
+  if (steps > 1) plan.swap = {"in", "out"};
+  plan.outputs = {steps > 1 ? "in" : "out"};
+  plan.reference = "doubling";
+  plan.checks = {{"run", steps, plan.buffers}};
+  return plan;
+}
+
+class FakeWorker {
+ public:
+  explicit FakeWorker(const FakeKernel& kernel)
+      : executor_(kernel),
+        harness_(
+            executor_, monitor_,
+            [this](const Plan& plan, const Check& check, auto&) { return reference(plan, check); },
+            [this]() -> Executor& { return executor_; }) {}
+
+  Outcome run(const Job& job) {
+    outcome = {};
+    harness_.run(job, outcome);
+    return outcome;
+  }
+  Outcome verify(const Plan& plan) { return run({Job::Kind::verify, plan}); }
+  std::string refusal(const Plan& plan) {
+    return error_of([&] { verify(plan); }, Exit::wrong);
+  }
+
+  Outcome outcome;
+  int references = 0;
+
+ private:
+  Arrays reference(const Plan& plan, const Check& check) {
+    ++references;
+    const Array values = fill_dense(check.buffers, "in", Scalar::f64);
+    for (double& value : std::span(values.memory.as<double>(), length))
+      value = std::ldexp(value, static_cast<int>(check.steps));
+    return {{plan.outputs.front(), values}};
+  }
+
+  Heartbeat heartbeat_{};
+  Monitor monitor_{heartbeat_};
+  FakeExecutor executor_;
+  Harness harness_;
+};
+
+TEST_CASE("a right kernel is ok only if a check has compared it") {
+  FakeWorker worker(doubles);
+  Plan plan = doubling_plan();
+  const Outcome checked = worker.verify(plan);
+  CHECK(checked.status == Status::ok);
+  CHECK(checked.verdicts.at(0).compared == length);
+  plan.checks.clear();
+  CHECK(worker.verify(plan).status == Status::unverified);
+}
+
+TEST_CASE("a wrong value is found, counted and located") {
+  FakeWorker worker(with_fault([](float*, float* out, auto) { out[5] = out[40] = 0; }));
+  check_has(worker.refusal(doubling_plan()), {"out[5] is 0, expected 12", "2 of 64"});
+  CHECK(worker.outcome.verdicts.at(0).max_error == 82);
+}
+
+TEST_CASE("NaN, and an output that was never written, are wrong") {
+  check_has(FakeWorker(with_fault([](float*, float* out, auto) {
+              out[9] = NAN;
+            })).refusal(doubling_plan()),
+            {"out[9] is nan"});
+  check_has(FakeWorker([](float*, float*, auto) {}).refusal(doubling_plan()), {"64 of 64"});
+}
+
+TEST_CASE("the tolerance is a fraction of the largest value, and a ULP bound is per value") {
+  FakeWorker worker(with_fault([](float*, float* out, auto) { out[0] += 0.125F; }));
+  Plan plan = doubling_plan();
+  plan.tolerance = 0.126 / 128;
+  CHECK(worker.verify(plan).status == Status::ok);
+  plan.tolerance = 0.124 / 128;
+  check_has(worker.refusal(plan), {"out[0] is 2.125"});
+
+  plan.ulp = 0x1p19;  // floats near 2 are 2^-22 apart
+  CHECK(worker.verify(plan).verdicts.at(0).max_ulp == 0x1p19);
+  plan.ulp -= 1;
+  check_has(worker.refusal(plan), {"ULP"});
+}
+
+TEST_CASE("a check follows the swaps, and sees a fault in its last step") {
+  CHECK(FakeWorker(doubles).verify(doubling_plan(4)).status == Status::ok);
+  FakeWorker worker(with_fault([](float*, float* out, std::int64_t step) {
+    if (step == 3) out[0] = 0;
+  }));
+  CHECK(worker.verify(doubling_plan(3)).status == Status::ok);
+  check_has(worker.refusal(doubling_plan(4)), {"in[0] is 0, expected 16", "after 4 steps"});
+}
+
+TEST_CASE("a write outside a buffer, or to an input, is wrong even if the outputs are right") {
+  check_has(FakeWorker(with_fault([](float*, float* out, auto) {
+              out[length + 1] = 0;
+            })).refusal(doubling_plan()),
+            {"past the end of out", "element 65"});
+  check_has(
+      FakeWorker(with_fault([](float* in, float*, auto) { in[7] = 0; })).refusal(doubling_plan()),
+      {"changed in[7]"});
+}
+
+TEST_CASE("the reference runs again only if the inputs differ") {
+  FakeWorker worker(doubles);
+  Plan plan = doubling_plan();
+  worker.verify(plan);
+  worker.verify(plan);
+  CHECK(worker.references == 1);
+  plan.buffers[0].fill.expression = parse_expression("2 + index");
+  plan.checks[0].buffers = plan.buffers;
+  CHECK(worker.verify(plan).status == Status::ok);
+  CHECK(worker.references == 2);
+}
+
+TEST_CASE("every sample starts from the initial inputs") {
+  FakeWorker worker(doubles);
+  Job job{Job::Kind::sample, doubling_plan(3), 3};
+  job.read_back = true;
+  for (int sample = 0; sample < 2; ++sample) CHECK(worker.run(job).outputs.at(0).max == 8 * length);
+}
+
+}  // namespace
+
+}  // namespace cldyno
