@@ -24,7 +24,8 @@ target_compile_options(cldyno_loops PRIVATE -fno-trapping-math)
 # All other code waits for a device or for the user, and is compiled for a short build time.
 add_library(cldyno_core STATIC $<TARGET_OBJECTS:cldyno_kernels> $<TARGET_OBJECTS:cldyno_loops>)
 add_executable(cldyno)
-add_unit(cldyno cli cli/*.cpp)
+add_unit(cldyno main cli/main.cpp)
+add_unit(cldyno_core cli cli/*.cpp)
 add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp)
 add_unit(cldyno_core workload workload/*.cpp)
 add_unit(cldyno_core planner planner/*.cpp)
@@ -39,10 +40,10 @@ add_unit(cldyno_core tools simulator/*.cpp toolchain/*.cpp)
 target_link_libraries(
   cldyno_core
   PUBLIC cldyno_options
-  PRIVATE OpenCL::OpenCL OpenCL::HeadersCpp nlohmann_json::nlohmann_json PNG::PNG Iconv::Iconv
-          Threads::Threads ${CMAKE_DL_LIBS} $<LINK_ONLY:hwloc::hwloc>
-          $<LINK_ONLY:OpenMP::OpenMP_CXX>)
-target_link_libraries(cldyno PRIVATE cldyno_core CLI11::CLI11)
+  PRIVATE CLI11::CLI11 OpenCL::OpenCL OpenCL::HeadersCpp nlohmann_json::nlohmann_json PNG::PNG Iconv::Iconv
+          Threads::Threads ${CMAKE_DL_LIBS}
+  INTERFACE $<LINK_ONLY:hwloc::hwloc> $<LINK_ONLY:OpenMP::OpenMP_CXX>)
+target_link_libraries(cldyno PRIVATE cldyno_core)
 target_precompile_headers(cldyno_core PRIVATE ${common_headers})
 target_precompile_headers(cldyno REUSE_FROM cldyno_core)
 foreach(target cldyno_core cldyno)

@@ -1,17 +1,49 @@
-#include "cli/commands.hpp"
+// The options of `analyze`.
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/outputs.hpp"
-#include "engine/comparison.hpp"
+#include "cli/examples.hpp"
+#include "cli/experiment_options.hpp"
+#include "cli/option_values.hpp"
 #include "features/analyze/analyze.hpp"
 
 namespace cldyno {
+namespace {
 
-Exit analyze_command(const Invocation& invocation) {
-  const Outputs outputs(invocation);
-  const Report report =
-      run_analysis(invocation.request, *make_runner(invocation), {show_progress, print_notice, {}});
-  outputs.finish(report);
-  return exit_of(report);
-}
+class AnalyzeCommand final : public Command {
+  CLI::App& define(CLI::App& program) override {
+    CLI::App& command =
+        *program.add_subcommand("analyze", "Explain what limits a kernel, and what to try next");
+    Options simulating(command, "Simulating");
+    simulating.value("--simulate-caches", "L2=512K,...", caches_,
+                     "Other sizes than the device's, for one instance of L1, L2 or L3");
+    simulating.amount("--simulation-budget", "SECONDS", analysis_.simulation_seconds,
+                      "Time per kernel, after which the rest is extrapolated (20)");
+    options_.add_to(command, Sweeps::yes);
+    return *command.footer(analyze_examples);
+  }
+
+  Exit run(const Words& words) override {
+    Experiment experiment = options_.experiment("analyze", Sweeps::yes);
+    experiment.default_devices = DefaultDevices::best_and_openmp;
+    experiment.common.draws = true;  // a saved analysis may be shown as a page later
+    analysis_.comparison = options_.comparison;
+    analysis_.caches = parse_caches(caches_);
+    const Outputs outputs(options_.files, words, files_of(experiment));
+
+    const auto runner = options_.make_runner();
+    Session session(*runner, console_observer(), session_options(options_.text, options_.files));
+    const Report report = run_analysis(session, experiment, analysis_);
+    outputs.finish(report);
+    return exit_of(report);
+  }
+
+  MeasuringOptions options_;
+  AnalyzeOptions analysis_;
+  std::string caches_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_analyze_command() { return std::make_unique<AnalyzeCommand>(); }
 
 }  // namespace cldyno

@@ -1,18 +1,53 @@
-#include "cli/commands.hpp"
+// The options of `check`.
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/outputs.hpp"
-
-#include "engine/comparison.hpp"
+#include "cli/examples.hpp"
+#include "cli/experiment_options.hpp"
 #include "features/check/check.hpp"
+#include "worker/client/runners.hpp"
 
 namespace cldyno {
+namespace {
 
-Exit check_command(const Invocation& invocation) {
-  const Outputs outputs(invocation);
-  const Report report = run_inspection(invocation.request, *make_runner(invocation),
-                                       {show_progress, print_notice, {}});
-  outputs.finish(report);
-  return exit_of(report);
-}
+class CheckCommand final : public Command {
+  CLI::App& define(CLI::App& program) override {
+    CLI::App& command = *program.add_subcommand(
+        "check", "Find out-of-bounds accesses, data races and barrier divergence");
+    add_target(command, text_, Sweeps::yes);
+    add_problem_options(command, text_, Sweeps::yes);
+    add_build_options(command, text_, Sweeps::yes);
+    // These have no effect here. They are taken so that `check` can replace `run` in any command.
+    Options hidden(command, "");
+    for (const char* name : {"--reference", "--expect", "--outputs", "--tolerance", "--ulp"})
+      hidden.value(name, "", ignored_, "");
+    add_work_options(hidden, text_);
+    Options checking(command, "Checking");
+    checking.amount("--budget", "SECONDS", options_.budget_seconds,
+                    "Time to spend simulating each kernel (10)");
+    checking.report_files(files_);
+    return *command.footer(check_examples);
+  }
+
+  Exit run(const Words& words) override {
+    Experiment experiment = parse_experiment(text_, "check", Sweeps::yes);
+    experiment.common.each_command = !files_.trace.empty();
+    const Outputs outputs(files_, words, files_of(experiment));
+
+    const auto runner = make_worker_runner();
+    Session session(*runner, console_observer(), session_options(text_, files_));
+    const Report report = run_check(session, experiment, options_);
+    outputs.finish(report);
+    return exit_of(report);
+  }
+
+  ExperimentText text_;
+  CheckOptions options_;
+  ReportFiles files_;
+  std::vector<std::string> ignored_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_check_command() { return std::make_unique<CheckCommand>(); }
 
 }  // namespace cldyno

@@ -1,21 +1,22 @@
 #include "cli/command_line.hpp"
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/definition.hpp"
+#include "cli/examples.hpp"
 #include "cli/generated.hpp"
-#include "support/error.hpp"
+#include "cli/options.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
 
-// Ends the parsing, as a call for help does.
+// Throwing this ends the parsing, as a call for help does.
 struct Generated {
   std::string text;
 };
 
-// CLI11 would only list what it did not expect.
-void refuse_unknown(const CLI::App& app, const std::vector<std::string>& words) {
+// Suggests a command or an option, where CLI11 would only list what it did not expect.
+void refuse_unknown(const CLI::App& app, const Words& words) {
   std::vector<std::string> known;
   for (const CLI::App* command : commands_of(app)) {
     known.push_back(command->get_name());
@@ -26,54 +27,82 @@ void refuse_unknown(const CLI::App& app, const std::vector<std::string>& words) 
     }
     for (const std::string& word : words) {
       const std::string name = word.substr(0, word.find('='));
-      if (name.starts_with("--") && !contains(options, name)) {
+      if (name.starts_with("--") && !contains(options, name))
         fail(Exit::usage, "{} has no option {}{}", words.front(), name, suggestion(name, options));
-      }
     }
     return;
   }
   fail(Exit::usage, "there is no command '{}'{}", words.front(), suggestion(words.front(), known));
 }
 
-}  // namespace
-
-Invocation parse_command_line(int argc, char** argv) {
-  Invocation invocation;
-  invocation.request.words.assign(argv + 1, argv + argc);
-  CLI::App app("cldyno builds, verifies, times, tunes and explains OpenCL kernels.", "cldyno");
-  define_commands(app, invocation);
-  // For the build, which installs them.
+void describe_program(CLI::App& app) {
+  std::string footer = std::string(main_examples) + "\n\nExit status:";
+  for (const auto& [code, meaning] : exit_meanings)
+    footer += fmt::format("\n  {:<5}{}", static_cast<int>(code), meaning);
+  app.footer(footer);
+  // The build calls these two, and installs what they print.
   app.add_flag_callback("--man-page", [&] { throw Generated{man_page(app)}; })
       ->group("")
       ->trigger_on_parse();
   app.add_flag_callback("--bash-completion", [&] { throw Generated{bash_completion(app)}; })
       ->group("")
       ->trigger_on_parse();
+}
 
+// Returns false if the words only asked for a text, which has then been printed.
+bool parse(CLI::App& app, const Words& words) {
   try {
-    if (invocation.request.words.empty()) throw CLI::CallForHelp();
-    app.parse(argc, argv);
+    if (words.empty()) throw CLI::CallForHelp();
+    app.parse(Words(words.rbegin(), words.rend()));  // CLI11 takes them from the back
+    return true;
   } catch (const CLI::CallForHelp&) {
     print(app.help());
-    return {};
   } catch (const CLI::CallForVersion& version) {
     print(std::string(version.what()) + "\n");
-    return {};
   } catch (const Generated& file) {
     print(file.text);
-    return {};
   } catch (const CLI::ParseError& error) {
-    refuse_unknown(app, invocation.request.words);
-    fail(Exit::usage, "{}; see `cldyno {} --help`", error.what(), invocation.request.words.front());
+    refuse_unknown(app, words);
+    fail(Exit::usage, "{}; see `cldyno {} --help`", error.what(), words.front());
   }
-  invocation.command = app.get_subcommands().front()->get_name();
-  Request& request = invocation.request;
-  request.narrow = !mentions("compare check", invocation.command);
-  request.single = request.narrow && invocation.command != "analyze";
-  request.draws = invocation.command == "analyze" ||
-                  (!invocation.html_path.empty() && invocation.command != "tune");
-  request.each_command = !invocation.trace_path.empty();
-  return invocation;
+  return false;
+}
+
+Exit dispatch(const Words& words) {
+  CLI::App app("cldyno builds, verifies, times, tunes and explains OpenCL kernels.", "cldyno");
+  app.set_version_flag("--version", "cldyno " CLDYNO_VERSION, "Print the version and exit");
+  app.require_subcommand(1);
+  std::map<const CLI::App*, std::unique_ptr<Command>> commands;
+  for (const auto make :
+       {make_devices_command, make_list_command, make_copy_command, make_run_command,
+        make_compare_command, make_compile_command, make_tune_command, make_check_command,
+        make_peaks_command, make_analyze_command, make_report_command}) {
+    auto command = make();
+    const CLI::App* subcommand = &command->define(app);
+    commands[subcommand] = std::move(command);
+  }
+  describe_program(app);
+  if (!parse(app, words)) return Exit::success;
+  return commands.at(app.get_subcommands().front())->run(words);
+}
+
+}  // namespace
+
+Exit run_command_line(const Words& words) {
+  try {
+    return dispatch(words);
+  } catch (const Error& error) {
+    std::string message = error.what();
+    if (!error.missing_arguments().empty())
+      message += "; put your own values in:\n  " + shell_command(words) + error.missing_arguments();
+    print_error(message);
+    return error.code();
+  } catch (const std::bad_alloc&) {
+    print_error("the host ran out of memory; use smaller sizes or free some memory");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return Exit::environment;
 }
 
 }  // namespace cldyno

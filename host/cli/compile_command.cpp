@@ -1,77 +1,130 @@
-#include "cli/commands.hpp"
+// The options of `compile`, and where its output goes.
+#include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/outputs.hpp"
+#include "cli/examples.hpp"
+#include "cli/experiment_options.hpp"
+#include "cli/option_values.hpp"
 #include "features/compile/compile.hpp"
 #include "report/html/page.hpp"
 #include "report/json/json.hpp"
 #include "report/text/renderers.hpp"
 #include "support/files.hpp"
+#include "worker/client/runners.hpp"
 #include "workload/catalog.hpp"
 
 namespace cldyno {
 namespace {
 
-// `compile W --kernel K`, as other commands are written, is `compile K --workload W`.
-void take_kernel(Request& request) {
-  if (request.kernels.size() > 1 || !request.workload.empty())
-    fail(Exit::usage,
-         "compile takes one kernel of one workload; write `cldyno compile WORKLOAD --kernel K`");
-  const Kernel kernel =
-      find_kernels(find_workload(request.target), request.kernels.front()).front();
-  if (!kernel.is_opencl())
-    fail(Exit::usage, "{} is an OpenMP kernel, which is built in; choose an OpenCL one",
-         kernel.name);
-  request.workload = std::exchange(request.target, kernel.path);
-  request.kernels.clear();
-}
+class CompileCommand final : public Command {
+  CLI::App& define(CLI::App& program) override {
+    CLI::App& command =
+        *program.add_subcommand("compile", "Precompile a kernel, or show its assembly");
+    command.add_option("FILE", text_.target, "A .cl file, or with --kernel a workload")
+        ->required()
+        ->type_name("");
+    command.add_option("VALUES", text_.values, "Positional values and NAME=VALUE, as for run")
+        ->type_name("");
+    Options what(command, "What to make");
+    what.value("--emit", "KIND", emit_,
+               "binary, spirv, spir, llvm or asm; without it, only check that it builds")
+        ->check(CLI::IsMember({"binary", "spirv", "spir", "llvm", "asm"}));
+    what.value("-o,--output", "FILE", options_.destination,
+               "Where to write it (STEM.clb, or standard output for text)");
+    what.flag("--raw", options_.raw, "Write the payload alone, for use in other programs");
+    what.value("--device", "D", text_.devices, "As for run; spirv, spir and llvm need none");
+    what.value("--kernel", "K", text_.kernels,
+               "One of a workload's kernels, with the workload as FILE");
+    what.value("--workload", "W", text_.workload,
+               "The workload whose variables it takes, if its header names none");
+    what.value("--preset", "NAME", text_.preset, "A named set of values from the workload");
+    what.value("--json", "FILE", files_.json, "Write the summary as JSON; - is standard output");
+    what.html(files_);
+    add_build_options(command, text_, Sweeps::no);
+    return *command.footer(compile_examples);
+  }
 
-// Text goes to standard output, and code to a file named after the source.
-std::string output_of(const Request& request) {
-  const bool is_text = request.emit == "asm" || request.emit == "llvm";
-  if (request.emit.empty() && (request.raw || !request.output.empty()))
-    fail(Exit::usage,
-         "without --emit nothing is written; add --emit binary, spirv, spir, llvm or asm");
-  if (request.emit.empty() || !request.output.empty()) return request.output;
-  if (is_text) return "-";
-  const std::map<std::string, std::string> bare{
-      {"binary", ".bin"}, {"spirv", ".spv"}, {"spir", ".bc"}};
-  return std::filesystem::path(request.target).stem().string() +
-         (request.raw ? bare.at(request.emit) : ".clb");
-}
+  Exit run(const Words& /*words*/) override {
+    if (text_.devices.size() > 1) fail(Exit::usage, "compile takes one --device; run it for each");
+    if (!text_.kernels.empty()) take_kernel();
+    if (!emit_.empty())
+      options_.emit = static_cast<Emit>(parse_mode("--emit", emit_, emit_names()));
+    choose_destination();
+    const Experiment experiment = parse_experiment(text_, "compile", Sweeps::no);
+    check_files(experiment);
+
+    const auto runner = make_worker_runner();
+    Session session(*runner, console_observer(), {.build_cache = false});
+    deliver_all(run_compilation(session, experiment, options_));
+    return Exit::success;
+  }
+
+  [[nodiscard]] bool emits_text() const {
+    return options_.emit == Emit::assembly || options_.emit == Emit::llvm;
+  }
+
+  // Rewrites `compile W --kernel K`, as other commands are written, to `compile K --workload W`.
+  void take_kernel() {
+    if (text_.kernels.size() > 1 || !text_.workload.empty())
+      fail(Exit::usage,
+           "compile takes one kernel of one workload; write `cldyno compile WORKLOAD --kernel K`");
+    const Kernel kernel = find_kernels(find_workload(text_.target), text_.kernels.front()).front();
+    if (!kernel.is_opencl())
+      fail(Exit::usage, "{} is an OpenMP kernel, which is built in; choose an OpenCL one",
+           kernel.name);
+    text_.workload = std::exchange(text_.target, kernel.path);
+    text_.kernels.clear();
+  }
+
+  // By default text goes to standard output, and code to a file that is named after the source.
+  void choose_destination() {
+    std::string& destination = options_.destination;
+    if (options_.emit == Emit::nothing && (options_.raw || !destination.empty()))
+      fail(Exit::usage,
+           "without --emit nothing is written; add --emit binary, spirv, spir, llvm or asm");
+    if (options_.emit == Emit::nothing || !destination.empty()) return;
+    const std::map<Emit, std::string> raw{
+        {Emit::binary, ".bin"}, {Emit::spirv, ".spv"}, {Emit::spir, ".bc"}};
+    destination = emits_text() ? "-"
+                               : std::filesystem::path(text_.target).stem().string() +
+                                     (options_.raw ? raw.at(options_.emit) : ".clb");
+  }
+
+  void check_files(const Experiment& experiment) const {
+    const std::string& destination = options_.destination;
+    check_distinct(files_, {files_of(experiment).reads, {destination}});
+    for (const std::string& path : {destination, files_.json, files_.html}) {
+      if (!path.empty() && path != "-") check_writable(path);
+    }
+    if (options_.raw && destination.ends_with(".clb"))
+      fail(Exit::usage, "a raw payload is no .clb file; leave out --raw, or choose another name");
+    if (!options_.raw && (destination.ends_with(".spv") || destination.ends_with(".bc")))
+      print_notice(destination + " gets cldyno's wrapper; for use in other programs, add --raw");
+  }
+
+  void deliver_all(const Compilation& compilation) const {
+    const std::string& destination = options_.destination;
+    if (!destination.empty()) deliver(destination, compilation.output);
+    if (!files_.json.empty()) deliver(files_.json, render_json(compilation));
+    const std::string text = render_compilation(compilation, destination == "-" ? "" : destination);
+    if (!files_.html.empty())
+      deliver(
+          files_.html,
+          render_html_text(text_.target, emits_text() ? text + "\n" + compilation.output : text));
+    if (destination == "-") {
+      print_aside(text);
+    } else if (!files_.take_standard_output()) {
+      print(text);
+    }
+  }
+
+  ExperimentText text_;
+  CompileOptions options_;
+  std::string emit_;
+  ReportFiles files_;
+};
 
 }  // namespace
 
-Exit compile_command(Invocation invocation) {
-  Request& request = invocation.request;
-  if (request.devices.size() > 1) fail(Exit::usage, "compile takes one --device; run it for each");
-  if (!request.kernels.empty()) take_kernel(request);
-  request.output = output_of(request);
-  request.no_cache = true;
-  check_distinct(invocation);
-  for (const std::string& path : {request.output, invocation.json_path, invocation.html_path}) {
-    if (!path.empty() && path != "-") check_writable(path);
-  }
-  if (request.raw && request.output.ends_with(".clb"))
-    fail(Exit::usage, "a bare payload is no .clb file; leave out --raw, or choose another name");
-  if (!request.raw && (request.output.ends_with(".spv") || request.output.ends_with(".bc")))
-    print_notice(request.output + " gets cldyno's wrapper; for use in other programs, add --raw");
-  const Compilation compilation =
-      run_compilation(request, *make_runner(invocation), {show_progress, print_notice, {}});
-  if (!request.output.empty()) deliver(request.output, compilation.output);
-  if (!invocation.json_path.empty()) deliver(invocation.json_path, render_json(compilation));
-  const std::string text =
-      render_compilation(compilation, request.output == "-" ? "" : request.output);
-  if (!invocation.html_path.empty())
-    deliver(invocation.html_path,
-            render_html_text(request.target, request.emit == "asm" || request.emit == "llvm"
-                                                 ? text + "\n" + compilation.output
-                                                 : text));
-  if (request.output == "-") {
-    print_aside(text);
-  } else if (invocation.json_path != "-" && invocation.html_path != "-") {
-    print(text);
-  }
-  return Exit::success;
-}
+std::unique_ptr<Command> make_compile_command() { return std::make_unique<CompileCommand>(); }
 
 }  // namespace cldyno

@@ -1,5 +1,5 @@
-#include "cli/definition.hpp"
 #include "cli/generated.hpp"
+#include "cli/options.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -35,6 +35,18 @@ void clear_progress() {
   if (std::exchange(progress_shown, false)) write_all(STDERR_FILENO, erase_line);
 }
 
+void show_progress(const std::string& task, const Progress& progress) {
+  winsize window{};
+  if (!is_capable_terminal(STDERR_FILENO) || ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
+    return;
+  std::string line = fmt::format("{:.0f} s  {}: {}", now_seconds() - process_start_seconds(), task,
+                                 progress.phase);
+  if (progress.total > 1) line += fmt::format(", step {}/{}", progress.done, progress.total);
+  if (window.ws_col > 0) line = line.substr(0, window.ws_col - 1U);
+  write_all(STDERR_FILENO, std::string(erase_line) + line);
+  progress_shown = true;
+}
+
 }  // namespace
 
 void occupy_standard_streams() {
@@ -69,16 +81,6 @@ void print_notice(const std::string& notice) { print_labelled("note:", Colour::y
 
 void print_error(const std::string& message) { print_labelled("cldyno:", Colour::red, message); }
 
-void show_progress(const std::string& task, const Progress& progress) {
-  winsize window{};
-  if (!is_capable_terminal(STDERR_FILENO) || ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
-    return;
-  std::string line = fmt::format("{:.0f} s  {}: {}", now_seconds() - process_start_seconds(), task,
-                                 progress.phase);
-  if (progress.total > 1) line += fmt::format(", step {}/{}", progress.done, progress.total);
-  if (window.ws_col > 0) line = line.substr(0, window.ws_col - 1U);
-  write_all(STDERR_FILENO, std::string(erase_line) + line);
-  progress_shown = true;
-}
+Observer console_observer() { return {show_progress, print_notice}; }
 
 }  // namespace cldyno

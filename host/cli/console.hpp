@@ -4,24 +4,26 @@
 #include <string>
 #include <string_view>
 
-#include "model/runner.hpp"
+#include "engine/session.hpp"
 
 namespace cldyno {
 
-// A standard stream that is closed would pass its number on to the next file opened.
+// Opens /dev/null in place of each closed standard stream, which would otherwise pass its number on
+// to the next file opened.
 void occupy_standard_streams();
 
 void print(std::string_view text);
-// With colour, if it goes to a terminal and NO_COLOR is not set.
+// Prints in colour, if standard output is a terminal and NO_COLOR is not set.
 void print_report(std::string_view text);
-// To a file, or to standard output for "-".
+// Writes to a file, or to standard output if the path is "-".
 void deliver(const std::string& path, std::string_view text);
 
-// To standard error, where standard output carries something else.
+// Prints to standard error, for when standard output carries something else.
 void print_aside(const std::string& text);
 void print_notice(const std::string& notice);
 void print_error(const std::string& message);
-// One line that rewrites itself, on a terminal only. Any other output removes it.
-void show_progress(const std::string& task, const Progress& progress);
+// Returns an observer that prints notices, and shows the progress on a terminal. The progress is
+// one line that rewrites itself, and any other output removes it.
+Observer console_observer();
 
 }  // namespace cldyno

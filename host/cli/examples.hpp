@@ -1,4 +1,4 @@
-// The ends of the help texts.
+// The examples that end each help text, and the meanings of the exit statuses.
 #pragma once
 
 #include <array>
@@ -11,7 +11,7 @@ namespace cldyno {
 constexpr const char* main_examples = R"(Examples:
   cldyno run iso3dfd 256 256 256 100         the wave stencil, on the best device
   cldyno run mine.cl n=1024 --global n       your own kernel, with no host code
-  cldyno compare iso3dfd                     every rung, OpenMP beside OpenCL
+  cldyno compare iso3dfd                     every variant, OpenMP beside OpenCL
   cldyno analyze iso3dfd --kernel 3_linear   what limits it, and what to try next
   cldyno COMMAND --help                      a command's options and examples)";
 
@@ -70,7 +70,7 @@ constexpr const char* peaks_examples = R"(Examples:
 
 constexpr const char* analyze_examples = R"(Examples:
   cldyno analyze mine.cl n=1024 --global n,n --local 16,16
-  cldyno analyze iso3dfd --kernel all --device openmp --html ladder.html
+  cldyno analyze iso3dfd --kernel all --device openmp --html variants.html
   cldyno analyze iso3dfd --kernel 4_threaded --simulate-caches L2=256K,L3=2M
   cldyno analyze modulate width=1024,2048,4096 height=width)";
 

@@ -1,6 +1,6 @@
-#include "cli/definition.hpp"
 #include "cli/examples.hpp"
 #include "cli/generated.hpp"
+#include "cli/options.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

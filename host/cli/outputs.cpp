@@ -3,7 +3,6 @@
 #include <set>
 
 #include "cli/console.hpp"
-#include "engine/options.hpp"
 #include "report/html/page.hpp"
 #include "report/json/json.hpp"
 #include "report/text/csv.hpp"
@@ -11,18 +10,20 @@
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "worker/client/runners.hpp"
 
 namespace cldyno {
 namespace {
 
-void print_failures(const Report& report, bool single) {
+void print_failures(const Report& report) {
+  // The only result of a command needs no name.
+  const bool single = report.results.size() == 1 && report.kind != Report::Kind::comparison &&
+                      report.kind != Report::Kind::check;
   for (const auto* results : {&report.results, &report.limits}) {
     for (const Result& result : *results) {
       if (succeeded(result.status) || (result.inspection && result.status == Status::wrong))
         continue;
-      const std::string row = result.name() + " on " + result.device.name;
-      print_error((single && results == &report.results ? "" : row + ": ") + result.message);
+      const std::string name = result.name() + " on " + result.device.name;
+      print_error((single && results == &report.results ? "" : name + ": ") + result.message);
     }
   }
 }
@@ -42,15 +43,15 @@ std::string no_winner(const Report& report) {
 
 }  // namespace
 
-Outputs::Outputs(const Invocation& invocation)
-    : invocation_(invocation),
-      destinations_{{invocation.json_path, render_json},
-                    {invocation.csv_path, render_csv},
-                    {invocation.html_path, render_html},
-                    {invocation.trace_path, render_chrome_trace},
-                    {invocation.t4_path, render_t4}},
+Outputs::Outputs(const ReportFiles& files, std::vector<std::string> words, const FileUse& others)
+    : words_(std::move(words)),
+      destinations_{{files.json, render_json},
+                    {files.csv, render_csv},
+                    {files.html, render_html},
+                    {files.trace, render_chrome_trace},
+                    {files.t4, render_t4}},
       started_(utc_now()) {
-  check_distinct(invocation);
+  check_distinct(files, others);
   std::erase_if(destinations_,
                 [](const Destination& destination) { return destination.path.empty(); });
   for (const Destination& destination : destinations_) {
@@ -62,7 +63,7 @@ void Outputs::stamp(Report& report) const {
   if (!report.version.empty()) return;
   report.version = CLDYNO_VERSION;
   report.started = started_;
-  report.command = invocation_.request.words;
+  report.command = words_;
 }
 
 void Outputs::save(Report report) const {
@@ -92,8 +93,7 @@ void Outputs::finish(Report report) const {
   if (std::ranges::count(destinations_, "-", &Destination::path) == 0)
     attempt([&] { print_report(render_text(report)); });
   // A search's own text sums its failures up.
-  if (report.searches.empty())
-    print_failures(report, report.results.size() == 1 && invocation_.request.narrow);
+  if (report.searches.empty()) print_failures(report);
   if (!report.searches.empty() && !report.searches.front().winner) print_error(no_winner(report));
   for (const Destination& to : destinations_) attempt([&] { deliver(to.path, to.render(report)); });
   if (errors.empty()) return;
@@ -101,27 +101,34 @@ void Outputs::finish(Report report) const {
   throw Error(errors.back());
 }
 
-void show_text(const Invocation& invocation, const std::string& text) {
-  if (invocation.json_path != "-" && invocation.html_path != "-") print(text);
-  if (!invocation.html_path.empty())
-    deliver(invocation.html_path, render_html_text(join(invocation.request.words, " "), text));
+bool ReportFiles::take_standard_output() const {
+  return contains(std::array{json, csv, html, trace, t4}, "-");
 }
 
-void check_distinct(const Invocation& invocation) {
-  const Request& request = invocation.request;
-  std::vector<std::string> paths{invocation.json_path,  invocation.csv_path, invocation.html_path,
-                                 invocation.trace_path, invocation.t4_path,  request.output,
-                                 request.write_workload};
-  for (const std::string& save : request.saves) paths.push_back(split_binding(save).second);
+void show_text(const ReportFiles& files, const std::string& title, const std::string& text) {
+  if (!files.take_standard_output()) print(text);
+  if (!files.html.empty()) deliver(files.html, render_html_text(title, text));
+}
+
+std::string shell_command(const std::vector<std::string>& words) {
+  std::string command = "cldyno";
+  for (const std::string& word : words) command += " " + shell_word(word);
+  return command;
+}
+
+FileUse files_of(const Experiment& experiment) {
+  const VerifySpec& verify = experiment.workload_overrides.verify;
+  FileUse use{{experiment.target, verify.reference.name, experiment.kernel_overrides.source}, {}};
+  for (const auto& [name, file] : verify.expect) use.reads.push_back(*file.file());
+  append(use.reads, names_of(experiment.kernels));
+  for (const Save& save : experiment.common.saves) use.writes.push_back(save.path);
+  return use;
+}
+
+void check_distinct(const ReportFiles& files, const FileUse& others) {
+  std::vector<std::string> paths{files.json, files.csv, files.html, files.trace, files.t4};
+  append(paths, others.writes);
   std::erase(paths, "");
-  std::vector<std::string> sources{request.target, request.reference, request.source,
-                                   request.replay};
-  for (const std::string& text : request.expect) {
-    const std::string file = split_binding(text).second;
-    sources.push_back(file.substr(file.starts_with('@') ? 1 : 0));
-  }
-  append(sources, request.kernels);
-  append(sources, invocation.reports);
   std::set<std::filesystem::path> seen;
   for (const std::string& path : paths) {
     std::error_code unreachable;  // that gets its own message later
@@ -129,16 +136,12 @@ void check_distinct(const Invocation& invocation) {
         std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
     if (!unreachable && !seen.insert(file).second)
       fail(Exit::usage, "two outputs go to {}; give each a file of its own", path);
-    for (const std::string& source : sources) {
+    for (const std::string& source : others.reads) {
       if (std::filesystem::equivalent(source, path, unreachable))
         fail(Exit::usage,
              "writing {} would replace a file that this command reads; choose another name", path);
     }
   }
-}
-
-std::unique_ptr<Runner> make_runner(const Invocation& invocation) {
-  return invocation.in_process ? make_in_process_runner() : make_worker_runner();
 }
 
 }  // namespace cldyno

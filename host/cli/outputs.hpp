@@ -1,27 +1,41 @@
 // Where a command's report goes: the terminal, and the files that options name.
 #pragma once
 
-#include <memory>
-
-#include "cli/command_line.hpp"
+#include "engine/experiment.hpp"
 #include "model/report.hpp"
-#include "model/runner.hpp"
 
 namespace cldyno {
 
+// An empty path is not written, and "-" is standard output.
+struct ReportFiles {
+  std::string json, csv, html, trace, t4;
+
+  [[nodiscard]] bool take_standard_output() const;
+};
+
+// The other files that a command reads and writes.
+struct FileUse {
+  std::vector<std::string> reads, writes;
+};
+
+FileUse files_of(const Experiment& experiment);
+
+// Throws if two outputs are one file, or if one would replace a file that the command reads.
+void check_distinct(const ReportFiles& files, const FileUse& others);
+
 class Outputs {
  public:
-  // Throws now if a file could not be written at the end.
-  explicit Outputs(const Invocation& invocation);
+  // Throws now if a file could not be written at the end. `words` are the command as typed.
+  Outputs(const ReportFiles& files, std::vector<std::string> words, const FileUse& others = {});
 
   [[nodiscard]] bool any_file() const { return !destinations_.empty(); }
-  // An incomplete report, to the files that can be written again.
+  // Writes an incomplete report, to those files that can be written again.
   void save(Report report) const;
-  // The text, then why rows failed, then the files.
+  // Prints the text and the reasons for failures, and then writes the files.
   void finish(Report report) const;
 
  private:
-  // A saved report keeps the version, the time and the command of its own run.
+  // Adds the version, the time and the command, unless the report is a saved one that has its own.
   void stamp(Report& report) const;
 
   struct Destination {
@@ -29,17 +43,15 @@ class Outputs {
     std::string (*render)(const Report&);
   };
 
-  const Invocation& invocation_;
+  std::vector<std::string> words_;
   std::vector<Destination> destinations_;
   std::string started_;
 };
 
-// For a command whose result is only text: prints it, and writes it for --html.
-void show_text(const Invocation& invocation, const std::string& text);
+// Prints the result of a command that has only text, and writes it as a page for --html.
+void show_text(const ReportFiles& files, const std::string& title, const std::string& text);
 
-// Throws if two outputs are one file, or if one would replace a file that the command reads.
-void check_distinct(const Invocation& invocation);
-
-std::unique_ptr<Runner> make_runner(const Invocation& invocation);
+// Returns the command as a shell would take it.
+std::string shell_command(const std::vector<std::string>& words);
 
 }  // namespace cldyno

@@ -1,28 +1,73 @@
-#include "cli/commands.hpp"
-#include "cli/console.hpp"
-#include "cli/outputs.hpp"
-
+// The options of `tune`. Under mpirun, only the first rank prints and writes files.
 #include "backend/opencl/vendors.hpp"
-#include "engine/comparison.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/examples.hpp"
+#include "cli/experiment_options.hpp"
+#include "cli/option_values.hpp"
 #include "features/tune/mpi_team.hpp"
 #include "features/tune/tuner.hpp"
+#include "worker/client/runners.hpp"
 
 namespace cldyno {
+namespace {
 
-Exit tune_command(const Invocation& invocation) {
-  const auto team = join_team();
-  const bool speaks = team->rank() == 0;
-  const auto outputs = speaks ? std::make_unique<Outputs>(invocation) : nullptr;
-  Observer observer{show_progress, print_notice, {}};
-  if (!speaks)
-    observer = {[](const std::string&, const Progress&) {}, [](const std::string&) {}, {}};
-  const SharedDriverCache driver_cache;
-  const Report report = run_tuning(
-      invocation.request, [&] { return make_runner(invocation); }, *team, observer);
-  if (!speaks) return Exit::success;  // any other status would make mpirun end the first rank
-  outputs->finish(report);
-  const auto has_winner = [](const Search& search) { return search.winner.has_value(); };
-  return std::ranges::all_of(report.searches, has_winner) ? Exit::success : exit_of(report);
-}
+class TuneCommand final : public Command {
+  CLI::App& define(CLI::App& program) override {
+    CLI::App& command =
+        *program.add_subcommand("tune", "Search a kernel's parameters, and store the winner");
+    add_target(command, text_, Sweeps::defines);
+    Options search(command, "Searching");
+    search.value("--budget", "B", budget_, "Seconds (120), or such as 5min, 200trials or all");
+    search.value("--seed", "N", options_.seed, "The seed of the search's random choices (1)");
+    search.amount("--samples", "N", options_.samples,
+                  "Sample every configuration this often, and drop none early");
+    search.flag("--restart", options_.restart, "Forget an interrupted search");
+    search.value("--replay", "FILE", options_.replay,
+                 "Run nothing, and take the times from a whole search's JSON");
+    search.flag("--cold-caches", text_.cold_caches, "Empty the caches before each sample");
+    add_work_options(search, text_);
+    add_problem_options(command, text_, Sweeps::defines);
+    add_build_options(command, text_, Sweeps::defines);
+    add_verifying_options(command, text_);
+    add_placement_options(command, text_);
+    Options output(command, "Output");
+    output.report_files(files_);
+    output.value("--t4", "FILE", files_.t4, "Write it in the T4 format of auto-tuning results");
+    return *command.footer(tune_examples);
+  }
+
+  Exit run(const Words& words) override {
+    const auto team = join_team();
+    if (!budget_.empty()) options_.budget = parse_budget(budget_);
+    if (text_.kernels.size() > 1)
+      fail(Exit::usage, "tune takes one --kernel; run it once for each");
+    Experiment experiment = parse_experiment(text_, "tune", Sweeps::defines);
+    experiment.common.each_command = !files_.trace.empty();
+    FileUse use = files_of(experiment);
+    use.reads.push_back(options_.replay);
+    const auto outputs =
+        team->rank() == 0 ? std::make_unique<Outputs>(files_, words, use) : nullptr;
+
+    const SharedDriverCache driver_cache;
+    const auto runner = make_worker_runner();
+    Session session(*runner, outputs ? console_observer() : Observer(),
+                    session_options(text_, files_));
+    const Report report = run_tuning(session, experiment, options_, make_worker_runner, *team);
+    if (!outputs) return Exit::success;  // any other status would make mpirun end the first rank
+    outputs->finish(report);
+    const auto has_winner = [](const Search& search) { return search.winner.has_value(); };
+    return std::ranges::all_of(report.searches, has_winner) ? Exit::success : exit_of(report);
+  }
+
+  ExperimentText text_;
+  TuneOptions options_;
+  std::string budget_;
+  ReportFiles files_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_tune_command() { return std::make_unique<TuneCommand>(); }
 
 }  // namespace cldyno

@@ -1,6 +1,5 @@
 #include "engine/build_cache.hpp"
 
-#include "engine/options.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
@@ -13,7 +12,7 @@ namespace {
 
 std::uintmax_t cache_limit_bytes() {
   const char* chosen = std::getenv("CLDYNO_CACHE_KIB");
-  const std::int64_t kib = chosen != nullptr ? whole_number(chosen, -1) : 256 << 10;
+  const std::int64_t kib = chosen != nullptr ? whole_number(chosen).value_or(-1) : 256 << 10;
   if (kib < 0 || kib > std::int64_t{1} << 50)
     fail(Exit::usage, "CLDYNO_CACHE_KIB={}: give a whole number of KiB", chosen);
   return static_cast<std::uintmax_t>(kib) << 10;

@@ -12,14 +12,14 @@ namespace cldyno {
 
 class BuildCache {
  public:
-  // `program` is source. Whether it can be cached at all, `usable` tells.
+  // `program` must be source. Not every program can be cached, which usable() tells.
   BuildCache(const Program& program, const Device& device);
 
   [[nodiscard]] bool usable() const { return !path_.empty(); }
   [[nodiscard]] bool has_entry() const;
   // A damaged entry is an Error.
   [[nodiscard]] std::optional<Program> find() const;
-  // Then removes the entries that were used longest ago, down to the limit.
+  // Stores the binary, then removes the least recently used entries down to the size limit.
   void store(const std::string& binary, const Signature& signature) const;
   void discard() const;
 

@@ -1,65 +1,84 @@
 #include "engine/building.hpp"
 
 #include "engine/build_cache.hpp"
-#include "planner/standalone.hpp"
+#include "planner/planner.hpp"
 #include "support/text.hpp"
 #include "toolchain/clang.hpp"
 
 namespace cldyno {
 namespace {
 
-Job job_for(Job::Kind kind, const Row& row, const Program& program) {
+Job job_for(Job::Kind kind, const Execution& execution, const Program& program) {
   Job job{kind, {}};
-  job.plan.placement = row.draft.plan.placement;
-  job.plan.timeout_seconds = row.draft.plan.timeout_seconds;
+  job.plan.placement = execution.plan().placement;
+  job.plan.timeout_seconds = execution.plan().timeout_seconds;
   job.plan.programs = {program};
   return job;
 }
 
-// A row that names its route is to take that route.
-bool may_cache(const Session& session, const Row& row, std::size_t index) {
-  return !session.request.no_cache && row.draft.plan.programs[index].route == Route::source &&
-         (index != 0 || row.setup.route.empty());
+// A configuration that names its route is to take that route.
+bool may_cache(const Session& session, const Execution& execution, std::size_t index) {
+  return session.options.build_cache && execution.plan().programs[index].route == Route::source &&
+         (index != 0 || !execution.configuration().route);
+}
+
+// Runs work that may throw on behalf of one execution, and shows the notices that it adds.
+void contained(Session& session, Execution& execution, const std::function<void(Notices&)>& work) {
+  Notices notices;
+  try {
+    work(notices);
+  } catch (const PlanningError& error) {
+    if (!error.status) throw;
+    execution.replan(*error.progress);
+    execution.fail(*error.status, error.what(), error.code());
+  } catch (const Error& error) {
+    const auto status = status_of(error);
+    if (!status) throw;
+    execution.fail(*status, error.what());
+  }
+  session.note(notices);
 }
 
 class ProgramBuilder {
  public:
-  ProgramBuilder(Session& session, Row& row, std::size_t index)
-      : session_(session), row_(row), index_(index), wanted_(row.draft.plan.programs[index]) {}
+  ProgramBuilder(Session& session, Execution& execution, std::size_t index)
+      : session_(session),
+        execution_(execution),
+        build_(execution.build),
+        index_(index),
+        wanted_(execution.plan().programs[index]) {}
 
   void build() {
-    const Route route = index_ == 0 ? row_.draft.result.route : wanted_.route;
-    if (index_ == 0 && row_.prebuilt) return adopt(*row_.prebuilt);
+    const Route route = index_ == 0 ? execution_.description().route : wanted_.route;
     if (wanted_.route != Route::source) return load();
     if (route > Route::binary) return translate(route);
-    const BuildCache cache(wanted_, row_.setup.device);
-    const bool cached = may_cache(session_, row_, index_) && cache.usable();
+    const BuildCache cache(wanted_, execution_.device());
+    const bool cached = may_cache(session_, execution_, index_) && cache.usable();
     const bool hit = cached && from_cache(cache);
     const char* outcome = hit ? "hit" : "miss";
-    if (index_ == 0 && row_.setup.device.is_opencl())
-      row_.draft.result.build_cache = cached ? outcome : "off";
+    if (index_ == 0 && execution_.device().is_opencl()) build_.cache = cached ? outcome : "off";
     if (!hit) finish(attempt(wanted_));
-  }
-
- private:
-  Outcome attempt(const Program& program) {
-    Outcome outcome = session_.attempt(row_, job_for(Job::Kind::build, row_, program));
-    row_.code[index_] = program;
-    row_.signatures[index_] = outcome.entries;
-    return outcome;
-  }
-
-  void finish(const Outcome& outcome, double load_seconds = 0) {
-    if (!succeeded(outcome.status)) end_row(row_, outcome.status, outcome.message);
-    const auto& reference = row_.draft.reference;
-    if (!reference || index_ < reference->first_program)
-      row_.startup_seconds += outcome.build_seconds + load_seconds;
   }
 
   void adopt(const Prebuilt& built) {
     finish(built.outcome);
-    row_.signatures.front() = built.outcome.entries;
-    row_.code.front() = built.code;
+    build_.signatures[index_] = built.outcome.entries;
+    build_.code[index_] = built.code;
+  }
+
+ private:
+  Outcome attempt(const Program& program) {
+    Outcome outcome = session_.attempt(execution_, job_for(Job::Kind::build, execution_, program));
+    build_.code[index_] = program;
+    build_.signatures[index_] = outcome.entries;
+    return outcome;
+  }
+
+  void finish(const Outcome& outcome, double load_seconds = 0) {
+    execution_.survives(outcome);
+    const Prepared& prepared = execution_.prepared();
+    if (!prepared.reference || index_ < prepared.first_reference_program)
+      build_.seconds += outcome.build_seconds + load_seconds;
   }
 
   void load() {
@@ -69,7 +88,7 @@ class ProgramBuilder {
       if (!succeeded(from_source.status)) return finish(from_source);
       program = precompiled(program, program.route, program.payload, from_source.entries);
     }
-    const auto& file = row_.setup.kernel.precompiled;
+    const auto& file = execution_.configuration().kernel.precompiled;
     finish(attempt(program), index_ == 0 && file ? file->load_seconds : 0);
   }
 
@@ -82,10 +101,11 @@ class ProgramBuilder {
   void translate(Route route) {
     Program program;
     session_.timed("offline compile", [&] {
-      session_.resolving(
-          row_, [&] { program = compile_portable(wanted_, route, row_.setup.timeout_seconds); });
+      contained(session_, execution_, [&](Notices&) {
+        program = compile_portable(wanted_, route, execution_.plan().timeout_seconds);
+      });
     });
-    if (row_.alive()) finish(attempt(program));
+    if (execution_.alive()) finish(attempt(program));
   }
 
   bool from_cache(const BuildCache& cache) {
@@ -113,94 +133,105 @@ class ProgramBuilder {
   }
 
   Session& session_;
-  Row& row_;
+  Execution& execution_;
+  Build& build_;
   std::size_t index_;
   const Program& wanted_;
 };
 
-void complete_row(Row& row) {
-  Completion done = complete_workload(*row.workload, row.setup, row.signatures, row.draft);
-  row.workload = std::make_shared<Workload>(std::move(done.workload));
-  row.setup = std::move(done.setup);
-  row.unused = done.unused;
-  row.known = done.known;
-  Draft fresh;
-  fresh.notices = done.notices;
-  fresh.result.label = row.draft.result.label;
-  fresh.result.build_cache = row.draft.result.build_cache;
-  row.draft = std::move(fresh);
-  resolve_program(*row.workload, row.setup, row.draft);
+void take_own_binary(Session& session, Execution& execution) {
+  Program& code = execution.build.code.front();
+  Job job = job_for(Job::Kind::compile, execution, code);
+  job.plan.launches = execution.plan().launches;
+  std::erase_if(job.plan.launches, [](const Launch& launch) { return launch.program != 0; });
+  const Outcome outcome = session.attempt(execution, job, "offline compile");
+  if (execution.survives(outcome))
+    code = precompiled(code, Route::binary, outcome.binary.payload,
+                       execution.build.signatures.front());
 }
 
 }  // namespace
 
-void build_programs(Session& session, Row& row) {
-  row.code = row.draft.plan.programs;
-  row.signatures.resize(row.code.size());
-  row.startup_seconds = 0;
-  for (std::size_t i = 0; i < row.code.size() && row.alive(); ++i)
-    ProgramBuilder(session, row, i).build();
+Execution begin_execution(Session& session, Configuration configuration) {
+  Execution execution(Prepared{configuration});
+  contained(session, execution, [&](Notices& notices) {
+    execution.replan(prepare(std::move(configuration), notices));
+  });
+  return execution;
 }
 
-void build_row(Session& session, Row& row) {
-  const auto planning = [&](const std::function<void()>& work) {
-    if (row.alive()) session.timed("planning", [&] { session.resolving(row, work); });
-  };
-  if (row.alive()) build_programs(session, row);
-  if (row.workload->open) {
-    const auto provisional = row.draft.plan.programs;
-    planning([&] { complete_row(row); });
-    // A define may follow a value that has turned out to be a float.
-    if (row.alive() && row.draft.plan.programs != provisional) {
-      row.prebuilt.reset();
-      build_programs(session, row);
-    }
+void build_programs(Session& session, Execution& execution, const Prebuilt* prebuilt) {
+  Build& build = execution.build;
+  build.code = execution.plan().programs;
+  build.signatures.resize(build.code.size());
+  build.seconds = 0;
+  for (std::size_t i = 0; i < build.code.size() && execution.alive(); ++i) {
+    ProgramBuilder builder(session, execution, i);
+    i == 0 && prebuilt != nullptr ? builder.adopt(*prebuilt) : builder.build();
   }
-  planning([&] { resolve_launch(*row.workload, row.setup, row.signatures, row.draft); });
-  if (!row.alive() || row.setup.route != "binary") return;
-  Job job = job_for(Job::Kind::compile, row, row.code.front());
-  job.plan.launches = row.draft.plan.launches;
-  std::erase_if(job.plan.launches, [](const Launch& launch) { return launch.program != 0; });
-  const Outcome outcome = session.attempt(row, job, "offline compile");
-  if (!succeeded(outcome.status)) return end_row(row, outcome.status, outcome.message);
-  row.code.front() =
-      precompiled(row.code.front(), Route::binary, outcome.binary.payload, row.signatures.front());
 }
 
-void check_bare_rows(const std::vector<Row>& rows) {
+void make_ready(Session& session, Execution& execution, const Prebuilt* prebuilt) {
+  const auto planning = [&](const std::function<void(Notices&)>& work) {
+    if (execution.alive()) session.timed("planning", [&] { contained(session, execution, work); });
+  };
+  if (execution.alive()) build_programs(session, execution, prebuilt);
+  if (execution.configuration().workload->open) {
+    const auto provisional = execution.plan().programs;
+    planning([&](Notices& notices) {
+      Completion done = complete_standalone(execution.prepared(), execution.build.signatures);
+      execution.build.bindings = done.use;
+      notices = done.notices;
+      execution.replan(prepare(std::move(done.configuration), notices));
+    });
+    // A define may follow a value that has turned out to be a float.
+    if (execution.alive() && execution.plan().programs != provisional)
+      build_programs(session, execution);
+  }
+  planning([&](Notices& notices) {
+    execution.replan(cldyno::bind(execution.prepared(), execution.build.signatures,
+                                  session.host_memory_bytes(), notices));
+  });
+  if (execution.alive() && execution.configuration().route == Route::binary)
+    take_own_binary(session, execution);
+}
+
+void check_standalone(const std::vector<Execution>& executions) {
   std::vector<std::string> known;
   std::map<std::string, Shape> guessed;
-  for (const Row& row : rows) {
-    append(known, row.known);
-    for (const Buffer& buffer : row.draft.plan.buffers) {
-      if (!find_named(row.workload->buffers, buffer.name)->assumed) continue;
+  for (const Execution& execution : executions) {
+    append(known, execution.build.bindings.known);
+    for (const Buffer& buffer : execution.plan().buffers) {
+      if (!find_named(execution.configuration().workload->buffers, buffer.name)->assumed) continue;
       if (guessed.emplace(buffer.name, buffer.layout.shape).first->second == buffer.layout.shape)
         continue;
       fail(Exit::usage,
-           "the global size varies between the rows, so the size of {0} cannot follow it; give its "
-           "count, as in {0}=random:COUNT",
+           "the global size varies between the configurations, so the size of {0} cannot follow "
+           "it; give its count, as in {0}=random:COUNT",
            buffer.name);
     }
   }
-  for (const Row& row : rows) {
-    for (const std::string& name : row.unused) {
+  for (const Execution& execution : executions) {
+    const BindingUse& use = execution.build.bindings;
+    for (const std::string& name : use.unused) {
       if (!contains(known, name))
-        fail(Exit::usage, "nothing uses '{}'{}", name, suggestion(name, row.known));
+        fail(Exit::usage, "nothing uses '{}'{}", name, suggestion(name, use.known));
     }
   }
 }
 
-void cache_programs(Session& session, const Row& row) {
-  for (std::size_t i = 0; i < row.code.size(); ++i) {
-    if (row.code[i].route != Route::source || !may_cache(session, row, i)) continue;
-    const BuildCache cache(row.code[i], row.setup.device);
+void cache_programs(Session& session, const Execution& execution) {
+  const Build& build = execution.build;
+  for (std::size_t i = 0; i < build.code.size(); ++i) {
+    if (build.code[i].route != Route::source || !may_cache(session, execution, i)) continue;
+    const BuildCache cache(build.code[i], execution.device());
     if (!cache.usable() || cache.has_entry()) continue;
     try {
-      const Outcome outcome =
-          session.attempt(row, job_for(Job::Kind::compile, row, row.code[i]), "build cache");
+      const Outcome outcome = session.attempt(
+          execution, job_for(Job::Kind::compile, execution, build.code[i]), "build cache");
       if (succeeded(outcome.status))
         session.timed("build cache",
-                      [&] { cache.store(outcome.binary.payload, row.signatures[i]); });
+                      [&] { cache.store(outcome.binary.payload, build.signatures[i]); });
     } catch (const Error&) {
       session.note(
           {"the build cache cannot be written, so the next run will build again; set "

@@ -1,22 +1,29 @@
-// From a resolved program to a row that is ready to launch, by whichever route it takes.
+// From a configuration to an execution that is ready to launch, by whichever route it takes.
+//
+// In all of these, a failure that concerns only this configuration fails the execution. Any other
+// is thrown, and ends the command.
 #pragma once
 
 #include "engine/session.hpp"
 
 namespace cldyno {
 
-// Builds each of the plan's programs, and gives the row its code and signatures.
-void build_programs(Session& session, Row& row);
+// Plans all that can be planned before the build.
+Execution begin_execution(Session& session, Configuration configuration);
 
-// All of it: that, a bare kernel's workload, the arguments, and for the route `binary` the binary.
-void build_row(Session& session, Row& row);
+// Builds each of the plan's programs. `prebuilt`, if given, stands in for the first.
+void build_programs(Session& session, Execution& execution, const Prebuilt* prebuilt = nullptr);
 
-// What is wrong with the rows of a bare kernel together: a name that none uses, or a buffer whose
-// guessed size differs among them.
-void check_bare_rows(const std::vector<Row>& rows);
+// Builds the programs, completes a standalone kernel's workload, and binds the arguments. On the
+// route `binary` it then takes the binary.
+void make_ready(Session& session, Execution& execution, const Prebuilt* prebuilt = nullptr);
 
-// Puts what the row has built from source into the build cache. Once it has been launched, that has
-// PoCL's code for the work-group size too.
-void cache_programs(Session& session, const Row& row);
+// Throws for what is wrong with a standalone kernel's configurations together: a name that none
+// uses, or a buffer whose guessed size differs among them.
+void check_standalone(const std::vector<Execution>& executions);
+
+// Puts what was built from source into the build cache. This comes after the launches, when the
+// binary also holds any code that the driver made for the work-group size.
+void cache_programs(Session& session, const Execution& execution);
 
 }  // namespace cldyno

@@ -6,11 +6,11 @@ namespace cldyno {
 
 void place_on_roofline(Roofline& roofline, double step_seconds, const Peaks& peaks) {
   double largest = 0;
-  const auto note = [&](const std::string& name, double share) {
-    if (share > largest) roofline.bound = name;
-    largest = std::max(largest, share);
-    if (share > 1) roofline.above_roof.push_back(name);
-    return share;
+  const auto note = [&](const std::string& name, double fraction) {
+    if (fraction > largest) roofline.bound = name;
+    largest = std::max(largest, fraction);
+    if (fraction > 1) roofline.above_roof.push_back(name);
+    return fraction;
   };
   for (Level& level : roofline.levels) {
     level.bytes_per_second = level.bytes / step_seconds;

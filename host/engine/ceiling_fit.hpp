@@ -1,4 +1,4 @@
-// Holding a step's flops and traffic against the ceilings.
+// Comparing a step's FLOPs and traffic with the device's ceilings.
 #pragma once
 
 #include "model/analysis.hpp"
@@ -6,7 +6,8 @@
 
 namespace cldyno {
 
-// Fills in all that follows from the levels' bytes and the flops.
+// Fills in the rates, the arithmetic intensities, the bound and the headroom. The roofline must
+// have its FLOPs, and the bytes of each level.
 void place_on_roofline(Roofline& roofline, double step_seconds, const Peaks& peaks);
 
 }  // namespace cldyno

@@ -1,146 +1,165 @@
 #include "engine/comparison.hpp"
 
-#include "support/pages.hpp"
-
-#include "engine/results.hpp"
-#include "support/text.hpp"
-
 #include "engine/building.hpp"
+#include "engine/expansion.hpp"
+#include "engine/results.hpp"
 #include "engine/rooflines.hpp"
 #include "engine/routes.hpp"
-#include "planner/workload_writer.hpp"
+#include "planner/workload_export.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
+#include "support/pages.hpp"
+#include "support/text.hpp"
+#include "workload/workload_writer.hpp"
 
 namespace cldyno {
 namespace {
 
-// Returns the row's place.
-std::size_t admit(Session& session, Row& row, std::vector<Row>& rows) {
-  session.resolving(row, [&] { resolve_program(*row.workload, row.setup, row.draft); });
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].draft.result.id == row.draft.result.id) return i;
+// Adds an execution unless an equal one is there, and returns its place.
+std::size_t admit(Execution execution, std::vector<Execution>& executions) {
+  for (std::size_t i = 0; i < executions.size(); ++i) {
+    if (executions[i].description().id == execution.description().id) return i;
   }
-  row.place = rows.size();
-  rows.push_back(std::move(row));
-  return rows.size() - 1;
+  execution.place = executions.size();
+  executions.push_back(std::move(execution));
+  return executions.size() - 1;
 }
 
-void show_place(Session& session, const Row& row, const std::vector<Row>& rows) {
-  session.stage =
-      rows.size() == 1 ? "" : fmt::format("row {}/{}", &row - rows.data() + 1, rows.size());
+void add_limits(Session& session, std::vector<Execution>& executions) {
+  for (std::size_t i = 0, count = executions.size(); i < count; ++i) {
+    if (!executions[i].alive()) continue;
+    for (Configuration& configuration : limit_configurations(executions[i].prepared())) {
+      Execution limit = begin_execution(session, std::move(configuration));
+      limit.is_limit = true;
+      const std::size_t place = admit(std::move(limit), executions);
+      executions[i].limits.push_back(place);
+    }
+  }
 }
 
-Report report_of(const Session& session, const std::vector<Row>& rows, bool complete) {
+void show_place(Session& session, const Execution& execution, const std::vector<Execution>& all) {
+  session.stage = all.size() == 1
+                      ? ""
+                      : fmt::format("configuration {}/{}", &execution - all.data() + 1, all.size());
+}
+
+Report report_of(const Session& session, const std::vector<Execution>& executions, bool complete) {
   Report report = session.report();
   report.complete = complete;
-  add_results(rows, report);
-  add_rooflines(rows, report);
+  add_results(executions, report);
+  for (std::size_t i = 0; i < report.results.size(); ++i) {
+    if (const auto peaks = known_peaks(executions[i]))
+      add_declared_roofline(executions[i], *peaks, report.results[i], report);
+  }
+  add_bandwidth(report);
   return report;
 }
 
-void write_workload(const Request& request, const Row& row) {
-  if (request.write_workload.empty() || !row.alive()) return;
-  write_file(request.write_workload,
-             "# From: " + as_utf8(join(lines_of(row.setup.command), " ")) + "\n" +
-                 workload_text(*row.workload, row.setup, request.write_workload));
+Report measured_report(Session& session, const Experiment& experiment, const Sampling& sampling,
+                       std::vector<Execution>& executions) {
+  measure_all(session, experiment, sampling, executions);
+  Report report = report_of(session, executions, true);
+  session.note(report.notices);
+  return report;
 }
 
 }  // namespace
 
-std::vector<Row> prepare_rows(Session& session) {
-  std::vector<Row> wanted = session.wanted_rows();
-  std::vector<Row> rows;
+std::vector<Execution> ready_executions(Session& session, std::vector<Configuration> configurations,
+                                        bool limit) {
+  std::vector<Execution> executions;
   // Every mistake in the command is found before anything large is allocated.
   session.timed("planning", [&] {
-    for (Row& row : wanted) admit(session, row, rows);
-    for (std::size_t i = 0, count = rows.size(); session.request.limit && i < count; ++i) {
-      if (!rows[i].alive()) continue;
-      for (Row& bound : limit_rows(rows[i])) {
-        const std::size_t place = admit(session, bound, rows);
-        rows[i].limits.push_back(place);
-      }
-    }
+    for (Configuration& configuration : configurations)
+      admit(begin_execution(session, std::move(configuration)), executions);
+    if (limit) add_limits(session, executions);
   });
-  for (Row& row : rows) {
-    show_place(session, row, rows);
-    build_row(session, row);
+  for (Execution& execution : executions) {
+    show_place(session, execution, executions);
+    make_ready(session, execution);
   }
-  check_bare_rows(rows);
-  return rows;
+  check_standalone(executions);
+  return executions;
 }
 
-void verify_row(Session& session, Row& row) {
-  if (!row.alive()) return;
-  const Outcome outcome = session.perform(row, {Job::Kind::verify, {}});
-  row.draft.result.verdicts = outcome.verdicts;
-  if (!row.alive()) return;
-  row.draft.result.status = outcome.status;
-  row.draft.result.threads = outcome.compute_units;
-  row.startup_seconds += outcome.first_launch_seconds;
-  row.step_seconds = outcome.step_seconds;
+void verify(Session& session, Execution& execution) {
+  if (!execution.alive()) return;
+  const Outcome outcome = session.perform(execution, {Job::Kind::verify, {}});
+  execution.verification = {outcome.verdicts, outcome.first_launch_seconds, outcome.step_seconds};
+  if (execution.alive()) execution.pass(outcome);
 }
 
-void sample_rows(Session& session, const Schedule& schedule, std::int64_t& rounds_done,
-                 const std::function<void()>& after_round) {
+void take_samples(Session& session, const Schedule& schedule, std::int64_t& rounds_done,
+                  const std::function<void()>& after_round) {
   for (std::int64_t round = 0; round < schedule.rounds(); ++round, ++rounds_done) {
     session.stage = fmt::format("round {}/{}", round + 1, schedule.rounds());
-    for (Row* row : schedule.order(round)) {
-      if (!row->alive()) continue;
-      const Job job = schedule.job(*row, round);
-      const Outcome outcome = session.perform(*row, job);
-      if (!row->alive()) continue;
-      row->rounds[rounds_done] = outcome.samples;
-      if (outcome.picture) row->draft.result.picture = outcome.picture;
-      if (job.read_back && row->steps == row->draft.plan.steps)
-        row->draft.result.outputs = outcome.outputs;
+    for (Execution* execution : schedule.order(round)) {
+      if (!execution->alive()) continue;
+      const Job job = schedule.job(*execution, round);
+      const Outcome outcome = session.perform(*execution, job);
+      if (!execution->alive()) continue;
+      Samples& samples = execution->samples;
+      samples.steps = job.steps;
+      samples.rounds[rounds_done] = outcome.samples;
+      if (outcome.picture) samples.picture = outcome.picture;
+      if (job.read_back && job.steps == execution->plan().steps) samples.outputs = outcome.outputs;
     }
     after_round();
   }
 }
 
-void measure_rows(Session& session, std::vector<Row>& rows) {
-  const Request& request = session.request;
-  const Observer& observer = session.observer;
-
-  time_starts(session, rows);
-  const auto groups = group_rows(rows, available_memory_bytes());
+void measure_all(Session& session, const Experiment& experiment, const Sampling& sampling,
+                 std::vector<Execution>& executions) {
+  time_starts(session, experiment, sampling, executions);
+  const auto groups = group_by_memory(executions, available_memory_bytes());
   if (groups.size() > 1) {
     session.note({fmt::format(
-        "the rows do not fit in memory together, so they are interleaved only within {} groups; "
-        "smaller sizes would make the comparison fairer",
+        "the configurations do not fit in memory together, so they are interleaved only within {} "
+        "groups; smaller sizes would make the comparison fairer",
         groups.size())});
   }
   std::int64_t rounds_done = 0;
   for (const Group& group : groups) {
-    for (Row* row : group) {
-      show_place(session, *row, rows);
-      verify_row(session, *row);
+    for (Execution* execution : group) {
+      show_place(session, *execution, executions);
+      verify(session, *execution);
     }
-    sample_rows(session, Schedule(request, group), rounds_done, [&] {
-      if (observer.on_round)
-        session.timed("report", [&] { observer.on_round(report_of(session, rows, false)); });
+    take_samples(session, Schedule(sampling, group), rounds_done, [&] {
+      if (const auto& on_round = session.observer.on_round)
+        session.timed("report", [&] { on_round(report_of(session, executions, false)); });
     });
     session.stage.clear();
-    for (const Row* row : group) {
-      if (row->alive()) cache_programs(session, *row);
+    for (const Execution* execution : group) {
+      if (execution->alive()) cache_programs(session, *execution);
     }
-    session.timed("shut-down", [&] { session.runner.release(); });
+    session.release_workers();
   }
 }
 
-Report final_report(Session& session, const std::vector<Row>& rows) {
-  Report report = report_of(session, rows, true);
-  session.note(report.notices);
+Report run_one(Session& session, const Experiment& experiment, const ComparisonOptions& options,
+               const std::optional<WorkloadExport>& exported) {
+  auto configurations = expand(session, experiment);
+  const Kernel& kernel = configurations.front().kernel;
+  for (const Route route : experiment.axes.routes) {
+    if (kernel.precompiled && kernel.precompiled->route != route)
+      fail(Exit::usage, "{} holds {}, so it cannot take the route {}; give the .cl file",
+           kernel.path, name_of(kernel.precompiled->route), name_of(route));
+  }
+  auto executions = ready_executions(session, std::move(configurations), options.limit);
+  if (exported && executions.front().alive()) {
+    write_file(exported->path,
+               "# " + as_utf8(join(lines_of(exported->comment), " ")) + "\n" +
+                   workload_text(as_workload(executions.front().configuration()), exported->path));
+  }
+  Report report = measured_report(session, experiment, options.sampling, executions);
+  report.kind = Report::Kind::run;
   return report;
 }
 
-Report run_comparison(const Request& request, Runner& runner, const Observer& observer) {
-  Session session(request, runner, observer);
-  std::vector<Row> rows = prepare_rows(session);
-  write_workload(request, rows.front());
-  measure_rows(session, rows);
-  return final_report(session, rows);
+Report run_comparison(Session& session, const Experiment& experiment,
+                      const ComparisonOptions& options) {
+  auto executions = ready_executions(session, expand(session, experiment), options.limit);
+  return measured_report(session, experiment, options.sampling, executions);
 }
 
 Exit exit_of(const Report& report) {

@@ -1,26 +1,47 @@
-// `run` and `compare`: build every row, verify every row, then sample them in turns.
+// `run` and `compare`: build every configuration, verify each, then sample them in turns.
 #pragma once
 
+#include "engine/experiment.hpp"
 #include "engine/schedule.hpp"
 #include "engine/session.hpp"
 
 namespace cldyno {
 
-Report run_comparison(const Request& request, Runner& runner, const Observer& observer);
+struct ComparisonOptions {
+  Sampling sampling;
+  bool limit = false;  // also measure the peak bandwidth, with the workload that [limit] names
+};
 
-// Its steps, for other commands.
-// The rows resolved and built. The same experiment is not made twice, and those of --limit come
-// last.
-std::vector<Row> prepare_rows(Session& session);
+// Where `run` writes its configuration as a workload file, and the comment at the top of it.
+struct WorkloadExport {
+  std::string path, comment;
+};
+
+// The experiment of `run` has one configuration.
+Report run_one(Session& session, const Experiment& experiment, const ComparisonOptions& options,
+               const std::optional<WorkloadExport>& exported = {});
+Report run_comparison(Session& session, const Experiment& experiment,
+                      const ComparisonOptions& options);
+
+// The rest are the stages of those two, which the other commands use as well.
+
+// Plans and builds the configurations. Equal ones get one execution, and those that `limit` adds
+// come last.
+std::vector<Execution> ready_executions(Session& session, std::vector<Configuration> configurations,
+                                        bool limit);
+
 // Verifies and samples them all.
-void measure_rows(Session& session, std::vector<Row>& rows);
-Report final_report(Session& session, const std::vector<Row>& rows);
-void verify_row(Session& session, Row& row);
-// Calls `after_round` after each. `rounds_done` numbers the rounds across groups.
-void sample_rows(Session& session, const Schedule& schedule, std::int64_t& rounds_done,
-                 const std::function<void()>& after_round);
+void measure_all(Session& session, const Experiment& experiment, const Sampling& sampling,
+                 std::vector<Execution>& executions);
 
-// The first failed row's code. An unsupported row counts only if no row ran.
+void verify(Session& session, Execution& execution);
+
+// Calls `after_round` after each round. `rounds_done` numbers the rounds across several schedules.
+void take_samples(Session& session, const Schedule& schedule, std::int64_t& rounds_done,
+                  const std::function<void()>& after_round);
+
+// Returns the exit status of the first result that failed. An unsupported one counts only if all
+// are unsupported.
 Exit exit_of(const Report& report);
 
 }  // namespace cldyno

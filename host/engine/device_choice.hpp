@@ -1,21 +1,34 @@
-// From the values of --device to devices.
+// Choosing among the machine's devices.
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "model/device.hpp"
 
 namespace cldyno {
 
-// `best`, `gpu`, `cpu`, `accelerator`, `openmp`, an index, or part of a name.
-// `seat` counts round those that match.
-Device choose_device(const Inventory& inventory, const std::string& choice, std::size_t seat = 0);
-// Each device once.
-std::vector<Device> choose_devices(const Inventory& inventory,
-                                   const std::vector<std::string>& choices, std::size_t seat = 0);
+struct DeviceChoice {
+  // The best device is the first GPU, or else the OpenCL CPU, or else OpenMP.
+  enum class Kind { best, type, index, name };
 
-// Every device but simulators.
+  static DeviceChoice of_type(DeviceType type) { return {Kind::type, name_of(type)}; }
+  bool operator==(const DeviceChoice&) const = default;
+
+  Kind kind = Kind::best;
+  std::string text = "best";  // the type's name, the index, or part of a name in lower case
+};
+
+// If several devices match, `local_rank` counts round them.
+Device choose_device(const Inventory& inventory, const DeviceChoice& choice,
+                     std::size_t local_rank = 0);
+
+// Returns each chosen device once.
+std::vector<Device> choose_devices(const Inventory& inventory,
+                                   const std::vector<DeviceChoice>& choices,
+                                   std::size_t local_rank = 0);
+
+// Whether there are choices, and all are OpenMP. Then no OpenCL driver needs to be loaded.
+bool only_openmp(const std::vector<DeviceChoice>& choices);
+
+// Returns every device but simulators.
 std::vector<Device> real_devices(const Inventory& inventory);
 
 }  // namespace cldyno

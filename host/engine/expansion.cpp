@@ -1,10 +1,10 @@
 #include "engine/expansion.hpp"
 
-#include "engine/device_choice.hpp"
 #include "engine/sweep.hpp"
 #include "engine/target.hpp"
 #include "engine/tuned_store.hpp"
 #include "planner/fixed_values.hpp"
+#include "planner/planner.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
 #include "workload/launch_spec.hpp"
@@ -16,17 +16,32 @@ bool runs_on(const Kernel& kernel, const Device& device) {
   return kernel.is_opencl() == device.is_opencl();
 }
 
-class RowMaker {
+bool has_choice(const std::vector<KernelChoice>& choices, KernelChoice::Kind kind) {
+  return std::ranges::count(choices, kind, &KernelChoice::kind) != 0;
+}
+
+bool can_be_prepared(Configuration configuration) {
+  configuration.verify = VerifyMode::off;
+  try {
+    Notices ignored;
+    prepare(std::move(configuration), ignored);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+class Expander {
  public:
-  RowMaker(const Request& request, std::vector<std::string>& notices)
-      : request_(request),
+  Expander(const Experiment& experiment, Notices& notices)
+      : experiment_(experiment),
         notices_(notices),
-        target_(load_target(request)),
-        workload_(target_.workload) {
+        target_(load_target(experiment)),
+        workload_(*target_.workload) {
     for (const auto& [name, kernels] : target_.kernels) append(named_, kernels);
   }
 
-  std::vector<Row> make(Runner& runner, const std::optional<Device>& only) {
+  std::vector<Configuration> expand(Runner& runner, const std::optional<Device>& only) {
     std::vector<Device> devices;
     std::vector<Kernel> kernels;
     for (const Device& device : only ? std::vector{*only} : wanted_devices(runner)) {
@@ -36,184 +51,179 @@ class RowMaker {
       }
     }
     check_placed(kernels);
-    std::vector<Row> rows;
+
+    std::vector<Configuration> all;
     for (std::size_t i = 0; i < kernels.size(); ++i) {
-      for (Variant& variant : sweep(request_, *workload_, kernels[i], kernels, notices_)) {
-        Row& row = rows.emplace_back();
-        row.workload = workload_;
-        row.setup = std::move(variant.setup);
-        row.setup.device = devices[i];
-        row.draft.result.label = variant.label;
-        add_standing_flags(row);
-        if (const auto& code = kernels[i].precompiled)
-          row.draft.result.label = trimmed(name_of(code->route) + " " + variant.label);
-        row.setup.first = merge(rows.front().setup.kernel.launch, rows.front().setup.flags);
-      }
+      Configuration base = experiment_.common;
+      base.workload = target_.workload;
+      base.kernel = kernels[i];
+      base.device = devices[i];
+      if (base.kernel.precompiled) base.label = name_of(base.kernel.precompiled->route);
+      append(all, sweep(experiment_, base, kernels, notices_));
     }
-    if (rows.size() > 1 && !request_.saves.empty()) {
-      fail(Exit::usage, "--save takes one row, and there are {}; use it with run", rows.size());
+    for (Configuration& configuration : all) {
+      add_stored_flags(configuration);
+      configuration.first = merge(all.front().kernel.launch, all.front().flags);
     }
-    return rows;
+    if (all.size() > 1 && !experiment_.common.saves.empty())
+      fail(Exit::usage, "--save takes one configuration, and there are {}; use it with run",
+           all.size());
+    return all;
   }
 
  private:
-  // Under what was typed lie the stored winner's values, and under those the flags of the files.
-  void add_standing_flags(Row& row) {
-    Configuration& setup = row.setup;
-    const Bindings typed = setup.flags.defines;
-    if (has_geometry(workload_->flags) && has_geometry(setup.kernel.launch) &&
-        !contains(workload_->kernel_paths, setup.kernel.path))
+  // What the user typed overrides a stored winner's values, and those override the files' flags.
+  void add_stored_flags(Configuration& configuration) {
+    const Kernel& kernel = configuration.kernel;
+    const Bindings typed = configuration.flags.defines;
+    if (has_geometry(workload_.flags) && has_geometry(kernel.launch) &&
+        !contains(workload_.kernel_paths, kernel.path))
       notices_.push_back(
-          fmt::format("the global size under [flags] in {} beats that of {}; if it should not, "
+          fmt::format("the global size under [flags] in {} overrides that of {}; if it should not, "
                       "move it to the top of the file",
-                      workload_->path, setup.kernel.path));
-    setup.flags = merge(merge(workload_->flags, setup.kernel.flags), setup.flags);
-    if (request_.no_tuned || setup.kernel.precompiled) return;
-    auto used = TunedStore(*workload_, setup).find(notices_).params;
+                      workload_.path, kernel.path));
+    configuration.flags = merge(merge(workload_.flags, kernel.flags), configuration.flags);
+    if (!experiment_.use_tuned || kernel.precompiled) return;
+
+    auto used = TunedStore(configuration).find(notices_).params;
     std::erase_if(used, [&](const auto& param) { return typed.contains(param.first); });
     if (used.empty()) return;
-    Configuration tuned = setup;
+    Configuration tuned = configuration;
     tuned.tuned = keys_of(used);
-    for (const auto& [name, value] : used) tuned.flags.defines[name] = {value, "the tuned " + name};
-    if (!typed.empty() && !resolves(tuned) && resolves(setup)) {
+    for (const auto& [name, text] : used) tuned.flags.defines[name] = {text, "the tuned " + name};
+    if (!typed.empty() && !can_be_prepared(tuned) && can_be_prepared(configuration)) {
       notices_.push_back(fmt::format(
           "the tuned values of {} do not go with your -D values, so its defaults are used",
-          setup.kernel.name));
+          kernel.name));
       return;
     }
-    setup = tuned;
     notices_.push_back(fmt::format("{} on {} uses the tuned values {}; --no-tuned ignores them",
-                                   setup.kernel.name, setup.device.name,
+                                   kernel.name, configuration.device.name,
                                    join(assignments(used), " ")));
-  }
-
-  [[nodiscard]] bool resolves(Configuration setup) const {
-    setup.verify = VerifyMode::off;
-    try {
-      Draft draft;
-      resolve_program(*workload_, setup, draft);
-      return true;
-    } catch (const Error&) {
-      return false;
-    }
+    configuration = tuned;
   }
 
   std::vector<Device> wanted_devices(Runner& runner) {
-    const bool only_openmp =
-        request_.devices.empty()
-            ? !contains(target_.names, fastest) && std::ranges::none_of(named_, &Kernel::is_opencl)
-            : std::ranges::all_of(request_.devices, [](auto& name) { return name == "openmp"; });
-    if (only_openmp) return {runner.host()};
+    const auto& choices = experiment_.devices;
+    const bool may_need_opencl = has_choice(target_.choices, KernelChoice::Kind::fastest) ||
+                                 std::ranges::any_of(named_, &Kernel::is_opencl);
+    if (choices.empty() ? !may_need_opencl : only_openmp(choices)) return {runner.host()};
     const Inventory inventory = runner.devices();
     append(notices_, inventory.notices);
-    if (request_.devices.empty() && !request_.narrow) return real_devices(inventory);
-    if (request_.devices.empty()) {
-      const Device best = best_device(inventory);
-      const bool also_host =
-          !request_.single && best.is_opencl() && !std::ranges::all_of(named_, &Kernel::is_opencl);
-      return also_host ? std::vector{best, inventory.devices.back()} : std::vector{best};
-    }
-    return choose_devices(inventory, request_.devices, request_.seat);
+    if (!choices.empty()) return choose_devices(inventory, choices, experiment_.local_rank);
+    if (experiment_.default_devices == DefaultDevices::all) return real_devices(inventory);
+    const Device best = best_device(inventory);
+    const bool also_openmp = experiment_.default_devices == DefaultDevices::best_and_openmp &&
+                             best.is_opencl() && !std::ranges::all_of(named_, &Kernel::is_opencl);
+    return also_openmp ? std::vector{best, inventory.devices.back()} : std::vector{best};
   }
 
   // Precompiled code goes to the best device that can load it.
   [[nodiscard]] Device best_device(const Inventory& inventory) const {
     if (named_.empty() || !named_.front().precompiled)
-      return choose_device(inventory, "best", request_.seat);
+      return choose_device(inventory, {}, experiment_.local_rank);
     Inventory able{real_devices(inventory), {}};
     std::erase_if(able.devices, [&](const Device& device) {
       return !device.is_opencl() || !is_made_for(*named_.front().precompiled, device);
     });
-    return choose_device(able.devices.empty() ? inventory : able, "best");
+    return choose_device(able.devices.empty() ? inventory : able, {});
   }
 
-  // Namesakes that take different routes are told apart by those.
+  // Two kernels of one name need no number if their routes tell them apart.
   [[nodiscard]] bool clash(const Kernel& a, const Kernel& b) const {
     const auto route = [](const Kernel& kernel) {
       return kernel.precompiled ? kernel.precompiled->route : Route::source;
     };
-    return a.name == b.name && (route(a) == route(b) || !request_.routes.empty());
+    return a.name == b.name && (route(a) == route(b) || !experiment_.axes.routes.empty());
+  }
+
+  [[nodiscard]] std::vector<Kernel> candidates(const KernelChoice& choice, DeviceType type) const {
+    if (choice.kind == KernelChoice::Kind::named) return target_.kernels.at(choice.name);
+    const std::string name = fastest_kernel(workload_, type);
+    if (name.empty()) return {};
+    return kernels_named(experiment_.kernel_overrides, workload_, name);
   }
 
   [[nodiscard]] std::vector<Kernel> kernels_for(const Device& device) const {
     std::vector<Kernel> kernels;
-    for (const std::string& typed : target_.names) {
-      const std::string name = typed == fastest ? fastest_kernel(*workload_, device.type) : typed;
-      if (name.empty()) continue;
-      for (Kernel& kernel : typed == fastest ? kernels_named(request_, *workload_, name)
-                                             : std::vector(target_.kernels.at(name))) {
+    for (const KernelChoice& choice : target_.choices) {
+      for (Kernel& kernel : candidates(choice, device.type)) {
         if (!runs_on(kernel, device)) continue;
-        // A kernel may be compared with itself, or with a namesake from another folder.
+        // A kernel may be compared with itself, or with one of the same name from another folder.
         const std::string stem = kernel.name;
         const auto taken = [&](const Kernel& other) { return clash(kernel, other); };
-        for (int copy = 2; std::ranges::any_of(kernels, taken); ++copy) {
+        for (int copy = 2; std::ranges::any_of(kernels, taken); ++copy)
           kernel.name = fmt::format("{}#{}", stem, copy);
-        }
         kernels.push_back(kernel);
       }
     }
     return kernels;
   }
 
+  // A kernel that the user asked for by name must run on some device.
   void check_placed(const std::vector<Kernel>& placed) const {
+    const bool by_name = (!experiment_.kernels.empty() || is_kernel_file(experiment_.target)) &&
+                         !has_choice(experiment_.kernels, KernelChoice::Kind::all);
     for (const Kernel& kernel : named_) {
-      if ((request_.kernels.empty() && !is_kernel_file(request_.target)) ||
-          contains(request_.kernels, "all") || find_named(placed, kernel.name) != nullptr)
-        continue;
+      if (!by_name || find_named(placed, kernel.name) != nullptr) continue;
       fail(Exit::device, "{} is an {} kernel, and no such device is chosen or present; {}",
            kernel.name, kernel.is_opencl() ? "OpenCL" : "OpenMP",
-           request_.devices.empty() ? "install a driver, such as the package pocl-opencl-icd"
-                                    : "leave out --device");
+           experiment_.devices.empty() ? "install a driver, such as the package pocl-opencl-icd"
+                                       : "leave out --device");
     }
     if (placed.empty()) {
       fail(Exit::device,
            "{} has no kernel for the chosen device; give --kernel or another --device",
-           workload_->name);
+           workload_.name);
     }
   }
 
-  const Request& request_;
-  std::vector<std::string>& notices_;
+  const Experiment& experiment_;
+  Notices& notices_;
   Target target_;
-  std::shared_ptr<const Workload> workload_;
+  const Workload& workload_;
   std::vector<Kernel> named_;
 };
 
 }  // namespace
 
-std::vector<Row> make_rows(const Request& request, Runner& runner,
-                           std::vector<std::string>& notices, const std::optional<Device>& only) {
-  return RowMaker(request, notices).make(runner, only);
+std::vector<Configuration> expand(Session& session, const Experiment& experiment,
+                                  const std::optional<Device>& only) {
+  Notices notices;
+  auto all = session.timed(
+      "start-up", [&] { return Expander(experiment, notices).expand(session.runner, only); });
+  session.note(notices);
+  return all;
 }
 
-std::vector<Row> limit_rows(Row& row) {
-  const LimitSpec& limit = row.workload->limit;
-  if (!limit.workload) {
+std::vector<Configuration> limit_configurations(const Prepared& prepared) {
+  const Configuration& bounded = prepared.configuration;
+  const LimitSpec& limit = bounded.workload->limit;
+  if (limit.workload.empty()) {
     fail(Exit::usage, "--limit: {} names no workload that bounds it; add a [limit] table to {}",
-         row.workload->name, row.workload->path);
+         bounded.workload->name, bounded.workload->path);
   }
-  Row bound;
-  bound.is_limit = true;
-  bound.workload = std::make_shared<Workload>(
-      located(limit.workload.where, [&] { return find_workload(limit.workload.text); }));
-  bound.setup.device = row.setup.device;
-  bound.setup.threads = row.setup.threads;
-  bound.setup.partition = row.setup.partition;
-  bound.setup.cold_caches = row.setup.cold_caches;
-  bound.draft.result.label = row.draft.result.label;
-  bound.setup.verify = row.setup.verify == VerifyMode::off ? VerifyMode::off : VerifyMode::quick;
-  bound.setup.timeout_seconds = row.setup.timeout_seconds;
-  for (const auto& [name, formula] : limit.bindings) {
-    bound.setup.bindings[name] = {row.draft.scope.evaluate(formula).text(), formula.where};
-  }
-  // Every one of its kernels, since the best differs by device and a low limit would flatter.
-  std::vector<Row> rows;
-  for (const std::string& name : kernel_names(*bound.workload)) {
-    for (const Kernel& kernel : find_kernels(*bound.workload, name)) {
-      if (runs_on(kernel, row.setup.device)) rows.emplace_back(bound).setup.kernel = kernel;
+  Configuration base;
+  base.workload = std::make_shared<Workload>(
+      located(limit.origin, [&] { return find_workload(limit.workload); }));
+  base.device = bounded.device;
+  base.label = bounded.label;
+  base.threads = bounded.threads;
+  base.partition = bounded.partition;
+  base.cold_caches = bounded.cold_caches;
+  base.verify = bounded.verify == VerifyMode::off ? VerifyMode::off : VerifyMode::quick;
+  base.timeout_seconds = bounded.timeout_seconds;
+  Scope scope = prepared.symbols.scope;
+  for (const auto& [name, value] : limit.bindings)
+    base.bindings[name] = {scope.evaluate(value), value.origin()};
+  // All of its kernels run, since the best differs by device and a low peak would flatter.
+  std::vector<Configuration> all;
+  for (const std::string& name : kernel_names(*base.workload)) {
+    for (const Kernel& kernel : find_kernels(*base.workload, name)) {
+      if (runs_on(kernel, base.device)) all.emplace_back(base).kernel = kernel;
     }
   }
-  return rows;
+  return all;
 }
 
 }  // namespace cldyno

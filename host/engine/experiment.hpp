@@ -1,53 +1,74 @@
-// What the user asked for, as typed. Lists that a comparison sweeps are not yet split.
+// What the user wants to run, as typed values. The command line parses into this, and expand()
+// turns it into configurations. To add something that can be swept, add it to Axes and to
+// Configuration, and connect the two in sweep.cpp.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include "engine/device_choice.hpp"
+#include "planner/configuration.hpp"
 
 namespace cldyno {
 
-struct Request {
-  bool single = true;  // `run`: one row, and all of its steps
+struct KernelChoice {
+  // `fastest` is the workload's choice for each device.
+  enum class Kind { named, fastest, all };
 
-  bool narrow = true;  // the best device and its fastest kernel, unless others are named
-  std::vector<std::string> words;  // the whole command
-  std::string target;
-  std::vector<std::string> values;  // positional ones, and NAME=VALUE
-  std::vector<std::string> devices, kernels;
-  std::string preset, steps;
+  Kind kind = Kind::named;
+  std::string name;  // of one of the workload's kernels, or a file
+};
 
-  std::vector<std::string> entries, globals, locals;  // the last two for all entries, or for each
-  std::string swap, items, flops, bytes;
-  std::vector<std::string> types;
-  std::string workload, arguments, source;
-  std::string routes;
-  bool no_cache = false, no_tuned = false;
-  std::vector<std::string> require, defines, include_folders, build_options;
-  std::string threads, partition, buffers, queue, chunks;
-  std::string denormals;
+// Several values of one variable, buffer or macro. A positional value has no name.
+struct NamedValues {
+  std::string name;
+  std::vector<Value> values;
+};
 
-  std::string verify = "quick";
-  std::string reference, outputs, tolerance, ulp;
-  std::vector<std::string> expect;
-  std::string write_workload;
-  std::string emit, output;
-  bool raw = false;
-  std::string search_budget, replay;
-  std::int64_t seed = 1;
-  bool restart = false;
-  std::size_t seat = 0;  // among the ranks on this machine, which take the matching devices in turn
-  std::vector<std::string> saves;
-  std::string slice;
+// There is a configuration for each combination of these. An empty list means the default.
+struct Axes {
+  std::vector<NamedValues> bindings, defines;
+  std::vector<Value> steps;
+  std::vector<std::int64_t> threads;
+  // The rest apply only to OpenCL kernels.
+  std::vector<std::string> build_options;
+  std::vector<Partition> partitions;
+  std::vector<BufferMode> buffers;
+  std::vector<QueueMode> queues;
+  std::vector<std::int64_t> chunks;
+  std::vector<Route> routes;
+};
 
-  double timeout_seconds = 60;
-  double budget_seconds = 0;  // 0: the command's default
-  std::int64_t samples = 0;   // 0: as many as the budget allows
-  bool limit = false, cold_caches = false;
-  bool draws = false, each_command = false;  // for a page, and for a trace
+// Whatever is given here replaces what the workload says.
+struct WorkloadOverrides {
+  std::vector<std::string> swap;
+  Value items, flops, bytes;
+  VerifySpec verify;
+};
 
-  std::string simulated_caches;
-  double simulation_seconds = 20;
+struct KernelOverrides {
+  std::map<std::string, TypeChoice> types;
+  // A raw payload does not name its parameters, so the user declares them, or gives its source.
+  std::vector<Parameter> parameters;
+  std::string source;
+};
+
+// Which devices are used if the user names none.
+enum class DefaultDevices { best, best_and_openmp, all };
+
+struct Experiment {
+  std::string target;    // a workload, or a kernel's file
+  std::string workload;  // for a kernel's file, in place of the one that its header names
+  std::vector<KernelChoice> kernels;
+  KernelChoice::Kind default_kernels = KernelChoice::Kind::fastest;
+  std::vector<DeviceChoice> devices;
+  DefaultDevices default_devices = DefaultDevices::best;
+  // Ranks on one machine take the matching devices in turn. This is the process's place among them.
+  std::size_t local_rank = 0;
+
+  WorkloadOverrides workload_overrides;
+  KernelOverrides kernel_overrides;
+  Axes axes;
+  // Every configuration starts as a copy of this. It has no workload, kernel or device.
+  Configuration common;
+  bool use_tuned = true;
 };
 
 }  // namespace cldyno

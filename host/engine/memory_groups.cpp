@@ -10,13 +10,13 @@ namespace {
 
 bool fits(const Group& group, double host_bytes) {
   std::map<Placement, Footprint> workers;
-  for (const Row* row : group) {
-    const Footprint needed = footprint(row->setup.device, row->draft.plan);
-    Footprint& peak = workers[row->draft.plan.placement];
+  for (const Execution* execution : group) {
+    const Footprint needed = footprint(execution->device(), execution->plan());
+    Footprint& peak = workers[execution->plan().placement];
     peak = {std::max(peak.device_bytes, needed.device_bytes),
             std::max(peak.host_bytes, needed.host_bytes)};
   }
-  const Device& device = group.back()->setup.device;
+  const Device& device = group.back()->device();
   Footprint total;
   for (const auto& [placement, peak] : workers) {
     total.host_bytes += peak.host_bytes;
@@ -28,17 +28,17 @@ bool fits(const Group& group, double host_bytes) {
 
 }  // namespace
 
-std::vector<Group> group_rows(std::vector<Row>& rows, double host_bytes) {
+std::vector<Group> group_by_memory(std::vector<Execution>& executions, double host_bytes) {
   std::vector<Group> groups;
-  for (Row& row : rows) {
-    if (!row.alive()) continue;
+  for (Execution& execution : executions) {
+    if (!execution.alive()) continue;
     const auto joins = [&](Group& group) {
-      group.push_back(&row);
+      group.push_back(&execution);
       if (fits(group, host_bytes)) return true;
       group.pop_back();
       return false;
     };
-    if (std::ranges::none_of(groups, joins)) groups.push_back({&row});
+    if (std::ranges::none_of(groups, joins)) groups.push_back({&execution});
   }
   return groups;
 }

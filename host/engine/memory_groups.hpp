@@ -1,16 +1,14 @@
-// Which rows can be interleaved. A worker holds one row's buffers at a time, so rows need more
-// memory together than alone only if they have different workers.
+// Which configurations can be interleaved. A worker holds the buffers of one at a time, so they
+// need more memory together than alone only if they have different workers.
 #pragma once
 
-#include <vector>
-
-#include "engine/expansion.hpp"
+#include "engine/execution.hpp"
 
 namespace cldyno {
 
-using Group = std::vector<Row*>;
+using Group = std::vector<Execution*>;
 
-// The living rows, in groups whose workers fit in memory side by side.
-std::vector<Group> group_rows(std::vector<Row>& rows, double host_bytes);
+// Returns the executions that are alive, in groups whose workers fit in memory side by side.
+std::vector<Group> group_by_memory(std::vector<Execution>& executions, double host_bytes);
 
 }  // namespace cldyno

@@ -35,7 +35,7 @@ std::optional<Peaks> stored_peaks(const Device& device, std::int64_t threads) {
     peaks.measured = root.required("measured").string();
     for (const auto& [table, member] : ceiling_tables) {
       for (const auto& [name, number] : root[table].bindings()) {
-        const double value = (peaks.*member)[name] = std::strtod(number.text.c_str(), nullptr);
+        const double value = (peaks.*member)[name] = number.literal().value_or(0).real();
         if (!std::isnormal(value) || value < 0) return std::nullopt;
       }
     }

@@ -5,7 +5,7 @@
 
 namespace cldyno {
 
-// 0 threads: the whole device. A damaged file counts as none.
+// With 0 threads, it looks for those of the whole device. A damaged file counts as none.
 std::optional<Peaks> stored_peaks(const Device& device, std::int64_t threads);
 void store_peaks(const Peaks& peaks);
 

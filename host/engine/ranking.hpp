@@ -1,14 +1,14 @@
-// Speed-ups, ties and ranks.
+// Speedups, ties and ranks.
 #pragma once
 
 #include <vector>
 
-#include "engine/expansion.hpp"
+#include "engine/execution.hpp"
 #include "model/report.hpp"
 
 namespace cldyno {
 
-// The report's results are those of the first rows, in order, and are measured already.
-void rank_results(const std::vector<Row>& rows, Report& report);
+// The report's results must be measured already. They are those of the first executions, in order.
+void rank_results(const std::vector<Execution>& executions, Report& report);
 
 }  // namespace cldyno

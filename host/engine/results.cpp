@@ -11,9 +11,9 @@
 namespace cldyno {
 namespace {
 
-std::vector<double> column(const Row& row, double Timing::*member) {
+std::vector<double> column(const Execution& execution, double Timing::*member) {
   std::vector<double> values;
-  for (const auto& [round, samples] : row.rounds) {
+  for (const auto& [round, samples] : execution.samples.rounds) {
     for (const Timing& timing : samples) values.push_back(timing.*member);
   }
   return values;
@@ -28,14 +28,14 @@ void warn_of_noise(Report& report) {
   report.notices.push_back(
       fmt::format("the timing of {} is noisy, with a spread over {:.0f}%; stop other programs, use "
                   "a larger problem, or take more --samples",
-                  counted(static_cast<std::size_t>(count), "row"), 100 * noisy_spread));
+                  counted(static_cast<std::size_t>(count), "configuration"), 100 * noisy_spread));
 }
 
-std::optional<double> fraction_of_peak(const Measurement& measurement, const Row& row,
-                                       const std::vector<Row>& rows) {
+std::optional<double> fraction_of_peak(const Measurement& measurement, const Execution& execution,
+                                       const std::vector<Execution>& executions) {
   double limit = 0;
-  for (const std::size_t index : row.limits) {
-    if (const auto bound = measure_row(rows[index])) {
+  for (const std::size_t index : execution.limits) {
+    if (const auto bound = measurement_of(executions[index])) {
       limit = std::max(limit, bound->rates.bytes_per_second.value_or(0));
     }
   }
@@ -45,26 +45,31 @@ std::optional<double> fraction_of_peak(const Measurement& measurement, const Row
 
 }  // namespace
 
-std::optional<Measurement> measure_row(const Row& row) {
+std::optional<Measurement> measurement_of(const Execution& execution) {
   Measurement result;
-  result.samples = column(row, &Timing::kernel);
-  if (!row.alive() || result.samples.empty()) return std::nullopt;
+  result.samples = column(execution, &Timing::kernel);
+  if (!execution.alive() || result.samples.empty()) return std::nullopt;
   for (const auto member :
        {&Timing::kernel, &Timing::busy, &Timing::enqueue, &Timing::queue_wait, &Timing::submit_wait,
         &Timing::end_to_end, &Timing::upload, &Timing::download, &Timing::cores}) {
-    result.seconds.*member = median(column(row, member));
+    result.seconds.*member = median(column(execution, member));
   }
-  result.steps_timed = row.steps;
-  result.step_seconds = result.seconds.kernel / static_cast<double>(row.steps);
-  result.startup_seconds = row.cold_starts.empty() ? row.startup_seconds : median(row.cold_starts);
-  if (!row.warm_starts.empty()) result.warm_startup_seconds = median(row.warm_starts);
-  result.spread = spread(row.draft.plan.placement.end_to_end ? column(row, &Timing::end_to_end)
-                                                             : result.samples);
+  result.steps_timed = execution.samples.steps;
+  result.step_seconds = result.seconds.kernel / static_cast<double>(execution.samples.steps);
+  result.startup_seconds =
+      execution.samples.cold_starts.empty()
+          ? execution.build.seconds + execution.verification.first_launch_seconds
+          : median(execution.samples.cold_starts);
+  if (!execution.samples.warm_starts.empty())
+    result.warm_startup_seconds = median(execution.samples.warm_starts);
+  result.spread =
+      spread(execution.plan().placement.end_to_end ? column(execution, &Timing::end_to_end)
+                                                   : result.samples);
   result.working_set_bytes =
-      static_cast<std::int64_t>(footprint(row.setup.device, row.draft.plan).device_bytes);
-  result.fits =
-      level_that_holds(result.working_set_bytes, row.setup.device, row.draft.result.threads);
-  for (const Verdict& verdict : row.draft.result.verdicts) {
+      static_cast<std::int64_t>(footprint(execution.device(), execution.plan()).device_bytes);
+  result.fits = level_that_holds(result.working_set_bytes, execution.device(),
+                                 execution.description().threads);
+  for (const Verdict& verdict : execution.verification.verdicts) {
     if (verdict.allowed_ulp != 0)
       result.max_ulp = std::max(verdict.max_ulp, result.max_ulp.value_or(0));
   }
@@ -72,20 +77,35 @@ std::optional<Measurement> measure_row(const Row& row) {
     if (!work || result.step_seconds <= 0) return std::nullopt;
     return *work / result.step_seconds;
   };
-  const Work& work = row.draft.work;
+  const Work& work = execution.prepared().problem.work;
   result.rates = {rate(work.items), rate(work.flops), rate(work.bytes)};
   return result;
 }
 
-void add_results(const std::vector<Row>& rows, Report& report) {
-  for (const Row& row : rows) {
-    Result& result = (row.is_limit ? report.limits : report.results).emplace_back(row.draft.result);
-    result.measurement = measure_row(row);
+Result result_of(const Execution& execution) {
+  Result result;
+  static_cast<Description&>(result) = execution.description();
+  result.status = execution.status();
+  result.exit = execution.exit();
+  result.message = execution.message();
+  result.build_cache = execution.build.cache;
+  result.verdicts = execution.verification.verdicts;
+  result.measurement = measurement_of(execution);
+  result.outputs = execution.samples.outputs;
+  result.picture = execution.samples.picture;
+  return result;
+}
+
+void add_results(const std::vector<Execution>& executions, Report& report) {
+  for (const Execution& execution : executions) {
+    Result& result =
+        (execution.is_limit ? report.limits : report.results).emplace_back(result_of(execution));
     if (result.measurement)
-      result.measurement->fraction_of_peak = fraction_of_peak(*result.measurement, row, rows);
+      result.measurement->fraction_of_peak =
+          fraction_of_peak(*result.measurement, execution, executions);
   }
-  rank_results(rows, report);
-  add_break_even(rows, report);
+  rank_results(executions, report);
+  add_break_even(executions, report);
   warn_of_noise(report);
 }
 

@@ -1,17 +1,18 @@
-// From the rows' samples to the figures of a report.
+// From executions to the results of a report.
 #pragma once
 
-#include <vector>
-
-#include "engine/expansion.hpp"
-#include "model/report.hpp"
+#include "engine/execution.hpp"
 
 namespace cldyno {
 
-// None unless the row is alive and has samples. It has no rank.
-std::optional<Measurement> measure_row(const Row& row);
+// Returns nothing unless the execution is alive and has samples. The measurement has no rank.
+std::optional<Measurement> measurement_of(const Execution& execution);
 
-// Sets the report's results and limits, and adds a notice if they are noisy.
-void add_results(const std::vector<Row>& rows, Report& report);
+// Assembles an execution's description, status and measurement.
+Result result_of(const Execution& execution);
+
+// Sets the report's results and limits, ranks them, and adds a notice if they are noisy. The
+// results are those of the first executions, in order.
+void add_results(const std::vector<Execution>& executions, Report& report);
 
 }  // namespace cldyno

@@ -4,81 +4,12 @@
 
 #include "engine/ceiling_fit.hpp"
 #include "engine/peaks_store.hpp"
-#include "features/analyze/advice.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
 
-// All that the workload declares moves through the level that holds the working set.
-Roofline declared_roofline(const Row& row, const Measurement& measured) {
-  Roofline roofline;
-  const std::string level = measured.fits.empty() || row.setup.cold_caches ? "DRAM" : measured.fits;
-  if (row.draft.work.bytes) roofline.levels.push_back({level, *row.draft.work.bytes});
-  roofline.flops = row.draft.work.flops.value_or(0);
-  for (const Buffer& buffer : row.draft.plan.buffers) {
-    if (buffer.on_device && buffer.type.scalar == Scalar::f64) roofline.precision = "double";
-  }
-  return roofline;
-}
-
-Roofline simulated_roofline(const Trace& trace, const SimulatedMachine& machine) {
-  Roofline roofline;
-  if (machine.warp != 0 && trace.local_bytes > 0)
-    roofline.levels.push_back({"local", trace.local_bytes, Basis::simulated});
-  for (std::size_t i = 0; i < trace.flows.size(); ++i) {
-    const Flow& flow = trace.flows[i];
-    roofline.levels.push_back({i < machine.caches.size() ? machine.caches[i].name : "DRAM",
-                               flow.read + flow.written, Basis::simulated, flow});
-  }
-  roofline.flops = trace.operations.flops;
-  roofline.flops_basis = Basis::simulated;
-  if (2 * trace.operations.double_flops > trace.operations.flops) roofline.precision = "double";
-  return roofline;
-}
-
-void warn_above_roof(const Result& result, const Roofline& roofline, Report& report) {
-  if (roofline.above_roof.empty() || !result.analysis) return;
-  report.notices.push_back(
-      fmt::format("{} is above the roof of {}, at {:.0f}% of it; {}", result.name(),
-                  join(roofline.above_roof), 100 / roofline.headroom.value_or(1),
-                  result.analysis->own_caches
-                      ? "the ceilings may be from a slower moment, so run `cldyno peaks` again; or "
-                        "the device moves less than the model says"
-                      : "with the simulated caches it could not run as fast as it did here"));
-}
-
-void warn_of_contention(const Result& result, const Timing& timing, Report& report) {
-  if (!result.analysis || !result.analysis->trace || result.analysis->machine.warp != 0) return;
-  const double busy = result.analysis->trace->busy_units;
-  // In a short sample, waking the threads takes much of the time.
-  if (timing.kernel < 0.01 || timing.cores >= 0.7 * busy) return;
-  report.notices.push_back(
-      fmt::format("{} has work for {:.1f} cores and got {:.1f}, which is no fault of the kernel's; "
-                  "measure again when no other program runs",
-                  result.name(), busy, timing.cores));
-}
-
-void add_roofline(const Row& row, const Peaks& peaks, Result& result, Report& report) {
-  if (!result.measurement || result.measurement->step_seconds <= 0) return;
-  Measurement& measured = *result.measurement;
-  Roofline roofline = declared_roofline(row, measured);
-  place_on_roofline(roofline, measured.step_seconds, peaks);
-  if (roofline.headroom && !measured.fraction_of_peak) {
-    measured.fraction_of_peak = 1 / *roofline.headroom;
-    measured.limit = roofline.bound;
-  }
-  if (result.analysis && result.analysis->trace) {
-    roofline = simulated_roofline(*result.analysis->trace, result.analysis->machine);
-    place_on_roofline(roofline, measured.step_seconds, peaks);
-  }
-  if (roofline.headroom || result.analysis) result.roofline = roofline;
-  warn_above_roof(result, roofline, report);
-  warn_of_contention(result, measured.seconds, report);
-  if (result.analysis) result.analysis->findings = advise(result, peaks);
-}
-
-// Declared, or else each value once.
+// The bytes are those that the workload declares, or else the compulsory traffic.
 std::optional<double> bytes_per_launch(const Result& result, const Span& span) {
   const auto in_step = [&](const Launch& launch) { return launch.when == When::each_step; };
   const auto is_it = [&](const Launch& launch) {
@@ -103,6 +34,44 @@ std::optional<double> bytes_per_launch(const Result& result, const Span& span) {
     bytes = result.analysis->trace->compulsory_bytes;
   return bytes > 0 ? std::optional(bytes / static_cast<double>(launches * result.chunks))
                    : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Peaks> known_peaks(const Execution& execution) {
+  // The stored ceilings are of the whole device, or of a given number of its threads.
+  if (execution.configuration().partition == Partition::numa) return std::nullopt;
+  return stored_peaks(execution.device(), execution.configuration().threads);
+}
+
+Roofline declared_roofline(const Execution& execution, const Measurement& measured,
+                           const Peaks& peaks) {
+  const Work& work = execution.prepared().problem.work;
+  const bool from_dram = measured.fits.empty() || execution.configuration().cold_caches;
+  Roofline roofline;
+  if (work.bytes) roofline.levels.push_back({from_dram ? "DRAM" : measured.fits, *work.bytes});
+  roofline.flops = work.flops.value_or(0);
+  for (const Buffer& buffer : execution.plan().buffers) {
+    if (buffer.on_device && buffer.type.scalar == Scalar::f64) roofline.precision = "double";
+  }
+  place_on_roofline(roofline, measured.step_seconds, peaks);
+  return roofline;
+}
+
+void add_declared_roofline(const Execution& execution, const Peaks& peaks, Result& result,
+                           Report& report) {
+  const auto same = [&](const Peaks& other) {
+    return other.device.index == peaks.device.index && other.threads == peaks.threads;
+  };
+  if (std::ranges::none_of(report.peaks, same)) report.peaks.push_back(peaks);
+  if (!result.measurement || result.measurement->step_seconds <= 0) return;
+  Measurement& measured = *result.measurement;
+  const Roofline roofline = declared_roofline(execution, measured, peaks);
+  if (!roofline.headroom) return;
+  result.roofline = roofline;
+  if (measured.fraction_of_peak) return;
+  measured.fraction_of_peak = 1 / *roofline.headroom;
+  measured.limit = roofline.bound;
 }
 
 void add_bandwidth(Report& report) {
@@ -130,22 +99,6 @@ void add_bandwidth(Report& report) {
       std::ranges::lower_bound(report.bandwidth, *span.bytes_per_second, {}, &Bin::high)->seconds +=
           span.end - span.start;
   }
-}
-
-}  // namespace
-
-void add_rooflines(const std::vector<Row>& rows, Report& report) {
-  for (std::size_t i = 0; i < report.results.size(); ++i) {
-    const Row& row = rows[i];
-    const auto peaks = row.peaks ? row.peaks : stored_peaks(row.setup.device, row.setup.threads);
-    if (!peaks || (row.setup.partition == "numa" && !row.peaks)) continue;
-    add_roofline(row, *peaks, report.results[i], report);
-    const auto same = [&](const Peaks& other) {
-      return other.device.index == peaks->device.index && other.threads == peaks->threads;
-    };
-    if (std::ranges::none_of(report.peaks, same)) report.peaks.push_back(*peaks);
-  }
-  add_bandwidth(report);
 }
 
 }  // namespace cldyno

@@ -1,12 +1,24 @@
-// What follows for a report from the ceilings that are known.
+// What follows for a report from a device's ceilings and the work that a workload declares.
 #pragma once
 
-#include "engine/expansion.hpp"
+#include "engine/execution.hpp"
 
 namespace cldyno {
 
-// Each measured row's roofline, its share of the limit and its advice; and the bandwidth over time.
-// The results are those of the first rows, in order.
-void add_rooflines(const std::vector<Row>& rows, Report& report);
+// Returns the ceilings that `peaks` has stored for the execution's device and threads, if any.
+std::optional<Peaks> known_peaks(const Execution& execution);
+
+// Adds the ceilings to the report, and gives a measured result its roofline and its fraction of
+// the peak.
+void add_declared_roofline(const Execution& execution, const Peaks& peaks, Result& result,
+                           Report& report);
+
+// Returns the roofline of the declared FLOPs and bytes. All bytes count towards the level of memory
+// that holds the working set.
+Roofline declared_roofline(const Execution& execution, const Measurement& measured,
+                           const Peaks& peaks);
+
+// Gives the launches in the timeline their bandwidth, and the report a histogram of it.
+void add_bandwidth(Report& report);
 
 }  // namespace cldyno

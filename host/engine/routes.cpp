@@ -10,13 +10,6 @@ namespace {
 
 constexpr std::int64_t starts_in_compare = 3;
 
-bool compares_routes(const Request& request, const std::vector<Row>& rows) {
-  const auto is_precompiled = [](const Row& row) {
-    return row.setup.kernel.precompiled != nullptr;
-  };
-  return !request.routes.empty() || (!request.single && std::ranges::any_of(rows, is_precompiled));
-}
-
 bool same_but_route(const Result& a, const Result& b) {
   return a.source_hash == b.source_hash && a.device.index == b.device.index &&
          a.variables == b.variables && a.inputs == b.inputs && a.defines == b.defines &&
@@ -24,16 +17,16 @@ bool same_but_route(const Result& a, const Result& b) {
          a.steps == b.steps;
 }
 
-void start_twice(Session& session, Row& row) {
+void start_twice(Session& session, Execution& execution) {
   const TemporaryFolder cache;
-  for (auto* starts : {&row.cold_starts, &row.warm_starts}) {
-    if (!row.alive()) return;
-    Job job{Job::Kind::start, uncached_plan_of(row)};
+  for (auto* starts : {&execution.samples.cold_starts, &execution.samples.warm_starts}) {
+    if (!execution.alive()) return;
+    Job job{Job::Kind::start, execution.uncached_plan()};
     job.driver_cache = cache.path();
 
-    const Outcome outcome = session.attempt(row, job, "timing starts");
-    if (!succeeded(outcome.status)) end_row(row, outcome.status, outcome.message);
-    const auto& file = row.setup.kernel.precompiled;
+    const Outcome outcome = session.attempt(execution, job, "timing starts");
+    execution.survives(outcome);
+    const auto& file = execution.configuration().kernel.precompiled;
     starts->push_back(outcome.build_seconds + outcome.first_launch_seconds +
                       (file ? file->load_seconds : 0));
   }
@@ -41,24 +34,31 @@ void start_twice(Session& session, Row& row) {
 
 }  // namespace
 
-void time_starts(Session& session, std::vector<Row>& rows) {
-  const Request& request = session.request;
-  if (!compares_routes(request, rows)) return;
-  const std::int64_t usual = request.single ? 1 : starts_in_compare;
+void time_starts(Session& session, const Experiment& experiment, const Sampling& sampling,
+                 std::vector<Execution>& executions) {
+  const bool compares = sampling.style == Sampling::Style::interleaved;
+  const auto is_precompiled = [](const Execution& execution) {
+    return execution.configuration().kernel.precompiled != nullptr;
+  };
+  if (experiment.axes.routes.empty() &&
+      !(compares && std::ranges::any_of(executions, is_precompiled)))
+    return;
+  const std::int64_t usual = compares ? starts_in_compare : 1;
   const std::int64_t count =
-      request.samples > 0 ? std::min(request.samples, starts_in_compare) : usual;
+      sampling.samples > 0 ? std::min(sampling.samples, starts_in_compare) : usual;
   for (std::int64_t round = 1; round <= count; ++round) {
     session.stage = fmt::format("start {}/{}", round, count);
-    for (Row& row : rows) {
-      if (!row.is_limit && row.setup.device.is_opencl()) start_twice(session, row);
+    for (Execution& execution : executions) {
+      if (!execution.is_limit && execution.device().is_opencl()) start_twice(session, execution);
     }
   }
 }
 
-void add_break_even(const std::vector<Row>& rows, Report& report) {
+void add_break_even(const std::vector<Execution>& executions, Report& report) {
   for (std::size_t s = 0; s < report.results.size(); ++s) {
     const Result& source = report.results[s];
-    if (source.route != Route::source || !source.measurement || rows[s].cold_starts.empty())
+    if (source.route != Route::source || !source.measurement ||
+        executions[s].samples.cold_starts.empty())
       continue;
     const Measurement& jit = *source.measurement;
     for (Result& other : report.results) {
@@ -67,8 +67,8 @@ void add_break_even(const std::vector<Row>& rows, Report& report) {
       Measurement& own = *other.measurement;
       const double loss = own.step_seconds - jit.step_seconds;
       if (loss <= 0 || contains(own.ties, s)) continue;
-      const auto launches = [&](double head_start) {
-        return std::ceil(std::max(0.0, head_start) / loss);
+      const auto launches = [&](double saved_seconds) {
+        return std::ceil(std::max(0.0, saved_seconds) / loss);
       };
       own.break_even_cold = launches(jit.startup_seconds - own.startup_seconds);
       own.break_even_warm =

@@ -1,15 +1,19 @@
-// Comparing routes: how soon each gives its first result, and when that stops paying.
+// Comparing routes: the start-up latency of each, and the break-even point of a slower one.
 #pragma once
 
+#include "engine/experiment.hpp"
+#include "engine/schedule.hpp"
 #include "engine/session.hpp"
 
 namespace cldyno {
 
-// Each start is in a new worker, since a compiler's first build is its slowest. The first of a pair
-// meets an empty driver cache, and the second what the first left there.
-void time_starts(Session& session, std::vector<Row>& rows);
+// Measures the start-up latencies, if the experiment compares routes. Each start is in a new
+// worker, since a compiler's first build is its slowest. The first of a pair meets an empty driver
+// cache, and the second meets what the first left there.
+void time_starts(Session& session, const Experiment& experiment, const Sampling& sampling,
+                 std::vector<Execution>& executions);
 
-// For a report whose results are measured. They are those of the first rows, in order.
-void add_break_even(const std::vector<Row>& rows, Report& report);
+// The report's results must be measured already. They are those of the first executions, in order.
+void add_break_even(const std::vector<Execution>& executions, Report& report);
 
 }  // namespace cldyno

@@ -20,66 +20,70 @@ std::int64_t how_many_fit(double whole, double each, std::int64_t least, std::in
                                             : std::max(least, static_cast<std::int64_t>(count));
 }
 
-// Unless the reference itself has given NaN or infinity.
-bool expects_finite(const Row& row) {
-  const auto& verdicts = row.draft.result.verdicts;
-  return !row.draft.plan.reference.empty() &&
+// The outputs must be finite, unless the reference itself has given NaN or infinity.
+bool expects_finite(const Execution& execution) {
+  const auto& verdicts = execution.verification.verdicts;
+  return !execution.plan().reference.empty() &&
          std::ranges::count(verdicts, 0, &Verdict::not_finite) == std::ssize(verdicts);
 }
 
 }  // namespace
 
-Schedule::Schedule(const Request& request, const Group& rows, bool share_buffers)
-    : rows_(rows), warmed_seconds_(share_buffers ? short_turn_seconds / 10 : short_turn_seconds) {
-  std::int64_t rounds = request.single ? rounds_of_run : rounds_of_compare;
-  if (request.samples > 0) rounds = request.samples;
-  if (request.samples == 0) repeat_seconds_ = short_turn_seconds;
-  if (request.budget_seconds > 0)
+Schedule::Schedule(const Sampling& sampling, const Group& group, bool share_buffers)
+    : group_(group), warmed_seconds_(share_buffers ? short_turn_seconds / 10 : short_turn_seconds) {
+  const bool whole_run = sampling.style == Sampling::Style::whole_run;
+  std::int64_t rounds = whole_run ? rounds_of_run : rounds_of_compare;
+  if (sampling.samples > 0) rounds = sampling.samples;
+  if (sampling.samples == 0) repeat_seconds_ = short_turn_seconds;
+  if (sampling.budget_seconds > 0)
     repeat_seconds_ =
-        std::min(repeat_seconds_, request.budget_seconds / static_cast<double>(rounds));
-  for (Row* member : rows) {
-    Row& row = *member;
-    if (!row.alive()) continue;
-    const Plan& plan = row.draft.plan;
-    const bool is_run = request.single && !row.is_limit;
+        std::min(repeat_seconds_, sampling.budget_seconds / static_cast<double>(rounds));
+  // Transfers don't shrink with the steps.
+  const bool end_to_end = std::ranges::any_of(
+      group, [](const Execution* execution) { return execution->plan().placement.end_to_end; });
+  const std::int64_t fewest = whole_run ? 1 : fewest_compared_turns;
+  for (const Execution* execution : group) {
+    Allotment& allotted = allotments_[execution];
+    if (!execution->alive()) continue;
+    const Plan& plan = execution->plan();
+    const double step_seconds = execution->verification.step_seconds;
+    const bool is_run = whole_run && !execution->is_limit;
     const double usual_budget = is_run ? run_budget_seconds : compare_budget_seconds;
-    const double budget = request.budget_seconds > 0 ? request.budget_seconds : usual_budget;
-    // Transfers don't shrink with the steps, and only a first step meets cold caches.
-    const bool all_steps =
-        is_run || !plan.saves.empty() || !request.buffers.empty() || !request.queue.empty();
-    const std::int64_t most = request.cold_caches ? 1 : plan.steps;
-    row.steps = all_steps
-                    ? plan.steps
-                    : how_many_fit(budget / static_cast<double>(rounds), row.step_seconds, 1, most);
-    const std::int64_t fewest = request.single ? 1 : fewest_compared_turns;
-    row.turns = how_many_fit(budget, row.step_seconds * static_cast<double>(row.steps),
-                             request.samples > 0 ? rounds : fewest, rounds);
-    rounds_ = std::max(rounds_, row.turns);
+    const double budget = sampling.budget_seconds > 0 ? sampling.budget_seconds : usual_budget;
+    // Only a first step meets cold caches.
+    const std::int64_t most = execution->configuration().cold_caches ? 1 : plan.steps;
+    allotted.steps =
+        is_run || end_to_end || !plan.saves.empty()
+            ? plan.steps
+            : how_many_fit(budget / static_cast<double>(rounds), step_seconds, 1, most);
+    allotted.turns = how_many_fit(budget, step_seconds * static_cast<double>(allotted.steps),
+                                  sampling.samples > 0 ? rounds : fewest, rounds);
+    rounds_ = std::max(rounds_, allotted.turns);
   }
 }
 
 Group Schedule::order(std::int64_t round) const {
   Group order;
-  for (Row* row : rows_) {
-    // A slow row's few turns are spread over the rounds, and end with the last.
-    if ((round + 1) * row->turns / rounds_ > round * row->turns / rounds_) order.push_back(row);
+  for (Execution* execution : group_) {
+    // A slow configuration's few turns are spread over the rounds, and end with the last.
+    const std::int64_t turns = allotments_.at(execution).turns;
+    if ((round + 1) * turns / rounds_ > round * turns / rounds_) order.push_back(execution);
   }
-  // No row always follows the same other one.
+  // The shuffle keeps one configuration from always following the same other one.
   std::ranges::shuffle(order, std::mt19937_64(static_cast<std::uint64_t>(round)));
   return order;
 }
 
-Job Schedule::job(const Row& row, std::int64_t round) const {
-  const double seconds = row.step_seconds * static_cast<double>(row.steps);
+Job Schedule::job(const Execution& execution, std::int64_t round) const {
+  Job job{Job::Kind::sample, {}, allotments_.at(&execution).steps};
+  const double seconds = execution.verification.step_seconds * static_cast<double>(job.steps);
   // A short sample would feel the caches, the idle threads and the new buffers that the last turn
   // left.
-  return {Job::Kind::sample,
-          {},
-          row.steps,
-          seconds < warmed_seconds_,
-          seconds < repeat_seconds_ / 2 ? repeat_seconds_ : 0,
-          round + 1 == rounds_,
-          expects_finite(row)};
+  job.warm_up = seconds < warmed_seconds_;
+  job.repeat_seconds = seconds < repeat_seconds_ / 2 ? repeat_seconds_ : 0;
+  job.read_back = round + 1 == rounds_;
+  job.finite = expects_finite(execution);
+  return job;
 }
 
 }  // namespace cldyno

@@ -1,25 +1,43 @@
-// Who is sampled when, and for how long. Rows take turns within each round, so that a drift in the
-// machine's speed hits all alike.
+// Which configuration is sampled when, and for how long. They take turns within each round, so that
+// a drift in the machine's speed affects all alike.
 #pragma once
 
 #include "engine/memory_groups.hpp"
+#include "model/runner.hpp"
 
 namespace cldyno {
 
+struct Sampling {
+  enum class Style {
+    whole_run,    // each sample takes all the steps, as `run` does
+    interleaved,  // samples are short enough for many rounds, as `compare` needs
+  };
+
+  Style style = Style::interleaved;
+  double budget_seconds = 0;  // of kernel time per configuration; 0 for the style's default
+  std::int64_t samples = 0;   // 0 for as many as the budget allows
+};
+
 class Schedule {
  public:
-  // Sets each row's steps and turns, from its estimated speed.
-  // Rows that share their worker and their buffers need a warm-up only before much shorter samples.
-  Schedule(const Request& request, const Group& rows, bool share_buffers = false);
+  // Chooses each execution's steps per sample and its number of turns, from its estimated speed.
+  // Executions that share their worker and their buffers need a warm-up only before much shorter
+  // samples.
+  Schedule(const Sampling& sampling, const Group& group, bool share_buffers = false);
 
   [[nodiscard]] std::int64_t rounds() const { return rounds_; }
-  // The rows that have a turn in the round.
+  // Returns the executions that have a turn in the round, in their order.
   [[nodiscard]] Group order(std::int64_t round) const;
-  // Without its plan.
-  [[nodiscard]] Job job(const Row& row, std::int64_t round) const;
+  // Returns the job of one turn. The caller adds the plan.
+  [[nodiscard]] Job job(const Execution& execution, std::int64_t round) const;
 
  private:
-  Group rows_;
+  struct Allotment {
+    std::int64_t steps = 0, turns = 0;
+  };
+
+  Group group_;
+  std::map<const Execution*, Allotment> allotments_;
   std::int64_t rounds_ = 0;
   double repeat_seconds_ = 0, warmed_seconds_;
 };

@@ -1,71 +1,77 @@
-// What every command that runs rows keeps track of: its phases, its notices and its failures.
+// The state of one command: its runner, its account of the time, and its notices.
 #pragma once
 
-#include "engine/expansion.hpp"
-#include "model/report.hpp"
+#include "engine/execution.hpp"
+#include "model/runner.hpp"
 #include "support/process.hpp"
 
 namespace cldyno {
 
+// The front end watches a command through these.
 struct Observer {
-  // `task` says which row is at work, and on what.
-  std::function<void(const std::string& task, const Progress&)> on_progress;
-  std::function<void(const std::string&)> on_notice;
-  // After each round of a comparison, with the results so far. May be empty.
-  std::function<void(const Report&)> on_round;
+  // `task` names the configuration that is at work, and the stage that it is in.
+  std::function<void(const std::string& task, const Progress&)> on_progress = [](auto&, auto&) {};
+  std::function<void(const std::string&)> on_notice = [](auto&) {};
+  // This gets the results so far, after each round of a comparison. It may be empty.
+  std::function<void(const Report&)> on_round{};
+};
+
+struct SessionOptions {
+  bool build_cache = true;
+  bool full_timeline = false;  // keep a span for each command, for a trace
 };
 
 class Session {
  public:
-  Session(const Request& asked, Runner& worker, const Observer& watcher);
+  explicit Session(Runner& jobs, Observer watcher = {}, SessionOptions chosen = {});
 
+  // Counts the time of `work` to the phase `name`, and returns what it returns.
   template <class Work>
-  void timed(const std::string& name, const Work& work) {
-    const double start = now_seconds();
-    work();
-    add_phase(phases_, {name, now_seconds() - start});
-    add_span({host_track, name, start, now_seconds()});
+  auto timed(const std::string& name, const Work& work) {
+    const PhaseTimer timer{*this, name, now_seconds()};
+    return work();
   }
 
-  // Each is shown once.
-  void note(const std::vector<std::string>& notices);
+  // Shows each notice that has not been shown yet.
+  void note(const Notices& notices);
 
-  std::vector<Row> wanted_rows(const std::optional<Device>& only = {});
+  // Runs a job on behalf of an execution. Its time goes to its own phases, or all to `phase`.
+  Outcome attempt(const Execution& execution, const Job& job, const std::string& phase = "");
+  // Runs a job on the execution's own plan. If the job fails, so does the execution.
+  Outcome perform(Execution& execution, Job job, const std::string& phase = "");
+  // Ends all workers, which frees their memory.
+  void release_workers();
 
-  // What is wrong with this row alone ends the row. Anything else ends the command.
-  void resolving(Row& row, const std::function<void()>& work);
+  // Returns the host's free memory. It is measured only once, before any worker holds buffers,
+  // since those are reused and would count twice.
+  double host_memory_bytes();
 
-  // The job's time goes to its own phases, or all to `phase`.
-  Outcome attempt(const Row& row, const Job& job, const std::string& phase = "");
-  // The same with the row's plan, and a failure ends the row.
-  Outcome perform(Row& row, Job job, const std::string& phase = "");
-
-  // Without results.
+  // Returns a report with the phases, the timeline and the notices so far, but no results.
   [[nodiscard]] Report report() const;
 
-  const Request& request;
   Runner& runner;
-  const Observer& observer;
+  const Observer observer;
+  const SessionOptions options;
   std::string stage;  // for the progress line
 
  private:
+  struct PhaseTimer {
+    ~PhaseTimer();
+
+    Session& session;
+    std::string name;
+    double start;
+  };
+
   void add_span(Span span);
-  [[nodiscard]] std::size_t most_spans() const { return request.each_command ? 200000 : 1000; }
+  [[nodiscard]] std::size_t most_spans() const { return options.full_timeline ? 200000 : 1000; }
 
   std::vector<Phase> phases_;
   std::vector<Span> timeline_;
   std::int64_t spans_left_out_ = 0;
   std::vector<std::string> unsaved_;
-  std::vector<std::string> notices_;
+  Notices notices_;
+  std::optional<double> host_memory_bytes_;
 };
-
-// With the code that the row has been given.
-Plan plan_of(const Row& row);
-// With the kernel under test from its source, even if the build cache has it.
-Plan uncached_plan_of(const Row& row);
-
-void end_row(Row& row, Status status, const std::string& message);
-// For a command of one row.
-void throw_if_failed(const Row& row);
 
 }  // namespace cldyno

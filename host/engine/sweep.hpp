@@ -1,21 +1,16 @@
-// From the values on the command line to a Setup for each combination of them.
+// From an experiment's axes to a configuration for each combination of their values.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "engine/experiment.hpp"
-#include "planner/planner.hpp"
 
 namespace cldyno {
 
-struct Variant {
-  Configuration setup;  // without its device
-  std::string label;    // the swept values
-};
+// `base` has its workload, kernel and device. `kernels` are all those of the experiment: a -D that
+// others use and this kernel does not is left out for it.
+std::vector<Configuration> sweep(const Experiment& experiment, const Configuration& base,
+                                 const std::vector<Kernel>& kernels, Notices& notices);
 
-// `kernels` are all of the comparison's: a -D that others use and this one doesn't is left out.
-std::vector<Variant> sweep(const Request& request, const Workload& workload, const Kernel& kernel,
-                           const std::vector<Kernel>& kernels, std::vector<std::string>& notices);
+// Sets a macro as -D does.
+void set_define(Configuration& configuration, const std::string& name, const Value& value);
 
 }  // namespace cldyno

@@ -1,6 +1,5 @@
 #include "engine/target.hpp"
 
-#include "engine/options.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
 #include "workload/kernel_file.hpp"
@@ -8,58 +7,101 @@
 namespace cldyno {
 namespace {
 
-void check_options_apply(const Request& request, const Target& target) {
-  bool any_bare = false;
-  for (const auto& [name, kernels] : target.kernels) {
-    const auto& code = kernels.front().precompiled;
-    if (!code) continue;
-    any_bare = any_bare || !code->wrapped;
-    if (request.single && !request.routes.empty() && request.routes != name_of(code->route)) {
-      fail(Exit::usage, "{} holds {}, so it cannot take the route {}; give the .cl file", name,
-           name_of(code->route), request.routes);
-    }
+void override_verification(const VerifySpec& given, Workload& workload) {
+  VerifySpec& verify = workload.verify;
+  if (given.reference) verify.reference = given.reference;
+  for (const auto& [name, file] : given.expect) verify.expect[name] = file;
+  if (!given.outputs.empty()) verify.outputs = given.outputs;
+  if (given.tolerance) {
+    verify.tolerance = given.tolerance;
+    verify.ulp = {};
   }
-  if (!any_bare && !(request.arguments + request.source).empty())
-    fail(Exit::usage,
-         "--arguments and --source are for a bare .spv, .bc or .ir file, and none is given; leave "
-         "them out");
+  if (given.ulp) verify.ulp = given.ulp;
+  if (!workload.open && verify.reference && verify.outputs.empty())
+    fail(Exit::usage, "{} names no outputs to compare; give --outputs NAME,...", workload.name);
+}
+
+void override_workload(const WorkloadOverrides& given, Workload& workload) {
+  if (!given.swap.empty()) workload.swap = given.swap;
+  if (given.items) workload.items = given.items;
+  if (given.flops) workload.flops = given.flops;
+  if (given.bytes) workload.bytes = given.bytes;
+  if (!workload.items && (given.flops || given.bytes))
+    fail(Exit::usage, "--flops and --bytes are counts per item; give --items too");
+  override_verification(given.verify, workload);
+}
+
+bool is_raw_payload(const Kernel& kernel) {
+  return kernel.precompiled && !kernel.precompiled->wrapped;
+}
+
+void override_kernel(const KernelOverrides& given, Kernel& kernel) {
+  for (const auto& [name, type] : given.types) kernel.types[name] = type;
+  if (!is_raw_payload(kernel)) return;
+  if (!given.source.empty()) {
+    Kernel source = load_kernel(given.source);
+    if (source.precompiled)
+      fail(Exit::usage, "--source {}: that is compiled too; name the .cl file", given.source);
+    source.name = kernel.name;
+    source.precompiled = kernel.precompiled;
+    source.types.insert(kernel.types.begin(), kernel.types.end());
+    source.launch.include_folders.push_back(std::filesystem::absolute(source.path).parent_path());
+    source.path = kernel.path;
+    kernel = source;
+  }
+  kernel.declared_parameters = given.parameters;
+}
+
+// Replaces `all` by the workload's kernels, which come last. A kernel that is called "all" keeps
+// its name.
+void spell_out_all(const std::vector<std::string>& known, std::vector<KernelChoice>& choices) {
+  const auto is_all = [](const KernelChoice& choice) {
+    return choice.kind == KernelChoice::Kind::all;
+  };
+  for (KernelChoice& choice : choices) {
+    if (is_all(choice) && contains(known, choice.name)) choice.kind = KernelChoice::Kind::named;
+  }
+  if (std::erase_if(choices, is_all) == 0) return;
+  for (const std::string& name : known) choices.push_back({KernelChoice::Kind::named, name});
 }
 
 }  // namespace
 
-Target load_target(const Request& request) {
+Target load_target(const Experiment& experiment) {
+  const KernelOverrides& overrides = experiment.kernel_overrides;
   Target target;
-  target.names = request.kernels;
+  target.choices = experiment.kernels;
   Workload workload;
-  if (is_kernel_file(request.target)) {
-    if (request.single && !request.kernels.empty())
-      fail(Exit::usage, "{} is a kernel already; leave out --kernel, or use compare",
-           request.target);
-    Kernel kernel = load_kernel(request.target);
-    apply_options(request, kernel);
-    workload = request.workload.empty() ? workload_for(kernel) : find_workload(request.workload);
-    target.names.insert(target.names.begin(), request.target);
+  if (is_kernel_file(experiment.target)) {
+    Kernel kernel = load_kernel(experiment.target);
+    override_kernel(overrides, kernel);
+    workload =
+        experiment.workload.empty() ? workload_for(kernel) : find_workload(experiment.workload);
+    target.choices.insert(target.choices.begin(), {KernelChoice::Kind::named, experiment.target});
   } else {
-    workload = find_workload(request.target);
+    workload = find_workload(experiment.target);
   }
-  apply_options(request, workload);
-  if (target.names.empty() && request.narrow) target.names = {std::string(fastest)};
-  const auto known = kernel_names(workload);
-  if (target.names.empty() ||
-      (!request.single && !contains(known, "all") && std::erase(target.names, "all") != 0))
-    append(target.names, known);
-  for (const std::string& name : target.names) {
-    if (name != fastest) target.kernels[name] = kernels_named(request, workload, name);
+  override_workload(experiment.workload_overrides, workload);
+  if (target.choices.empty()) target.choices = {{experiment.default_kernels, {}}};
+  spell_out_all(kernel_names(workload), target.choices);
+  bool any_raw = false;
+  for (const KernelChoice& choice : target.choices) {
+    if (choice.kind != KernelChoice::Kind::named) continue;
+    target.kernels[choice.name] = kernels_named(overrides, workload, choice.name);
+    any_raw = any_raw || is_raw_payload(target.kernels[choice.name].front());
   }
+  if (!any_raw && (!overrides.parameters.empty() || !overrides.source.empty()))
+    fail(Exit::usage,
+         "--arguments and --source are for a raw .spv, .bc or .ir file, and none is given; leave "
+         "them out");
   target.workload = std::make_shared<Workload>(workload);
-  check_options_apply(request, target);
   return target;
 }
 
-std::vector<Kernel> kernels_named(const Request& request, const Workload& workload,
+std::vector<Kernel> kernels_named(const KernelOverrides& overrides, const Workload& workload,
                                   const std::string& name) {
   std::vector<Kernel> kernels = find_kernels(workload, name);
-  for (Kernel& kernel : kernels) apply_options(request, kernel);
+  for (Kernel& kernel : kernels) override_kernel(overrides, kernel);
   return kernels;
 }
 

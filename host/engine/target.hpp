@@ -1,24 +1,20 @@
-// From the command's TARGET and --kernel options to a workload and kernels.
+// Loading an experiment's workload and kernels, with the user's overrides applied.
 #pragma once
 
 #include "engine/experiment.hpp"
-#include "model/workload.hpp"
 
 namespace cldyno {
 
-// Stands for the workload's choice for a device.
-constexpr std::string_view fastest = "fastest";
-
 struct Target {
   std::shared_ptr<const Workload> workload;
-  std::vector<std::string> names;                      // of the kernels to run, in order
-  std::map<std::string, std::vector<Kernel>> kernels;  // for each of those but `fastest`
+  std::vector<KernelChoice> choices;                   // in order, and with `all` spelled out
+  std::map<std::string, std::vector<Kernel>> kernels;  // for each named choice
 };
 
-Target load_target(const Request& request);
+Target load_target(const Experiment& experiment);
 
-// With the options applied.
-std::vector<Kernel> kernels_named(const Request& request, const Workload& workload,
+// This is find_kernels() with the overrides applied.
+std::vector<Kernel> kernels_named(const KernelOverrides& overrides, const Workload& workload,
                                   const std::string& name);
 
 }  // namespace cldyno

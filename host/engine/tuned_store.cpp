@@ -1,5 +1,6 @@
 #include "engine/tuned_store.hpp"
 
+#include "planner/parameters.hpp"
 #include "planner/problem_size.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
@@ -8,7 +9,7 @@
 #include "support/text.hpp"
 #include "workload/document.hpp"
 #include "workload/includes.hpp"
-#include "workload/launch_spec.hpp"
+#include "workload/toml_writer.hpp"
 
 namespace cldyno {
 namespace {
@@ -28,19 +29,18 @@ std::string name_for(const std::map<std::string, std::string>& values) {
 
 }  // namespace
 
-TunedStore::TunedStore(const Workload& workload, const Configuration& setup) {
-  const LaunchSpec launch = merge(merge(workload.launch, setup.kernel.launch), setup.flags);
+TunedStore::TunedStore(const Configuration& configuration) {
+  const LaunchSpec launch = launch_spec_of(configuration);
   // Stored files are found by this, so it never changes.
-  identity_ = {{"kernel", kernel_hash(setup.kernel, launch)},
-               {"device", setup.device.name},
-               {"platform", setup.device.platform},
-               {"threads", std::to_string(setup.device.units_for(setup.threads))},
-               {"size", problem_size(workload, setup)}};
+  identity_ = {{"kernel", kernel_hash(configuration.kernel, launch)},
+               {"device", configuration.device.name},
+               {"platform", configuration.device.platform},
+               {"threads", std::to_string(configuration.device.units_for(configuration.threads))},
+               {"size", problem_size(configuration)}};
   if (!state_folder().empty()) folder_ = state_folder() / "tuned" / name_for(identity_);
-  for (const auto& [name, value] : setup.flags.defines) {
-    const auto has_it = [&name = name](const Formula& size) { return mentions(size.text, name); };
-    if (find_named(launch.tunables, name) == nullptr && std::ranges::none_of(launch.local, has_it))
-      conditions_[name] = value.text;
+  for (const auto& [name, value] : configuration.flags.defines) {
+    if (find_named(launch.tunables, name) == nullptr && !any_mentions(launch.local, name))
+      conditions_[name] = value.spelling();
   }
 }
 

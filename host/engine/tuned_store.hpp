@@ -1,25 +1,27 @@
 // The winners of `tune`, by kernel, device and problem size. Each is a small file of its own, so
-// programs can share the store without locks.
+// programs can share the store without locks. Every command reads it, so it belongs to the engine.
 #pragma once
 
 #include <filesystem>
 
-#include "planner/planner.hpp"
+#include "model/report.hpp"
+#include "planner/configuration.hpp"
 
 namespace cldyno {
 
 class TunedStore {
  public:
-  TunedStore(const Workload& workload, const Configuration& setup);
+  explicit TunedStore(const Configuration& configuration);
 
   struct Winner {
     std::map<std::string, std::string> params;
     bool verified = false;
   };
-  // The newest that was found with the setup's other -D values, which may change what is computed.
+  // Returns the newest winner that was found with the configuration's other -D values, since those
+  // may change what is computed.
   // A file that cannot be read gives a notice.
   [[nodiscard]] Winner find(std::vector<std::string>& notices) const;
-  // Of the result's parameters, those that were `searched` or that only shape the launch.
+  // Picks those of the result's parameters that were `searched`, or that only shape the launch.
   [[nodiscard]] Winner winner_of(const Result& result,
                                  const std::vector<std::string>& searched) const;
   void store(const Winner& winner, const std::string& name) const;

@@ -48,11 +48,20 @@ Number evaluate(const Expression& expression, const Lookup& lookup) {
   fail(Exit::usage, "one number is needed here; random() and lists can only fill buffers");
 }
 
+Expression with_real_division(Expression expression) {
+  for (Expression& argument : expression.arguments)
+    argument = with_real_division(std::move(argument));
+  if (expression.is_call("/"))
+    expression.arguments[0] = {Kind::call, {}, "*", {constant(1.0), expression.arguments[0]}};
+  return expression;
+}
+
 std::string to_text(const Expression& expression) {
   if (is_constant(expression)) return expression.number.text();
   if (expression.kind == Kind::name) return expression.name;
   std::vector<std::string> parts(expression.arguments.size());
-  std::ranges::transform(expression.arguments, parts.begin(), to_text);
+  std::ranges::transform(expression.arguments, parts.begin(),
+                         [](const Expression& argument) { return to_text(argument); });
   if (expression.kind == Kind::call && !is_identifier(expression.name)) {
     return "(" + join(parts, " " + expression.name + " ") + ")";
   }

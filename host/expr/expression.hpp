@@ -24,7 +24,7 @@ struct Expression {
   }
 };
 
-// Gives a name's value; or nothing, to leave the name in the tree; or throws.
+// A lookup returns a name's value, or nothing to leave the name in the tree. It may also throw.
 using Lookup = std::function<std::optional<Number>(const std::string&)>;
 
 // `max(b)` and `min(b)` with one argument become the names `b.max` and `b.min`.
@@ -32,10 +32,13 @@ Expression parse_expression(std::string_view text);
 
 // Replaces the names that `lookup` knows, and computes every part that is then constant.
 Expression fold(const Expression& expression, const Lookup& lookup);
-// The same, where the whole must come to one number.
+// Folds an expression that must come to one number.
 Number evaluate(const Expression& expression, const Lookup& lookup);
 
-// Text that parses back to an equivalent tree.
+// Makes every division a real one, for a value that is to be a float: 1/2 is then 0.5.
+Expression with_real_division(Expression expression);
+
+// Returns text that parses back to an equivalent tree.
 std::string to_text(const Expression& expression);
 std::vector<std::string> names_in(const Expression& expression);
 

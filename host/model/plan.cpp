@@ -43,6 +43,13 @@ Shape piece_counts(const Launch& launch) {
   return counts;
 }
 
+const Launch* main_launch(const Plan& plan) {
+  const auto found = std::ranges::find_if(plan.launches, [](const Launch& launch) {
+    return launch.program == 0 && launch.when == When::each_step;
+  });
+  return found != plan.launches.end() ? &*found : nullptr;
+}
+
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name) {
   for (const Launch& launch : launches) {
     for (const Argument& argument : launch.arguments) {

@@ -158,6 +158,9 @@ struct Plan {
 // How many pieces it has along each axis.
 Shape piece_counts(const Launch& launch);
 
+// Returns the first launch in a step of the kernel under test, or null.
+const Launch* main_launch(const Plan& plan);
+
 // Whether a launch has the buffer as an argument.
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name);
 

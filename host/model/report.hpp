@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/analysis.hpp"
+#include "model/description.hpp"
 #include "model/inspection.hpp"
 #include "model/outcome.hpp"
 #include "model/peaks.hpp"
@@ -17,7 +18,7 @@ struct Rates {
   std::optional<double> items_per_second, flops_per_second, bytes_per_second;
 };
 
-// What a row that ran to its end was measured to do.
+// The figures of a configuration that ran to its end.
 struct Measurement {
   [[nodiscard]] std::optional<double> items_per_step() const {
     if (!rates.items_per_second) return std::nullopt;
@@ -27,74 +28,52 @@ struct Measurement {
   std::int64_t steps_timed = 0;
   Timing seconds;  // medians over the samples
   double step_seconds = 0, startup_seconds = 0;
-  // Where routes are compared, the first result above is from an empty driver cache.
+  // Where routes are compared, the start-up latency above is from an empty driver cache.
   std::optional<double> warm_startup_seconds;
-  // The launches after which it has lost its head start on the source, if it is slower.
+  // If it starts sooner than the source but runs slower, the two break even after this many
+  // launches.
   std::optional<double> break_even_cold, break_even_warm;
   std::vector<double> samples;   // each one's `kernel` seconds
-  std::optional<double> spread;  // the samples' robust deviation, as a share of their median
+  std::optional<double> spread;  // the samples' robust deviation, as a fraction of their median
   Rates rates;
-  // Of the best limit row's bytes a second; or else of the ceiling that `limit` names.
+  // The peak is the best bandwidth that --limit measured, or else the ceiling that `limit` names.
   std::optional<double> fraction_of_peak;
   std::string limit;
   std::optional<double> max_ulp;
   std::int64_t working_set_bytes = 0;
   std::string fits;  // the smallest cache that holds the working set, or "DRAM"; empty if unknown
 
-  // Against the first row that ran.
+  // The speedup is over the first configuration that ran, with its 99% confidence interval.
   std::optional<double> speedup, speedup_low, speedup_high;
   std::string verdict;            // "faster", "slower" or "tie"; empty with too few rounds to tell
-  std::int64_t rank = 0;          // 1 more than the number of rows that are clearly faster
-  std::vector<std::size_t> ties;  // the rows that it can't be told from
+  std::int64_t rank = 0;          // 1 more than the number of results that are clearly faster
+  std::vector<std::size_t> ties;  // the results that it ties with
 };
 
-struct Result {
-  [[nodiscard]] std::string name() const { return label.empty() ? kernel : kernel + " " + label; }
-
-  std::string id, workload, kernel, unit;
-  std::vector<std::string> entries;
-  Route route = Route::source;
-  std::string build_cache;  // "hit", "miss" or "off"; empty if nothing was built from source
-  std::string reference;    // what it was verified against
-  std::string label;  // the values that tell this row from others of the same kernel and device
-  Device device;
-  std::int64_t threads = 0;
-  Placement placement;
-  std::int64_t chunks = 1;
-  bool cold_caches = false;
-  std::string build_options, preset;
-  std::map<std::string, Number> variables;
-  std::vector<std::string> headline;          // the variables that state the problem's size
-  std::map<std::string, std::string> inputs;  // buffers that the user filled
-  std::map<std::string, std::string> params;
-  std::vector<std::string> tuned;            // those of them that a stored winner has set
-  std::map<std::string, std::string> flags;  // options that change the experiment, where given
-  Shape global, local;                       // of the kernel's first launch in a step
-  std::vector<Launch> launches;              // without their arguments
-  std::int64_t steps = 0;
-
+// A result is a description, a status and a measurement, and whatever its command adds to them.
+struct Result : Description {
   Status status = Status::unverified;
   Exit exit = Exit::success;
   std::string message;
+  std::string build_cache;  // "hit", "miss" or "off"; empty if nothing was built from source
   std::vector<Verdict> verdicts;
-  std::vector<Summary> outputs;
-  std::optional<Measurement> measurement;
-  std::optional<Inspection> inspection;
-  std::optional<Roofline> roofline;
-  std::optional<Analysis> analysis;
-  std::optional<Thumbnail> picture;
-  std::string origin;  // the file that it is from, where reports are compared
-  // In a search with no reference, the label of the first configuration that gave these outputs.
-  std::string agrees_with;
 
-  std::string source_path, source_hash;
-  std::map<std::string, std::string> defines;
-  bool flush_denormals = true;
+  std::optional<Measurement> measurement;
+  std::vector<Summary> outputs;
+  std::optional<Thumbnail> picture;
+  std::optional<Roofline> roofline;
+
+  std::optional<Inspection> inspection;  // from `check`
+  std::optional<Analysis> analysis;      // from `analyze`
+  std::string origin;                    // from `report`: the file that the result was read from
+  // From `tune`, where there is no reference: the label of the first configuration that gave these
+  // outputs.
+  std::string agrees_with;
 };
 
 // One configuration of a search.
 struct Trial {
-  double seconds = 0;  // that the search had taken by its end
+  double seconds = 0;  // the time that the search had taken when the trial ended
   Result result;
 };
 
@@ -125,13 +104,18 @@ struct Bin {
 };
 
 struct Report {
+  // The kind decides how the results are shown. It is not stored: a saved report's command tells
+  // it.
+  enum class Kind { comparison, run, check, analysis, changes };
+
+  Kind kind = Kind::comparison;
   std::string version, started;
-  std::vector<std::string> command;
-  bool complete = true;  // false between the rounds
+  std::vector<std::string> command;  // as typed, only to be shown and stored
+  bool complete = true;              // false between the rounds
   double wall_seconds = 0;
   std::vector<Phase> phases;
   std::vector<Result> results;
-  std::vector<Result> limits;  // the rows that --limit adds
+  std::vector<Result> limits;  // the configurations that --limit adds
   std::vector<Search> searches;
   std::vector<Peaks> peaks;
   std::vector<Change> changes;

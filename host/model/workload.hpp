@@ -1,67 +1,73 @@
 // A problem and its kernels as their files describe them, before any expression has a value.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "expr/value.hpp"
 #include "model/element.hpp"
 #include "model/program.hpp"
 
 namespace cldyno {
 
-// An expression, or a buffer's fill, with the place to blame for it. Empty text means not given.
-struct Formula {
-  std::string text;
-  std::string where;
-
-  explicit operator bool() const { return !text.empty(); }
-};
-using Bindings = std::map<std::string, Formula>;
+// The type decides how a value is read. For a real variable `25/2` is 12.5, and for an integer one
+// `1e8` is an integer. A variable of type `any` takes the type of its expression.
+enum class VariableType { any, integer, real };
 
 struct Variable {
   std::string name;
-  Formula value;
+  Value initial;  // empty for a standalone kernel's real argument, which is always bound
   std::string help;
+  VariableType type = VariableType::any;
 };
+
+// A variable whose default is a plain number has that number's type.
+inline Variable variable_with_default(const std::string& name, const Value& initial,
+                                      const std::string& help = "") {
+  const auto number = initial.literal();
+  if (!number) return {name, initial, help};
+  return {name, initial, help, number->is_integer() ? VariableType::integer : VariableType::real};
+}
 
 // A `-D` value that a kernel offers for tuning.
 struct Tunable {
   std::string name;
-  Formula initial;
-  std::vector<Formula> values;
+  Value initial;
+  std::vector<Value> values;
 };
 
 // One launch of a sequence.
 struct LaunchStep {
   std::string entry;
   std::string file{};  // empty for the kernel under test
-  std::vector<Formula> global{}, local{};
+  std::vector<Value> global{}, local{};
   bool once = false;
-  Bindings arguments{};          // in place of the buffers and variables of the same names
-  std::vector<Formula> piece{};  // inherited with the global size
+  Bindings arguments{};        // in place of the buffers and variables of the same names
+  std::vector<Value> piece{};  // inherited with the global size
 };
+
+enum class Denormals { flush, keep };
 
 // How a kernel is launched. It can come from the workload, the kernel's header and flags.
 struct LaunchSpec {
   std::vector<LaunchStep> sequence;
-  std::vector<Formula> global, local, piece, require;
+  std::vector<Value> global, local, piece, require;
   Bindings defines;
   std::vector<Tunable> tunables;
   std::string build_options;
   std::vector<std::string> include_folders;
-  std::string denormals;  // "flush", "keep", or not said
+  std::optional<Denormals> denormals;
 };
 
-// Compiled code from a file, and what is known of its making. A bare payload has only the first
-// three.
+// Compiled code from a file, and what is known of how it was compiled. A raw payload, which is not
+// `wrapped` in a .clb file, has only the first three members.
 struct Precompiled {
   Route route = Route::binary;
   std::string payload;
   Signature signature;
-
   bool wrapped = false;
   std::string source_name, source_hash;
   std::map<std::string, std::string> defines, variables;
@@ -72,17 +78,24 @@ struct Precompiled {
   double load_seconds = 0;
 };
 
+// The element type that a kernel wants a buffer in, and where that was said.
+struct TypeChoice {
+  ElementType type;
+  std::string origin;
+};
+
 struct Kernel {
   std::string name, description;
   std::string workload;      // the one that its header names, if any
   std::string path, source;  // of an OpenCL kernel
   std::string function;      // of an OpenMP kernel
   std::vector<std::string> positional;
-  Bindings types;  // buffers that it wants in another type
+  std::map<std::string, TypeChoice> types;  // by buffer
   LaunchSpec launch;
   std::shared_ptr<const Precompiled> precompiled;
-  LaunchSpec flags;                         // those that it was compiled with
-  std::vector<std::string> argument_order;  // from --arguments
+  LaunchSpec flags;  // those that it was compiled with
+  // The user's list of a raw payload's parameters. The type is empty where only a name was given.
+  std::vector<Parameter> declared_parameters;
 
   [[nodiscard]] bool is_opencl() const { return function.empty(); }
 };
@@ -90,45 +103,57 @@ struct Kernel {
 struct BufferSpec {
   std::string name, help;
   ElementType type;
-  std::vector<Formula> shape;
-  std::vector<Formula> section;  // the axes that a file with fewer dimensions has
+  std::vector<Value> shape;
+  std::vector<Value> section;  // the axes that a file with fewer dimensions has
   std::int64_t halo = 0, align_bytes = 0;
-  Formula fill;
+  Value fill;
   bool write_only = false, scratch = false;
   std::string record;    // the struct that each row holds, if any
   bool assumed = false;  // its size is a guess, from the global size
 };
 
 struct Rule {
-  Formula condition;
+  Value condition;
   std::string message;  // with expressions in braces
   bool only_warns = false;
 };
 
+// The code that computes the expected outputs.
+struct Reference {
+  enum class Kind { none, builtin, kernel_file };
+
+  Kind kind = Kind::none;
+  std::string name;        // of the built-in function, or the file's path
+  bool overrides = false;  // the user chose it for this command, in place of the workload's
+
+  explicit operator bool() const { return kind != Kind::none; }
+};
+
 struct VerifySpec {
-  Formula reference;  // a native function's name, or a path
+  Reference reference;
   std::vector<std::string> outputs;
-  Formula steps, tolerance, ulp;
+  Value steps, tolerance, ulp;
   Bindings probe;
-  Bindings expect;  // files
+  Bindings expect;  // a file for each buffer
 };
 
 // The workload whose bandwidth bounds this one's, and its variables in terms of this one's.
 struct LimitSpec {
-  Formula workload;
+  std::string workload, origin;
   Bindings bindings;
 };
 
 struct Workload {
   std::string name, path, description;
   std::vector<std::string> positional;
-  Formula steps, items, flops, bytes;
+  Value steps, items, flops, bytes;
   std::string unit = "items";
   std::vector<std::string> swap;
   std::string split;  // the variable along which the problem falls into independent parts
   LaunchSpec launch;
-  LaunchSpec flags;  // count as typed, and so beat a kernel's header
-  // Of a bare kernel, whose signature has yet to give the variables and buffers.
+  LaunchSpec flags;  // these count as typed, and so override a kernel's header
+  // The workload of a standalone kernel is open until its signature gives the variables and
+  // buffers.
   bool open = false;
   std::vector<Variable> variables;
   std::vector<BufferSpec> buffers;
@@ -136,7 +161,7 @@ struct Workload {
   VerifySpec verify;
   LimitSpec limit;
   std::map<std::string, Bindings> presets;
-  Bindings fastest;  // a kernel's name for each device type
+  std::map<std::string, std::string> fastest;  // a kernel's name for each device type
   std::vector<std::string> kernel_paths;
   std::vector<Kernel> openmp_kernels;
 };

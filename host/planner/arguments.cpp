@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "planner/geometry.hpp"
-#include "planner/variables.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -42,15 +41,15 @@ Argument bind_buffer(const Device& device, const Parameter& parameter, const std
   return {parameter.name, Argument::BufferName{name}};
 }
 
-Argument bind_local(const Parameter& parameter, const Formula& value, Scope& scope) {
-  if (!value.text.starts_with(local_prefix)) {
+Argument bind_local(const Parameter& parameter, const Value& value, Scope& scope) {
+  const auto elements = value.local_count();
+  if (!elements) {
     fail(Exit::usage,
          "it points to __local memory; give the number of elements, as in {}=local:256",
          parameter.name);
   }
   const auto type = parse_element_type(parameter.type);
-  const std::int64_t count =
-      scope.count({value.text.substr(local_prefix.size()), value.where}, "a count");
+  const std::int64_t count = scope.count(*elements, "a count");
   const std::int64_t bytes = type ? type->bytes() : parameter.struct_bytes;
   if (bytes == 0)
     fail(Exit::device, "the size of {} is not known; give --source, or its type in --arguments",
@@ -60,69 +59,75 @@ Argument bind_local(const Parameter& parameter, const Formula& value, Scope& sco
           Argument::LocalMemory{std::min(count, (std::int64_t{1} << 50) / bytes) * bytes}};
 }
 
-Argument bind_struct(const Parameter& parameter, const Formula& value) {
+Argument bind_struct(const Parameter& parameter, const Value& value) {
   const auto bytes = static_cast<std::size_t>(parameter.struct_bytes);
-  if (value.text == "zeros" && bytes != 0)
+  if (value.generator() == Generator::zeros && bytes != 0)
     return {parameter.name, Argument::Bytes{std::vector<std::uint8_t>(bytes)}};
-  if (!value.text.starts_with('@')) {
+  if (value.file() == nullptr) {
     fail(Exit::usage, "it is a {0}; give its bytes as {1}=@FILE.raw, or {1}=zeros", parameter.type,
          parameter.name);
   }
-  const MappedFile file = map_file(value.text.substr(1));
+  const MappedFile file = map_file(*value.file());
   if (bytes != 0 && file.bytes.size() != bytes) {
     fail(Exit::usage,
          "{} has {} bytes, but a {} has {} on this device, padding included; write the file with "
          "that layout",
-         value.text.substr(1), file.bytes.size(), parameter.type, bytes);
+         *value.file(), file.bytes.size(), parameter.type, bytes);
   }
   return {parameter.name, Argument::Bytes{{file.bytes.begin(), file.bytes.end()}}};
 }
 
-Argument bind_numbers(const Parameter& parameter, ElementType type, const Formula& value,
-                      Draft& draft) {
-  if (const auto large = large_unsigned(value.text); large && type == ElementType{Scalar::u64}) {
+Argument bind_numbers(const Parameter& parameter, ElementType type, const Value& value,
+                      std::int64_t steps, Symbols& symbols) {
+  if (const auto large = value.large_unsigned(); large && type == ElementType{Scalar::u64}) {
     std::vector<std::uint8_t> bytes(sizeof *large);
     std::memcpy(bytes.data(), &*large, sizeof *large);
     return {parameter.name, Argument::Bytes{bytes}};
   }
-  if (value.text.starts_with('@') || contains(value.text, ':'))
+  if (value.file() != nullptr || value.count() || value.local_count())
     fail(Exit::usage, "it is a {}, and no pointer, so it cannot take '{}'; give a number",
-         type.name(), value.text);
-  const Expression expression =
-      expand_late(is_real(type.scalar) ? with_real_division(value) : value, parameter.name, draft);
+         type.name(), value.spelling());
+  const Expression expression = expand_argument(
+      is_real(type.scalar) ? with_real_division(value.expression()) : value.expression(),
+      parameter.name, symbols);
+  // Encoding the last step too finds an overflow before anything runs.
   std::vector<std::uint8_t> bytes;
-  for (const std::int64_t step : {draft.plan.steps - 1, std::int64_t{0}})
+  for (const std::int64_t step : {steps - 1, std::int64_t{0}})
     bytes = encode(type, expression, [step](auto&) { return step; });
   if (names_in(expression).empty()) return {parameter.name, Argument::Bytes{bytes}};
   return {parameter.name, Argument::PerStep{type, expression}};
 }
 
-Formula value_for(const Parameter& parameter, const LaunchStep& step, const Draft& draft) {
+Value value_for(const Parameter& parameter, const LaunchStep& step, const ArgumentSources& sources,
+                const Plan& plan) {
   const std::string& name = parameter.name;
+  const Bindings& argument_only = sources.symbols.argument_only;
   if (const auto own = step.arguments.find(name); own != step.arguments.end()) {
-    return draft.late.contains(own->second.text) ? draft.late.at(own->second.text) : own->second;
+    const auto named = argument_only.find(own->second.spelling());
+    return named != argument_only.end() ? named->second : own->second;
   }
-  if (draft.late.contains(name)) return draft.late.at(name);
-  if (draft.plan.variables.contains(name) || draft.launch.defines.contains(name))
-    return {name, name};
-  if (find_named(draft.plan.buffers, name) != nullptr)
+  if (argument_only.contains(name)) return argument_only.at(name);
+  if (plan.variables.contains(name) || sources.launch.defines.contains(name))
+    return {Expression{Expression::Kind::name, {}, name, {}}, name};
+  if (find_named(plan.buffers, name) != nullptr)
     fail(Exit::usage, "this is a buffer of the workload; declare it as a __global pointer");
   fail(Exit::usage, "arguments are bound by name, and the workload has no such variable{}",
-       suggestion(name, keys_of(draft.plan.variables)));
+       suggestion(name, keys_of(plan.variables)));
 }
 
-Argument bind_argument(const Device& device, const Parameter& parameter, const LaunchStep& step,
-                       Draft& draft) {
+Argument bind_argument(const Parameter& parameter, const LaunchStep& step,
+                       const ArgumentSources& sources, Plan& plan) {
   using Space = Parameter::Space;
   if (parameter.space == Space::global || parameter.space == Space::constant) {
     const auto own = step.arguments.find(parameter.name);
-    return bind_buffer(device, parameter,
-                       own != step.arguments.end() ? own->second.text : parameter.name, draft.plan);
+    return bind_buffer(sources.configuration.device, parameter,
+                       own != step.arguments.end() ? own->second.spelling() : parameter.name, plan);
   }
-  const Formula value = value_for(parameter, step, draft);
-  if (parameter.space == Space::local) return bind_local(parameter, value, draft.scope);
+  const Value value = value_for(parameter, step, sources, plan);
+  if (parameter.space == Space::local) return bind_local(parameter, value, sources.symbols.scope);
   const auto type = parse_element_type(parameter.type);
-  return type ? bind_numbers(parameter, *type, value, draft) : bind_struct(parameter, value);
+  return type ? bind_numbers(parameter, *type, value, plan.steps, sources.symbols)
+              : bind_struct(parameter, value);
 }
 
 }  // namespace
@@ -135,8 +140,10 @@ void check_bindable(const Parameter& parameter) {
        parameter.name, parameter.type);
 }
 
-void bind_launches(const Configuration& setup, const std::vector<Entry>& entries, Draft& draft) {
-  Plan& plan = draft.plan;
+void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>& steps,
+                   const std::vector<Entry>& entries, Plan& plan) {
+  const Kernel& kernel = sources.configuration.kernel;
+  const Device& device = sources.configuration.device;
   for (Buffer& buffer : plan.buffers) {
     buffer.written = contains(plan.swap, buffer.name);
     buffer.on_device = buffer.written || contains(plan.outputs, buffer.name) ||
@@ -145,20 +152,20 @@ void bind_launches(const Configuration& setup, const std::vector<Entry>& entries
   for (std::size_t i = 0; i < entries.size(); ++i) {
     Launch& launch = plan.launches[i];
     const auto names = names_of(entries[i].parameters);
-    for (const auto& [name, value] : draft.steps[i].arguments) {
+    for (const auto& [name, value] : steps[i].arguments) {
       if (!contains(names, name))
-        fail_at(value.where, "{} has no argument '{}'{}", launch.entry, name,
+        fail_at(value.origin(), "{} has no argument '{}'{}", launch.entry, name,
                 suggestion(name, names));
     }
     const std::string& place =
-        setup.kernel.is_opencl() ? plan.programs[launch.program].path : setup.kernel.name;
+        kernel.is_opencl() ? plan.programs[launch.program].path : kernel.name;
     std::ranges::for_each(entries[i].parameters, check_bindable);
     for (const Parameter& parameter : entries[i].parameters) {
       launch.arguments.push_back(
           located(fmt::format("{}: argument '{}'", place, parameter.name),
-                  [&] { return bind_argument(setup.device, parameter, draft.steps[i], draft); }));
+                  [&] { return bind_argument(parameter, steps[i], sources, plan); }));
     }
-    if (setup.device.is_opencl()) fit_entry(setup.device, entries[i], launch);
+    if (device.is_opencl()) fit_entry(device, entries[i], launch);
   }
 }
 

@@ -1,13 +1,22 @@
 // Binding kernels' arguments, by name, to the workload's buffers and variables.
 #pragma once
 
-#include "planner/planner.hpp"
+#include "planner/configuration.hpp"
+#include "planner/variables.hpp"
 
 namespace cldyno {
 
-// `entries` has one for each launch. Also marks the buffers that go to the device, and those that a
-// step may change.
-void bind_launches(const Configuration& setup, const std::vector<Entry>& entries, Draft& draft);
+// What an argument's name can refer to, besides the plan's buffers.
+struct ArgumentSources {
+  const Configuration& configuration;
+  const LaunchSpec& launch;
+  Symbols& symbols;
+};
+
+// Gives the plan's launches their arguments. `steps` and `entries` have one for each launch. It
+// also marks the buffers that go to the device, and those that a step may change.
+void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>& steps,
+                   const std::vector<Entry>& entries, Plan& plan);
 
 // Throws for an image, a sampler or a pipe.
 void check_bindable(const Parameter& parameter);

@@ -14,11 +14,11 @@ namespace {
 Layout resolve_layout(const BufferSpec& spec, Scope& scope) {
   Shape shape;
   auto bytes = static_cast<double>(spec.type.bytes());
-  for (const Formula& axis : spec.shape) {
+  for (const Value& axis : spec.shape) {
     shape.push_back(scope.count(axis, "a size"));
     bytes *= static_cast<double>(shape.back()) + 2.0 * static_cast<double>(spec.halo);
   }
-  // Well before offsets could overflow. Sizes below this are checked against the real device.
+  // This is well below where offsets overflow. Smaller sizes are checked against the real device.
   constexpr double beyond_any_device = 0x1p50;
   if (bytes > beyond_any_device) {
     fail(Exit::device, "{} in shape {} needs {}, and no device has {}; use smaller sizes",
@@ -28,29 +28,29 @@ Layout resolve_layout(const BufferSpec& spec, Scope& scope) {
                      std::max<std::int64_t>(1, spec.align_bytes / spec.type.bytes()));
 }
 
-// Turns zeros, random and iota into expressions, and takes off a :COUNT.
-std::string expand_shorthand(const Formula& fill, const Buffer& buffer, Scope& scope) {
-  const auto colon = fill.text.find(':');
-  const std::string word = trimmed(fill.text.substr(0, colon));
-  const std::map<std::string, std::string> shorthands{
-      {"zeros", "0"},
-      {"iota", "index"},
-      {"random", random_fill(buffer.type, !buffer.record.empty())}};
-  std::string expression = shorthands.contains(word) ? shorthands.at(word) : word;
-  if (colon == std::string::npos) return expression;
-  if (is_identifier(word) && !shorthands.contains(word) && !scope.has(word) &&
-      !scope.has(word + ".count") && word != "index") {
+// The count of FILL:COUNT sizes a standalone kernel's buffer. Here it only has to agree.
+void check_count(const Value& fill, const Value& count, const Buffer& buffer, Scope& scope) {
+  const std::string& word = fill.spelling();
+  if (is_identifier(word) && !fill.generator() && !scope.has(word) && !scope.has(word + ".count") &&
+      word != "index") {
     fail(Exit::usage, "{} cannot be filled with '{}'{}", buffer.name, word,
-         suggestion(word, keys_of(shorthands)));
+         suggestion(word, {"iota", "random", "zeros"}));
   }
-  const std::int64_t count = scope.count({fill.text.substr(colon + 1), fill.where}, "a count");
+  const std::int64_t given = scope.count(count, "a count");
   const std::int64_t elements =
       buffer.layout.count() / (buffer.record.empty() ? 1 : buffer.layout.nx);
-  if (count != elements) {
+  if (given != elements) {
     fail(Exit::usage, "the workload gives {} {} elements, not {}; write {}={}", buffer.name,
-         elements, count, buffer.name, word);
+         elements, given, buffer.name, word);
   }
-  return expression;
+}
+
+Expression fill_expression(const Value& fill, const Buffer& buffer) {
+  const auto generator = fill.generator();
+  if (generator == Generator::zeros) return {};
+  if (generator == Generator::iota) return {Expression::Kind::name, {}, "index", {}};
+  if (generator == Generator::random) return random_fill(buffer.type, !buffer.record.empty());
+  return fill.expression();
 }
 
 void check_lists(const Expression& expression, const Buffer& buffer) {
@@ -62,8 +62,8 @@ void check_lists(const Expression& expression, const Buffer& buffer) {
   for (const Expression& argument : expression.arguments) check_lists(argument, buffer);
 }
 
-Fill resolve_expression(const Formula& fill, const Buffer& buffer,
-                        const std::vector<Buffer>& buffers, Scope& scope) {
+Fill resolve_expression(const Value& fill, const Buffer& buffer, const std::vector<Buffer>& buffers,
+                        Scope& scope) {
   const auto lookup = [&](const std::string& name) -> std::optional<Number> {
     if (name == "index" || name == "index.x" || name == "index.y" || name == "index.z") return {};
     if (const Buffer* other = find_named(buffers, name)) {
@@ -74,10 +74,11 @@ Fill resolve_expression(const Formula& fill, const Buffer& buffer,
     return scope.value(name);
   };
   if (std::error_code ignored;
-      contains(fill.text, '.') && std::filesystem::exists(fill.text, ignored)) {
-    fail(Exit::usage, "a file needs an @ before it: {}=@{}", buffer.name, fill.text);
+      contains(fill.spelling(), '.') && std::filesystem::exists(fill.spelling(), ignored)) {
+    fail(Exit::usage, "a file needs an @ before it: {}=@{}", buffer.name, fill.spelling());
   }
-  const Expression folded = fold(parse_expression(expand_shorthand(fill, buffer, scope)), lookup);
+  if (const auto count = fill.count()) check_count(fill.without_count(), *count, buffer, scope);
+  const Expression folded = fold(fill_expression(fill.without_count(), buffer), lookup);
   check_lists(folded, buffer);
   if (folded.kind == Expression::Kind::number) encode(buffer.type.scalar, folded.number);
   return {folded};
@@ -106,13 +107,18 @@ void check_fill_depth(const std::vector<Buffer>& buffers, const Expression& expr
 
 }  // namespace
 
-std::string random_fill(ElementType type, bool of_structs) {
-  if (is_real(type.scalar)) return "random(-1, 1)";
+Expression random_fill(ElementType type, bool of_structs) {
+  const auto between = [](int low, int high) {
+    using Kind = Expression::Kind;
+    return Expression{
+        Kind::call, {}, "random", {{Kind::number, low, {}, {}}, {Kind::number, high, {}, {}}}};
+  };
+  if (is_real(type.scalar)) return between(-1, 1);
   // Whatever floats lie in such bytes are finite, and below 1.
-  if (of_structs) return "random(0, 64)";
-  if (type.scalar == Scalar::i8) return "random(-128, 128)";
+  if (of_structs) return between(0, 64);
+  if (type.scalar == Scalar::i8) return between(-128, 128);
   // Wider integers are often indices or counts, which must stay small.
-  return type.scalar == Scalar::u8 ? "random(0, 256)" : "random(0, 128)";
+  return between(0, type.scalar == Scalar::u8 ? 256 : 128);
 }
 
 void define_layout_names(const BufferSpec& spec, Scope& scope) {
@@ -144,10 +150,10 @@ std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const 
         spec.scratch, spec.record};
   });
   for (std::size_t i = 0; i < specs.size(); ++i) {
-    const Formula& fill = fills.at(specs[i].name);
-    buffers[i].fill = fill.text.starts_with('@')
-                          ? fit_file(specs[i], buffers[i], fill.text.substr(1), notices)
-                          : located(fill.where, [&] {
+    const Value& fill = fills.at(specs[i].name);
+    buffers[i].fill = fill.file() != nullptr
+                          ? fit_file(specs[i], buffers[i], *fill.file(), notices)
+                          : located(fill.origin(), [&] {
                               return resolve_expression(fill, buffers[i], buffers, scope);
                             });
   }
@@ -155,7 +161,7 @@ std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const 
     if (!buffer.fill.path.empty()) continue;
     std::vector<std::string> path{buffer.name};
     int budget = 10000;
-    located(fills.at(buffer.name).where,
+    located(fills.at(buffer.name).origin(),
             [&] { check_fill_depth(buffers, buffer.fill.expression, path, budget); });
   }
   return buffers;

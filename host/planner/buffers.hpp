@@ -4,21 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "expr/scope.hpp"
 #include "model/plan.hpp"
 #include "model/workload.hpp"
-#include "planner/scope.hpp"
 
 namespace cldyno {
 
-// What the fill `random` stands for.
-std::string random_fill(ElementType type, bool of_structs);
+// Returns the expression that the fill `random` stands for.
+Expression random_fill(ElementType type, bool of_structs);
 
 // Adds NAME.origin, .stride_y, .stride_z, .count and .element_bytes.
 void define_layout_names(const BufferSpec& spec, Scope& scope);
 // Adds NAME.min and NAME.max, which may take a pass over all values.
 void define_extremes(const std::vector<Buffer>& buffers, Scope& scope);
 
-// `fills` has an entry for every buffer.
+// `fills` must have an entry for every buffer.
 std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const Bindings& fills,
                                     Scope& scope, std::vector<std::string>& notices);
 

@@ -10,59 +10,61 @@
 namespace cldyno {
 namespace {
 
-double bound_of(const Formula& formula, Scope& scope) {
-  const double value = scope.evaluate(formula).real();
+double bound_of(const Value& bound, Scope& scope) {
+  const double value = scope.evaluate(bound).real();
   if (!(value >= 0) || std::isinf(value))
-    fail_at(formula.where, "give a number of 0 or more, not {}", value);
+    fail_at(bound.origin(), "give a number of 0 or more, not {}", value);
   return value;
 }
 
-void add_reference_checks(const Workload& workload, const Configuration& setup, Draft& draft) {
-  const VerifySpec& verify = workload.verify;
-  Plan& plan = draft.plan;
-  draft.result.reference = plan.reference = verify.reference.text;
-  const std::int64_t few = verify.steps ? draft.scope.count(verify.steps, "verify.steps") : 1;
-  plan.checks.push_back({"run",
-                         setup.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
-                         plan.buffers});
-  if (verify.probe.empty()) return;
-  Bindings fills = all_bindings(workload, setup);
-  for (const auto& [name, fill] : verify.probe) fills[name] = fill;
-  std::vector<std::string> repeated_notices;
-  const auto probed =
-      resolve_buffers(buffers_for(workload, setup.kernel), fills, draft.scope, repeated_notices);
-  Check& probe = plan.checks.emplace_back(Check{"probe", 1, plan.buffers});
-  for (std::size_t i = 0; i < probed.size(); ++i) probe.buffers[i].fill = probed[i].fill;
+Check reference_check(const Configuration& configuration, const Plan& plan, Scope& scope) {
+  const Value& steps = configuration.workload->verify.steps;
+  const std::int64_t few = steps ? scope.count(steps, "verify.steps") : 1;
+  return {"run", configuration.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
+          plan.buffers};
 }
 
-void add_file_check(const Workload& workload, const Configuration& setup, Draft& draft) {
-  Plan& plan = draft.plan;
-  Check& check = plan.checks.emplace_back(Check{"expect", plan.steps, plan.buffers});
-  const auto specs = buffers_for(workload, setup.kernel);
-  for (const auto& [name, file] : workload.verify.expect) {
-    located(file.where, [&, &name = name, &file = file] {
+Check probe_check(const Configuration& configuration, const Plan& plan, Scope& scope) {
+  Bindings fills = all_bindings(configuration);
+  for (const auto& [name, fill] : configuration.workload->verify.probe) fills[name] = fill;
+  Notices repeated;
+  const auto probed = resolve_buffers(buffers_for(configuration), fills, scope, repeated);
+  Check check{"probe", 1, plan.buffers};
+  for (std::size_t i = 0; i < probed.size(); ++i) check.buffers[i].fill = probed[i].fill;
+  return check;
+}
+
+Check file_check(const Configuration& configuration, const Plan& plan, Notices& notices) {
+  Check check{"expect", plan.steps, plan.buffers};
+  const auto specs = buffers_for(configuration);
+  for (const auto& [name, file] : configuration.workload->verify.expect) {
+    located(file.origin(), [&, &name = name, &file = file] {
       Buffer& buffer = check.expected.emplace_back(buffer_named(plan.buffers, name));
       if (!buffer.written)
         fail(Exit::usage,
              "no kernel writes {}, so there is nothing to expect of it; name an output", name);
-      buffer.fill = fit_file(*find_named(specs, name), buffer, file.text, draft.notices);
+      buffer.fill = fit_file(*find_named(specs, name), buffer, *file.file(), notices);
     });
     find_named(check.buffers, name)->scratch = true;  // or it would count as an input
-
-    draft.result.reference += (draft.result.reference.empty() ? "" : ", ") + file.text;
   }
+  return check;
 }
 
 }  // namespace
 
-void plan_verification(const Workload& workload, const Configuration& setup, Draft& draft) {
-  const VerifySpec& verify = workload.verify;
-  if (setup.verify == VerifyMode::off) return;
-  if (verify.tolerance) draft.plan.tolerance = bound_of(verify.tolerance, draft.scope);
-  if (verify.ulp) draft.plan.ulp = bound_of(verify.ulp, draft.scope);
-  if (verify.ulp && draft.plan.ulp == 0) draft.plan.tolerance = 0;
-  if (verify.reference) add_reference_checks(workload, setup, draft);
-  if (!verify.expect.empty()) add_file_check(workload, setup, draft);
+void plan_verification(const Configuration& configuration, Scope& scope, Plan& plan,
+                       Notices& notices) {
+  const VerifySpec& verify = configuration.workload->verify;
+  if (configuration.verify == VerifyMode::off) return;
+  if (verify.tolerance) plan.tolerance = bound_of(verify.tolerance, scope);
+  if (verify.ulp) plan.ulp = bound_of(verify.ulp, scope);
+  if (verify.ulp && plan.ulp == 0) plan.tolerance = 0;
+  if (verify.reference) {
+    plan.reference = verify.reference.name;
+    plan.checks.push_back(reference_check(configuration, plan, scope));
+    if (!verify.probe.empty()) plan.checks.push_back(probe_check(configuration, plan, scope));
+  }
+  if (!verify.expect.empty()) plan.checks.push_back(file_check(configuration, plan, notices));
 }
 
 }  // namespace cldyno

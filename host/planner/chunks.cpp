@@ -1,42 +1,9 @@
 #include "planner/chunks.hpp"
 
-#include "planner/arguments.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
-
-// The same kernel with the same values, on `size` of the split axis.
-Plan smaller_plan(Workload workload, const Configuration& whole, const std::vector<Entry>& entries,
-                  const Draft& draft, std::int64_t size) {
-  Configuration setup = whole;
-  setup.preset.clear();
-  setup.steps = {};
-  setup.saves.clear();
-  setup.bindings.clear();
-  for (BufferSpec& buffer : workload.buffers) buffer.fill.text = "0";
-  for (const Variable& variable : workload.variables) {
-    const std::string& name = variable.name;
-    if (draft.late.contains(name)) {
-      setup.bindings[name] = draft.late.at(name);
-    } else if (contains(draft.settable, name) || whole.bindings.contains(name)) {
-      setup.bindings[name] = {draft.plan.variables.at(name).text(), variable.value.where};
-    }
-  }
-  setup.verify = VerifyMode::off;
-  setup.bindings[workload.split].text = std::to_string(size);
-  for (const auto& [name, value] : draft.result.params) setup.flags.defines[name].text = value;
-  Draft part;
-  resolve_program(workload, setup, part);
-  if (!std::equal(part.plan.programs.begin(), part.plan.programs.end(),
-                  draft.plan.programs.begin())) {
-    fail(Exit::device, "{} has {} compiled in, so it cannot run in chunks; pass it as an argument",
-         whole.kernel.name, workload.split);
-  }
-  for (std::size_t i = 0; i < entries.size(); ++i) part.plan.launches[i].entry = entries[i].name;
-  bind_launches(setup, entries, part);
-  return part.plan;
-}
 
 std::int64_t slowest_stride(const Layout& layout) {
   return Shape{1, layout.stride_y, layout.stride_z}.at(layout.shape.size() - 1);
@@ -64,8 +31,8 @@ void check_splittable(const Workload& workload, const Plan& plan) {
   for (const BufferSpec& buffer : workload.buffers) {
     if (!buffer_named(plan.buffers, buffer.name).on_device) continue;
     const auto uses = std::ranges::count_if(
-        buffer.shape, [&](const Formula& axis) { return mentions(axis.text, workload.split); });
-    if (buffer.halo != 0 || buffer.shape.front().text != workload.split || uses != 1) {
+        buffer.shape, [&](const Value& axis) { return axis.mentions(workload.split); });
+    if (buffer.halo != 0 || buffer.shape.front().spelling() != workload.split || uses != 1) {
       fail_at(workload.path,
               "to split along {0}, {1} needs {0} as its first axis alone, and no halo",
               workload.split, buffer.name);
@@ -75,24 +42,44 @@ void check_splittable(const Workload& workload, const Plan& plan) {
 
 }  // namespace
 
-void plan_chunks(const Workload& workload, const Configuration& setup,
-                 const std::vector<Entry>& entries, Draft& draft) {
-  Plan& plan = draft.plan;
-  if (!plan.placement.out_of_order) {
-    plan.chunks = {make_chunk(plan, plan, 0, true)};
-  } else {
-    check_splittable(workload, plan);
-    const std::int64_t total = plan.variables.at(workload.split).integer();
-    const std::int64_t size = (total + setup.chunks - 1) / setup.chunks;
-    const Plan usual = smaller_plan(workload, setup, entries, draft, size);
-    for (std::int64_t first = 0; first < total; first += size) {
-      const bool is_last = first + size >= total;
-      plan.chunks.push_back(make_chunk(
-          plan, is_last ? smaller_plan(workload, setup, entries, draft, total - first) : usual,
-          first, is_last));
+Configuration chunk_configuration(const Prepared& whole, std::int64_t size) {
+  Configuration part = whole.configuration;
+  // A chunk is a view of the whole problem's buffers, so it needs no values of its own.
+  const auto workload = std::make_shared<Workload>(*part.workload);
+  for (BufferSpec& buffer : workload->buffers) buffer.fill = {Number(0), buffer.fill.origin()};
+  part.workload = workload;
+  part.preset.clear();
+  part.steps = {};
+  part.saves.clear();
+  part.bindings.clear();
+  part.verify = VerifyMode::off;
+  for (const Variable& variable : workload->variables) {
+    const std::string& name = variable.name;
+    if (whole.symbols.argument_only.contains(name)) {
+      part.bindings[name] = whole.symbols.argument_only.at(name);
+    } else if (!is_derived(variable) || whole.configuration.bindings.contains(name)) {
+      part.bindings[name] = {whole.plan.variables.at(name), variable.initial.origin()};
     }
   }
-  draft.result.chunks = std::ssize(plan.chunks);
+  part.bindings[workload->split] = {Number(size), workload->path};
+  for (const auto& [name, text] : whole.params)
+    part.flags.defines[name] = {text, whole.launch.defines.at(name).origin()};
+  return part;
+}
+
+std::vector<Chunk> plan_chunks(const Configuration& configuration, const Plan& whole,
+                               const std::function<Plan(std::int64_t size)>& plan_part) {
+  if (!whole.placement.out_of_order) return {make_chunk(whole, whole, 0, true)};
+  check_splittable(*configuration.workload, whole);
+  const std::int64_t total = whole.variables.at(configuration.workload->split).integer();
+  const std::int64_t size = (total + configuration.chunks - 1) / configuration.chunks;
+  const Plan usual = plan_part(size);
+  std::vector<Chunk> chunks;
+  for (std::int64_t first = 0; first < total; first += size) {
+    const bool is_last = first + size >= total;
+    chunks.push_back(make_chunk(whole, is_last ? plan_part(total - first) : usual, first, is_last));
+  }
+  return chunks;
 }
 
 }  // namespace cldyno

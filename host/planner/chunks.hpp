@@ -2,12 +2,18 @@
 // conforming kernel can run one, since it sees only smaller buffers and a smaller size.
 #pragma once
 
-#include "planner/planner.hpp"
+#include <functional>
+
+#include "planner/prepared.hpp"
 
 namespace cldyno {
 
-// For a round trip. Without --queue out-of-order the one chunk is the whole problem.
-void plan_chunks(const Workload& workload, const Configuration& setup,
-                 const std::vector<Entry>& entries, Draft& draft);
+// Returns the configuration of a chunk that has `size` elements along the split axis.
+Configuration chunk_configuration(const Prepared& whole, std::int64_t size);
+
+// Returns the chunks of an end-to-end run. On an in-order queue the whole problem is the only one.
+// `plan_part` returns the bound plan for a given size along the split axis.
+std::vector<Chunk> plan_chunks(const Configuration& configuration, const Plan& whole,
+                               const std::function<Plan(std::int64_t size)>& plan_part);
 
 }  // namespace cldyno

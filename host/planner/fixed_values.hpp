@@ -1,23 +1,28 @@
-// What a precompiled file has fixed, held against what a run asks for.
+// What a precompiled file has fixed at compile time, and whether a run agrees with it.
 #pragma once
 
-#include "planner/planner.hpp"
+#include "planner/prepared.hpp"
 
 namespace cldyno {
 
-// Throws unless the device can load the row's code, by the route that the row takes.
-void check_route(const Configuration& setup, Route route);
+// Returns the form in which the configuration's kernel reaches the driver.
+Route route_of(const Configuration& configuration);
 
-// Makes the plan's program the kernel's payload. A value that contradicts the file is an Error.
-void adopt_precompiled(const Configuration& setup, Draft& draft);
-
-// The kernel as a .clb file is to hold it. `code` is what was compiled from the draft's program.
-Kernel freeze(const Configuration& setup, const Draft& draft, const Program& code,
-              const std::vector<std::string>& variants);
+// Throws unless the device can load the kernel by that route.
+void check_route(const Configuration& configuration);
 
 bool is_made_for(const Precompiled& code, const Device& device);
 
-// A notice if PoCL will have to compile the binary again for the plan's work-group size.
-void check_variants(const Configuration& setup, Draft& draft);
+// Returns `program` with the kernel's precompiled code in place of source. A define or an option
+// that contradicts the file makes the configuration Unsupported.
+Program adopt_precompiled(const Kernel& kernel, Program program, const LaunchSpec& launch,
+                          const std::map<std::string, Number>& variables, Notices& notices);
+
+// Returns the kernel as a .clb file is to hold it. `code` was compiled from the prepared program.
+Kernel precompiled_kernel(const Prepared& prepared, const Program& code,
+                          const std::vector<std::string>& variants);
+
+// Returns a notice for each launch for which the driver will have to compile the binary again.
+Notices missing_variants(const Configuration& configuration, const std::vector<Launch>& launches);
 
 }  // namespace cldyno

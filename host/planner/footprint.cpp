@@ -1,7 +1,7 @@
 #include "planner/footprint.hpp"
 
 #include "support/error.hpp"
-#include "support/pages.hpp"
+#include "support/guard.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -34,7 +34,7 @@ Footprint footprint(const Device& device, const Plan& plan) {
   return {buffers, expected + std::max(reference, running)};
 }
 
-void check_memory(const Device& device, const Plan& plan) {
+void check_memory(const Device& device, const Plan& plan, double host_bytes) {
   const Footprint needed = footprint(device, plan);
   // On a CPU the guard zones lie outside the buffer.
   const std::int64_t guards = device.uses_host_memory ? 0 : 2 * guard_bytes;
@@ -53,11 +53,9 @@ void check_memory(const Device& device, const Plan& plan) {
           format_bytes(static_cast<double>(device.max_buffer_bytes)));
     }
   }
-  // Taken before any worker holds buffers, since those are reused and would count twice.
-  static const double available = available_memory_bytes();
-  if (needed.host_bytes > available) {
+  if (needed.host_bytes > host_bytes) {
     fail(Exit::device, "the run needs {} of host memory, but {} is available; use smaller sizes{}",
-         format_bytes(needed.host_bytes), format_bytes(available),
+         format_bytes(needed.host_bytes), format_bytes(host_bytes),
          plan.checks.empty() ? "" : ", or --verify off to do without the reference");
   }
 }

@@ -11,7 +11,7 @@ struct Footprint {
 };
 
 Footprint footprint(const Device& device, const Plan& plan);
-// Says what is needed and what there is.
-void check_memory(const Device& device, const Plan& plan);
+// Throws if the plan needs more memory than the device has, or than `host_bytes`.
+void check_memory(const Device& device, const Plan& plan, double host_bytes);
 
 }  // namespace cldyno

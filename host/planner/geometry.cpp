@@ -1,20 +1,21 @@
 #include "planner/geometry.hpp"
 
+#include "planner/parameters.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace cldyno {
 namespace {
 
-Shape resolve_sizes(const std::vector<Formula>& formulas, std::string_view what, Scope& scope) {
-  if (formulas.size() > 3) fail_at(formulas.front().where, "{} has at most three values", what);
-  Shape sizes(formulas.size());
-  std::ranges::transform(formulas, sizes.begin(),
-                         [&](const Formula& formula) { return scope.count(formula, what); });
+Shape resolve_sizes(const std::vector<Value>& values, std::string_view what, Scope& scope) {
+  if (values.size() > 3) fail_at(values.front().origin(), "{} has at most three values", what);
+  Shape sizes(values.size());
+  std::ranges::transform(values, sizes.begin(),
+                         [&](const Value& value) { return scope.count(value, what); });
   double items = 1;
   for (const std::int64_t size : sizes) items *= static_cast<double>(size);
   if (items > 0x1p62)
-    fail_at(formulas.front().where, "{} items are more than any device can count; use fewer",
+    fail_at(values.front().origin(), "{} work-items are more than any device can count; use fewer",
             crossed(sizes));
   return sizes;
 }
@@ -24,7 +25,7 @@ void check_work_group(const Device& device, const Shape& local) {
   for (const std::int64_t size : local) items *= static_cast<double>(size);
   if (items > static_cast<double>(device.max_work_group)) {
     fail(Exit::device,
-         "a work-group of {} has {:.0f} items, but the limit of {} is {} "
+         "a work-group of {} has {:.0f} work-items, but the limit of {} is {} "
          "(CL_DEVICE_MAX_WORK_GROUP_SIZE); use a smaller one",
          crossed(local), items, device.name, device.max_work_group);
   }
@@ -73,39 +74,32 @@ void check_division(const Launch& launch) {
 
 }  // namespace
 
-void check_requirements(const Kernel& kernel, Draft& draft) {
-  for (const Formula& condition : draft.launch.require) {
-    if (draft.scope.evaluate(condition).real() != 0) continue;
-    const bool device_limit = condition.text.find("device.") != std::string::npos;
+void check_requirements(const Kernel& kernel, const LaunchSpec& launch, Scope& scope) {
+  for (const Value& condition : launch.require) {
+    if (scope.evaluate(condition).real() != 0) continue;
+    const bool device_limit = std::ranges::any_of(condition.names(), is_device_name);
     throw Unsupported(device_limit ? Exit::device : Exit::usage,
                       fmt::format("{} requires {}, but {}; choose other values or another {} ({})",
-                                  kernel.name, condition.text, draft.scope.explain(condition),
-                                  device_limit ? "device" : "kernel", condition.where));
+                                  kernel.name, condition.spelling(), scope.explain(condition),
+                                  device_limit ? "device" : "kernel", condition.origin()));
   }
 }
 
-void resolve_geometry(const Device& device, bool provisional, std::size_t index, Draft& draft) {
-  Launch& launch = draft.plan.launches[index];
-  const LaunchStep& step = draft.steps[index];
-  const auto computable = [&](const Formula& formula) {
-    const auto names =
-        located(formula.where, [&] { return names_in(parse_expression(formula.text)); });
-    return !provisional || std::ranges::all_of(names, [&](const std::string& name) {
-      return draft.scope.has(name);
-    });
+void resolve_geometry(const Device& device, const LaunchStep& step, bool provisional, Scope& scope,
+                      Launch& launch) {
+  const auto computable = [&](const Value& value) {
+    const auto names = names_in(value.expression());
+    return !provisional ||
+           std::ranges::all_of(names, [&](const std::string& name) { return scope.has(name); });
   };
   if (!std::ranges::all_of(step.local, computable)) return;
-  launch.local = resolve_sizes(step.local, "a local size", draft.scope);
+  launch.local = resolve_sizes(step.local, "a local size", scope);
   check_work_group(device, launch.local);
-  if (step.global.empty() && !provisional) {
-    fail(Exit::usage, "{} has no global size; give --global, or 'global' in its header",
-         draft.plan.programs[launch.program].path);
-  }
   if (step.global.empty() || !std::ranges::all_of(step.global, computable)) return;
-  launch.global = resolve_sizes(step.global, "a global size", draft.scope);
+  launch.global = resolve_sizes(step.global, "a global size", scope);
   check_division(launch);
   if (!std::ranges::all_of(step.piece, computable)) return;
-  launch.piece = resolve_sizes(step.piece, "a piece's size", draft.scope);
+  launch.piece = resolve_sizes(step.piece, "a piece's size", scope);
   check_pieces(launch);
 }
 

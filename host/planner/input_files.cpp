@@ -8,14 +8,12 @@ namespace cldyno {
 namespace {
 
 std::vector<std::string> axis_names(const BufferSpec& spec) {
-  std::vector<std::string> names;
-  names.reserve(spec.shape.size() + 1);
-  for (const Formula& axis : spec.shape) names.push_back(axis.text);
+  std::vector<std::string> names = spellings_of(spec.shape);
   if (spec.type.lanes > 1) names.push_back(std::to_string(spec.type.lanes));
   return names;
 }
 
-// The file's length along each of the buffer's axes, and 0 along those that it lacks.
+// Returns the file's length along each of the buffer's axes, and 0 along those that it lacks.
 Shape aligned_shape(const BufferSpec& spec, const std::string& path) {
   const Shape& shape = open_array(path).shape;
   const auto axes = axis_names(spec);
@@ -27,11 +25,11 @@ Shape aligned_shape(const BufferSpec& spec, const std::string& path) {
   for (std::size_t i = 0; i < shape.size(); ++i) {
     std::size_t axis = axes.size() - shape.size() + i;
     if (shape.size() == spec.section.size()) {
-      const Formula& named = spec.section[i];
-      axis = static_cast<std::size_t>(std::ranges::find(axes, named.text) - axes.begin());
+      const Value& named = spec.section[i];
+      axis = static_cast<std::size_t>(std::ranges::find(axes, named.spelling()) - axes.begin());
       if (axis == axes.size() || std::any_of(&aligned[axis], aligned.data() + axes.size(),
                                              [](std::int64_t length) { return length != 0; })) {
-        fail_at(named.where, "'section' must name axes of the shape, in the shape's order");
+        fail_at(named.origin(), "'section' must name axes of the shape, in the shape's order");
       }
     }
     aligned[axis] = shape[i];
@@ -44,19 +42,20 @@ Shape aligned_shape(const BufferSpec& spec, const std::string& path) {
 Bindings sizes_from_files(const Workload& workload, const Bindings& fills, const Bindings& fixed) {
   Bindings sizes;
   for (const BufferSpec& spec : workload.buffers) {
-    const Formula& fill = fills.at(spec.name);
-    if (!fill.text.starts_with('@') || open_array(fill.text.substr(1)).raw) continue;
-    const auto is_free = [&](const Formula& axis) {
-      return find_named(workload.variables, axis.text) != nullptr && !fixed.contains(axis.text);
+    const Value& fill = fills.at(spec.name);
+    if (fill.file() == nullptr || open_array(*fill.file()).raw) continue;
+    const auto is_free = [&](const Value& axis) {
+      return find_named(workload.variables, axis.spelling()) != nullptr &&
+             !fixed.contains(axis.spelling());
     };
     if (std::ranges::none_of(spec.shape, is_free)) continue;
-    const Shape lengths = aligned_shape(spec, fill.text.substr(1));
+    const Shape lengths = aligned_shape(spec, *fill.file());
     for (std::size_t axis = 0; axis < spec.shape.size(); ++axis) {
-      const std::string& name = spec.shape[axis].text;
+      const std::string& name = spec.shape[axis].spelling();
       if (lengths[axis] == 0 || !is_free(spec.shape[axis])) continue;
       // A length of 1 can be repeated, so it gives way to any other.
-      if (!sizes.contains(name) || sizes[name].text == "1") {
-        sizes[name] = {std::to_string(lengths[axis]), fill.where};
+      if (!sizes.contains(name) || sizes[name].literal() == Number(1)) {
+        sizes[name] = {Number(lengths[axis]), fill.origin()};
       }
     }
   }

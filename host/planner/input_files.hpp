@@ -9,7 +9,7 @@
 
 namespace cldyno {
 
-// The variables that the shapes of the files among `fills` set, other than the `fixed` ones.
+// Returns the variables that the shapes of the files among `fills` set, except the `fixed` ones.
 Bindings sizes_from_files(const Workload& workload, const Bindings& fills, const Bindings& fixed);
 
 // Checks that the file can fill the buffer, and adds notices of what is converted or repeated.

@@ -1,6 +1,5 @@
 #include "planner/missing_values.hpp"
 
-#include "planner/variables.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -23,19 +22,19 @@ void MissingValues::check_geometry(const LaunchStep& step, const Launch& launch,
   if (global_.empty()) global_ = launch.global;
   if (local_.empty()) local_ = launch.local;
   for (const auto* sizes : {&step.global, &step.local}) {
-    for (const Formula& size : *sizes) check_names(size, scope);
+    for (const Value& size : *sizes) check_names(size, scope);
   }
 }
 
 void MissingValues::check_defines(const LaunchSpec& launch, const Scope& scope) {
   for (const auto& [name, value] : launch.defines) {
-    if (!setup_.flags.defines.contains(name)) check_names(value, scope);
+    if (!configuration_.flags.defines.contains(name)) check_names(value, scope);
   }
-  for (const Formula& condition : launch.require) check_names(condition, scope);
+  for (const Value& condition : launch.require) check_names(condition, scope);
 }
 
-void MissingValues::check_names(const Formula& formula, const Scope& scope) {
-  for (const std::string& name : names_used_by(formula)) {
+void MissingValues::check_names(const Value& value, const Scope& scope) {
+  for (const std::string& name : value.names()) {
     if (is_identifier(name) && name != "step" && !scope.has(name) && !contains(in_sizes_, name))
       in_sizes_.push_back(name);
   }
@@ -57,30 +56,31 @@ std::string MissingValues::guess(const Parameter& parameter) const {
 
 void MissingValues::refuse() const {
   std::vector<std::string> needs;
-  std::string command = setup_.command;
+  std::string examples;
   for (const Parameter& parameter : parameters_) {
     needs.push_back(fmt::format("{} ({}{})", parameter.name,
                                 parameter.space == Parameter::Space::local ? "__local " : "",
                                 parameter.type));
-    command += fmt::format(" {}={}", parameter.name, guess(parameter));
+    examples += fmt::format(" {}={}", parameter.name, guess(parameter));
   }
   for (const std::string& name : in_sizes_) {
     if (find_named(parameters_, name) != nullptr) continue;
     needs.push_back(name + " (in an expression)");
-    const auto& code = setup_.kernel.precompiled;
-    command +=
+    const auto& code = configuration_.kernel.precompiled;
+    examples +=
         fmt::format(" {}={}", name,
                     code && code->variables.contains(name) ? shell_word(code->variables.at(name))
                                                            : std::to_string(example_size));
   }
   if (lacks_global_) {
     needs.emplace_back("--global");
-    const std::size_t axes = local_.empty() ? axes_used_in(setup_.kernel.source) : local_.size();
-    command += fmt::format(" --global {}", join(Shape(axes, example_size), ","));
+    const std::size_t axes =
+        local_.empty() ? axes_used_in(configuration_.kernel.source) : local_.size();
+    examples += fmt::format(" --global {}", join(Shape(axes, example_size), ","));
   }
   if (needs.empty()) return;
-  fail(Exit::usage, "{} needs {}; put your own values in:\n  {}", setup_.kernel.path, join(needs),
-       command);
+  throw Error(Exit::usage, fmt::format("{} needs {}", configuration_.kernel.path, join(needs)),
+              examples);
 }
 
 }  // namespace cldyno

@@ -1,26 +1,27 @@
-// The values that a bare kernel still needs, as a command ready to paste.
+// The values that a standalone kernel still needs, with an example of each.
 #pragma once
 
-#include "planner/planner.hpp"
+#include "expr/scope.hpp"
+#include "planner/configuration.hpp"
 
 namespace cldyno {
 
 class MissingValues {
  public:
-  explicit MissingValues(const Configuration& setup) : setup_(setup) {}
+  explicit MissingValues(const Configuration& configuration) : configuration_(configuration) {}
 
   void check_geometry(const LaunchStep& step, const Launch& launch, const Scope& scope);
-  // Those that the build needs.
+  // Looks for missing names among those that the build needs.
   void check_defines(const LaunchSpec& launch, const Scope& scope);
   void add(const Parameter& parameter);
-  // Throws, if any is missing.
+  // Throws an Error with the missing arguments, if there are any.
   void refuse() const;
 
  private:
-  void check_names(const Formula& formula, const Scope& scope);
+  void check_names(const Value& value, const Scope& scope);
   [[nodiscard]] std::string guess(const Parameter& parameter) const;
 
-  const Configuration& setup_;
+  const Configuration& configuration_;
   std::vector<Parameter> parameters_;
   std::vector<std::string> in_sizes_;  // names that only expressions use
   bool lacks_global_ = false;

@@ -5,15 +5,16 @@
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "workload/includes.hpp"
+#include "workload/launch_spec.hpp"
 
 namespace cldyno {
 namespace {
 
-void define_device(const Configuration& setup, Scope& scope) {
-  const Device& device = setup.device;
+void define_device(const Configuration& configuration, Scope& scope) {
+  const Device& device = configuration.device;
   scope.set("device.gpu", device.type == DeviceType::gpu);
   scope.set("device.cpu", device.type == DeviceType::cpu || device.type == DeviceType::openmp);
-  scope.set("device.compute_units", device.units_for(setup.threads));
+  scope.set("device.compute_units", device.units_for(configuration.threads));
   scope.set("device.max_work_group", device.max_work_group);
   scope.set("device.local_memory", device.local_memory_bytes);
 
@@ -26,14 +27,11 @@ void define_device(const Configuration& setup, Scope& scope) {
 }
 
 // `-D N=nx/4` is computed, but `-D T=float` and `-D A=0.5f` reach the compiler as typed.
-bool is_computed(const Formula& value, const Scope& scope) {
-  try {
-    const auto names = names_in(parse_expression(value.text));
-    return !names.empty() &&
-           std::ranges::all_of(names, [&](const std::string& name) { return scope.has(name); });
-  } catch (const Error&) {
-    return false;
-  }
+bool is_computed(const Value& value, const Scope& scope) {
+  if (value.valid_expression() == nullptr) return false;
+  const auto names = names_in(value.expression());
+  return !names.empty() &&
+         std::ranges::all_of(names, [&](const std::string& name) { return scope.has(name); });
 }
 
 // Returns all the text that the compiler will read.
@@ -58,66 +56,71 @@ std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Progra
 
 }  // namespace
 
-void define_parameters(const Configuration& setup, Draft& draft) {
-  define_device(setup, draft.scope);
-  const std::string& options = draft.launch.build_options;
-  draft.scope.set("build.relaxed",
-                  setup.kernel.is_opencl() && (mentions(options, "fast-relaxed-math") ||
-                                               mentions(options, "unsafe-math-optimizations")));
-  for (const Tunable& tunable : draft.launch.tunables) {
-    draft.launch.defines.emplace(tunable.name, tunable.initial);
-  }
-  for (const auto& [name, value] : draft.launch.defines) {
+LaunchSpec launch_spec_of(const Configuration& configuration) {
+  LaunchSpec launch = merge(merge(configuration.workload->launch, configuration.kernel.launch),
+                            configuration.flags);
+  for (const Tunable& tunable : launch.tunables)
+    launch.defines.emplace(tunable.name, tunable.initial);
+  return launch;
+}
+
+void define_parameters(const Configuration& configuration, const LaunchSpec& launch, Scope& scope) {
+  define_device(configuration, scope);
+  const std::string& options = launch.build_options;
+  scope.set("build.relaxed",
+            configuration.kernel.is_opencl() && (mentions(options, "fast-relaxed-math") ||
+                                                 mentions(options, "unsafe-math-optimizations")));
+  for (const auto& [name, value] : launch.defines) {
     if (!is_identifier(name))
-      fail_at(value.where, "'{}' is no C identifier; choose another name", name);
-    draft.scope.define(name, value);
-    if (setup.flags.defines.contains(name)) draft.result.params[name] = value.text;
+      fail_at(value.origin(), "'{}' is no C identifier; choose another name", name);
+    scope.define(name, value);
   }
 }
 
-void resolve_parameters(const Configuration& setup, Draft& draft) {
-  Program& program = draft.plan.programs.emplace_back();
-  for (const auto& [name, value] : draft.launch.defines) {
-    const bool tunable = find_named(draft.launch.tunables, name) != nullptr;
-    const bool typed = setup.flags.defines.contains(name);
-    const bool computed = tunable || !typed || is_computed(value, draft.scope);
-    program.defines[name] = computed ? draft.scope.evaluate(value).text() : value.text;
-    if (tunable || typed) draft.result.params[name] = program.defines[name];
+MainProgram main_program(const Configuration& configuration, const LaunchSpec& launch,
+                         Scope& scope) {
+  MainProgram main;
+  Program& program = main.program;
+  for (const auto& [name, value] : launch.defines) {
+    const bool tunable = find_named(launch.tunables, name) != nullptr;
+    const bool typed = configuration.flags.defines.contains(name);
+    const bool computed = tunable || !typed || is_computed(value, scope);
+    program.defines[name] = computed ? scope.evaluate(value).text() : value.spelling();
+    if (tunable || typed) main.params[name] = program.defines[name];
   }
-  program.function = setup.kernel.function;
-  draft.result.flush_denormals = program.flush_denormals = draft.launch.denormals != "keep";
-  draft.result.defines = program.defines;
-  if (!setup.kernel.is_opencl()) return;
-  const std::string text =
-      without_comments(attach_source(setup.kernel, draft.launch, program)) + program.options;
+  program.function = configuration.kernel.function;
+  program.flush_denormals = launch.denormals != Denormals::keep;
+  if (!configuration.kernel.is_opencl()) return main;
+
+  const std::string code = without_comments(attach_source(configuration.kernel, launch, program));
+  const std::string text = code + program.options;
   // Pasted tokens can spell any name, and one define can name another.
-  const bool knowable = program.hash_complete && text.find("##") == std::string::npos;
-  for (const std::string& name : knowable ? keys_of(program.defines) : std::vector<std::string>()) {
+  if (!program.hash_complete || text.find("##") != std::string::npos) return main;
+  for (const std::string& name : keys_of(program.defines)) {
     const auto names_it = [&](const auto& other) { return mentions(other.second, name); };
     if (!mentions(text, name) && std::ranges::none_of(program.defines, names_it))
-      draft.unread.push_back(name);
+      main.unread_defines.push_back(name);
   }
-  draft.result.build_options = program.options;
-  draft.result.source_hash = program.source_hash;
+  return main;
 }
 
-Program further_program(const Kernel& kernel, Draft& draft) {
+Program further_program(const Kernel& kernel, const Program& main, const LaunchSpec& main_launch,
+                        Scope& scope) {
   if (kernel.precompiled)
     fail(Exit::usage, "{} is precompiled, and a [[launch]] takes source; name the .cl file",
          kernel.path);
-  const Program& main = draft.plan.programs.front();
   LaunchSpec launch = kernel.launch;
-  append(launch.include_folders, draft.launch.include_folders);
+  append(launch.include_folders, main_launch.include_folders);
   Program program;
   program.flush_denormals = main.flush_denormals;
   const std::string text = attach_source(kernel, launch, program);
   for (const Tunable& tunable : launch.tunables)
     launch.defines.emplace(tunable.name, tunable.initial);
   for (const auto& [name, value] : launch.defines) {
-    if (!draft.scope.has(name)) draft.scope.define(name, value);
+    if (!scope.has(name)) scope.define(name, value);
   }
   for (const auto& [name, value] : launch.defines)
-    program.defines[name] = draft.scope.evaluate(value).text();
+    program.defines[name] = scope.evaluate(value).text();
   for (const auto& [name, value] : main.defines) {
     if (mentions(text, name)) program.defines[name] = value;
   }

@@ -4,28 +4,23 @@
 
 namespace cldyno {
 
-Placement describe_placement(const Configuration& setup, Result& result) {
-  const Device& device = setup.device;
-  Placement placement{device.index, device.is_opencl(), setup.threads};
-  const auto names = partition_names();
-  placement.partition =
-      static_cast<Partition>(std::ranges::find(names, setup.partition) - names.begin());
-  result.threads = device.units_for(setup.threads);
-  if (!device.is_opencl()) return placement;
+std::int64_t units_of(const Configuration& configuration) {
+  const Device& device = configuration.device;
+  if (device.is_opencl() && configuration.partition == Partition::numa) return device.compute_units;
+  return device.units_for(configuration.threads);
+}
 
-  if (placement.partition == Partition::numa)
-    result.threads = device.compute_units;  // until the driver says
-  if (placement.partition == Partition::none && result.threads != device.compute_units)
+Placement placement_of(const Configuration& configuration) {
+  const Device& device = configuration.device;
+  if (!device.is_opencl()) return {device.index, false, configuration.threads};
+  Placement placement{device.index, true, 0, configuration.partition};
+  const std::int64_t units = units_of(configuration);
+  if (placement.partition == Partition::none && units != device.compute_units)
     placement.partition = Partition::equally;
-  placement.threads = placement.partition == Partition::none ? 0 : result.threads;
-  placement.end_to_end = !setup.buffers.empty() || !setup.queue.empty();
-  placement.mapped = setup.buffers == "mapped";
-  placement.out_of_order = setup.queue == "out-of-order";
-  result.placement = placement;
-  if (placement.partition != Partition::none)
-    result.flags["partition"] = name_of(placement.partition);
-  if (placement.end_to_end) result.flags["buffers"] = placement.mapped ? "mapped" : "copied";
-  if (placement.out_of_order) result.flags["chunks"] = std::to_string(setup.chunks);
+  if (placement.partition != Partition::none) placement.threads = units;
+  placement.end_to_end = configuration.buffers || configuration.queue;
+  placement.mapped = configuration.buffers == BufferMode::mapped;
+  placement.out_of_order = configuration.queue == QueueMode::out_of_order;
   return placement;
 }
 
@@ -41,9 +36,16 @@ void check_placement(const Device& device, const Placement& placement) {
     fail(Exit::device, "--threads {} is more than the {} compute units of {}; ask for fewer",
          placement.threads, device.compute_units, device.name);
   }
-  if (placement.out_of_order && !contains(device.features, "out-of-order")) {
+  if (placement.out_of_order && !contains(device.features, "out-of-order"))
     fail(Exit::device, "{} has no out-of-order queue; use --queue in-order", device.name);
-  }
+}
+
+// It takes three times the caches' size, since they don't always replace their oldest line.
+std::int64_t eviction_bytes(const Device& device) {
+  constexpr std::int64_t beyond_most_caches = 256 << 20;
+  std::int64_t bytes = 0;
+  for (const Cache& cache : device.caches) bytes += 3 * cache.bytes;
+  return std::min(bytes != 0 ? bytes : beyond_most_caches, device.max_buffer_bytes);
 }
 
 }  // namespace cldyno

@@ -1,92 +1,21 @@
 #include "planner/planner.hpp"
 
 #include "data/array_file.hpp"
-#include "model/identity.hpp"
 #include "planner/arguments.hpp"
 #include "planner/checks.hpp"
 #include "planner/chunks.hpp"
 #include "planner/fixed_values.hpp"
 #include "planner/footprint.hpp"
 #include "planner/geometry.hpp"
+#include "planner/missing_values.hpp"
 #include "planner/parameters.hpp"
 #include "planner/placement.hpp"
-#include "planner/problem.hpp"
 #include "planner/reference_kernel.hpp"
 #include "planner/sequence.hpp"
-#include "support/hash.hpp"
 #include "support/text.hpp"
-#include "workload/launch_spec.hpp"
 
 namespace cldyno {
 namespace {
-
-std::string texts_of(const std::vector<Formula>& formulas) {
-  std::vector<std::string> texts(formulas.size());
-  std::ranges::transform(formulas, texts.begin(), &Formula::text);
-  return join(texts, ",");
-}
-
-void describe(const Workload& workload, const Configuration& setup, Result& result) {
-  result.workload = workload.name;
-  result.unit = workload.unit;
-  result.headline = workload.positional;
-  result.kernel = setup.kernel.name;
-  result.source_path = setup.kernel.path;
-  result.device = setup.device;
-  result.cold_caches = setup.cold_caches;
-  if (setup.cold_caches) result.flags["caches"] = "cold";
-  result.preset = setup.preset;
-  result.tuned = setup.tuned;
-  result.build_options = setup.flags.build_options;
-  if (setup.kernel.precompiled) {
-    result.route = setup.kernel.precompiled->route;
-  } else if (!setup.route.empty()) {
-    result.route = parse_route(setup.route);
-  }
-  if (!workload.swap.empty()) result.flags["swap"] = join(workload.swap);
-  for (const LaunchStep& step : setup.flags.sequence) {
-    if (!step.global.empty())
-      result.flags["launches"] += texts_of(step.global) + "/" + texts_of(step.local) + " ";
-  }
-  if (!setup.flags.global.empty()) result.flags["global"] = texts_of(setup.flags.global);
-  if (!setup.flags.local.empty()) result.flags["local"] = texts_of(setup.flags.local);
-}
-
-// Three times the caches, since they don't always replace their oldest line.
-std::int64_t eviction_bytes(const Device& device) {
-  constexpr std::int64_t beyond_most_caches = 256 << 20;
-  std::int64_t bytes = 0;
-  for (const Cache& cache : device.caches) bytes += 3 * cache.bytes;
-  return std::min(bytes != 0 ? bytes : beyond_most_caches, device.max_buffer_bytes);
-}
-
-void plan_saves(const Configuration& setup, Plan& plan) {
-  plan.saves = setup.saves;
-  for (Save& save : plan.saves) {
-    located("--save", [&] {
-      const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
-      if (is_picture(save.path) && buffer.layout.shape.size() == 1)
-        save.picture_shape = picture_shape(plan, buffer);
-      check_save(save, buffer);
-    });
-  }
-}
-
-void describe_launches(Draft& draft) {
-  Result& result = draft.result;
-  result.entries.clear();
-  result.launches = draft.plan.launches;
-  for (Launch& launch : result.launches) {
-    launch.arguments.clear();
-    if (!launch.entry.empty()) result.entries.push_back(launch.entry);
-  }
-  const auto main = std::ranges::find_if(result.launches, [](const Launch& launch) {
-    return launch.program == 0 && launch.when == When::each_step;
-  });
-  if (main == result.launches.end()) return;
-  result.global = main->global;
-  result.local = main->local;
-}
 
 // A header that names a workload's file is that of a copy, which suits its original too.
 bool is_foreign(const Kernel& kernel, const Workload& workload) {
@@ -94,63 +23,177 @@ bool is_foreign(const Kernel& kernel, const Workload& workload) {
          !kernel.workload.ends_with(".toml") && !contains(workload.kernel_paths, kernel.path);
 }
 
-// The id must be right also for a row that fails half way.
-template <class Work>
-void identified(Draft& draft, const Work& work) {
-  const auto finish = [&] {
-    describe_launches(draft);
-    draft.result.id = identify(draft.result);
-  };
-  try {
-    work();
-  } catch (const Error&) {
-    finish();
-    throw;
+// Calls the planner's stages in order, and collects what they return. No stage sees this class.
+class Draft {
+ public:
+  Draft(Prepared start, Notices& notices) : prepared(std::move(start)), notices_(notices) {}
+
+  void prepare() {
+    prepare_alone();
+    if (uses_reference_kernel(configuration_)) prepare_reference();
   }
-  finish();
-}
+
+  void bind(const std::vector<Signature>& signatures, double host_bytes) {
+    const std::vector<Entry> entries = choose_entries(configuration_.kernel, signatures, plan_);
+    bind_arguments(entries);
+    append(notices_, missing_variants(configuration_, plan_.launches));
+    if (plan_.placement.end_to_end) {
+      plan_.chunks = plan_chunks(configuration_, plan_,
+                                 [&](std::int64_t size) { return plan_part(entries, size); });
+    }
+    if (prepared.reference) bind_reference(signatures);
+    plan_verification(configuration_, scope_, plan_, notices_);
+    check_memory(configuration_.device, plan_, host_bytes);
+    // The rules come last, since one may read a whole buffer.
+    append(notices_, check_rules(workload_, scope_));
+  }
+
+  Prepared prepared;
+
+ private:
+  void prepare_alone() {
+    plan_.placement = placement_of(configuration_);
+    if (configuration_.cold_caches) plan_.evict_bytes = eviction_bytes(configuration_.device);
+    plan_.timeout_seconds = configuration_.timeout_seconds;
+    plan_.draws = configuration_.draws;
+    plan_.each_command = configuration_.each_command;
+    if (is_foreign(configuration_.kernel, workload_)) {
+      notices_.push_back(fmt::format("{} was written for the workload {}, not {}",
+                                     configuration_.kernel.path, configuration_.kernel.workload,
+                                     workload_.name));
+    }
+    prepared.launch = launch_spec_of(configuration_);
+    define_parameters(configuration_, prepared.launch, scope_);
+    for (const auto& [name, value] : configuration_.flags.defines)
+      prepared.params[name] = value.spelling();
+    prepare_problem();
+    check_requirements(configuration_.kernel, prepared.launch, scope_);
+    prepare_program();
+    check_placement(configuration_.device, plan_.placement);
+    prepared.steps = plan_sequence(configuration_, prepared.launch, scope_, plan_);
+    if (!workload_.open) prepare_saves();
+  }
+
+  void prepare_problem() {
+    if (workload_.open) {
+      prepared.problem = open_problem(configuration_, scope_);
+      MissingValues missing(configuration_);
+      missing.check_defines(prepared.launch, scope_);
+      missing.refuse();
+      return;
+    }
+    plan_.buffers = resolve_problem(configuration_, prepared.symbols, prepared.problem, notices_);
+    plan_.variables = prepared.problem.variables;
+    plan_.steps = prepared.problem.steps;
+    plan_.swap = workload_.swap;
+    plan_.outputs = workload_.verify.outputs;
+  }
+
+  void prepare_program() {
+    MainProgram main = main_program(configuration_, prepared.launch, scope_);
+    prepared.params = std::move(main.params);
+    prepared.unread_defines = std::move(main.unread_defines);
+    Program& program = plan_.programs.emplace_back(std::move(main.program));
+    if (!configuration_.only_compiles) check_route(configuration_);
+    if (configuration_.kernel.precompiled) {
+      program = adopt_precompiled(configuration_.kernel, program, prepared.launch, plan_.variables,
+                                  notices_);
+    }
+  }
+
+  void prepare_saves() {
+    plan_.saves = configuration_.saves;
+    for (Save& save : plan_.saves) {
+      located("--save", [&] {
+        const Buffer& buffer = buffer_named(plan_.buffers, save.buffer);
+        if (is_picture(save.path) && buffer.layout.shape.size() == 1)
+          save.picture_shape = picture_shape(plan_, buffer);
+        check_save(save, buffer);
+      });
+    }
+  }
+
+  void prepare_reference() {
+    const ReferenceRun run = reference_run(configuration_);
+    Notices repeated;
+    Draft reference({run.configuration}, repeated);
+    try {
+      reference.prepare_alone();
+    } catch (const Error& error) {
+      throw error.prefixed(run.context);
+    }
+    prepared.first_reference_program = plan_.programs.size();
+    append(plan_.programs, reference.plan_.programs);
+    prepared.reference = std::make_shared<Prepared>(std::move(reference.prepared));
+    append(notices_, run.notices);
+  }
+
+  void bind_arguments(const std::vector<Entry>& entries) {
+    bind_launches({configuration_, prepared.launch, prepared.symbols}, prepared.steps, entries,
+                  plan_);
+  }
+
+  void bind_reference(const std::vector<Signature>& signatures) {
+    const std::size_t first = prepared.first_reference_program;
+    Notices repeated;
+    Draft reference(*prepared.reference, repeated);
+    reference.bind_arguments(choose_reference_entries(
+        reference.configuration_.kernel, std::span(signatures).subspan(first),
+        plan_.launches.front().entry, reference.prepared.steps, reference.plan_));
+    plan_.reference_launches = reference.plan_.launches;
+    for (Launch& launch : plan_.reference_launches) launch.program += first;
+  }
+
+  // Plans the same kernel with the same values, on `size` elements of the split axis.
+  [[nodiscard]] Plan plan_part(const std::vector<Entry>& entries, std::int64_t size) const {
+    Notices repeated;
+    Draft part({chunk_configuration(prepared, size)}, repeated);
+    part.prepare_alone();
+    const auto& programs = part.plan_.programs;
+    if (!std::equal(programs.begin(), programs.end(), plan_.programs.begin())) {
+      fail(Exit::device,
+           "{} has {} fixed at compile time, so it cannot run in chunks; pass it as an argument",
+           configuration_.kernel.name, workload_.split);
+    }
+    for (std::size_t i = 0; i < entries.size(); ++i) part.plan_.launches[i].entry = entries[i].name;
+    part.bind_arguments(entries);
+    return part.plan_;
+  }
+
+  const Configuration& configuration_ = prepared.configuration;
+  const Workload& workload_ = *configuration_.workload;
+  Plan& plan_ = prepared.plan;
+  Scope& scope_ = prepared.symbols.scope;
+  Notices& notices_;
+};
 
 }  // namespace
 
-void resolve_program(const Workload& workload, const Configuration& setup, Draft& draft) {
-  describe(workload, setup, draft.result);
-  identified(draft, [&] {
-    Plan& plan = draft.plan;
-    plan.placement = describe_placement(setup, draft.result);
-    if (setup.cold_caches) plan.evict_bytes = eviction_bytes(setup.device);
-    plan.timeout_seconds = setup.timeout_seconds;
-    plan.draws = setup.draws;
-    plan.each_command = setup.each_command;
-    draft.launch = merge(merge(workload.launch, setup.kernel.launch), setup.flags);
-    if (is_foreign(setup.kernel, workload)) {
-      draft.notices.push_back(fmt::format("{} was written for the workload {}, not {}",
-                                          setup.kernel.path, setup.kernel.workload, workload.name));
-    }
-    define_parameters(setup, draft);
-    resolve_problem(workload, setup, draft);
-    check_requirements(setup.kernel, draft);
-    resolve_parameters(setup, draft);
-    if (!setup.only_compiles) check_route(setup, draft.result.route);
-    if (setup.kernel.precompiled) adopt_precompiled(setup, draft);
-    check_placement(setup.device, plan.placement);
-    plan_sequence(workload, setup, draft);
-    if (!workload.open) plan_saves(setup, plan);
-    draft_reference(workload, setup, draft);
-  });
+PlanningError::PlanningError(const Error& cause, Prepared so_far)
+    : Error(cause),
+      status(dynamic_cast<const Unsupported*>(&cause) != nullptr ? Status::unsupported
+                                                                 : status_of(cause)),
+      progress(std::make_shared<Prepared>(std::move(so_far))) {}
+
+Prepared prepare(Configuration configuration, Notices& notices) {
+  Draft draft({std::move(configuration)}, notices);
+  try {
+    draft.prepare();
+  } catch (const Error& error) {
+    throw PlanningError(error, std::move(draft.prepared));
+  }
+  return std::move(draft.prepared);
 }
 
-void resolve_launch(const Workload& workload, const Configuration& setup,
-                    const std::vector<Signature>& signatures, Draft& draft) {
-  identified(draft, [&] {
-    const std::vector<Entry> entries = choose_entries(setup, signatures, draft);
-    bind_launches(setup, entries, draft);
-    check_variants(setup, draft);
-    if (draft.plan.placement.end_to_end) plan_chunks(workload, setup, entries, draft);
-    bind_reference(signatures, draft);
-    plan_verification(workload, setup, draft);
-    check_memory(setup.device, draft.plan);
-    check_rules(workload, draft);
-  });
+Plan bind(const Prepared& prepared, const std::vector<Signature>& signatures, double host_bytes,
+          Notices& notices) {
+  Draft draft(prepared, notices);
+  try {
+    draft.bind(signatures, host_bytes);
+  } catch (const Error& error) {
+    throw PlanningError(error, std::move(draft.prepared));
+  }
+  return std::move(draft.prepared.plan);
 }
 
 }  // namespace cldyno

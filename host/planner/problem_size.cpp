@@ -2,14 +2,13 @@
 
 #include "planner/buffers.hpp"
 #include "planner/problem.hpp"
-#include "planner/variables.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
 
-// Empty for a value that is no whole number, or that needs a parameter.
+// Returns nothing for a value that is no whole number, or that needs a parameter.
 std::string whole_text(const std::function<Number()>& compute) {
   try {
     const auto whole = compute().whole();
@@ -19,59 +18,62 @@ std::string whole_text(const std::function<Number()>& compute) {
   }
 }
 
-std::map<std::string, std::string> sizes_of_bare(const Configuration& setup) {
-  const auto scope_of = [&] {
-    Scope scope;
-    for (const auto& [name, value] : setup.bindings) scope.define(name, value);
-    return scope;
-  };
+std::map<std::string, std::string> sizes_of_standalone(const Bindings& bindings) {
+  Scope scope;
+  for (const auto& [name, value] : bindings) scope.define(name, value);
   std::map<std::string, std::string> sizes;
-  for (const auto& [name, value] : setup.bindings) {
-    const Formula count{value.text.substr(value.text.find(':') + 1), value.where};
-    sizes[name] = value.text.starts_with('@')
-                      ? std::to_string(map_file(value.text.substr(1)).bytes.size())
-                      : whole_text([&] { return scope_of().evaluate(count); });
+  for (const auto& [name, value] : bindings) {
+    const Value count = value.count().value_or(value.local_count().value_or(value));
+    sizes[name] = value.file() != nullptr
+                      ? std::to_string(map_file(*value.file()).bytes.size())
+                      : whole_text([&] { return Scope(scope).evaluate(count); });
   }
   return sizes;
 }
 
-std::map<std::string, std::string> sizes_of_workload(const Workload& workload,
-                                                     const Configuration& setup) {
-  Draft draft;
-  define_variables(workload, all_bindings(workload, setup), draft);
-  for (const BufferSpec& buffer : workload.buffers) define_layout_names(buffer, draft.scope);
+// This goes by the default's spelling and not by the variable's type, because the keys of stored
+// winners do.
+bool is_count(const Variable& variable) {
+  return !is_derived(variable) &&
+         variable.initial.spelling().find_first_of(".e") == std::string::npos;
+}
+
+std::map<std::string, std::string> sizes_of_workload(const Configuration& configuration) {
+  const Workload& workload = *configuration.workload;
+  Symbols symbols;
+  define_variables(workload, all_bindings(configuration), symbols);
+  for (const BufferSpec& buffer : workload.buffers) define_layout_names(buffer, symbols.scope);
   std::map<std::string, std::string> sizes;
   for (const Variable& variable : workload.variables) {
     const auto in_shape = [&](const BufferSpec& buffer) {
-      return std::ranges::any_of(
-          buffer.shape, [&](const Formula& axis) { return mentions(axis.text, variable.name); });
+      return any_mentions(buffer.shape, variable.name);
     };
-    const bool is_count = contains(draft.settable, variable.name) &&
-                          variable.value.text.find_first_of(".e") == std::string::npos;
-    if (variable.name != workload.steps.text &&
-        (is_count || std::ranges::any_of(workload.buffers, in_shape)))
-      sizes[variable.name] = whole_text([&] { return Scope(draft.scope).value(variable.name); });
+    if (variable.name != workload.steps.spelling() &&
+        (is_count(variable) || std::ranges::any_of(workload.buffers, in_shape)))
+      sizes[variable.name] = whole_text([&] { return Scope(symbols.scope).value(variable.name); });
   }
   return sizes;
 }
 
-std::string sizes_text(const std::string& flag, const std::vector<Formula>& sizes) {
+std::string geometry_text(const std::string& flag, const std::vector<Value>& sizes) {
   std::string text;
-  for (const Formula& size : sizes)
-    text += (text.empty() ? " " + flag + " " : ",") + join(words_of(size.text), "");
+  for (const Value& size : sizes)
+    text += (text.empty() ? " " + flag + " " : ",") + join(words_of(size.spelling()), "");
   return text;
 }
 
 }  // namespace
 
-std::string problem_size(const Workload& workload, const Configuration& setup) {
-  auto sizes = workload.open ? sizes_of_bare(setup) : sizes_of_workload(workload, setup);
+std::string problem_size(const Configuration& configuration) {
+  auto sizes = configuration.workload->open ? sizes_of_standalone(configuration.bindings)
+                                            : sizes_of_workload(configuration);
   std::erase_if(sizes, [](const auto& size) { return size.second.empty(); });
-  std::string text = join(assignments(sizes), " ") + sizes_text("--global", setup.flags.global) +
-                     sizes_text("--local", setup.flags.local);
-  for (const LaunchStep& step : setup.flags.sequence)
-    text += " --entry " + step.entry + sizes_text("--global", step.global) +
-            sizes_text("--local", step.local);
+  const LaunchSpec& flags = configuration.flags;
+  std::string text = join(assignments(sizes), " ") + geometry_text("--global", flags.global) +
+                     geometry_text("--local", flags.local);
+  for (const LaunchStep& step : flags.sequence)
+    text += " --entry " + step.entry + geometry_text("--global", step.global) +
+            geometry_text("--local", step.local);
   return trimmed(text);
 }
 

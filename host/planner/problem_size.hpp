@@ -1,12 +1,13 @@
-// What tuned values are good for, known before any parameter has a value.
+// The problem size that a stored winner is for. It is known before any parameter has a value.
 #pragma once
 
-#include "planner/planner.hpp"
+#include "planner/configuration.hpp"
 
 namespace cldyno {
 
-// The whole numbers that size the problem, the lengths of its files, and the geometry that flags
-// give. The number of steps and the buffers' values are left out.
-std::string problem_size(const Workload& workload, const Configuration& setup);
+// Returns the whole numbers that size the problem, the lengths of its files, and the geometry that
+// flags give. The number of steps and the buffers' values are left out. Stored winners are found by
+// this text, so it never changes.
+std::string problem_size(const Configuration& configuration);
 
 }  // namespace cldyno

@@ -1,8 +1,5 @@
 #include "planner/reference_kernel.hpp"
 
-#include <utility>
-
-#include "planner/arguments.hpp"
 #include "planner/sequence.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
@@ -11,7 +8,7 @@
 namespace cldyno {
 namespace {
 
-// Not those that trade accuracy for speed.
+// Leaves out the options that trade accuracy for speed.
 std::string language_options(const std::string& options) {
   auto words = words_of(options);
   std::erase_if(words, [](const std::string& word) {
@@ -20,135 +17,125 @@ std::string language_options(const std::string& options) {
   return join(words, " ");
 }
 
-// The first row's, so that all rows meet one reference; but a -D that shapes the problem is this
-// row's. What the reference's own header defines, only a -D replaces.
-Bindings reference_defines(const Configuration& setup, const LaunchSpec& header) {
-  Bindings defines = setup.first.defines;
-  for (const Tunable& tunable : setup.first.tunables)
+// The reference takes the first configuration's defines, so that all configurations are compared
+// with the same outputs. A -D that shapes the problem is this configuration's own. Only a -D
+// replaces what the reference's own header defines.
+Bindings reference_defines(const Configuration& tested, const LaunchSpec& header) {
+  Bindings defines = tested.first.defines;
+  for (const Tunable& tunable : tested.first.tunables)
     defines.emplace(tunable.name, tunable.initial);
   std::erase_if(defines, [&](const auto& define) {
-    return !setup.flags.defines.contains(define.first) &&
+    return !tested.flags.defines.contains(define.first) &&
            (header.defines.contains(define.first) ||
             find_named(header.tunables, define.first) != nullptr);
   });
-  std::string problem = setup.steps.text;
-  for (const auto& [name, value] : setup.bindings) {
-    if (!value.text.starts_with("local:")) problem += " " + value.text;
+  std::vector<Value> problem{tested.steps};
+  for (const auto& [name, value] : tested.bindings) {
+    if (!value.local_count()) problem.push_back(value);
   }
-  for (const auto& [name, value] : setup.flags.defines) {
-    if (mentions(problem, name) || !defines.contains(name)) defines[name] = value;
+  for (const auto& [name, value] : tested.flags.defines) {
+    if (any_mentions(problem, name) || !defines.contains(name)) defines[name] = value;
   }
   return defines;
 }
 
-// Returns whose geometry it has.
-std::string describe_reference(const Workload& workload, const Configuration& setup,
-                               ReferenceDraft& reference) {
-  Configuration& own = reference.setup;
-  own.kernel = load_kernel(workload.verify.reference.text);
-  own.kernel.types = setup.kernel.types;
-  own.kernel.workload.clear();
-  own.route.clear();
-  own.saves.clear();
-  own.flags = own.kernel.flags;
-  own.flags.include_folders = setup.flags.include_folders;
-  const LaunchSpec header = own.kernel.launch;
-  if (header.sequence.size() > 1)
-    reference.workload.launch.sequence.clear();  // it is the whole step
-  if (!own.kernel.precompiled) {
-    own.flags.build_options = language_options(setup.first.build_options);
-    own.flags.denormals = setup.first.denormals;
-    own.flags.defines = reference_defines(setup, header);
-  }
-  if (has_geometry(header) || has_geometry(own.flags)) return "its own header's geometry";
-  const bool borrows = has_geometry(setup.flags) || !has_geometry(workload.launch);
+// Gives a reference with no geometry of its own another's, and says whose it has.
+std::string choose_geometry(const Configuration& tested, Configuration& own) {
+  if (has_geometry(own.kernel.launch) || has_geometry(own.flags))
+    return "its own header's geometry";
+  const bool borrows = has_geometry(tested.flags) || !has_geometry(tested.workload->launch);
   LaunchSpec borrowed;
-  borrowed.sequence = setup.first.sequence;
+  borrowed.sequence = tested.first.sequence;
   if (borrows) {
-    borrowed.global = setup.first.global;
-    borrowed.local = setup.first.local;
-    borrowed.tunables = setup.first.tunables;
+    borrowed.global = tested.first.global;
+    borrowed.local = tested.first.local;
+    borrowed.tunables = tested.first.tunables;
   }
-  own.kernel.launch = merge(borrowed, header);
+  own.kernel.launch = merge(borrowed, own.kernel.launch);
   return borrows ? "the geometry of the first configuration" : "the workload's geometry";
+}
+
+// Keeps one launch of the reference's file for each step, and none that runs once.
+void collapse_sequence(std::vector<LaunchStep>& steps, std::vector<Launch>& launches) {
+  bool placed = false;
+  for (std::size_t i = 0; i < launches.size(); ++i) {
+    if (launches[i].program != 0) continue;
+    if (launches[i].when == When::each_step && !std::exchange(placed, true)) {
+      launches[i].entry.clear();
+      continue;
+    }
+    launches.erase(launches.begin() + static_cast<std::ptrdiff_t>(i));
+    steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(i--));
+  }
 }
 
 }  // namespace
 
-bool names_kernel_file(const Formula& reference) {
-  return reference.text.find_first_of("/.") != std::string::npos;
+bool uses_reference_kernel(const Configuration& configuration) {
+  return configuration.workload->verify.reference.kind == Reference::Kind::kernel_file &&
+         configuration.verify != VerifyMode::off && !configuration.only_compiles;
 }
 
-void draft_reference(const Workload& workload, const Configuration& setup, Draft& draft) {
-  const Formula& file = workload.verify.reference;
-  if (!names_kernel_file(file) || setup.verify == VerifyMode::off || setup.only_compiles) return;
-  if (!setup.device.is_opencl())
+ReferenceRun reference_run(const Configuration& tested) {
+  const Reference& file = tested.workload->verify.reference;
+  if (!tested.device.is_opencl()) {
     fail(
         Exit::device,
         "the reference {} is an OpenCL kernel, so it cannot verify OpenMP; choose an OpenCL device",
-        file.text);
-  draft.reference = std::make_shared<ReferenceDraft>(
-      ReferenceDraft{workload, setup, {}, draft.plan.programs.size()});
-  ReferenceDraft& reference = *draft.reference;
-  reference.workload.verify.reference = {};
-  const std::string whose = describe_reference(workload, setup, reference);
-  try {
-    resolve_program(reference.workload, reference.setup, reference.draft);
-  } catch (const Error& error) {
-    fail(error.code(), "the reference {}, with {}: {}", file.text, whose, error.what());
+        file.name);
   }
-  append(draft.plan.programs, reference.draft.plan.programs);
-  if (std::error_code missing;
-      !workload.open && std::filesystem::equivalent(file.text, setup.kernel.path, missing))
-    draft.notices.push_back(
+  Configuration own = tested;
+  own.kernel = load_kernel(file.name);
+  own.kernel.types = tested.kernel.types;
+  own.kernel.workload.clear();
+  own.route.reset();
+  own.saves.clear();
+  own.flags = own.kernel.flags;
+  own.flags.include_folders = tested.flags.include_folders;
+  const LaunchSpec header = own.kernel.launch;
+  if (header.sequence.size() > 1) {  // then it is the whole step
+    const auto workload = std::make_shared<Workload>(*tested.workload);
+    workload->launch.sequence.clear();
+    own.workload = workload;
+  }
+  if (!own.kernel.precompiled) {
+    own.flags.build_options = language_options(tested.first.build_options);
+    own.flags.denormals = tested.first.denormals;
+    own.flags.defines = reference_defines(tested, header);
+  }
+  const std::string geometry = choose_geometry(tested, own);
+
+  ReferenceRun run{own, fmt::format("the reference {}, with {}: ", file.name, geometry), {}};
+  if (tested.workload->open) return run;
+  if (std::error_code missing; std::filesystem::equivalent(file.name, tested.kernel.path, missing))
+    run.notices.push_back(
         fmt::format("{} is its own reference, so `ok` shows only that it agrees with itself",
-                    setup.kernel.name));
-  if (!workload.open &&
-      (file.where.starts_with("--") || !has_geometry(load_kernel(file.text).launch)))
-    draft.notices.push_back(fmt::format("the reference {} runs with {}", file.text, whose));
+                    tested.kernel.name));
+  if (file.overrides || !has_geometry(header))
+    run.notices.push_back(fmt::format("the reference {} runs with {}", file.name, geometry));
+  return run;
 }
 
-std::vector<Entry> choose_reference_entries(const std::vector<Signature>& signatures,
-                                            Draft& draft) {
-  if (!draft.reference) return {};
-  ReferenceDraft& reference = *draft.reference;
-  const auto own = std::span(signatures).subspan(reference.first_program);
-  auto& launches = reference.draft.plan.launches;
+std::vector<Entry> choose_reference_entries(const Kernel& reference,
+                                            std::span<const Signature> signatures,
+                                            const std::string& tested_entry,
+                                            std::vector<LaunchStep>& steps, Plan& plan) {
+  const Signature& offered = signatures.front();
   // A file with one kernel, of another name, stands for the whole sequence under test.
-  if (own.front().size() == 1 &&
-      std::ranges::count(launches, own.front().front().name, &Launch::entry) == 0) {
-    bool placed = false;
-    for (std::size_t i = 0; i < launches.size(); ++i) {
-      if (launches[i].program != 0) continue;
-      if (launches[i].when == When::each_step && !std::exchange(placed, true)) {
-        launches[i].entry.clear();
-        continue;
-      }
-      launches.erase(launches.begin() + static_cast<std::ptrdiff_t>(i));
-      reference.draft.steps.erase(reference.draft.steps.begin() + static_cast<std::ptrdiff_t>(i--));
-    }
-  }
+  if (offered.size() == 1 &&
+      std::ranges::count(plan.launches, offered.front().name, &Launch::entry) == 0)
+    collapse_sequence(steps, plan.launches);
   // In a file with several, it is the one with the name of the kernel under test.
-  for (Launch& launch : launches) {
-    if (launch.program == 0 && launch.entry.empty() && own.front().size() > 1)
-      launch.entry = draft.plan.launches.front().entry;
-    if (launch.program != 0 || own.front().size() < 2 ||
-        find_named(own.front(), launch.entry) != nullptr)
-      continue;
+  for (Launch& launch : plan.launches) {
+    if (launch.program != 0 || offered.size() < 2) continue;
+    if (launch.entry.empty()) launch.entry = tested_entry;
+    if (find_named(offered, launch.entry) != nullptr) continue;
     fail(Exit::usage,
          "the reference {} has no kernel '{}'; say which of its own to run in a header, as in /* "
          "cldyno, entry = [\"{}\"], */ on three lines",
-         reference.setup.kernel.path, launch.entry, join(names_of(own.front()), "\", \""));
+         reference.path, launch.entry, join(names_of(offered), "\", \""));
   }
-  return choose_entries(reference.setup, own, reference.draft);
-}
-
-void bind_reference(const std::vector<Signature>& signatures, Draft& draft) {
-  if (!draft.reference) return;
-  ReferenceDraft& reference = *draft.reference;
-  bind_launches(reference.setup, choose_reference_entries(signatures, draft), reference.draft);
-  draft.plan.reference_launches = reference.draft.plan.launches;
-  for (Launch& launch : draft.plan.reference_launches) launch.program += reference.first_program;
+  return choose_entries(reference, signatures, plan);
 }
 
 }  // namespace cldyno

@@ -1,18 +1,28 @@
-// A kernel file as the reference. It is resolved like the kernel under test, in that one's place.
+// A kernel file as the reference. It is planned like the kernel under test, in that kernel's place.
 #pragma once
 
-#include "planner/planner.hpp"
+#include <span>
+
+#include "planner/configuration.hpp"
 
 namespace cldyno {
 
-bool names_kernel_file(const Formula& reference);
+bool uses_reference_kernel(const Configuration& configuration);
 
-// Does nothing for another kind of reference. Adds its programs to the plan's.
-void draft_reference(const Workload& workload, const Configuration& setup, Draft& draft);
+struct ReferenceRun {
+  Configuration configuration;
+  std::string context;  // what goes before the message of a failure to plan it
+  Notices notices;
+};
 
-// Its kernel function for each of its launches.
-std::vector<Entry> choose_reference_entries(const std::vector<Signature>& signatures, Draft& draft);
+// Returns how to run the reference of a configuration that uses a reference kernel.
+ReferenceRun reference_run(const Configuration& tested);
 
-void bind_reference(const std::vector<Signature>& signatures, Draft& draft);
+// This is choose_entries() for the reference. Where its file has one kernel for a whole sequence,
+// it also removes the other launches from `steps` and `plan`.
+std::vector<Entry> choose_reference_entries(const Kernel& reference,
+                                            std::span<const Signature> signatures,
+                                            const std::string& tested_entry,
+                                            std::vector<LaunchStep>& steps, Plan& plan);
 
 }  // namespace cldyno

@@ -1,6 +1,5 @@
 #include "planner/sequence.hpp"
 
-#include "model/type_probe.hpp"
 #include "planner/geometry.hpp"
 #include "planner/parameters.hpp"
 #include "support/text.hpp"
@@ -17,27 +16,27 @@ void inherit_geometry(const LaunchSpec& launch, LaunchStep& step) {
   if (step.local.empty()) step.local = launch.local;
 }
 
-void order_launches(const Workload& workload, Draft& draft) {
+void order_launches(const Workload& workload, const std::vector<LaunchStep>& steps, Plan& plan) {
   const auto repeats = [](const LaunchStep& step) { return !step.once; };
-  const auto begin = draft.steps.begin();
-  if (std::ranges::none_of(draft.steps, repeats))
+  const auto begin = steps.begin();
+  if (std::ranges::none_of(steps, repeats))
     fail_at(workload.path,
             "every launch runs once, which leaves nothing to time; remove 'once' from one");
-  for (auto step = begin; step != draft.steps.end(); ++step) {
+  for (auto step = begin; step != steps.end(); ++step) {
     if (!step->once) continue;
     const bool follows = std::any_of(begin, step, repeats);
-    if (follows && std::any_of(step, draft.steps.end(), repeats))
+    if (follows && std::any_of(step, steps.end(), repeats))
       fail_at(workload.path,
               "{} runs once, so it must come before or after all that repeat; move it",
               step->entry);
-    draft.plan.launches[static_cast<std::size_t>(step - begin)].when =
+    plan.launches[static_cast<std::size_t>(step - begin)].when =
         follows ? When::after : When::before;
   }
 }
 
 // A payload may not tell signs, nor what a pointer is really to.
 void check_agrees(const Parameter& given, const Parameter& known) {
-  const ElementType type = element_type({given.type, "--arguments"});
+  const ElementType type = element_type(given.type, "--arguments");
   const auto known_type = parse_element_type(known.type);
   const bool by_value = given.space == Parameter::Space::value;
   if (known.type.empty() || (by_value == (known.space == Parameter::Space::value) &&
@@ -51,23 +50,10 @@ void check_agrees(const Parameter& given, const Parameter& known) {
        by_value ? "" : "*");
 }
 
-// NAME, or NAME:TYPE with a type such as int, float*, const float* or local float*.
-void name_parameter(const std::string& text, const Plan& plan, Parameter& parameter) {
-  const auto colon = text.find(':');
-  parameter.name = trimmed(text.substr(0, colon));
-  if (!is_identifier(parameter.name))
-    fail(Exit::usage, "--arguments: '{}' is no name; write NAME or NAME:TYPE", text);
-  if (colon != std::string::npos) {
-    auto words = words_of(text.substr(colon + 1));
-    const auto has = [&](const std::string& word) {
-      return std::erase(words, word) + std::erase(words, "__" + word) != 0;
-    };
-    auto space = text.ends_with('*') ? Parameter::Space::global : Parameter::Space::value;
-    has("global");
-    if (has("constant")) space = Parameter::Space::constant;
-    if (has("local")) space = Parameter::Space::local;
-    const bool is_const = has("const");
-    const Parameter given = declared_parameter(parameter.name, join(words, " "), space, is_const);
+// Completes a raw payload's parameter with what the user has declared of it.
+void name_parameter(const Parameter& given, const Plan& plan, Parameter& parameter) {
+  parameter.name = given.name;
+  if (!given.type.empty()) {
     check_agrees(given, parameter);
     parameter = given;
   } else if (const Buffer* buffer = find_named(plan.buffers, parameter.name);
@@ -82,7 +68,7 @@ void name_parameter(const std::string& text, const Plan& plan, Parameter& parame
 }
 
 void name_parameters(const Kernel& kernel, const Plan& plan, Entry& entry) {
-  const auto& order = kernel.argument_order;
+  const auto& order = kernel.declared_parameters;
   if (order.empty() && !contains(names_of(entry.parameters), "")) return;
   if (order.empty() && !kernel.source.empty())
     fail(Exit::usage,
@@ -117,48 +103,56 @@ const Entry& choose_entry(const Program& program, const Signature& entries,
        suggestion(name, names_of(entries)));
 }
 
-void plan_sequence(const Workload& workload, const Configuration& setup, Draft& draft) {
-  Plan& plan = draft.plan;
-  draft.steps = draft.launch.sequence;
-  if (std::ranges::count(draft.steps, "", &LaunchStep::file) == 0) {
-    if (!draft.steps.empty())
+std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const LaunchSpec& spec,
+                                      Scope& scope, Plan& plan) {
+  const Workload& workload = *configuration.workload;
+  std::vector<LaunchStep> steps = spec.sequence;
+  if (std::ranges::count(steps, "", &LaunchStep::file) == 0) {
+    if (!steps.empty())
       fail_at(workload.path,
               "every [[launch]] names a file; leave 'file' out of the one that is the kernel under "
               "test");
-    draft.steps.emplace_back();
+    steps.emplace_back();
   }
-  if (!setup.kernel.is_opencl() && draft.steps.size() > 1)
+  if (!configuration.kernel.is_opencl() && steps.size() > 1)
     fail(Exit::device,
          "{} launches several kernels in a step, which needs an OpenCL device; choose one",
          workload.name);
-  for (LaunchStep& step : draft.steps) {
+  for (LaunchStep& step : steps) {
     Launch& launch = plan.launches.emplace_back();
     launch.entry = step.entry;
     if (step.file.empty()) {
-      inherit_geometry(draft.launch, step);
+      inherit_geometry(spec, step);
       continue;
     }
     const Kernel kernel = load_kernel(step.file);
     inherit_geometry(kernel.launch, step);
     inherit_geometry(workload.launch, step);
-    const Program program = further_program(kernel, draft);
+    const Program program = further_program(kernel, plan.programs.front(), spec, scope);
     if (!contains(plan.programs, program)) plan.programs.push_back(program);
     launch.program =
         static_cast<std::size_t>(std::ranges::find(plan.programs, program) - plan.programs.begin());
   }
-  order_launches(workload, draft);
-  for (std::size_t i = 0; setup.kernel.is_opencl() && i < draft.steps.size(); ++i)
-    resolve_geometry(setup.device, workload.open || setup.only_compiles, i, draft);
+  order_launches(workload, steps, plan);
+  for (std::size_t i = 0; configuration.kernel.is_opencl() && i < steps.size(); ++i) {
+    const bool provisional = workload.open || configuration.only_compiles;
+    resolve_geometry(configuration.device, steps[i], provisional, scope, plan.launches[i]);
+    if (steps[i].global.empty() && !provisional) {
+      fail(Exit::usage, "{} has no global size; give --global, or 'global' in its header",
+           plan.programs[plan.launches[i].program].path);
+    }
+  }
+  return steps;
 }
 
-std::vector<Entry> choose_entries(const Configuration& setup, std::span<const Signature> signatures,
-                                  Draft& draft) {
+std::vector<Entry> choose_entries(const Kernel& kernel, std::span<const Signature> signatures,
+                                  Plan& plan) {
   std::vector<Entry> entries;
-  for (Launch& launch : draft.plan.launches) {
-    Entry& entry = entries.emplace_back(choose_entry(draft.plan.programs[launch.program],
-                                                     signatures[launch.program], launch.entry));
+  for (Launch& launch : plan.launches) {
+    Entry& entry = entries.emplace_back(
+        choose_entry(plan.programs[launch.program], signatures[launch.program], launch.entry));
     launch.entry = entry.name;
-    if (launch.program == 0) name_parameters(setup.kernel, draft.plan, entry);
+    if (launch.program == 0) name_parameters(kernel, plan, entry);
   }
   return entries;
 }

@@ -3,18 +3,22 @@
 
 #include <span>
 
-#include "planner/planner.hpp"
+#include "expr/scope.hpp"
+#include "planner/configuration.hpp"
 
 namespace cldyno {
 
-// All but the arguments. The plan has its first program.
-void plan_sequence(const Workload& workload, const Configuration& setup, Draft& draft);
+// Adds the launches, without arguments, and their further programs to a plan that has its first
+// program. Returns the description of each launch, with the geometry that it inherits.
+std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const LaunchSpec& spec,
+                                      Scope& scope, Plan& plan);
 
-// The kernel function of each launch, whose name it sets. There is a signature for each program.
-std::vector<Entry> choose_entries(const Configuration& setup, std::span<const Signature> signatures,
-                                  Draft& draft);
+// Returns the kernel function of each launch, and sets its name in the plan. `signatures` has one
+// for each of the plan's programs.
+std::vector<Entry> choose_entries(const Kernel& kernel, std::span<const Signature> signatures,
+                                  Plan& plan);
 
-// The kernel function of that name, or with no name the only one.
+// Returns the kernel function of that name. With no name, the program must have only one.
 const Entry& choose_entry(const Program& program, const Signature& entries,
                           const std::string& name);
 

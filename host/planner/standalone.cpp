@@ -5,7 +5,6 @@
 #include "planner/reference_kernel.hpp"
 #include "planner/sequence.hpp"
 #include "planner/standalone_buffer.hpp"
-#include "planner/variables.hpp"
 #include "support/text.hpp"
 #include "workload/launch_spec.hpp"
 
@@ -13,38 +12,39 @@ namespace cldyno {
 namespace {
 
 // A quick check of a kernel that nothing is known of should not stop early without need.
-constexpr const char* quick_steps = "100";
+constexpr std::int64_t quick_steps = 100;
 
 class Completer {
  public:
-  Completer(const Workload& open, const Configuration& setup)
-      : done_{open, setup, {}, {}, {}}, missing_(setup) {
-    done_.workload.open = false;
+  explicit Completer(const Configuration& open)
+      : done_{open, {}, {}}, workload_(*open.workload), missing_(open) {
+    workload_.open = false;
   }
 
-  void add_launches(const std::vector<Entry>& entries, const Draft& draft, bool of_reference) {
-    used_ += expressions_in(draft.launch);
+  void add_launches(const std::vector<Entry>& entries, const Prepared& prepared,
+                    bool of_reference) {
+    append(used_, values_in(prepared.launch));
     for (const Entry& entry : entries) std::ranges::for_each(entry.parameters, check_bindable);
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const LaunchStep& step = draft.steps[i];
-      missing_.check_geometry(step, draft.plan.launches[i], draft.scope);
+      const LaunchStep& step = prepared.steps[i];
+      missing_.check_geometry(step, prepared.plan.launches[i], prepared.symbols.scope);
       for (const Parameter& parameter : entries[i].parameters)
         add_argument(parameter, step, of_reference);
     }
   }
 
-  Completion finish(const Draft& draft) {
+  Completion finish(bool has_reference) {
     missing_.refuse();
-    Workload& workload = done_.workload;
-    for (const Formula* formula :
-         {&workload.items, &workload.flops, &workload.bytes, &done_.setup.steps,
-          &workload.verify.tolerance, &workload.verify.ulp})
-      used_ += formula->text + "\n";
+    for (const Value* value :
+         {&workload_.items, &workload_.flops, &workload_.bytes, &done_.configuration.steps,
+          &workload_.verify.tolerance, &workload_.verify.ulp})
+      used_.push_back(*value);
     add_other_variables();
-    for (const std::string& name : workload.swap) need_buffer("--swap", name);
-    for (const std::string& name : workload.verify.outputs) need_buffer("--outputs", name);
-    choose_outputs(draft.reference != nullptr);
-    workload.verify.steps = {quick_steps, {}};
+    for (const std::string& name : workload_.swap) need_buffer("--swap", name);
+    for (const std::string& name : workload_.verify.outputs) need_buffer("--outputs", name);
+    choose_outputs(has_reference);
+    workload_.verify.steps = {Number(quick_steps), {}};
+    done_.configuration.workload = std::make_shared<Workload>(workload_);
     return done_;
   }
 
@@ -54,72 +54,69 @@ class Completer {
                            parameter.space == Parameter::Space::constant;
     const auto own = step.arguments.find(parameter.name);
     if (own != step.arguments.end() && !is_buffer) return;
-    const std::string name = own != step.arguments.end() ? own->second.text : parameter.name;
-    Workload& workload = done_.workload;
+    const std::string name = own != step.arguments.end() ? own->second.spelling() : parameter.name;
     if (is_buffer && of_reference) in_reference_.push_back(name);
     if (is_buffer && !parameter.read_only) written_.push_back(name);
-    if (contains(done_.known, name)) return;
-    done_.known.push_back(name);
-    const auto bound = done_.setup.bindings.find(name);
+    if (contains(done_.use.known, name)) return;
+    done_.use.known.push_back(name);
+    const auto bound = done_.configuration.bindings.find(name);
     if (is_buffer) {
-      const BufferSpec& buffer = workload.buffers.emplace_back(
-          bare_buffer(name, parameter, done_.setup, step.global, done_.notices));
-      if (!buffer.fill.text.starts_with('@')) used_ += buffer.fill.text + "\n";
-    } else if (bound == done_.setup.bindings.end()) {
+      const BufferSpec& buffer = workload_.buffers.emplace_back(
+          standalone_buffer(name, parameter, done_.configuration, step.global, done_.notices));
+      used_.push_back(buffer.fill);
+    } else if (bound == done_.configuration.bindings.end()) {
       missing_.add(parameter);
     } else {
       const auto type = parse_element_type(parameter.type);
-      add_variable(name);
-      // The default's kind says how a value is read.
-      if (type && is_real(type->scalar)) workload.variables.back().value.text = "0.0";
+      add_variable(name, type && is_real(type->scalar));
     }
   }
 
-  void add_variable(const std::string& name) {
-    const Formula& value = done_.setup.bindings.at(name);
-    done_.workload.variables.push_back({name, value, {}});
-    if (!value.text.starts_with('@')) used_ += value.text + "\n";
+  void add_variable(const std::string& name, bool real) {
+    const Value& value = done_.configuration.bindings.at(name);
+    workload_.variables.push_back(real ? Variable{name, {}, {}, VariableType::real}
+                                       : variable_with_default(name, value));
+    used_.push_back(value);
   }
 
-  // Those that are no arguments, but stand in expressions.
+  // Adds the bindings that are no arguments, but that expressions use.
   void add_other_variables() {
     for (bool grew = true; grew;) {
       grew = false;
-      for (const std::string& name : keys_of(done_.setup.bindings)) {
-        if (contains(done_.known, name) || !mentions(used_, name)) continue;
-        done_.known.push_back(name);
-        add_variable(name);
+      for (const std::string& name : keys_of(done_.configuration.bindings)) {
+        if (contains(done_.use.known, name) || !any_mentions(used_, name)) continue;
+        done_.use.known.push_back(name);
+        add_variable(name, false);
         grew = true;
       }
     }
-    for (const std::string& name : keys_of(done_.setup.bindings)) {
-      if (contains(done_.known, name)) continue;
-      done_.unused.push_back(name);
-      done_.setup.bindings.erase(name);
+    for (const std::string& name : keys_of(done_.configuration.bindings)) {
+      if (contains(done_.use.known, name)) continue;
+      done_.use.unused.push_back(name);
+      done_.configuration.bindings.erase(name);
     }
   }
 
   void need_buffer(const std::string& flag, const std::string& name) const {
-    const auto known = names_of(done_.workload.buffers);
+    const auto known = names_of(workload_.buffers);
     if (!contains(known, name))
       fail(Exit::usage, "{}: there is no buffer '{}'{}", flag, name, suggestion(name, known));
   }
 
-  // All that can be written; but what the reference does not take cannot be compared.
+  // Every buffer that can be written is an output, unless the reference does not take it.
   void choose_outputs(bool has_reference) {
-    Workload& workload = done_.workload;
-    auto& outputs = workload.verify.outputs;
+    auto& outputs = workload_.verify.outputs;
     const bool chosen = !outputs.empty();
     for (const std::string& name : outputs) {
-      if (!has_reference && !workload.verify.expect.empty() &&
-          !workload.verify.expect.contains(name))
+      if (!has_reference && !workload_.verify.expect.empty() &&
+          !workload_.verify.expect.contains(name))
         fail(Exit::usage,
              "--outputs names {0}, but there is nothing to compare it with; add --expect {0}=FILE, "
              "or --reference",
              name);
     }
-    for (BufferSpec& buffer : workload.buffers) {
-      const bool swapped = contains(workload.swap, buffer.name);
+    for (BufferSpec& buffer : workload_.buffers) {
+      const bool swapped = contains(workload_.swap, buffer.name);
       if (!swapped && !contains(written_, buffer.name)) continue;
       if (!chosen && (!has_reference || swapped || contains(in_reference_, buffer.name))) {
         outputs.push_back(buffer.name);
@@ -132,27 +129,31 @@ class Completer {
     if (has_reference && outputs.empty()) {
       fail(Exit::usage,
            "the kernel and the reference write no buffer of one name, so there is nothing to "
-           "compare; "
-           "give their arguments the same names");
+           "compare; give their arguments the same names");
     }
   }
 
   Completion done_;
+  Workload workload_;
   MissingValues missing_;
-  std::string used_;  // every expression so far
+  std::vector<Value> used_;  // every expression so far
   std::vector<std::string> written_, in_reference_;
 };
 
 }  // namespace
 
-Completion complete_workload(const Workload& open, const Configuration& setup,
-                             const std::vector<Signature>& signatures, Draft& draft) {
-  Completer completer(open, setup);
-  completer.add_launches(choose_entries(setup, signatures, draft), draft, false);
-  if (draft.reference)
-    completer.add_launches(choose_reference_entries(signatures, draft), draft.reference->draft,
-                           true);
-  return completer.finish(draft);
+Completion complete_standalone(Prepared open, const std::vector<Signature>& signatures) {
+  Completer completer(open.configuration);
+  const auto entries = choose_entries(open.configuration.kernel, signatures, open.plan);
+  completer.add_launches(entries, open, false);
+  if (open.reference) {
+    Prepared reference = *open.reference;
+    const auto own = choose_reference_entries(
+        reference.configuration.kernel, std::span(signatures).subspan(open.first_reference_program),
+        entries.front().name, reference.steps, reference.plan);
+    completer.add_launches(own, reference, true);
+  }
+  return completer.finish(open.reference != nullptr);
 }
 
 }  // namespace cldyno

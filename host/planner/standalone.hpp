@@ -1,21 +1,25 @@
-// A bare kernel has no workload file, so its signature and the user's bindings make one. From then
-// on it takes the same road as any other.
+// A standalone kernel has no workload file, so its signature and the user's bindings make one. From
+// then on it is planned like any other kernel.
 #pragma once
 
-#include "planner/planner.hpp"
+#include "planner/prepared.hpp"
 
 namespace cldyno {
 
-struct Completion {
-  Workload workload;
-  Configuration setup;
-  std::vector<std::string> unused;  // bindings that nothing in this row uses
+// A binding that one configuration does not use may be meant for another.
+struct BindingUse {
+  std::vector<std::string> unused;  // the bindings that nothing in this configuration uses
   std::vector<std::string> known;   // the names that it would have used
-  std::vector<std::string> notices;
 };
 
-// `draft` is from resolve_program. If values are missing, the Error has a command that gives them.
-Completion complete_workload(const Workload& open, const Configuration& setup,
-                             const std::vector<Signature>& signatures, Draft& draft);
+struct Completion {
+  Configuration configuration;  // with a workload that is no longer open
+  BindingUse use;
+  Notices notices;
+};
+
+// `signatures` has one for each program of the prepared plan. If values are missing, the Error has
+// the arguments that would give them.
+Completion complete_standalone(Prepared open, const std::vector<Signature>& signatures);
 
 }  // namespace cldyno

@@ -2,14 +2,12 @@
 
 #include "data/array_file.hpp"
 #include "planner/buffers.hpp"
-#include "planner/variables.hpp"
 #include "support/text.hpp"
-#include "workload/kernel_file.hpp"
 
 namespace cldyno {
 namespace {
 
-// The elements in a file, on its own axes where those can be kept.
+// Returns the shape of the elements in a file, on its own axes where those can be kept.
 Shape shape_in_file(const BufferSpec& spec, const Parameter& parameter, std::int64_t per_struct,
                     const std::string& path) {
   const ArrayView& view = open_array(path);
@@ -32,11 +30,11 @@ Shape shape_in_file(const BufferSpec& spec, const Parameter& parameter, std::int
   return {total / each};
 }
 
-// How many of the buffer's own elements make one of the argument's.
+// Sets the buffer's type, and returns how many of its elements make one of the argument's.
 std::int64_t choose_type(const Parameter& parameter, const Kernel& kernel, BufferSpec& spec) {
   const auto declared = parse_element_type(parameter.type);
   const auto chosen = kernel.types.find(spec.name);
-  spec.type = chosen != kernel.types.end() ? element_type(chosen->second)
+  spec.type = chosen != kernel.types.end() ? chosen->second.type
                                            : declared.value_or(ElementType{Scalar::u8});
   if (declared) return 1;
   if (parameter.struct_bytes == 0) {
@@ -55,39 +53,42 @@ std::int64_t choose_type(const Parameter& parameter, const Kernel& kernel, Buffe
 
 }  // namespace
 
-BufferSpec bare_buffer(const std::string& name, const Parameter& parameter,
-                       const Configuration& setup, const std::vector<Formula>& global,
-                       std::vector<std::string>& notices) {
+BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter,
+                             const Configuration& configuration, const std::vector<Value>& global,
+                             std::vector<std::string>& notices) {
   BufferSpec spec;
   spec.name = name;
-  const std::int64_t per_struct = choose_type(parameter, setup.kernel, spec);
-  const bool bound = setup.bindings.contains(name);
-  spec.fill = bound ? setup.bindings.at(name) : Formula{"random", name};
-  const std::string& fill = spec.fill.text;
-  if (fill.starts_with(local_prefix))
-    fail_at(spec.fill.where, "{0} is no __local argument; fill it, as in {0}=zeros:{1}", name,
-            fill.substr(local_prefix.size()));
-  if (fill.starts_with('@')) {
-    for (const std::int64_t length : shape_in_file(spec, parameter, per_struct, fill.substr(1)))
-      spec.shape.push_back({std::to_string(length), spec.fill.where});
-  } else if (const auto colon = fill.find(':'); colon != std::string::npos) {
-    spec.shape = {{fill.substr(colon + 1), spec.fill.where}};
+  const std::int64_t per_struct = choose_type(parameter, configuration.kernel, spec);
+  const bool bound = configuration.bindings.contains(name);
+  spec.fill = bound ? configuration.bindings.at(name) : Value{"random", name};
+  if (const auto local = spec.fill.local_count())
+    fail_at(spec.fill.origin(), "{0} is no __local argument; fill it, as in {0}=zeros:{1}", name,
+            local->spelling());
+  if (const std::string* path = spec.fill.file()) {
+    for (const std::int64_t length : shape_in_file(spec, parameter, per_struct, *path))
+      spec.shape.emplace_back(Number(length), spec.fill.origin());
+  } else if (const auto count = spec.fill.count()) {
+    spec.shape = {*count};
   } else {
     spec.assumed = true;
     spec.shape.assign(global.rbegin(), global.rend());
     notices.push_back(
-        bound
-            ? fmt::format("{} has no count, so it gets one {} for each work-item", name,
-                          parameter.type)
-            : fmt::format("{} is not bound, so it gets one {} for each work-item, seeded from {}{}",
-                          name, parameter.type, random_fill(spec.type, !spec.record.empty()),
-                          spec.record.empty() || spec.type.bytes() > 1 ? "" : " in each byte"));
+        bound ? fmt::format("{} has no count, so it gets one {} for each work-item", name,
+                            parameter.type)
+              : fmt::format(
+                    "{} is not bound, so it gets one {} for each work-item, seeded from {}{}", name,
+                    parameter.type, to_text(random_fill(spec.type, !spec.record.empty())),
+                    spec.record.empty() || spec.type.bytes() > 1 ? "" : " in each byte"));
   }
   if (spec.record.empty()) return spec;
   for (; spec.shape.size() > 1; spec.shape.pop_back())
-    spec.shape.front().text =
-        fmt::format("({}) * ({})", spec.shape.front().text, spec.shape.back().text);
-  spec.shape.push_back({std::to_string(per_struct), spec.fill.where});
+    spec.shape.front() = {
+        Expression{Expression::Kind::call,
+                   {},
+                   "*",
+                   {spec.shape.front().expression(), spec.shape.back().expression()}},
+        spec.shape.front().origin()};
+  spec.shape.emplace_back(Number(per_struct), spec.fill.origin());
   return spec;
 }
 

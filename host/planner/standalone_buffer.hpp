@@ -1,14 +1,14 @@
-// The buffer for a bare kernel's pointer argument: its type from the signature, and its size from
-// the binding.
+// The buffer for a standalone kernel's pointer argument. Its type comes from the signature, and its
+// size from the binding.
 #pragma once
 
-#include "planner/planner.hpp"
+#include "planner/configuration.hpp"
 
 namespace cldyno {
 
-// `global` is that of the first launch that takes it. What had to be assumed gets a notice.
-BufferSpec bare_buffer(const std::string& name, const Parameter& parameter,
-                       const Configuration& setup, const std::vector<Formula>& global,
-                       std::vector<std::string>& notices);
+// `global` is the size of the first launch that takes the buffer. Each guess adds a notice.
+BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter,
+                             const Configuration& configuration, const std::vector<Value>& global,
+                             Notices& notices);
 
 }  // namespace cldyno

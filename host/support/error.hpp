@@ -21,14 +21,27 @@ enum class Exit {
   interrupted = 130,
 };
 
-// Its message says where, what, and what to do.
+// The message says where the problem is, what it is, and what to do about it.
 class Error : public std::runtime_error {
  public:
-  Error(Exit code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(Exit code, const std::string& message, std::string missing_arguments = {})
+      : std::runtime_error(message),
+        code_(code),
+        missing_arguments_(std::move(missing_arguments)) {}
+
   [[nodiscard]] Exit code() const { return code_; }
+
+  // If the remedy is to add arguments to the command, these are examples of them. The command line
+  // prints them after the user's own, as a command that is ready to paste.
+  [[nodiscard]] const std::string& missing_arguments() const { return missing_arguments_; }
+  // Returns the same error with `context` before its message.
+  [[nodiscard]] Error prefixed(const std::string& context) const {
+    return {code_, context + what(), missing_arguments_};
+  }
 
  private:
   Exit code_;
+  std::string missing_arguments_;
 };
 
 // An Error whose message already starts with the place of the mistake.

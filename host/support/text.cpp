@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <bit>
 #include <cctype>
+#include <charconv>
 #include <iterator>
 #include <numeric>
 #include <sstream>
@@ -121,9 +122,16 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-std::string one_of(std::string_view plural) {
+std::string singular(std::string_view plural) {
   if (plural.ends_with('s')) plural.remove_suffix(1);
-  return (plural.find_first_of("aeio") == 0 ? "an " : "a ") + std::string(plural);
+  return std::string(plural);
+}
+
+std::optional<std::int64_t> whole_number(std::string_view text) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
 }
 
 std::string shell_word(const std::string& word) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,7 @@ bool contains(const Range& range, const Value& value) {
   return std::ranges::find(range, value) != std::ranges::end(range);
 }
 
-// The element whose `name` member matches, or null.
+// Returns the element whose `name` member matches, or null.
 template <class Range>
 auto* find_named(Range& range, std::string_view name) {
   const auto found = std::ranges::find_if(range, [&](auto& item) { return item.name == name; });
@@ -47,29 +48,31 @@ bool is_word(char c);
 bool is_identifier(std::string_view text);
 // Whether `word` stands in `text` as a whole identifier.
 bool mentions(std::string_view text, std::string_view word);
+// Returns nothing unless the whole text is a decimal integer.
+std::optional<std::int64_t> whole_number(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string trimmed(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 std::string join(const std::vector<std::int64_t>& numbers, std::string_view separator);
 // Splits at the commas outside parentheses.
 std::vector<std::string> split_list(std::string_view text);
-// "NAME=VALUE" for each.
+// Returns "NAME=VALUE" for each entry.
 std::vector<std::string> assignments(const std::map<std::string, std::string>& values);
 // Splits at white space.
 std::vector<std::string> words_of(std::string_view text);
 std::vector<std::string> lines_of(std::string_view text);
 std::string base64(std::string_view bytes);
 
-// As a shell needs it.
+// Quotes the word, if a shell needs that.
 std::string shell_word(const std::string& word);
-// "16 x 8"
+// Returns text such as "16 x 8".
 std::string crossed(const std::vector<std::int64_t>& sizes);
-// "1 step", "3 steps".
+// Returns text such as "1 step" or "3 steps".
 std::string counted(std::size_t count, std::string_view noun);
-// "a point", from "points".
-std::string one_of(std::string_view plural);
+// Returns "point" for "points".
+std::string singular(std::string_view plural);
 
-// The end of a message about an unknown name: the nearest known one, or else all of them.
+// Returns the end of a message about an unknown name: the nearest known one, or else all of them.
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 
 }  // namespace cldyno

@@ -29,8 +29,6 @@ fs::path builtin_folder() {
 
 std::string stem_of(const std::string& path) { return fs::path(path).stem().string(); }
 
-bool is_path(const std::string& name) { return name.find_first_of("/.") != std::string::npos; }
-
 }  // namespace
 
 std::vector<std::string> builtin_workloads() {
@@ -112,7 +110,7 @@ std::vector<Kernel> find_kernels(const Workload& workload, const std::string& na
 
 std::string fastest_kernel(const Workload& workload, DeviceType type) {
   const auto named = workload.fastest.find(name_of(type));
-  if (named != workload.fastest.end()) return named->second.text;
+  if (named != workload.fastest.end()) return named->second;
   if (type == DeviceType::openmp) {
     return workload.openmp_kernels.empty() ? "" : workload.openmp_kernels.back().name;
   }

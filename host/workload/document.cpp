@@ -65,25 +65,23 @@ bool Node::flag() const {
   return text == "1";
 }
 
-Formula Node::formula() const {
+Value Node::value() const {
   if (kind == Kind::table || (kind == Kind::string && trimmed(text).empty())) {
     fail_at(where, "'{}' must be a number, or an expression in quotes", name);
   }
   if (kind != Kind::array) return {trimmed(text), where};
-  std::vector<std::string> parts;
-  for (const Formula& item : formulas()) parts.push_back(item.text);
-  return {"(" + join(parts) + ")", where};
+  return {"(" + join(spellings_of(values())) + ")", where};
 }
 
-std::vector<Formula> Node::formulas() const {
-  std::vector<Formula> result(items().size());
-  std::ranges::transform(items(), result.begin(), &Node::formula);
+std::vector<Value> Node::values() const {
+  std::vector<Value> result(items().size());
+  std::ranges::transform(items(), result.begin(), &Node::value);
   return result;
 }
 
 Bindings Node::bindings() const {
   Bindings result;
-  for (const Node& member : members()) result[member.name] = member.formula();
+  for (const Node& member : members()) result[member.name] = member.value();
   return result;
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/workload.hpp"
+#include "expr/value.hpp"
 
 namespace cldyno {
 
@@ -19,7 +19,7 @@ struct Node {
   std::vector<Node> children;  // in the file's order
 
   explicit operator bool() const { return kind != Kind::absent; }
-  // A table's member, or an absent node.
+  // Returns a table's member, or an absent node.
   [[nodiscard]] const Node& operator[](std::string_view key) const;
 
   // Each of these throws for a node of another kind, and gives an empty value for an absent one.
@@ -28,17 +28,17 @@ struct Node {
   [[nodiscard]] std::string string() const;
   [[nodiscard]] std::vector<std::string> strings() const;
   [[nodiscard]] std::int64_t count() const;
-  // A whole number of 0 or more, of any size.
+  // This is count() without its upper limit.
   [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::map<std::string, std::string> texts() const;
-  // An array becomes a list in parentheses.
-  [[nodiscard]] Formula formula() const;
-  [[nodiscard]] std::vector<Formula> formulas() const;
+  // Parses a number or a string. An array becomes a list in parentheses.
+  [[nodiscard]] Value value() const;
+  [[nodiscard]] std::vector<Value> values() const;
   [[nodiscard]] Bindings bindings() const;
 
   void allow_only(const std::vector<std::string>& keys) const;
-  // The member, which must be present.
+  // Returns a member that must be present.
   [[nodiscard]] const Node& required(std::string_view key) const;
 };
 

@@ -15,7 +15,7 @@ struct WholeSource {
   [[nodiscard]] std::string hash() const;
 };
 
-// A header's expressions, or a remark, may name what the code does not.
+// Strips the comments, since a header or a remark may mention a name that the code does not use.
 std::string without_comments(std::string_view source);
 
 // `options` are the compiler's, which may name more folders.

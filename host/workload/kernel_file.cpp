@@ -10,7 +10,8 @@
 namespace cldyno {
 namespace {
 
-// The TOML of the comment that opens with the word cldyno alone on its line; absent if none does.
+// Parses the comment that opens with the word cldyno alone on its line. The node is absent if there
+// is no such comment.
 Node find_header(const std::string& source, const std::string& path) {
   for (auto open = source.find("/*"); open != std::string::npos;
        open = source.find("/*", open + 2)) {
@@ -34,7 +35,7 @@ Kernel read_kernel(const Node& table, const std::string& own_key,
   Kernel kernel;
   kernel.launch = read_launch(table, {"description", "positional", "type", own_key}, folder);
   kernel.description = table["description"].string();
-  kernel.types = table["type"].bindings();
+  for (const Node& type : table["type"].members()) kernel.types[type.name] = read_type(type);
   const auto tunables = names_of(kernel.launch.tunables);
   kernel.positional = table["positional"] ? table["positional"].strings() : tunables;
   for (const std::string& name : kernel.positional) {
@@ -48,9 +49,13 @@ Kernel read_kernel(const Node& table, const std::string& own_key,
 
 }  // namespace
 
-ElementType element_type(const Formula& name) {
-  if (const auto type = parse_element_type(name.text)) return *type;
-  fail_at(name.where, "unknown type '{}'; use OpenCL C's, such as float, uchar or int4", name.text);
+ElementType element_type(const std::string& name, const std::string& origin) {
+  if (const auto type = parse_element_type(name)) return *type;
+  fail_at(origin, "unknown type '{}'; use OpenCL C's, such as float, uchar or int4", name);
+}
+
+TypeChoice read_type(const Node& name) {
+  return {element_type(name.value().spelling(), name.where), name.where};
 }
 
 Kernel read_header(const Node& table, const std::filesystem::path& folder) {
@@ -66,7 +71,9 @@ void write_header(const Kernel& kernel, const std::string& name,
   toml.put("function", kernel.function);
   toml.put("description", kernel.description);
   toml.put("positional", kernel.positional);
-  toml.put("type", kernel.types);
+  std::map<std::string, std::string> types;
+  for (const auto& [buffer, choice] : kernel.types) types[buffer] = choice.type.name();
+  toml.put("type", types);
   write_launch(kernel.launch, name, folder, toml);
 }
 
@@ -88,7 +95,7 @@ Kernel load_kernel(const std::string& path) {
 Kernel read_openmp_kernel(const Node& table) {
   Kernel kernel = read_kernel(table, "function", {});
   kernel.name = table.name;
-  kernel.function = table.required("function").formula().text;
+  kernel.function = table.required("function").value().spelling();
   return kernel;
 }
 

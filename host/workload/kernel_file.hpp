@@ -8,16 +8,18 @@
 
 namespace cldyno {
 
-ElementType element_type(const Formula& name);
+// Messages cite `origin` as the place of the name.
+ElementType element_type(const std::string& name, const std::string& origin);
+TypeChoice read_type(const Node& name);
 
-// From source text, with or without a header.
+// The source need not have a header.
 Kernel parse_kernel(const std::string& source, const std::string& path);
-// Source, a .clb file, or a bare payload.
+// Loads source, a .clb file, or a raw payload.
 Kernel load_kernel(const std::string& path);
 Kernel read_openmp_kernel(const Node& table);
 
 Kernel read_header(const Node& table, const std::filesystem::path& folder);
-// Into the table `name`, as write_launch does.
+// Starts the table `name`, and writes the header into it.
 void write_header(const Kernel& kernel, const std::string& name,
                   const std::filesystem::path& folder, TomlWriter& toml);
 

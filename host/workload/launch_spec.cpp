@@ -10,10 +10,9 @@ constexpr std::size_t max_launches = 256;
 
 LaunchStep read_step(const Node& table, const std::filesystem::path& folder) {
   table.allow_only({"entry", "file", "global", "local", "once", "arguments"});
-  return {
-      table["entry"].string(),    table["file"] ? (folder / table["file"].string()).string() : "",
-      table["global"].formulas(), table["local"].formulas(),
-      table["once"].flag(),       table["arguments"].bindings()};
+  return {table["entry"].string(),  table["file"] ? (folder / table["file"].string()).string() : "",
+          table["global"].values(), table["local"].values(),
+          table["once"].flag(),     table["arguments"].bindings()};
 }
 
 std::vector<LaunchStep> read_sequence(const Node& table, const std::filesystem::path& folder) {
@@ -59,21 +58,23 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
   table.allow_only(other_keys);
   LaunchSpec launch;
   launch.sequence = read_sequence(table, folder);
-  launch.global = table["global"].formulas();
-  launch.local = table["local"].formulas();
-  launch.piece = table["piece"].formulas();
-  launch.require = table["require"].formulas();
+  launch.global = table["global"].values();
+  launch.local = table["local"].values();
+  launch.piece = table["piece"].values();
+  launch.require = table["require"].values();
   launch.defines = table["define"].bindings();
   launch.build_options = table["build_options"].string();
   for (const std::string& name : table["include"].strings())
     launch.include_folders.push_back(std::filesystem::absolute(folder / name));
-  launch.denormals = table["denormals"].string();
-  if (table["denormals"] && launch.denormals != "flush" && launch.denormals != "keep")
-    fail_at(table["denormals"].where, R"('denormals' must be "flush" or "keep")");
+  if (const Node& denormals = table["denormals"]) {
+    if (denormals.string() != "flush" && denormals.string() != "keep")
+      fail_at(denormals.where, R"('denormals' must be "flush" or "keep")");
+    launch.denormals = denormals.text == "keep" ? Denormals::keep : Denormals::flush;
+  }
   for (const Node& tunable : table["tune"].members()) {
     tunable.allow_only({"default", "values"});
     launch.tunables.push_back(
-        {tunable.name, tunable.required("default").formula(), tunable["values"].formulas()});
+        {tunable.name, tunable.required("default").value(), tunable["values"].values()});
   }
   return launch;
 }
@@ -89,7 +90,8 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
   auto folders = launch.include_folders;
   for (std::string& each : folders) each = path_from(folder, each);
   toml.put("include", folders);
-  toml.put("denormals", launch.denormals);
+  if (launch.denormals)
+    toml.put("denormals", launch.denormals == Denormals::keep ? "keep" : "flush");
   for (const Tunable& tunable : launch.tunables) {
     toml.put("tune." + tunable.name + ".default", tunable.initial);
     toml.put("tune." + tunable.name + ".values", tunable.values);
@@ -124,7 +126,7 @@ LaunchSpec merge(LaunchSpec under, const LaunchSpec& over) {
   under.build_options = trimmed(under.build_options + " " + over.build_options);
   under.include_folders.insert(under.include_folders.begin(), over.include_folders.begin(),
                                over.include_folders.end());
-  if (!over.denormals.empty()) under.denormals = over.denormals;
+  if (over.denormals) under.denormals = over.denormals;
   return under;
 }
 
@@ -134,24 +136,20 @@ bool has_geometry(const LaunchSpec& launch) {
   });
 }
 
-std::string expressions_in(const LaunchSpec& launch) {
-  std::string text;
-  const auto add = [&](const std::vector<Formula>& formulas) {
-    for (const Formula& formula : formulas) text += formula.text + "\n";
-  };
-  for (const auto* formulas : {&launch.global, &launch.local, &launch.piece, &launch.require})
-    add(*formulas);
-  for (const auto& [name, value] : launch.defines) add({value});
+std::vector<Value> values_in(const LaunchSpec& launch) {
+  std::vector<Value> all = values_of(launch.defines);
+  for (const auto* values : {&launch.global, &launch.local, &launch.piece, &launch.require})
+    append(all, *values);
   for (const Tunable& tunable : launch.tunables) {
-    add({tunable.initial});
-    add(tunable.values);
+    all.push_back(tunable.initial);
+    append(all, tunable.values);
   }
   for (const LaunchStep& step : launch.sequence) {
-    add(step.global);
-    add(step.local);
-    for (const auto& [name, value] : step.arguments) add({value});
+    append(all, step.global);
+    append(all, step.local);
+    append(all, values_of(step.arguments));
   }
-  return text;
+  return all;
 }
 
 std::string path_from(const std::filesystem::path& folder, const std::string& path) {

@@ -13,7 +13,8 @@ namespace cldyno {
 LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
                        const std::filesystem::path& folder);
 
-// Into the table `name`, which has been started; the root's name is empty. Further tables follow.
+// Writes the launch keys into the table `name`, which has been started. The root's name is empty.
+// It may start further tables, so it comes after the table's other keys.
 void write_launch(const LaunchSpec& launch, const std::string& name,
                   const std::filesystem::path& folder, TomlWriter& toml);
 
@@ -22,10 +23,10 @@ LaunchSpec merge(LaunchSpec under, const LaunchSpec& over);
 
 bool has_geometry(const LaunchSpec& launch);
 
-// Every expression in it, for finding out which names are used.
-std::string expressions_in(const LaunchSpec& launch);
+// Returns every value in it, for finding out which names are used.
+std::vector<Value> values_in(const LaunchSpec& launch);
 
-// As a file in `folder` would name it.
+// Returns the path as a file in `folder` would name it.
 std::string path_from(const std::filesystem::path& folder, const std::string& path);
 
 }  // namespace cldyno

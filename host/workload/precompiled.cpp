@@ -11,7 +11,8 @@
 namespace cldyno {
 namespace {
 
-// Like PNG's, it shows a transfer that has changed line ends or dropped the eighth bit.
+// Like PNG's, this magic number shows a transfer that has changed line ends or dropped the eighth
+// bit.
 constexpr std::string_view wrapper_magic = "\211CLB\r\n\032\n";
 constexpr std::uint64_t wrapper_version = 1;
 constexpr std::size_t head_bytes = 24;
@@ -38,12 +39,12 @@ bool is_bitcode(std::string_view bytes) {
   fail(Exit::usage, "{} is damaged: {}; copy it again, or compile it again", path, what);
 }
 
-// The description and the payload.
+// Returns the description and the payload.
 std::pair<std::string_view, std::string_view> unwrap(std::string_view bytes,
                                                      const std::string& path) {
   if (!wrapper_magic.starts_with(bytes.substr(0, wrapper_magic.size())))
     refuse_damaged(path,
-                   "it does not start as a .clb file does (name a bare payload .bin, .spv or .bc)");
+                   "it does not start as a .clb file does (name a raw payload .bin, .spv or .bc)");
   if (bytes.size() < head_bytes + checksum_bytes)
     refuse_damaged(path, fmt::format("it is cut, to {} bytes", bytes.size()));
   const std::string_view body = bytes.substr(0, bytes.size() - checksum_bytes);
@@ -117,7 +118,7 @@ Kernel read_wrapped(std::string_view bytes, const std::string& path, Precompiled
   return kernel;
 }
 
-void read_bare(std::string_view bytes, const std::string& path, Precompiled& code) {
+void read_raw(std::string_view bytes, const std::string& path, Precompiled& code) {
   code.payload = bytes;
   if (bytes.empty()) refuse_damaged(path, "it is empty");
   if (path.ends_with(".spv") || is_spirv(bytes)) {
@@ -146,7 +147,7 @@ Kernel parse_precompiled(std::string_view bytes, const std::string& path) {
   if (path.ends_with(".clb") || bytes.starts_with(wrapper_magic)) {
     kernel = read_wrapped(bytes, path, *code);
   } else {
-    read_bare(bytes, path, *code);
+    read_raw(bytes, path, *code);
   }
   code->load_seconds = now_seconds() - start;
   kernel.precompiled = code;

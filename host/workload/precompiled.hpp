@@ -1,4 +1,4 @@
-// Precompiled files: cldyno's own .clb, and bare payloads from other tools. docs/precompiled.md has
+// Precompiled files: cldyno's own .clb, and raw payloads from other tools. docs/precompiled.md has
 // the format.
 #pragma once
 
@@ -6,13 +6,13 @@
 
 namespace cldyno {
 
-// By its content, or else by its extension.
+// Recognises precompiled code by its content, or else by its extension.
 bool is_precompiled(std::string_view bytes, const std::string& path);
 
-// Damage is an Error with the exit status `usage`.
+// A damaged file is an Error with the exit status `usage`.
 Kernel parse_precompiled(std::string_view bytes, const std::string& path);
 
-// The bytes of a .clb file, for a kernel that has its `precompiled`.
+// Returns the bytes of a .clb file. The kernel must have its `precompiled`.
 std::string wrap_precompiled(const Kernel& kernel, const std::string& path);
 
 }  // namespace cldyno

@@ -1,7 +1,6 @@
 #include "workload/toml_writer.hpp"
 
 #include <fmt/core.h>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -34,15 +33,10 @@ std::string toml_string(std::string_view text) {
   return quoted + "\"";
 }
 
-std::string toml_value(const Formula& formula) {
-  const char* end = formula.text.data() + formula.text.size();
-  std::int64_t integer = 0;
-  double real = 0;
-  std::from_chars(formula.text.data(), end, integer);
-  std::from_chars(formula.text.data(), end, real);
-  const bool plain = formula.text == Number(integer).text() ||
-                     (std::isfinite(real) && formula.text == Number(real).text());
-  return plain ? formula.text : toml_string(formula.text);
+std::string toml_value(const Value& value) {
+  const auto number = value.literal();
+  const bool plain = number && std::isfinite(number->real()) && value.spelling() == number->text();
+  return plain ? value.spelling() : toml_string(value.spelling());
 }
 
 void TomlWriter::table(const std::string& heading) {
@@ -62,16 +56,16 @@ void TomlWriter::put(const std::string& key, const std::vector<std::string>& tex
   raw(key, toml_list(texts, toml_string));
 }
 
-void TomlWriter::put(const std::string& key, const Formula& formula) {
-  if (formula) raw(key, toml_value(formula));
+void TomlWriter::put(const std::string& key, const Value& value) {
+  if (value) raw(key, toml_value(value));
 }
 
-void TomlWriter::put(const std::string& key, const std::vector<Formula>& formulas) {
-  raw(key, toml_list(formulas, toml_value));
+void TomlWriter::put(const std::string& key, const std::vector<Value>& values) {
+  raw(key, toml_list(values, toml_value));
 }
 
 void TomlWriter::put(const std::string& key, const Bindings& bindings) {
-  for (const auto& [name, formula] : bindings) put(key + "." + toml_key(name), formula);
+  for (const auto& [name, value] : bindings) put(key + "." + toml_key(name), value);
 }
 
 void TomlWriter::put(const std::string& key, const std::map<std::string, std::string>& texts) {

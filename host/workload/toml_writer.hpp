@@ -1,13 +1,13 @@
 // Writing TOML that parse_document reads back.
 #pragma once
 
-#include "model/workload.hpp"
+#include "expr/value.hpp"
 
 namespace cldyno {
 
 std::string toml_string(std::string_view text);
-// A number as it is, and any other formula in quotes.
-std::string toml_value(const Formula& formula);
+// Writes a number as it is, and any other value in quotes.
+std::string toml_value(const Value& value);
 
 // Keys with empty values are left out.
 class TomlWriter {
@@ -19,8 +19,8 @@ class TomlWriter {
   void raw(const std::string& key, const std::string& value);
   void put(const std::string& key, const std::string& text);
   void put(const std::string& key, const std::vector<std::string>& texts);
-  void put(const std::string& key, const Formula& formula);
-  void put(const std::string& key, const std::vector<Formula>& formulas);
+  void put(const std::string& key, const Value& value);
+  void put(const std::string& key, const std::vector<Value>& values);
   void put(const std::string& key, const Bindings& bindings);
   void put(const std::string& key, const std::map<std::string, std::string>& texts);
   void count(const std::string& key, std::int64_t value);

@@ -15,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// By name. Kernels that it borrows from another workload come along.
-std::map<std::string, std::string> files_of(const Workload& workload) {
+// Returns the contents by file name. Kernels that it borrows from another workload come along.
+std::map<std::string, std::string> contents_of(const Workload& workload) {
   const fs::path home = fs::path(workload.path).parent_path();
   std::map<std::string, std::string> files;
   for (const auto& entry : fs::directory_iterator(home)) {
@@ -43,7 +43,7 @@ std::map<std::string, std::string> files_of(const Workload& workload) {
 std::vector<std::string> copy_workload(const std::string& name, const std::string& folder) {
   if (const auto known = builtin_workloads(); !contains(known, name))
     fail(Exit::usage, "there is no built-in workload '{}'{}", name, suggestion(name, known));
-  const auto files = files_of(find_workload(name));
+  const auto files = contents_of(find_workload(name));
   std::error_code error;
   if (fs::exists(folder, error) &&
       !(fs::is_directory(folder, error) && fs::is_empty(folder, error)))

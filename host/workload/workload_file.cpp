@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "planner/reference_kernel.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -55,9 +54,9 @@ class WorkloadReader {
 
  private:
   // Files are named relative to the workload's own folder.
-  [[nodiscard]] Formula anchored(Formula fill) const {
-    if (fill.text.starts_with('@')) fill.text = "@" + (folder_ / fill.text.substr(1)).string();
-    return fill;
+  [[nodiscard]] Value anchored(const Value& value) const {
+    const std::string* path = value.file();
+    return path != nullptr ? Value::of_file(folder_ / *path, value.origin()) : value;
   }
 
   [[nodiscard]] Bindings bindings(const Node& table) const {
@@ -88,12 +87,12 @@ class WorkloadReader {
   void read_variable(const Node& node) {
     claim_name(node);
     if (node.kind != Node::Kind::table) {
-      workload_.variables.push_back({node.name, anchored(node.formula()), {}});
+      workload_.variables.push_back(variable_with_default(node.name, anchored(node.value())));
       return;
     }
     node.allow_only({"default", "help"});
-    workload_.variables.push_back(
-        {node.name, anchored(node.required("default").formula()), node["help"].string()});
+    workload_.variables.push_back(variable_with_default(
+        node.name, anchored(node.required("default").value()), node["help"].string()));
   }
 
   void read_buffer(const Node& node) {
@@ -116,12 +115,12 @@ class WorkloadReader {
     buffer.scratch = node["scratch"].flag();
     if (node["struct"]) buffer.record = node["struct"].string();
     buffer.help = node["help"].string();
-    if (node["type"] || !node["like"]) buffer.type = element_type(node.required("type").formula());
-    if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").formulas();
-    if (node["section"]) buffer.section = node["section"].formulas();
+    if (node["type"] || !node["like"]) buffer.type = read_type(node.required("type")).type;
+    if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").values();
+    if (node["section"]) buffer.section = node["section"].values();
     if (node["halo"]) buffer.halo = node["halo"].count();
     if (node["align"]) buffer.align_bytes = node["align"].count();
-    if (node["fill"]) buffer.fill = anchored(node["fill"].formula());
+    if (node["fill"]) buffer.fill = anchored(node["fill"].value());
     if (buffer.shape.empty() || buffer.shape.size() > 3) {
       fail_at(node.where, "the shape of {} must have one, two or three axes", node.name);
     }
@@ -135,7 +134,7 @@ class WorkloadReader {
     node.allow_only({"require", "warn", "message"});
     const bool warns = static_cast<bool>(node["warn"]);
     if (warns && node["require"]) fail_at(node.where, "a rule has 'require' or 'warn', not both");
-    workload_.rules.push_back({node.required(warns ? "warn" : "require").formula(),
+    workload_.rules.push_back({node.required(warns ? "warn" : "require").value(),
                                node.required("message").string(), warns});
   }
 
@@ -145,40 +144,43 @@ class WorkloadReader {
     if (root_["swap"] && (workload_.swap.size() != 2 || workload_.swap[0] == workload_.swap[1])) {
       fail_at(root_["swap"].where, "'swap' must name two buffers");
     }
-    workload_.steps = root_["steps"].formula();
+    workload_.steps = root_["steps"].value();
     workload_.split = root_["split"].string();
     if (root_["split"] && find_named(workload_.variables, workload_.split) == nullptr) {
       fail_at(root_["split"].where, "there is no variable '{}'{}", workload_.split,
               suggestion(workload_.split, names_of(workload_.variables)));
     }
-    workload_.items = root_["items"].formula();
-    workload_.flops = root_["flops"].formula();
-    workload_.bytes = root_["bytes"].formula();
+    workload_.items = root_["items"].value();
+    workload_.flops = root_["flops"].value();
+    workload_.bytes = root_["bytes"].value();
     if (root_["unit"]) workload_.unit = root_["unit"].string();
   }
 
   void read_verify(const Node& node) {
     node.allow_only({"reference", "outputs", "steps", "tolerance", "ulp", "probe", "expect"});
     VerifySpec& verify = workload_.verify;
-    verify.reference = node["reference"].formula();
-    if (names_kernel_file(verify.reference))
-      verify.reference.text = folder_ / verify.reference.text;
+    const std::string reference = node["reference"].value().spelling();
+    if (is_path(reference)) {
+      verify.reference = {Reference::Kind::kernel_file, folder_ / reference};
+    } else if (!reference.empty()) {
+      verify.reference = {Reference::Kind::builtin, reference};
+    }
     node["expect"].allow_only(names_of(workload_.buffers));
     verify.expect = node["expect"].bindings();
-    for (auto& [name, file] : verify.expect)
-      file.text = folder_ / file.text.substr(file.text.starts_with('@') ? 1 : 0);
+    for (auto& [name, file] : verify.expect) file = anchored(file.as_file());
     verify.outputs = names(node.required("outputs"), names_of(workload_.buffers), "buffer");
     if (verify.outputs.empty()) fail_at(node["outputs"].where, "'outputs' must name a buffer");
-    verify.steps = node["steps"].formula();
-    verify.ulp = node["ulp"].formula();
-    verify.tolerance = node["tolerance"].formula();
+    verify.steps = node["steps"].value();
+    verify.ulp = node["ulp"].value();
+    verify.tolerance = node["tolerance"].value();
     node["probe"].allow_only(names_of(workload_.buffers));
     verify.probe = bindings(node["probe"]);
   }
 
   void read_limit(const Node& node) {
     node.allow_only({"workload", "with"});
-    workload_.limit = {node.required("workload").formula(), node["with"].bindings()};
+    const Value name = node.required("workload").value();
+    workload_.limit = {name.spelling(), name.origin(), node["with"].bindings()};
   }
 
   void read_kernels() {
@@ -193,7 +195,7 @@ class WorkloadReader {
         if (name.extension() == ".cl") paths.push_back((folder_ / name).string());
       }
       // The reference and the other launches' files are no kernels to be tested.
-      std::erase(paths, workload_.verify.reference.text);
+      std::erase(paths, workload_.verify.reference.name);
       for (const LaunchStep& step : workload_.launch.sequence) std::erase(paths, step.file);
       std::ranges::sort(paths);
     }
@@ -201,7 +203,8 @@ class WorkloadReader {
       workload_.openmp_kernels.push_back(read_openmp_kernel(kernel));
     }
     root_["fastest"].allow_only({"gpu", "cpu", "accelerator", "openmp"});
-    workload_.fastest = root_["fastest"].bindings();
+    for (const auto& [type, name] : root_["fastest"].bindings())
+      workload_.fastest[type] = name.spelling();
   }
 
   Node root_;

@@ -7,6 +7,11 @@
 
 namespace cldyno {
 
+// Where a built-in name or a file can stand, a name with a slash or a dot is a file.
+inline bool is_path(const std::string& name) {
+  return name.find_first_of("/.") != std::string::npos;
+}
+
 Workload parse_workload(std::string_view text, const std::string& path);
 Workload load_workload(const std::string& path);
 

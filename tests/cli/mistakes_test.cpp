@@ -90,7 +90,7 @@ TEST_CASE("an illegal work-group names the limit") {
   shell.write_stencil("mine.cl");
   const std::string run = "run iso3dfd 8 8 8 --device cpu --kernel ";
   shell.refuses(run + "3_linear -D WX=1024 -D WY=64", 5,
-                {"131072 items", "CL_DEVICE_MAX_WORK_GROUP_SIZE"});
+                {"131072 work-items", "CL_DEVICE_MAX_WORK_GROUP_SIZE"});
   shell.refuses(run + "mine.cl --local 3,1,1", 2, {"does not divide", "round_up"});
   shell.refuses(run + "mine.cl --local 2", 2, {"3 values"});
   shell.write_stencil("greedy.cl", "/* last */",

@@ -99,12 +99,13 @@ TEST_CASE("what contradicts a precompiled file is refused") {
   shell.compile("--emit binary --device cpu");
   const std::string run = "run scale.clb shift=1 extra=zeros --device cpu ";
   shell.refuses(run, 2, {"needs n", " n=8"});
-  shell.refuses(run + "n=16", 2, {"N=8 frozen", "N=16, from n", "compile scale.cl again"});
-  shell.refuses(run + "n=8 -D W=2", 2, {"W=4 frozen"});
+  shell.refuses(run + "n=16", 2,
+                {"N=8 fixed at compile time", "N=16, from n", "compile scale.cl again"});
+  shell.refuses(run + "n=8 -D W=2", 2, {"W=4 fixed at compile time"});
   shell.refuses(run + "n=8 -D OTHER", 2, {"compiled without OTHER"});
   shell.refuses(run + "n=8 --build-options -cl-mad-enable", 2,
-                {"options frozen", "-cl-mad-enable"});
-  shell.refuses(run + "n=8 --denormals keep", 2, {"options frozen"});
+                {"options fixed at compile time", "-cl-mad-enable"});
+  shell.refuses(run + "n=8 --denormals keep", 2, {"options fixed at compile time"});
   shell.refuses(run + "n=8 --route source", 2, {"holds binary"});
   shell.refuses("check scale.clb", 2, {"needs the source"});
   CHECK(shell.result(run + "n=8 -D W=4 -D MORE=10")["status"] == "unverified");

@@ -36,6 +36,13 @@ void try_expression(std::string_view bytes) {
        "an expression's text has its value");
 }
 
+void try_value(std::string_view bytes) {
+  const Value value(std::string(bytes), "here");
+  hold(value.spelling() == bytes, "a value keeps its spelling");
+  const Value part = value.count().value_or(value.local_count().value_or(value));
+  hold(part.names().empty() || part.valid_expression() != nullptr, "only an expression has names");
+}
+
 void try_header(std::string_view bytes) { parse_kernel(std::string(bytes), "k.cl"); }
 
 void try_workload(std::string_view bytes) {
@@ -43,15 +50,16 @@ void try_workload(std::string_view bytes) {
   if (contains(bytes, '@') || contains(bytes, '\\') || mentions(bytes, "file") ||
       mentions(bytes, "reference"))
     return;
-  Configuration setup;
-  setup.kernel.path = "k.cl";
-  setup.device.type = DeviceType::gpu;
-  setup.device.max_work_group = 256;
+  Configuration configuration;
+  configuration.kernel.path = "k.cl";
+  configuration.device.type = DeviceType::gpu;
+  configuration.device.max_work_group = 256;
   // The extremes of a large buffer would take a pass over it.
   if (bytes.find("max") != std::string_view::npos || bytes.find("min") != std::string_view::npos)
     return;
-  Draft draft;
-  resolve_program(parse_workload(bytes, "w.toml"), setup, draft);
+  configuration.workload = std::make_shared<Workload>(parse_workload(bytes, "w.toml"));
+  Notices notices;
+  prepare(configuration, notices);
 }
 
 void try_npy(std::string_view bytes) {
@@ -85,8 +93,10 @@ void try_spirv(std::string_view bytes) {
 }
 
 void try_report(std::string_view bytes) {
-  const Report report = parse_report(bytes);
+  Report report = parse_report(bytes);
   check_report(report);
+  // An edit of its command can make a saved report of any kind.
+  report.kind = static_cast<Report::Kind>(bytes.size() % 5);
   for (const auto render : {render_text, render_csv, render_html, render_chrome_trace})
     hold(!render(report).empty(), "a report has a rendering");
   const std::string saved = render_json(report);
@@ -171,6 +181,7 @@ const std::vector<ParserTarget>& parser_targets() {
        {"round_up(n, 8) / -2 % 5 + 0x1F", "if(a < 1e3 && !bb, pow(2.5f, n), max(1, 2, floor(xy)))",
         "9223372036854775807 - ceil_div(1, a * a)"},
        try_expression},
+      {"value", {"random(0, 2):n * 4", "local:W + 2", "@a.npy", "18446744073709551615"}, try_value},
       {"header", {header_seed}, try_header},
       {"workload", {workload_seed}, try_workload},
       {"npy", {npy_header(Scalar::i16, {2, 3}) + std::string(12, 'x')}, try_npy},

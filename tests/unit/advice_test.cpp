@@ -1,6 +1,8 @@
 // `analyze` from end to end, with the real simulation and a device whose times are given.
 #include <cstdlib>
 #include "builtin/builtin.hpp"
+#include "cli/experiment_text.hpp"
+#include "cli/option_values.hpp"
 #include "engine/peaks_store.hpp"
 #include "features/analyze/analyze.hpp"
 #include "features/peaks/probes.hpp"
@@ -84,26 +86,27 @@ class GivenMachine final : public Runner {
   Result analyse(const std::string& target, const std::string& kernel, const std::string& device,
                  const std::string& values, double seconds) {
     step_seconds = seconds;
-    request.single = false;
-    request.target = target;
-    request.kernels = words_of(kernel);
-    request.devices = {device};
-    request.values = words_of(values);
-    request.verify = "off";
-    request.no_cache = true;
-    const Report report = run_analysis(request, *this, {[](auto&, auto&) {}, [](auto&) {}, {}});
+    text.target = target;
+    text.kernels = words_of(kernel);
+    text.devices = {device};
+    text.values = words_of(values);
+    text.verify = "off";
+    Session session(*this, {}, {.build_cache = false});
+    const Report report =
+        run_analysis(session, parse_experiment(text, "analyze", Sweeps::yes), options);
     notices = join(report.notices, "\n");
     REQUIRE_MESSAGE(report.results[0].analysis.value_or(Analysis()).trace, notices);
     return report.results[0];
   }
 
-  Result rung(const std::string& kernel, const std::string& device, double seconds_a_point) {
-    return analyse("iso3dfd", kernel, device, "64 64 64", seconds_a_point * points);
+  Result variant(const std::string& kernel, const std::string& device, double seconds_per_point) {
+    return analyse("iso3dfd", kernel, device, "64 64 64", seconds_per_point * points);
   }
 
   static constexpr double points = 64 * 64 * 64;
   Scratch home;
-  Request request;
+  ExperimentText text;
+  AnalyzeOptions options;
   std::string notices;
   double step_seconds = 0;
 };
@@ -137,20 +140,20 @@ bool has_clang() {
 
 TEST_CASE("the top advice walks the OpenMP ladder") {
   GivenMachine machine;
-  CHECK(rules_of(machine.rung("1_serial", "openmp", 160e-9))[0] == "stride");
-  CHECK(rules_of(machine.rung("2_simd", "openmp", 135e-9))[0] == "stride");
-  const Result reordered = machine.rung("3_reordered", "openmp", 6e-9);
+  CHECK(rules_of(machine.variant("1_serial", "openmp", 160e-9))[0] == "stride");
+  CHECK(rules_of(machine.variant("2_simd", "openmp", 135e-9))[0] == "stride");
+  const Result reordered = machine.variant("3_reordered", "openmp", 6e-9);
   CHECK(rules_of(reordered)[0] == "threads");
   CHECK(trace_of(reordered).operations.flops == 61 * GivenMachine::points);
   CHECK(trace_of(reordered).loads == 51 * GivenMachine::points);
   CHECK(traffic_at(reordered, "DRAM") < 24 * GivenMachine::points);
 
-  machine.request.simulated_caches = "L2=64K,L3=256K";  // 17 planes take 510 KiB
-  const Result threaded = machine.rung("4_threaded", "openmp", 4e-9);
+  machine.options.caches = parse_caches("L2=64K,L3=256K");  // 17 planes take 510 KiB
+  const Result threaded = machine.variant("4_threaded", "openmp", 4e-9);
   CHECK(rules_of(threaded)[0] == "blocking");
   CHECK(traffic_at(threaded, "DRAM") == within(84 * GivenMachine::points, 0.1));
-  machine.request.defines = {"BY=8"};
-  CHECK(traffic_at(machine.rung("5_blocked", "openmp", 3e-9), "DRAM") <
+  machine.text.defines = {"BY=8"};
+  CHECK(traffic_at(machine.variant("5_blocked", "openmp", 3e-9), "DRAM") <
         traffic_at(threaded, "DRAM") / 2);
 }
 
@@ -160,8 +163,8 @@ TEST_CASE("a stream's traffic is its bytes at every level, also if it is extrapo
   for (const std::string device : {"openmp", "cpu", "gpu"}) {
     for (const double seconds : {600.0, 1e-9}) {
       INFO(device, seconds);
-      machine.request.simulation_seconds = seconds;
-      machine.request.simulated_caches = device == "gpu" ? "L1=4K,L2=8K" : "L1=2K,L2=4K,L3=8K";
+      machine.options.simulation_seconds = seconds;
+      machine.options.caches = parse_caches(device == "gpu" ? "L1=4K,L2=8K" : "L1=2K,L2=4K,L3=8K");
       const Result result =
           machine.analyse("triad", device == "openmp" ? "simd" : "vector", device, "4000000", 1);
       // One work-group is too little to fill even these caches.
@@ -179,7 +182,7 @@ TEST_CASE("data that fits a cache stays there from step to step, unless the cach
   const Result warm = machine.analyse("triad", "simd", "openmp", "65536", 1);
   CHECK(traffic_at(warm, "L3") == within(16 * 65536, 0.01));
   CHECK(traffic_at(warm, "DRAM") == 0);
-  machine.request.cold_caches = true;
+  machine.text.cold_caches = true;
   CHECK(traffic_at(machine.analyse("triad", "simd", "openmp", "65536", 1), "DRAM") ==
         within(16 * 65536, 0.01));
 }
@@ -203,11 +206,11 @@ TEST_CASE("advice on OpenCL kernels follows what they do, whatever they are call
   };
   copy("iso3dfd/march.h", "march.h");
   const std::string along_x = copy("iso3dfd/4_private_k.cl", "3_linear.cl");
-  CHECK(rules_of(machine.rung(along_x, "gpu", 150e-12))[0] == "stride");
-  CHECK(contains(rules_of(machine.rung(along_x, "cpu", 9e-9)), "stride"));
+  CHECK(rules_of(machine.variant(along_x, "gpu", 150e-12))[0] == "stride");
+  CHECK(contains(rules_of(machine.variant(along_x, "cpu", 9e-9)), "stride"));
   const std::string linear = copy("iso3dfd/3_linear.cl", "4_private_k.cl");
   for (const char* device : {"gpu", "cpu"})
-    CHECK_FALSE(contains(rules_of(machine.rung(linear, device, 1e-8)), "stride"));
+    CHECK_FALSE(contains(rules_of(machine.variant(linear, device, 1e-8)), "stride"));
 
   const auto streaming =
       rules_of(machine.analyse("vecadd", copy("vecadd/paired.cl", "a.cl"), "gpu", "1000000", 8e-6));
@@ -237,8 +240,8 @@ __kernel void k(__global float* out, __global const float* a, __global const uin
   for (int k = 0; k < n; ++k) sum += a[i + 100 * k];
   out[i] = sum + a[i / n + i % n];
 })");
-  machine.request.globals = {"4096"};
-  machine.request.locals = {"4096 / 4"};
+  machine.text.globals = {"4096"};
+  machine.text.locals = {"4096 / 4"};
   const Result result =
       machine.analyse(file, "", "gpu", "n=37 a=random:65536 where=random(0,65536):4096", 1e-3);
   const Trace trace = trace_of(result);
@@ -261,7 +264,7 @@ __kernel void k(__global float* out, __global const float* a, __global const uin
   CHECK(trace.operations.flops == 40 * 4096);
   CHECK(trace.operations.index_divisions >= 4096);
   CHECK(trace.busy_units == 2);
-  machine.request.globals = machine.request.locals = {"64"};
+  machine.text.globals = machine.text.locals = {"64"};
   CHECK(contains(rules_of(machine.analyse(file, "", "gpu", "n=1 a=random:65536 where=zeros", 1e-3)),
                  "work-groups"));
 }
@@ -269,7 +272,7 @@ __kernel void k(__global float* out, __global const float* a, __global const uin
 TEST_CASE("helpers, idle buffers, atomics and integer work don't mislead the advice") {
   if (!has_clang()) return;
   GivenMachine machine;
-  machine.request.globals = {"4096"};
+  machine.text.globals = {"4096"};
   const auto analyse = [&](const std::string& body, const std::string& values) {
     const std::string file = machine.home.write(
         "k.cl",
@@ -292,7 +295,7 @@ TEST_CASE("the probes do the work that the ceilings take them to") {
   for (const Probe& probe : probes_for(GivenMachine::inventory().devices[1], 1)) {
     if (probe.ceiling == "DRAM" || probe.ceiling.empty()) continue;
     INFO(probe.entry);
-    machine.request.entries = {probe.entry};
+    machine.text.entries = {probe.entry};
     const auto work = [&](int rounds) {
       std::string values = fmt::format("rounds={}", rounds);
       for (const auto& [name, value] : probe.variables)

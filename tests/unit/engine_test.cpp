@@ -2,6 +2,7 @@
 #include <cmath>
 #include <random>
 
+#include "cli/experiment_text.hpp"
 #include "engine/comparison.hpp"
 #include "engine/memory_groups.hpp"
 #include "engine/ratio.hpp"
@@ -53,17 +54,17 @@ class SimulatedRunner final : public Runner {
 };
 
 Report simulated(SimulatedRunner& runner, const std::string& microseconds, std::size_t copies = 1) {
-  Request request;
-  request.single = false;
-  request.target = "iso3dfd";
-  request.values = {"4", "4", "4"};
-  request.kernels.assign(copies, "5_blocked");
-  request.defines = {"BX=" + microseconds};
-  return run_comparison(request, runner, {{}, [](const std::string&) {}, {}});
+  ExperimentText text;
+  text.target = "iso3dfd";
+  text.values = {"4", "4", "4"};
+  text.kernels.assign(copies, "5_blocked");
+  text.defines = {"BX=" + microseconds};
+  Session session(runner);
+  return run_comparison(session, parse_experiment(text, "compare", Sweeps::yes), {});
 }
 
-Measurement measured(const Report& report, std::size_t row) {
-  return report.results.at(row).measurement.value_or(Measurement());
+Measurement measured(const Report& report, std::size_t index) {
+  return report.results.at(index).measurement.value_or(Measurement());
 }
 
 TEST_CASE("under drift and noise, a kernel ties with itself and beats one with 20% more work") {
@@ -100,7 +101,7 @@ TEST_CASE("noise gets a warning with a remedy") {
   check_has(join(simulated(runner, "1000,1200").notices), {"noisy", "stop other programs"});
 }
 
-TEST_CASE("rows take turns, and a slow row gets fewer steps and turns") {
+TEST_CASE("configurations take turns, and a slow one gets fewer steps and turns") {
   SimulatedRunner runner(0, 0);
   const Report report = simulated(runner, "100,200");
   REQUIRE(runner.turns.size() == 40);
@@ -125,16 +126,19 @@ TEST_CASE("one outlier in three rounds does not hide a hundredfold difference") 
       compare_rounds({{0, 100}, {1, 101}, {2, 900}}, {{0, 1}, {1, 1.1}, {2, 3}}, 101 / 1.1).tie);
 }
 
-TEST_CASE("rows are grouped by whether their workers fit in memory together") {
-  std::vector<Row> rows(4);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    rows[i].setup.device.memory_bytes = 1 << 30;
-    rows[i].draft.plan.placement.threads = static_cast<std::int64_t>(i % 2);
-    rows[i].draft.plan.buffers = {{"a", {}, make_layout({250}), {}, true}};
+TEST_CASE("configurations are grouped by whether their workers fit in memory together") {
+  std::vector<Execution> executions;
+  for (std::int64_t i = 0; i < 4; ++i) {
+    Prepared prepared;
+    prepared.configuration.workload = std::make_shared<Workload>();
+    prepared.configuration.device.memory_bytes = 1 << 30;
+    prepared.plan.placement.threads = i % 2;
+    prepared.plan.buffers = {{"a", {}, make_layout({250}), {}, true}};
+    executions.emplace_back(prepared);
   }
-  CHECK(group_rows(rows, 2000).size() == 1);
-  CHECK(group_rows(rows, 1999) ==
-        std::vector<Group>{{rows.data(), &rows[2]}, {&rows[1], &rows[3]}});
+  CHECK(group_by_memory(executions, 2000).size() == 1);
+  CHECK(group_by_memory(executions, 1999) ==
+        std::vector<Group>{{executions.data(), &executions[2]}, {&executions[1], &executions[3]}});
 }
 
 TEST_CASE("text stays text in CSV") {

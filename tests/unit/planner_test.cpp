@@ -1,4 +1,5 @@
 #include "planner/planner.hpp"
+#include "engine/describe.hpp"
 #include "helpers/scratch.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
@@ -19,40 +20,40 @@ a = { type = "float", shape = ["n"] }
 )";
 
 Configuration on_small_gpu(const Kernel& kernel) {
-  Configuration setup;
-  setup.kernel = kernel;
-  setup.device.type = DeviceType::gpu;
-  setup.device.compute_units = 8;
-  setup.device.max_work_group = 256;
-  setup.device.local_memory_bytes = 32768;
-  setup.device.memory_bytes = setup.device.max_buffer_bytes = 1 << 30;
-  return setup;
+  Configuration configuration;
+  configuration.kernel = kernel;
+  configuration.device.type = DeviceType::gpu;
+  configuration.device.compute_units = 8;
+  configuration.device.max_work_group = 256;
+  configuration.device.local_memory_bytes = 32768;
+  configuration.device.memory_bytes = configuration.device.max_buffer_bytes = 1 << 30;
+  return configuration;
 }
 
-Draft drafted(const Workload& workload, const Configuration& setup) {
-  Draft draft;
-  resolve_program(workload, setup, draft);
-  return draft;
+Prepared prepared(const Workload& workload, Configuration configuration) {
+  configuration.workload = std::make_shared<Workload>(workload);
+  Notices notices;
+  return prepare(configuration, notices);
 }
 
-TEST_CASE("flags beat the header, and the header beats the workload") {
+TEST_CASE("flags override the header, and the header overrides the workload") {
   const Scratch scratch;
   const Workload workload = load_workload(scratch.write("w.toml", small_workload));
-  Configuration setup = on_small_gpu(load_kernel(scratch.write("bare.cl", "")));
-  CHECK(drafted(workload, setup).plan.launches[0].local == Shape{1});
-  setup.kernel = load_kernel(scratch.write(
+  Configuration configuration = on_small_gpu(load_kernel(scratch.write("bare.cl", "")));
+  CHECK(prepared(workload, configuration).plan.launches[0].local == Shape{1});
+  configuration.kernel = load_kernel(scratch.write(
       "k.cl",
       "/* a note */\n/* cldyno\nlocal = ['W']\ntune.W.default = 'n / 4'\ndefine.T = 'twice'\n*/"));
-  CHECK(drafted(workload, setup).plan.launches[0].local == Shape{2});
-  CHECK(drafted(workload, setup).plan.programs[0].defines ==
+  CHECK(prepared(workload, configuration).plan.launches[0].local == Shape{2});
+  CHECK(prepared(workload, configuration).plan.programs[0].defines ==
         std::map<std::string, std::string>{{"T", "16"}, {"W", "2"}});
-  setup.flags.defines = {
+  configuration.flags.defines = {
       {"W", {"4", ""}}, {"REAL", {"float", ""}}, {"HALF", {"0.5f", ""}}, {"M", {"n + W", ""}}};
-  CHECK(drafted(workload, setup).result.params ==
+  CHECK(prepared(workload, configuration).params ==
         std::map<std::string, std::string>{
             {"HALF", "0.5f"}, {"M", "12"}, {"REAL", "float"}, {"W", "4"}});
-  setup.flags.local = {{"n", ""}};
-  CHECK(drafted(workload, setup).plan.launches[0].local == Shape{8});
+  configuration.flags.local = {{"n", ""}};
+  CHECK(prepared(workload, configuration).plan.launches[0].local == Shape{8});
 }
 
 TEST_CASE("a mistake in a header names the file's true line") {
@@ -77,8 +78,8 @@ TEST_CASE("a mistake in a workload is explained") {
   const Scratch scratch;
   const auto message = [&](const std::string& from, const std::string& to) {
     return error_of([&] {
-      drafted(load_workload(scratch.write("w.toml", replaced(small_workload, from, to))),
-              on_small_gpu(load_kernel(scratch.write("k.cl", ""))));
+      prepared(load_workload(scratch.write("w.toml", replaced(small_workload, from, to))),
+               on_small_gpu(load_kernel(scratch.write("k.cl", ""))));
     });
   };
   check_has(message("format = 1", "format = 2"), {"w.toml:1:", "newer"});
@@ -93,14 +94,13 @@ TEST_CASE("a mistake in a workload is explained") {
 TEST_CASE("arguments are bound by name and converted, if they fit") {
   const Scratch scratch;
   const Workload workload = load_workload(scratch.write("w.toml", small_workload));
-  Configuration setup = on_small_gpu(load_kernel(scratch.write("k.cl", "")));
-  setup.bindings["n"] = {"2e2", ""};
+  Configuration configuration = on_small_gpu(load_kernel(scratch.write("k.cl", "")));
+  configuration.bindings["n"] = {"2e2", ""};
   const auto bound = [&](const std::vector<Parameter>& parameters) {
-    Draft draft = drafted(workload, setup);
     Entry entry;
     entry.parameters = parameters;
-    resolve_launch(workload, setup, {{entry}}, draft);
-    return draft.plan;
+    Notices notices;
+    return cldyno::bind(prepared(workload, configuration), {{entry}}, 1e9, notices);
   };
   const Plan plan = bound({{"twice", "short"}, {"a", "float4", Parameter::Space::global}});
   CHECK(plan.launches[0].arguments[0].bytes_in(0) == std::vector<std::uint8_t>{144, 1});
@@ -118,10 +118,10 @@ TEST_CASE("every built-in OpenCL kernel's defaults fit a small GPU") {
   for (const std::string& name : builtin_workloads()) {
     const Workload workload = find_workload(name);
     for (const std::string& path : workload.kernel_paths) {
-      Configuration setup = on_small_gpu(load_kernel(path));
-      setup.device.features = {"double"};
-      CHECK(contains(builtin_workloads(), setup.kernel.workload));
-      CHECK_NOTHROW(drafted(workload, setup));
+      Configuration configuration = on_small_gpu(load_kernel(path));
+      configuration.device.features = {"double"};
+      CHECK(contains(builtin_workloads(), configuration.kernel.workload));
+      CHECK_NOTHROW(prepared(workload, configuration));
     }
   }
 }
@@ -130,10 +130,10 @@ TEST_CASE("a define is unread only if no code can reach it") {
   const Scratch scratch;
   const Workload workload = load_workload(scratch.write("w.toml", small_workload));
   const auto unread = [&](const std::string& source) {
-    Configuration setup = on_small_gpu(load_kernel(scratch.write("k.cl", source)));
-    setup.flags.defines = {
+    Configuration configuration = on_small_gpu(load_kernel(scratch.write("k.cl", source)));
+    configuration.flags.defines = {
         {"A", {"1", ""}}, {"B", {"2", ""}}, {"C", {"D(x)", ""}}, {"D", {"4", ""}}};
-    return join(drafted(workload, setup).unread);
+    return join(prepared(workload, configuration).unread_defines);
   };
   CHECK(unread("/* A */ C // B") == "A, B");
   CHECK(unread("printf(\"\\\"/*\", A); /* B */") == "B, C");
@@ -143,13 +143,13 @@ TEST_CASE("a define is unread only if no code can reach it") {
 TEST_CASE("the source hash covers includes") {
   const Scratch scratch;
   const Workload workload = load_workload(scratch.write("w.toml", small_workload));
-  const Configuration setup =
+  const Configuration configuration =
       on_small_gpu(load_kernel(scratch.write("k.cl", "# include \"sub/a.h\"")));
   scratch.write("sub/a.h", "#include \"b.h\"\n#include \"a.h\"");
   scratch.write("sub/b.h", "1");
-  const Result before = drafted(workload, setup).result;
+  const Description before = describe_configuration(prepared(workload, configuration));
   scratch.write("sub/b.h", "2");
-  const Result after = drafted(workload, setup).result;
+  const Description after = describe_configuration(prepared(workload, configuration));
   CHECK(before.source_hash != after.source_hash);
   CHECK(before.id == after.id);
 }

@@ -2,7 +2,7 @@
 #include "features/tune/search.hpp"
 #include <cmath>
 #include <set>
-#include "features/tune/budget.hpp"
+#include "cli/option_values.hpp"
 #include "helpers/scratch.hpp"
 #include "report/json/json.hpp"
 

@@ -1,10 +1,18 @@
-// `analyze`: a comparison whose rows are also simulated, and held against the device's ceilings.
+// `analyze`: a comparison whose configurations are also simulated, and placed on the device's
+// roofline.
 #pragma once
 
-#include "engine/session.hpp"
+#include "engine/comparison.hpp"
+#include "features/analyze/simulated_machine.hpp"
 
 namespace cldyno {
 
-Report run_analysis(const Request& request, Runner& runner, const Observer& observer);
+struct AnalyzeOptions {
+  ComparisonOptions comparison;
+  CacheSizes caches;               // in place of the device's own
+  double simulation_seconds = 20;  // per configuration, after which the rest is extrapolated
+};
+
+Report run_analysis(Session& session, const Experiment& experiment, const AnalyzeOptions& options);
 
 }  // namespace cldyno

@@ -1,15 +1,15 @@
-// The machine that `analyze` simulates for a row.
+// The machine that `analyze` simulates for a configuration.
 #pragma once
 
-#include "engine/expansion.hpp"
+#include "model/analysis.hpp"
+#include "model/description.hpp"
 
 namespace cldyno {
 
-// From "L2=512K,L3=4M": the size of one instance of each. A size of 0 removes a level.
-std::map<std::string, std::int64_t> parse_caches(const std::string& text);
+// The size in bytes of one instance of "L1", "L2" or "L3". A size of 0 removes the level.
+using CacheSizes = std::map<std::string, std::int64_t>;
 
-// Sets the analysis's machine, order and occupancy. Its `code` is known already, if it can be.
-void choose_machine(const Row& row, const std::map<std::string, std::int64_t>& sizes,
-                    Analysis& analysis);
+// Sets the analysis's machine, order and occupancy. Its `code` must be set already, if it is known.
+void choose_machine(const Description& description, const CacheSizes& sizes, Analysis& analysis);
 
 }  // namespace cldyno

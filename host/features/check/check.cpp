@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "engine/comparison.hpp"
+#include "engine/expansion.hpp"
+#include "engine/results.hpp"
 #include "engine/target.hpp"
 #include "features/check/edge_groups.hpp"
 #include "planner/footprint.hpp"
@@ -18,29 +20,27 @@
 namespace cldyno {
 namespace {
 
-constexpr double check_budget_seconds = 10;
 constexpr double small_launch_items = 16384;
-// Two, so that both buffers of a swap are used both ways.
+// It takes two steps, so that both buffers of a swap are used both ways.
 constexpr std::int64_t checked_steps = 2;
 // The simulator's detector of races needs some 80 bytes for each byte of the buffers.
 constexpr double max_raced_bytes = 48 << 20;
 
 class Inspector {
  public:
-  Inspector(Session& session, Row& row) : session_(session), row_(row), whole_(row.draft.plan) {
+  Inspector(Session& session, Execution& execution)
+      : session_(session), execution_(execution), whole_(execution.plan()) {
     whole_.placement = {0, true};
     whole_.chunks.clear();
     // An optimiser would remove some faults, and move others to another line.
     for (Program& program : whole_.programs) program.options += " -cl-opt-disable";
     found_.groups = group_count(whole_);
     found_.steps_checked = std::min(checked_steps, whole_.steps);
-    found_.races_checked = footprint(row.setup.device, whole_).device_bytes <= max_raced_bytes;
+    found_.races_checked = footprint(execution.device(), whole_).device_bytes <= max_raced_bytes;
   }
 
   // A work-item's cost is unknown, so the part starts small and grows while there is time.
-  void run() {
-    const double budget = session_.request.budget_seconds > 0 ? session_.request.budget_seconds
-                                                              : check_budget_seconds;
+  std::optional<Inspection> run(double budget) {
     const double deadline = now_seconds() + budget;
     if (item_count() <= small_launch_items) {
       launch_seconds_ = budget;
@@ -48,7 +48,7 @@ class Inspector {
       launch_seconds_ = 0;
     }
     for (std::int64_t width = 2;
-         width != 0 && row_.alive() && found_.groups_checked < found_.groups;) {
+         width != 0 && execution_.alive() && found_.groups_checked < found_.groups;) {
       const double seconds = simulate(width);
 
       // Much of a small part's time is fixed, so a wider one usually costs less than in proportion.
@@ -56,7 +56,9 @@ class Inspector {
       width = reports_ < max_oclgrind_reports && fitting > 1 ? wider(width, 4 * fitting) : 0;
       launch_seconds_ = budget;
     }
-    if (row_.alive() || !found_.faults.empty()) conclude();
+    if (!execution_.alive() && found_.faults.empty()) return std::nullopt;
+    conclude();
+    return found_;
   }
 
  private:
@@ -67,8 +69,8 @@ class Inspector {
     return items;
   }
 
-  // The widest part with at most `growth` times the groups, or 0. It is reached in strides, since a
-  // small part is a poor guide to the time of a large one.
+  // Returns the widest part with at most `growth` times the groups, or 0. It is reached in strides,
+  // since a small part is a poor guide to the time of a large one.
   [[nodiscard]] std::int64_t wider(std::int64_t width, double growth) const {
     const double most = static_cast<double>(found_.groups_checked) * std::min(growth, 256.0);
     std::int64_t best = 0;
@@ -87,14 +89,14 @@ class Inspector {
     if (launch_seconds_ != 0)
       job.plan.timeout_seconds = std::min(job.plan.timeout_seconds, launch_seconds_);
     job.launcher = oclgrind_launcher(folder.path("log"), found_);
-    const Outcome outcome = session_.attempt(row_, job, "simulation");
+    const Outcome outcome = session_.attempt(execution_, job, "simulation");
     if (outcome.status == Status::crashed && found_.uninitialised_checked)
       return without_uninitialised(width,
                                    "crashed, as it does on swizzles such as (float4)(a.xyz, b)");
-    // It was a gamble, and a narrower part's findings stand.
+    // This width was only a try, so the findings of the last narrower part stand.
     if (outcome.status == Status::timed_out && launch_seconds_ != 0) return HUGE_VAL;
     if (!succeeded(outcome.status))
-      end_row(row_, outcome.status, "in the simulator, " + outcome.message);
+      execution_.fail(outcome.status, "in the simulator, " + outcome.message);
     // An empty log means that there are no faults, so it must have been possible to write one.
     if (!has_room(folder.path(), 1 << 20))
       fail(Exit::environment,
@@ -102,9 +104,9 @@ class Inspector {
     if (!std::filesystem::exists(folder.path("log"))) return 0;
     const std::string log(map_file(folder.path("log")).bytes);
     if (const auto fatal = log.find("FATAL ERROR"); fatal != std::string::npos) {
-      end_row(row_, Status::unsupported,
-              "the simulator cannot run this kernel; check a simpler variant of it:\n" +
-                  log.substr(fatal, 400));
+      execution_.fail(Status::unsupported,
+                      "the simulator cannot run this kernel; check a simpler variant of it:\n" +
+                          log.substr(fatal, 400));
       return 0;
     }
     found_.faults = faults_in_log(log);
@@ -166,12 +168,11 @@ class Inspector {
   }
 
   void conclude() {
-    row_.draft.result.inspection = found_;
     if (!found_.faults.empty())
-      end_row(row_, Status::wrong, counted(found_.faults.size(), "fault") + " found");
+      execution_.fail(Status::wrong, counted(found_.faults.size(), "fault") + " found");
     if (reports_ >= max_oclgrind_reports)
       session_.note(
-          {"the simulator stopped reporting, so there may be more faults; mend these and check "
+          {"the simulator stopped reporting, so there may be more faults; fix these and check "
            "again"});
     if (!found_.races_checked) {
       session_.note({fmt::format(
@@ -181,52 +182,59 @@ class Inspector {
     if (std::ranges::any_of(whole_.launches,
                             [](const Launch& launch) { return launch.local.empty(); }))
       session_.note(
-          {"with no local size, each work-item is a group of its own; give --local to check what "
-           "items share"});
+          {"with no local size, each work-item is a work-group of its own; give --local to check "
+           "what "
+           "work-items share"});
   }
 
   Session& session_;
-  Row& row_;
+  Execution& execution_;
   Plan whole_;
   Inspection found_;
   std::int64_t reports_ = 0;
   double launch_seconds_ = 0;  // the limit for a launch, while a narrower part can stand in
 };
 
-// All of a workload's OpenCL kernels, on one device, at the sizes of its preset `check`.
-void choose_defaults(Request& request) {
-  const Target target = load_target(request);
+// By default it checks all of a workload's OpenCL kernels, at the sizes of its preset `check`.
+void choose_defaults(Experiment& experiment) {
+  experiment.default_kernels = KernelChoice::Kind::all;
+  const Target target = load_target(experiment);
   for (const auto& [name, kernels] : target.kernels) {
     if (kernels.front().precompiled)
       fail(Exit::usage, "check needs the source, and {} is precompiled; give the .cl file", name);
   }
-  if (request.kernels.empty() && !is_kernel_file(request.target)) {
-    std::ranges::copy_if(
-        target.names, std::back_inserter(request.kernels),
-        [&](const std::string& name) { return target.kernels.at(name).front().is_opencl(); });
+  if (experiment.kernels.empty() && !is_kernel_file(experiment.target)) {
+    std::ranges::copy_if(target.choices, std::back_inserter(experiment.kernels),
+                         [&](const KernelChoice& choice) {
+                           return target.kernels.at(choice.name).front().is_opencl();
+                         });
   }
-  if (request.devices.empty()) request.devices = {"best"};
-  if (request.preset.empty() && target.workload->presets.contains("check"))
-    request.preset = "check";
-  request.verify = "off";
+  if (experiment.devices.empty()) experiment.devices = {DeviceChoice()};
+  if (experiment.common.preset.empty() && target.workload->presets.contains("check"))
+    experiment.common.preset = "check";
+  experiment.common.verify = VerifyMode::off;
 }
 
 }  // namespace
 
-Report run_inspection(Request request, Runner& runner, const Observer& observer) {
-  choose_defaults(request);
+Report run_check(Session& session, Experiment experiment, const CheckOptions& options) {
+  choose_defaults(experiment);
   oclgrind_launcher({}, {});  // throws if it is missing
-  Session session(request, runner, observer);
-  std::vector<Row> rows = prepare_rows(session);
-  session.timed("shut-down", [&] { runner.release(); });
+  auto executions = ready_executions(session, expand(session, experiment), false);
+  session.release_workers();
   session.stage = "simulating";
-  for (Row& row : rows) {
-    if (!row.setup.kernel.is_opencl())
-      end_row(row, Status::unsupported, "check runs OpenCL kernels only; choose an OpenCL device");
-    if (row.alive()) Inspector(session, row).run();
+  std::vector<Result> results;
+  for (Execution& execution : executions) {
+    if (!execution.device().is_opencl())
+      execution.fail(Status::unsupported,
+                     "check runs OpenCL kernels only; choose an OpenCL device");
+    const auto found = execution.alive() ? Inspector(session, execution).run(options.budget_seconds)
+                                         : std::nullopt;
+    results.emplace_back(result_of(execution)).inspection = found;
   }
   Report report = session.report();
-  for (const Row& row : rows) report.results.push_back(row.draft.result);
+  report.kind = Report::Kind::check;
+  report.results = results;
   return report;
 }
 

@@ -1,10 +1,15 @@
-// `check`: each row, resolved for its real device, is run in the Oclgrind simulator.
+// `check`: each configuration is planned for its real device, and run in the Oclgrind simulator.
 #pragma once
 
+#include "engine/experiment.hpp"
 #include "engine/session.hpp"
 
 namespace cldyno {
 
-Report run_inspection(Request request, Runner& runner, const Observer& observer);
+struct CheckOptions {
+  double budget_seconds = 10;  // of simulation per configuration
+};
+
+Report run_check(Session& session, Experiment experiment, const CheckOptions& options);
 
 }  // namespace cldyno

@@ -6,13 +6,13 @@
 
 namespace cldyno {
 
-// With at most `width` groups on an axis. Each launch gets a program of its own.
+// Returns the plan with at most `width` work-groups on each axis. Each launch gets its own program.
 Plan edge_groups_of(const Plan& whole, std::int64_t width);
 
-// Summed over the launches.
+// Counts the work-groups of all launches.
 std::int64_t group_count(const Plan& plan);
 
-// A work-item's global id in the whole launch, from that in the smaller one.
+// Converts a work-item's global id in the smaller launch to its id in the whole one.
 Shape whole_id(const Launch& whole, std::int64_t width, Shape id);
 
 }  // namespace cldyno

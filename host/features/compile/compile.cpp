@@ -1,10 +1,11 @@
 #include "features/compile/compile.hpp"
 
 #include "engine/building.hpp"
+#include "engine/expansion.hpp"
 #include "engine/machine_code.hpp"
 #include "planner/fixed_values.hpp"
+#include "planner/planner.hpp"
 #include "planner/sequence.hpp"
-#include "support/folders.hpp"
 #include "support/text.hpp"
 #include "toolchain/assembly.hpp"
 #include "toolchain/clang.hpp"
@@ -15,7 +16,7 @@
 namespace cldyno {
 namespace {
 
-// What a header's expressions see when no device is named: the least that GPUs offer.
+// A header's expressions see this device when none is named. It has the least that GPUs offer.
 Device portable_device() {
   Device device;
   device.type = DeviceType::gpu;
@@ -27,11 +28,12 @@ Device portable_device() {
   return device;
 }
 
-// The launches that the binary should be ready for, as far as their work-group sizes are known.
-std::vector<Launch> likely_launches(const Row& row) {
+// Returns the launches that the binary should be ready for, as far as their work-group sizes are
+// known.
+std::vector<Launch> likely_launches(const Execution& execution) {
   std::vector<Launch> launches;
-  for (const Launch& planned : row.draft.plan.launches) {
-    for (const Entry& entry : row.signatures.front()) {
+  for (const Launch& planned : execution.plan().launches) {
+    for (const Entry& entry : execution.build.signatures.front()) {
       if (planned.program != 0 || (!planned.entry.empty() && planned.entry != entry.name)) continue;
       Launch launch = planned;
       launch.entry = entry.name;
@@ -53,47 +55,51 @@ void add_other_grids(std::int64_t limit, std::vector<Launch>& launches) {
   }
 }
 
-Signature chosen_entries(const Row& row, const Signature& all) {
-  if (all.empty()) fail(Exit::build, "{} has no __kernel function; add one", row.setup.kernel.path);
+Signature chosen_entries(const Execution& execution, const Signature& all) {
+  if (all.empty())
+    fail(Exit::build, "{} has no __kernel function; add one",
+         execution.configuration().kernel.path);
   Signature chosen;
-  for (const Launch& launch : row.draft.plan.launches) {
+  for (const Launch& launch : execution.plan().launches) {
     if (launch.program != 0) continue;
     if (launch.entry.empty()) return all;
-    const Entry& entry = choose_entry(row.draft.plan.programs.front(), all, launch.entry);
+    const Entry& entry = choose_entry(execution.plan().programs.front(), all, launch.entry);
     if (find_named(chosen, entry.name) == nullptr) chosen.push_back(entry);
   }
   return chosen;
 }
 
-void check_values_used(const Row& row) {
-  if (!row.workload->open) return;
-  std::string used = expressions_in(row.draft.launch);
-  for (const auto& [name, value] : row.setup.bindings) used += value.text + "\n";
-  for (const std::string& name : keys_of(row.setup.bindings)) {
-    if (mentions(used, name) || mentions(row.setup.kernel.source, name)) continue;
+void check_values_used(const Execution& execution) {
+  if (!execution.configuration().workload->open) return;
+  std::vector<Value> used = values_in(execution.prepared().launch);
+  append(used, values_of(execution.configuration().bindings));
+  for (const std::string& name : keys_of(execution.configuration().bindings)) {
+    if (any_mentions(used, name) || mentions(execution.configuration().kernel.source, name))
+      continue;
     fail(Exit::usage, "nothing uses '{0}'; for a macro, write -D {0}=VALUE", name);
   }
 }
 
-std::string packaged(const Request& request, const Row& row, const Program& code,
+std::string packaged(const CompileOptions& options, const Execution& execution, const Program& code,
                      const std::vector<std::string>& variants) {
-  return request.raw
-             ? code.payload
-             : wrap_precompiled(freeze(row.setup, row.draft, code, variants), request.output);
+  return options.raw ? code.payload
+                     : wrap_precompiled(precompiled_kernel(execution.prepared(), code, variants),
+                                        options.destination);
 }
 
-void compile_on_device(Session& session, Row& row, Compilation& result) {
-  build_programs(session, row);
-  throw_if_failed(row);
-  result.entries = chosen_entries(row, row.signatures.front());
-  if (result.kind.empty()) return;
-  auto launches = likely_launches(row);
-  const DriverTraits& driver = row.setup.device.driver_traits;
-  if (result.kind == "binary") add_other_grids(driver.small_grid_limit, launches);
-  const Binary binary = take_binary(session, row, launches, result.kind == "asm");
-  if (result.kind == "asm") {
+void compile_on_device(Session& session, Execution& execution, const CompileOptions& options,
+                       Compilation& result) {
+  build_programs(session, execution);
+  execution.throw_if_failed();
+  result.entries = chosen_entries(execution, execution.build.signatures.front());
+  if (options.emit == Emit::nothing) return;
+  auto launches = likely_launches(execution);
+  const DriverTraits& driver = execution.device().driver_traits;
+  if (options.emit == Emit::binary) add_other_grids(driver.small_grid_limit, launches);
+  const Binary binary = take_binary(session, execution, launches, options.emit == Emit::assembly);
+  if (options.emit == Emit::assembly) {
     const Assembly assembly =
-        disassemble(binary, result.entries, launches, row.setup.timeout_seconds);
+        disassemble(binary, result.entries, launches, execution.configuration().timeout_seconds);
     result.output = assembly.text;
     result.summaries = assembly.summaries;
     session.note(assembly.notices);
@@ -105,52 +111,56 @@ void compile_on_device(Session& session, Row& row, Compilation& result) {
          " compiles again for each work-group size; give --local, or --global, and the binary "
          "will hold that code too"});
   }
-  result.output =
-      packaged(session.request, row,
-               precompiled(row.code.front(), Route::binary, binary.payload, row.signatures.front()),
-               binary.variants);
+  result.output = packaged(options, execution,
+                           precompiled(execution.build.code.front(), Route::binary, binary.payload,
+                                       execution.build.signatures.front()),
+                           binary.variants);
 }
 
 }  // namespace
 
-Compilation run_compilation(const Request& request, Runner& runner, const Observer& observer) {
-  if (!is_kernel_file(request.target))
+Compilation run_compilation(Session& session, const Experiment& experiment,
+                            const CompileOptions& options) {
+  if (!is_kernel_file(experiment.target))
     fail(Exit::usage,
          "compile takes a .cl file, and {} is none; `cldyno list WORKLOAD` shows where a "
          "workload's are",
-         request.target);
-  const bool portable = request.emit == "spirv" || request.emit == "spir" || request.emit == "llvm";
-  const bool no_device = portable && request.devices.empty();
-  Session session(request, runner, observer);
-  Row row =
-      session.wanted_rows(no_device ? std::optional(portable_device()) : std::nullopt).front();
-  if (row.setup.kernel.precompiled)
-    fail(Exit::usage, "{} is compiled already; give its source", request.target);
-  row.setup.only_compiles = true;
-  resolve_program(*row.workload, row.setup, row.draft);
-  check_values_used(row);
-  row.draft.plan.programs.resize(1);
-  const Program& program = row.draft.plan.programs.front();
-  Compilation result{request.target,
-                     request.emit,
-                     no_device ? std::nullopt : std::optional(row.setup.device),
-                     program.defines,
-                     {},
-                     {},
-                     {}};
-  if (no_device && mentions(expressions_in(row.draft.launch), "device") && !program.defines.empty())
+         experiment.target);
+  const Emit emit = options.emit;
+  const bool portable = emit == Emit::spirv || emit == Emit::spir || emit == Emit::llvm;
+  const bool no_device = portable && experiment.devices.empty();
+  Configuration configuration =
+      expand(session, experiment, no_device ? std::optional(portable_device()) : std::nullopt)
+          .front();
+  if (configuration.kernel.precompiled)
+    fail(Exit::usage, "{} is compiled already; give its source", experiment.target);
+  configuration.only_compiles = true;
+  Notices of_a_run;
+  Prepared prepared = prepare(configuration, of_a_run);
+  prepared.plan.programs.resize(1);
+  Execution execution(std::move(prepared));
+  check_values_used(execution);
+
+  const Program& program = execution.plan().programs.front();
+  Compilation result;
+  result.source = experiment.target;
+  result.kind = emit_names().at(static_cast<std::size_t>(emit));
+  if (!no_device) result.device = configuration.device;
+  result.defines = program.defines;
+  if (no_device && any_mentions(values_in(execution.prepared().launch), "device") &&
+      !program.defines.empty())
     session.note(
         {"the kernel's defaults depend on the device, and are those for a small GPU; --device "
          "chooses another's"});
-  if (request.emit == "llvm") {
-    result.output = compile_to_llvm(program, request.timeout_seconds);
+  if (emit == Emit::llvm) {
+    result.output = compile_to_llvm(program, configuration.timeout_seconds);
   } else if (portable) {
-    const Program code =
-        compile_portable(program, parse_route(request.emit), request.timeout_seconds);
-    result.entries = chosen_entries(row, code.signature);
-    result.output = packaged(request, row, code, {});
+    const Program code = compile_portable(program, emit == Emit::spirv ? Route::spirv : Route::spir,
+                                          configuration.timeout_seconds);
+    result.entries = chosen_entries(execution, code.signature);
+    result.output = packaged(options, execution, code, {});
   } else {
-    compile_on_device(session, row, result);
+    compile_on_device(session, execution, options, result);
   }
   return result;
 }

@@ -1,12 +1,28 @@
-// `compile`: one kernel file, resolved as `run` would, to the form that was asked for.
+// `compile`: one kernel file, planned as `run` would plan it, and compiled to the chosen form.
 #pragma once
 
+#include "engine/experiment.hpp"
 #include "engine/session.hpp"
 #include "model/compilation.hpp"
 
 namespace cldyno {
 
-// The request's `output` is where the result will be written, if anywhere. Failures are thrown.
-Compilation run_compilation(const Request& request, Runner& runner, const Observer& observer);
+// With `nothing`, the command only checks that the kernel builds.
+enum class Emit { nothing, binary, spirv, spir, llvm, assembly };
+
+// The names are in the order of Emit. That of `nothing` is empty.
+inline std::vector<std::string> emit_names() {
+  return {"", "binary", "spirv", "spir", "llvm", "asm"};
+}
+
+struct CompileOptions {
+  Emit emit = Emit::nothing;
+  bool raw = false;         // give the payload alone, without the .clb wrapper
+  std::string destination;  // where the output will be written; a wrapper's paths start there
+};
+
+// The experiment has one configuration. Every failure is thrown.
+Compilation run_compilation(Session& session, const Experiment& experiment,
+                            const CompileOptions& options);
 
 }  // namespace cldyno

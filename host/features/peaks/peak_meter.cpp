@@ -1,8 +1,6 @@
 #include "features/peaks/peak_meter.hpp"
 
 #include "engine/building.hpp"
-#include "engine/device_choice.hpp"
-#include "engine/options.hpp"
 #include "engine/peaks_store.hpp"
 #include "features/peaks/probes.hpp"
 #include "support/text.hpp"
@@ -13,16 +11,16 @@ namespace {
 
 constexpr double probe_sample_seconds = 0.012;
 constexpr double probe_turn_seconds = 0.1;
-// Some time apart, since a machine's slow spells outlast a turn.
+// The turns are some time apart, since a machine's slow spells outlast a turn.
 constexpr int probe_turns = 2;
 constexpr std::int64_t fewest_rounds = 16;
 
 class PeakMeter {
  public:
-  PeakMeter(Session& session, const Device& device, std::int64_t threads)
+  PeakMeter(Session& session, const Device& device, const PeaksOptions& options)
       : session_(session),
-        threads_(threads),
-        peaks_{device, device.units_for(threads), utc_now(), {}, {}, {}},
+        options_(options),
+        peaks_{device, device.units_for(options.threads), utc_now(), {}, {}, {}},
         workload_(std::make_shared<Workload>(find_workload(shipped_file("peaks/probes.toml")))) {}
 
   Peaks measure() {
@@ -36,8 +34,8 @@ class PeakMeter {
         for (const Timing& timing : sample(probe, seconds)) record(probe, timing);
       }
     }
-    if (peaks_.bytes_per_second.empty())
-      throw Error(failure_.exit, "no ceiling could be measured: " + failure_.message);
+    if (peaks_.bytes_per_second.empty() && failure_)
+      throw failure_->prefixed("no ceiling could be measured: ");
     return peaks_;
   }
 
@@ -52,34 +50,37 @@ class PeakMeter {
     }
   }
 
-  std::vector<Timing> sample(const Probe& probe, double seconds) {
-    Row row;
-    row.workload = workload_;
-    Configuration& setup = row.setup;
-    setup.device = peaks_.device;
-    setup.threads = threads_;
-    setup.verify = VerifyMode::off;
-    setup.timeout_seconds = session_.request.timeout_seconds;
-    setup.kernel =
-        find_kernels(*workload_, setup.device.is_opencl() ? "probes" : probe.entry).front();
-    if (setup.device.is_opencl()) setup.flags.sequence = {{probe.entry}};
-    if (probe.kind == Probe::Kind::transfer) setup.buffers = "copied";
+  [[nodiscard]] Configuration configuration_of(const Probe& probe) const {
+    const bool opencl = peaks_.device.is_opencl();
+    Configuration configuration;
+    configuration.workload = workload_;
+    configuration.kernel = find_kernels(*workload_, opencl ? "probes" : probe.entry).front();
+    configuration.device = peaks_.device;
+    configuration.threads = options_.threads;
+    configuration.verify = VerifyMode::off;
+    configuration.timeout_seconds = options_.timeout_seconds;
+    if (opencl) configuration.flags.sequence = {{probe.entry}};
+    if (probe.kind == Probe::Kind::transfer) configuration.buffers = BufferMode::copied;
     for (const auto& [name, value] : probe.variables)
-      setup.bindings[name] = {std::to_string(value), name};
-    session_.timed("planning", [&] {
-      session_.resolving(row, [&] { resolve_program(*workload_, setup, row.draft); });
-    });
-    build_row(session_, row);
-    if (row.draft.result.status == Status::build_failed) throw_if_failed(row);
+      configuration.bindings[name] = {Number(value), name};
+    return configuration;
+  }
+
+  std::vector<Timing> sample(const Probe& probe, double seconds) {
+    Execution execution = session_.timed(
+        "planning", [&] { return begin_execution(session_, configuration_of(probe)); });
+    make_ready(session_, execution);
+    if (execution.status() == Status::build_failed) execution.throw_if_failed();
     const Outcome outcome =
-        row.alive()
-            ? session_.perform(row, {Job::Kind::sample, {}, row.draft.plan.steps, false, seconds},
+        execution.alive()
+            ? session_.perform(execution,
+                               {Job::Kind::sample, {}, execution.plan().steps, false, seconds},
                                "ceilings")
             : Outcome();
-    if (!row.alive()) {
-      failure_ = row.draft.result;
+    if (!execution.alive()) {
+      failure_ = Error(execution.exit(), execution.message());
       session_.note({fmt::format("a probe failed on {}, so a ceiling is missing: {}",
-                                 peaks_.device.name, failure_.message)});
+                                 peaks_.device.name, execution.message())});
     }
     return outcome.samples;
   }
@@ -110,16 +111,15 @@ class PeakMeter {
   }
 
   Session& session_;
-  std::int64_t threads_;
+  PeaksOptions options_;
   Peaks peaks_;
   std::shared_ptr<const Workload> workload_;
-  Result failure_;
+  std::optional<Error> failure_;
 };
 
-std::vector<Device> devices_to_probe(Session& session) {
-  std::vector<std::string> choices = session.request.devices;
-  if (choices == std::vector<std::string>{"openmp"}) return {session.runner.host()};
-  if (choices.empty()) choices = {"best", "openmp"};
+std::vector<Device> devices_to_probe(Session& session, std::vector<DeviceChoice> choices) {
+  if (only_openmp(choices)) return {session.runner.host()};
+  if (choices.empty()) choices = {DeviceChoice(), DeviceChoice::of_type(DeviceType::openmp)};
   const Inventory inventory = session.runner.devices();
   session.note(inventory.notices);
   return choose_devices(inventory, choices);
@@ -127,9 +127,9 @@ std::vector<Device> devices_to_probe(Session& session) {
 
 }  // namespace
 
-Peaks measure_peaks(Session& session, const Device& device, std::int64_t threads) {
-  Peaks peaks = PeakMeter(session, device, threads).measure();
-  session.timed("shut-down", [&] { session.runner.release(); });
+Peaks measure_peaks(Session& session, const Device& device, const PeaksOptions& options) {
+  Peaks peaks = PeakMeter(session, device, options).measure();
+  session.release_workers();
   try {
     store_peaks(peaks);
   } catch (const Error& error) {
@@ -139,15 +139,13 @@ Peaks measure_peaks(Session& session, const Device& device, std::int64_t threads
   return peaks;
 }
 
-Report run_peaks(const Request& request, Runner& runner, const Observer& observer) {
-  const std::int64_t threads =
-      request.threads.empty() ? 0 : parse_count("threads", request.threads);
-  Session session(request, runner, observer);
-  std::vector<Device> devices;
-  session.timed("start-up", [&] { devices = devices_to_probe(session); });
+Report run_peaks(Session& session, const std::vector<DeviceChoice>& choices,
+                 const PeaksOptions& options) {
+  const auto devices =
+      session.timed("start-up", [&] { return devices_to_probe(session, choices); });
   std::vector<Peaks> all;
   all.reserve(devices.size());
-  for (const Device& device : devices) all.push_back(measure_peaks(session, device, threads));
+  for (const Device& device : devices) all.push_back(measure_peaks(session, device, options));
   Report report = session.report();
   report.peaks = all;
   return report;

@@ -1,13 +1,21 @@
 // `peaks`: a device's ceilings, measured by probes that run like any other kernel.
 #pragma once
 
+#include "engine/device_choice.hpp"
 #include "engine/session.hpp"
 
 namespace cldyno {
 
-// And stores them. 0 threads: the whole device. A probe that fails gives a notice and no ceiling.
-Peaks measure_peaks(Session& session, const Device& device, std::int64_t threads);
+struct PeaksOptions {
+  std::int64_t threads = 0;  // 0 for the whole device
+  double timeout_seconds = 60;
+};
 
-Report run_peaks(const Request& request, Runner& runner, const Observer& observer);
+// Measures the ceilings and stores them. A probe that fails gives a notice and no ceiling.
+Peaks measure_peaks(Session& session, const Device& device, const PeaksOptions& options);
+
+// With no choices, it measures the best device and OpenMP.
+Report run_peaks(Session& session, const std::vector<DeviceChoice>& choices,
+                 const PeaksOptions& options);
 
 }  // namespace cldyno

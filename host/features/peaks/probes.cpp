@@ -40,7 +40,7 @@ class ProbeMaker {
     }
   }
 
-  // `bytes` are those that a group sweeps, in all its arrays.
+  // `bytes` are those that a work-group sweeps, in all its arrays.
   Probe& add_sweep(const std::string& ceiling, const std::string& entry, std::int64_t groups,
                    std::int64_t slices, std::int64_t bytes) {
     const bool updates = entry == "update";
@@ -59,7 +59,7 @@ class ProbeMaker {
     return probes_.back();
   }
 
-  // Each core sweeps data of its own: half of its share of the level, and well beyond the one
+  // Each core sweeps data of its own: half of its part of the level, and well beyond the one
   // before.
   void add_cpu_caches() {
     std::int64_t nearer = 0;
@@ -72,7 +72,7 @@ class ProbeMaker {
     }
   }
 
-  // For L1 all groups read the same few lines. For L2 they wander over a quarter of it.
+  // For L1 all work-groups read the same few lines. For L2 they wander over a quarter of it.
   void add_gpu_caches() {
     constexpr std::int64_t slice_bytes = 16 << 10;
     add_sweep("L1", "read", groups_, 1, slice_bytes);

@@ -14,11 +14,11 @@ struct Probe {
   Kind kind;
   std::string ceiling, entry;
   std::map<std::string, std::int64_t> variables;
-  double work = 0;      // flops or bytes, a round of a step
+  double work = 0;      // FLOPs or bytes per round of a step
   bool repeats = true;  // more rounds measure the same thing
 };
 
-// `units` are those in use.
+// `units` is the number of compute units in use.
 std::vector<Probe> probes_for(const Device& device, std::int64_t units);
 
 }  // namespace cldyno

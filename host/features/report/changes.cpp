@@ -84,6 +84,7 @@ void add_changes(const Report& first, const Report& later, std::size_t shift, do
 Report compare_reports(const std::vector<Report>& reports, const std::vector<std::string>& names,
                        double threshold) {
   Report all;
+  all.kind = Report::Kind::changes;
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const std::size_t shift = all.results.size();
     if (i > 0) add_changes(reports.front(), reports[i], shift, threshold, all);

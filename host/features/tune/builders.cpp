@@ -10,15 +10,15 @@ constexpr int builds_per_worker = 200;
 
 Builders::~Builders() { stop(); }
 
-std::shared_future<Prebuilt> Builders::compile(const Row& row) {
-  Program program = row.draft.plan.programs.front();
-  for (const std::string& name : row.draft.unread) program.defines.erase(name);
+std::shared_future<Prebuilt> Builders::compile(const Execution& execution) {
+  Program program = execution.plan().programs.front();
+  for (const std::string& name : execution.prepared().unread_defines) program.defines.erase(name);
   if (const auto known = builds_.find(program); known != builds_.end()) return known->second;
-  Job job{row.setup.device.driver_traits.compiles_per_local_size ? Job::Kind::build
-                                                                 : Job::Kind::compile,
+  Job job{execution.device().driver_traits.compiles_per_local_size ? Job::Kind::build
+                                                                   : Job::Kind::compile,
           {}};
-  job.plan.placement = {row.setup.device.index, true};
-  job.plan.timeout_seconds = row.setup.timeout_seconds;
+  job.plan.placement = {execution.device().index, true};
+  job.plan.timeout_seconds = execution.configuration().timeout_seconds;
   job.plan.programs = {program};
   return builds_[program] = submit(job);
 }

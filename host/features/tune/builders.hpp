@@ -20,11 +20,11 @@ class Builders {
   Builders& operator=(const Builders&) = delete;
   ~Builders();
 
-  // The row is resolved. Rows that differ only in values that the source never reads share one
+  // Configurations that differ only in values that the source never reads share one
   // build.
-  std::shared_future<Prebuilt> compile(const Row& row);
-  // On PoCL, the work-group's code comes from a launch, by way of the driver's cache. Asking for a
-  // binary would have it compile a general version too, which takes longer.
+  std::shared_future<Prebuilt> compile(const Execution& execution);
+  // A driver that compiles for each work-group size does so at a launch, and passes the code on
+  // through its cache. Asking for a binary would have it compile a general version too.
   std::shared_future<Prebuilt> launch(const Plan& plan);
   // Waits for the builds under way, and ends the workers. The binaries stay.
   void stop();

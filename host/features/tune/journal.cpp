@@ -66,7 +66,7 @@ void Journal::remove() {
   if (!file_ && !given_up_) open();  // which finds out whether it is a running search's
   std::error_code gone;
   for (const auto& path : files()) std::filesystem::remove(path, gone);
-  // Those of searches that have changed since would stay for ever.
+  // The journal of a search that has changed since would otherwise stay for ever.
   const auto long_ago = std::filesystem::file_time_type::clock::now() - std::chrono::days(90);
   for (const auto& entry : std::filesystem::directory_iterator(folder_, gone)) {
     if (!given_up_ && entry.path().extension() == ".jsonl" &&

@@ -1,4 +1,4 @@
-// Each trial of an unfinished search, a line each, so that the same command can take it up.
+// The trials of an unfinished search, one per line, so that the same command can resume it.
 #pragma once
 
 #include <filesystem>
@@ -14,10 +14,10 @@ class Journal {
   // Each rank writes a file of its own.
   Journal(Session& session, const std::string& key, std::size_t rank);
 
-  // From the files of all ranks on this machine.
+  // Reads the trials from the files of all ranks on this machine.
   [[nodiscard]] std::vector<Trial> read() const;
   void add(const Trial& trial);
-  // Those files too.
+  // Removes the files of all ranks on this machine.
   void remove();
 
  private:

@@ -18,7 +18,7 @@ std::string machine_name() {
 
 }  // namespace
 
-std::size_t seat_in(Team& team) {
+std::size_t local_rank_in(Team& team) {
   const auto machines = team.exchange(machine_name());
   return static_cast<std::size_t>(
       std::count(machines.begin(), machines.begin() + static_cast<std::ptrdiff_t>(team.rank()),

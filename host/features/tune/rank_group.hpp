@@ -6,8 +6,8 @@
 
 namespace cldyno {
 
-// This process's place among the team's members on its machine.
-std::size_t seat_in(Team& team);
+// Returns this process's place among the team's members on its machine.
+std::size_t local_rank_in(Team& team);
 
 class RankGroup {
  public:
@@ -15,20 +15,20 @@ class RankGroup {
   RankGroup(Team& team, const std::string& model, const Device& device);
 
   [[nodiscard]] std::size_t size() const { return ranks_.size(); }
-  // The first leads.
+  // The rank at place 0 leads the group.
   [[nodiscard]] std::size_t place() const { return place_; }
   [[nodiscard]] bool shares_device() const { return shares_device_; }
 
   struct Round {
-    std::vector<Trial> trials;  // the crew's, in the order of its members
+    std::vector<Trial> trials;  // the group's, in the order of its members
     double seconds = 0;         // by the leader's clock
     std::size_t batch = 0;      // the least that any member would like
     bool all_done = true;       // in the whole team
   };
-  // Every member of the team takes part in every round, also when its own crew is done.
+  // Every member of the team takes part in every round, also when its own group is done.
   Round share(const std::vector<Trial>& own, double seconds, std::size_t batch, bool done);
 
-  // Each leader's report, with this crew's first. Others give an empty one.
+  // Returns each leader's report, with this group's first. What other ranks pass is ignored.
   std::vector<Report> share(const Report& own);
 
  private:

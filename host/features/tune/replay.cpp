@@ -1,22 +1,23 @@
 #include "features/tune/replay.hpp"
 
-#include "features/tune/budget.hpp"
 #include "features/tune/trials.hpp"
+#include "planner/planner.hpp"
 #include "report/json/json.hpp"
 
 namespace cldyno {
 
-Report replay_search(const Space& space, const Request& request) {
-  const Report recorded = load_report(request.replay);
+Report replay_search(const Space& space, const TuneOptions& options) {
+  const Report recorded = load_report(options.replay);
   std::map<std::size_t, const Result*> by_point;
-  Row row = space.row(0);
-  resolve_program(*row.workload, row.setup, row.draft);
+  Notices ignored;
+  Prepared first = prepare(space.configuration(0), ignored);
+  Scope& scope = first.symbols.scope;
   for (const Result& result : recorded.results) {
     for (const auto& [name, value] : result.variables) {
-      if (result.label != row.draft.result.label || !row.draft.scope.has(name) ||
-          !value.is_integer() || row.draft.scope.value(name).real() == value.real())
+      if (result.label != first.configuration.label || !scope.has(name) || !value.is_integer() ||
+          scope.value(name).real() == value.real())
         continue;
-      fail(Exit::usage, "{} was recorded with {}={}; give the same values", request.replay, name,
+      fail(Exit::usage, "{} was recorded with {}={}; give the same values", options.replay, name,
            value.text());
     }
     if (const auto point = space.find(result.label)) by_point.emplace(*point, &result);
@@ -24,12 +25,12 @@ Report replay_search(const Space& space, const Request& request) {
   if (by_point.size() != space.points().size()) {
     fail(Exit::usage,
          "{} has {} of the {} configurations; record all with the same command and --budget all",
-         request.replay, by_point.size(), space.points().size());
+         options.replay, by_point.size(), space.points().size());
   }
   Report report;
-  Search& search = report.searches.emplace_back(describe_search(space, request));
-  GuidedSearch guide(space.points(), static_cast<std::uint64_t>(request.seed));
-  search.tried = std::min(parse_budget(request.search_budget).trials, by_point.size());
+  Search& search = report.searches.emplace_back(space.new_search(options.seed));
+  GuidedSearch guide(space.points(), static_cast<std::uint64_t>(options.seed));
+  search.tried = std::min(options.budget.trials, by_point.size());
   while (report.results.size() < search.tried) {
     const std::size_t point = guide.ask(1).front();
     Result& result = report.results.emplace_back(*by_point.at(point));

@@ -3,9 +3,10 @@
 #pragma once
 
 #include "features/tune/space.hpp"
+#include "features/tune/tune_options.hpp"
 
 namespace cldyno {
 
-Report replay_search(const Space& space, const Request& request);
+Report replay_search(const Space& space, const TuneOptions& options);
 
 }  // namespace cldyno

@@ -1,7 +1,8 @@
 #include "features/tune/space.hpp"
 
-#include "engine/options.hpp"
-#include "planner/problem.hpp"
+#include "engine/describe.hpp"
+#include "engine/sweep.hpp"
+#include "planner/planner.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
@@ -11,93 +12,101 @@
 namespace cldyno {
 namespace {
 
-constexpr std::int64_t max_combinations = 200000;
+constexpr std::int64_t max_space = 200000;
 
 // The search takes neighbours in a list to be alike.
-void sort_if_numbers(std::vector<std::string>& values) {
-  const auto number = [](const std::string& text) { return whole_number(text, -1); };
-  if (std::ranges::none_of(values, [&](const std::string& text) { return number(text) < 0; }))
-    std::ranges::sort(values, {}, number);
+void sort_if_counts(std::vector<Value>& values) {
+  const auto count = [](const Value& value) { return whole_number(value.spelling()).value_or(-1); };
+  if (std::ranges::none_of(values, [&](const Value& value) { return count(value) < 0; }))
+    std::ranges::sort(values, {}, count);
 }
 
 std::string content_hash(const std::string& path) { return hash_text(map_file(path).bytes); }
 
+// The reference makes no difference to which configurations are valid.
+Prepared prepare_unverified(Configuration configuration) {
+  configuration.verify = VerifyMode::off;
+  Notices ignored;
+  return prepare(std::move(configuration), ignored);
+}
+
+// Returns the lists, and for each other tunable its default and the values that the kernel offers.
+ValueLists offered_values(const Configuration& base, ValueLists offered) {
+  Prepared probe;
+  try {
+    probe = prepare_unverified(base);
+  } catch (const PlanningError& error) {
+    // Only its names are needed. If no other combination is valid either, the cause is told then.
+    probe = *error.progress;
+  }
+  Scope& scope = probe.symbols.scope;
+  for (const Tunable& tunable : probe.launch.tunables) {
+    if (base.flags.defines.contains(tunable.name) || tunable.values.empty()) continue;
+    if (!scope.has(tunable.name)) continue;
+    auto& values = offered[tunable.name] = {Value(scope.value(tunable.name), {})};
+    for (const Value& value : tunable.values)
+      values.emplace_back(scope.evaluate(value), value.origin());
+  }
+  return offered;
+}
+
 }  // namespace
 
-std::map<std::string, std::vector<std::string>> take_lists(Request& request) {
-  std::map<std::string, std::vector<std::string>> lists;
-  for (std::string& define : request.defines) {
-    const auto [name, text] = split_binding(define);
-    const auto values = split_list(text);
-    if (name.empty() || values.size() < 2) continue;
-    if (contains(values, "")) fail(Exit::usage, "-D {} has an empty value; give one", define);
+ValueLists take_lists(Axes& axes) {
+  ValueLists lists;
+  for (auto& [name, values] : axes.defines) {
+    if (values.size() < 2) continue;
     lists[name] = values;
-    define = name + "=" + values.front();
+    values.resize(1);
   }
   return lists;
 }
 
-Space::Space(Row base, const std::map<std::string, std::vector<std::string>>& lists)
-    : base_(std::move(base)) {
-  if (base_.setup.kernel.precompiled)
-    fail(Exit::usage, "{} has its parameters frozen; tune its source", base_.setup.kernel.path);
+Space::Space(Configuration base, const ValueLists& lists) : base_(std::move(base)) {
+  if (base_.kernel.precompiled)
+    fail(Exit::usage, "{} has its parameters fixed at compile time; tune its source",
+         base_.kernel.path);
   const Point initial = make_axes(lists);
   if (axes_.empty()) {
     fail(Exit::usage,
          "{} has nothing to search; give lists such as -D TILE=8,16,32, or 'tune' keys with "
          "'values' in its header",
-         base_.setup.kernel.name);
+         base_.kernel.name);
   }
-  for (const Axis& axis : axes_) {
+  for (const NamedValues& axis : axes_) {
     combinations_ *= std::ssize(axis.values);
-    if (combinations_ > max_combinations)
-      fail(Exit::usage, "the space has over {} combinations; give fewer values", max_combinations);
+    if (combinations_ > max_space)
+      fail(Exit::usage, "the space has over {} combinations; give fewer values", max_space);
   }
-  find_possible(initial);
-  const Configuration first = row(0).setup;
-  base_.setup.first = merge(first.kernel.launch, first.flags);
+  find_valid(initial);
+  base_.first = merge(base_.kernel.launch, configuration(0).flags);
 }
 
-Point Space::make_axes(const std::map<std::string, std::vector<std::string>>& lists) {
-  Row probe = base_;
-  probe.setup.verify = VerifyMode::off;
-  try {
-    resolve_program(*probe.workload, probe.setup, probe.draft);
-  } catch (const Error&) {
-    // Only its names are needed. If no combination is any better, the cause is told then.
-  }
-  auto offered = lists;
-  for (const Tunable& tunable : probe.draft.launch.tunables) {
-    if (base_.setup.flags.defines.contains(tunable.name) || tunable.values.empty()) continue;
-    if (!probe.draft.scope.has(tunable.name)) continue;
-    auto& values = offered[tunable.name] = {probe.draft.scope.value(tunable.name).text()};
-    for (const Formula& value : tunable.values)
-      values.push_back(probe.draft.scope.evaluate(value).text());
-  }
+Point Space::make_axes(const ValueLists& lists) {
   Point initial;
-  for (const auto& [name, values] : offered) {
-    Axis& axis = axes_.emplace_back(Axis{name, {}});
-    for (const std::string& value : values) {
-      if (!contains(axis.values, value)) axis.values.push_back(value);
+  for (const auto& [name, values] : offered_values(base_, lists)) {
+    NamedValues& axis = axes_.emplace_back(NamedValues{name, {}});
+    const auto position = [&](const Value& value) {
+      return std::ranges::find(axis.values, value.spelling(), &Value::spelling) -
+             axis.values.begin();
+    };
+    for (const Value& value : values) {
+      if (position(value) == std::ssize(axis.values)) axis.values.push_back(value);
     }
-    sort_if_numbers(axis.values);
-    initial.push_back(
-        static_cast<int>(std::ranges::find(axis.values, values.front()) - axis.values.begin()));
+    sort_if_counts(axis.values);
+    initial.push_back(static_cast<int>(position(values.front())));
   }
   return initial;
 }
 
-void Space::find_possible(const Point& initial) {
+void Space::find_valid(const Point& initial) {
   std::optional<Error> first_refusal;
   const auto consider = [&](const Point& point) {
-    Row trial = row_at(point);
-    trial.setup.verify = VerifyMode::off;
     try {
-      resolve_program(*trial.workload, trial.setup, trial.draft);
-      by_label_[label_at(point)] = points_.size();
+      by_label_[prepare_unverified(configuration_at(point)).configuration.label] = points_.size();
       points_.push_back(point);
     } catch (const Error& error) {
-      // Such as a local size that comes to 0.
+      // Any mistake rules the point out, such as a local size that comes to 0.
       if (!first_refusal) first_refusal = error;
     }
   };
@@ -110,26 +119,20 @@ void Space::find_possible(const Point& initial) {
     if (point != initial) consider(point);
   }
   if (points_.empty() && first_refusal)
-    fail(first_refusal->code(), "no configuration is possible; with {}: {}", label_at(initial),
-         first_refusal->what());
+    throw first_refusal->prefixed(
+        fmt::format("no configuration is possible; with {}: ", configuration_at(initial).label));
 }
 
-Row Space::row_at(const Point& point) const {
-  Row row = base_;
+Configuration Space::configuration_at(const Point& point) const {
+  Configuration configuration = base_;
+  std::vector<std::string> parts;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    const std::string& value = axes_[axis].values[static_cast<std::size_t>(point[axis])];
-    row.setup.flags.defines[axes_[axis].name] = {value, "-D " + axes_[axis].name + "=" + value};
+    const Value& value = axes_[axis].values[static_cast<std::size_t>(point[axis])];
+    set_define(configuration, axes_[axis].name, value);
+    parts.push_back(axes_[axis].name + "=" + value.spelling());
   }
-  row.draft.result.label = label_at(point);
-  return row;
-}
-
-std::string Space::label_at(const Point& point) const {
-  std::vector<std::string> parts(axes_.size());
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-    parts[axis] =
-        axes_[axis].name + "=" + axes_[axis].values[static_cast<std::size_t>(point[axis])];
-  return as_utf8(join(parts, " "));
+  configuration.label = as_utf8(join(parts, " "));
+  return configuration;
 }
 
 std::vector<std::string> Space::names() const { return names_of(axes_); }
@@ -139,31 +142,32 @@ std::optional<std::size_t> Space::find(const std::string& label) const {
   return found != by_label_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-Search describe_search(const Space& space, const Request& request) {
+Search Space::new_search(std::int64_t seed) const {
   Search search;
-  search.device = space.row(0).setup.device.name;
-  search.seed = request.seed;
-  search.combinations = space.combinations();
-  search.possible = std::ssize(space.points());
+  search.device = device().name;
+  search.seed = seed;
+  search.combinations = combinations_;
+  search.possible = std::ssize(points_);
   return search;
 }
 
 std::string Space::key() const {
-  Row first = row(0);
-  resolve_program(*first.workload, first.setup, first.draft);
+  Notices ignored;
+  const Prepared prepared = prepare(configuration(0), ignored);
+  const Configuration& first = prepared.configuration;
   const VerifySpec& verify = first.workload->verify;
-  std::string text = fmt::format("{} {} {} {} {} {} {} {}", first.draft.result.id,
-                                 first.setup.device.driver, verify.reference.text,
-                                 verify.tolerance.text, verify.ulp.text, join(verify.outputs),
-                                 static_cast<int>(first.setup.verify), first.setup.timeout_seconds);
-  for (const auto& [name, file] : verify.expect) text += " " + name + "=" + content_hash(file.text);
-  const Bindings values =
-      first.workload->open ? first.setup.bindings : all_bindings(*first.workload, first.setup);
-  for (const auto& [name, value] : values) {
-    if (value.text.starts_with('@')) text += " " + content_hash(value.text.substr(1));
+  std::string text = fmt::format(
+      "{} {} {} {} {} {} {} {}", describe_configuration(prepared).id, first.device.driver,
+      verify.reference.name, verify.tolerance.spelling(), verify.ulp.spelling(),
+      join(verify.outputs), static_cast<int>(first.verify), first.timeout_seconds);
+  for (const auto& [name, file] : verify.expect)
+    text += " " + name + "=" + content_hash(*file.file());
+  for (const auto& [name, value] : first.workload->open ? first.bindings : all_bindings(first)) {
+    if (const std::string* path = value.file()) text += " " + content_hash(*path);
   }
-  for (const Program& program : first.draft.plan.programs) text += " " + program.source_hash;
-  for (const Axis& axis : axes_) text += "\n" + axis.name + "=" + join(axis.values);
+  for (const Program& program : prepared.plan.programs) text += " " + program.source_hash;
+  for (const NamedValues& axis : axes_)
+    text += "\n" + axis.name + "=" + join(spellings_of(axis.values));
   return hash_text(text);
 }
 

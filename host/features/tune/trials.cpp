@@ -14,23 +14,23 @@ namespace cldyno {
 namespace {
 
 // Each builder holds a context, which on a GPU costs some hundred MB.
-constexpr int max_lanes = 8;
+constexpr int max_builders = 8;
 constexpr std::size_t trials_per_worker = 200;
 constexpr std::size_t max_groups = 8;
 constexpr double sample_seconds = 0.005;
 // A configuration that is this many times as slow as the best is dropped, after 1, 2, ... turns.
 constexpr std::array<double, 4> clear_loss{1.5, 1.2, 1.1, 0};
 
-std::size_t lanes_for(const Device& device) {
+std::size_t builders_for(const Device& device) {
   // The timing of a GPU needs a core that no builder disturbs.
   return static_cast<std::size_t>(
-      std::clamp(usable_cores() - (device.type == DeviceType::cpu ? 0 : 1), 1, max_lanes));
+      std::clamp(usable_cores() - (device.type == DeviceType::cpu ? 0 : 1), 1, max_builders));
 }
 
-bool lacks_reference(const Row& row) {
-  const VerifySpec& verify = row.workload->verify;
-  return !verify.reference && verify.expect.empty() && row.setup.verify != VerifyMode::off &&
-         row.setup.device.is_opencl();
+bool lacks_reference(const Configuration& configuration) {
+  const VerifySpec& verify = configuration.workload->verify;
+  return !verify.reference && verify.expect.empty() && configuration.verify != VerifyMode::off &&
+         configuration.device.is_opencl();
 }
 
 double best_cost(const std::vector<Result>& results) {
@@ -39,13 +39,15 @@ double best_cost(const std::vector<Result>& results) {
   return best;
 }
 
-// A hang need not cost the whole timeout. The least leaves room for PoCL's compile at the launch.
-void limit_patience(Row& row, double best) {
+// A hang need not cost the whole timeout. The lower bound leaves time for a driver that compiles at
+// the launch.
+void limit_patience(Execution& execution, double best) {
   const double patience = std::max(20.0, 100 * best);
-  if (patience < row.draft.plan.timeout_seconds) row.draft.plan.patience_seconds = patience;
+  if (patience < execution.plan().timeout_seconds) execution.patience_seconds = patience;
 }
 
-// The plan with another configuration as its reference; none if their outputs differ in size.
+// Returns the plan with another configuration as its reference, unless their outputs differ in
+// size.
 std::optional<Plan> against_peer(Plan plan, const Plan& peer, std::int64_t steps) {
   for (const Buffer& buffer : plan.buffers) {
     if (buffer.written && !buffer.scratch && !contains(plan.outputs, buffer.name))
@@ -76,27 +78,27 @@ double cost_of(const Result& result) {
   return seconds / static_cast<double>(measured.steps_timed);
 }
 
-Trials::Trials(Session& session, const Space& space, const RunnerFactory& make_runner)
+Trials::Trials(Session& session, const Space& space, const TuneOptions& options,
+               const RunnerFactory& make_runner)
     : session_(session),
       space_(space),
-      device_(space.row(0).setup.device),
-      compares_peers_(lacks_reference(space.row(0))),
-      lanes_(device_.is_opencl() ? lanes_for(device_) : 1),
-      builders_(make_runner, lanes_) {}
+      options_(options),
+      device_(space.device()),
+      compares_peers_(lacks_reference(space.configuration(0))),
+      builder_count_(device_.is_opencl() ? builders_for(device_) : 1),
+      builders_(make_runner, builder_count_) {}
 
 // Larger batches keep the builders busy, and smaller ones let the search learn sooner.
 std::size_t Trials::batch_size(std::size_t done) const {
   if (!device_.is_opencl()) return 1;
-  const bool nothing_to_learn = session_.request.search_budget == "all";
-  return lanes_ * (nothing_to_learn ? 8 : std::clamp<std::size_t>(done / (4 * lanes_), 1, 4));
+  const bool nothing_to_learn = options_.budget == Budget();
+  return builder_count_ *
+         (nothing_to_learn ? 8 : std::clamp<std::size_t>(done / (4 * builder_count_), 1, 4));
 }
 
-Row Trials::resolved_row(std::size_t point) {
-  Row row = space_.row(point);
-  session_.timed("planning", [&] {
-    session_.resolving(row, [&] { resolve_program(*row.workload, row.setup, row.draft); });
-  });
-  return row;
+Execution Trials::begin(std::size_t point) {
+  return session_.timed("planning",
+                        [&] { return begin_execution(session_, space_.configuration(point)); });
 }
 
 const Prebuilt& Trials::wait_for(const std::shared_future<Prebuilt>& build) {
@@ -107,66 +109,66 @@ const Prebuilt& Trials::wait_for(const std::shared_future<Prebuilt>& build) {
   return build.get();
 }
 
-void Trials::finish_building(Row& row, bool from_source) {
-  if (row.alive() && device_.is_opencl() && !from_source)
-    row.prebuilt = wait_for(builders_.compile(row));
-  build_row(session_, row);
-  if (!row.alive()) return;
-  first_.push_back(row);
-  check_bare_rows(first_);
-  first_.resize(1);
+void Trials::finish_building(Execution& execution, bool from_source) {
+  const bool prebuilt = execution.alive() && device_.is_opencl() && !from_source;
+  make_ready(session_, execution, prebuilt ? &wait_for(builders_.compile(execution)) : nullptr);
+  if (!execution.alive()) return;
+  first_.push_back(execution);
+  check_standalone(first_);
+  if (first_.size() > 1) first_.pop_back();
 }
 
-Row Trials::ready_row(std::size_t point, bool from_source) {
-  Row row = resolved_row(point);
-  finish_building(row, from_source);
-  return row;
+Execution Trials::ready(std::size_t point, bool from_source) {
+  Execution execution = begin(point);
+  finish_building(execution, from_source);
+  return execution;
 }
 
-void Trials::build_together(std::vector<Row>& rows, double best) {
-  std::map<Row*, std::shared_future<Prebuilt>> launches;
-  for (Row& row : rows) {
-    finish_building(row, false);
-    limit_patience(row, best);
-    if (!row.alive() || !device_.driver_traits.compiles_per_local_size || lanes_ == 1) continue;
+void Trials::build_together(std::vector<Execution>& executions, double best) {
+  std::map<Execution*, std::shared_future<Prebuilt>> launches;
+  for (Execution& execution : executions) {
+    finish_building(execution, false);
+    limit_patience(execution, best);
+    if (!execution.alive() || !device_.driver_traits.compiles_per_local_size || builder_count_ == 1)
+      continue;
     const double bytes =
-        footprint(device_, row.draft.plan).device_bytes * static_cast<double>(lanes_);
-    if (bytes < available_memory_bytes() / 4) launches[&row] = builders_.launch(plan_of(row));
+        footprint(device_, execution.plan()).device_bytes * static_cast<double>(builder_count_);
+    if (bytes < available_memory_bytes() / 4)
+      launches[&execution] = builders_.launch(execution.runnable_plan());
   }
-  for (const auto& [row, launch] : launches) {
+  for (const auto& [execution, launch] : launches) {
     // A hang need not be waited for twice.
     const Outcome& outcome = wait_for(launch).outcome;
-    if (outcome.status == Status::timed_out) end_row(*row, outcome.status, outcome.message);
+    if (outcome.status == Status::timed_out) execution->fail(outcome.status, outcome.message);
   }
 }
 
 void Trials::make(const std::vector<std::size_t>& points, const std::vector<Result>& earlier,
                   const std::function<bool(const Result&)>& finished) {
-  std::vector<Row> rows;
+  std::vector<Execution> executions;
   for (const std::size_t point : points) {
-    const Row& row = rows.emplace_back(resolved_row(point));
-    if (row.alive() && device_.is_opencl()) builders_.compile(row);
+    const Execution& execution = executions.emplace_back(begin(point));
+    if (execution.alive() && device_.is_opencl()) builders_.compile(execution);
   }
-  if (device_.type == DeviceType::cpu) build_together(rows, best_cost(earlier));
+  if (device_.type == DeviceType::cpu) build_together(executions, best_cost(earlier));
   bool going = true;
-  for (Row& row : rows) {
+  for (Execution& execution : executions) {
     // A failure that is known already is worth recording, also past the budget.
-    if (!going && !row.alive()) finished(row.draft.result);
+    if (!going && !execution.alive()) finished(result_of(execution));
     if (!going) continue;
-    if (++made_ % trials_per_worker == 0)
-      session_.timed("shut-down", [&] { session_.runner.release(); });
-    if (device_.type != DeviceType::cpu) finish_building(row, false);
+    if (++made_ % trials_per_worker == 0) session_.release_workers();
+    if (device_.type != DeviceType::cpu) finish_building(execution, false);
     const double best = best_cost(earlier);
-    limit_patience(row, best);
-    verify(row, earlier);
-    if (row.alive()) sample(row, best);
-    row.draft.result.measurement = measure_row(row);
-    going = finished(row.draft.result);
+    limit_patience(execution, best);
+    const std::string agrees_with = verify(execution, earlier);
+    if (execution.alive()) sample(execution, best);
+    Result result = result_of(execution);
+    result.agrees_with = agrees_with;
+    going = finished(result);
   }
 }
 
-void Trials::verify(Row& row, const std::vector<Result>& earlier) {
-  Result& result = row.draft.result;
+std::string Trials::verify(Execution& execution, const std::vector<Result>& earlier) {
   std::vector<std::string> groups;
   for (const Result& other : earlier) {
     if (other.measurement && !other.agrees_with.empty() && !contains(groups, other.agrees_with))
@@ -174,51 +176,54 @@ void Trials::verify(Row& row, const std::vector<Result>& earlier) {
   }
   groups.resize(std::min(groups.size(), max_groups));
   for (const std::string& label : groups) {
-    if (!row.alive()) return;
-    if (!peers_.contains(label)) peers_[label] = ready_row(space_.find(label).value_or(0));
-    if (!verify_against(row, peers_[label])) continue;
-    if (row.alive()) result.agrees_with = label;
-    return;
+    if (!execution.alive()) return {};
+    if (!peers_.contains(label)) peers_.emplace(label, ready(space_.find(label).value_or(0)));
+    if (verify_against(execution, peers_.at(label))) return execution.alive() ? label : "";
   }
-  verify_row(session_, row);
-  if (compares_peers_ && row.alive()) result.agrees_with = result.label;
+  cldyno::verify(session_, execution);
+  return compares_peers_ && execution.alive() ? execution.description().label : "";
 }
 
-bool Trials::verify_against(Row& row, const Row& peer) {
+bool Trials::verify_against(Execution& execution, const Execution& peer) {
   constexpr std::int64_t quick_steps = 10;
-  const Plan own = plan_of(row);
-  const auto plan = against_peer(
-      own, plan_of(peer),
-      row.setup.verify == VerifyMode::all ? own.steps : std::min(own.steps, quick_steps));
-  if (!plan || !peer.alive()) return false;
+  if (!peer.alive()) return false;
+  const Plan own = execution.runnable_plan();
+  const auto plan = against_peer(own, peer.runnable_plan(),
+                                 execution.configuration().verify == VerifyMode::all
+                                     ? own.steps
+                                     : std::min(own.steps, quick_steps));
+  if (!plan) return false;
   Job job{Job::Kind::verify, *plan};
-  job.plan.reference = peer.draft.result.label;
-  const Outcome outcome = session_.attempt(row, job);
+  job.plan.reference = peer.description().label;
+  const Outcome outcome = session_.attempt(execution, job);
   if (!outcome.verdicts.empty() && outcome.verdicts.back().first_mismatch) return false;
-  if (!succeeded(outcome.status)) end_row(row, outcome.status, outcome.message);
-  row.startup_seconds += outcome.first_launch_seconds;
-  row.step_seconds = outcome.step_seconds;
+  execution.survives(outcome);
+  execution.verification = {{}, outcome.first_launch_seconds, outcome.step_seconds};
   return true;
 }
 
-void Trials::sample(Row& row, double best) {
-  const Plan& plan = row.draft.plan;
-  const double fitting = std::ceil(sample_seconds / std::max(row.step_seconds, 1e-9));
-  row.steps = plan.placement.end_to_end
-                  ? plan.steps
-                  : static_cast<std::int64_t>(std::min(fitting, static_cast<double>(plan.steps)));
-  if (plan.evict_bytes != 0) row.steps = 1;
-  const bool is_short = row.step_seconds * static_cast<double>(row.steps) < sample_seconds / 2;
-  const std::int64_t forced = session_.request.samples;
+void Trials::sample(Execution& execution, double best) {
+  const Plan& plan = execution.plan();
+  const double fitting =
+      std::ceil(sample_seconds / std::max(execution.verification.step_seconds, 1e-9));
+  execution.samples.steps =
+      plan.placement.end_to_end
+          ? plan.steps
+          : static_cast<std::int64_t>(std::min(fitting, static_cast<double>(plan.steps)));
+  if (plan.evict_bytes != 0) execution.samples.steps = 1;
+  const bool is_short =
+      execution.verification.step_seconds * static_cast<double>(execution.samples.steps) <
+      sample_seconds / 2;
+  const std::int64_t forced = options_.samples;
   for (std::int64_t turn = 0; forced == 0 || turn < forced; ++turn) {
     const Outcome outcome = session_.perform(
-        row, {Job::Kind::sample, {}, row.steps, false, is_short ? sample_seconds : 0});
-    if (!row.alive()) return;
-    row.rounds[turn] = outcome.samples;
-    row.draft.result.measurement = measure_row(row);
+        execution,
+        {Job::Kind::sample, {}, execution.samples.steps, false, is_short ? sample_seconds : 0});
+    if (!execution.alive()) return;
+    execution.samples.rounds[turn] = outcome.samples;
     if (forced != 0) continue;
     const double limit = clear_loss.at(static_cast<std::size_t>(turn));
-    if (limit == 0 || cost_of(row.draft.result) > limit * best) return;
+    if (limit == 0 || cost_of(result_of(execution)) > limit * best) return;
   }
 }
 

@@ -3,51 +3,57 @@
 
 #include "features/tune/builders.hpp"
 #include "features/tune/space.hpp"
+#include "features/tune/tune_options.hpp"
 
 namespace cldyno {
 
-// What a search minimises, in seconds a step; infinite for a failure. Disturbances only add time,
-// so with so few samples it is the least of them.
+// Returns what a search minimises, in seconds per step. It is infinite for a failure. Disturbances
+// only add time, so with so few samples it takes the shortest.
 double cost_of(const Result& result);
 
 class Trials {
  public:
-  Trials(Session& session, const Space& space, const RunnerFactory& make_runner);
+  Trials(Session& session, const Space& space, const TuneOptions& options,
+         const RunnerFactory& make_runner);
 
-  // How many are worth making together.
+  // Returns how many trials are worth making together, after `done` of them.
   [[nodiscard]] std::size_t batch_size(std::size_t done) const;
-  // Whether configurations are compared with each other, for want of a reference.
+  // Whether configurations are compared with each other, since there is no reference.
   [[nodiscard]] bool compares_peers() const { return compares_peers_; }
+  [[nodiscard]] const TuneOptions& options() const { return options_; }
 
-  // `earlier` is all that is known so far; `finished` must add each result to it, and returns
-  // whether to go on.
+  // `earlier` holds all results so far. `finished` must add each new one to it, and returns whether
+  // to go on.
   void make(const std::vector<std::size_t>& points, const std::vector<Result>& earlier,
             const std::function<bool(const Result&)>& finished);
 
-  // Built and ready, from the search's binaries, or else from source.
-  Row ready_row(std::size_t point, bool from_source = false);
-  void verify(Row& row, const std::vector<Result>& earlier);
-  // No more are to be made, and the cores are to be quiet.
+  // Returns an execution that is ready to launch, from the search's binaries or else from source.
+  Execution ready(std::size_t point, bool from_source = false);
+  // Verifies an execution, and returns its Result::agrees_with.
+  std::string verify(Execution& execution, const std::vector<Result>& earlier);
+
+  // Ends the builders, so that the cores are quiet for the final timing.
   void stop_building() { builders_.stop(); }
 
  private:
-  Row resolved_row(std::size_t point);
+  Execution begin(std::size_t point);
   const Prebuilt& wait_for(const std::shared_future<Prebuilt>& build);
-  // Builds all of them before any is timed, since that would disturb the cores being timed.
-  void build_together(std::vector<Row>& rows, double best_cost);
-  void finish_building(Row& row, bool from_source);
-  // False if the outputs differ from the peer's.
-  bool verify_against(Row& row, const Row& peer);
-  void sample(Row& row, double best_cost);
+  // Builds all of them before any is timed, since building would disturb the cores being timed.
+  void build_together(std::vector<Execution>& executions, double best_cost);
+  void finish_building(Execution& execution, bool from_source);
+  // Returns false if the outputs differ from the peer's.
+  bool verify_against(Execution& execution, const Execution& peer);
+  void sample(Execution& execution, double best_cost);
 
   Session& session_;
   const Space& space_;
-  Device device_;
+  const TuneOptions& options_;
+  const Device& device_;
   bool compares_peers_;
-  std::size_t lanes_;
+  std::size_t builder_count_;
   Builders builders_;
-  std::map<std::string, Row> peers_;  // by label
-  std::vector<Row> first_;            // for what must hold between rows
+  std::map<std::string, Execution> peers_;  // by label
+  std::vector<Execution> first_;            // for the checks between configurations
   std::size_t made_ = 0;
 };
 

@@ -6,8 +6,8 @@
 #include "support/text.hpp"
 #include "support/units.hpp"
 
+#include "engine/expansion.hpp"
 #include "engine/tuned_store.hpp"
-#include "features/tune/budget.hpp"
 #include "features/tune/journal.hpp"
 #include "features/tune/rank_group.hpp"
 #include "features/tune/replay.hpp"
@@ -16,27 +16,29 @@
 namespace cldyno {
 namespace {
 
-// All members of a crew hold the same search, and so agree on the next trials without being told.
+// All members of a rank group hold the same search, and so agree on the next trials without being
+// told.
 class Tuner {
  public:
-  Tuner(Session& session, const Space& space, const RunnerFactory& make_runner, Team& team)
+  Tuner(Session& session, const Space& space, const TuneOptions& options,
+        const RunnerFactory& make_runner, Team& team)
       : session_(session),
         space_(space),
-        budget_(parse_budget(session.request.search_budget)),
+        options_(options),
         key_(space.key()),
-        group_(team, key_, space.row(0).setup.device),
+        group_(team, key_, space.device()),
         journal_(session, key_, team.rank()),
-        trials_(session, space, make_runner),
-        guide_(space.points(), static_cast<std::uint64_t>(session.request.seed)) {
+        trials_(session, space, options, make_runner),
+        guide_(space.points(), static_cast<std::uint64_t>(options.seed)) {
     if (group_.shares_device())
       session.note(
           {"several ranks share one device, which disturbs the timing; start one rank for each "
            "device"});
   }
 
-  // The reports of all crews, with this one's first.
+  // Returns the reports of all rank groups, with this one's first.
   std::vector<Report> run() {
-    Search search = describe_search(space_, session_.request);
+    Search search = space_.new_search(options_.seed);
     search.ranks = static_cast<std::int64_t>(group_.size());
     resume();
     search.resumed = std::ssize(results_);
@@ -61,7 +63,7 @@ class Tuner {
   [[nodiscard]] double elapsed() const { return now_seconds() - start_; }
 
   void resume() {
-    if (session_.request.restart) journal_.remove();
+    if (options_.restart) journal_.remove();
     const auto earlier = journal_.read();
     for (const Trial& trial : earlier) start_ = std::min(start_, now_seconds() - trial.seconds);
     share(earlier, false);
@@ -84,9 +86,11 @@ class Tuner {
     shared_ = results_.size();
   }
 
-  // For the whole crew.
+  // Returns the next points of the whole rank group.
   std::vector<std::size_t> next_points() {
-    if (shared_ >= budget_.trials || (round_.seconds >= budget_.seconds && shared_ > 0)) return {};
+    if (shared_ >= options_.budget.trials ||
+        (round_.seconds >= options_.budget.seconds && shared_ > 0))
+      return {};
     // Ranks must compare their outputs with the same first configuration.
     const bool needs_first = group_.size() > 1 && trials_.compares_peers() &&
                              std::ranges::none_of(results_, [](const Result& result) {
@@ -95,7 +99,8 @@ class Tuner {
     std::vector<std::size_t> points;
     session_.timed("search", [&] {
       points = guide_.ask(
-          needs_first ? 1 : std::min(round_.batch * group_.size(), budget_.trials - shared_));
+          needs_first ? 1
+                      : std::min(round_.batch * group_.size(), options_.budget.trials - shared_));
     });
     return points;
   }
@@ -110,19 +115,19 @@ class Tuner {
       journal_.add(made.emplace_back(Trial{elapsed(), result}));
       results_.push_back(result);
       show_progress();
-      return elapsed() < budget_.seconds;
+      return elapsed() < options_.budget.seconds;
     });
     return made;
   }
 
   void show_progress() {
-    const std::size_t most = std::min(space_.points().size(), budget_.trials);
+    const std::size_t most = std::min(space_.points().size(), options_.budget.trials);
     session_.stage = fmt::format("{}/{}", results_.size(), most);
     const auto best = std::ranges::min_element(results_, {}, cost_of);
     if (best == results_.end()) return;
     const double pace = elapsed() / static_cast<double>(results_.size());
     const double left =
-        std::min(budget_.seconds - elapsed(),
+        std::min(options_.budget.seconds - elapsed(),
                  pace * static_cast<double>(most - std::min(most, results_.size())));
     session_.stage += fmt::format(", {:.0f} s left", std::max(0.0, left));
     if (best->measurement)
@@ -131,7 +136,7 @@ class Tuner {
     session_.observer.on_progress(session_.stage, {"search"});
   }
 
-  // On every rank, since each may be on another machine.
+  // Every rank stores the winner, since each may be on another machine.
   void store(Report& report) {
     Search& search = report.searches.front();
     try {
@@ -144,8 +149,7 @@ class Tuner {
   }
 
   bool store_winner(const Result& result) {
-    const Row row = space_.row(0);
-    const TunedStore store(*row.workload, row.setup);
+    const TunedStore store(space_.configuration(0));
     const auto winner = store.winner_of(result, space_.names());
     std::vector<std::string> unreadable;
     const auto old = store.find(unreadable);
@@ -165,7 +169,7 @@ class Tuner {
 
   Session& session_;
   const Space& space_;
-  Budget budget_;
+  const TuneOptions& options_;
   std::string key_;
   RankGroup group_;
   Journal journal_;
@@ -173,7 +177,8 @@ class Tuner {
   GuidedSearch guide_;
   double start_ = now_seconds();
   RankGroup::Round round_;
-  std::vector<Result> results_;  // those that the crew has shared, then this member's newer ones
+  std::vector<Result>
+      results_;  // those that the rank group has shared, then this member's newer ones
   std::size_t shared_ = 0;
   std::set<std::size_t> tried_;
 };
@@ -196,27 +201,22 @@ void append_search(Report part, Report& report) {
 
 }  // namespace
 
-Report run_tuning(Request request, const RunnerFactory& make_runner, Team& team,
-                  const Observer& observer) {
-  parse_budget(request.search_budget);  // a mistake in it should show at once
-  request.no_tuned = true;
-  request.seat = seat_in(team);
-  if (request.devices.size() > 1 && team.exchange("").size() == 1)
+Report run_tuning(Session& session, Experiment experiment, const TuneOptions& options,
+                  const RunnerFactory& make_runner, Team& team) {
+  experiment.use_tuned = false;
+  experiment.local_rank = local_rank_in(team);
+  auto& devices = experiment.devices;
+  if (devices.size() > 1 && team.exchange("").size() == 1)
     fail(Exit::usage,
          "tune takes one --device for each rank; run it once for each, or under mpirun");
-  if (request.kernels.size() > 1)
-    fail(Exit::usage, "tune takes one --kernel; run it once for each");
-  if (request.devices.size() > 1)
-    request.devices = {request.devices[request.seat % request.devices.size()]};
-  const auto lists = take_lists(request);
-  const auto runner = make_runner();
-  Session session(request, *runner, observer);
-  Row base = session.wanted_rows().front();
-  std::unique_ptr<Space> space;
-  session.timed("planning", [&] { space = std::make_unique<Space>(std::move(base), lists); });
-  const auto parts = request.replay.empty() ? Tuner(session, *space, make_runner, team).run()
-                                            : std::vector{replay_search(*space, request)};
-  session.timed("shut-down", [&] { runner->release(); });
+  if (devices.size() > 1) devices = {devices[experiment.local_rank % devices.size()]};
+  const ValueLists lists = take_lists(experiment.axes);
+  const Configuration base = expand(session, experiment).front();
+  const Space space = session.timed("planning", [&] { return Space(base, lists); });
+  const auto parts = options.replay.empty()
+                         ? Tuner(session, space, options, make_runner, team).run()
+                         : std::vector{replay_search(space, options)};
+  session.release_workers();
   Report report = session.report();
   for (const Report& part : parts) append_search(part, report);
   return report;

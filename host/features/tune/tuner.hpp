@@ -1,13 +1,16 @@
-// `tune`: search a kernel's parameters, alone or as one of a team.
+// `tune`: search a kernel's parameters, alone or as one of a team of MPI ranks.
 #pragma once
 
+#include "engine/experiment.hpp"
 #include "features/tune/builders.hpp"
+#include "features/tune/tune_options.hpp"
 #include "model/team.hpp"
 
 namespace cldyno {
 
-// Every member gets the whole report, with the search of its own device first.
-Report run_tuning(Request request, const RunnerFactory& make_runner, Team& team,
-                  const Observer& observer);
+// The defines with several values are searched, and the rest of the experiment is one
+// configuration. Every rank gets the whole report, with the search of its own device first.
+Report run_tuning(Session& session, Experiment experiment, const TuneOptions& options,
+                  const RunnerFactory& make_runner, Team& team);
 
 }  // namespace cldyno

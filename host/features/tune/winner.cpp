@@ -33,11 +33,12 @@ class FinalRound {
   FinalRound(Session& session, const Space& space, Trials& trials, std::vector<Result>& results)
       : session_(session), space_(space), trials_(trials), results_(results) {}
 
-  // None if every finalist fails, which leaves the others to try.
-  std::optional<std::size_t> hold() {
+  // Returns no winner if every finalist fails, which leaves the others to try.
+  std::optional<std::size_t> run() {
     choose();
     for (const std::size_t place : places_)
-      trials_.verify(rows_.emplace_back(trials_.ready_row(point_of(place))), results_);
+      agreements_.push_back(
+          trials_.verify(executions_.emplace_back(trials_.ready(point_of(place))), results_));
     trials_.stop_building();
     time_all();
     // A tie that hides a real gap deserves more evidence.
@@ -57,7 +58,7 @@ class FinalRound {
     return space_.find(results_[place].label).value_or(0);
   }
 
-  // In the space's own order, with the default first, for the gain over it.
+  // The finalists keep the space's order. The default comes first, so that speedups are over it.
   void choose() {
     std::vector<std::size_t> order(results_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -74,24 +75,24 @@ class FinalRound {
   }
 
   void time_all() {
-    Request request = session_.request;
-    request.single = false;
-    // Enough for some twenty turns, within bounds. It sets the steps in a sample, so it never
+    // The budget allows some twenty turns. It sets the steps in a sample, so it never
     // changes.
     if (rounds_done_ == 0) budget_seconds_ = std::clamp(22 * step_seconds(fastest()), 0.1, 2.0);
-    request.budget_seconds = budget_seconds_;
-    if (request.samples != 0) request.samples = std::max<std::int64_t>(request.samples, 3);
+    const std::int64_t samples = trials_.options().samples;
+    const Sampling sampling{Sampling::Style::interleaved, budget_seconds_,
+                            samples != 0 ? std::max<std::int64_t>(samples, 3) : 0};
     Group group;
-    for (Row& row : rows_) group.push_back(&row);
-    sample_rows(session_, Schedule(request, group, true), rounds_done_, [] {});
+    for (Execution& execution : executions_) group.push_back(&execution);
+    take_samples(session_, Schedule(sampling, group, true), rounds_done_, [] {});
     publish();
   }
 
   void publish() {
     Report report;
-    add_results(rows_, report);
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
+    add_results(executions_, report);
+    for (std::size_t i = 0; i < executions_.size(); ++i) {
       Result& result = results_[places_[i]] = report.results[i];
+      result.agrees_with = agreements_[i];
       if (!result.measurement) continue;
       for (std::size_t& other : result.measurement->ties) other = places_[other];
     }
@@ -112,7 +113,8 @@ class FinalRound {
     return best;
   }
 
-  // The first that cannot be told from the fastest, so that noise does not choose among equals.
+  // Returns the first finalist that ties with the fastest, so that noise does not choose among
+  // equals.
   [[nodiscard]] std::optional<std::size_t> leader() const {
     const std::size_t best = fastest();
     const auto& measured = results_[places_[best]].measurement;
@@ -123,18 +125,16 @@ class FinalRound {
     return best;
   }
 
-  // As `run` would: from source, in a worker that no other configuration has touched.
+  // Verifies it as `run` would: from source, in a worker that no other configuration has touched.
   bool confirm(std::size_t finalist) {
     session_.stage = "verifying the winner";
-    session_.timed("shut-down", [&] { session_.runner.release(); });
-    Row fresh = trials_.ready_row(point_of(places_[finalist]), true);
-    trials_.verify(fresh, results_);
-    if (fresh.alive() && fresh.draft.result.agrees_with != rows_[finalist].draft.result.agrees_with)
-      end_row(fresh, Status::wrong,
-              "its outputs differ from run to run; `cldyno check` finds races");
+    session_.release_workers();
+    Execution fresh = trials_.ready(point_of(places_[finalist]), true);
+    const std::string agrees_with = trials_.verify(fresh, results_);
+    if (fresh.alive() && agrees_with != agreements_[finalist])
+      fresh.fail(Status::wrong, "its outputs differ from run to run; `cldyno check` finds races");
     if (fresh.alive()) return true;
-    end_row(rows_[finalist], fresh.draft.result.status,
-            "in a new worker, " + fresh.draft.result.message);
+    executions_[finalist].fail(fresh.status(), "in a new worker, " + fresh.message());
     publish();
     return false;
   }
@@ -144,7 +144,8 @@ class FinalRound {
   Trials& trials_;
   std::vector<Result>& results_;
   std::vector<std::size_t> places_;  // of the finalists, among the results
-  std::vector<Row> rows_;
+  std::vector<Execution> executions_;
+  std::vector<std::string> agreements_;  // the Result::agrees_with of each finalist
   std::int64_t rounds_done_ = 0;
   double budget_seconds_ = 0;
 };
@@ -157,7 +158,7 @@ void select_winner(Session& session, const Space& space, Trials& trials,
     const auto groups = groups_of(results);
     if (groups.size() > 1) search.groups = groups;
     if (groups.size() != 1) return;
-    search.winner = FinalRound(session, space, trials, results).hold();
+    search.winner = FinalRound(session, space, trials, results).run();
   }
   // A finalist may have given other outputs the second time.
   if (const auto groups = groups_of(results); groups.size() > 1) {

@@ -38,7 +38,7 @@ std::string kernels_text(const Workload& workload, const std::vector<Kernel>& ke
     if (kernel.is_opencl() != opencl) continue;
     std::vector<std::string> defaults;
     for (const auto& [type, name] : workload.fastest) {
-      if (name.text == kernel.name && (type != "openmp") == opencl) defaults.push_back(type);
+      if (name == kernel.name && (type != "openmp") == opencl) defaults.push_back(type);
     }
     table.push_back(
         {kernel.name,
@@ -78,14 +78,13 @@ std::string render_workload(const std::string& target, const Workload& workload,
           kernels_text(workload, kernels, false);
   Table variables;
   for (const Variable& variable : workload.variables) {
-    variables.push_back({variable.name, variable.value.text, variable.help});
+    variables.push_back({variable.name, variable.initial.spelling(), variable.help});
   }
   Table buffers;
   for (const BufferSpec& buffer : workload.buffers) {
-    std::vector<std::string> axes(buffer.shape.size());
-    std::ranges::transform(buffer.shape, axes.begin(), &Formula::text);
-    buffers.push_back(
-        {buffer.name, fmt::format("{}[{}]", buffer.type.name(), join(axes)), buffer.help});
+    buffers.push_back({buffer.name,
+                       fmt::format("{}[{}]", buffer.type.name(), join(spellings_of(buffer.shape))),
+                       buffer.help});
   }
   text += "\nVariables\n" + render_list(variables, "lll", "  ");
   text += "\nBuffers\n" + render_list(buffers, "lll", "  ");

@@ -3,13 +3,16 @@
 namespace cldyno {
 
 std::string render_text(const Report& report) {
-  const std::string command = report.command.empty() ? "" : report.command.front();
   if (report.results.empty()) return render_peaks(report);
   if (!report.searches.empty()) return render_tuning(report);
-  if (command == "report") return render_changes(report);
-  if (command == "check") return render_inspection(report);
-  if (command == "analyze") return render_analysis(report);
-  return command == "run" ? render_run(report) : render_comparison(report);
+  switch (report.kind) {
+    case Report::Kind::run: return render_run(report);
+    case Report::Kind::check: return render_inspection(report);
+    case Report::Kind::analysis: return render_analysis(report);
+    case Report::Kind::changes: return render_changes(report);
+    case Report::Kind::comparison: break;
+  }
+  return render_comparison(report);
 }
 
 }  // namespace cldyno

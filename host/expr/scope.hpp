@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "expr/expression.hpp"
-#include "model/workload.hpp"
+#include "expr/value.hpp"
 
 namespace cldyno {
 
@@ -17,18 +16,20 @@ class Scope {
   using Compute = std::function<Number(Scope&)>;
 
   void set(const std::string& name, Number value);
-  void define(const std::string& name, const Formula& formula);
+  void define(const std::string& name, const Value& formula);
   void define(const std::string& name, Compute compute);
 
   [[nodiscard]] bool has(const std::string& name) const { return slots_.contains(name); }
   Number value(const std::string& name);
-  Number evaluate(const Formula& formula);
-  // A whole number of at least 1. `what` names it in the error.
-  std::int64_t count(const Formula& formula, std::string_view what);
+  Number evaluate(const Value& formula);
+  // Messages cite `origin` as the place of the expression.
+  Number evaluate(const Expression& expression, const std::string& origin);
+  // Evaluates a value that must be a whole number of at least 1. `what` names it in the error.
+  std::int64_t count(const Value& formula, std::string_view what);
   // Replaces each {expression} by its value.
   std::string interpolate(const std::string& message);
-  // "a = 1, b = 2": the names that went into a formula which has been evaluated.
-  std::string explain(const Formula& formula);
+  // Lists the names that went into a value which has been evaluated, as in "a = 1, b = 2".
+  std::string explain(const Value& formula);
 
  private:
   struct Slot {

@@ -1,4 +1,4 @@
-#include "planner/scope.hpp"
+#include "expr/scope.hpp"
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -7,7 +7,7 @@ namespace cldyno {
 
 void Scope::set(const std::string& name, Number value) { slots_[name] = {{}, value}; }
 
-void Scope::define(const std::string& name, const Formula& formula) {
+void Scope::define(const std::string& name, const Value& formula) {
   define(name, [formula](Scope& scope) { return scope.evaluate(formula); });
 }
 
@@ -36,23 +36,26 @@ Number Scope::value(const std::string& name) {
   return result;
 }
 
-Number Scope::evaluate(const Formula& formula) {
-  return located(formula.where, [&] {
-    return cldyno::evaluate(parse_expression(formula.text),
-                            [&](const std::string& name) { return value(name); });
+Number Scope::evaluate(const Value& formula) {
+  return evaluate(formula.expression(), formula.origin());
+}
+
+Number Scope::evaluate(const Expression& expression, const std::string& origin) {
+  return located(origin, [&] {
+    return cldyno::evaluate(expression, [&](const std::string& name) { return value(name); });
   });
 }
 
-std::int64_t Scope::count(const Formula& formula, std::string_view what) {
+std::int64_t Scope::count(const Value& formula, std::string_view what) {
   const Number number = evaluate(formula);
   const std::int64_t whole = number.whole().value_or(0);
   if (whole >= 1) return whole;
-  // A bare name's value is the user's to change, wherever the name is used.
-  const bool bare = is_identifier(formula.text);
+  // A lone name's value is the user's to change, wherever the name is used.
+  const bool bare = is_identifier(formula.spelling());
   const std::string problem =
       fmt::format("{} is {}, but {} must be a whole number from 1 to 2^63 - 1",
-                  bare ? formula.text : "'" + formula.text + "'", number.text(), what);
-  throw LocatedError(Exit::usage, bare ? problem : formula.where + ": " + problem);
+                  bare ? formula.spelling() : "'" + formula.spelling() + "'", number.text(), what);
+  throw LocatedError(Exit::usage, bare ? problem : formula.origin() + ": " + problem);
 }
 
 std::string Scope::interpolate(const std::string& message) {
@@ -60,15 +63,15 @@ std::string Scope::interpolate(const std::string& message) {
   const auto close = message.find('}', open);
   if (close == std::string::npos) return message;
   const std::string text = message.substr(open + 1, close - open - 1);
-  const Number number = evaluate({text, "{" + text + "}"});
+  const Number number = evaluate(Value(text, "{" + text + "}"));
   return message.substr(0, open) +
          (number.is_integer() ? number.text() : fmt::format("{:.6g}", number.real())) +
          interpolate(message.substr(close + 1));
 }
 
-std::string Scope::explain(const Formula& formula) {
+std::string Scope::explain(const Value& formula) {
   std::vector<std::string> parts;
-  for (const std::string& name : names_in(parse_expression(formula.text))) {
+  for (const std::string& name : formula.names()) {
     if (has(name) && slots_.at(name).value) parts.push_back(name + " = " + value(name).text());
   }
   return join(parts);

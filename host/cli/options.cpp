@@ -1,0 +1,38 @@
+#include "cli/options.hpp"
+
+namespace cldyno {
+
+CLI::Validator Options::above_zero() {
+  return {[](std::string& text) {
+            text.erase(0, text.find_first_not_of('0'));  // CLI11 would read 010 as octal
+            const double value = std::strtod(text.c_str(), nullptr);
+            return value > 0 && value <= 1e6 ? "" : "give a number above 0, and at most 1000000";
+          },
+          ""};
+}
+
+void Options::html(ReportFiles& files) {
+  value("--html", "FILE", files.html, "Write it as a page that works offline");
+}
+
+void Options::report_files(ReportFiles& files) {
+  value("--json", "FILE", files.json, "Write the report as JSON; - is standard output");
+  value("--csv", "FILE", files.csv, "Write it as CSV, with one line per configuration");
+  html(files);
+  value("--trace", "FILE", files.trace, "Write its timeline as a Chrome trace, for Perfetto");
+}
+
+CLI::Validator offering(const std::string& words) {
+  return {[](const std::string&) { return std::string(); }, "{" + words + "}"};
+}
+
+std::vector<const CLI::App*> commands_of(const CLI::App& app) {
+  return app.get_subcommands(std::function<bool(const CLI::App*)>());
+}
+
+std::vector<const CLI::Option*> shown_options(const CLI::App& command) {
+  return command.get_options(
+      [](const CLI::Option* option) { return !option->get_group().empty(); });
+}
+
+}  // namespace cldyno

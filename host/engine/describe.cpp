@@ -1,0 +1,116 @@
+#include "engine/describe.hpp"
+
+#include "planner/fixed_values.hpp"
+#include "planner/placement.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string result_id(const Description& result) {
+  std::string text = fmt::format(
+      "{}\n{}\n{}\n{} {} {}\n{}\n{} {}\n{} {}\n", result.workload, result.kernel,
+      join(result.entries), name_of(result.device.type), result.device.name, result.device.platform,
+      result.build_options, result.threads, result.flush_denormals, result.preset, result.steps);
+  if (result.route != Route::source) text += name_of(result.route) + "\n";
+  if (result.device.twin != 0) text += fmt::format("twin {}\n", result.device.twin);
+  for (const auto& [name, value] : result.variables) text += name + "=" + value.text() + "\n";
+  for (const auto* values : {&result.inputs, &result.params, &result.flags}) {
+    for (const auto& [name, value] : *values) text += fmt::format("{}:{}\n", name, value);
+  }
+  return hash_text(text);
+}
+
+std::map<std::string, std::string> flags_of(const Configuration& configuration,
+                                            const Placement& placement) {
+  const auto sizes = [](const std::vector<Value>& values) {
+    return join(spellings_of(values), ",");
+  };
+  const Workload& workload = *configuration.workload;
+  std::map<std::string, std::string> flags;
+  if (configuration.cold_caches) flags["caches"] = "cold";
+  if (!workload.swap.empty()) flags["swap"] = join(workload.swap);
+  if (workload.open && configuration.steps) flags["steps"] = configuration.steps.spelling();
+  for (const LaunchStep& step : configuration.flags.sequence) {
+    if (!step.global.empty())
+      flags["launches"] += sizes(step.global) + "/" + sizes(step.local) + " ";
+  }
+  if (!configuration.flags.global.empty()) flags["global"] = sizes(configuration.flags.global);
+  if (!configuration.flags.local.empty()) flags["local"] = sizes(configuration.flags.local);
+  if (placement.partition != Partition::none) flags["partition"] = name_of(placement.partition);
+  if (placement.end_to_end) flags["buffers"] = placement.mapped ? "mapped" : "copied";
+  if (placement.out_of_order) flags["chunks"] = std::to_string(configuration.chunks);
+  return flags;
+}
+
+std::string reference_of(const Plan& plan) {
+  std::vector<std::string> sources;
+  if (!plan.reference.empty()) sources.push_back(plan.reference);
+  for (const Check& check : plan.checks) {
+    for (const Buffer& expected : check.expected) sources.push_back(expected.fill.path);
+  }
+  return join(sources);
+}
+
+void describe_problem(const Workload& workload, const Problem& problem, Description& description) {
+  description.workload = workload.name;
+  description.unit = workload.unit;
+  description.variables = problem.variables;
+  description.headline =
+      workload.positional.empty() && problem.steps != 0 ? problem.settable : workload.positional;
+  description.inputs = problem.inputs;
+  description.steps = problem.steps;
+}
+
+void describe_code(const Prepared& prepared, Description& description) {
+  const Configuration& configuration = prepared.configuration;
+  description.kernel = configuration.kernel.name;
+  description.source_path = configuration.kernel.path;
+  description.route = route_of(configuration);
+  description.params = prepared.params;
+  description.tuned = configuration.tuned;
+  description.build_options = configuration.flags.build_options;
+  if (prepared.plan.programs.empty()) return;
+  const Program& program = prepared.plan.programs.front();
+  description.defines = program.defines;
+  description.flush_denormals = program.flush_denormals;
+  description.source_hash = program.source_hash;
+  if (configuration.kernel.is_opencl()) description.build_options = program.options;
+}
+
+void describe_launches(const Plan& plan, Description& description) {
+  description.launches = plan.launches;
+  for (Launch& launch : description.launches) {
+    launch.arguments.clear();
+    if (!launch.entry.empty()) description.entries.push_back(launch.entry);
+  }
+  if (const Launch* main = main_launch(plan)) {
+    description.global = main->global;
+    description.local = main->local;
+  }
+}
+
+}  // namespace
+
+Description describe_configuration(const Prepared& prepared) {
+  const Configuration& configuration = prepared.configuration;
+  const Plan& plan = prepared.plan;
+  Description description;
+  description.label = configuration.label;
+  description.preset = configuration.preset;
+  description.device = configuration.device;
+  description.threads = units_of(configuration);
+  description.placement = plan.placement;
+  description.chunks = std::max<std::int64_t>(1, std::ssize(plan.chunks));
+  description.cold_caches = configuration.cold_caches;
+  description.flags = flags_of(configuration, plan.placement);
+  description.reference = reference_of(plan);
+  describe_problem(*configuration.workload, prepared.problem, description);
+  describe_code(prepared, description);
+  describe_launches(plan, description);
+  description.id = result_id(description);
+  return description;
+}
+
+}  // namespace cldyno

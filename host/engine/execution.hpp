@@ -1,0 +1,93 @@
+// One configuration on its way through the engine: planned, built, verified and sampled.
+#pragma once
+
+#include "model/report.hpp"
+#include "planner/prepared.hpp"
+#include "planner/standalone.hpp"
+
+namespace cldyno {
+
+// A program that another worker has built, and what came of it.
+struct Prebuilt {
+  Program code;
+  Outcome outcome;
+};
+
+// What building.cpp has made of the plan's programs.
+struct Build {
+  std::vector<Program> code;  // as the driver gets them: from the cache, or by another route
+  std::vector<Signature> signatures;
+  std::string cache;   // as in Result::build_cache
+  double seconds = 0;  // without those of the reference
+  BindingUse bindings;
+};
+
+// What the first launches have shown.
+struct Verification {
+  std::vector<Verdict> verdicts;
+  double first_launch_seconds = 0;
+  double step_seconds = 0;  // an estimate, from which the samples are sized
+};
+
+struct Samples {
+  std::int64_t steps = 0;  // in each sample
+  std::map<std::int64_t, std::vector<Timing>> rounds;
+  std::vector<Summary> outputs;
+  std::optional<Thumbnail> picture;
+  // Start-up latencies, from a cold and from a warm driver cache.
+  std::vector<double> cold_starts, warm_starts;
+};
+
+// Each stage of the engine fills one of the public parts. A Result is assembled from them only at
+// the end, by result_of(), and features add their own findings to that.
+class Execution {
+ public:
+  explicit Execution(Prepared prepared);
+
+  [[nodiscard]] const Prepared& prepared() const { return prepared_; }
+  [[nodiscard]] const Configuration& configuration() const { return prepared_.configuration; }
+  [[nodiscard]] const Device& device() const { return configuration().device; }
+  [[nodiscard]] const Plan& plan() const { return prepared_.plan; }
+  [[nodiscard]] const Description& description() const { return description_; }
+
+  // Takes the planner's latest work, and describes the configuration anew.
+  void replan(Prepared prepared);
+  void replan(Plan bound);
+
+  // Returns the plan with the built code in place of its programs.
+  [[nodiscard]] Plan runnable_plan() const;
+  // This is runnable_plan() with the kernel under test from source, even if it was cached.
+  [[nodiscard]] Plan uncached_plan() const;
+
+  // An execution is alive until it fails. Every stage passes over one that has failed.
+  [[nodiscard]] bool alive() const { return succeeded(status_); }
+  [[nodiscard]] Status status() const { return status_; }
+  [[nodiscard]] Exit exit() const { return exit_; }
+  [[nodiscard]] const std::string& message() const { return message_; }
+  // The exit status follows from `status`, unless one is given.
+  void fail(Status status, const std::string& message, std::optional<Exit> exit = {});
+  // Fails if the job did, and returns whether the execution is still alive.
+  bool survives(const Outcome& outcome);
+  // Takes the status and the number of compute units from a verification that has passed.
+  void pass(const Outcome& verified);
+  // A command with only one configuration ends with its failure.
+  void throw_if_failed() const;
+
+  Build build;
+  Verification verification;
+  Samples samples;
+
+  std::optional<std::size_t> place;  // among the report's results
+  bool is_limit = false;             // it was added by --limit
+  std::vector<std::size_t> limits;   // the places of the limit executions that go with this one
+  double patience_seconds = 0;       // as in Plan
+
+ private:
+  Prepared prepared_;
+  Description description_;
+  Status status_ = Status::unverified;
+  Exit exit_ = Exit::success;
+  std::string message_;
+};
+
+}  // namespace cldyno

@@ -1,0 +1,185 @@
+#include "expr/value.hpp"
+
+#include <charconv>
+#include <variant>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+
+struct Value::Form {
+  using Part = std::shared_ptr<const Form>;
+
+  struct File {
+    std::string path;
+  };
+  struct Local {
+    Part count;
+  };
+  struct Sized {
+    Part fill, count;
+  };
+  struct Unsigned {
+    std::uint64_t number;
+  };
+  struct Malformed {
+    std::string problem;
+  };
+
+  static Part expression_of(const std::string& text) {
+    try {
+      return std::make_shared<Form>(Form{text, parse_expression(text)});
+    } catch (const Error& error) {
+      return std::make_shared<Form>(Form{text, Malformed{error.what()}});
+    }
+  }
+
+  static std::optional<std::uint64_t> unsigned_of(const std::string& text) {
+    const bool hex = text.starts_with("0x");
+    const char* end = text.data() + text.size();
+    std::uint64_t number = 0;
+    const auto read = std::from_chars(text.data() + (hex ? 2 : 0), end, number, hex ? 16 : 10);
+    if (read.ec != std::errc() || read.ptr != end || number >> 63 == 0) return std::nullopt;
+    return number;
+  }
+
+  static Part parse(const std::string& text) {
+    if (text.empty()) return empty();
+    if (text.starts_with('@')) return std::make_shared<Form>(Form{text, File{text.substr(1)}});
+    if (const auto colon = text.find(':'); colon != std::string::npos) {
+      const Part count = expression_of(text.substr(colon + 1));
+      if (text.starts_with("local:")) return std::make_shared<Form>(Form{text, Local{count}});
+      return std::make_shared<Form>(
+          Form{text, Sized{expression_of(trimmed(text.substr(0, colon))), count}});
+    }
+    if (const auto number = unsigned_of(text))
+      return std::make_shared<Form>(Form{text, Unsigned{*number}});
+    return expression_of(text);
+  }
+
+  static const Part& empty() {
+    static const Part form =
+        std::make_shared<Form>(Form{{}, Malformed{"the value is empty; give one"}});
+    return form;
+  }
+
+  template <class Kind>
+  [[nodiscard]] const Kind* as() const {
+    return std::get_if<Kind>(&content);
+  }
+
+  std::string spelling;
+  std::variant<Expression, File, Local, Sized, Unsigned, Malformed> content;
+};
+
+Value::Value(std::shared_ptr<const Form> form, std::string origin)
+    : form_(std::move(form)), origin_(std::move(origin)) {}
+
+Value::Value() : form_(Form::empty()) {}
+
+Value::Value(const std::string& text, std::string origin)
+    : Value(Form::parse(text), std::move(origin)) {}
+
+Value::Value(const Expression& expression, std::string origin)
+    : Value(std::make_shared<Form>(Form{to_text(expression), expression}), std::move(origin)) {}
+
+Value::Value(Number number, std::string origin)
+    : Value(Expression{Expression::Kind::number, number, {}, {}}, std::move(origin)) {}
+
+Value Value::of_file(const std::string& path, std::string origin) {
+  return {std::make_shared<Form>(Form{"@" + path, Form::File{path}}), std::move(origin)};
+}
+
+const std::string& Value::spelling() const { return form_->spelling; }
+
+Value Value::with_origin(std::string origin) const { return {form_, std::move(origin)}; }
+
+const std::string* Value::file() const {
+  const auto* file = form_->as<Form::File>();
+  return file != nullptr ? &file->path : nullptr;
+}
+
+std::optional<Value> Value::local_count() const {
+  const auto* local = form_->as<Form::Local>();
+  return local != nullptr ? std::optional(Value(local->count, origin_)) : std::nullopt;
+}
+
+std::optional<Value> Value::count() const {
+  const auto* sized = form_->as<Form::Sized>();
+  return sized != nullptr ? std::optional(Value(sized->count, origin_)) : std::nullopt;
+}
+
+std::optional<Generator> Value::generator() const {
+  if (spelling() == "zeros") return Generator::zeros;
+  if (spelling() == "iota") return Generator::iota;
+  if (spelling() == "random") return Generator::random;
+  return std::nullopt;
+}
+
+const Expression* Value::valid_expression() const { return form_->as<Expression>(); }
+
+const std::string* Value::name() const {
+  const Expression* tree = valid_expression();
+  return tree != nullptr && tree->kind == Expression::Kind::name ? &tree->name : nullptr;
+}
+
+std::optional<Number> Value::literal() const {
+  const Expression* tree = valid_expression();
+  if (tree == nullptr || tree->kind != Expression::Kind::number) return std::nullopt;
+  return tree->number;
+}
+
+std::optional<std::uint64_t> Value::large_unsigned() const {
+  const auto* large = form_->as<Form::Unsigned>();
+  return large != nullptr ? std::optional(large->number) : std::nullopt;
+}
+
+Value Value::without_count() const {
+  const auto* sized = form_->as<Form::Sized>();
+  return sized != nullptr ? Value(sized->fill, origin_) : *this;
+}
+
+Value Value::as_file() const { return file() != nullptr ? *this : of_file(spelling(), origin_); }
+
+bool Value::is_formula() const {
+  if (valid_expression() != nullptr) return generator() != Generator::zeros;
+  return form_->as<Form::Malformed>() != nullptr && !spelling().empty();
+}
+
+const Expression& Value::expression() const {
+  if (const Expression* tree = valid_expression()) return *tree;
+  if (const auto* malformed = form_->as<Form::Malformed>())
+    fail_at(origin_, "{}", malformed->problem);
+  fail_at(origin_, "cannot read '{}': expected {}", spelling(),
+          large_unsigned() ? "a number that fits in 64 bits with its sign"
+                           : "a number or an expression");
+}
+
+std::vector<std::string> Value::names() const {
+  return is_formula() ? names_in(expression()) : std::vector<std::string>();
+}
+
+bool Value::mentions(std::string_view word) const {
+  return file() == nullptr && cldyno::mentions(spelling(), word);
+}
+
+bool any_mentions(const std::vector<Value>& values, std::string_view word) {
+  return std::ranges::any_of(values, [&](const Value& value) { return value.mentions(word); });
+}
+
+std::vector<std::string> spellings_of(const std::vector<Value>& values) {
+  std::vector<std::string> spellings;
+  spellings.reserve(values.size());
+  for (const Value& value : values) spellings.push_back(value.spelling());
+  return spellings;
+}
+
+std::vector<Value> values_of(const Bindings& bindings) {
+  std::vector<Value> values;
+  values.reserve(bindings.size());
+  for (const auto& [name, value] : bindings) values.push_back(value);
+  return values;
+}
+
+}  // namespace cldyno

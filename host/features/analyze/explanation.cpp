@@ -1,0 +1,67 @@
+#include "features/analyze/explanation.hpp"
+
+#include "engine/ceiling_fit.hpp"
+#include "engine/rooflines.hpp"
+#include "features/analyze/advice.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+Roofline simulated_roofline(const Trace& trace, const SimulatedMachine& machine) {
+  Roofline roofline;
+  if (machine.warp != 0 && trace.local_bytes > 0)
+    roofline.levels.push_back({"local", trace.local_bytes, Basis::simulated});
+  for (std::size_t i = 0; i < trace.flows.size(); ++i) {
+    const Flow& flow = trace.flows[i];
+    roofline.levels.push_back({i < machine.caches.size() ? machine.caches[i].name : "DRAM",
+                               flow.read + flow.written, Basis::simulated, flow});
+  }
+  roofline.flops = trace.operations.flops;
+  roofline.flops_basis = Basis::simulated;
+  if (2 * trace.operations.double_flops > trace.operations.flops) roofline.precision = "double";
+  return roofline;
+}
+
+void warn_above_roof(const std::string& name, const Analysis& analysis, const Roofline& roofline,
+                     Notices& notices) {
+  if (roofline.above_roof.empty()) return;
+  notices.push_back(
+      fmt::format("{} is above the roof of {}, at {:.0f}% of it; {}", name,
+                  join(roofline.above_roof), 100 / roofline.headroom.value_or(1),
+                  analysis.own_caches
+                      ? "the ceilings may be from a slower moment, so run `cldyno peaks` again; "
+                        "or the device moves less than the model says"
+                      : "with the simulated caches it could not run as fast as it did here"));
+}
+
+void warn_of_contention(const std::string& name, const Analysis& analysis, const Timing& timing,
+                        Notices& notices) {
+  if (!analysis.trace || analysis.machine.warp != 0) return;
+  const double busy = analysis.trace->busy_units;
+  // In a short sample, waking the threads takes much of the time.
+  if (timing.kernel < 0.01 || timing.cores >= 0.7 * busy) return;
+  notices.push_back(
+      fmt::format("{} has work for {:.1f} cores and got {:.1f}, which is no fault of the kernel's; "
+                  "measure again when no other program runs",
+                  name, busy, timing.cores));
+}
+
+}  // namespace
+
+void explain(const Execution& execution, const Peaks& peaks, Result& result, Notices& notices) {
+  if (!result.analysis || !result.measurement || result.measurement->step_seconds <= 0) return;
+  Analysis& analysis = *result.analysis;
+  const Measurement& measured = *result.measurement;
+  Roofline roofline = declared_roofline(execution, measured, peaks);
+  if (analysis.trace) {
+    roofline = simulated_roofline(*analysis.trace, analysis.machine);
+    place_on_roofline(roofline, measured.step_seconds, peaks);
+  }
+  warn_above_roof(result.name(), analysis, roofline, notices);
+  warn_of_contention(result.name(), analysis, measured.seconds, notices);
+  result.roofline = roofline;
+  analysis.findings = advise(result, peaks);
+}
+
+}  // namespace cldyno

@@ -1,0 +1,41 @@
+// What a result is a result of: the kernel, the device, the problem and the launch.
+#pragma once
+
+#include "model/plan.hpp"
+
+namespace cldyno {
+
+struct Description {
+  [[nodiscard]] std::string name() const { return label.empty() ? kernel : kernel + " " + label; }
+
+  std::string id, workload, kernel;
+  std::string label;  // the swept values that tell it from others of the same kernel and device
+  std::string unit;   // what the workload calls its items
+  std::vector<std::string> entries;
+  Route route = Route::source;
+  std::string reference;  // what it is verified against
+
+  Device device;
+  std::int64_t threads = 0;
+  Placement placement;
+  std::int64_t chunks = 1;
+  bool cold_caches = false;
+
+  std::string preset;
+  std::map<std::string, Number> variables;
+  std::vector<std::string> headline;          // the variables that state the problem's size
+  std::map<std::string, std::string> inputs;  // the buffers that the user filled
+  std::int64_t steps = 0;
+
+  std::map<std::string, std::string> params;
+  std::vector<std::string> tuned;            // those of the params that a stored winner has set
+  std::map<std::string, std::string> flags;  // the given options that change the experiment
+  Shape global, local;                       // of the kernel's first launch in a step
+  std::vector<Launch> launches;              // without their arguments
+
+  std::string source_path, source_hash, build_options;
+  std::map<std::string, std::string> defines;
+  bool flush_denormals = true;
+};
+
+}  // namespace cldyno
