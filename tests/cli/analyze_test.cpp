@@ -13,7 +13,7 @@ const Shell& with_peaks() {
   return shell;
 }
 
-// What Chromium shows of page.html, in a narrow and in a wide window.
+// The result is what Chromium shows of page.html, in a narrow and in a wide window.
 Json look_at_page(const Shell& shell, bool dark = false) {
   const Ran ran = shell.script(
       fmt::format("cp '{}/tests/cli/page_probe.html' . && chromium --headless --no-sandbox "
@@ -26,7 +26,7 @@ Json look_at_page(const Shell& shell, bool dark = false) {
   return Json::parse(ran.out.substr(start, ran.out.find("</pre>") - start));
 }
 
-TEST_CASE("peaks gives every ceiling, and later runs are held against them") {
+TEST_CASE("peaks gives every ceiling, and later runs are compared with them") {
   const Shell& shell = with_peaks();
   const Json peaks = Json::parse(shell.read("peaks.json"))["peaks"];
   REQUIRE(peaks.size() == 2);
@@ -40,11 +40,11 @@ TEST_CASE("peaks gives every ceiling, and later runs are held against them") {
     CHECK(peaks[0]["bytes_per_second"][name] > 0);
   check_has(shell.read("peaks.csv"), {"openmp", "fma_double", "flops_per_second"});
 
-  const Json row = shell.result("run triad 1000 --device openmp --cold-caches");
-  CHECK(row["limit"] == "DRAM");
-  CHECK(row["traffic"]["DRAM"]["source"] == "declared");
-  CHECK(row["share_of_limit"].get<double>() ==
-        doctest::Approx(row["rates"]["bytes_per_second"].get<double>() /
+  const Json result = shell.result("run triad 1000 --device openmp --cold-caches");
+  CHECK(result["limit"] == "DRAM");
+  CHECK(result["traffic"]["DRAM"]["source"] == "declared");
+  CHECK(result["share_of_limit"].get<double>() ==
+        doctest::Approx(result["rates"]["bytes_per_second"].get<double>() /
                         peaks[1]["bytes_per_second"]["DRAM"].get<double>()));
   CHECK(Shell().result("run triad 1000 --device openmp")["share_of_limit"].is_null());
 }
@@ -86,12 +86,12 @@ __kernel void k(__global uint* out, __global volatile uint* sink, __global float
   out[0] = h % 9973 + 2;
   for (int i = h % 9973 + 2; i > 0; --i) *sink = i;
 })");
-  const Json row = shell.result(
+  const Json result = shell.result(
       "analyze k.cl --global 8 --local 4 out=zeros:1 sink=zeros:1 f=iota:16 records=zeros:2 "
       "shared=local:4 'v=(2,2.5,3,-1.5)' n=7");
-  REQUIRE(row["analysis"]["counts"].is_object());
-  CHECK(row["analysis"]["counts"]["loops"].back()["trips"] == row["outputs"]["out"]["max"]);
-  CHECK(row["analysis"]["counts"]["barriers"] == 3 * 8);
+  REQUIRE(result["analysis"]["counts"].is_object());
+  CHECK(result["analysis"]["counts"]["loops"].back()["trips"] == result["outputs"]["out"]["max"]);
+  CHECK(result["analysis"]["counts"]["barriers"] == 3 * 8);
 }
 
 TEST_CASE("the most intricate built-in kernels can be simulated") {
@@ -101,11 +101,11 @@ TEST_CASE("the most intricate built-in kernels can be simulated") {
        {"iso3dfd --kernel 5_local --kernel 6_gpu --kernel 6_cpu",
         "modulate --kernel v6_unroll --kernel v7_stream", "acosh --kernel float16", "shot"}) {
     const Json report = shell.report("analyze " + target + " --preset check --device cpu");
-    for (const Json& row : report["results"]) {
+    for (const Json& result : report["results"]) {
       INFO(target, report["notices"].dump());
-      CHECK(row["traffic"]["L1"]["source"] == "simulated");
-      CHECK(row["traffic"]["L1"]["bytes"] >= row["analysis"]["counts"]["compulsory_bytes"]);
-      CHECK_FALSE(row["findings"][0]["text"].get<std::string>().empty());
+      CHECK(result["traffic"]["L1"]["source"] == "simulated");
+      CHECK(result["traffic"]["L1"]["bytes"] >= result["analysis"]["counts"]["compulsory_bytes"]);
+      CHECK_FALSE(result["findings"][0]["text"].get<std::string>().empty());
     }
   }
 }
@@ -116,9 +116,9 @@ TEST_CASE("the driver's code is read also when the build cache holds another wor
   const Ran ran = shell.script(
       "export CLDYNO_CACHE_KIB=9999; cldyno run add.cl --global 64 --local 8 >&2 && cldyno analyze "
       "add.cl --global 64 --local 16 --samples 1 --json -");
-  const Json row = Json::parse(ran.out)["results"][0];
-  CHECK(row["build_cache"] == "hit");
-  CHECK(row["analysis"]["code"]["instructions"] > 0);
+  const Json result = Json::parse(ran.out)["results"][0];
+  CHECK(result["build_cache"] == "hit");
+  CHECK(result["analysis"]["code"]["instructions"] > 0);
 }
 
 TEST_CASE("what cannot be simulated is analysed from its declared figures") {
@@ -163,9 +163,9 @@ TEST_CASE("a page shows everything, in light and dark, and keeps text as text") 
   CHECK(shell.read("again.html") == shell.read("page.html"));
   CHECK(shell.read("again.json") == shell.read("page.json"));
 
-  // Gains depend on times, so the longest of their texts is put in.
+  // Estimated speedups depend on timings, so the finding is edited to get the longest badge.
   Json report = Json::parse(shell.read("page.json"));
-  report["results"][0]["findings"][0].update({{"gain", 88.8}, {"scope", "run"}});
+  report["results"][0]["findings"][0].update({{"rule", "build"}, {"gain", 88.8}, {"scope", "run"}});
   shell.write("page.json", report.dump());
   REQUIRE(shell.run("report page.json --html page.html").code == 0);
   CHECK(look_at_page(shell)[0]["overflow"] == 0);

@@ -1,4 +1,4 @@
-// A bare kernel's arguments are bound from its signature.
+// A standalone kernel's arguments are bound from its signature.
 #include "helpers/program.hpp"
 #include "support/encoding.hpp"
 #include "support/text.hpp"
@@ -117,7 +117,7 @@ TEST_CASE("missing values give a command that runs, and every assumption is prin
   const Ran pasted = shell.script(lines_of(refused.err).back());
   CHECK_MESSAGE(pasted.code == 0, pasted.err);
   check_has(pasted.err, {"a is not bound", "one float for each work-item", "random(-1, 1)"});
-  check_has(pasted.out, {"unverified", "256 x 256 items", "the driver's choice"});
+  check_has(pasted.out, {"unverified", "256 x 256 work-items", "the driver's choice"});
   shell.refuses("compare 'my k.cl' w=4,8 gain=1 tmp=local:1 --global w,w" + on_cpu, 2,
                 {"global size varies", "a=random:COUNT"});
 }

@@ -14,11 +14,11 @@ struct Caching : Shell {
         "#include <value.h>\n__kernel void one(__global int* a) { a[get_global_id(0)] = VALUE; }");
     write("inc/value.h", "#define VALUE 1");
   }
-  // "hit 1": whether the cache had it, and what the kernel wrote.
+  // The outcome reads like "hit 1": whether the build was cached, and what the kernel wrote.
   [[nodiscard]] std::string outcome(const std::string& options = "-I inc") const {
-    const Json row = result(run_one + options);
-    return fmt::format("{} {}", row["build_cache"].get<std::string>(),
-                       row["outputs"]["a"]["max"].get<double>());
+    const Json ran = result(run_one + options);
+    return fmt::format("{} {}", ran["build_cache"].get<std::string>(),
+                       ran["outputs"]["a"]["max"].get<double>());
   }
   [[nodiscard]] std::string entries() const {
     return script("ls -A $XDG_CACHE_HOME/cldyno/builds | wc -l").out;
@@ -72,7 +72,7 @@ TEST_CASE("runs at the same time leave one whole entry, also if some are killed"
   CHECK(shell.outcome() == "hit 1");
 }
 
-TEST_CASE("the entry that was used longest ago goes first") {
+TEST_CASE("the least recently used entry is evicted first") {
   const Caching shell;
   CHECK(shell.outcome() == "miss 1");
   const Ran ran = shell.script(fmt::format(R"(

@@ -37,7 +37,7 @@ TEST_CASE("each fault is reported once for its line, in the user's file") {
               "my kernels/k.cl:8 barrier-divergence", "my kernels/peek.h:2 out-of-bounds"}));
 }
 
-TEST_CASE("of a large launch the corners are checked, under their true ids") {
+TEST_CASE("a large launch has its first and last work-groups checked, with their true ids") {
   const Shell shell;
   if (!shell.has_program("oclgrind")) return;
   shell.write("k.cl", R"(__kernel void k(__global char* a) {
@@ -61,7 +61,7 @@ TEST_CASE("a swizzle that misleads the simulator is no fault, and hides none of 
   CHECK(faults.dump().find("out-of-bounds") != std::string::npos);
 }
 
-TEST_CASE("every built-in kernel passes, in whole") {
+TEST_CASE("every built-in kernel passes a check of its whole launch") {
   const Shell shell;
   if (!shell.has_program("oclgrind")) return;
   for (const std::string& workload : builtin_workloads()) {

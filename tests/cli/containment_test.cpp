@@ -8,7 +8,7 @@ constexpr const char* crash = "*(__global volatile float*)(size_t)(at * 0L + 16)
 constexpr const char* hang =
     "while (get_global_size(0) > 4 && ((__global volatile float*)next)[at] != 12345) {}";
 
-TEST_CASE("a crash is a result, and the other rows go on") {
+TEST_CASE("a crash is a result, and the other configurations still run") {
   const Shell shell;
   shell.write_stencil("crash.cl", "/* last */", crash);
   shell.write_stencil("typo.cl", "/* last */", "typo");
@@ -36,7 +36,8 @@ TEST_CASE("an endless kernel times out") {
   check_has(result["message"], {"a launch took longer than 3.00 s", "--timeout"});
 }
 
-TEST_CASE("a signal leaves no worker and no file, while a run that makes progress is not cut") {
+TEST_CASE(
+    "a signal leaves no worker and no file, while a run that makes progress does not time out") {
   for (const std::string signal : {"INT", "KILL"}) {
     const Shell shell;
     const Ran ran = shell.script(R"(

@@ -1,4 +1,4 @@
-// A bare kernel is verified against a reference or a file, and its faults are found.
+// A standalone kernel is verified against a reference or a file, and its faults are found.
 #include <array>
 #include "data/npy.hpp"
 #include "helpers/program.hpp"
@@ -14,7 +14,7 @@ constexpr const char* plain =
 
 struct Verifying : Shell {
   Verifying() { write("plain.cl", plain); }
-  // The command that runs the plain kernel with another last line.
+  // The returned command runs the plain kernel with `line` as its last line.
   [[nodiscard]] std::string with(const std::string& line) const {
     write("k.cl", replaced(plain, "out[i] = 2 * in[i];", line));
     return "run k.cl n=64 in=random:n out=zeros:n --global n --local 8 --device cpu ";

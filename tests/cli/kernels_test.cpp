@@ -47,7 +47,7 @@ TEST_CASE("the forms of the tuned kernels that other devices get are right too")
         "ok");
 }
 
-TEST_CASE("a launch in pieces covers each item once, and no piece is larger than asked for") {
+TEST_CASE("a launch in pieces covers each work-item once, and no piece is larger than asked for") {
   const Shell shell;
   const auto write = [&](const std::string& piece) {
     shell.write("k.cl", "/* cldyno\nglobal = [10, 7]\nlocal = [2, 1]\npiece = " + piece + R"(

@@ -6,7 +6,7 @@
 namespace cldyno {
 namespace {
 
-TEST_CASE("every kind of round trip is verified and timed, in chunks of unequal size") {
+TEST_CASE("every kind of end-to-end run is verified and timed, in chunks of unequal size") {
   const Shell shell;
   for (const char* problem :
        {"vecadd 1,1003", "modulate 131 height=1,50", "triad 1003 steps=1,3"}) {
@@ -27,7 +27,7 @@ TEST_CASE("every kind of round trip is verified and timed, in chunks of unequal 
   }
 }
 
-TEST_CASE("chunks give the same output as one launch, and swapped buffers travel too") {
+TEST_CASE("chunks give the same output as one launch, and swapped buffers are transferred too") {
   const Shell shell;
   const std::string modulate = "run modulate width=height height=50 --device cpu --kernel v5_rows ";
   CHECK(shell.result(modulate + "--save dst=whole.npy")["seconds"]["round_trip"].is_null());
@@ -55,16 +55,16 @@ TEST_CASE("threads are swept on sub-devices beside OpenMP") {
       "equally,counts,numa");
   const Json& results = report["results"];
   REQUIRE(results.size() == 4);
-  for (const std::size_t row : {0U, 1U, 3U}) {
-    CHECK(results[row]["status"] == "ok");
-    CHECK(results[row]["threads"] == 1);
+  for (const std::size_t index : {0U, 1U, 3U}) {
+    CHECK(results[index]["status"] == "ok");
+    CHECK(results[index]["threads"] == 1);
   }
   CHECK(results[1]["partition"] == "counts");
   // Only a machine with several NUMA domains may have such sub-devices.
   if (results[2]["status"] != "ok") check_has(results[2]["message"], {"--partition"});
 }
 
-TEST_CASE("rows tell their working set, and cold caches make another experiment") {
+TEST_CASE("results give their working set, and cold caches make another experiment") {
   const Shell shell;
   const std::string compare = "compare modulate 128 height=1,65536 --device openmp";
   const Json warm = shell.report(compare)["results"];

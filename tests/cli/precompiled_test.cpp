@@ -60,7 +60,7 @@ TEST_CASE("a precompiled file of each kind runs with no source at hand") {
   }
 }
 
-TEST_CASE("every route gives the same output, and a start is timed cold and cached") {
+TEST_CASE("every route gives the same output, and start-up latency is timed cold and cached") {
   const Compiling shell;
   std::string routes = "source";
   for (const std::string route : {"binary", "spirv", "spir"}) {
@@ -129,14 +129,14 @@ TEST_CASE("a damaged file, and another driver's binary, are refused") {
   shell.write("foreign.clb", wrap_precompiled(kernel, "foreign.clb"));
   shell.refuses("run foreign.clb" + values, 5, {"another device or driver", " 0.1", "again here"});
 
-  // Nothing protects a bare binary, so the driver may refuse it or crash.
+  // Nothing protects a raw binary, so the driver may refuse it or crash.
   shell.write("cut.bin", foreign.payload.substr(0, foreign.payload.size() / 2));
   const Ran ran = shell.run("run cut.bin --global 8 --device cpu");
   CHECK((ran.code >= 3 && ran.code <= 5));
   check_has(ran.err, {"cut.bin", "again"});
 }
 
-TEST_CASE("a bare payload takes its arguments from its source, or from their order") {
+TEST_CASE("a raw payload takes its arguments from its source, or from their order") {
   const std::map<std::string, std::string> files{
       {"binary", "scale.ir"}, {"spirv", "scale.spv"}, {"spir", "scale.bc"}};
   for (const std::string& route : keys_of(files)) {

@@ -4,12 +4,12 @@
 namespace cldyno {
 namespace {
 
-// Writes the report with its first row's times multiplied.
+// This writes the report with its first result's time per step set to `factor` seconds.
 void write_slower(const Shell& shell, const std::string& name, Json report, double factor) {
-  Json& row = report["results"][0];
-  row["seconds"]["step"] = factor;
-  row["steps_timed"] = 1;
-  row["samples"] = {0.99 * factor, factor, factor, 1.01 * factor, factor};
+  Json& result = report["results"][0];
+  result["seconds"]["step"] = factor;
+  result["steps_timed"] = 1;
+  result["samples"] = {0.99 * factor, factor, factor, 1.01 * factor, factor};
   shell.write(name, report.dump());
 }
 

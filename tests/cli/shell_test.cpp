@@ -56,7 +56,7 @@ TEST_CASE("a workload that was written from a command suits the next kernel too"
   check_has(shell.run("compile w.toml --kernel four.cl").out, {"k(int4* a)"});
 }
 
-TEST_CASE("a comparison says which file each namesake is, and a shared working set once") {
+TEST_CASE("a comparison gives the files of same-named kernels, and a common working set once") {
   const Shell shell;
   for (const char* path : {"old/k.cl", "new/k.cl"})
     shell.write(path, "__kernel void k(__global int* a) { a[get_global_id(0)] = 1; }");

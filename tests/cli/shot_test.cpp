@@ -11,7 +11,8 @@ double ricker(double time, double frequency) {
   return (1 - 2 * phase) * std::exp(-phase);
 }
 
-// Of the first receiver's trace from that of a point source at `distance`, for 2000 m/s and 16 Hz.
+// This is the relative L2 error of a receiver's trace, compared with the analytic trace of a point
+// source at `distance`, for 2000 m/s and 16 Hz.
 double relative_error(const std::vector<double>& trace, double distance, double dt) {
   double errors = 0;
   double squares = 0;
@@ -34,14 +35,14 @@ TEST_CASE("the shot is right with the stencil that a GPU gets") {
 }
 
 TEST_CASE("in a uniform medium it matches the analytic solution within 1%") {
-  // 12.5 points a wavelength and a Courant number of 0.1. The record ends before the first echo.
+  // 12.5 points per wavelength and a Courant number of 0.1. The record ends before the first echo.
   const Shell shell;
   const Json report = shell.report(uniform + "48 40 40 440 sx=19 dt=0.0005 sponge=0");
   CHECK(report["results"][0]["status"] == "ok");
   CHECK(relative_error(shell.read_array("g.npy"), 100, 0.0005) < 0.01);
 }
 
-TEST_CASE("the sponge takes most of the echo") {
+TEST_CASE("the sponge absorbs most of the echo") {
   std::vector<double> errors;
   for (const char* damping : {"0", "7"}) {
     const Shell shell;

@@ -82,7 +82,7 @@ TEST_CASE(
 TEST_CASE("without a reference, outputs that disagree leave no winner") {
   const Tuning shell;
   const Ran ran = shell.run("tune" + problem + "-D MODE=0,1,2 --json report.json");
-  check_has(ran.out, {"group 1  MODE=0; MODE=1\n", "group 2  MODE=2\n"});
+  check_has(ran.out, {"output group 1  MODE=0; MODE=1\n", "output group 2  MODE=2\n"});
   const Json report = Json::parse(shell.read("report.json"));
   CHECK(report["best"].is_null());
   CHECK(statuses_of(report) ==
@@ -92,8 +92,8 @@ TEST_CASE("without a reference, outputs that disagree leave no winner") {
 }
 
 TEST_CASE(
-    "the space is cut before anything is built, and a search with no winner fails as compare "
-    "does") {
+    "the search space is pruned before anything is built, and a search with no winner fails as "
+    "compare does") {
   const Tuning shell;
   const std::string tune = "tune" + replaced(problem, "--local 8", "--local W") +
                            "--reference plain.cl -D W=7,8,16,1000000 ";
@@ -169,7 +169,7 @@ TEST_CASE("after kill -9 the same command resumes, and repeats no trial") {
   CHECK(ids.size() == 40);
 }
 
-TEST_CASE("two ranks share one search, but not across models of device") {
+TEST_CASE("two MPI ranks share one search, but not across models of device") {
   const Tuning shell;
   if (!shell.has_program("mpirun") || !shell.has_program(BUILD_FOLDER "/libcldyno_mpi.so")) return;
   const auto on_two = [&](const std::string& arguments) {

@@ -4,7 +4,7 @@
 namespace cldyno {
 namespace {
 
-// Of the check that fails. The fault is compiled in as a macro.
+// This runs a stencil with `fault` as its last statement, and returns the check that fails.
 Json failed_check(const std::string& fault, const std::string& options) {
   const Shell shell;
   shell.write_stencil("bad.cl", "/* last */", fault);

@@ -1,4 +1,4 @@
-// Advice on how a kernel reaches its data.
+// Advice on a kernel's memory access patterns.
 #include <fmt/core.h>
 #include <algorithm>
 #include <filesystem>
@@ -11,10 +11,11 @@
 namespace cldyno {
 namespace {
 
-// A shorter loop leaves its lines in L1 for the next item.
+// A shorter loop leaves its cache lines in L1 for the next work-item.
 constexpr double long_loop_trips = 32;
 
-// How much the accesses of global memory would move, if each were `factor` times its size.
+// Waste sums the extra bytes that global memory accesses move, if each moves `factor(access)` times
+// the bytes that it requests.
 struct Waste {
   template <class Factor>
   Waste(const Trace& trace, const Factor& factor) {
@@ -22,16 +23,16 @@ struct Waste {
     for (const LineAccess& access : trace.accesses) {
       if (access.site.space != MemorySpace::global) continue;
       const double extra = access.bytes() * (std::max(1.0, factor(access)) - 1);
-      asked += access.bytes();
+      requested += access.bytes();
       wasted += extra;
       affected += extra > 0 ? access.bytes() : 0;
       if (extra > most) worst = access;
       most = std::max(most, extra);
     }
   }
-  [[nodiscard]] double ratio() const { return asked > 0 ? 1 + wasted / asked : 1; }
+  [[nodiscard]] double ratio() const { return requested > 0 ? 1 + wasted / requested : 1; }
 
-  double asked = 0, wasted = 0, affected = 0;
+  double requested = 0, wasted = 0, affected = 0;
   LineAccess worst;
 };
 
@@ -45,17 +46,18 @@ double atomics_of(const Trace& trace) {
 }
 
 void advise_on_atomics(const Evidence& evidence, Findings& findings) {
-  // One that others contend for costs as much as dozens of plain accesses.
+  // A contended atomic costs as much as dozens of plain accesses.
   constexpr double atomic_cost = 30;
-  const double share =
+  const double fraction =
       atomics_of(evidence.trace) / std::max(1.0, evidence.trace.loads + evidence.trace.stores);
-  if (share < 0.02) return;
+  if (fraction < 0.02) return;
   findings.push_back(
       {"atomics", "Atomics on global memory",
-       fmt::format("They are {:.0f}% of the accesses, and those to one line take turns.",
-                   100 * share),
-       "Accumulate in private variables or in local memory, and merge once for each work-group.",
-       1 + atomic_cost * share});
+       fmt::format(
+           "Atomics are {:.0f}% of the accesses, and those to the same cache line are serialised.",
+           100 * fraction),
+       "Accumulate in private variables or in local memory, and merge once per work-group.",
+       1 + atomic_cost * fraction});
 }
 
 Stride inner_stride(const LineAccess& access) {
@@ -81,13 +83,13 @@ Finding stride_finding(const Waste& waste, const Stride& stride, const std::stri
       random ? "Scattered access" : "Strided access",
       fmt::format(
           "At {}:{}, {} is accessed {} from one {} to the next. {:.0f}% of the bytes are accessed "
-          "with no unit stride, {}.",
+          "with a non-unit stride, {}.",
           std::filesystem::path(site.file).filename().string(), site.line, waste.worst.buffer,
           random ? "at no fixed stride" : fmt::format("with a stride of {} bytes", stride.bytes),
-          between, 100 * waste.affected / waste.asked, effect),
+          between, 100 * waste.affected / waste.requested, effect),
       random
-          ? "Sort or renumber the data so that what is used together lies together, or gather "
-            "it once into a dense array."
+          ? "Sort or renumber the data so that values used together are adjacent in memory, or "
+            "gather it once into a dense array."
           : remedy + (stride.bytes % 2048 == 0
                           ? " This stride also maps to few cache sets, so pad each row by 64 bytes."
                           : ""),
@@ -105,13 +107,14 @@ void advise_on_coalescing(const Evidence& evidence, Findings& findings) {
                : 1;
   });
   if (waste.ratio() < 1.3) return;
-  findings.push_back(
-      stride_finding(waste, waste.worst.across_items, "work-item",
-                     fmt::format("so they do not coalesce, and warps move {} times what they use",
-                                 format_figure(waste.ratio())),
-                     "Let get_global_id(0) run along the contiguous axis, or pass the data through "
-                     "a tile in local memory.",
-                     waste.ratio()));
+  findings.push_back(stride_finding(
+      waste, waste.worst.across_items, "work-item",
+      fmt::format(
+          "so the accesses are not coalesced, and warps move {} times the bytes that they use",
+          format_figure(waste.ratio())),
+      "Let get_global_id(0) run along the contiguous axis, or pass the data through a tile in "
+      "local memory.",
+      waste.ratio()));
 }
 
 void advise_on_strides(const Evidence& evidence, Findings& findings) {
@@ -119,18 +122,18 @@ void advise_on_strides(const Evidence& evidence, Findings& findings) {
   const Waste inner(evidence.trace, [](const LineAccess& access) {
     return line_factor(inner_stride(access), access);
   });
-  // A stride does no harm if the rest of each line is used in time.
-  if (inner.ratio() >= 1.5 && flows[1].read > 1.2 * inner.asked) {
+  // A stride does no harm if the rest of each cache line is used before it is evicted.
+  if (inner.ratio() >= 1.5 && flows[1].read > 1.2 * inner.requested) {
     const bool in_loop =
         !evidence.device.is_opencl() || inner_stride(inner.worst) != inner.worst.across_items;
     return findings.push_back(stride_finding(
-        inner, inner_stride(inner.worst), in_loop ? "trip of the inner loop" : "work-item",
-        fmt::format("and L1 fetches {} times what is asked for",
-                    format_figure(flows[1].read / inner.asked)),
-        in_loop ? "Make the contiguous axis the innermost loop, or let each trip use a whole "
-                  "line of 64 bytes."
-                : "Let get_global_id(0) run along the contiguous axis. If one array must go across "
-                  "it, work in small square tiles.",
+        inner, inner_stride(inner.worst), in_loop ? "iteration of the inner loop" : "work-item",
+        fmt::format("and L1 fetches {} times the bytes requested",
+                    format_figure(flows[1].read / inner.requested)),
+        in_loop ? "Make the contiguous axis the innermost loop, or let each iteration use a whole "
+                  "64-byte cache line."
+                : "Let get_global_id(0) run along the contiguous axis. If one array must be "
+                  "accessed across it, work in small square tiles.",
         inner.ratio()));
   }
   const Waste across(evidence.trace, [](const LineAccess& access) {
@@ -138,10 +141,10 @@ void advise_on_strides(const Evidence& evidence, Findings& findings) {
   });
   if (across.ratio() < 8) return;
   findings.push_back(stride_finding(across, across.worst.across_items, "work-item",
-                                    "so the driver cannot pack neighbouring items into one vector, "
-                                    "and on a GPU they would not coalesce",
+                                    "so the driver cannot pack neighbouring work-items into one "
+                                    "vector, and on a GPU the accesses would not be coalesced",
                                     "Let get_global_id(0) run along the contiguous axis, or have "
-                                    "each item work on vectors along it.",
+                                    "each work-item operate on vectors along it.",
                                     evidence.vector_gain()));
 }
 
@@ -151,14 +154,14 @@ void advise_on_width(const Evidence& evidence, Findings& findings) {
   for (const LineAccess& access : trace.accesses) bytes += access.bytes();
   const double each = bytes / std::max(1.0, trace.loads + trace.stores);
   const bool streams = bytes > 0 && atomics_of(trace) == 0 && bytes < 1.5 * trace.compulsory_bytes;
-  // On a CPU, the width of the arithmetic tells more, where there is any.
+  // On a CPU, a kernel with floating-point work is judged by its vector width instead.
   const bool computes = trace.operations.integer_operations > 4 * (trace.loads + trace.stores);
   if (!streams || computes || each >= 8 || !evidence.device.is_opencl() ||
       (!evidence.is_gpu && trace.operations.flops > 0))
     return;
   findings.push_back(
       {"narrow-access", "Narrow accesses",
-       fmt::format("A load or a store moves {} bytes on average, and nothing is used twice.",
+       fmt::format("A load or a store moves {} bytes on average, and no data is reused.",
                    format_figure(each)),
        "Give each work-item 16 bytes, through a pointer to a vector type such as float4 or "
        "uchar16.",
@@ -176,7 +179,7 @@ void advise_on_splitting(const Evidence& evidence, Findings& findings) {
   const Site& site = split.worst.site;
   findings.push_back(
       {"split-access", "Vector accesses are split",
-       fmt::format("The source moves {} bytes at once, and the driver's code at most {:.0f}.",
+       fmt::format("The source moves {} bytes at once, but the compiled code moves at most {:.0f}.",
                    site.bytes, widest),
        "Use a pointer to the vector type in place of vload and vstore, so that the compiler knows "
        "the alignment.",

@@ -9,20 +9,21 @@
 
 namespace cldyno {
 
-Evidence::Evidence(const Result& row, const Measurement& timing, const Roofline& placed,
+Evidence::Evidence(const Result& analysed, const Measurement& timing, const Roofline& placed,
                    const Analysis& found, const Peaks& ceilings)
-    : result(row),
+    : result(analysed),
       measured(timing),
       roofline(placed),
       analysis(found),
       peaks(ceilings),
       trace(found.trace.value_or(Trace())),
-      device(row.device),
+      device(analysed.device),
       is_gpu(found.machine.warp != 0),
       seconds(timing.step_seconds),
       working_set_bytes(timing.working_set_bytes) {
   device.caches = analysis.machine.caches;
-  if (is_gpu) device.caches.erase(device.caches.begin());  // each unit's L1 may need all the data
+  // A GPU's L1 caches don't add up, because each compute unit may need all the data.
+  if (is_gpu) device.caches.erase(device.caches.begin());
   if (!analysis.own_caches) seconds /= std::min(1.0, roofline.headroom.value_or(1));
   compulsory_bytes = analysis.trace
                          ? trace.compulsory_bytes
@@ -30,12 +31,12 @@ Evidence::Evidence(const Result& row, const Measurement& timing, const Roofline&
   if (!trace.flows.empty() && trace.flows.back().read < compulsory_bytes / 10 &&
       2 * compulsory_bytes < static_cast<double>(working_set_bytes))
     working_set_bytes = std::llround(compulsory_bytes);
-  floor_name = level_that_holds(working_set_bytes, device, result.threads);
-  if (floor_name.empty() || result.cold_caches) floor_name = "DRAM";
-  floor_seconds = seconds_at(floor_name, compulsory_bytes);
+  lower_bound_name = level_that_holds(working_set_bytes, device, result.threads);
+  if (lower_bound_name.empty() || result.cold_caches) lower_bound_name = "DRAM";
+  lower_bound_seconds = seconds_at(lower_bound_name, compulsory_bytes);
   const double compute_seconds = roofline.compute_fraction.value_or(0) * measured.step_seconds;
-  if (compute_seconds > floor_seconds) floor_name = "compute";
-  floor_seconds = std::max(floor_seconds, compute_seconds);
+  if (compute_seconds > lower_bound_seconds) lower_bound_name = "compute";
+  lower_bound_seconds = std::max(lower_bound_seconds, compute_seconds);
 }
 
 double Evidence::seconds_at(const std::string& level, double bytes) const {
@@ -46,10 +47,10 @@ double Evidence::gain_from(double saved_seconds) const {
   return seconds / std::max(seconds - saved_seconds, seconds / 100);
 }
 
-std::string Evidence::bytes_each(double bytes) const {
+std::string Evidence::traffic_text(double bytes) const {
   const auto items = measured.items_per_step();
-  if (!items) return format_bytes(bytes) + " a step";
-  return format_figure(bytes / *items) + " bytes " + one_of(result.unit);
+  if (!items) return format_bytes(bytes) + " per step";
+  return format_figure(bytes / *items) + " bytes per " + singular(result.unit);
 }
 
 std::optional<std::int64_t> Evidence::vector_bits() const {

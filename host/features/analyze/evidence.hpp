@@ -1,4 +1,4 @@
-// What the rules of advice may look at: measurements, and never a name.
+// The inputs of the advice rules. Rules look at measurements, and never at a kernel's name.
 #pragma once
 
 #include "model/report.hpp"
@@ -6,18 +6,19 @@
 namespace cldyno {
 
 struct Evidence {
-  Evidence(const Result& row, const Measurement& timing, const Roofline& placed,
+  Evidence(const Result& analysed, const Measurement& timing, const Roofline& placed,
            const Analysis& found, const Peaks& ceilings);
 
-  // 0 if there is no such ceiling.
+  // This is the time to move `bytes` at the level's peak bandwidth, or 0 if that is unknown.
   [[nodiscard]] double seconds_at(const std::string& level, double bytes) const;
-  // The gain from saving that much of the step.
+  // This is the speedup from making a step `saved_seconds` shorter, up to 100x.
   [[nodiscard]] double gain_from(double saved_seconds) const;
-  // "12.0 bytes a point", or else a step.
-  [[nodiscard]] std::string bytes_each(double bytes) const;
-  // The width that a fair part of the floating-point instructions have, where that is known.
+  // The text reads like "12.0 bytes per point", or is per step if the workload declares no items.
+  [[nodiscard]] std::string traffic_text(double bytes) const;
+  // This is the largest width that at least 20% of the floating-point instructions have. It is
+  // unknown on a GPU, and without the compiled code.
   [[nodiscard]] std::optional<std::int64_t> vector_bits() const;
-  // What full vectors could gain over those.
+  // This is the speedup that the device's full vector width could give over vector_bits().
   [[nodiscard]] double vector_gain() const;
 
   const Result& result;
@@ -25,15 +26,18 @@ struct Evidence {
   const Roofline& roofline;
   const Analysis& analysis;
   const Peaks& peaks;
-  Trace trace;    // empty if there is none
-  Device device;  // with the simulated caches
+  Trace trace;    // The trace is empty if the kernel was not simulated.
+  Device device;  // Its caches are the simulated ones.
   bool is_gpu;
-  double seconds;  // of a step; longer than measured if smaller simulated caches would make it so
+  // The time per step is longer than measured if smaller simulated caches would slow the kernel.
+  double seconds;
   double compulsory_bytes = 0;
-  std::int64_t working_set_bytes;  // less than the buffers, if the kernel leaves much of them alone
-  // No kernel with these flops and these data could take less than the floor.
-  std::string floor_name;
-  double floor_seconds = 0;
+  // The working set is smaller than the buffers if the kernel leaves much of them untouched.
+  std::int64_t working_set_bytes;
+  // No kernel with this FLOP count and compulsory traffic can take less time than the lower bound.
+  // Its name is that of the ceiling that sets it: a memory level, or "compute".
+  std::string lower_bound_name;
+  double lower_bound_seconds = 0;
 };
 
 using Findings = std::vector<Finding>;

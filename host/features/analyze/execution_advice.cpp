@@ -18,12 +18,12 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
     return findings.push_back(
         {"threads", busy < 1.2 ? "One core is busy" : "Some cores are idle",
          fmt::format("The work keeps {:.1f} of {} threads busy.", busy, units),
-         "Share an outer loop among the threads with `#pragma omp parallel for`, in enough pieces "
-         "for all of them.",
+         "Parallelise an outer loop with `#pragma omp parallel for`, with enough iterations for "
+         "every thread.",
          units / busy});
   }
   const double occupancy = evidence.analysis.occupancy.value_or(1);
-  // Few items are enough if they keep some part of the device at work.
+  // Low occupancy is no problem if the kernel is already within 2x of a ceiling.
   if (!idle && (occupancy >= 0.3 || evidence.roofline.headroom < 2)) return;
   const std::int64_t items = count_of(result.global);
   findings.push_back(
@@ -35,13 +35,11 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
                        : " in " + counted(static_cast<std::size_t>(items / count_of(result.local)),
                                           "work-group"),
                    busy, units,
-                   evidence.is_gpu ? fmt::format(", at {:.0f}% of the items that they could hold",
-                                                 100 * occupancy)
-                                   : ""),
-       evidence.is_gpu ? "Give each item less to do, so that there are more, in work-groups of 64 "
-                         "to 256 that use few registers and little local memory."
-                       : "Use smaller work-groups or more items, so that each thread of the driver "
-                         "gets several groups.",
+                   evidence.is_gpu ? fmt::format(", at occupancy {:.0f}%", 100 * occupancy) : ""),
+       evidence.is_gpu ? "Give each work-item less to do, so that there are more of them, in "
+                         "work-groups of 64 to 256 that use few registers and little local memory."
+                       : "Use smaller work-groups or more work-items, so that each of the driver's "
+                         "threads gets several work-groups.",
        std::max(units / busy, 0.5 / occupancy)});
 }
 
@@ -50,11 +48,11 @@ void advise_on_vectors(const Evidence& evidence, Findings& findings) {
   if (!bits || evidence.vector_gain() <= 2 || evidence.roofline.flops == 0) return;
   findings.push_back(
       {"vectorise", *bits < 128 ? "Not vectorised" : "Narrow vectors",
-       fmt::format(
-           "The driver's floating-point instructions are {} bits wide, and the device has {}.",
-           *bits, 32 * evidence.device.vector_width),
-       fmt::format("Give each item {0} neighbouring elements, with float{0} and vload{0}. A driver "
-                   "seldom packs items that have loops or branches.",
+       fmt::format("The compiled floating-point instructions are {} bits wide, but the device has "
+                   "{}-bit vectors.",
+                   *bits, 32 * evidence.device.vector_width),
+       fmt::format("Give each work-item {0} neighbouring elements, with float{0} and vload{0}. A "
+                   "driver seldom vectorises across work-items that have loops or branches.",
                    evidence.device.vector_width),
        evidence.vector_gain()});
 }
@@ -66,11 +64,11 @@ void advise_on_indices(const Evidence& evidence, Findings& findings) {
   const double accesses = evidence.trace.loads + evidence.trace.stores;
   const double useful = work.float_instructions + accesses;
   const double indices = work.index_operations + division_cost * work.index_divisions;
-  // A few for each item, and one for each access, are hard to avoid.
+  // A few operations per work-item, and one per access, are hard to avoid.
   const double unavoidable = accesses + 6 * static_cast<double>(count_of(evidence.result.global));
   if (indices - unavoidable <= 0.25 * useful) return;
   findings.push_back({"index-arithmetic", "Index arithmetic",
-                      fmt::format("Addresses take {} integer operations for each access{}.",
+                      fmt::format("Addresses take {} integer operations per access{}.",
                                   format_figure(work.index_operations / accesses),
                                   work.index_divisions > 0
                                       ? fmt::format(", {} of them divisions",
@@ -78,7 +76,7 @@ void advise_on_indices(const Evidence& evidence, Findings& findings) {
                                       : ""),
                       work.index_divisions > 0
                           ? "Make the divisor a constant with -D; or, if it divides an id, launch "
-                            "a 2D or 3D range."
+                            "a 2D or 3D NDRange."
                           : "Compute one linear index, reach the neighbours by adding strides, and "
                             "make the strides constants with -D.",
                       (useful + indices) / (useful + unavoidable)});
@@ -89,24 +87,24 @@ void advise_on_spills(const Evidence& evidence, Findings& findings) {
   const CodeSummary& code = *evidence.analysis.code;
   const std::int64_t bytes = code.spill_bytes.value_or(0) + code.reload_bytes.value_or(0);
   const std::int64_t moves = code.spills.value_or(0) + code.reloads.value_or(0);
-  // On a GPU each is a trip to memory, which costs as much as several instructions.
-  const double share =
+  // On a GPU each spill is a memory access, which costs as much as several instructions.
+  const double fraction =
       static_cast<double>(bytes + moves) / static_cast<double>(code.instructions + bytes);
   // On a CPU, barriers and calls put values on the stack too.
   const bool explained =
       moves < 32 || !code.calls.empty() || evidence.trace.operations.barriers > 0;
-  if (bytes > 0 ? share < 0.05 : share < 0.2 || explained) return;
+  if (bytes > 0 ? fraction < 0.05 : fraction < 0.2 || explained) return;
   findings.push_back(
-      {"spills", "Registers spill",
-       bytes > 0 ? fmt::format("With {} registers, each item stores {} bytes and reloads {}.",
+      {"spills", "Register spills",
+       bytes > 0 ? fmt::format("With {} registers, each work-item spills {} bytes and reloads {}.",
                                code.registers.value_or(0), code.spill_bytes.value_or(0),
                                code.reload_bytes.value_or(0))
-                 : fmt::format("{} of the {} instructions move vectors to or from the stack, where "
-                               "private arrays lie too.",
+                 : fmt::format("{} of the {} instructions move vectors to or from the stack, which "
+                               "also holds private arrays.",
                                moves, code.instructions),
-       "Keep fewer values alive at once: unroll less, or give each item fewer outputs. `cldyno "
+       "Keep fewer values live at once: unroll less, or give each work-item fewer outputs. `cldyno "
        "compile --emit asm` shows the code.",
-       1 / (1 - share)});
+       1 / (1 - fraction)});
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace cldyno {
 namespace {
 
-// The level beyond L1 whose avoidable traffic costs most.
+// This reports the level beyond L1 whose avoidable traffic costs the most time.
 void advise_on_blocking(const Evidence& evidence, Findings& findings) {
   const Level* worst = nullptr;
   std::string nearer = "L1";
@@ -28,22 +28,23 @@ void advise_on_blocking(const Evidence& evidence, Findings& findings) {
   const Cache* cache = find_named(evidence.analysis.machine.caches, target);
   if (worst == nullptr || cache == nullptr) return;
   const std::int64_t each = cache->bytes / cache->instances;
-  const std::int64_t room =
+  const std::int64_t capacity =
       evidence.is_gpu ? each : std::min(each, cache->bytes / evidence.analysis.machine.units);
   findings.push_back(
-      {"blocking", fmt::format("Data comes from {} again and again", worst->name),
-       fmt::format("{} moves {}, where {} would do. That is {:.0f}% of the time at its ceiling.",
-                   worst->name, evidence.bytes_each(worst->bytes),
-                   evidence.bytes_each(evidence.compulsory_bytes),
+      {"blocking", fmt::format("Data is fetched from {} repeatedly", worst->name),
+       fmt::format("{} moves {}, but the compulsory traffic is only {}. The kernel uses {:.0f}% of "
+                   "that level's peak bandwidth.",
+                   worst->name, evidence.traffic_text(worst->bytes),
+                   evidence.traffic_text(evidence.compulsory_bytes),
                    100 * evidence.seconds_at(worst->name, worst->bytes) / evidence.seconds),
        evidence.is_gpu && target == "L1"
-           ? "Block the work: load a tile into local memory once for each work-group, and give "
-             "each item several outputs."
-           : fmt::format("Block the loops for {}, so that what {} between two uses of a value "
-                         "stays under {}.",
+           ? "Block the work: load a tile into local memory once per work-group, and give each "
+             "work-item several outputs."
+           : fmt::format("Block the loops for {}, so that the data that {} between two uses of a "
+                         "value stays under {}.",
                          target,
                          evidence.is_gpu ? "all running work-groups touch" : "one core touches",
-                         format_bytes(static_cast<double>(room) / 2)),
+                         format_bytes(static_cast<double>(capacity) / 2)),
        evidence.gain_from(most)});
 }
 
@@ -59,12 +60,12 @@ void advise_on_reuse(const Evidence& evidence, Findings& findings) {
   const bool local = 2 * evidence.trace.local_bytes > bytes;
   findings.push_back(
       {"reuse", fmt::format("Values are loaded from {} many times", local ? "local memory" : "L1"),
-       fmt::format("Loads and stores move {}, {} times the data. That is {:.0f}% of the time at "
-                   "the ceiling.",
-                   evidence.bytes_each(bytes), format_figure(bytes / evidence.compulsory_bytes),
+       fmt::format("Loads and stores move {}, {} times the compulsory traffic. That is {:.0f}% of "
+                   "peak bandwidth.",
+                   evidence.traffic_text(bytes), format_figure(bytes / evidence.compulsory_bytes),
                    100 * seconds / evidence.seconds),
-       "Reuse values in registers: compute several neighbouring outputs together, and keep what "
-       "they share in private variables.",
+       "Reuse values in registers: compute several neighbouring outputs together, and keep their "
+       "common inputs in private variables.",
        evidence.gain_from(seconds * (1 - evidence.compulsory_bytes / bytes))});
 }
 
@@ -74,11 +75,11 @@ void advise_on_stores(const Evidence& evidence, Findings& findings) {
   if (evidence.is_gpu || extra < 0.15 * evidence.compulsory_bytes || extra > 1.1 * dram.written ||
       evidence.trace.flows.front().read > evidence.compulsory_bytes)
     return;
-  findings.push_back({"write-allocate", "Stores fetch their lines first",
-                      fmt::format("DRAM moves {}, where {} would do: each line of the output is "
-                                  "read, only to be overwritten.",
-                                  evidence.bytes_each(dram.read + dram.written),
-                                  evidence.bytes_each(evidence.compulsory_bytes)),
+  findings.push_back({"write-allocate", "Stores cause write-allocate traffic",
+                      fmt::format("DRAM moves {}, but the compulsory traffic is only {}: each "
+                                  "cache line of the output is read, only to be overwritten.",
+                                  evidence.traffic_text(dram.read + dram.written),
+                                  evidence.traffic_text(evidence.compulsory_bytes)),
                       "Write whole vectors with non-temporal stores, such as clang's "
                       "__builtin_nontemporal_store, or update in place.",
                       evidence.gain_from(evidence.seconds_at("DRAM", extra))});
@@ -97,25 +98,26 @@ void advise_on_caches(const Evidence& evidence, Findings& findings) {
   const auto& caches = evidence.device.caches;
   const auto bytes = static_cast<double>(evidence.working_set_bytes);
   for (std::size_t i = caches.size(); i-- > 0 && !evidence.result.cold_caches;) {
-    const auto room =
+    const auto capacity =
         static_cast<double>(bytes_in_use(caches[i], evidence.device, evidence.result.threads));
-    // A cache starts to lose lines before it is full.
-    if (bytes <= 0.75 * room) continue;
+    // A cache starts to evict lines before it is full.
+    if (bytes <= 0.75 * capacity) continue;
     const std::string next = i + 1 < caches.size() ? caches[i + 1].name : "DRAM";
     const double inside = evidence.seconds_at(caches[i].name, evidence.compulsory_bytes);
     const double outside = evidence.seconds_at(next, evidence.compulsory_bytes);
-    if (bytes > 4.25 * room || inside == 0 || outside - inside < evidence.seconds / 100) return;
+    if (bytes > 4.25 * capacity || inside == 0 || outside - inside < evidence.seconds / 100) return;
     return findings.push_back(
         {"cache-step",
          fmt::format("The working set {} the {} cache",
-                     bytes > 1.01 * room ? "is just over" : "barely fits", caches[i].name),
-         fmt::format("It is {}, against {} of cache. {} delivers {}, and {} {}.",
-                     format_bytes(bytes), format_bytes(room), caches[i].name,
-                     format_rate(evidence.compulsory_bytes / inside, "B"), next,
-                     format_rate(evidence.compulsory_bytes / outside, "B")),
-         fmt::format("If other kernels use the same data, take it through all of them in pieces "
-                     "under {}. Compare kernels at the size that you will run.",
-                     format_bytes(room / 2)),
+                     bytes > 1.01 * capacity ? "just exceeds" : "barely fits", caches[i].name),
+         fmt::format(
+             "The working set is {}, and the cache holds {}. {} delivers {}, and {} delivers {}.",
+             format_bytes(bytes), format_bytes(capacity), caches[i].name,
+             format_rate(evidence.compulsory_bytes / inside, "B"), next,
+             format_rate(evidence.compulsory_bytes / outside, "B")),
+         fmt::format("If other kernels use the same data, run all of them on one block of it at a "
+                     "time, with blocks under {}. Compare kernels at the size that you will run.",
+                     format_bytes(capacity / 2)),
          std::clamp(evidence.gain_from(outside - inside), 1.0, std::max(1.0, outside / inside))});
   }
 }

@@ -13,27 +13,28 @@ namespace {
 
 // Tuning or a new default may have changed the parameters, and so the id.
 bool same_problem(const Result& a, const Result& b) {
-  const auto key = [](const Result& row) {
-    return std::tie(row.device.name, row.device.type, row.label, row.variables, row.preset,
-                    row.threads, row.cold_caches, row.placement.end_to_end);
+  const auto key = [](const Result& result) {
+    return std::tie(result.device.name, result.device.type, result.label, result.variables,
+                    result.preset, result.threads, result.cold_caches, result.placement.end_to_end);
   };
-  // A round trip is timed whole, and not by the step.
+  // End-to-end time is measured for all steps together, so the step counts must match too.
   return key(a) == key(b) && (!a.placement.end_to_end || a.steps == b.steps);
 }
 
-std::optional<std::size_t> earlier_row(const Result& row, const Report& first,
-                                       std::size_t rows_beside) {
+std::optional<std::size_t> earlier_match(const Result& result, const Report& first,
+                                         std::size_t later_count) {
   const auto& old = first.results;
-  auto found = std::ranges::find(old, row.id, &Result::id);
+  auto found = std::ranges::find(old, result.id, &Result::id);
   if (found == old.end()) {
-    // A bare kernel is its own workload, so a renamed one is another.
-    const bool alone = old.size() == 1 && rows_beside == 1;
+    // A standalone kernel is its own workload, so renaming the kernel renames the workload too.
+    const bool single_pair = old.size() == 1 && later_count == 1;
     found = std::ranges::find_if(old, [&](const Result& other) {
-      return same_problem(row, other) &&
-             (row.inputs == other.inputs || row.workload != other.workload) &&
-             ((alone && (row.workload == other.workload || row.workload == row.kernel)) ||
-              (row.workload == other.workload && row.kernel == other.kernel &&
-               row.route == other.route));
+      return same_problem(result, other) &&
+             (result.inputs == other.inputs || result.workload != other.workload) &&
+             ((single_pair &&
+               (result.workload == other.workload || result.workload == result.kernel)) ||
+              (result.workload == other.workload && result.kernel == other.kernel &&
+               result.route == other.route));
     });
   }
   return found == old.end() ? std::nullopt
@@ -55,26 +56,26 @@ void judge(const Measurement& before, const Measurement& after, double threshold
   const double value =
       both_end_to_end ? before.seconds.end_to_end / after.seconds.end_to_end
                       : std::max(before.step_seconds, 1e-12) / std::max(after.step_seconds, 1e-12);
-  // The samples are of the kernel alone.
+  // The samples time only the kernel, so an end-to-end speedup has no confidence interval.
   const Ratio ratio = both_end_to_end
                           ? Ratio{value, {}, {}, false}
                           : compare_rounds(rounds_of(before, -1), rounds_of(after, 1), value);
-  const bool doubtful = ratio.low <= 1 && ratio.high >= 1;
+  const bool within_noise = ratio.low <= 1 && ratio.high >= 1;
   change = {change.before, change.after, value,
             ratio.low,     ratio.high,   value > 1 ? "faster" : "slower"};
-  if (doubtful || std::max(value, 1 / value) <= 1 + threshold) change.verdict = "tie";
+  if (within_noise || std::max(value, 1 / value) <= 1 + threshold) change.verdict = "tie";
 }
 
 void add_changes(const Report& first, const Report& later, std::size_t shift, double threshold,
                  Report& all) {
   for (std::size_t i = 0; i < later.results.size(); ++i) {
-    const Result& row = later.results[i];
-    const auto before = earlier_row(row, first, later.results.size());
+    const Result& result = later.results[i];
+    const auto before = earlier_match(result, first, later.results.size());
     if (!before) continue;
     const auto& earlier = first.results[*before].measurement;
     if (!earlier) continue;
     Change change{*before, shift + i, {}, {}, {}, "failed"};
-    if (row.measurement) judge(*earlier, *row.measurement, threshold, change);
+    if (result.measurement) judge(*earlier, *result.measurement, threshold, change);
     all.changes.push_back(change);
   }
 }
@@ -88,10 +89,10 @@ Report compare_reports(const std::vector<Report>& reports, const std::vector<std
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const std::size_t shift = all.results.size();
     if (i > 0) add_changes(reports.front(), reports[i], shift, threshold, all);
-    for (Result row : reports[i].results) {
-      row.origin = names[i];
-      if (row.measurement) row.measurement->ties.clear();
-      all.results.push_back(row);
+    for (Result result : reports[i].results) {
+      result.origin = names[i];
+      if (result.measurement) result.measurement->ties.clear();
+      all.results.push_back(result);
     }
     // The newest come first, and are the ones drawn.
     all.peaks.insert(all.peaks.begin(), reports[i].peaks.begin(), reports[i].peaks.end());
@@ -101,7 +102,8 @@ Report compare_reports(const std::vector<Report>& reports, const std::vector<std
   if (std::ranges::any_of(all.changes,
                           [](const Change& change) { return change.speedup && !change.low; }))
     all.notices.emplace_back(
-        "round trips, and rows with under three samples, are judged by the threshold alone");
+        "end-to-end times, and configurations with fewer than three samples, have no confidence "
+        "interval and are judged by the threshold alone");
   return all;
 }
 

@@ -1,12 +1,13 @@
-// Holding saved reports against each other.
+// Comparing saved reports with each other.
 #pragma once
 
 #include "model/report.hpp"
 
 namespace cldyno {
 
-// One report with the rows of all, each matched with its like in the first. A difference counts
-// from `threshold`, a share of the time, if the samples bear it out.
+// This merges the reports, and matches each later configuration with the same one in the first
+// report. A change counts if it exceeds `threshold` (0.05 for 5%) and the speedup's confidence
+// interval excludes 1.
 Report compare_reports(const std::vector<Report>& reports, const std::vector<std::string>& names,
                        double threshold);
 

@@ -67,12 +67,12 @@ Markup prose(const std::string& text) {
          prose(text.substr(close + 1));
 }
 
-Markup bar(const std::string& label, double share, const std::string& figure,
+Markup bar(const std::string& label, double fraction, const std::string& figure,
            const std::string& colour) {
   const Markup fill =
       tag("i",
           {{"class", colour},
-           {"style", fmt::format("width:{:.2f}%", 100 * std::clamp(share, 0.0, 1.0))}},
+           {"style", fmt::format("width:{:.2f}%", 100 * std::clamp(fraction, 0.0, 1.0))}},
           {});
   return styled("div", "bar",
                 plain("span", label) + styled("span", "lane", fill) + styled("span", "r", figure));

@@ -35,17 +35,17 @@ Markup tag(const char* name, const Markup::Attributes& attributes, const Markup&
 Markup styled(const char* name, const std::string& classes, const Markup& content);
 Markup plain(const char* name, const Markup& content);
 
-// Nothing, if the content is empty.
+// A section with no content is left out, title and all.
 Markup section(const std::string& title, const Markup& content);
 Markup remark(const std::string& text);
-// As render_table. The first row is a heading, if `headed`.
+// `alignment` is as for render_table. The first row is a heading if `headed` is set.
 Markup table_of(const Table& rows, std::string_view alignment, bool headed = true);
-// What stands between backticks is code.
+// Text between backticks becomes a <code> element.
 Markup prose(const std::string& text);
-// A labelled bar; `share` is of the full width.
-Markup bar(const std::string& label, double share, const std::string& figure,
+// The bar fills `fraction` of its lane, between `label` on the left and `figure` on the right.
+Markup bar(const std::string& label, double fraction, const std::string& figure,
            const std::string& colour);
-// One of eight classes.
+// The result is one of eight CSS classes, each of which sets a colour.
 std::string colour_of(std::size_t number);
 
 }  // namespace cldyno

@@ -31,7 +31,7 @@ std::string render_html(const Report& report) {
       "p", "faint",
       plain("code", command) + fmt::format(" at {}, version {}", report.started, report.version));
   body += section("Summary", summary_of(report));
-  body += section("Speed", ladder_of(report));
+  body += section("Speed", speed_bars_of(report));
   body += section("Roofline", rooflines_of(report));
   body += section("Sizes", sweeps_of(report));
   body += section("Tuning", searches_of(report));
@@ -40,7 +40,7 @@ std::string render_html(const Report& report) {
   body += section("Timeline", timeline_of(report));
   body += section("Bandwidth", bandwidth_of(report));
   body += section("Output", pictures_of(report));
-  body += section("Ceilings, measured",
+  body += section("Measured ceilings",
                   table_of(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')));
   body +=
       styled("details", "card", plain("summary", "As text") + plain("pre", render_text(report)));

@@ -1,4 +1,4 @@
-// Pages that stand alone: they have no scripts, and load nothing.
+// Self-contained HTML pages: they have no scripts, and load nothing.
 #pragma once
 
 #include "model/report.hpp"
@@ -6,7 +6,7 @@
 namespace cldyno {
 
 std::string render_html(const Report& report);
-// For the commands whose whole result is their text.
+// This wraps plain text in a page, for commands such as `devices` that have no charts.
 std::string render_html_text(const std::string& title, const std::string& text);
 
 }  // namespace cldyno

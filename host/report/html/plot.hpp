@@ -12,10 +12,10 @@ struct PlotAxis {
   std::string title;
   bool logarithmic = true;
   std::function<std::string(double)> label;
-  double base = 10;  // of the ticks
+  double base = 10;  // Logarithmic ticks are powers of this.
   double low = HUGE_VAL, high = -HUGE_VAL;
 
-  // A logarithmic axis leaves out what is not above 0.
+  // This widens the range to cover `value`. A logarithmic axis ignores values of 0 or less.
   void include(double value);
 };
 
@@ -33,7 +33,7 @@ class Plot {
   [[nodiscard]] Markup dot(Point at, const std::string& classes, const std::string& tip) const;
   [[nodiscard]] Markup box(Point corner, Point opposite, const std::string& classes,
                            const std::string& tip) const;
-  // Beside the point, and clear of earlier labels.
+  // The label goes beside the point, and moves down until it overlaps no earlier label.
   Markup label(Point at, const std::string& text, const std::string& classes);
   [[nodiscard]] Markup draw(const Markup& marks, const std::string& description) const;
 
@@ -43,10 +43,10 @@ class Plot {
   [[nodiscard]] Point pixel(Point at) const;
 
   double height_;
-  std::vector<std::pair<Point, double>> labels_;  // with their widths
+  std::vector<std::pair<Point, double>> labels_;  // Each has a position and a width.
 };
 
-// "0.1", "250"
+// Tick labels are as short as possible: "0.1", "250", "20k".
 std::string tick_text(double value);
 std::string giga_tick_text(double value);
 

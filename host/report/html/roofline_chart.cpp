@@ -1,4 +1,4 @@
-// The roofline: a chart for each device, with a dot for each row and level.
+// The roofline: a chart for each device, with a dot per configuration and memory level.
 #include <set>
 
 #include "report/html/plot.hpp"
@@ -15,11 +15,12 @@ bool ran_on(const Result& result, const Peaks& peaks) {
          result.device.platform == peaks.device.platform && result.threads == peaks.threads;
 }
 
-struct PlacedRow {
+// A series is the dots of one configuration, one per memory level.
+struct Series {
   const Result* result;
   std::size_t index;
   const Roofline* roofline;
-  std::vector<Point> dots;  // the level furthest from the cores comes last
+  std::vector<Point> dots;  // The level furthest from the cores comes last.
 };
 
 class RooflineChart {
@@ -28,25 +29,27 @@ class RooflineChart {
     for (std::size_t i = 0; i < report.results.size(); ++i) {
       const Result& result = report.results[i];
       if (!result.roofline || !ran_on(result, peaks)) continue;
-      PlacedRow row{&result, i, &*result.roofline, {}};
-      for (const Level& level : row.roofline->levels) {
+      Series series{&result, i, &*result.roofline, {}};
+      for (const Level& level : series.roofline->levels) {
         if (level.arithmetic_intensity)
-          row.dots.push_back({*level.arithmetic_intensity, row.roofline->flops_per_second});
+          series.dots.push_back({*level.arithmetic_intensity, series.roofline->flops_per_second});
       }
-      if (!row.dots.empty()) rows_.push_back(row);
+      if (!series.dots.empty()) series_.push_back(series);
     }
     for (const char* name : {"local", "L1", "L2", "L3", "DRAM"}) {
       const bool is_cache =
           std::string_view(name) == "local" && peaks.device.type == DeviceType::cpu;
       if (peaks.bytes_per_second.contains(name) && !is_cache) levels_.emplace_back(name);
     }
-    const auto is_double = [](const PlacedRow& row) { return row.roofline->precision == "double"; };
-    if (!std::ranges::all_of(rows_, is_double) || rows_.empty()) add_roofs("float");
-    if (std::ranges::any_of(rows_, is_double)) add_roofs("double");
+    const auto is_double = [](const Series& series) {
+      return series.roofline->precision == "double";
+    };
+    if (!std::ranges::all_of(series_, is_double) || series_.empty()) add_roofs("float");
+    if (std::ranges::any_of(series_, is_double)) add_roofs("double");
   }
 
   Markup draw(std::size_t number) const {
-    if (roofs_.empty() || (rows_.empty() && !report_.results.empty())) return {};
+    if (roofs_.empty() || (series_.empty() && !report_.results.empty())) return {};
     Plot plot = axes();
     Markup marks;
     for (const auto& [rate, name] : roofs_) {
@@ -55,7 +58,7 @@ class RooflineChart {
                     "roof flat") +
           plot.label({plot.x.high, rate}, name + " " + format_rate(rate, "FLOP"), "faint");
     }
-    marks += row_marks(plot);
+    marks += series_marks(plot);
     marks += styled("g", "arrows", arrows(plot));
     Markup toggles;
     for (const std::string& name : levels_) {
@@ -63,7 +66,7 @@ class RooflineChart {
       toggles +=
           toggle(number, name, name + " " + format_rate(peaks_.bytes_per_second.at(name), "B"));
     }
-    if (rows_.size() > 1) toggles += toggle(number, "arrows", "from rung to rung");
+    if (series_.size() > 1) toggles += toggle(number, "arrows", "optimisation steps");
     return styled("figure", "roofline",
                   plain("h3", device_text(peaks_.device)) + toggles + plot.draw(marks, "Roofline"));
   }
@@ -87,15 +90,15 @@ class RooflineChart {
   }
 
   [[nodiscard]] Plot axes() const {
-    PlotAxis x{"flops a byte", true, tick_text};
+    PlotAxis x{"arithmetic intensity (FLOP/byte)", true, tick_text};
     PlotAxis y{"GFLOP/s", true, giga_tick_text};
     const double top = roofs_.begin()->first;
     y.include(1.3 * top);
     y.include(top / 30);
     x.include(top / fastest_level() / 5);
     for (const std::string& name : levels_) x.include(8 * top / peaks_.bytes_per_second.at(name));
-    for (const PlacedRow& row : rows_) {
-      for (const Point dot : row.dots) {
+    for (const Series& series : series_) {
+      for (const Point dot : series.dots) {
         x.include(dot.x);
         x.include(8 * dot.x);
         y.include(dot.y);
@@ -105,19 +108,19 @@ class RooflineChart {
     return {x, y, 440};
   }
 
-  // The names stand in one column, beyond all dots, in the order of their heights.
-  Markup row_marks(Plot& plot) const {
-    std::vector<PlacedRow> rows = rows_;
-    std::ranges::stable_sort(rows, std::greater(),
-                             [](const PlacedRow& row) { return row.dots.front().y; });
+  // The names are placed in one column to the right of all dots, ordered by height.
+  Markup series_marks(Plot& plot) const {
+    std::vector<Series> sorted = series_;
+    std::ranges::stable_sort(sorted, std::greater(),
+                             [](const Series& series) { return series.dots.front().y; });
     double column = 0;
-    for (const PlacedRow& row : rows)
-      column = std::max(column, 1.6 * std::ranges::max(row.dots, {}, &Point::x).x);
+    for (const Series& series : sorted)
+      column = std::max(column, 1.6 * std::ranges::max(series.dots, {}, &Point::x).x);
     Markup marks;
-    for (const PlacedRow& row : rows) {
-      const Point end{column, row.dots.back().y};
-      marks += plot.line(row.dots, "join") + plot.line({row.dots.back(), end}, "leader") +
-               plot.label(end, row_text(*row.result), "");
+    for (const Series& series : sorted) {
+      const Point end{column, series.dots.back().y};
+      marks += plot.line(series.dots, "join") + plot.line({series.dots.back(), end}, "leader") +
+               plot.label(end, configuration_text(*series.result), "");
     }
     return marks;
   }
@@ -127,24 +130,25 @@ class RooflineChart {
     const double top = roofs_.begin()->first;
     const double start = std::max(plot.x.low, plot.y.low / rate);
     Markup marks = plot.line({{start, start * rate}, {top / rate, top}}, "roof");
-    for (const PlacedRow& row : rows_) {
-      const Level* level = find_named(row.roofline->levels, name);
+    for (const Series& series : series_) {
+      const Level* level = find_named(series.roofline->levels, name);
       if (level == nullptr || !level->arithmetic_intensity) continue;
       marks += plot.dot(
-          {*level->arithmetic_intensity, row.roofline->flops_per_second},
+          {*level->arithmetic_intensity, series.roofline->flops_per_second},
           level->share > 1 ? "above" : "",
-          fmt::format("{}: {} at {}, {} of its ceiling ({}){}", row_text(*row.result), name,
-                      format_rate(level->bytes_per_second, "B"), percent_text(level->share),
+          fmt::format("{}: {} at {}, {} of its ceiling ({}){}", configuration_text(*series.result),
+                      name, format_rate(level->bytes_per_second, "B"), percent_text(level->share),
                       name_of(level->basis), level->share > 1 ? "; above the roof" : ""));
     }
     return marks;
   }
 
-  // From one kernel to the next on the same problem, or from an earlier run to a later one.
+  // Arrows lead from one variant to the next on the same problem, or from an earlier run to a later
+  // one.
   [[nodiscard]] Markup arrows(const Plot& plot) const {
     Markup marks;
-    for (const PlacedRow& from : rows_) {
-      for (const PlacedRow& to : rows_) {
+    for (const Series& from : series_) {
+      for (const Series& to : series_) {
         const bool follows = &to == &from + 1 && from.result->origin == to.result->origin &&
                              from.result->variables == to.result->variables;
         const bool changed = std::ranges::any_of(report_.changes, [&](const Change& change) {
@@ -167,7 +171,7 @@ class RooflineChart {
 
   const Report& report_;
   const Peaks& peaks_;
-  std::vector<PlacedRow> rows_;
+  std::vector<Series> series_;
   std::vector<std::string> levels_;
   std::map<double, std::string, std::greater<>> roofs_;
 };
@@ -187,8 +191,9 @@ Markup rooflines_of(const Report& report) {
   if (all.empty() || report.results.empty()) return all;
   return all +
          remark(
-             "A row has a dot for each level, joined by a line. The dot nearest its own roof shows "
-             "what bounds it. A ringed dot is above its roof. Point at a dot for its figures.");
+             "Each configuration has one dot per memory level, joined by a line. The dot nearest "
+             "its own roof marks the bottleneck: memory-bound under a sloped roof, compute-bound "
+             "under a flat one. A ringed dot is above its roof. Hover over a dot for its figures.");
 }
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// The parts of a report's page. Each is empty where the report has nothing for it.
+// The parts of a report's page. Each is empty if the report has no data for it.
 #pragma once
 
 #include "model/report.hpp"
@@ -7,7 +7,7 @@
 namespace cldyno {
 
 Markup summary_of(const Report& report);
-Markup ladder_of(const Report& report);
+Markup speed_bars_of(const Report& report);
 Markup rooflines_of(const Report& report);
 Markup sweeps_of(const Report& report);
 Markup searches_of(const Report& report);

@@ -1,4 +1,4 @@
-// Kernels' source, with what each line was seen to do.
+// Kernel source, annotated with each line's simulated accesses and loops.
 #include "report/html/sections.hpp"
 #include "report/text/analysis_tables.hpp"
 #include "report/text/phrases.hpp"
@@ -43,8 +43,8 @@ Markup sources_of(const Report& report) {
   for (const Result& result : report.results) {
     if (!result.analysis || !result.analysis->trace) continue;
     const Trace& trace = *result.analysis->trace;
-    Markup listings =
-        plain("summary", plain("b", row_text(result)) + " on " + device_text(result.device));
+    Markup listings = plain(
+        "summary", plain("b", configuration_text(result)) + " on " + device_text(result.device));
     for (const SourceText& source : trace.sources) listings += listing_of(result, trace, source);
     Markup::Attributes attributes{{"class", "card"}};
     if (report.results.size() == 1) attributes.emplace_back("open", "");

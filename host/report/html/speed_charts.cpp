@@ -1,4 +1,4 @@
-// Charts of the rows' speeds: against each other, against their sizes, and over a search.
+// Charts of speed: by configuration, by working set, and over the trials of a search.
 #include <set>
 #include <tuple>
 
@@ -12,12 +12,12 @@ namespace cldyno {
 namespace {
 
 double rate_of(const Result& result, const Measurement& measured) {
-  const double slowing =
+  const double kernel_fraction =
       result.placement.end_to_end ? measured.seconds.kernel / measured.seconds.end_to_end : 1;
-  return measured.rates.items_per_second.value_or(1 / measured.step_seconds) * slowing;
+  return measured.rates.items_per_second.value_or(1 / measured.step_seconds) * kernel_fraction;
 }
 
-// The best measure of its work that is known, with its unit.
+// A size sweep plots the first known of bandwidth, item rate, FLOP/s and working set per second.
 std::pair<double, std::string> sweep_rate(const Result& result, const Measurement& measured) {
   if (measured.rates.bytes_per_second) return {*measured.rates.bytes_per_second, "GB/s"};
   if (measured.rates.items_per_second)
@@ -28,7 +28,7 @@ std::pair<double, std::string> sweep_rate(const Result& result, const Measuremen
           "GB of working set/s"};
 }
 
-// The device's rows that differ only in size make a curve.
+// Configurations on the device that differ only in size form one curve.
 Markup sweep_chart(const Report& report, const Device& device) {
   std::map<std::string, std::map<double, double>> curves;
   std::string unit;
@@ -85,7 +85,7 @@ Markup sweep_chart(const Report& report, const Device& device) {
 
 Markup search_chart(const Report& report, const Search& search) {
   PlotAxis x{"trial", false, tick_text};
-  PlotAxis y{"a step", true, format_seconds};
+  PlotAxis y{"time per step", true, format_seconds};
   std::vector<Point> best;
   std::multimap<double, std::pair<double, const Result*>> by_time;
   for (std::size_t i = 0; i < search.tried; ++i) {
@@ -118,12 +118,13 @@ Markup search_chart(const Report& report, const Search& search) {
               "{} of {} configurations were tried, and {} ran. The line is the best so far.",
               search.tried, search.possible, by_time.size())) +
           plot.draw(marks, "The time of each trial") +
-          remark("The fastest ten. A longer bar is faster.") + fastest_ten);
+          remark("These are the ten fastest configurations. A longer bar is faster.") +
+          fastest_ten);
 }
 
 }  // namespace
 
-Markup ladder_of(const Report& report) {
+Markup speed_bars_of(const Report& report) {
   double most = 0;
   for (const Result& result : report.results)
     most = std::max(most, result.measurement ? rate_of(result, *result.measurement) : 0);
@@ -137,7 +138,7 @@ Markup ladder_of(const Report& report) {
       ++devices;
     }
     if (!result.measurement) {
-      all += bar(row_text(result), 0, name_of(result.status), "");
+      all += bar(configuration_text(result), 0, name_of(result.status), "");
       continue;
     }
     const Measurement& measured = *result.measurement;
@@ -145,8 +146,9 @@ Markup ladder_of(const Report& report) {
                              ? rate_text(measured.rates.items_per_second, result.unit)
                              : format_seconds(measured.step_seconds);
     if (result.placement.end_to_end)
-      figure = format_seconds(measured.seconds.end_to_end) + " round trip";
-    all += bar(row_text(result), rate_of(result, measured) / most, figure, colour_of(devices - 1));
+      figure = format_seconds(measured.seconds.end_to_end) + " end-to-end";
+    all += bar(configuration_text(result), rate_of(result, measured) / most, figure,
+               colour_of(devices - 1));
   }
   return all + remark("A longer bar is faster.");
 }

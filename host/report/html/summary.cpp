@@ -1,4 +1,4 @@
-// The top of a page: how each row did, and what to do next.
+// The top of a page: how each configuration performed, and what to do next.
 #include "report/html/sections.hpp"
 #include "report/text/analysis_tables.hpp"
 #include "report/text/phrases.hpp"
@@ -8,12 +8,13 @@
 namespace cldyno {
 namespace {
 
-// A longer list shows each row's first finding only.
-constexpr std::size_t open_rows = 2;
+// With more configurations than this, the cards start closed and show only their first finding.
+constexpr std::size_t max_open_cards = 2;
 
 Markup finding_of(const Finding& finding) {
-  return plain("li", plain("b", finding.summary) + " " +
-                         styled("span", "badge", gain_text(finding)) +
+  const std::string gain = gain_text(finding);
+  const Markup badge = gain.empty() ? Markup() : styled("span", "badge", gain);
+  return plain("li", plain("b", finding.summary) + " " + badge +
                          plain("p", prose(finding.evidence)) +
                          styled("p", "next", prose(finding.next_step)));
 }
@@ -30,7 +31,7 @@ Markup faults_of(const Inspection& found) {
 
 Markup card_of(const Result& result, bool open) {
   Markup head =
-      plain("b", row_text(result)) + " " +
+      plain("b", configuration_text(result)) + " " +
       styled("span", succeeded(result.status) ? "badge" : "badge bad", name_of(result.status));
   Markup body = remark(trimmed(device_text(result.device) + " " + values_text(result.params)));
   if (const auto& measured = result.measurement) {
@@ -44,9 +45,7 @@ Markup card_of(const Result& result, bool open) {
     Markup items;
     for (const Finding& finding : findings) items += finding_of(finding);
     body += plain("ol", items);
-    if (!open)
-      head += styled("span", "lead",
-                     findings.front().summary + " (" + gain_text(findings.front()) + ")");
+    if (!open) head += styled("span", "lead", finding_title(findings.front()));
   }
   if (result.analysis && result.roofline)
     body += table_of(levels_table(result, *result.roofline), "lrrrrrrl") +
@@ -63,7 +62,7 @@ Markup summary_of(const Report& report) {
   for (const Change& change : report.changes) {
     if (change.verdict == "slower" || change.verdict == "failed")
       all += styled("span", "badge bad",
-                    row_text(report.results[change.after]) + ": " + change.verdict) +
+                    configuration_text(report.results[change.after]) + ": " + change.verdict) +
              " ";
   }
   all += table_of(changes_table(report), "llrrll");
@@ -71,7 +70,7 @@ Markup summary_of(const Report& report) {
     all += search.winner ? card_of(report.results[*search.winner], true)
                          : remark("The search has no winner.");
   for (std::size_t i = 0; report.searches.empty() && i < report.results.size(); ++i)
-    all += card_of(report.results[i], report.results.size() <= open_rows);
+    all += card_of(report.results[i], report.results.size() <= max_open_cards);
   for (const std::string& notice : report.notices) all += remark("Note: " + notice);
   return all;
 }
@@ -88,7 +87,7 @@ Markup pictures_of(const Report& report) {
         "figure",
         image +
             plain("figcaption",
-                  plain("b", row_text(result)) +
+                  plain("b", configuration_text(result)) +
                       fmt::format(" after {}, {}",
                                   counted(static_cast<std::size_t>(result.measurement->steps_timed),
                                           "step"),

@@ -24,10 +24,10 @@ std::vector<Phase> ranked_phases(const Report& report) {
 }
 
 std::string span_tip(const Report& report, const Span& span) {
-  const bool has_row = span.result && *span.result < report.results.size();
+  const bool has_result = span.result && *span.result < report.results.size();
   return fmt::format("{}{}{}: {} from {}", span.name,
                      span.count > 1 ? fmt::format(" x {}", span.count) : "",
-                     has_row ? ", " + row_text(report.results[*span.result]) : "",
+                     has_result ? ", " + configuration_text(report.results[*span.result]) : "",
                      format_seconds(span.end - span.start), format_seconds(span.start));
 }
 
@@ -124,8 +124,8 @@ Markup bandwidth_of(const Report& report) {
   return plain("figure", over_time.draw(launches, "Bandwidth over time") +
                              histogram.draw(bins, "Histogram of bandwidth")) +
          remark(
-             "A launch's useful bytes, as declared or else each value once, over its measured "
-             "time.");
+             "Effective bandwidth is a launch's useful bytes divided by its measured time. The "
+             "bytes are those that the workload declares, or else each value counted once.");
 }
 
 }  // namespace cldyno

@@ -8,7 +8,7 @@ namespace cldyno {
 
 void describe(Fields& fields, Peaks& peaks);
 void describe(Fields& fields, CodeSummary& summary);
-// Adds to a row's fields.
+// This adds a result's roofline, traffic, analysis and findings to its fields.
 void describe_explanation(Fields& fields, Result& result);
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// One description of a type's JSON that serves both ways, so that what is written can be read back.
+// One description of a type's JSON serves for both writing and reading, so the two cannot differ.
 // A type takes part through a function `describe(Fields&, T&)`.
 #pragma once
 
@@ -27,7 +27,7 @@ class Fields {
     }
   }
 
-  // Written as null unless `known`.
+  // The field is written as null unless `known` is set.
   template <class T>
   void if_known(const std::string& key, T& value, bool known) {
     if (reading || known) return (*this)(key, value);
@@ -37,7 +37,7 @@ class Fields {
     if_known(key, text, !text.empty());
   }
 
-  // A flag or an enumeration, as one of `words`.
+  // A bool or an enumeration is stored as the element of `words` that its value indexes.
   template <class T>
   void word(const std::string& key, T& value, const std::vector<std::string>& words) {
     std::string text = words.at(static_cast<std::size_t>(value));
@@ -56,7 +56,7 @@ class Fields {
     members(inner);
   }
 
-  // A list as an object, under its items' names.
+  // The list is stored as an object whose keys are the items' names.
   template <class T>
   void by_name(const std::string& key, std::vector<T>& items) {
     group(key, [&](Fields& inner) {
@@ -119,7 +119,7 @@ class Fields {
     if (!reading) node = number.is_integer() ? Json(number.integer()) : Json(number.real());
   }
 
-  // Values that were typed as text are numbers here, where they are numbers.
+  // Text that spells a number, such as the value in -D W=8, is stored as a JSON number.
   void convert_typed(Json& node, std::string& text) const {
     if (reading) text = node.is_string() ? node.get<std::string>() : node.dump();
     if (!reading) node = Json::parse(text, nullptr, false);

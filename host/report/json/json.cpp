@@ -14,7 +14,7 @@ static void describe_schema(Fields& fields) {
   int schema = fields.reading ? 0 : current;
   fields("schema", schema);
   if (schema == 0)
-    fail(Exit::usage, "it has no 'schema', so it is no result of cldyno's; write one with --json");
+    fail(Exit::usage, "it has no 'schema', so it is not a cldyno report; write one with --json");
   if (schema != current)
     fail(Exit::usage, "it has schema {}, and this cldyno reads {}; use a newer cldyno", schema,
          current);
@@ -81,7 +81,7 @@ static void describe(Fields& fields, Report& report) {
   if (fields.reading || !report.changes.empty()) fields("changes", report.changes);
   fields("bandwidth", report.bandwidth);
   fields("spans_left_out", report.spans_left_out);
-  // render_json writes it.
+  // The timeline is only read here, because render_json writes it in its own layout.
   if (fields.reading) fields("timeline", report.timeline);
   if (!fields.reading && report.searches.empty()) return;
   fields("searches", report.searches);

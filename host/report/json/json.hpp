@@ -9,15 +9,15 @@ namespace cldyno {
 std::string render_json(const Report& report);
 std::string render_json(const Inventory& inventory);
 std::string render_json(const Compilation& compilation);
-// The T4 format of auto-tuning results.
+// T4 is the format in which auto-tuners exchange their results.
 std::string render_t4(const Report& report);
 
 std::string render_chrome_trace(const Report& report);
 
-// A mistake is an Error that names the file.
+// An unreadable or invalid report throws an Error that names the file.
 Report load_report(const std::string& path);
 
-// On one line, as journals and the ranks of a search keep them.
+// These write JSON on one line, which is how journals store it and MPI ranks exchange it.
 std::string json_line(const Trial& trial);
 std::string json_line(const Report& report);
 Trial parse_trial(std::string_view line);

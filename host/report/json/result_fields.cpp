@@ -62,7 +62,7 @@ static void describe(Fields& fields, Launch& launch) {
 }
 
 static void describe(Fields& fields, Summary& output) {
-  if (fields.reading) output.l2_norm = output.min = output.max = NAN;  // which null stands for
+  if (fields.reading) output.l2_norm = output.min = output.max = NAN;  // JSON stores NaN as null.
   fields("l2_norm", output.l2_norm);
   fields("min", output.min);
   fields("max", output.max);
@@ -149,7 +149,7 @@ Json nulled(Json figures) {
   return figures;
 }
 
-// A failed row has the same fields as any other, with null for every figure.
+// A failed configuration has the same fields as any other, with null for every figure.
 void describe_figures(Fields& fields, std::optional<Measurement>& measurement) {
   if (fields.reading && fields.has("steps_timed")) measurement.emplace();
   if (measurement) return describe(fields, *measurement);

@@ -1,4 +1,4 @@
-// The JSON of a row, for the other files of this folder.
+// The JSON of a result, for the other files of this folder.
 #pragma once
 
 #include "model/report.hpp"

@@ -8,7 +8,7 @@ namespace cldyno {
 namespace {
 
 Json t4_result(const Result& result, const Report& report) {
-  // In the order of Status.
+  // The names are in the order of Status.
   constexpr std::array invalidity{"correct", "correct", "correctness", "constraints",
                                   "compile", "runtime", "timeout"};
   Json runtimes = Json::array();

@@ -7,54 +7,57 @@
 namespace cldyno {
 namespace {
 
-void insist(bool holds, std::string_view what) {
+void require_valid(bool holds, std::string_view what) {
   if (!holds)
-    fail(Exit::usage, "it is no whole report of cldyno's, since {}; write one with --json", what);
+    fail(Exit::usage, "it is not a valid cldyno report, since {}; write one with --json", what);
 }
 
 void check_launch(const Launch& launch) {
   const auto positive = [](std::int64_t size) { return size > 0; };
-  insist(launch.piece.size() <= launch.global.size() && std::ranges::all_of(launch.piece, positive),
-         "a launch has impossible pieces");
+  require_valid(
+      launch.piece.size() <= launch.global.size() && std::ranges::all_of(launch.piece, positive),
+      "a launch has impossible pieces");
 }
 
 void check_device(const Device& device) {
-  insist(device.is_opencl() || !device.features.empty(), "a device has no features");
-  for (const Cache& cache : device.caches) insist(cache.instances > 0, "a cache has no instances");
+  require_valid(device.is_opencl() || !device.features.empty(), "a device has no features");
+  for (const Cache& cache : device.caches)
+    require_valid(cache.instances > 0, "a cache has no instances");
 }
 
 }  // namespace
 
 void check_report(const Report& report) {
-  const std::size_t rows = report.results.size();
-  const auto are_rows = [rows](const std::vector<std::size_t>& indices) {
-    return std::ranges::all_of(indices, [rows](std::size_t index) { return index < rows; });
+  const std::size_t count = report.results.size();
+  const auto in_range = [count](const std::vector<std::size_t>& indices) {
+    return std::ranges::all_of(indices, [count](std::size_t index) { return index < count; });
   };
-  insist(rows != 0 || !report.peaks.empty(), "it has no results and no peaks");
+  require_valid(count != 0 || !report.peaks.empty(), "it has no results and no peaks");
   for (const Peaks& peaks : report.peaks) check_device(peaks.device);
   for (const auto* results : {&report.results, &report.limits}) {
     for (const Result& result : *results) {
       check_device(result.device);
       std::ranges::for_each(result.launches, check_launch);
-      insist(result.status != Status::ok || !result.verdicts.empty(),
-             "a row is ok with no verification");
+      require_valid(result.status != Status::ok || !result.verdicts.empty(),
+                    "a result is ok with no verification");
       if (result.analysis) {
         for (const Cache& cache : result.analysis->machine.caches)
-          insist(cache.instances > 0, "a cache has no instances");
+          require_valid(cache.instances > 0, "a cache has no instances");
       }
       if (!result.measurement) continue;
-      insist(result.measurement->steps_timed > 0, "a row has no steps");
-      insist(are_rows(result.measurement->ties), "a row ties with one that is missing");
+      require_valid(result.measurement->steps_timed > 0, "a result has no steps");
+      require_valid(in_range(result.measurement->ties), "a result ties with one that is missing");
     }
   }
   for (const Search& search : report.searches) {
-    insist(rows != 0 && search.first_result <= rows && search.tried <= rows - search.first_result &&
-               are_rows({search.winner.value_or(0)}) &&
-               std::ranges::all_of(search.groups, are_rows),
-           "a search names rows that are missing");
+    require_valid(
+        count != 0 && search.first_result <= count && search.tried <= count - search.first_result &&
+            in_range({search.winner.value_or(0)}) && std::ranges::all_of(search.groups, in_range),
+        "a search names results that are missing");
   }
   for (const Change& change : report.changes)
-    insist(are_rows({change.before, change.after}), "a change names rows that are missing");
+    require_valid(in_range({change.before, change.after}),
+                  "a change names results that are missing");
 }
 
 }  // namespace cldyno

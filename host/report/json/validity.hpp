@@ -1,4 +1,4 @@
-// What renderers take for granted in a report, which an edited or damaged file may not have.
+// Checks of what the renderers assume about a report, which an edited or damaged file may violate.
 #pragma once
 
 #include "model/report.hpp"

@@ -11,6 +11,11 @@ std::optional<double> items_of(const Result& result) {
   return result.measurement ? result.measurement->items_per_step() : std::nullopt;
 }
 
+// Counts are per item where the workload declares items, and otherwise per step.
+std::string per_unit_text(const Result& result) {
+  return items_of(result) ? "per " + singular(result.unit) : "per step";
+}
+
 std::string stride_text(const Stride& stride) {
   const std::array<std::string, 5> words{"", "uniform", "unit stride",
                                          fmt::format("stride {} B", stride.bytes), "random"};
@@ -26,31 +31,29 @@ std::string caches_text(const SimulatedMachine& machine) {
 void add_counts(const Result& result, const Analysis& analysis, const Trace& trace, Table& table) {
   const double items = items_of(result).value_or(1);
   const auto each = [&](double count) { return format_figure(count / items); };
+  table.push_back({"operations", fmt::format("{} FLOP, {} loads{} and {} stores {} (simulated)",
+                                             each(trace.operations.flops), each(trace.loads),
+                                             result.device.is_opencl()
+                                                 ? ", " + each(trace.operations.index_operations) +
+                                                       " index operations"
+                                                 : "",
+                                             each(trace.stores), per_unit_text(result))});
   table.push_back(
-      {"counted",
-       fmt::format("{} flops, {} loads{} and {} stores {} (simulated)",
-                   each(trace.operations.flops), each(trace.loads),
-                   result.device.is_opencl()
-                       ? ", " + each(trace.operations.index_operations) + " index operations"
-                       : "",
-                   each(trace.stores), items_of(result) ? one_of(result.unit) : "a step")});
-  table.push_back(
-      {"busy",
-       fmt::format("{:.1f} of {}{} (simulated)", trace.busy_units,
-                   units_text(result.device, analysis.machine.units),
-                   analysis.occupancy ? fmt::format(", holding {} of the items that they could",
-                                                    percent_text(analysis.occupancy))
-                                      : "")});
+      {"busy", fmt::format("{:.1f} of {}{} (simulated)", trace.busy_units,
+                           units_text(result.device, analysis.machine.units),
+                           analysis.occupancy
+                               ? fmt::format(", occupancy {}", percent_text(analysis.occupancy))
+                               : "")});
   table.push_back({"caches", caches_text(analysis.machine) +
-                                 (analysis.own_caches ? "" : ", as --simulate-caches says")});
+                                 (analysis.own_caches ? "" : ", set by --simulate-caches")});
   table.push_back({"order", analysis.order});
   if (trace.simulated_fraction < 1)
     table.push_back(
         {"", fmt::format(
-                 "extrapolated from {} of the accesses, as if all work-groups were alike",
+                 "extrapolated from {} of the accesses, assuming that all work-groups are alike",
                  percent_text(trace.simulated_fraction, trace.simulated_fraction < 0.1 ? 2 : 0))});
   if (trace.simulated_fraction < 0.1)
-    table.push_back({"", "the caches may not have filled; --simulation-budget gives more time"});
+    table.push_back({"", "the simulated caches may not have filled; raise --simulation-budget"});
 }
 
 }  // namespace
@@ -76,8 +79,8 @@ Table peaks_table(const std::vector<Peaks>& all) {
   }
   for (const char* name : {"local", "L1", "L2", "L3", "DRAM", "upload", "download"})
     add(name, &Peaks::bytes_per_second, name, "B");
-  add("launch, queued to started", &Peaks::launch_seconds, "latency", "");
-  add("launches back to back", &Peaks::launch_seconds, "interval", "");
+  add("launch latency, queued to started", &Peaks::launch_seconds, "latency", "");
+  add("launch interval, back to back", &Peaks::launch_seconds, "interval", "");
   table.push_back({"measured"});
   for (const Peaks& peaks : all) table.back().push_back(peaks.measured);
   return table;
@@ -85,24 +88,24 @@ Table peaks_table(const std::vector<Peaks>& all) {
 
 Table levels_table(const Result& result, const Roofline& roofline) {
   const auto items = items_of(result);
-  const auto share = [](const std::optional<double>& value) {
+  const auto of_peak = [](const std::optional<double>& value) {
     return percent_text(value) + (value > 1 ? " above the roof" : "");
   };
-  Table table{{"level", "a step", one_of(result.unit), "flop/B", "rate", "ceiling", "of the time",
-               "source"}};
+  Table table{{"level", "per step", "per " + singular(result.unit), "FLOP/byte", "rate", "ceiling",
+               "% of peak", "source"}};
   for (const Level& level : roofline.levels) {
     table.push_back({level.name, format_bytes(level.bytes),
                      items ? format_figure(level.bytes / *items) + " B" : "",
                      level.arithmetic_intensity ? format_figure(*level.arithmetic_intensity) : "",
                      format_rate(level.bytes_per_second, "B"), rate_text(level.ceiling, "B"),
-                     share(level.share), name_of(level.basis)});
+                     of_peak(level.share), name_of(level.basis)});
   }
   if (roofline.flops > 0) {
     table.push_back({"compute", format_figure(roofline.flops),
                      items ? format_figure(roofline.flops / *items) : "", "",
                      format_rate(roofline.flops_per_second, "FLOP"),
-                     rate_text(roofline.compute_ceiling, "FLOP"), share(roofline.compute_fraction),
-                     name_of(roofline.flops_basis)});
+                     rate_text(roofline.compute_ceiling, "FLOP"),
+                     of_peak(roofline.compute_fraction), name_of(roofline.flops_basis)});
   }
   return table;
 }
@@ -110,32 +113,32 @@ Table levels_table(const Result& result, const Roofline& roofline) {
 Table facts_table(const Result& result, const Analysis& analysis) {
   Table table;
   if (result.roofline && result.roofline->headroom)
-    table.push_back({"headroom", fmt::format("{} times, to the ceiling of {}",
+    table.push_back({"headroom", fmt::format("{}x, up to the {} ceiling",
                                              format_figure(*result.roofline->headroom),
                                              result.roofline->bound)});
   if (result.measurement) {
     const Timing& timing = result.measurement->seconds;
     table.push_back(
-        {"in use", analysis.machine.warp == 0
-                       ? fmt::format("{:.1f} cores, by the processor time (measured)", timing.cores)
-                       : fmt::format("launches fill {} of a sample (measured)",
-                                     percent_text(timing.busy / timing.kernel))});
+        {"utilisation",
+         analysis.machine.warp == 0
+             ? fmt::format("{:.1f} cores, from the CPU time used (measured)", timing.cores)
+             : fmt::format("kernels run for {} of the sample time (measured)",
+                           percent_text(timing.busy / timing.kernel))});
   }
   if (analysis.trace) add_counts(result, analysis, *analysis.trace, table);
   table.push_back(
       {"transfers",
        analysis.transfer_seconds
-           ? fmt::format("{} for {} ({}), against {} in the kernel (measured)",
+           ? fmt::format("{} for {} ({}), compared with {} in the kernel (measured)",
                          format_seconds(*analysis.transfer_seconds),
                          format_bytes(analysis.transfer_bytes), name_of(analysis.transfer_basis),
                          format_seconds(analysis.kernel_seconds))
-           : "none needed: it works in the host's memory"});
+           : "none needed: the device uses host memory"});
   return table;
 }
 
 std::string count_text(const Result& result, double count) {
-  const auto items = items_of(result);
-  return format_figure(count / items.value_or(1)) + " " + (items ? one_of(result.unit) : "a step");
+  return format_figure(count / items_of(result).value_or(1)) + " " + per_unit_text(result);
 }
 
 std::string access_text(const LineAccess& access) {
@@ -147,7 +150,7 @@ std::string access_text(const LineAccess& access) {
 std::string pattern_text(const LineAccess& access) {
   std::vector<std::string> parts;
   if (access.across_items.pattern != Pattern::unknown)
-    parts.push_back(stride_text(access.across_items) + " across items");
+    parts.push_back(stride_text(access.across_items) + " across work-items");
   if (access.along_loop.pattern != Pattern::unknown)
     parts.push_back(stride_text(access.along_loop) + " in its loop");
   if (access.coalesced) parts.emplace_back(*access.coalesced ? "coalesced" : "not coalesced");
@@ -155,14 +158,20 @@ std::string pattern_text(const LineAccess& access) {
 }
 
 std::string loop_text(const Loop& loop) {
-  return fmt::format("loop of {:.4g} {}", loop.trips, loop.trips == 1 ? "trip" : "trips");
+  return fmt::format("loop of {:.4g} {}", loop.trips, loop.trips == 1 ? "iteration" : "iterations");
 }
 
 std::string gain_text(const Finding& finding) {
-  if (finding.gain < 1.005) return "no gain is known";
-  if (finding.whole_run && finding.gain > 100) return "nearly all of one run";
-  return fmt::format("if mended, {}about {} times as fast", finding.whole_run ? "one run is " : "",
+  if (finding.rule == "at-limit") return {};
+  if (finding.gain < 1.005) return "no speedup estimate";
+  if (finding.whole_run && finding.gain > 100) return "nearly all of the run's time";
+  return fmt::format("estimated {}speedup up to {}x", finding.whole_run ? "whole-run " : "",
                      format_figure(finding.gain));
+}
+
+std::string finding_title(const Finding& finding) {
+  const std::string gain = gain_text(finding);
+  return gain.empty() ? finding.summary : finding.summary + " (" + gain + ")";
 }
 
 }  // namespace cldyno

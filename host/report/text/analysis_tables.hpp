@@ -6,21 +6,26 @@
 
 namespace cldyno {
 
-// Each of these has a heading row.
+// Each of these three tables starts with a heading row.
 Table peaks_table(const std::vector<Peaks>& all);
 Table levels_table(const Result& result, const Roofline& roofline);
 Table changes_table(const Report& report);
 
-// Names and values: what was counted, what is busy, and what the simulation assumed.
+// This table has no heading. It lists the headroom, the utilisation, the operation counts and the
+// simulation's assumptions.
 Table facts_table(const Result& result, const Analysis& analysis);
 
-// Of a step, for each item where the workload has items: "61.0 a point".
+// `count` is for one step. It is shown per item if the workload declares items: "61.0 per point".
 std::string count_text(const Result& result, double count);
-// "load prev, 4 B"
+// An access is shown as its kind, buffer and size: "load prev, 4 B".
 std::string access_text(const LineAccess& access);
-// "unit stride across items, stride 1152 B in its loop, coalesced"
+// A pattern reads like "unit stride across work-items, stride 1152 B in its loop, coalesced".
 std::string pattern_text(const LineAccess& access);
 std::string loop_text(const Loop& loop);
+// A gain reads like "estimated speedup up to 1.50x". The text is empty for a kernel at the hardware
+// limit, where there is nothing to fix.
 std::string gain_text(const Finding& finding);
+// The title is the finding's summary, followed by its gain in parentheses.
+std::string finding_title(const Finding& finding);
 
 }  // namespace cldyno

@@ -18,13 +18,13 @@ std::string findings_text(const std::vector<Finding>& findings) {
   int number = 0;
   for (const Finding& finding : findings) {
     text +=
-        fmt::format("{}. {} ({})\n{}{}", ++number, finding.summary, gain_text(finding),
+        fmt::format("{}. {}\n{}{}", ++number, finding_title(finding),
                     wrapped(finding.evidence, "   "), wrapped("Next: " + finding.next_step, "   "));
   }
   return text;
 }
 
-// The busiest, in the order of their lines.
+// The table lists the accesses that move the most bytes, in source order, and then the loops.
 std::string accesses_text(const Result& result, const Trace& trace) {
   std::multiset<double, std::greater<>> sizes;
   for (const LineAccess& access : trace.accesses) sizes.insert(access.bytes());
@@ -44,12 +44,21 @@ std::string accesses_text(const Result& result, const Trace& trace) {
     table.push_back(
         {place(loop.file, loop.line), loop_text(loop), count_text(result, loop.entries)});
   if (std::max(sizes.size(), trace.loops.size()) > shown_accesses)
-    table.push_back({"--html and --json have them all."});
+    table.push_back({"--html and --json list every access and loop."});
   return table.size() > 1 ? "\n" + render_table(table, "llrw") : "";
 }
 
+std::string intensity_note(const Roofline& roofline) {
+  const auto has_intensity = [](const Level& level) {
+    return level.arithmetic_intensity.has_value();
+  };
+  return std::ranges::any_of(roofline.levels, has_intensity)
+             ? "FLOP/byte is the arithmetic intensity at that level of memory.\n"
+             : "";
+}
+
 std::string explanation_text(const Result& result) {
-  Table head{{"kernel", trimmed(row_text(result) + " " + values_text(result.params))},
+  Table head{{"kernel", trimmed(configuration_text(result) + " " + values_text(result.params))},
              {"device", device_text(result.device)},
              {"status", name_of(result.status)}};
   if (!result.measurement || !result.analysis || !result.roofline) return render_table(head, "ll");
@@ -57,7 +66,7 @@ std::string explanation_text(const Result& result) {
   std::string text =
       render_table(head, "ll") + "\n" + findings_text(result.analysis->findings) + "\n";
   if (const Table levels = levels_table(result, *result.roofline); levels.size() > 1)
-    text += render_table(levels, "lrrrrrrl") + "\n";
+    text += render_table(levels, "lrrrrrrl") + intensity_note(*result.roofline) + "\n";
   text += render_table(facts_table(result, *result.analysis), "lw");
   return result.analysis->trace ? text + accesses_text(result, *result.analysis->trace) : text;
 }
@@ -80,8 +89,9 @@ std::string render_peaks(const Report& report) {
         fmt::format("{}, {}\n", device_text(peaks.device), units_text(peaks.device, peaks.threads));
   return text + "\n" +
          render_table(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')) +
-         "\nEach is the best of this run's samples, so measure again if the machine was "
-         "busy.\nrun, compare and analyze now hold their results against them.\n";
+         "\nEach ceiling is the best of this run's samples, so measure again if the machine was "
+         "busy.\n"
+         "run, compare and analyze now compare their results with these ceilings.\n";
 }
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// What `report` says of several files.
+// The output of `report` when it compares several files.
 #include "report/text/analysis_tables.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
@@ -7,11 +7,11 @@
 namespace cldyno {
 
 Table changes_table(const Report& report) {
-  Table table{{"kernel", "device", "before", "after", "speed-up (99%)", "verdict"}};
-  const auto step = [](const Result& row) {
-    if (!row.measurement) return name_of(row.status);
-    return format_seconds(row.placement.end_to_end ? row.measurement->seconds.end_to_end
-                                                   : row.measurement->step_seconds);
+  Table table{{"kernel", "device", "before", "after", "speedup (99% CI)", "verdict"}};
+  const auto time_text = [](const Result& result) {
+    if (!result.measurement) return name_of(result.status);
+    return format_seconds(result.placement.end_to_end ? result.measurement->seconds.end_to_end
+                                                      : result.measurement->step_seconds);
   };
   for (const Change& change : report.changes) {
     const Result& before = report.results[change.before];
@@ -21,9 +21,9 @@ Table changes_table(const Report& report) {
     ratio.speedup_low = change.low;
     ratio.speedup_high = change.high;
     table.push_back(
-        {(before.kernel == after.kernel ? "" : before.kernel + " to ") + row_text(after),
-         name_of(after.device.type), step(before), step(after), speedup_text(ratio),
-         change.verdict + (before.params == after.params ? "" : ", with other parameters")});
+        {(before.kernel == after.kernel ? "" : before.kernel + " to ") + configuration_text(after),
+         name_of(after.device.type), time_text(before), time_text(after), speedup_text(ratio),
+         change.verdict + (before.params == after.params ? "" : ", with different parameters")});
   }
   return table;
 }
@@ -31,20 +31,22 @@ Table changes_table(const Report& report) {
 std::string render_changes(const Report& report) {
   std::string text = problem_text(report.results) + "\n\n";
   if (!report.changes.empty()) text += render_table(changes_table(report), "llrrll");
-  Table alone{{"with no match", "device", "result"}};
+  Table unmatched{{"unmatched", "device", "result"}};
   for (std::size_t i = 0; i < report.results.size(); ++i) {
     if (std::ranges::any_of(report.changes, [i](const Change& change) {
           return change.before == i || change.after == i;
         }))
       continue;
-    const Result& row = report.results[i];
-    alone.push_back({row_text(row), device_text(row.device),
-                     row.measurement ? speed_text(row, *row.measurement) : name_of(row.status)});
+    const Result& result = report.results[i];
+    unmatched.push_back(
+        {configuration_text(result), device_text(result.device),
+         result.measurement ? speed_text(result, *result.measurement) : name_of(result.status)});
   }
-  return alone.size() == 1
+  return unmatched.size() == 1
              ? text
-             : text + (report.changes.empty() ? "" : "\n") + render_table(alone, "lll") +
-                   "Rows match if they have the same kernel, device, threads and values.\n";
+             : text + (report.changes.empty() ? "" : "\n") + render_table(unmatched, "lll") +
+                   "Configurations match if they have the same kernel, device, threads and "
+                   "values.\n";
 }
 
 }  // namespace cldyno

@@ -23,7 +23,7 @@ std::string painted(std::string_view text, Colour colour) {
   return fmt::format("\033[{}m{}\033[0m", static_cast<int>(colour), text);
 }
 
-// A cell starts a line or follows two spaces, and ends likewise or at a colon.
+// A cell starts a line or follows two spaces, and ends at a line's end, two spaces or a colon.
 std::string coloured(std::string_view text) {
   const auto cells = coloured_cells();
   std::string result;

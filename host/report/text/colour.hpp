@@ -9,7 +9,7 @@ namespace cldyno {
 enum class Colour { bold = 1, red = 31, green = 32, yellow = 33 };
 
 std::string painted(std::string_view text, Colour colour);
-// Marks each status, and the words that lead to a winner or to advice.
+// This colours each status, and makes the labels "speed", "winner" and "Next" bold.
 std::string coloured(std::string_view text);
 
 }  // namespace cldyno

@@ -11,13 +11,13 @@
 namespace cldyno {
 namespace {
 
-// Bandwidth, or else arithmetic, for a workload that declares only that.
+// The second rate column is bandwidth, or FLOP/s if the workload declares no bytes.
 RateColumn second_rate(const std::vector<Result>& results) {
-  const bool moves = std::ranges::any_of(results, [](const Result& result) {
+  const bool has_bandwidth = std::ranges::any_of(results, [](const Result& result) {
     return result.measurement && result.measurement->rates.bytes_per_second;
   });
-  return {results, moves ? &Rates::bytes_per_second : &Rates::flops_per_second,
-          moves ? "B" : "FLOP"};
+  return {results, has_bandwidth ? &Rates::bytes_per_second : &Rates::flops_per_second,
+          has_bandwidth ? "B" : "FLOP"};
 }
 
 std::vector<std::string> cells_of(const Result& result, const std::string& name,
@@ -42,7 +42,8 @@ bool same_device(const Result& a, const Result& b) {
   return a.device.index == b.device.index && a.device.type == b.device.type;
 }
 
-// The working set that a device's rows share, which then needs no column. Else empty.
+// If all configurations on the device have the same working set, it is shown once and needs no
+// column. The text is empty if they differ.
 std::string common_working_set(const std::vector<Result>& results, const Result& on_device) {
   std::set<std::string> sets;
   for (const Result& result : results) {
@@ -52,7 +53,7 @@ std::string common_working_set(const std::vector<Result>& results, const Result&
   return sets.size() == 1 ? *sets.begin() : "";
 }
 
-// For each device with a choice: its best row, and those that tie with that.
+// Each device with several configurations gets a line that names the fastest and its ties.
 std::string fastest_text(const std::vector<Result>& results) {
   std::map<std::int64_t, std::multimap<double, std::size_t, std::greater<>>> by_device;
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -61,24 +62,24 @@ std::string fastest_text(const std::vector<Result>& results) {
       by_device[results[i].device.index].emplace(measured->speedup.value_or(0), i);
   }
   std::string text;
-  for (const auto& [device, rows] : by_device) {
-    if (rows.size() < 2) continue;
-    const Result& best = results[rows.begin()->second];
+  for (const auto& [device, ranked] : by_device) {
+    if (ranked.size() < 2) continue;
+    const Result& best = results[ranked.begin()->second];
     std::vector<std::string> ties;
     const Measurement measured = best.measurement.value_or(Measurement());
     for (const std::size_t tie : measured.ties) {
       if (same_device(results[tie], best)) ties.push_back(results[tie].name());
     }
     const std::string tied =
-        ties.size() > 2 ? counted(ties.size(), "other row") : join(ties, " and ");
+        ties.size() > 2 ? counted(ties.size(), "other configuration") : join(ties, " and ");
     text += fmt::format("Fastest on {}: {}{}\n", device_text(best.device), best.name(),
                         ties.empty() ? "" : ", tied with " + tied);
   }
   return text.empty() ? "" : "\n" + text;
 }
 
-std::string starts_text(const Report& report) {
-  Table table{{"first result", "cold", "driver's cache", "a step", "head start lost after"}};
+std::string startup_text(const Report& report) {
+  Table table{{"start-up latency", "cold", "driver cache", "per step", "break-even"}};
   const Result* previous = nullptr;
   for (const Result& result : report.results) {
     if (!result.measurement || !result.measurement->warm_startup_seconds) continue;
@@ -86,31 +87,34 @@ std::string starts_text(const Report& report) {
     if (previous == nullptr || !same_device(result, *previous))
       table.push_back({device_text(result.device)});
     previous = &result;
-    std::string lost = result.route == Route::source ? "" : "-";
+    std::string break_even = result.route == Route::source ? "" : "-";
     if (measured.break_even_cold && measured.break_even_warm)
-      lost = fmt::format("{:.0f} launches cold, {:.0f} cached", *measured.break_even_cold,
-                         *measured.break_even_warm);
+      break_even = fmt::format("{:.0f} launches cold, {:.0f} cached", *measured.break_even_cold,
+                               *measured.break_even_warm);
     table.push_back({"  " + result.name(), format_seconds(measured.startup_seconds),
                      format_seconds(*measured.warm_startup_seconds),
-                     format_seconds(measured.step_seconds), lost});
+                     format_seconds(measured.step_seconds), break_even});
   }
   if (previous == nullptr) return {};
   return "\n" + render_table(table, "lrrrl") +
-         "-: it is not measurably slower than the same kernel from source, or that has no row.\n";
+         "Break-even is the number of launches after which building from source is faster "
+         "overall.\n"
+         "-: the kernel is not measurably slower than when built from source, or that was not "
+         "run.\n";
 }
 
-// The files of kernels that share a name, which the later ones carry as NAME#2.
-std::string namesakes_text(const std::vector<Result>& results) {
+// Kernels with the same name are shown as NAME, NAME#2 and so on. These lines give each one's file.
+std::string duplicate_names_text(const std::vector<Result>& results) {
   const auto stem = [](const Result& result) {
     return result.kernel.substr(0, result.kernel.rfind('#'));
   };
   std::map<std::string, std::string> files;
   for (const Result& result : results) {
-    const auto is_namesake = [&](const Result& other) {
+    const auto has_same_name = [&](const Result& other) {
       return other.kernel != result.kernel && stem(other) == stem(result) &&
              other.source_path != result.source_path;
     };
-    if (!result.source_path.empty() && std::ranges::any_of(results, is_namesake))
+    if (!result.source_path.empty() && std::ranges::any_of(results, has_same_name))
       files[result.kernel] = result.source_path;
   }
   std::string text;
@@ -120,31 +124,39 @@ std::string namesakes_text(const std::vector<Result>& results) {
 
 std::string footnotes(const Report& report) {
   std::vector<std::int64_t> fewer_steps;
+  bool intervals = false;
   bool ties = false;
-  bool both_end_to_end = false;
-  bool unsure = false;
+  bool end_to_end = false;
+  bool too_few_samples = false;
   for (const Result& result : report.results) {
     if (!result.measurement) continue;
     if (result.measurement->steps_timed < result.steps)
       fewer_steps.push_back(result.measurement->steps_timed);
-    unsure = unsure || (result.measurement->samples.size() < 3 && report.results.size() > 1);
+    too_few_samples =
+        too_few_samples || (result.measurement->samples.size() < 3 && report.results.size() > 1);
+    intervals = intervals || result.measurement->speedup_low.has_value();
     ties = ties || !result.measurement->ties.empty();
-    both_end_to_end = both_end_to_end || result.placement.end_to_end;
+    end_to_end = end_to_end || result.placement.end_to_end;
   }
-  std::string text = namesakes_text(report.results);
+  std::string text = duplicate_names_text(report.results);
+  if (intervals)
+    text +=
+        "Speedup is relative to the first configuration that ran, with its 99% confidence "
+        "interval.\n";
   if (ties)
     text +=
-        "A rank is 1 more than the rows that are clearly faster. tie: some row is within noise or "
-        "2%.\n";
-  if (unsure)
-    text += "Under three samples cannot show that a difference is real; raise --samples.\n";
-  if (both_end_to_end)
-    text += "Speed-up and rank go by the round trip; the rates by the span of the launches.\n";
+        "Rank is 1 + the number of clearly faster configurations. tie: within noise or 2% of "
+        "another.\n";
+  if (too_few_samples)
+    text += "Fewer than three samples cannot show that a difference is real; raise --samples.\n";
+  if (end_to_end)
+    text +=
+        "Speedup and rank use the end-to-end time; rates use the time from first to last launch.\n";
   if (!fewer_steps.empty()) {
     const auto [least, most] = std::ranges::minmax(fewer_steps);
     text += fmt::format(
-        "Fewer steps than asked for were timed in {}: {} a sample. --budget gives more time.\n",
-        counted(fewer_steps.size(), "row"),
+        "{} timed fewer steps than requested: {} per sample. Raise --budget for more.\n",
+        counted(fewer_steps.size(), "configuration"),
         least == most ? std::to_string(most) : fmt::format("{} to {}", least, most));
   }
   return text.empty() ? "" : "\n" + text;
@@ -156,8 +168,8 @@ std::string comparison_text(const Report& report) {
   const auto& results = report.results;
   const RateColumn items(results, &Rates::items_per_second, results.front().unit);
   const RateColumn second = second_rate(results);
-  Table table{{"kernel", "status", "ULP", "working set", "round trip", "a step", items.heading(),
-               second.heading(), "limit", "spread", "speed-up (99%)", "rank"}};
+  Table table{{"kernel", "status", "ULP", "working set", "end-to-end", "per step", items.heading(),
+               second.heading(), "of peak", "spread", "speedup (99% CI)", "rank"}};
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     const std::string common = common_working_set(results, result);
@@ -173,7 +185,7 @@ std::string comparison_text(const Report& report) {
     }
   }
   return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrrll") +
-         fastest_text(results) + footnotes(report) + starts_text(report);
+         fastest_text(results) + footnotes(report) + startup_text(report);
 }
 
 std::string render_comparison(const Report& report) {

@@ -20,7 +20,7 @@ std::string declaration_of(const Entry& entry) {
   return fmt::format("{}({})", entry.name, join(parts));
 }
 
-// The most frequent first.
+// The most frequent width is listed first.
 std::string widths_text(const std::map<std::int64_t, std::int64_t>& counts) {
   std::multimap<std::int64_t, std::int64_t, std::greater<>> by_count;
   for (const auto& [bits, count] : counts) by_count.emplace(count, bits);
@@ -35,7 +35,7 @@ void add_summary(const CodeSummary& summary, Table& table) {
   table.push_back({""});
   if (summary.language.empty())
     return table.push_back(
-        {"function", summary.entry + ", in instructions that cldyno cannot count"});
+        {"function", summary.entry + ", in an instruction set that cldyno cannot analyse"});
   table.push_back({"function", fmt::format("{}, {} {} instructions", summary.entry,
                                            summary.instructions, summary.language)});
   const auto& widths = summary.arithmetic_bits;

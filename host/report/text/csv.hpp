@@ -1,4 +1,4 @@
-// Reports as CSV, a line a result.
+// Reports as CSV, with one line per result.
 #pragma once
 
 #include <string>

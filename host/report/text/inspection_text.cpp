@@ -16,7 +16,7 @@ std::string fault_text(const Fault& fault) {
   std::vector<std::string> details;
   if (!fault.item.empty()) details.push_back("in work-item " + to_text(fault.item));
   if (!fault.other_item.empty())
-    details.push_back("against work-item " + to_text(fault.other_item));
+    details.push_back("conflicting with work-item " + to_text(fault.other_item));
   if (fault.reports > 1) details.push_back(fmt::format("and {} more like it", fault.reports - 1));
   if (!details.empty()) text += "  " + join(details) + "\n";
   if (fault.other && place_text(*fault.other) != place_text(fault.place))
@@ -33,8 +33,8 @@ std::string coverage_text(const Result& result, const Inspection& found) {
                          : fmt::format("{} of {}, {}", found.groups_checked, groups, found.part);
   if (result.steps > found.steps_checked)
     text += fmt::format(", in the first {} of {}", found.steps_checked, steps);
-  if (!found.races_checked) text += "; not for races";
-  return found.uninitialised_checked ? text : text + "; not for uninitialised values";
+  if (!found.races_checked) text += "; data races not checked";
+  return found.uninitialised_checked ? text : text + "; uninitialised values not checked";
 }
 
 }  // namespace

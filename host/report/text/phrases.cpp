@@ -12,8 +12,8 @@ std::string rate_text(const std::optional<double>& per_second, std::string_view 
   return per_second ? format_rate(*per_second, unit) : "";
 }
 
-std::string percent_text(const std::optional<double>& share, int decimals) {
-  return share ? fmt::format("{:.{}f}%", 100 * *share, decimals) : "";
+std::string percent_text(const std::optional<double>& fraction, int decimals) {
+  return fraction ? fmt::format("{:.{}f}%", 100 * *fraction, decimals) : "";
 }
 
 std::string speedup_text(const Measurement& measured) {
@@ -67,16 +67,16 @@ std::string units_text(const Device& device, std::int64_t count) {
   return counted(static_cast<std::size_t>(count), device.is_opencl() ? "compute unit" : "thread");
 }
 
-std::string row_text(const Result& result) {
+std::string configuration_text(const Result& result) {
   return result.name() + (result.origin.empty() ? "" : " (" + result.origin + ")");
 }
 
 std::string limit_text(const Measurement& measured) {
   if (!measured.fraction_of_peak) return {};
-  std::string what = measured.limit.empty() ? "memory bandwidth" : measured.limit + " bandwidth";
-  if (measured.limit == "compute") what = "arithmetic";
-  return fmt::format("{} of the limit that {} sets{}", percent_text(measured.fraction_of_peak),
-                     what, measured.limit.empty() ? "" : ", by `cldyno peaks`");
+  std::string peak = measured.limit.empty() ? "bandwidth" : measured.limit + " bandwidth";
+  if (measured.limit == "compute") peak = "FLOP/s";
+  return fmt::format("{} of peak {}, as measured by `{}`", percent_text(measured.fraction_of_peak),
+                     peak, measured.limit.empty() ? "--limit" : "cldyno peaks");
 }
 
 std::string speed_text(const Result& result, const Measurement& measured) {
@@ -85,7 +85,7 @@ std::string speed_text(const Result& result, const Measurement& measured) {
                                  rate_text(rates.flops_per_second, "FLOP"),
                                  rate_text(rates.bytes_per_second, "B")};
   std::erase(parts, "");
-  return parts.empty() ? format_seconds(measured.step_seconds) + " a step" : join(parts, "   ");
+  return parts.empty() ? format_seconds(measured.step_seconds) + " per step" : join(parts, "   ");
 }
 
 std::string cache_text(const Cache& cache) {
@@ -109,7 +109,7 @@ std::vector<Phase> summed_phases(const Report& report) {
 std::string phases_text(const Report& report) {
   if (report.wall_seconds <= 0) return {};
   std::vector<Phase> shown;
-  Phase small{"smaller phases", 0};
+  Phase small{"shorter phases", 0};
   for (const Phase& phase : summed_phases(report)) {
     const bool always = phase.name.starts_with("kernel") || phase.name == "unexplained";
     if (always || phase.seconds >= 0.005 * report.wall_seconds) {
@@ -121,10 +121,10 @@ std::string phases_text(const Report& report) {
   if (small.seconds > 0) shown.push_back(small);
   Table table;
   for (const Phase& phase : shown) {
-    const double share = phase.seconds / report.wall_seconds;
+    const double fraction = phase.seconds / report.wall_seconds;
     table.push_back(
-        {phase.name, format_seconds(phase.seconds), percent_text(share, 1),
-         std::string(static_cast<std::size_t>(std::lround(40 * std::clamp(share, 0.0, 1.0))),
+        {phase.name, format_seconds(phase.seconds), percent_text(fraction, 1),
+         std::string(static_cast<std::size_t>(std::lround(40 * std::clamp(fraction, 0.0, 1.0))),
                      '#')});
   }
   return fmt::format("\nWhere {} went\n{}", format_seconds(report.wall_seconds),

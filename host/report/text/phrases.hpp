@@ -1,4 +1,4 @@
-// Pieces of text that the kinds of report share.
+// Pieces of text that several kinds of report use.
 #pragma once
 
 #include <map>
@@ -9,33 +9,34 @@
 
 namespace cldyno {
 
-// Each is empty where there is no figure.
+// These return an empty string if the value is absent.
 std::string rate_text(const std::optional<double>& per_second, std::string_view unit);
-std::string percent_text(const std::optional<double>& share, int decimals = 0);
+std::string percent_text(const std::optional<double>& fraction, int decimals = 0);
 
 std::string giga_text(const std::optional<double>& rate);
 std::string speedup_text(const Measurement& measured);
 std::string rank_text(const Measurement& measured);
-// "8.00 MiB L3"
+// A working set is shown with the level of memory that holds it: "8.00 MiB L3".
 std::string working_set_text(const Measurement& measured);
-// "A=1 B=2"
+// Values are shown as assignments: "A=1 B=2".
 std::string values_text(const std::map<std::string, std::string>& values);
-// The workload, and those sizes and inputs that all rows have in common.
+// The text names the workload, and the sizes and inputs that all configurations have in common.
 std::string problem_text(const std::vector<Result>& results);
-// The kernel, what tells the row from others, and the file that it is from.
-std::string row_text(const Result& result);
-// "85% of the limit that ... sets"
+// A configuration is named by its kernel, the values that distinguish it from the others and, if
+// reports are compared, the file that it came from.
+std::string configuration_text(const Result& result);
+// The text reads like "85% of peak DRAM bandwidth, ...", and is empty if no peak is known.
 std::string limit_text(const Measurement& measured);
-// Items, flops and bytes a second, or else the time of a step.
+// Speed is shown as items, FLOP and bytes per second, or as time per step if none is declared.
 std::string speed_text(const Result& result, const Measurement& measured);
-// "L2 2 x 512 KiB"
+// A cache is shown with the number and size of its instances: "L2 2 x 512 KiB".
 std::string cache_text(const Cache& cache);
 std::string device_text(const Device& device);
 std::vector<Phase> summed_phases(const Report& report);
-// The wall clock by phase, summed over the rows.
+// The table breaks the wall-clock time down by phase, summed over the configurations.
 std::string phases_text(const Report& report);
 
-// "2 compute units", "2 threads"
+// The count reads "2 compute units" on an OpenCL device and "2 threads" on OpenMP.
 std::string units_text(const Device& device, std::int64_t count);
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// A table's column of rates, in one unit that suits the fastest row.
+// A table's column of rates, in one unit that suits the highest rate.
 #pragma once
 
 #include <optional>

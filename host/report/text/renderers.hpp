@@ -10,23 +10,23 @@
 
 namespace cldyno {
 
-// Whichever of the following suits the report.
+// This calls whichever renderer below suits the command that made the report.
 std::string render_text(const Report& report);
 
-// One row in detail.
+// `run` shows one configuration in detail.
 std::string render_run(const Report& report);
-// All rows in a table.
+// `compare` shows all configurations in a table, and then where the time went.
 std::string render_comparison(const Report& report);
 
-// The same without the phases.
+// This is the comparison without the breakdown of time, for `analyze` to start with.
 std::string comparison_text(const Report& report);
 std::string render_analysis(const Report& report);
 std::string render_peaks(const Report& report);
-// Of several reports.
+// `report` shows what changed between several saved reports.
 std::string render_changes(const Report& report);
-// The finalists and the winner.
+// `tune` shows the finalists and the winner of each search.
 std::string render_tuning(const Report& report);
-// What `check` found.
+// `check` shows the faults that it found, and how much of the launch it covered.
 std::string render_inspection(const Report& report);
 // `destination` is the file that was written, if any.
 std::string render_compilation(const Compilation& compilation, const std::string& destination);

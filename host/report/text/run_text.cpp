@@ -19,11 +19,10 @@ std::string steps_text(std::int64_t steps) {
 
 void add_status(const Result& result, Table& table) {
   if (result.status != Status::ok) {
-    table.push_back(
-        {"status",
-         result.status == Status::unverified
-             ? "unverified: it ran, with nothing to hold it against; give --reference or --expect"
-             : name_of(result.status)});
+    table.push_back({"status", result.status == Status::unverified
+                                   ? "unverified: there is nothing to compare the output with; "
+                                     "give --reference or --expect"
+                                   : name_of(result.status)});
     return;
   }
   table.push_back(
@@ -45,9 +44,9 @@ void add_status(const Result& result, Table& table) {
   }
 }
 
-std::string start_text(const Result& result, const Measurement& measured) {
+std::string startup_text(const Result& result, const Measurement& measured) {
   if (measured.warm_startup_seconds)
-    return fmt::format(" cold, {} with the driver's cache",
+    return fmt::format(" cold, {} with the driver cache",
                        format_seconds(*measured.warm_startup_seconds));
   return result.build_cache == "hit" ? ", from the build cache" : "";
 }
@@ -60,7 +59,7 @@ void add_launches(const Result& result, Table& table) {
         {&launch == result.launches.data() ? "launch" : "",
          fmt::format("{}{} {}, in work-groups of {}{}{}",
                      result.launches.size() > 1 ? launch.entry + ": " : "", crossed(launch.global),
-                     count_of(launch.global) == 1 ? "item" : "items",
+                     count_of(launch.global) == 1 ? "work-item" : "work-items",
                      launch.local.empty() ? "the driver's choice" : crossed(launch.local),
                      pieces > 1 ? fmt::format(", in {} pieces", pieces) : "",
                      launch.when == When::each_step ? "" : ", once")});
@@ -72,20 +71,21 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
   if (measured.rates.items_per_second) table.push_back({"speed", speed_text(result, measured)});
   if (measured.fraction_of_peak) table.push_back({"", limit_text(measured)});
   const Timing& seconds = measured.seconds;
-  table.push_back(
-      {"time", joined({format_seconds(seconds.kernel) + " for " + steps_text(measured.steps_timed),
-                       measured.steps_timed > 1 ? format_seconds(measured.step_seconds) + " a step"
-                                                : ""})});
+  const std::string total =
+      format_seconds(seconds.kernel) + " for " + steps_text(measured.steps_timed);
+  const std::string per_step =
+      measured.steps_timed > 1 ? format_seconds(measured.step_seconds) + " per step" : "";
+  table.push_back({"time", joined({total, per_step})});
   table.push_back({"", measured.spread
                            ? fmt::format("the median of {} samples, with a spread of {}",
                                          measured.samples.size(), percent_text(measured.spread, 1))
                            : "one sample; --samples N takes more"});
-  table.push_back({"memory", "a working set of " +
+  table.push_back({"memory", "working set " +
                                  format_bytes(static_cast<double>(measured.working_set_bytes)) +
-                                 (measured.fits.empty() ? "" : ", held in " + measured.fits)});
+                                 (measured.fits.empty() ? "" : ", fits in " + measured.fits)});
   if (result.placement.end_to_end) {
     table.push_back(
-        {"round trip", fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",
+        {"end-to-end", fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",
                                    format_seconds(seconds.end_to_end),
                                    result.placement.mapped ? "mapped" : "copied",
                                    counted(static_cast<std::size_t>(result.chunks), "chunk"),
@@ -97,10 +97,10 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
         {"events", fmt::format("submitted after {}, started after {}, busy for {}",
                                format_seconds(seconds.submit_wait),
                                format_seconds(seconds.queue_wait), format_seconds(seconds.busy))});
-    table.push_back({"host", fmt::format("{} in enqueue calls; first result after {}",
+    table.push_back({"host", fmt::format("{} in enqueue calls; start-up latency {}",
                                          format_seconds(seconds.enqueue),
                                          format_seconds(measured.startup_seconds)) +
-                                 start_text(result, measured)});
+                                 startup_text(result, measured)});
   }
 }
 

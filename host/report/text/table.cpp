@@ -13,7 +13,7 @@ std::size_t width_of(std::string_view text) {
       std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
 }
 
-// What a cell adds to a line that is `start` wide so far.
+// The result is the padded or wrapped cell, for a line that is `start` columns wide so far.
 std::string cell_text(const std::string& cell, char alignment, std::size_t width,
                       std::size_t start) {
   if (alignment == 'w') return trimmed(wrapped(cell, std::string(start, ' ')));

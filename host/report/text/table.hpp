@@ -9,7 +9,7 @@ namespace cldyno {
 
 constexpr std::size_t text_columns = 100;
 
-// Lines of at most `text_columns`, each after `indent`.
+// The text is broken into lines of at most `text_columns`, each starting with `indent`.
 std::string wrapped(const std::string& text, const std::string& indent);
 
 using Table = std::vector<std::vector<std::string>>;
@@ -18,7 +18,7 @@ using Table = std::vector<std::vector<std::string>>;
 // empty below the heading is left out. A row of one cell runs across the table.
 std::string render_table(const Table& rows, std::string_view alignment,
                          std::string_view indent = "");
-// The same without a heading.
+// A list is laid out like a table, but its first row is not a heading.
 std::string render_list(const Table& rows, std::string_view alignment,
                         std::string_view indent = "");
 

@@ -11,12 +11,12 @@ namespace {
 
 constexpr std::size_t shown_examples = 3;
 
-std::string labels_text(const Report& report, const std::vector<std::size_t>& rows) {
+std::string labels_text(const Report& report, const std::vector<std::size_t>& indices) {
   std::vector<std::string> labels;
-  for (std::size_t i = 0; i < std::min(rows.size(), shown_examples); ++i)
-    labels.push_back(report.results[rows[i]].label);
-  if (rows.size() > shown_examples)
-    labels.push_back(fmt::format("and {} more", rows.size() - shown_examples));
+  for (std::size_t i = 0; i < std::min(indices.size(), shown_examples); ++i)
+    labels.push_back(report.results[indices[i]].label);
+  if (indices.size() > shown_examples)
+    labels.push_back(fmt::format("and {} more", indices.size() - shown_examples));
   return join(labels, "; ");
 }
 
@@ -30,7 +30,7 @@ std::string finalists_text(const Report& report, const Search& search) {
   if (by_time.empty()) return {};
   const RateColumn items(report.results, &Rates::items_per_second, report.results.front().unit);
   Table table{
-      {"finalist", "status", "a step", items.heading(), "spread", "speed-up (99%)", "rank"}};
+      {"finalist", "status", "per step", items.heading(), "spread", "speedup (99% CI)", "rank"}};
   for (const auto& [seconds, result] : by_time) {
     const Measurement measured = result->measurement.value_or(Measurement());
     table.push_back({result->label, name_of(result->status), format_seconds(seconds),
@@ -45,10 +45,10 @@ void add_failures(const Report& report, const Search& search, Table& table) {
   for (std::size_t i = search.first_result; i < search.first_result + search.tried; ++i) {
     if (!succeeded(report.results[i].status)) failed[report.results[i].status].push_back(i);
   }
-  for (const auto& [status, rows] : failed) {
-    table.push_back({name_of(status), labels_text(report, rows)});
-    const Result& first = report.results[rows.front()];
-    auto lines = lines_of((rows.size() > 1 ? first.label + ": " : "") + first.message);
+  for (const auto& [status, indices] : failed) {
+    table.push_back({name_of(status), labels_text(report, indices)});
+    const Result& first = report.results[indices.front()];
+    auto lines = lines_of((indices.size() > 1 ? first.label + ": " : "") + first.message);
     lines.resize(std::min(lines.size(), shown_examples));
     for (const std::string& line : lines) table.push_back({"", "  " + line});
   }
@@ -56,22 +56,23 @@ void add_failures(const Report& report, const Search& search, Table& table) {
 
 void add_winner(const Report& report, const Search& search, Table& table) {
   for (std::size_t i = 0; i < search.groups.size(); ++i)
-    table.push_back({fmt::format("group {}", i + 1), labels_text(report, search.groups[i])});
+    table.push_back({fmt::format("output group {}", i + 1), labels_text(report, search.groups[i])});
   if (!search.winner) {
     table.push_back({"winner", search.groups.empty()
                                    ? "none: every configuration failed"
-                                   : "none: the groups' outputs disagree; give --reference or "
+                                   : "none: the output groups disagree; give --reference or "
                                      "--expect to tell which is right"});
     return;
   }
   const Result& winner = report.results[*search.winner];
   table.push_back({"winner", values_text(winner.params)});
   if (winner.measurement && !winner.measurement->ties.empty())
-    table.push_back({"", "it ties with " + labels_text(report, winner.measurement->ties)});
+    table.push_back({"", "tied with " + labels_text(report, winner.measurement->ties)});
   if (winner.status == Status::unverified)
-    table.push_back({"", winner.agrees_with.empty()
-                             ? "unverified"
-                             : "unverified: all that ran agree, but there is no reference"});
+    table.push_back(
+        {"", winner.agrees_with.empty()
+                 ? "unverified"
+                 : "unverified: all configurations that ran agree, but there is no reference"});
   if (search.stored)
     table.push_back({"", "stored: run and compare now use it for this kernel, device and size"});
 }
@@ -79,12 +80,12 @@ void add_winner(const Report& report, const Search& search, Table& table) {
 std::string search_text(const Report& report, const Search& search) {
   std::string tried = fmt::format("{} in {}, {}", search.tried, format_seconds(search.seconds),
                                   static_cast<std::int64_t>(search.tried) == search.possible
-                                      ? "which is all"
-                                      : fmt::format("guided, with seed {}", search.seed));
-  if (search.resumed != 0) tried += fmt::format("; {} from the journal", search.resumed);
-  if (search.ranks > 1) tried += fmt::format("; on {} ranks", search.ranks);
+                                      ? "exhaustive search"
+                                      : fmt::format("guided search with seed {}", search.seed));
+  if (search.resumed != 0) tried += fmt::format("; {} resumed from the journal", search.resumed);
+  if (search.ranks > 1) tried += fmt::format("; on {} MPI ranks", search.ranks);
   Table table{{"device", search.device},
-              {"space", fmt::format("{} of {} combinations are possible", search.possible,
+              {"space", fmt::format("{} of {} combinations are valid", search.possible,
                                     search.combinations)},
               {"tried", tried}};
   add_failures(report, search, table);
@@ -96,7 +97,7 @@ std::string search_text(const Report& report, const Search& search) {
 }  // namespace
 
 std::string render_tuning(const Report& report) {
-  // A configuration that failed may not have got as far as its values.
+  // A configuration that failed may have stopped before its variables were evaluated.
   const Result& typical = report.results.at(report.searches.front().winner.value_or(0));
   std::string text = fmt::format("{}, kernel {}\n", problem_text({typical}), typical.kernel);
   for (const Search& search : report.searches) text += "\n" + search_text(report, search);
