@@ -26,7 +26,8 @@ Function acosh_kernel() {
           acosh_step<Traced>};
 }
 
-// In long double, so that it can tell a fraction of a double's last place too.
+// The reference uses long double, so that it can measure errors of a fraction of a double's ULP
+// too.
 Function acosh_reference() {
   return {"acosh", {reads("x", "double"), writes("y", "long double")}, [](const Call& call) {
             const auto* x = call.buffer<double>("x");

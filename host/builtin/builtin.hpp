@@ -11,16 +11,18 @@
 
 namespace cldyno {
 
-// The plan's outputs after the check's steps, in the reference's own precision.
+// Runs the plan's built-in reference for the check's steps, and returns the outputs in the
+// reference's own precision.
 std::map<std::string, Array> run_reference(const Plan& plan, const Check& check,
                                            const Executor::StepDone& step_done);
 
-// Runs one step of the plan's kernel in its traced form, with a thread for each recorder.
+// Runs one step of the plan's kernel in its instrumented form, with one thread per recorder.
 Operations trace_openmp(const Plan& plan, const std::map<std::string, Pages>& buffers,
                         const std::vector<Recorder*>& threads);
-// By the events' numbers. Each is filled in before its first event.
+// Returns the kernels' memory access sites, indexed by Event::site(). Each entry is filled in
+// before its first event.
 std::span<const Site> openmp_sites();
-// The text of a site's file.
+// Returns the text of the source file that a site names.
 std::string openmp_source(const std::string& file);
 
 }  // namespace cldyno

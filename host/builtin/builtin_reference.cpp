@@ -1,4 +1,4 @@
-// Stepping a native reference over dense copies of a plan's buffers.
+// Running a built-in reference over dense copies of a plan's buffers.
 #include "builtin/builtin.hpp"
 #include "builtin/function.hpp"
 #include "data/fill.hpp"

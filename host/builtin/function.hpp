@@ -9,7 +9,7 @@
 
 namespace cldyno {
 
-// A function's arguments, by name.
+// A Call gives a function its arguments by name.
 class Call {
  public:
   explicit Call(const Plan& plan) : plan_(plan) {}
@@ -20,10 +20,10 @@ class Call {
   [[nodiscard]] T* buffer(const std::string& name) const {
     return reinterpret_cast<T*>(buffers_.at(name));
   }
-  // A variable of the workload, or a parameter of the kernel.
+  // Returns the value of a workload variable or of a tuning parameter of the kernel.
   [[nodiscard]] std::int64_t integer(const std::string& name) const;
-  // For a reference, whose buffers are dense. It throws unless all of them have `rank` axes and
-  // one shape, as a changed workload might not.
+  // Returns the shape that the named buffers of a reference have in common; they are dense. It
+  // throws unless all have `rank` axes and one shape, which an edited workload might break.
   [[nodiscard]] Shape common_shape(const std::vector<std::string>& names, std::size_t rank) const;
 
  private:
@@ -36,9 +36,10 @@ struct Function {
   // A kernel's buffers are the plan's own. A reference's are converted to the types declared here.
   std::vector<Parameter> parameters;
   void (*step)(const Call&);
-  void (*trace)(const Call&) = nullptr;  // the same on Traced memory
+  void (*trace)(const Call&) = nullptr;  // `step`, instantiated with Traced memory
 };
 
+// These declare a Function's parameters: a read-only buffer, a writable buffer and an integer.
 Parameter reads(const std::string& name, const std::string& type);
 Parameter writes(const std::string& name, const std::string& type);
 Parameter takes(const std::string& name);

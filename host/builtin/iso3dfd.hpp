@@ -1,4 +1,4 @@
-// What the OpenMP rungs of the wave stencil share.
+// What the OpenMP variants of the wave stencil have in common.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@ struct Stencil {
 
   explicit Stencil(const Call& call);
 
-  // The pointers are at the interior's first point.
+  // The three pointers address the first point of the interior.
   float* next;
   const float* prev;
   const float* vel;

@@ -31,7 +31,7 @@ void reference_step(const Call& call) {
   const auto* vel = call.buffer<float>("vel");
   const auto* coeff = call.buffer<float>("coeff");
 
-  // A few rows at a time through all planes, which keeps their neighbours in the cache.
+  // A task takes a few rows through all planes, which keeps their neighbours in the cache.
   parallel_for(ny, 8, [=](std::int64_t first_y, std::int64_t end_y) {
     const std::vector<double> zeros(static_cast<std::size_t>(nx));
     std::vector<double> sums(zeros);

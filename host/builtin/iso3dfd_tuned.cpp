@@ -1,9 +1,9 @@
 // The wave stencil as fast as we can make it on a CPU.
 //
-// The plain loop is limited by its 49 loads a point, most of which miss L1, and not by memory.
-// Four points that follow each other along an axis share nearly all their neighbours on that axis:
+// The plain loop is limited by its 49 loads per point, most of which miss L1, and not by memory
+// bandwidth. Four consecutive points along an axis share nearly all their neighbours on that axis:
 // 20 loads serve the four. Sixteen vector registers hold such a window for one axis but not for
-// three, so the axes take turns over a bundle of 4 x 4 rows, whose sums wait in L1.
+// three, so a bundle of 4 x 4 rows is processed one axis at a time, with its partial sums in L1.
 #include <algorithm>
 #include <utility>
 
@@ -26,14 +26,14 @@ void unrolled(const Body& body) {
   (std::make_integer_sequence<int, Count>{});
 }
 
-// Hides where a pointer came from. The compiler would otherwise give each of a window's 20 rows a
-// pointer of its own, and spill them.
+// Advances a pointer, and hides its origin from the optimiser. The compiler would otherwise give
+// each of a window's 20 rows a pointer of its own, and spill them.
 void step_by(const float*& pointer, Index stride) {
   pointer += stride;
   asm volatile("" : "+r"(pointer));
 }
 
-// Into L1. The hint for data that is read once is as good on AMD, and 30% slower on Intel.
+// Prefetches into L1. The non-temporal hint is as good on AMD, and 30% slower on Intel.
 void prefetch(const float* address) {
   __builtin_prefetch(address);
   asm volatile("");  // or else g++ finds that the caller has no effect, and drops the call
@@ -73,12 +73,12 @@ class BlockUpdater {
 
   void update_bundle(const Block& block, Index y, Index z, Index rows, Index planes) const {
     const Index at = stencil_.offset(block.x, y, z);
-    // Each pass fetches a part of what comes later, so that memory is busy all the time.
+    // Each pass prefetches a part of the later data, so that memory is busy all the time.
     const Index following = y + rows < block.y_end ? stencil_.offset(0, rows, 0)
                                                    : stencil_.offset(0, block.y - y, planes);
-    // Bundles take turns at the 16 rows beside the block, for the next planes.
+    // The bundles take turns to prefetch the 16 halo rows beside the block, for the next planes.
     const Index turn = (y - block.y) % 16;
-    const Index rim_y = (turn < radius ? block.y : block.y_end) + turn - radius;
+    const Index halo_y = (turn < radius ? block.y : block.y_end) + turn - radius;
     for (Index j = 0; j < rows; ++j) {
       const Index row = at + j * stencil_.stride_y;
       planes == 1 ? along_z<1>(row, j, following) : along_z<bundle>(row, j, following);
@@ -86,8 +86,8 @@ class BlockUpdater {
     for (Index k = 0; k < planes; ++k) {
       const Index plane = at + k * stencil_.stride_z;
       const Index next_plane = k + 1 < planes ? plane + stencil_.stride_z : at + following;
-      const Index rim_row = stencil_.offset(block.x, rim_y, z + planes + k);
-      rows == 1 ? along_y<1>(plane, k, rim_row) : along_y<bundle>(plane, k, rim_row);
+      const Index halo_row = stencil_.offset(block.x, halo_y, z + planes + k);
+      rows == 1 ? along_y<1>(plane, k, halo_row) : along_y<bundle>(plane, k, halo_row);
       for (Index j = 0; j < rows; ++j) {
         const Index row = plane + j * stencil_.stride_y;
         along_x(row, sums_of(j, k), j + 1 < rows ? stencil_.stride_y : next_plane - row);
@@ -122,7 +122,7 @@ class BlockUpdater {
     });
   }
 
-  // One call for each vector of a row fetches four rows that are `stride` apart.
+  // Prefetches four rows that are `stride` apart, when it is called once for each vector of a row.
   static void prefetch_rows(const float* first, Index stride, Index vector) {
     constexpr int lines = bundle * lanes / line_floats;
     const float* address = first + vector * lanes + vector * lines % bundle * stride;
@@ -144,14 +144,14 @@ class BlockUpdater {
   }
 
   template <int Rows>
-  void along_y(Index at, Index plane, Index rim_row) const {
+  void along_y(Index at, Index plane, Index halo_row) const {
     const float* p = stencil_.prev + at;
-    const float* rim = stencil_.prev + rim_row;
+    const float* halo = stencil_.prev + halo_row;
     const Index stride = stencil_.stride_y;
     const Index vectors = vectors_;
     Vector* sums = sums_of(0, plane);
     for (Index i = 0; i < vectors; ++i) {
-      prefetch_rows(rim, stride, i);
+      prefetch_rows(halo, stride, i);
       Vector column[Rows];
       unrolled<Rows>([&](auto j) { column[j] = sums[j * vectors + i]; });
       add_axis(p + i * lanes, stride, column);

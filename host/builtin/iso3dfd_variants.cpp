@@ -1,4 +1,4 @@
-// The plain OpenMP rungs of the wave stencil. Each changes one thing about the one before.
+// The plain OpenMP variants of the wave stencil. Each changes one thing from the one before.
 #include <algorithm>
 
 #include "builtin/iso3dfd.hpp"
@@ -8,7 +8,7 @@
 namespace cldyno {
 namespace {
 
-// The stencil comes by value, so that the compiler knows that no store changes it.
+// The stencil is passed by value, so that the compiler knows that no store changes it.
 template <class Memory>
 void update_row(const Stencil stencil, std::int64_t y, std::int64_t z) {
   const std::int64_t row = stencil.offset(0, y, z);
@@ -16,8 +16,8 @@ void update_row(const Stencil stencil, std::int64_t y, std::int64_t z) {
   for (std::int64_t x = 0; x < stencil.nx; ++x) stencil.update<Memory>(row + x);
 }
 
-// The loops in the order of the formula's indices. Each point is a plane away from the last, so
-// every one of its loads touches another cache line.
+// This variant nests the loops in the order of the formula's indices. Each point is a plane away
+// from the last, so every one of its loads touches another cache line.
 template <class Memory>
 void serial(const Call& call) {
   const Stencil stencil(call);
@@ -31,7 +31,7 @@ void serial(const Call& call) {
   });
 }
 
-// Vectors along z have to be gathered a lane at a time, so asking for them gains little.
+// Vectors along z have to be gathered one lane at a time, so vectorising this loop gains little.
 template <class Memory>
 void simd(const Call& call) {
   const Stencil stencil(call);

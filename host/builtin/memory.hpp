@@ -1,5 +1,5 @@
-// The two ways for an OpenMP kernel to reach its buffers. A kernel is a template on them, so
-// `analyze` sees the same loops that are timed.
+// The two ways for an OpenMP kernel to access its buffers: Direct and Traced. A kernel is a
+// template on them, so `analyze` sees the same loops that are timed.
 #pragma once
 
 #include <source_location>
@@ -20,7 +20,7 @@ struct Direct {
   static void store(T* address, T value) {
     *address = value;
   }
-  // What follows is the work for another point, as a work-item would do it.
+  // Marks the start of the work for another point, which corresponds to an OpenCL work-item.
   static void next_point() {}
 
   template <class Body>
@@ -34,14 +34,14 @@ void record_access(const void* address, std::size_t bytes, AccessKind kind,
                    const std::source_location& place);
 void record_next_point();
 
-// Stands for `Count` floats. It has no value, and only counts what is done with it.
+// Stands in for `Count` floats. It holds no value, and only counts the operations done on it.
 template <int Count>
 struct Counted {
   Counted() = default;
   Counted(float /*value*/) {}
 
-  static Counted after(int flops_a_lane) {
-    count_flops(Count * flops_a_lane);
+  static Counted after(int flops_per_lane) {
+    count_flops(Count * flops_per_lane);
     return {};
   }
   friend Counted operator+(Counted, Counted) { return after(1); }
@@ -51,7 +51,7 @@ struct Counted {
   Counted& operator+=(Counted) { return *this = after(1); }
 };
 
-// As Lanes.
+// TracedLanes has the interface of Lanes, but records each access instead of making it.
 template <int Count>
 struct TracedLanes {
   using Place = std::source_location;
@@ -77,7 +77,8 @@ struct TracedLanes {
   }
 };
 
-// Touches no memory. No address in these kernels depends on a value.
+// Traced records accesses without touching memory. That is enough, because no address in these
+// kernels depends on a loaded value.
 struct Traced {
   using Place = std::source_location;
   static constexpr bool traced = true;

@@ -1,4 +1,4 @@
-// dst = src / 2 on bytes, and the plain copy that is its limit.
+// dst = src / 2 on bytes, and the plain copy that bounds its speed.
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -38,7 +38,7 @@ void halve(const Byte* src, Byte* dst, std::int64_t count, [[maybe_unused]] bool
     M::store(dst + i, static_cast<decltype(M::load(src))>(M::load(src + i) >> 1));
 }
 
-// For a reference: dst = src / divisor, over buffers with `rank` axes.
+// Computes dst = src / divisor for a reference, over buffers with `rank` axes.
 void divide_bytes(const Call& call, std::size_t rank, int divisor) {
   const auto* src = call.buffer<Byte>("src");
   auto* dst = call.buffer<Byte>("dst");

@@ -12,7 +12,7 @@ struct Pack {
   using Type [[gnu::vector_size(Bytes)]] = Real;
 };
 
-// The compiler must have the value in a register of its own here.
+// This forces the value into a register of its own, so that the compiler cannot optimise it away.
 #ifdef __x86_64__
 #define CLDYNO_KEEP(value) asm volatile("" : "+v"(value))
 #else

@@ -1,4 +1,4 @@
-// Each workload's native functions. To add some, declare them here and list them in registry.cpp.
+// Each workload's built-in functions. To add one, declare it here and list it in registry.cpp.
 #pragma once
 
 #include <vector>

@@ -11,7 +11,7 @@ namespace cldyno {
 
 enum class InstructionSet { baseline, avx2, avx512 };
 
-// The widest that the CPU has, or a narrower one that CLDYNO_SIMD names.
+// Returns the widest instruction set that the CPU has, or a narrower one that CLDYNO_SIMD names.
 InstructionSet instruction_set();
 std::string name_of(InstructionSet set);
 
@@ -29,14 +29,15 @@ struct Lanes {
 
   static Floats broadcast(float value) { return value - Floats{}; }
   static Floats load(const float* address) { return *reinterpret_cast<const Floats*>(address); }
-  // Volatile, so that a value is loaded once, where it is written, and then kept in a register.
+  // This load is volatile, so that it happens once, at this place in the code, and the value then
+  // stays in a register.
   static Floats load_here(const float* address) {
     return *reinterpret_cast<const volatile Floats*>(address);
   }
   static Floats reload(const Floats& value) { return static_cast<const volatile Floats&>(value); }
 
-  // The vector `Shift` floats from an aligned one. With 16 lanes every such load would straddle two
-  // cache lines, and a shuffle of two aligned vectors is one instruction.
+  // Loads the vector that starts `Shift` floats from an aligned address. With 16 lanes every such
+  // load would straddle two cache lines, so two aligned vectors are shuffled, in one instruction.
   template <int Shift>
   static Floats load_shifted(const float* aligned) {
     if constexpr (Count < 16) {
@@ -79,7 +80,8 @@ template <class Body>
 }
 #endif
 
-// Call it inside a parallel region: a region in `body` would be outlined for the baseline.
+// Calls body(Lanes<N>), compiled for instruction_set(). Call it inside a parallel region: a region
+// inside `body` would be outlined, and compiled for the baseline.
 template <class Body>
 void with_simd(const Body& body) {
 #ifdef __x86_64__

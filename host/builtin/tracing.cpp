@@ -1,4 +1,4 @@
-// Running an OpenMP kernel's traced form.
+// Running the instrumented form of an OpenMP kernel.
 #include <omp.h>
 #include <filesystem>
 #include <mutex>
@@ -41,7 +41,7 @@ std::size_t site_number(std::uint64_t key, const Site& site) {
 
 }  // namespace
 
-// These stay calls, so that `omp simd` cannot run several at once.
+// These functions are never inlined, so that `omp simd` cannot vectorise them.
 [[gnu::noinline]] void count_flops(int flops) {
   traced_thread.flops += flops;
   ++traced_thread.instructions;
@@ -90,7 +90,7 @@ Operations trace_openmp(const Plan& plan, const std::map<std::string, Pages>& bu
 }
 
 std::string openmp_source(const std::string& file) {
-  // The build writes this from the folder's files.
+  // The build generates this table from the files in host/builtin.
   static const std::map<std::string_view, std::string_view> sources{
 #include "builtin_sources.inc"
   };

@@ -1,4 +1,4 @@
-// a += b * c: the traffic of a stencil step, with none of its work.
+// a += b * c: the memory traffic of a stencil step, with almost none of its arithmetic.
 #include "builtin/registry.hpp"
 #include "builtin/streaming.hpp"
 #include "support/parallel.hpp"

@@ -40,7 +40,8 @@ ArrayView decode(const MappedFile& file, bool raw) {
   } else if (file.bytes.starts_with("P5") || file.bytes.starts_with("P2")) {
     return view_of(decode_pgm(file.bytes));
   } else {
-    fail(Exit::usage, "{}; convert it to one of them, or name it .raw if it holds bare values",
+    fail(Exit::usage,
+         "{}; convert it to one of them, or name it .raw if it holds values with no header",
          file.bytes.empty() ? "the file is empty, and not npy, PNG or PGM"
                             : "the content is not npy, PNG or PGM");
   }

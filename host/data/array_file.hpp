@@ -9,27 +9,27 @@
 
 namespace cldyno {
 
-// A file's array where it lies, in the file's own type and order.
+// An ArrayView describes a file's array in place, in the file's own type and axis order.
 struct ArrayView {
   Scalar scalar = Scalar::u8;
   Shape shape;  // a raw file has one axis, of bytes
   bool raw = false, fortran_order = false, big_endian = false;
   const std::byte* data = nullptr;
   std::shared_ptr<const void> owner;
-  std::string notice;  // what was converted on the way in
+  std::string notice;  // what was converted while reading
 };
 
-// A file is opened once in a process's life. Every sample then starts from the same values, even
-// if the file is replaced meanwhile, as by `prev=@a.npy --save prev=a.npy`.
+// Returns the array in a file. A process opens each file only once, so every sample starts from the
+// same values even if the file is replaced meanwhile, as by `prev=@a.npy --save prev=a.npy`.
 const ArrayView& open_array(const std::string& path);
 
-// By the file's extension.
+// These two look only at the file's extension.
 bool is_raw(const std::string& path);
 bool is_picture(const std::string& path);
 
 // Throws if the file's extension is unknown, or its format can't hold the buffer.
 void check_save(const Save& save, const Buffer& buffer);
-// Returns what the user should know about the file, if anything.
+// Writes the array to the file, and returns a notice for the user, or an empty string.
 std::string save_array(const Save& save, const Array& array);
 
 }  // namespace cldyno

@@ -9,7 +9,7 @@
 namespace cldyno {
 namespace {
 
-// In scalars, for z, y, x and the lane. A repeated axis has stride 0.
+// Returns the file's strides in scalars, for z, y, x and the lane. A repeated axis has stride 0.
 Shape strides_of(const Buffer& buffer, bool fortran_order) {
   const Shape& shape = buffer.fill.file_shape;
   Shape strides(shape.size());
@@ -24,7 +24,7 @@ Shape strides_of(const Buffer& buffer, bool fortran_order) {
   return strides;
 }
 
-// For an array in Fortran order whose axes are not the buffer's.
+// Returns a Copy for a file in Fortran order whose shape differs from the buffer's.
 Copy reshaping_gatherer(const ArrayView& view, std::int64_t lanes) {
   return [&view, lanes](const Run& run, std::int64_t lane, std::byte* target, std::int64_t stride) {
     const std::int64_t size = size_of(view.scalar);
@@ -45,7 +45,7 @@ Scalar scalar_in_file(const Buffer& buffer) {
   return view.raw ? buffer.type.scalar : view.scalar;
 }
 
-// Gives the file's own scalars, in the host's byte order.
+// Returns a Copy that yields the file's own scalars, in the host's byte order.
 Copy gatherer(const Buffer& buffer) {
   const ArrayView& view = open_array(buffer.fill.path);
   const Scalar scalar = scalar_in_file(buffer);

@@ -30,7 +30,7 @@ void for_each_block(const Source& source, const Buffer& buffer, std::int64_t beg
   });
 }
 
-// Writes a buffer's values in its own type.
+// Returns a Copy that writes a buffer's initial values in its own type.
 Copy writer(const std::vector<Buffer>& buffers, const Buffer& buffer) {
   if (Copy exact = file_copy(buffer)) return exact;
   return [source = compile_fill(buffers, buffer), scalar = buffer.type.scalar](
@@ -46,7 +46,8 @@ bool is_zero(const Fill& fill) {
          fill.expression.number == Number(0);
 }
 
-// The part of the buffer that holds every value of a file that is repeated along some axes.
+// Returns the part of the buffer that holds each of the file's values once, for a file that is
+// repeated along some axes.
 Buffer unrepeated(Buffer buffer) {
   Shape shape = buffer.fill.file_shape;
   shape.resize(buffer.layout.shape.size());
@@ -119,7 +120,7 @@ Array fill_dense(const std::vector<Buffer>& buffers, const std::string& name, Sc
       }
     });
   };
-  // Whole huge pages for each thread, or they would queue for the same page faults.
+  // Each thread takes whole huge pages, or the threads would wait for the same page faults.
   located("buffer " + name, [&] { parallel_for(buffer.layout.size, 16 * fill_grain, fill); });
   return array;
 }

@@ -1,4 +1,4 @@
-// Buffers' initial values, computed on all cores and never held twice.
+// Buffers' initial values, computed on all cores without a second copy in memory.
 #pragma once
 
 #include <string>
@@ -10,19 +10,21 @@
 
 namespace cldyno {
 
-// Fills pieces of the padded buffer. Halo and padding get zeros.
+// Returns a visitor that fills pieces of the padded buffer. Halo and padding get zeros.
 Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& name);
 
-// The interior alone, rounded to the buffer's type and then converted to `scalar`.
+// Returns the initial values without halo or padding, rounded to the buffer's type and then
+// converted to `scalar`.
 Array fill_dense(const std::vector<Buffer>& buffers, const std::string& name, Scalar scalar);
 
 struct Extremes {
   double min, max;
 };
-// For a plain random(low, high) these are its bounds. A value that is not finite is an Error.
+// Returns the smallest and largest initial value, or the bounds of a plain random(low, high). It
+// throws if a value is not finite.
 Extremes extremes(const std::vector<Buffer>& buffers, const std::string& name);
 
-// Equal for two buffers only if their padded contents are.
+// Returns a key that is equal for two buffers only if their initial contents, with padding, are.
 std::string content_key(const std::vector<Buffer>& buffers, const std::string& name);
 
 }  // namespace cldyno

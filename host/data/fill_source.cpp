@@ -33,7 +33,7 @@ CLDYNO_VECTORISED void truncate(std::span<double> values) {
   for (double& value : values) value = std::trunc(value);
 }
 
-// From [0, 1) to [low, high).
+// Maps values from [0, 1) to [low, high).
 CLDYNO_VECTORISED void stretch(std::span<double> values, double low, double high, bool integer) {
   for (double& value : values) {
     const double rise = value * (high - low);
@@ -121,8 +121,8 @@ class FillCompiler {
     const std::uint64_t seed = seed_ = hash(std::to_string(seed_));  // each call has its own stream
     const bool fine = size_of(buffer_.type.scalar) == 8;
     return {[=](const Run& run, std::int64_t lane, double* values) {
-              const std::span shares(values, static_cast<std::size_t>(run.count));
-              uniform(seed + static_cast<std::uint64_t>(lane), run.index, fine, shares);
+              const std::span fractions(values, static_cast<std::size_t>(run.count));
+              uniform(seed + static_cast<std::uint64_t>(lane), run.index, fine, fractions);
               Values lows;
               Values highs;
               const bool varies = low.varies || high.varies;
@@ -131,7 +131,7 @@ class FillCompiler {
               low.compute(bounds, lane, lows.data());
               high.compute(bounds, lane, highs.data());
               for (std::size_t i = 0; i < static_cast<std::size_t>(bounds.count); ++i) {
-                stretch(varies ? shares.subspan(i, 1) : shares, lows[i], highs[i], integer);
+                stretch(varies ? fractions.subspan(i, 1) : fractions, lows[i], highs[i], integer);
               }
             },
             integer};

@@ -7,11 +7,12 @@
 
 namespace cldyno {
 
-// Short enough for the intermediate values of an expression to stay in L1.
+// A run is short enough for the intermediate values of an expression to stay in L1.
 constexpr std::int64_t longest_run = 256;
 
-// Writes run.count values of one lane. They depend on the position alone, so any thread can compute
-// any part, and the same part again. Integers are carried as doubles, exactly up to 2^53.
+// A Source writes run.count values of one lane. They depend on the position alone, so any thread
+// can compute any part, and the same part again. Integers are carried as doubles, exactly up to
+// 2^53.
 using Source = std::function<void(const Run& run, std::int64_t lane, double* values)>;
 
 Source compile_fill(const std::vector<Buffer>& buffers, const Buffer& buffer);

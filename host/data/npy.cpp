@@ -9,7 +9,7 @@
 namespace cldyno {
 namespace {
 
-// In the order of Scalar.
+// These are NumPy's type codes, in the order of Scalar.
 constexpr std::array<std::string_view, 11> type_codes{"i1", "u1", "i2", "u2", "i4", "u4",
                                                       "i8", "u8", "f2", "f4", "f8"};
 
@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 11> type_codes{"i1", "u1", "i2", "u2", "i
   fail(Exit::usage, "the npy file is damaged: {}; write it again with numpy.save", what);
 }
 
-// The header is a Python dictionary. This gives the text from the start of a key's value.
+// Returns the header's text from the start of a key's value. The header is a Python dictionary.
 std::string value_of(std::string_view header, std::string_view key) {
   const auto colon = header.find(':', header.find(key));
   if (colon == std::string_view::npos) damaged_npy(fmt::format("its header has no '{}'", key));
@@ -26,7 +26,7 @@ std::string value_of(std::string_view header, std::string_view key) {
 
 Shape parse_shape(const std::string& text) {
   const auto close = text.find(')');
-  if (!text.starts_with('(') || close == std::string::npos) damaged_npy("its shape is no tuple");
+  if (!text.starts_with('(') || close == std::string::npos) damaged_npy("its shape is not a tuple");
   Shape shape;
   for (const std::string& item : split_list(text.substr(1, close - 1))) {
     if (item.empty()) continue;
@@ -44,7 +44,8 @@ void parse_type(const std::string& text, ArrayView& view) {
   std::string code = type.empty() ? "" : type.substr(1);
   if (code == "b1") code = "u1";
   if (code == "c8" || code == "c16") {
-    // The two parts are adjacent in either order of axes, which one flag can't describe.
+    // The real and imaginary parts are adjacent in either axis order, which `fortran_order` alone
+    // cannot describe.
     if (view.fortran_order && view.shape.size() > 1) {
       fail(Exit::usage, "complex arrays must be in C order; use numpy.ascontiguousarray");
     }

@@ -10,9 +10,10 @@ namespace cldyno {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
 
-// The view points into `bytes`. Complex numbers become a last axis of length 2.
+// Parses a file into a view that points into `bytes`. Complex numbers become a last axis of length
+// 2.
 ArrayView parse_npy(std::string_view bytes);
-// What goes before an array's bytes.
+// Returns the header that goes before an array's bytes.
 std::string npy_header(Scalar scalar, const Shape& shape);
 
 }  // namespace cldyno

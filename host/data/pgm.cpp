@@ -12,7 +12,7 @@ namespace {
   fail(Exit::usage, "the PGM is damaged: {}; export it again", what);
 }
 
-// Takes the next number off `rest`, with the blanks and comments before it.
+// Removes the next number from `rest`, with the white space and comments before it, and returns it.
 std::int64_t take_number(std::string_view& rest, std::string_view what, std::int64_t low,
                          std::int64_t high) {
   for (;;) {
@@ -41,7 +41,7 @@ std::int64_t take_bytes(std::string_view& rest, std::int64_t count) {
 
 Picture decode_pgm(std::string_view bytes) {
   if (!bytes.starts_with("P5") && !bytes.starts_with("P2"))
-    fail(Exit::usage, "this is no PGM picture; convert it to one");
+    fail(Exit::usage, "this is not a PGM picture; convert it to one");
   const bool binary = bytes.starts_with("P5");
   std::string_view rest = bytes.substr(2);
   Picture picture;
@@ -50,7 +50,7 @@ Picture decode_pgm(std::string_view bytes) {
   const std::int64_t white = take_number(rest, "the maximum value", 1, 65535);
   const std::int64_t count = picture.width * picture.height;
   const std::int64_t pixel_bytes = binary && white > 255 ? 2 : 1;
-  // One blank ends the header, but writers on Windows put two.
+  // One white-space character ends the header, but writers on Windows put two.
   if (rest.starts_with("\r\n") && std::ssize(rest) > count * pixel_bytes + 1) rest.remove_prefix(1);
   if (!rest.empty()) rest.remove_prefix(1);
   if (std::ssize(rest) < count * pixel_bytes) {

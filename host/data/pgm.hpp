@@ -8,7 +8,7 @@
 
 namespace cldyno {
 
-// Binary (P5) or text (P2), of any depth, scaled to 8 bits.
+// Decodes a binary (P5) or text (P2) file of any depth, and scales it to 8 bits.
 Picture decode_pgm(std::string_view bytes);
 std::string encode_pgm(const Picture& picture);
 

@@ -12,7 +12,7 @@ namespace {
 
 std::size_t axis_of(const Save& save) { return std::string_view("zyx").find(save.slice_axis); }
 
-// The values at `position` on `axis`, and the picture that they will fill.
+// Returns the plane at `position` on `axis`, and sets the picture's width and height to match.
 std::vector<double> plane(const Array& array, std::size_t axis, std::int64_t position,
                           Picture& picture) {
   Shape shape = array.shape;
@@ -40,7 +40,8 @@ std::int64_t strongest_plane(const Array& array, std::size_t axis) {
   return std::ranges::max_element(energies) - energies.begin();
 }
 
-// A few strong points, such as a source, would leave the rest of a wave field blank.
+// Returns the 99.5th percentile of the non-zero magnitudes. Without clipping, a few strong points,
+// such as a source, would leave the rest of a wave field blank.
 double clip_level(std::vector<double> values) {
   std::erase(values, 0.0);
   for (double& value : values) value = std::abs(value);
@@ -86,7 +87,7 @@ void shade(std::vector<double> values, bool colour, Picture& picture) {
 void check_drawable(const Buffer& buffer, const Save& save) {
   const Shape& shape = save.picture_shape.empty() ? buffer.layout.shape : save.picture_shape;
   if (shape.size() < 2 || buffer.type.lanes > 1) {
-    fail(Exit::usage, "{} is no picture: it holds {} in shape {}; save it as .npy", buffer.name,
+    fail(Exit::usage, "{} is not a picture: it holds {} in shape {}; save it as .npy", buffer.name,
          buffer.type.name(), to_text(shape));
   }
   if (shape.size() == 3 && save.slice_position >= shape[axis_of(save)]) {

@@ -18,11 +18,12 @@ struct Picture {
 };
 
 void check_drawable(const Buffer& buffer, const Save& save);
-// Bytes are drawn as they are. Other values are scaled, and with `colour` those of both signs run
-// from blue through white to red. Of a volume, the plane that `save` names is drawn.
+// Draws an array. A 2D array of bytes is drawn as it is. Other values are scaled, and with `colour`
+// data of both signs runs from blue through white to red. For a volume, the plane that `save` names
+// is drawn.
 Picture draw(const Array& array, const Save& save, bool colour);
 
-// Every so many of its pixels, so that no side has over `longest`.
+// Subsamples the picture, so that no side has more than `longest` pixels.
 Picture shrunk(const Picture& picture, std::int64_t longest);
 
 }  // namespace cldyno

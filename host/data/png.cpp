@@ -11,8 +11,8 @@
 namespace cldyno {
 namespace {
 
-// libpng reports errors by longjmp. Nothing that needs a destructor is made between the jump's
-// target and libpng, so the objects that the two sides share live here.
+// libpng reports errors by longjmp, which skips destructors. So no object with a destructor is
+// created between setjmp and libpng, and the state that both need is kept in this class.
 class PngFile {
  public:
   explicit PngFile(std::string_view input) : input_(input), png_(create(png_create_read_struct)) {
@@ -76,7 +76,7 @@ std::vector<png_bytep> rows_of(const Picture& picture) {
   return rows;
 }
 
-// By the weights of ITU-R BT.601.
+// Converts RGB to grey with the weights of ITU-R BT.601.
 void to_grey(Picture& picture) {
   auto& pixels = picture.pixels;
   for (std::size_t i = 0; i < pixels.size() / 3; ++i) {

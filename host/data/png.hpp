@@ -10,7 +10,7 @@ namespace cldyno {
 
 constexpr std::string_view png_magic = "\x89PNG";
 
-// Any PNG, as 8-bit grey. Stored values are taken as they are, with no gamma correction.
+// Decodes any PNG to 8-bit grey. Stored values are taken as they are, with no gamma correction.
 Picture decode_png(std::string_view bytes);
 std::string encode_png(const Picture& picture);
 

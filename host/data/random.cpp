@@ -7,14 +7,15 @@
 namespace cldyno {
 namespace {
 
-// SplitMix64's finaliser.
+// This is SplitMix64's finaliser.
 std::uint64_t mix(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
   bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
   return bits ^ (bits >> 31);
 }
 
-// MurmurHash3's finaliser, with a key added half way. Unlike 64-bit products, these vectorise.
+// This is MurmurHash3's finaliser, with a key added half way. Its 32-bit products vectorise, unlike
+// 64-bit ones.
 CLDYNO_VECTORISED void coarse(std::uint64_t key, std::uint32_t first, std::span<double> values) {
   std::uint32_t counter = first + static_cast<std::uint32_t>(key);
   for (double& value : values) {
@@ -36,7 +37,7 @@ void uniform(std::uint64_t seed, std::int64_t first, bool fine, std::span<double
     }
     return;
   }
-  // A new key for every 2^32 positions, so that the sequence does not repeat.
+  // The key changes every 2^32 positions, so that the sequence does not repeat.
   const std::size_t before_wrap =
       std::min<std::size_t>(values.size(), (~position & 0xFFFFFFFF) + 1);
   coarse(mix(key + (position >> 32)), static_cast<std::uint32_t>(position),

@@ -6,7 +6,8 @@
 
 namespace cldyno {
 
-// Numbers in [0, 1) from position `first` on, with 31 random bits each, or 53 if `fine`.
+// Fills `values` with numbers in [0, 1), from position `first` of the sequence on. Each has 31
+// random bits, or 53 if `fine`.
 void uniform(std::uint64_t seed, std::int64_t first, bool fine, std::span<double> values);
 
 }  // namespace cldyno

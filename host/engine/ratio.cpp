@@ -1,5 +1,6 @@
-// Yuen's t interval for trimmed means, on logarithms. Trimming ignores the rounds that something
-// else disturbed. Rounds are paired where they can be, which cancels drift.
+// Confidence intervals by Yuen's t method for trimmed means, on the logarithms of the times.
+// Trimming ignores the rounds that something else disturbed. Rounds are paired where they can be,
+// which cancels drift.
 #include "engine/ratio.hpp"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ constexpr double beyond_extremes = 1.5;
 constexpr std::size_t fewest_pairs = 6;
 
 struct Estimate {
-  double mean, variance, freedom;  // the variance is the mean's
+  double mean, variance, freedom;  // the variance of the mean, and its degrees of freedom
 };
 
 Estimate trimmed_mean(std::vector<double> values) {
@@ -34,7 +35,8 @@ Estimate trimmed_mean(std::vector<double> values) {
   return {mean, squares / (kept * (kept - 1)), kept - 1};
 }
 
-// Student's t at 99.5%. Past the table, a series in 1 / freedom is within 0.01.
+// Returns the 99.5% quantile of Student's t. Beyond the table, a series in 1 / freedom is within
+// 0.01 of it.
 double critical_t(double freedom) {
   constexpr std::array table{63.66, 9.92, 5.84, 4.60, 4.03, 3.71, 3.50};
   const double whole = std::max(1.0, std::floor(freedom));
@@ -43,14 +45,14 @@ double critical_t(double freedom) {
   return 2.576 + 4.92 / whole + 8.83 / (whole * whole) + 12.1 / (whole * whole * whole);
 }
 
-Estimate unpaired(const Rounds& base, const Rounds& row) {
+Estimate unpaired(const Rounds& base, const Rounds& other) {
   const auto estimate = [](const Rounds& rounds) {
     std::vector<double> logs;
     for (const auto& [round, seconds] : rounds) logs.push_back(std::log(seconds));
     return trimmed_mean(logs);
   };
   const Estimate a = estimate(base);
-  const Estimate b = estimate(row);
+  const Estimate b = estimate(other);
   const double variance = a.variance + b.variance;
   const double weights = a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom;
   return {a.mean - b.mean, variance, weights > 0 ? variance * variance / weights : 1};
@@ -65,26 +67,27 @@ bool is_small(double log_ratio) { return std::abs(log_ratio) < std::log1p(least_
 
 }  // namespace
 
-Ratio compare_rounds(const Rounds& base, const Rounds& row, double value) {
+Ratio compare_rounds(const Rounds& base, const Rounds& other, double value) {
   const double log_value = std::log(value);
-  if (base.size() < 3 || row.size() < 3) return {value, {}, {}, is_small(log_value)};
+  if (base.size() < 3 || other.size() < 3) return {value, {}, {}, is_small(log_value)};
   std::vector<double> differences;
-  for (const auto& [round, seconds] : row) {
+  for (const auto& [round, seconds] : other) {
     if (base.contains(round)) differences.push_back(std::log(base.at(round) / seconds));
   }
   const Estimate estimate =
-      differences.size() >= fewest_pairs ? trimmed_mean(differences) : unpaired(base, row);
+      differences.size() >= fewest_pairs ? trimmed_mean(differences) : unpaired(base, other);
   const double margin = critical_t(estimate.freedom) * std::sqrt(estimate.variance);
-  // From three or four rounds, one outlier makes the t interval absurdly wide. So it reaches only
-  // a little beyond the most extreme pairing. It is stretched to hold the figure that is shown.
+  // With three or four rounds, one outlier makes the t interval absurdly wide, so it is cut off a
+  // little beyond the most extreme pair of times. It is then widened to include the reported
+  // speedup.
   const auto [base_least, base_most] = extremes_of(base);
-  const auto [row_least, row_most] = extremes_of(row);
-  const double low =
-      std::min(std::max(estimate.mean - margin, std::log(base_least / row_most / beyond_extremes)),
-               log_value);
-  const double high =
-      std::max(std::min(estimate.mean + margin, std::log(base_most / row_least * beyond_extremes)),
-               log_value);
+  const auto [other_least, other_most] = extremes_of(other);
+  const double low = std::min(
+      std::max(estimate.mean - margin, std::log(base_least / other_most / beyond_extremes)),
+      log_value);
+  const double high = std::max(
+      std::min(estimate.mean + margin, std::log(base_most / other_least * beyond_extremes)),
+      log_value);
   return {value, std::exp(low), std::exp(high),
           (low <= 0 && high >= 0) || is_small(log_value) || is_small(estimate.mean)};
 }

@@ -1,4 +1,4 @@
-// Whether two rows' times really differ, and by how much.
+// Whether the times of two configurations really differ, and by how much.
 #pragma once
 
 #include <cstdint>
@@ -7,17 +7,17 @@
 
 namespace cldyno {
 
-// A row's time in each round that it took part in.
+// Rounds maps the number of each round that a configuration took part in to its time there.
 using Rounds = std::map<std::int64_t, double>;
 
 struct Ratio {
-  double value = 1;  // of the two medians
-  // 99% confidence. None with fewer than three rounds on a side.
+  double value = 1;  // the speedup: the ratio of the two medians
+  // These bound the 99% confidence interval. They are absent if either side has under three rounds.
   std::optional<double> low, high;
-  bool tie = true;  // the interval holds 1, or the difference is under 2%
+  bool tie = true;  // the interval includes 1, or the difference is under 2%
 };
 
-// How many times as fast `row` is as `base`; `value` is that figure by their medians.
-Ratio compare_rounds(const Rounds& base, const Rounds& row, double value);
+// Estimates the speedup of `other` over `base`. `value` is that speedup as their medians give it.
+Ratio compare_rounds(const Rounds& base, const Rounds& other, double value);
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// Statistics of timing samples. They are robust ones: a busy machine adds outliers, on one side.
+// Statistics of timing samples. They are robust, because a busy machine adds slow outliers.
 #pragma once
 
 #include <optional>
@@ -6,10 +6,10 @@
 
 namespace cldyno {
 
-// Of at least one value.
+// Returns the median. `values` must not be empty.
 double median(std::vector<double> values);
-// The median absolute deviation, scaled to equal a normal distribution's standard deviation, as a
-// share of the median. None for a single value.
+// Returns the median absolute deviation as a fraction of the median, scaled to equal a normal
+// distribution's standard deviation. A single value has no spread.
 std::optional<double> spread(const std::vector<double>& values);
 
 }  // namespace cldyno

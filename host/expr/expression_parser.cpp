@@ -1,4 +1,4 @@
-// Precedence climbing over C's operators.
+// The expression parser: precedence climbing over C's operators.
 #include <array>
 #include <cctype>
 #include <charconv>
@@ -11,7 +11,7 @@
 namespace cldyno {
 namespace {
 
-// Bounds the depth of every recursion over a tree, and is far above real use.
+// This limit bounds the depth of every recursion over an expression, and is far above real use.
 constexpr int max_operands = 1000;
 
 struct Operator {

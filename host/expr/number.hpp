@@ -17,11 +17,11 @@ class Number {
 
   [[nodiscard]] bool is_integer() const { return is_integer_; }
   [[nodiscard]] double real() const { return is_integer_ ? static_cast<double>(integer_) : real_; }
-  // The value as an integer if it is whole, so that 1e8 can be a size.
+  // Returns the value as an integer if it is a whole number, so that 1e8 can be a size.
   [[nodiscard]] std::optional<std::int64_t> whole() const;
-  // The same, but a fraction is an Error.
+  // Returns the value as an integer, and throws unless it is a whole number that fits in 64 bits.
   [[nodiscard]] std::int64_t integer() const;
-  // Text that parses back to the same value and kind.
+  // Returns text that parses back to the same value and kind.
   [[nodiscard]] std::string text() const;
 
   bool operator==(const Number&) const = default;

@@ -12,7 +12,7 @@
 namespace cldyno {
 
 struct Operation {
-  // left[i] = left[i] op right[i]. An operation with one argument ignores `right`.
+  // A Block computes left[i] = left[i] op right[i]. An operation with one argument ignores `right`.
   using Block = void (*)(double* left, const double* right, std::size_t count);
   enum class Yields { like_arguments, integer, real };
 
@@ -20,7 +20,7 @@ struct Operation {
   std::size_t arity;
   Yields yields;
   Block on_reals;
-  // Exact and checked, where integer arguments have a meaning of their own; else null.
+  // This is the exact, overflow-checked form for integer arguments, or null if there is none.
   std::int64_t (*on_integers)(std::int64_t, std::int64_t);
 
   [[nodiscard]] bool yields_integer(bool integer_arguments) const {
@@ -29,7 +29,7 @@ struct Operation {
   [[nodiscard]] Number apply(std::span<const Number> arguments) const;
 };
 
-// Null if there is none.
+// Returns the operator or function of this name, or null if there is none.
 const Operation* find_operation(std::string_view name);
 std::vector<std::string> function_names();
 

@@ -12,7 +12,7 @@ namespace cldyno {
 enum class AccessKind { load, store, atomic, streaming_store };
 enum class MemorySpace { global, constant, local };
 
-// One access in the code.
+// A Site is one load, store or atomic operation in the code.
 struct Site {
   std::string file;
   std::int64_t line = 0;
@@ -21,7 +21,8 @@ struct Site {
   std::int64_t bytes = 0;
 };
 
-// One execution of a site, or else a mark: a work-item starts, or resumes after a barrier.
+// An Event is one execution of a site, or else a marker that a work-item starts, or resumes after a
+// barrier.
 class Event {
  public:
   static constexpr std::size_t first_item = 0, next_item = 1, first_site = 2, max_sites = 1 << 16;
@@ -35,7 +36,7 @@ class Event {
   std::uint64_t bits_;
 };
 
-// Takes one thread's events, in batches.
+// A Recorder receives one thread's events, and processes them in batches.
 class Recorder {
  public:
   Recorder() = default;

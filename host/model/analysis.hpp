@@ -1,4 +1,4 @@
-// What limits a row, and what to do about it. All figures are for one step.
+// What limits a configuration's speed, and what to do about it. All figures are per step.
 #pragma once
 
 #include "model/compilation.hpp"
@@ -6,7 +6,8 @@
 
 namespace cldyno {
 
-// Where a figure comes from: the device; an instrumented run on the host, or a model; the workload.
+// A figure is measured on the device, simulated by an instrumented run on the host or by a model,
+// or declared by the workload.
 enum class Basis { measured, simulated, declared };
 
 inline std::vector<std::string> basis_names() { return {"measured", "simulated", "declared"}; }
@@ -14,7 +15,7 @@ inline std::string name_of(Basis basis) {
   return basis_names().at(static_cast<std::size_t>(basis));
 }
 
-// The traffic between a level of memory and the one nearer the cores.
+// A Level holds the traffic between one level of memory and the next one nearer the cores.
 struct Level {
   std::string name;
   double bytes = 0;
@@ -22,8 +23,8 @@ struct Level {
   std::optional<Flow> flow{};
   double bytes_per_second = 0;
   std::optional<double> arithmetic_intensity{};
-  // Its ceiling, and the share of the step that the traffic takes at that rate. Above 1, the dot is
-  // above its roof.
+  // `ceiling` is the level's peak bandwidth, and `share` is the fraction of it that was achieved.
+  // Above 1, the kernel lies above this level's roof in the roofline plot.
   std::optional<double> ceiling{}, share{};
 };
 
@@ -33,19 +34,19 @@ struct Roofline {
   Basis flops_basis = Basis::declared;
   std::string precision = "float";
   std::optional<double> compute_ceiling, compute_fraction;
-  std::string bound;               // "compute", or the level with the largest share
-  std::optional<double> headroom;  // 1 over that share
+  std::string bound;               // "compute", or the level nearest its peak bandwidth
+  std::optional<double> headroom;  // 1 / the fraction of that peak that was achieved
   std::vector<std::string> above_roof;
 };
 
 struct Finding {
   std::string rule;
   std::string summary, evidence, next_step;
-  double gain = 1;         // the most that it can bring
-  bool whole_run = false;  // the gain is of all steps with this cost, not of the kernel
+  double gain = 1;         // the largest speedup that a fix can bring
+  bool whole_run = false;  // the speedup is of the whole run, not of the kernel alone
   std::string file{};
   std::int64_t line = 0;
-  std::string text{};  // all of the above
+  std::string text{};  // the whole finding as text
 };
 
 struct Analysis {
@@ -54,8 +55,9 @@ struct Analysis {
   bool own_caches = true;  // false with --simulate-caches
   std::string order;       // of work-groups, as the simulation assumes it
   std::optional<CodeSummary> code;
-  std::optional<double> occupancy;  // of a GPU's room for work-items
-  // Of the inputs and outputs, once, and of all the steps asked for.
+  std::optional<double> occupancy;  // on a GPU: resident work-items / the most it can hold
+  // This is the time to transfer the inputs and outputs once. `kernel_seconds`, which it is
+  // compared with, covers all the steps that were asked for.
   std::optional<double> transfer_seconds;
   Basis transfer_basis = Basis::simulated;
   double transfer_bytes = 0, kernel_seconds = 0;

@@ -8,7 +8,7 @@
 
 namespace cldyno {
 
-// Counts are of instructions in the code, however often each runs.
+// A CodeSummary holds static instruction counts: each counts once, however often it runs.
 struct CodeSummary {
   std::string entry;
   std::string language;  // "x86-64", "PTX", or empty if nothing was counted
@@ -22,7 +22,7 @@ struct CodeSummary {
 };
 
 struct Compilation {
-  std::string source, kind;  // no kind: only checked
+  std::string source, kind;  // `kind` is empty if the source was only checked
   std::optional<Device> device;
   std::map<std::string, std::string> defines;
   Signature entries;

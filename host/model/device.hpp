@@ -11,7 +11,7 @@ namespace cldyno {
 
 enum class DeviceType { cpu, gpu, accelerator, openmp };
 std::string name_of(DeviceType type);
-// In the order of DeviceType.
+// Returns the names, in the order of DeviceType.
 std::vector<std::string> device_type_names();
 
 struct Cache {
@@ -39,16 +39,18 @@ struct Device {
   DriverTraits driver_traits;
   HardwareTraits hardware;
 
-  // What a limit of `threads` leaves, where 0 is none.
+  // Returns the number of compute units in use under a limit of `threads`, where 0 means no limit.
   [[nodiscard]] std::int64_t units_for(std::int64_t threads) const {
     return threads != 0 ? threads : compute_units;
   }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };
 
-// Of caches that cores have to themselves, only those of the cores in use count.
+// Returns the cache capacity that `threads` threads can use. Private caches count once per core in
+// use: two threads with 512 KiB of L2 each have 1 MiB.
 std::int64_t bytes_in_use(const Cache& cache, const Device& device, std::int64_t threads);
-// The smallest cache that has room, or "DRAM"; empty if the caches are not known.
+// Returns the name of the smallest cache that holds `bytes`, or "DRAM". The name is empty if the
+// caches are not known.
 std::string level_that_holds(std::int64_t bytes, const Device& device, std::int64_t threads);
 
 struct Inventory {

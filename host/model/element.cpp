@@ -17,9 +17,9 @@ constexpr std::array<std::string_view, 12> scalar_names{"char", "uchar", "short"
                                                         "int",  "uint",  "long",   "ulong",
                                                         "half", "float", "double", "long double"};
 
-// Without branches, so that loops over it vectorise.
+// Returns non-zero if T cannot hold the value. It has no branches, so that loops over it vectorise.
 template <class T>
-int misfits(double value) {
+int unrepresentable(double value) {
   using Limits = std::numeric_limits<T>;
   if constexpr (Limits::is_integer) {
     return int{value < static_cast<double>(Limits::min())} |
@@ -36,9 +36,9 @@ int misfits(double value) {
 CLDYNO_VECTORISED bool try_store(Scalar scalar, std::span<const double> values, std::byte* target,
                                  std::int64_t stride) {
   return visit_scalar(scalar, [=]<class T>(T item) {
-    int any_misfit = 0;
-    for (const double value : values) any_misfit |= misfits<T>(value);
-    if (any_misfit != 0) return false;
+    int any_unrepresentable = 0;
+    for (const double value : values) any_unrepresentable |= unrepresentable<T>(value);
+    if (any_unrepresentable != 0) return false;
     const auto scatter = [&](std::size_t step) {
       for (std::size_t i = 0; i < values.size(); ++i) {
         item = static_cast<T>(values[i]);
@@ -115,7 +115,7 @@ std::vector<std::uint8_t> encode(Scalar scalar, Number value) {
       if (!whole || !std::in_range<T>(*whole)) refuse_value(scalar, value);
       item = static_cast<T>(*whole);
     } else {
-      if (misfits<T>(value.real()) != 0) refuse_value(scalar, value);
+      if (unrepresentable<T>(value.real()) != 0) refuse_value(scalar, value);
       item = static_cast<T>(value.real());
     }
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(&item);

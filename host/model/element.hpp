@@ -46,25 +46,27 @@ struct ElementType {
   Scalar scalar = Scalar::f32;
   std::int64_t lanes = 1;
 
-  // Three lanes take the room of four.
+  // A vector of three lanes takes the space of four.
   [[nodiscard]] std::int64_t slots() const { return lanes == 3 ? 4 : lanes; }
   [[nodiscard]] std::int64_t bytes() const { return size_of(scalar) * slots(); }
   [[nodiscard]] std::string name() const;
   bool operator==(const ElementType&) const = default;
 };
 
-// All that OpenCL C has.
+// Returns every scalar and vector type of OpenCL C that a buffer can hold.
 std::vector<ElementType> element_types();
-// From "float", "uchar16" or "unsigned int".
+// Parses a type name such as "float", "uchar16" or "unsigned int".
 std::optional<ElementType> parse_element_type(std::string_view name);
 
 // Reads every `stride`th scalar at `source`.
 void load(Scalar scalar, const std::byte* source, std::int64_t stride, std::span<double> values);
 // Writes every `stride`th scalar at `target`. A value that the type can't hold is an Error.
 void store(Scalar scalar, std::span<const double> values, std::byte* target, std::int64_t stride);
-// The same for one value, exact for all 64-bit integers.
+// Returns the bytes of one value, exactly even for 64-bit integers. It throws if the type cannot
+// hold the value.
 std::vector<std::uint8_t> encode(Scalar scalar, Number value);
-// A list gives a vector's lanes, and one value all of them.
+// Returns the bytes of one element. A list gives a vector's lanes, and a single value fills them
+// all.
 std::vector<std::uint8_t> encode(ElementType type, const Expression& value, const Lookup& lookup);
 
 }  // namespace cldyno

@@ -1,4 +1,5 @@
-// What measuring needs from a device. OpenCL and OpenMP implement it. Failures are Errors.
+// The interface to a device that measuring needs. OpenCL and OpenMP implement it, and throw an
+// Error on failure.
 #pragma once
 
 #include <functional>
@@ -24,28 +25,30 @@ class Executor {
   virtual ~Executor() = default;
 
   [[nodiscard]] virtual std::int64_t compute_units() const = 0;
-  // The program stays built for later calls.
+  // Builds the program, and returns its kernels' signatures. It stays built for later calls.
   virtual Signature build(const Program& program) = 0;
-  // With all that these launches of it would otherwise have to compile first.
+  // Returns a built program's binary, including any code that the driver would otherwise compile
+  // when these launches first run.
   virtual Binary binary(const Program& program, const std::vector<Launch>& launches) = 0;
-  // Replaces all buffers by the plan's, and has the memory supplied.
+  // Replaces all buffers by the plan's, and commits their memory now.
   virtual void allocate(const Plan& plan) = 0;
   virtual void write(const std::string& buffer, const Visitor& produce) = 0;
   virtual void read(const std::string& buffer, const Visitor& consume) = 0;
-  // A device with memory of its own may keep a copy of a buffer's contents there, under a key,
-  // which is far quicker to put back than an upload. Copies go with the buffers.
+  // A device with memory of its own may keep a copy of a buffer's contents there, under a key.
+  // Restoring that with put_back(), which returns false if there is no copy, is far quicker than an
+  // upload. The copies are freed with the buffers.
   virtual void keep(const std::string& /*buffer*/, const std::string& /*key*/) {}
   virtual bool put_back(const std::string& /*buffer*/, const std::string& /*key*/) { return false; }
 
-  // What has been written to the guard zones since the buffer was allocated.
+  // Returns the range of the guard zones that has been written since the buffer was allocated.
   virtual std::optional<Overrun> overrun(const std::string& buffer) = 0;
 
-  // By reading `bytes` of other memory.
+  // Evicts the buffers from the caches by reading `bytes` of other memory.
   virtual void evict_caches(std::int64_t bytes) = 0;
-  // Launches and swaps, and waits for the end.
+  // Runs the stage's launches and buffer swaps, and waits for them to finish.
   virtual Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) = 0;
 
-  // The commands that have run since the last call.
+  // Returns the commands that have run since the last call.
   virtual std::vector<Span> take_commands() = 0;
 };
 

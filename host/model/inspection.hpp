@@ -1,4 +1,4 @@
-// What `check` found in one row.
+// What `check` found in one configuration.
 #pragma once
 
 #include <optional>
@@ -20,7 +20,7 @@ struct Fault {
       kind;  // "out-of-bounds", "data-race", "barrier-divergence", "uninitialised" or "other"
   std::string message;
   SourceLine place;
-  std::optional<SourceLine> other{};  // of a race
+  std::optional<SourceLine> other{};  // the second access of a data race
   Shape item{}, other_item{};         // global ids
   std::string entry{};
   std::int64_t reports = 1;
@@ -29,7 +29,7 @@ struct Fault {
 struct Inspection {
   std::vector<Fault> faults;
   std::int64_t groups = 0, groups_checked = 0, steps_checked = 0;
-  std::string part;  // which groups those were, if not all
+  std::string part;  // which work-groups were checked, if not all
   bool races_checked = true, uninitialised_checked = true;
 };
 

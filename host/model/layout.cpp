@@ -16,7 +16,8 @@ std::int64_t count_of(const Shape& shape) {
 std::string to_text(const Shape& shape) { return fmt::format("({})", join(shape, ", ")); }
 
 Shape Layout::position(std::int64_t offset) const {
-  // Counted from the halo's corner, so that a point in the halo gets negative coordinates.
+  // The offset is counted from the halo's corner, so that a point in the halo gets negative
+  // coordinates.
   const std::int64_t halo_y = shape.size() > 1 ? halo : 0;
   const std::int64_t halo_z = shape.size() > 2 ? halo : 0;
   const std::int64_t at = offset - origin + halo + halo_y * stride_y + halo_z * stride_z;

@@ -8,14 +8,14 @@
 
 namespace cldyno {
 
-// Slowest axis first, as in NumPy.
+// A Shape lists the lengths of the axes, slowest first as in NumPy.
 using Shape = std::vector<std::int64_t>;
 
 std::int64_t count_of(const Shape& shape);
-// "(4, 5)"
+// Formats a shape as "(4, 5)".
 std::string to_text(const Shape& shape);
 
-// Interior points that follow each other along x.
+// A Run is a sequence of consecutive interior points along x.
 struct Run {
   std::int64_t offset;  // of the first, in the padded buffer
   std::int64_t index;   // of the first, among the interior points alone
@@ -23,7 +23,7 @@ struct Run {
   std::int64_t count;
 };
 
-// All figures are in elements.
+// A Layout gives all sizes and offsets in elements.
 struct Layout {
   Shape shape;
   std::int64_t nx = 1, ny = 1, nz = 1;
@@ -32,7 +32,8 @@ struct Layout {
   std::int64_t size = 1;  // with halo and padding
 
   [[nodiscard]] std::int64_t count() const { return nx * ny * nz; }
-  // "[z, y, x]" of the element at `offset`, with as many axes as the shape has.
+  // Returns the coordinates (z, y, x) of the element at `offset`, with as many axes as the shape
+  // has.
   [[nodiscard]] Shape position(std::int64_t offset) const;
 
   // Visits the interior within the offsets [begin, end), in order, `longest` points at a time.

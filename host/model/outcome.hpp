@@ -1,4 +1,4 @@
-// What came of running a plan. A kernel's failure is an outcome like any other.
+// The result of running a plan. A kernel's failure is an outcome like any other.
 #pragma once
 
 #include <cstdint>
@@ -16,31 +16,33 @@ namespace cldyno {
 enum class Status { ok, unverified, wrong, unsupported, build_failed, crashed, timed_out };
 
 std::string name_of(Status status);
-// In the order of Status.
+// Returns the names, in the order of Status.
 std::vector<std::string> status_names();
 inline bool succeeded(Status status) { return status <= Status::unverified; }
 Exit exit_of(Status status);
-// The status of a row that `error` ended; none if the error is the command's or the machine's.
+// Returns the status of a configuration that ended with `error`. There is none if the fault is in
+// the command or the machine, and not in the kernel.
 std::optional<Status> status_of(const Error& error);
 
 struct Phase {
   std::string name;
   double seconds = 0;
-  std::optional<std::size_t> result = std::nullopt;  // the row that it served, if only one
+  std::optional<std::size_t> result = std::nullopt;  // the configuration it served, if only one
 };
-// Adds to the phase with the same name and result, or else appends.
+// Adds the time to the phase with the same name and result, or else appends a new phase.
 void add_phase(std::vector<Phase>& phases, const Phase& phase);
 
-// One run of some steps, in seconds.
+// A Timing holds the times of one run of some steps, in seconds.
 struct Timing {
   double kernel = 0;       // from the first launch's start to the last one's end
   double busy = 0;         // the launches' own times, summed
   double enqueue = 0;      // the host's time in enqueue calls
   double queue_wait = 0;   // the first launch, from queued to started
   double submit_wait = 0;  // the first launch, from queued to submitted
-  // Of a round trip only: all of it on the host's clock, and the transfers' own times, summed.
+  // Only end-to-end runs set these: the whole run on the host's clock, and the summed times of the
+  // transfers in each direction.
   double end_to_end = 0, upload = 0, download = 0;
-  double cores = 0;  // the worker's processor time over the wall clock's
+  double cores = 0;  // the worker's processor time divided by wall-clock time
 };
 
 struct Mismatch {
@@ -52,21 +54,21 @@ struct Mismatch {
   double allowed_error = 0;
 };
 
-// How one check went. Errors are absolute.
+// A Verdict is the result of one check against the reference. Errors are absolute.
 struct Verdict {
   std::string name;
   std::int64_t steps = 0;
   std::int64_t compared = 0, mismatches = 0;
-  // Of the expected values, those that are NaN or infinite; not 0; and of those, within the error
-  // allowed of 0.
+  // These count expected values: those that are NaN or infinite, those that are not 0, and
+  // (`faint`) the non-zero ones that are no larger than the allowed error.
   std::int64_t not_finite = 0, not_zero = 0, faint = 0;
-  std::int64_t unchanged = 0;  // random ones that the reference has left alone
+  std::int64_t unchanged = 0;  // random initial values that the reference did not change
   double max_error = 0, allowed_error = 0, relative_l2_error = 0;
   double max_ulp = 0, allowed_ulp = 0;  // where the bound is in units in the last place
   std::optional<Mismatch> first_mismatch;
 };
 
-// An output after all steps.
+// A Summary describes one output buffer after all steps.
 struct Summary {
   std::string name;
   double l2_norm = 0, min = 0, max = 0;
@@ -76,7 +78,7 @@ struct Thumbnail {
   std::string png_base64, caption;
 };
 
-// Each kind of job fills its own part.
+// An Outcome is a worker's answer to a job. Each kind of job fills in its own members.
 struct Outcome {
   Status status = Status::unverified;
   std::string message;

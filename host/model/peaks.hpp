@@ -1,4 +1,4 @@
-// A device's measured ceilings.
+// A device's measured peak rates, which are the ceilings of its roofline.
 #pragma once
 
 #include <map>
@@ -9,16 +9,17 @@
 
 namespace cldyno {
 
-// Each is the best of its samples. What the device lacks is absent.
+// Each figure is the best of its samples. A figure that does not apply to the device is absent.
 struct Peaks {
   Device device;
   std::int64_t threads = 0;
   std::string measured;  // when, in UTC
-  // By "scalar_float", "vector_float", "fma_float", and likewise for double.
+  // The keys are "scalar_float", "vector_float", "fma_float", and likewise for double.
   std::map<std::string, double> flops_per_second;
-  // By a cache's name, "local", "DRAM", "upload" and "download".
+  // The keys are the caches' names, "local", "DRAM", "upload" and "download".
   std::map<std::string, double> bytes_per_second;
-  // "latency", from queued to started; and "interval", between empty launches back to back.
+  // The keys are "latency", from queued to started, and "interval", between empty launches that run
+  // back to back.
   std::map<std::string, double> launch_seconds;
 };
 

@@ -1,4 +1,5 @@
-// One experiment, fully concrete: numbers, names and text, with no handles and no open questions.
+// One configuration, fully resolved: numbers, names and text, with no handles and nothing left to
+// decide.
 #pragma once
 
 #include <cstdint>
@@ -16,27 +17,27 @@
 
 namespace cldyno {
 
-// How a device is divided to get a sub-device.
+// A Partition says how a device is divided to get a sub-device.
 enum class Partition { none, equally, counts, numa };
 
 // The names are in the order of Partition. That of `none` is empty.
 std::vector<std::string> partition_names();
 std::string name_of(Partition partition);
 
-// Where a plan runs. Plans with equal placements share a worker.
+// A Placement says where a plan runs. Plans with equal placements share a worker.
 struct Placement {
   std::int64_t device = 0;
   bool opencl = false;
   std::int64_t threads = 0;  // 0: the whole device
   Partition partition = Partition::none;
   bool end_to_end = false;  // buffers live on the host, and their transfers are timed
-  bool mapped = false, out_of_order = false;  // kinds of round trip
+  bool mapped = false, out_of_order = false;  // kinds of end-to-end run
 
   // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
   auto operator<=>(const Placement&) const = default;
 };
 
-// Either an expression over `index` and other buffers, or a file.
+// A Fill gives a buffer's initial values: an expression over `index` and other buffers, or a file.
 struct Fill {
   Expression expression{};
   std::string path{};
@@ -56,17 +57,17 @@ struct Buffer {
   std::string record{};     // the struct that each row holds, if any
 
   [[nodiscard]] std::int64_t bytes() const { return layout.size * type.bytes(); }
-  // As in a file: a vector's lanes are the last axis.
+  // Returns the shape that the buffer has in a file, where a vector's lanes are the last axis.
   [[nodiscard]] Shape file_shape() const;
 };
 
-// What a launch passes for one parameter of its kernel.
+// An Argument is what a launch passes for one parameter of its kernel.
 struct Argument {
-  // A scalar, a vector or a struct, in the device's representation.
+  // Bytes holds a scalar, a vector or a struct, in the device's representation.
   struct Bytes {
     std::vector<std::uint8_t> bytes;
   };
-  // A number that changes. Its expression uses no name but `step`.
+  // PerStep is a number that changes from step to step. Its expression uses no name but `step`.
   struct PerStep {
     ElementType type;
     Expression expression;
@@ -78,7 +79,7 @@ struct Argument {
     std::int64_t bytes = 0;
   };
 
-  // Returns the bytes of a value in this step, and none for memory.
+  // Returns the bytes of a value in this step. A buffer or local memory has none.
   [[nodiscard]] std::vector<std::uint8_t> bytes_in(std::int64_t step) const;
   // Returns the name of the plan's buffer that is passed, or null.
   [[nodiscard]] const std::string* buffer() const;
@@ -92,27 +93,28 @@ struct Argument {
 enum class When { before, each_step, after };
 
 struct Launch {
-  std::size_t program = 0;  // among the plan's
+  std::size_t program = 0;  // an index into Plan::programs
   std::string entry;
   When when = When::each_step;
-  Shape global, local;  // x first; no local size leaves it to the driver
+  Shape global, local;  // x first; if `local` is empty, the driver chooses
   std::vector<Argument> arguments;
-  Shape piece{};  // if set, it goes to the device in pieces of at most this size, by global offsets
+  // If this is set, the launch is split, by global offsets, into pieces of at most this size.
+  Shape piece{};
 };
 
-// A chunk's part of a buffer, in bytes.
+// An Extent locates a chunk's part of a buffer, in bytes.
 struct Extent {
   std::int64_t offset = 0, own_bytes = 0;
   std::int64_t bytes = 0;  // with padding of the chunk's own
 };
 
-// An independent part of the problem, with buffers of its own.
+// A Chunk is an independent part of the problem, with buffers of its own.
 struct Chunk {
   std::vector<Launch> launches;
   std::map<std::string, Extent> extents;
 };
 
-// A run from given inputs, whose outputs must match the reference's.
+// A Check is a run from given inputs, whose outputs must match the reference's.
 struct Check {
   std::string name;
   std::int64_t steps = 1;
@@ -122,7 +124,8 @@ struct Check {
 
 struct Save {
   std::string buffer, path;
-  // The plane of a volume that a picture shows; a negative position picks the strongest.
+  // These choose the plane of a volume that a picture shows. A negative position picks the plane
+  // with the largest sum of squares.
   char slice_axis = 'y';
   std::int64_t slice_position = -1;
   Shape picture_shape{};  // for a buffer of one axis
@@ -134,40 +137,42 @@ struct Plan {
   std::map<std::string, Number> variables;
   std::vector<Buffer> buffers;
   std::vector<Launch> launches;
-  std::vector<Chunk> chunks;  // of a round trip
+  std::vector<Chunk> chunks;  // of an end-to-end run
   std::int64_t steps = 1;
   std::vector<std::string> swap;  // none, or two buffers
 
-  std::string reference;  // a native function's name, or the file of these launches
+  std::string reference;  // a built-in function's name, or the file of `reference_launches`
   std::vector<Launch> reference_launches;
   std::vector<Buffer> reference_buffers;  // if they are not the checks'
   std::vector<std::string> outputs;
   std::vector<Check> checks;
-  // A step, as a share of the output's largest magnitude. By default it suits the type.
+  // This is the allowed error per step, as a fraction of the output's largest magnitude. The
+  // default depends on the type.
   std::optional<double> tolerance;
   double ulp = 0;  // if not 0, this bounds each value's error instead
 
   std::vector<Save> saves;
-  bool draws = false;            // a small picture of the first output
-  bool each_command = false;     // has its own span in the timeline
+  bool draws = false;            // make a thumbnail of the first output
+  bool each_command = false;     // give each command its own span in the timeline
   std::int64_t evict_bytes = 0;  // read before each sample, for cold caches
   double timeout_seconds = 60;
-  double patience_seconds = 0;  // if set, a lower limit for the launches of the kernel under test
+  double patience_seconds = 0;  // if not 0, a shorter timeout for the kernel under test
 };
 
-// How many pieces it has along each axis.
+// Returns how many pieces the launch is split into along each axis.
 Shape piece_counts(const Launch& launch);
 
 // Returns the first launch in a step of the kernel under test, or null.
 const Launch* main_launch(const Plan& plan);
 
-// Whether a launch has the buffer as an argument.
+// Returns whether any of the launches has the buffer as an argument.
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name);
 
-// Its own shape; but a flat buffer with an element for each work-item is a picture of the launch.
+// Returns the shape in which to draw a buffer. That is its own shape, except that a flat buffer
+// with one element per work-item takes the shape of the launch.
 Shape picture_shape(const Plan& plan, const Buffer& buffer);
 
-// The buffer must exist.
+// Returns the buffer of this name, and throws if there is none.
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name);
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// Code to be built, and the kernel functions that it turns out to have.
+// Code to be built, and the kernel functions that the build finds in it.
 #pragma once
 
 #include <compare>
@@ -10,20 +10,20 @@
 
 namespace cldyno {
 
-// The form in which code reaches the driver.
+// A Route is the form in which code reaches the driver.
 enum class Route { source, binary, spirv, spir };
 
 std::string name_of(Route route);
-// In the order of Route.
+// Returns the names, in the order of Route.
 std::vector<std::string> route_names();
 Route parse_route(const std::string& name);
 
-// A kernel function's argument.
+// A Parameter describes one argument of a kernel function.
 struct Parameter {
   // `opaque` is for images, samplers, pipes and queues.
   enum class Space { value, global, constant, local, opaque };
 
-  std::string name;  // empty if the code does not tell, and likewise the type
+  std::string name;  // empty, like the type, if the code does not record it
   std::string type;  // without the pointer's star; a built-in type's own name, where it is one
   Space space = Space::value;
   bool read_only = false;
@@ -33,7 +33,7 @@ struct Parameter {
   auto operator<=>(const Parameter&) const = default;
 };
 
-// A built kernel function's signature and needs.
+// An Entry is a built kernel function: its signature and its resource requirements.
 struct Entry {
   std::string name;
   std::vector<Parameter> parameters;
@@ -58,29 +58,30 @@ struct Program {
   std::string prelude;  // code to put before the source
 
   Route route = Route::source;
-  std::string payload;  // on the other routes
-  Signature signature;  // if known; drivers seldom tell it from a payload
+  std::string payload;  // the precompiled code, on the other routes
+  Signature signature;  // if known; drivers seldom report it for precompiled code
 
   // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
   auto operator<=>(const Program&) const = default;
 };
 
-// What a compiler is given: the defines and the prelude, then the source under its own name.
+// Returns the text that a compiler is given: the defines and the prelude, then the source under its
+// own file name.
 std::string translation_unit(const Program& program);
 
 // Moves the folders that -I options name to `folders`, as absolute paths, and returns the other
 // options.
 std::string take_include_folders(const std::string& options, std::vector<std::string>& folders);
 
-// The same program, as code that has been compiled from it.
+// Returns the program with its source replaced by `payload`, which was compiled from it.
 Program precompiled(Program program, Route route, std::string payload, Signature signature);
 
 inline bool is_pocl_binary(std::string_view payload) { return payload.starts_with("poclbin"); }
 
-// A device's own code for a program.
+// A Binary is a program's device-specific code, as the driver returns it.
 struct Binary {
   std::string payload, log;
-  // For each launch, the name under which PoCL keeps the code for its work-group size.
+  // For each launch, this has the name under which PoCL keeps the code for its work-group size.
   std::vector<std::string> variants;
 };
 

@@ -1,4 +1,4 @@
-// What a study needs from the world: devices, and jobs done on them.
+// The interface through which the engine lists devices and runs jobs on them.
 #pragma once
 
 #include <functional>
@@ -14,7 +14,7 @@ namespace cldyno {
 struct Job {
   enum class Kind {
     build,    // only the plan's placement and first program are read
-    compile,  // give that program's binary, ready for the plan's launches
+    compile,  // return that program's binary, ready for the plan's launches
     start,    // build, and run `steps` steps, with nothing checked
     verify,   // launch once, then make the plan's checks
     sample,   // time `steps` steps from the initial inputs
@@ -26,9 +26,9 @@ struct Job {
   bool warm_up = false;       // launch once before the samples
   double repeat_seconds = 0;  // short samples are repeated for this long
   bool read_back = false;     // then summarise the outputs, and write the plan's saves
-  bool finite = false;        // there, a NaN or an infinity is a wrong result
+  bool finite = false;        // on read-back, a NaN or an infinity is a wrong result
   SimulatedMachine tracing{};
-  // With either of these, a new worker does this one job.
+  // If either of these is set, a new worker is started for this one job.
   std::string driver_cache{};           // the folder in which its driver is to cache
   std::vector<std::string> launcher{};  // the command that starts it
 };
@@ -46,9 +46,9 @@ class Runner {
   Runner& operator=(const Runner&) = delete;
   virtual ~Runner() = default;
 
-  // The OpenCL devices, then OpenMP.
+  // Returns the OpenCL devices, followed by the OpenMP device.
   virtual Inventory devices() = 0;
-  // OpenMP alone, without loading any driver.
+  // Returns the OpenMP device alone, without loading any driver.
   virtual Device host() = 0;
   virtual Outcome run(const Job& job, const ProgressListener& listener) = 0;
   // Frees all that earlier jobs hold.

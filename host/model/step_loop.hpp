@@ -8,7 +8,7 @@
 
 namespace cldyno {
 
-// A range of steps, counted from 0; or else the launches that run once.
+// A Stage is a range of steps, counted from 0, or else the launches that run once.
 struct Stage {
   std::int64_t first = 0, steps = 1;
   When when = When::each_step;

@@ -6,7 +6,7 @@
 
 namespace cldyno {
 
-// This one is a team of one.
+// The base class is a team of one process. features/tune/mpi_team.cpp has the team of MPI ranks.
 class Team {
  public:
   Team() = default;
@@ -15,7 +15,7 @@ class Team {
   virtual ~Team() = default;
 
   [[nodiscard]] virtual std::size_t rank() const { return 0; }
-  // Every member calls it, and gets all the messages, by rank.
+  // Every member calls this with its own message, and gets all members' messages in rank order.
   virtual std::vector<std::string> exchange(const std::string& message) { return {message}; }
 };
 

@@ -5,9 +5,10 @@
 namespace cldyno {
 
 void add_command(std::vector<Span>& spans, const Span& span, bool each) {
-  constexpr std::size_t most_apart = 100000;
+  constexpr std::size_t max_separate_spans = 100000;
   if (spans.empty() || spans.back().track != span.track ||
-      (each ? spans.size() < most_apart : spans.back().name != span.name && spans.size() < 64))
+      (each ? spans.size() < max_separate_spans
+            : spans.back().name != span.name && spans.size() < 64))
     return spans.push_back(span);
   Span& last = spans.back();
   if (last.name != span.name) last.name = "commands";
@@ -18,11 +19,11 @@ void add_command(std::vector<Span>& spans, const Span& span, bool each) {
 
 std::int64_t thin_out(std::vector<Span>& spans, std::size_t most) {
   const std::size_t kept = std::min(most, spans.size());
-  const auto gone = static_cast<std::int64_t>(spans.size() - kept);
+  const auto dropped = static_cast<std::int64_t>(spans.size() - kept);
   std::ranges::stable_sort(spans, {}, [](const Span& span) { return span.start - span.end; });
   spans.resize(kept);
   std::ranges::stable_sort(spans, {}, &Span::start);
-  return gone;
+  return dropped;
 }
 
 }  // namespace cldyno

@@ -19,10 +19,11 @@ struct Span {
 
 constexpr const char* host_track = "host";
 
-// Merges it into the last one if that is the same command, and `each` is not set.
+// Appends a command's span, or merges it into the last span if that is the same command and `each`
+// is not set.
 void add_command(std::vector<Span>& spans, const Span& span, bool each);
 
-// Keeps the `most` longest, in order of their starts. Returns how many have gone.
+// Keeps the `most` longest spans, in order of their starts, and returns how many it dropped.
 std::int64_t thin_out(std::vector<Span>& spans, std::size_t most);
 
 }  // namespace cldyno

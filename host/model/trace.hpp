@@ -9,14 +9,14 @@
 
 namespace cldyno {
 
-// The machine to simulate.
+// A SimulatedMachine describes the hardware that the cache simulation models.
 struct SimulatedMachine {
   std::vector<Cache> caches;
   std::int64_t units = 1;
-  std::int64_t warp = 0;             // items in lockstep; 0 for a CPU
-  std::int64_t groups_per_unit = 1;  // that a GPU holds at once
+  std::int64_t warp = 0;             // work-items in lockstep; 0 for a CPU
+  std::int64_t groups_per_unit = 1;  // work-groups resident on a GPU's compute unit
   bool cold = false;
-  double seconds = 0;  // after which the rest is extrapolated
+  double seconds = 0;  // the time limit, after which the rest is extrapolated
 };
 
 enum class Pattern { unknown, uniform, unit, strided, random };
@@ -27,13 +27,14 @@ struct Stride {
   bool operator==(const Stride&) const = default;
 };
 
-// The accesses of one source line that are alike.
+// A LineAccess sums the accesses of one source line that have the same kind, size, buffer and
+// pattern.
 struct LineAccess {
   Site site;
   std::string buffer;  // empty for local memory
   double count = 0;
   Stride across_items, along_loop;
-  double run_length = 0;   // executions in a row by one item
+  double run_length = 0;   // consecutive executions by one work-item
   double moved_bytes = 0;  // the lines that a CPU's L1 fetches for them, or a GPU's sectors
   std::optional<bool> coalesced;
 
@@ -43,17 +44,17 @@ struct LineAccess {
 struct Loop {
   std::string file;
   std::int64_t line = 0;
-  double entries = 0, trips = 0;  // trips are a mean for each entry
+  double entries = 0, trips = 0;  // `trips` is the mean number of iterations per entry
 };
 
-// What sin, exp and their like count for: about the flops of a polynomial.
+// A call of sin, exp or the like counts as this many FLOPs, about those of a polynomial.
 constexpr int elementary_flops = 20;
 
 struct Operations {
-  double flops = 0, double_flops = 0;  // the second are among the first
+  double flops = 0, double_flops = 0;  // `flops` includes `double_flops`
   double float_instructions = 0;
   double index_operations = 0, index_divisions = 0;  // integer work that goes into addresses
-  double integer_operations = 0;                     // the rest of it
+  double integer_operations = 0;                     // all other integer work
   double barriers = 0;
 
   void add(const Operations& other, double times) {
@@ -65,7 +66,7 @@ struct Operations {
   }
 };
 
-// Bytes between a level and the one nearer the cores.
+// A Flow counts the bytes moved between a level of memory and the next one nearer the cores.
 struct Flow {
   double read = 0, written = 0;
 

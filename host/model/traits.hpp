@@ -8,16 +8,16 @@
 namespace cldyno {
 
 struct DriverTraits {
-  // What users call the driver, such as "PoCL", where its platform has another name.
+  // This is what users call the driver, such as "PoCL", if its platform has another name.
   std::string short_name;
   // The driver compiles a kernel again for each work-group size, at the first launch, and keeps
   // that code in a cache on disk which all processes share.
   bool compiles_per_local_size = false;
   // Such a driver makes separate code for a launch whose every axis is shorter than this.
   std::int64_t small_grid_limit = 0;
-  // The build option that makes the log report registers and spills, if there is one.
+  // This build option, if there is one, makes the log report registers and spills.
   std::string verbose_option;
-  // The environment variables that change the generated code, one NAME=VALUE per line.
+  // These are the environment variables that change the generated code, one NAME=VALUE per line.
   std::string settings;
 };
 
@@ -28,7 +28,7 @@ struct HardwareTraits {
   std::int64_t work_items_per_unit = 2048;
   std::int64_t registers_per_unit = 65536;
   std::int64_t l1_bytes_per_unit = 32 << 10;
-  // A compute unit's local memory, as a multiple of what one work-group may take.
+  // A compute unit has this many times the local memory that one work-group may use.
   std::int64_t local_memory_multiple = 1;
 };
 

@@ -15,7 +15,7 @@ Parameter declared_parameter(const std::string& name, const std::string& type,
     parameter.type = trimmed(parameter.type.substr(0, parameter.type.size() - 1));
   } else if (space != Space::value ||
              contains(words_of("sampler_t queue_t clk_event_t"), parameter.type)) {
-    // Images and pipes are in global memory, but they are no pointers.
+    // Images and pipes are in global memory, but they are not pointers.
     parameter.space = Space::opaque;
     return parameter;
   }

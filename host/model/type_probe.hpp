@@ -8,7 +8,8 @@
 
 namespace cldyno {
 
-// From what compilers say of an argument: a type such as "float4*", and the space that it names.
+// Makes a Parameter from what a compiler reports of an argument: a type such as "float4*", and its
+// address space.
 Parameter declared_parameter(const std::string& name, const std::string& type,
                              Parameter::Space space, bool is_const);
 
@@ -20,7 +21,7 @@ class TypeProbe {
 
   explicit TypeProbe(const Signature& signature);
 
-  // The array's length; 0 if there is nothing to find out.
+  // Returns the array's length, which is 0 if every type is already known.
   [[nodiscard]] std::size_t size() const { return 2 * types_.size(); }
   [[nodiscard]] Program appended_to(Program program) const;
   void apply(std::span<const std::uint64_t> answers, Signature& signature) const;

@@ -92,7 +92,7 @@ const std::vector<TableRow> any_lanes{
     {"select", 0, "(N == 1 ? c != 0 : (U)c >> (BITS - 1) != 0) ? b : a"},
     {"bitselect", 0, "AS(T, (U)((AS(U, a) & ~AS(U, c)) | (AS(U, b) & AS(U, c))))"}};
 
-// The numbers are those of cldyno_ask.
+// The numbers are the queries of cldyno_ask, which GroupRunner::Answer lists.
 const std::vector<TableRow> bodies{
     {"get_global_id", 0, "return cldyno_ask(0, x0);"},
     {"get_local_id", 0, "return cldyno_ask(1, x0);"},
@@ -123,7 +123,7 @@ const std::vector<TableRow> bodies{
      "Result r; for (int i = 0; i < vec_step(r); ++i) r[i] = (x2[i] & vec_step(x0) ? x1 : "
      "x0)[x2[i] % vec_step(x0)]; return r;"}};
 
-// After `atomic_`, `atom_` or `atomic_fetch_`.
+// These names follow the prefix `atomic_`, `atom_` or `atomic_fetch_`.
 const std::vector<TableRow> atomic_bodies{
     {"add sub and or xor", 0, "return __sync_fetch_and_@(x0, x1);"},
     {"min", 0,
@@ -161,7 +161,8 @@ Recipe conversion(const std::string& name, bool real) {
                          mode == rounding.end() ? "trunc" : mode->second)};
 }
 
-// `parts` are "load" or "store", "a" if aligned, "_half" for those, and the count.
+// Returns the recipe for a vload or vstore. `parts` are "load" or "store", "a" if it is aligned,
+// "_half" if it converts halves, and the number of lanes.
 Recipe vector_access(const std::smatch& parts) {
   const bool loads = parts[1] == "load";
   const int count = parts[4].length() == 0 ? 1 : std::stoi(parts[4]);

@@ -38,13 +38,14 @@ typedef unsigned _ExtInt(128) UW;
 
 struct ValueType {
   ElementType element{Scalar::i32};
-  std::string other{};                 // in place of that
+  std::string other{};                 // a type name that replaces `element`, if set
   std::optional<std::string> space{};  // of a pointer
 
   [[nodiscard]] std::string name() const { return other.empty() ? element.name() : other; }
 };
 
-// From the demangler's "unsigned int __vector(4) const AS1*". Enumerations are ints.
+// Parses a type as the demangler prints it: "unsigned int __vector(4) const AS1*". Enumerations
+// become ints.
 ValueType demangled_type(const std::string& text) {
   static const std::regex value(R"(^((unsigned |signed )?\w+)( __vector\((\d+)\))?)");
   ValueType type;
@@ -63,7 +64,8 @@ ValueType demangled_type(const std::string& text) {
   return type;
 }
 
-// LLVM's integers have no sign, so that comes from elsewhere.
+// LLVM's integers have no sign, so the sign is inferred from the function's name and first
+// argument, and from `zeroext`.
 ValueType result_type(const std::string& llvm, const std::string& name, const ValueType& first) {
   static const std::regex value(R"((<(\d+) x )?\b(i8|i16|i32|i64|half|float|double)>? *$)");
   static const std::map<std::string, std::string> names{
@@ -116,7 +118,7 @@ void add_builtin(const std::string& symbol, const std::string& returned, Builtin
   const ValueType first = parameters.empty() ? ValueType() : parameters.front();
   const Recipe recipe = recipe_for(name, is_real(first.element.scalar));
   if (recipe.lane.empty() && recipe.body.empty())
-    fail(Exit::device, "it calls {}, which the simulation lacks", name);
+    fail(Exit::device, "it calls {}, which the simulator does not implement", name);
 
   const ValueType result = result_type(returned, name, first);
   Builtin& builtin = builtins.by_symbol[symbol];

@@ -11,7 +11,7 @@ namespace cldyno {
 struct Builtin {
   double flops = 0;
   bool is_double = false, is_barrier = false;
-  bool inlined = false;  // it reaches memory, so it becomes part of its caller and is counted there
+  bool inlined = false;  // it accesses memory, so it is inlined and counted in its caller
 };
 
 struct Builtins {
@@ -19,7 +19,7 @@ struct Builtins {
   std::map<std::string, Builtin> by_symbol;
 };
 
-// For the functions that this LLVM text declares. One that is not known is an Error.
+// Generates the built-in functions that this LLVM text declares, and throws for an unknown one.
 Builtins builtins_for(const std::string& llvm);
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// One set-associative cache that replaces the line used longest ago, and writes back.
+// One set-associative, write-back cache with LRU replacement.
 #pragma once
 
 #include <cstdint>
@@ -11,15 +11,16 @@ namespace cldyno {
 
 constexpr std::int64_t cpu_line_bytes = 64;
 
-// A line's number, doubled, plus 1 for a write of the whole line.
+// Each request is twice a cache line's number, plus 1 for a write of the whole line.
 using LineRequests = std::vector<std::uint64_t>;
 
 class CacheLevel {
  public:
-  // Large caches spread lines over their sets by a hash, which `hashed` stands for.
+  // Large caches spread lines over their sets by a hash, which `hashed` imitates.
   CacheLevel(std::int64_t lines, std::int64_t ways, bool hashed);
 
-  // Adds what it needs of the next level to `below`, and returns whether it had the line.
+  // Accesses one line, and returns whether it was a hit. Requests to the next level are added to
+  // `below`.
   bool touch(std::uint64_t line, bool writes, bool fetches, LineRequests& below) {
     std::uint64_t* set = &tags_[set_of(line) * ways_];
     const auto dirty = static_cast<std::uint64_t>(writes);
@@ -37,9 +38,9 @@ class CacheLevel {
     return true;
   }
 
-  // Replaces the requests by those that it makes of the next level.
+  // Serves the requests, and replaces them by this cache's own requests to the next level.
   void serve(LineRequests& requests);
-  // Writes every changed line back.
+  // Writes every dirty line back, as requests in `below`.
   void drain(LineRequests& below);
 
  private:
@@ -51,7 +52,7 @@ class CacheLevel {
 
   std::size_t ways_, sets_;
   bool hashed_, plain_;
-  std::vector<std::uint64_t> tags_;  // as requests, the newest of each set first
+  std::vector<std::uint64_t> tags_;  // encoded like requests; most recent first in each set
   LineRequests below_;
 };
 

@@ -81,16 +81,16 @@ class CpuModel::Core final : public Recorder {
   std::int64_t batches_ = 0;
 };
 
-CpuModel::CpuModel(const SimulatedMachine& setup)
-    : levels_(setup.caches.size() + 1), own_(static_cast<std::size_t>(setup.units)) {
-  for (const Cache& cache : setup.caches) {
+CpuModel::CpuModel(const SimulatedMachine& machine)
+    : levels_(machine.caches.size() + 1), own_(static_cast<std::size_t>(machine.units)) {
+  for (const Cache& cache : machine.caches) {
     const std::int64_t lines = cache.bytes / cpu_line_bytes;
-    const bool is_shared = &cache == &setup.caches.back() && setup.caches.size() > 1;
-    for (std::int64_t i = 0; is_shared && i < std::min(cache.instances, setup.units); ++i)
+    const bool is_shared = &cache == &machine.caches.back() && machine.caches.size() > 1;
+    for (std::int64_t i = 0; is_shared && i < std::min(cache.instances, machine.units); ++i)
       shared_.emplace_back(CacheLevel(lines / cache.instances, cache.ways, true));
-    // Two threads of one core each get half.
+    // Two hardware threads of one core each get half of its cache.
     for (std::size_t i = 0; !is_shared && i < own_.size(); ++i)
-      own_[i].emplace_back(lines / std::max(cache.instances, setup.units), cache.ways, false);
+      own_[i].emplace_back(lines / std::max(cache.instances, machine.units), cache.ways, false);
   }
 }
 
@@ -120,7 +120,8 @@ Pass CpuModel::run(const Subject& subject, const Body& body) {
   for (const Core& core : cores)
     core.meter.add_estimate(core.tally.bytes(true, true), scale * core.tally.bytes(false, true),
                             pass.flows);
-  // Under a dynamic schedule the shares follow the host's noise, so half of the largest is in full.
+  // Under a dynamic schedule the cores' loads vary with noise on the host, so a core with half the
+  // largest load counts as fully busy.
   for (const Core& core : cores)
     pass.busy_units += busiest > 0 ? std::min(1.0, 2 * core.tally.bytes(false, true) / busiest) : 0;
   return pass;

@@ -1,5 +1,5 @@
-// A CPU's caches: each core has its own, but for the last level, which they share. A store fetches
-// its line first.
+// A model of a CPU's caches: each core has its own, except for the last level, which is shared. A
+// store fetches its line first.
 #pragma once
 
 #include <deque>
@@ -13,11 +13,11 @@ namespace cldyno {
 
 class CpuModel {
  public:
-  // Runs the launch, with a thread for each recorder. Returns the share of it that ran.
+  // A Body runs the launch with one thread per recorder, and returns the fraction of it that ran.
   using Body = std::function<double(const std::vector<Recorder*>& cores)>;
 
-  explicit CpuModel(const SimulatedMachine& setup);
-  // The caches keep their lines for the next.
+  explicit CpuModel(const SimulatedMachine& machine);
+  // Simulates one launch. The caches keep their contents for the next call.
   Pass run(const Subject& subject, const Body& body);
 
  private:

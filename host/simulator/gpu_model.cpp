@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::uint64_t block_sectors = 16;
 
-// One block of every `thinning` is taken, at a place that looks random. Its sectors get numbers
-// with no gaps.
+// Samples the addresses: one block in every `thinning` is kept, at a pseudo-random position, and
+// its sectors are renumbered without gaps. Requests to the other blocks return nothing.
 std::optional<std::uint64_t> thinned(std::uint64_t request, std::uint64_t thinning) {
   const std::uint64_t block = (request >> 1) / block_sectors;
   const std::uint64_t stretch = block / thinning;
@@ -22,11 +22,11 @@ std::optional<std::uint64_t> thinned(std::uint64_t request, std::uint64_t thinni
 
 }  // namespace
 
-GpuModel::GpuModel(const SimulatedMachine& setup, std::size_t threads)
-    : setup_(setup),
+GpuModel::GpuModel(const SimulatedMachine& machine, std::size_t threads)
+    : setup_(machine),
       threads_(threads),
-      thinning_(setup.caches.back().bytes >= 8 << 20 ? 16 : 1),
-      l2_(setup.caches.back().bytes / sector_bytes / static_cast<std::int64_t>(thinning_), 16,
+      thinning_(machine.caches.back().bytes >= 8 << 20 ? 16 : 1),
+      l2_(machine.caches.back().bytes / sector_bytes / static_cast<std::int64_t>(thinning_), 16,
           true) {}
 
 LineRequests GpuModel::serve(Unit& unit, const std::vector<LineRequests>& groups) const {

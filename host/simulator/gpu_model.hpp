@@ -10,11 +10,11 @@ namespace cldyno {
 
 class GpuModel {
  public:
-  // Threads are numbered from 0.
+  // A RunGroup runs one work-group on one host thread. Threads are numbered from 0.
   using RunGroup = std::function<void(std::size_t thread, std::int64_t group, Recorder&)>;
 
-  GpuModel(const SimulatedMachine& setup, std::size_t threads);
-  // The L2 keeps its lines for the next.
+  GpuModel(const SimulatedMachine& machine, std::size_t threads);
+  // Simulates one launch. The L2 keeps its contents for the next call.
   Pass run(const Subject& subject, std::int64_t groups, const RunGroup& run_group);
 
  private:
@@ -24,12 +24,14 @@ class GpuModel {
     std::int64_t groups = 0;
   };
 
-  // Returns a sample of its requests to L2.
+  // Passes the work-groups' requests through a compute unit's L1, and returns a sample of its
+  // requests to L2.
   LineRequests serve(Unit& unit, const std::vector<LineRequests>& groups) const;
 
   SimulatedMachine setup_;
   std::size_t threads_;
-  // A large L2 is simulated for one in so many of the addresses, at that part of its size.
+  // A large L2 is simulated for one address in `thinning_`, with its size divided by the same
+  // factor.
   std::uint64_t thinning_;
   CacheLevel l2_;
 };

@@ -9,7 +9,8 @@ namespace cldyno {
 namespace {
 
 thread_local GroupRunner* current_runner = nullptr;
-// Only what is used takes memory. The odd part keeps the stacks in different cache sets.
+// Only the used part of a stack takes memory. The odd size keeps the stacks in different cache
+// sets.
 constexpr std::size_t fibre_stack_bytes = (1 << 20) + 4096 + 320;
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Running a launch's work-groups on one thread of the host. Items run one after another, each as
-// far as its next barrier.
+// Running a launch's work-groups on one host thread. Work-items run one after another, each as far
+// as its next barrier.
 #pragma once
 
 #include <ucontext.h>
@@ -11,7 +11,8 @@
 
 namespace cldyno {
 
-// The launch's own, or else a likely choice of the driver's. It has three axes.
+// Returns the launch's work-group size, or else one that a driver would likely choose. The result
+// has three axes.
 Shape local_size_of(const Launch& launch);
 
 class GroupRunner {
@@ -20,14 +21,16 @@ class GroupRunner {
 
   GroupRunner(const HostCode& code, std::size_t thread, const Launch& launch,
               const Buffers& buffers, std::int64_t step);
-  // Groups are numbered with x fastest.
+  // Runs one work-group, and sends its accesses to `target`. Work-groups are numbered with x
+  // fastest.
   void run(std::int64_t group, Recorder& target);
 
-  // For the instrumented code.
+  // The instrumented code uses these members.
   void wait_at_barrier();
   Recorder* recorder = nullptr;
   std::vector<std::int64_t> counters;
-  // As builtin_table.cpp numbers them, by axis. The last entry answers for an axis that is none.
+  // `answers` holds the results of get_global_id() and the like, by query and axis.
+  // builtin_table.cpp uses the same numbers. The fourth axis stands for any that is out of range.
   enum Answer { global_id, local_id, group_id, global_size, local_size, group_count, axes };
   std::array<std::array<std::uint64_t, 4>, 7> answers{};
 
@@ -39,13 +42,13 @@ class GroupRunner {
 
   void bind(const Launch& launch, const Buffers& buffers, std::int64_t step);
   void run_fibres();
-  // Calls body(number) with the answers set for each item.
+  // Calls body(number) for each work-item, with `answers` set for it.
   template <class Body>
   void for_each_item(const Body& body);
 
   HostCode::Function function_;
   std::vector<std::uint64_t> arguments_;
-  std::vector<Pages> values_;  // and local buffers
+  std::vector<Pages> values_;  // by-value arguments and local buffers
   std::vector<Fibre> fibres_;  // none without barriers
   std::shared_ptr<void> stacks_;
   ucontext_t scheduler_{};

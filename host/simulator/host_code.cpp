@@ -12,7 +12,8 @@
 namespace cldyno {
 namespace {
 
-// The compiler knows how to pass each type, so it writes the call.
+// Returns the source of a wrapper that calls the kernel with arguments from an array. It is OpenCL
+// C, because the compiler knows how to pass each type.
 std::string caller_of(const Entry& entry) {
   std::vector<std::string> arguments;
   for (const Parameter& parameter : entry.parameters) {
@@ -67,7 +68,7 @@ std::string host_object(Program program, Instruments& instruments, double timeou
 
 HostCode::HostCode(const Program& program, std::size_t threads, double timeout_seconds) {
   const std::string object = host_object(program, instruments, timeout_seconds);
-  // From memory, since the temporary folder may forbid running code.
+  // The code is loaded from memory, since the temporary folder may be mounted noexec.
   for (std::size_t i = 0; i < threads; ++i) {
     const int file = files_.emplace_back(::memfd_create("cldyno-kernel", MFD_CLOEXEC)).get();
     if (!write_all(file, object))

@@ -11,11 +11,11 @@ namespace cldyno {
 
 class HostCode {
  public:
-  // Takes the addresses of buffers and of values.
+  // A Function runs one work-item. Its arguments are the addresses of buffers and of values.
   using Function = void (*)(const std::uint64_t* arguments);
 
-  // The program has its source and its signature. Each thread gets a copy of the code, since local
-  // arrays are its global variables.
+  // The program must have its source and its signature. Each thread gets a copy of the code, since
+  // __local arrays become global variables in it.
   HostCode(const Program& program, std::size_t threads, double timeout_seconds);
 
   [[nodiscard]] Function function(const std::string& entry, std::size_t thread) const;

@@ -21,7 +21,7 @@ std::int64_t bytes_of(const std::string& text) {
   return type.scalar_bytes * type.lanes;
 }
 
-// What an instruction reads and writes.
+// Returns the memory that an instruction reads and writes.
 std::vector<Operand> memory_operands(const Instruction& instruction) {
   const auto& operands = instruction.operands;
   const std::string& opcode = instruction.opcode;
@@ -35,14 +35,14 @@ std::vector<Operand> memory_operands(const Instruction& instruction) {
     return {{operands[0], AccessKind::atomic, bytes_of(operands[1])}};
   const std::string callee = instruction.callee();
   if (!callee.starts_with("llvm.mem")) return {};
-  // Copies of structs, whose sizes are constants.
+  // These calls copy or fill structs, whose sizes are constants.
   const auto arguments = instruction.arguments();
   const std::int64_t bytes = std::atoll(words_of(arguments[2]).back().c_str());
   if (callee.starts_with("llvm.memset")) return {{arguments[0], AccessKind::store, bytes}};
   return {{arguments[1], AccessKind::load, bytes}, {arguments[0], AccessKind::store, bytes}};
 }
 
-// Without the operation before it, and the attributes and the ordering around it.
+// Returns a pointer operand without its atomic operation, its attributes and its memory ordering.
 std::string bare_pointer(const std::string& operand) {
   static const std::regex extras(
       R"(^((weak|volatile|xchg|f?add|f?sub|n?and|x?or|[uf]?max|[uf]?min) )+| (noundef|nonnull|align \d+|dereferenceable\(\d+\)|syncscope\(.*\)|unordered|monotonic|acquire|release|seq_cst)(?= |$))");
@@ -82,7 +82,7 @@ class FunctionRewriter {
     return fmt::format("  call void @cldyno_count(i32 {}, i1 zeroext {})\n", counter, plus_one);
   }
 
-  // Everything that an address is computed from, back to the loads.
+  // Finds every instruction that an address is computed from, going back as far as the loads.
   void find_index_work() {
     std::map<std::string, const Instruction*> makers;
     std::vector<std::string> open;
@@ -104,7 +104,7 @@ class FunctionRewriter {
     }
   }
 
-  // Depth first: an edge to a block that is still open closes a loop.
+  // The search is depth-first: an edge to a block that is still being visited closes a loop.
   void find_loops(std::size_t from, std::vector<int>& state) {
     state[from] = 1;
     const Instruction& end = blocks_[from].instructions.back();
@@ -155,7 +155,7 @@ class FunctionRewriter {
       return;
     const bool for_address = index_work_.contains(instruction.result);
     ++(for_address ? work.index_operations : work.integer_operations);
-    // By a constant, it is a multiplication.
+    // A division by a constant compiles to a multiplication, so it is not counted.
     if (for_address && divides && instruction.operands[1].starts_with('%')) ++work.index_divisions;
   }
 

@@ -8,19 +8,19 @@ namespace cldyno {
 
 struct CountedLoop {
   Site place;
-  std::size_t header = 0;  // counters
+  std::size_t header = 0;  // this and `back_edges` index the counters
   std::vector<std::size_t> back_edges;
 };
 
-// What the numbers in the reports stand for.
+// Instruments says what the site and counter numbers that the instrumented code reports stand for.
 struct Instruments {
   std::vector<Site> sites = std::vector<Site>(Event::first_site);
-  std::vector<Operations> counters;  // the work behind one count of each
+  std::vector<Operations> counters;  // the operations per count of each counter
   std::vector<CountedLoop> loops;
   bool has_barrier = false;
 };
 
-// Returns text that compiles for the host.
+// Returns instrumented LLVM text that compiles for the host, and fills in `instruments`.
 std::string instrument(const std::string& llvm, const Builtins& builtins, Instruments& instruments);
 
 }  // namespace cldyno

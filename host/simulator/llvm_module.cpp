@@ -7,7 +7,7 @@
 namespace cldyno {
 namespace {
 
-// Splits at the commas outside all brackets, up to a bracket that closes what did not open.
+// Splits the text at the commas outside all brackets, and stops at an unmatched closing bracket.
 std::vector<std::string> split_operands(std::string_view text) {
   std::vector<std::string> parts(1);
   int depth = 0;

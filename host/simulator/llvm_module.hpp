@@ -1,4 +1,4 @@
-// LLVM's text, taken apart as far as instrumenting needs. It is the same for typed and opaque
+// A parser for as much of LLVM's text as instrumenting needs. It handles both typed and opaque
 // pointers.
 #pragma once
 
@@ -13,10 +13,10 @@ namespace cldyno {
 struct Instruction {
   explicit Instruction(std::string line);
 
-  // Of a call.
+  // These return the function and the arguments of a call instruction.
   [[nodiscard]] std::string callee() const;
   [[nodiscard]] std::vector<std::string> arguments() const;
-  // The number of the node that `kind`, such as "!dbg", attaches; or empty.
+  // Returns the metadata node that is attached as `kind`, such as "!dbg", or an empty string.
   [[nodiscard]] std::string attached(const std::string& kind) const;
 
   std::string text;
@@ -40,7 +40,7 @@ struct LlvmType {
   std::int64_t scalar_bytes = 0, lanes = 1;
 };
 
-// The first that the text names. Pointers are integers.
+// Returns the first type that the text names. A pointer counts as a 64-bit integer.
 LlvmType first_type_in(const std::string& text);
 
 class LlvmModule {
@@ -54,7 +54,8 @@ class LlvmModule {
   std::vector<LlvmFunction> functions;
 
  private:
-  // "!7", "12" or a quoted name; empty if the node has no such field.
+  // Returns a field of a metadata node, such as "!7", "12" or a quoted name. It is empty if the
+  // node has no such field.
   [[nodiscard]] std::string field(const std::string& node, const std::string& name) const;
 
   std::string before_, after_;  // the lines outside functions

@@ -1,4 +1,4 @@
-// Traffic so far, and what follows from it for a launch that the simulation cannot finish.
+// Counting simulated traffic, and extrapolating it for a launch that cannot be simulated in time.
 #pragma once
 
 #include "simulator/tally.hpp"
@@ -11,8 +11,8 @@ class Meter {
   Meter(const Subject& subject, std::size_t levels)
       : flows(levels), subject_(&subject), early_(levels) {}
 
-  // Returns whether there is time left. `simulated_bytes` gives what the kernel has asked for so
-  // far.
+  // Returns whether there is time left. `simulated_bytes` returns how many bytes the kernel has
+  // accessed so far.
   template <class Bytes>
   bool tick(const Bytes& simulated_bytes) {
     const double now = now_seconds();
@@ -23,7 +23,8 @@ class Meter {
     return now < subject_->end_seconds;
   }
 
-  // In a part of a launch, the first half only serves to fill the caches.
+  // Adds the traffic to `sums`, scaled to the whole launch. If only a part of the launch was
+  // simulated, the first half of that part only warms the caches and is left out.
   void add_estimate(double simulated_bytes, double all_bytes, std::vector<Flow>& sums) const {
     if (simulated_bytes == 0) return;
     const bool late = simulated_bytes < all_bytes && early_bytes_ < 0.9 * simulated_bytes;

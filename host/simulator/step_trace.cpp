@@ -47,7 +47,7 @@ void StepTrace::add(const Subject& subject, const Pass& pass) {
     add_access(access);
     bytes += access.bytes();
   }
-  // A launch counts for as much as it moves.
+  // Each launch is weighted by the bytes that it accesses.
   weight_ += bytes;
   trace.busy_units += (pass.busy_units - trace.busy_units) * (bytes / weight_);
   trace.simulated_fraction = std::min(trace.simulated_fraction, pass.simulated_fraction);
@@ -77,7 +77,8 @@ Trace StepTrace::finish() const {
       access.coalesced = access.across_items.pattern == Pattern::uniform ||
                          access.moved_bytes < 1.75 * access.bytes();
   }
-  // A part of a step cannot show that everything stays in a cache.
+  // Simulating a part of a step cannot show that all data stays in a cache, so the working set's
+  // size decides.
   for (std::size_t i = 0;
        whole.simulated_fraction < 1 && !setup_->cold && i < setup_->caches.size(); ++i) {
     const Cache& cache = setup_->caches[i];

@@ -8,10 +8,11 @@ namespace cldyno {
 
 class StepTrace {
  public:
-  StepTrace(const Plan& plan, const SimulatedMachine& setup) : plan_(&plan), setup_(&setup) {}
+  StepTrace(const Plan& plan, const SimulatedMachine& machine) : plan_(&plan), setup_(&machine) {}
 
   void add(const Subject& subject, const Pass& pass);
-  // Loops of one line are merged. `iterations` are of all entries together.
+  // Adds a loop, merged with any other on the same line. `iterations` is the total over all
+  // entries.
   void add_loop(const Site& place, double entries, double iterations);
   [[nodiscard]] Trace finish() const;
 

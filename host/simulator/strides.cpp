@@ -35,7 +35,7 @@ Stride classify(const std::map<std::int64_t, std::int64_t>& steps, std::int64_t 
 }  // namespace
 
 void StrideFinder::start_item(bool is_first) {
-  // A prime period meets every part of a work-group in turn.
+  // With a prime period, the bursts reach every part of a work-group in turn.
   watching_ = started_ < 2048 || started_ % 4093 < 64;
   ++started_;
   item_ += is_first ? 2 : 1;

@@ -10,12 +10,14 @@ struct BufferRange {
   std::uint64_t begin = 0, bytes = 0;
 };
 
-// What a model needs to know of one launch.
+// A Subject holds what a cache model needs to know about one launch.
 struct Subject {
-  std::span<const Site> sites;  // by the events' numbers
+  std::span<const Site> sites;  // indexed by Event::site()
   std::vector<BufferRange> buffers;
-  double start_seconds = 0, end_seconds = 0;  // the time that the simulation has
-  bool drains = false;  // changed lines are written back at the end, in place of the last step's
+  double start_seconds = 0, end_seconds = 0;  // when the simulation starts and must end
+  // If this is set, dirty lines are written back at the end. They stand in for those that the
+  // previous step would have left.
+  bool drains = false;
 };
 
 class Tally {
@@ -24,13 +26,14 @@ class Tally {
     std::uint64_t begin = 0, range = 0;  // of the memory that it last touched
     std::size_t buffer = 0;
     Site const* site = nullptr;
-    std::int64_t executions = 0, assigned = 0;  // the second have been added to a buffer's use
+    std::int64_t executions = 0, assigned = 0;  // `assigned` of them are already counted in `use_`
     std::int64_t simulated = 0, moved_bytes = 0;
   };
 
   explicit Tally(const Subject& subject);
 
-  // Null for a mark, and for an access to no buffer and no local memory.
+  // Counts an event, and returns its site's Count. It returns null for a work-item marker, and for
+  // an access outside every buffer and local memory.
   Count* add(Event event) {
     if (event.site() < Event::first_site) {
       strides_.start_item(event.site() == Event::first_item);
@@ -45,11 +48,11 @@ class Tally {
   Count& operator[](std::size_t site) { return counts_[site]; }
 
   void merge(Tally& other);
-  // Of all executions, or of those that were simulated.
+  // Returns the bytes accessed by all executions, or only by those that were simulated.
   [[nodiscard]] double bytes(bool simulated, bool with_local) const;
-  // For each buffer.
+  // Returns the bytes read and written in each buffer.
   [[nodiscard]] std::vector<Flow> use();
-  // One for each site that ran.
+  // Returns one LineAccess for each site that ran, with its count multiplied by `scale`.
   [[nodiscard]] std::vector<LineAccess> accesses(double scale) const;
 
  private:
@@ -62,7 +65,7 @@ class Tally {
   StrideFinder strides_;
 };
 
-// What a model has found for one launch, extrapolated to the whole of it.
+// A Pass holds a cache model's results for one launch, extrapolated to the whole launch.
 struct Pass {
   std::vector<Flow> flows, use;
   std::vector<LineAccess> accesses;

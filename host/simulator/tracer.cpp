@@ -21,12 +21,12 @@ namespace {
 
 class Tracer {
  public:
-  Tracer(const Plan& plan, const SimulatedMachine& setup)
+  Tracer(const Plan& plan, const SimulatedMachine& machine)
       : plan_(plan),
-        setup_(setup),
+        machine_(machine),
         is_opencl_(plan.programs.front().function.empty()),
-        threads_(static_cast<std::size_t>(setup.warp == 0 ? setup.units
-                                                          : std::min(16, usable_cores()))) {
+        threads_(static_cast<std::size_t>(machine.warp == 0 ? machine.units
+                                                            : std::min(16, usable_cores()))) {
     for (const Launch& launch : plan.launches) {
       if (is_opencl_ && launch.when != When::after)
         code_.try_emplace(launch.program, plan.programs[launch.program], threads_,
@@ -35,19 +35,19 @@ class Tracer {
     buffers_ = host_buffers(plan);
   }
 
-  // A step meets the caches as the last one left them. That matters only if they hold a fair part
-  // of the data, and then a first step fills them.
+  // A step finds the caches as the previous step left them. That matters only if they hold a fair
+  // part of the data, and then an extra step warms them first.
   Trace run() {
     double cache_bytes = 0;
-    for (const Cache& cache : setup_.caches) cache_bytes += static_cast<double>(cache.bytes);
-    const bool twice = !setup_.cold && working_set_of(plan_) < 4 * cache_bytes;
+    for (const Cache& cache : machine_.caches) cache_bytes += static_cast<double>(cache.bytes);
+    const bool twice = !machine_.cold && working_set_of(plan_) < 4 * cache_bytes;
     reset_caches();
     restore(false);
     reset_caches();
-    Trace first = take_step(0, setup_.seconds / (twice ? 2 : 1), !twice);
+    Trace first = take_step(0, machine_.seconds / (twice ? 2 : 1), !twice);
     if (!twice || first.simulated_fraction < 1) return first;
     if (plan_.steps == 1) restore(true);
-    return take_step(plan_.steps > 1 ? 1 : 0, setup_.seconds / 2, false);
+    return take_step(plan_.steps > 1 ? 1 : 0, machine_.seconds / 2, false);
   }
 
  private:
@@ -61,11 +61,11 @@ class Tracer {
   }
 
   void reset_caches() {
-    if (setup_.warp == 0) cpu_ = std::make_unique<CpuModel>(setup_);
-    if (setup_.warp != 0) gpu_ = std::make_unique<GpuModel>(setup_, threads_);
+    if (machine_.warp == 0) cpu_ = std::make_unique<CpuModel>(machine_);
+    if (machine_.warp != 0) gpu_ = std::make_unique<GpuModel>(machine_, threads_);
   }
 
-  // The addresses of an OpenMP kernel don't depend on values.
+  // An OpenMP kernel's inputs are not filled, because its addresses don't depend on their values.
   void restore(bool only_written) {
     if (!is_opencl_) return;
     for (const Buffer& buffer : plan_.buffers) {
@@ -73,11 +73,11 @@ class Tracer {
         filler(plan_.buffers, buffer.name)(0, buffers_.at(buffer.name).bytes());
     }
 
-    launch_all(When::before, 0, setup_.seconds, false);
+    launch_all(When::before, 0, machine_.seconds, false);
   }
 
   Trace launch_all(When when, std::int64_t step, double seconds, bool drains) {
-    StepTrace sum(plan_, setup_);
+    StepTrace sum(plan_, machine_);
     Subject subject;
     for (const auto& [name, pages] : buffers_)
       subject.buffers.push_back(
@@ -114,7 +114,7 @@ class Tracer {
     };
     Pass pass =
         gpu_ ? gpu_->run(subject, groups, run_group) : run_on_cores(subject, groups, run_group);
-    const std::int64_t turns = (groups + setup_.units - 1) / setup_.units;
+    const std::int64_t turns = (groups + machine_.units - 1) / machine_.units;
     pass.busy_units = static_cast<double>(groups) / static_cast<double>(turns);
     sum.add(subject, pass);
 
@@ -139,11 +139,12 @@ class Tracer {
     return cpu_->run(subject, [&](const std::vector<Recorder*>& cores) {
       std::atomic<std::int64_t> done = 0;
       on_threads(threads_, [&](std::size_t thread) {
-        const auto share = [&](std::size_t part) {
-          return groups * static_cast<std::int64_t>(part) / setup_.units;
+        const auto first_group_of = [&](std::size_t part) {
+          return groups * static_cast<std::int64_t>(part) / machine_.units;
         };
-        for (std::int64_t group = share(thread); group < share(thread + 1); ++group, ++done) {
-          if (group != share(thread) && now_seconds() > subject.end_seconds) break;
+        for (std::int64_t group = first_group_of(thread); group < first_group_of(thread + 1);
+             ++group, ++done) {
+          if (group != first_group_of(thread) && now_seconds() > subject.end_seconds) break;
           run_group(thread, group, *cores[thread]);
         }
       });
@@ -152,7 +153,7 @@ class Tracer {
   }
 
   const Plan& plan_;
-  const SimulatedMachine& setup_;
+  const SimulatedMachine& machine_;
   bool is_opencl_;
   std::size_t threads_;
   std::map<std::size_t, HostCode> code_;  // by program
@@ -176,8 +177,8 @@ void add_source(const Plan& plan, const std::string& file, std::vector<SourceTex
 
 }  // namespace
 
-Trace trace_step(const Plan& plan, const SimulatedMachine& setup) {
-  Trace trace = Tracer(plan, setup).run();
+Trace trace_step(const Plan& plan, const SimulatedMachine& machine) {
+  Trace trace = Tracer(plan, machine).run();
   for (const LineAccess& access : trace.accesses) add_source(plan, access.site.file, trace.sources);
   for (const Loop& loop : trace.loops) add_source(plan, loop.file, trace.sources);
   return trace;

@@ -6,7 +6,7 @@
 
 namespace cldyno {
 
-// An OpenCL plan's programs have their sources and their signatures.
-Trace trace_step(const Plan& plan, const SimulatedMachine& setup);
+// Traces one step. The programs of an OpenCL plan must have their sources and their signatures.
+Trace trace_step(const Plan& plan, const SimulatedMachine& machine);
 
 }  // namespace cldyno

@@ -2,7 +2,8 @@
 
 namespace cldyno {
 
-// These bound the memory. What a group does beyond them is counted, and extrapolated.
+// These limits bound the memory used. A work-group's accesses beyond them are counted, and their
+// traffic is extrapolated.
 constexpr std::size_t most_requests = 1 << 17;
 constexpr std::size_t most_sectors = 1 << 22;
 

@@ -1,5 +1,5 @@
-// From a work-group's items, which run one after another on the host, to the sectors that a GPU's
-// warps would ask for in lockstep.
+// Turning the accesses of work-items, which run one after another on the host, into the sectors
+// that a GPU's warps would request in lockstep.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@ namespace cldyno {
 
 constexpr std::int64_t sector_bytes = 32;
 
-// Visits the streams in turns, so that all end together.
+// Visits the streams in turn, a slice at a time, so that all of them end together.
 template <class Visitor>
 void interleave(const std::vector<LineRequests>& streams, std::size_t slice, const Visitor& visit) {
   std::size_t turns = 0;
@@ -29,7 +29,7 @@ class WarpRecorder final : public Recorder {
   WarpRecorder(const Subject& subject, std::int64_t warp)
       : tally(subject), warp_(warp), turns_(subject.sites.size()) {}
 
-  // The sectors of the group that has just run.
+  // Returns the sector requests of the work-group that has just run.
   LineRequests end_group();
 
   Tally tally;
@@ -43,7 +43,7 @@ class WarpRecorder final : public Recorder {
   struct Turns {
     std::vector<std::size_t> requests;
     std::size_t done = 0;
-    std::int64_t item = -1;  // who has done that many
+    std::int64_t item = -1;  // the work-item that `done` counts for
   };
 
   void take(std::span<const Event> events) override;
@@ -54,7 +54,7 @@ class WarpRecorder final : public Recorder {
   std::int64_t warp_, lane_ = 0, item_ = 0;
   std::vector<Turns> turns_;
   std::vector<Request> requests_;
-  std::size_t open_ = 0, held_ = 0;  // requests of this warp, and sectors of this group
+  std::size_t open_ = 0, held_ = 0;  // requests of this warp, and sectors of this work-group
   std::vector<LineRequests> warps_;
   LineRequests group_;
 };

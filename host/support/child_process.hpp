@@ -8,14 +8,15 @@
 
 namespace cldyno {
 
-// In a process group of its own, which an interrupt ends. `descriptors` pairs one of ours with the
-// number that it gets there. An empty environment means ours. Sets errno and returns 0 on failure.
+// Starts a program in a process group of its own, which an interrupt kills. Each pair in
+// `descriptors` is one of our descriptors and the number that it gets in the child. If
+// `environment` is empty, the child inherits ours. On failure, it sets errno and returns 0.
 pid_t spawn_program(const std::string& path, std::vector<std::string> arguments,
                     std::vector<std::string> environment,
                     const std::vector<std::pair<int, int>>& descriptors);
 
-// Kills the group, and returns the status from waitpid. A program that is already dying keeps its
-// own.
+// Kills the process group, and returns the status from waitpid. A program that was already exiting
+// keeps its own status.
 int end_program(pid_t pid);
 
 }  // namespace cldyno

@@ -91,7 +91,7 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   if (part_.empty()) return;
-  // A network file system tells of a full disk only now.
+  // A network file system reports a full disk only now.
   if (named_ && ::fsync(file_.get()) != 0) refuse();
   if (!named_) {
     const std::string self = fmt::format("/proc/self/fd/{}", file_.get());

@@ -9,6 +9,7 @@
 
 namespace cldyno {
 
+// A Descriptor owns a file descriptor, and closes it on destruction.
 class Descriptor {
  public:
   explicit Descriptor(int fd = -1) : fd_(fd) {}
@@ -25,17 +26,17 @@ class Descriptor {
   int fd_;
 };
 
-// False, with errno set, if not everything could be written.
+// Writes all the bytes. If it cannot, it returns false with errno set.
 bool write_all(int fd, std::string_view bytes);
 
-// A file's bytes, mapped and read on demand.
+// A MappedFile holds a file's bytes, which are mapped into memory and read on demand.
 struct MappedFile {
   std::shared_ptr<const char> owner;
   std::string_view bytes;
 };
 MappedFile map_file(const std::filesystem::path& path);
 
-// The file has no name until commit(), so neither an error nor a signal leaves half of one.
+// An OutputFile has no name until commit(), so neither an error nor a signal leaves a partial file.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
@@ -56,12 +57,12 @@ class OutputFile {
   Descriptor file_;
 };
 
-// A pipe or a device, which can be written once but not replaced.
+// Returns whether the path is a pipe or a device, which can be written once but not replaced.
 bool is_stream(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
-// The same, after making its folder.
+// Creates the file's folder if it is missing, and then calls write_file().
 void store_file(const std::filesystem::path& path, std::string_view bytes);
-// Throws now what writing the file would throw after a long run.
+// Throws now the Error that writing the file would otherwise throw after a long run.
 void check_writable(const std::filesystem::path& path);
 
 }  // namespace cldyno

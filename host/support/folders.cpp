@@ -29,7 +29,7 @@ Descriptor open_folder(const std::filesystem::path& path) {
   return Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-// A living program holds a lock on each of its folders.
+// Removes temporary folders that nobody has locked. A running cldyno holds a lock on its own.
 void remove_abandoned(const std::filesystem::path& parent) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
@@ -50,7 +50,7 @@ struct TemporaryRoot {
     const auto parent =
         std::filesystem::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
     remove_abandoned(parent);
-    // Until it is locked, another program may take it for abandoned.
+    // Until the folder is locked, another cldyno may remove it as abandoned, so this retries.
     for (std::error_code ignored; !lock || !std::filesystem::exists(path, ignored);) {
       path = (parent / temporary_prefix).string() + "XXXXXX";
       if (::mkdtemp(path.data()) == nullptr) refuse(parent);

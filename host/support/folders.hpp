@@ -6,18 +6,18 @@
 
 namespace cldyno {
 
-// $XDG_CACHE_HOME/cldyno and $XDG_STATE_HOME/cldyno. Neither is created, and each is empty if there
-// is no home.
+// These return $XDG_CACHE_HOME/cldyno and $XDG_STATE_HOME/cldyno, without creating them. The path
+// is empty if neither the variable nor HOME is set.
 std::filesystem::path cache_folder();
 std::filesystem::path state_folder();
 
-// Whether so much could be written into the folder, after making it if need be.
+// Returns whether `bytes` could be written into the folder, which need not exist yet.
 bool has_room(std::filesystem::path folder, std::uintmax_t bytes);
 
 struct TemporaryRoot;
 
-// An empty folder that goes with this object, or with the program if that is interrupted. What a
-// `kill -9` leaves behind, the next program removes.
+// A TemporaryFolder starts empty, and is removed with this object, or when the program is
+// interrupted. If `kill -9` leaves one behind, a later run removes it.
 class TemporaryFolder {
  public:
   TemporaryFolder();

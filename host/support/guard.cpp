@@ -7,10 +7,11 @@
 namespace cldyno {
 namespace {
 
-// It repeats, so that checking a zone costs little more than reading it.
+// The pattern repeats, so that checking a guard zone costs little more than reading it.
 using Pattern = std::array<std::byte, 4096>;
 
-// As floats or doubles these are ordinary numbers, which arithmetic changes. NaN would stay NaN.
+// Read as floats or doubles, the pattern is ordinary numbers, which arithmetic changes. A NaN would
+// stay NaN and hide the write.
 Pattern pattern_of(std::size_t seed) {
   Pattern pattern;
   for (std::size_t at = 0; at < pattern.size(); at += 4) {

@@ -8,17 +8,18 @@
 
 namespace cldyno {
 
-// The least on each side. It is a multiple of every device's alignment.
+// Each guard zone has at least this size, which is a multiple of every device's alignment.
 constexpr std::size_t guard_bytes = std::size_t{64} << 10;
 
-// The changed bytes on one side, counted from the buffer's start.
+// An Overrun is the range of changed bytes in one guard zone, as offsets from the buffer's start.
 struct Overrun {
   std::int64_t first = 0, last = 0;
 };
 
 struct Guards {
   std::span<std::byte> before, after;
-  // Each buffer needs its own, or copying one's guard to another's would not show.
+  // Each buffer needs its own seed, or a copy from one buffer's guard zone to another's would not
+  // show.
   std::size_t seed = 0;
 
   void fill() const;

@@ -17,7 +17,7 @@ namespace {
 
 // A signal handler may not allocate or lock, so its state is of fixed size.
 std::array<std::atomic<pid_t>, 1024> children;
-struct Litter {
+struct PathToRemove {
   void set(const std::string& text) {
     present = false;
     if (text.empty() || text.size() >= path.size()) return;
@@ -29,7 +29,7 @@ struct Litter {
   std::atomic<bool> present;
 } part_file, temporary_folder;
 
-// Walking a tree needs memory, so another program does it.
+// Walking a tree allocates memory, which a signal handler may not, so rm does it.
 void remove_tree(const char* path) {
   const pid_t child = ::_Fork();
   if (child == 0) {
@@ -40,7 +40,7 @@ void remove_tree(const char* path) {
 }
 
 void stop_child(pid_t child) {
-  // SIGTERM first, so that the child too can remove its half-written file.
+  // SIGTERM comes first, so that the child too can remove its half-written file.
   ::kill(-child, SIGTERM);
   for (int waited_ms = 0; waited_ms < 500; waited_ms += 5) {
     if (::waitpid(child, nullptr, WNOHANG) != 0) return;

@@ -9,12 +9,13 @@ namespace cldyno {
 
 void handle_interrupts();
 
-// `child` leads a process group of its own.
+// Registers a child to be stopped on an interrupt. It must lead a process group of its own.
 void stop_on_interrupt(pid_t child);
 void forget_child(pid_t child);
-// One file at a time; an empty path clears it.
+// Registers a file to be removed on an interrupt, in place of the last one. An empty path clears
+// it.
 void remove_on_interrupt(const std::string& path);
-// One folder, with all that it holds.
+// Registers a folder to be removed with its contents on an interrupt, in place of the last one.
 void remove_folder_on_interrupt(const std::string& path);
 
 }  // namespace cldyno

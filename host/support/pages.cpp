@@ -19,10 +19,12 @@ namespace {
 
 constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-// A multiple of 128, OpenCL's alignment for buffers, that moves both the L1 and the L2 set.
+// This offset changes both the L1 and the L2 set. It is a multiple of 128, OpenCL's alignment for
+// buffers.
 constexpr std::size_t stagger_bytes = 5 * page_bytes + 1152;
 
-// The number after `key` in a file of "key number" lines; without a key, the file's first number.
+// Returns the number after `key` in a file of "key number" lines. With an empty key, it returns the
+// file's first number.
 double figure_in(const std::filesystem::path& path, const std::string& key, double otherwise) {
   std::ifstream file(path);
   for (std::string word; word != key && file >> word;) {
@@ -33,15 +35,15 @@ double figure_in(const std::filesystem::path& path, const std::string& key, doub
 
 }  // namespace
 
-std::span<std::byte> Pages::map(std::size_t bytes, std::size_t moat_bytes) {
+std::span<std::byte> Pages::map(std::size_t bytes, std::size_t margin_bytes) {
   const std::size_t alignment = bytes >= huge_page_bytes ? huge_page_bytes : page_bytes;
   const std::size_t usable = (bytes / alignment + 1) * alignment;
-  const std::size_t size = usable + alignment + 2 * moat_bytes;
+  const std::size_t size = usable + alignment + 2 * margin_bytes;
   void* start = ::mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED && moat_bytes != 0) return map(bytes, 0);
+  if (start == MAP_FAILED && margin_bytes != 0) return map(bytes, 0);
   if (start != MAP_FAILED) {
     mapping_ = {start, [size](void* address) { ::munmap(address, size); }};
-    start = static_cast<std::byte*>(start) + moat_bytes;
+    start = static_cast<std::byte*>(start) + margin_bytes;
     std::size_t room = usable + alignment;
     std::align(alignment, usable, start, room);
   }
@@ -56,13 +58,14 @@ std::span<std::byte> Pages::map(std::size_t bytes, std::size_t moat_bytes) {
 Pages::Pages(std::size_t bytes) { bytes_ = map(bytes, 0).first(bytes); }
 
 Pages Pages::guarded(std::size_t bytes, std::size_t number) {
-  // As far as a 32-bit index into floats reaches. Addresses are free, unless they are limited.
+  // The unmapped margin covers what a 32-bit index into floats can reach. Address space costs
+  // nothing, unless it is limited.
   rlimit space{};
   ::getrlimit(RLIMIT_AS, &space);
-  const std::size_t moat_bytes = space.rlim_cur == RLIM_INFINITY ? std::size_t{16} << 30 : 0;
+  const std::size_t margin_bytes = space.rlim_cur == RLIM_INFINITY ? std::size_t{16} << 30 : 0;
   const std::size_t offset = guard_bytes + number % 16 * stagger_bytes;
   Pages pages;
-  const auto all = pages.map(offset + bytes + guard_bytes, moat_bytes);
+  const auto all = pages.map(offset + bytes + guard_bytes, margin_bytes);
   pages.bytes_ = all.subspan(offset, bytes);
   pages.guards_ = {all.first(offset), all.subspan(offset + bytes), number};
   pages.touch();
@@ -80,12 +83,12 @@ void Pages::touch() const {
 }
 
 void evict_host_caches(std::int64_t bytes) {
-  static Pages ballast;
-  if (std::ssize(ballast.bytes()) < bytes) {
-    ballast = Pages(static_cast<std::size_t>(bytes));
-    ballast.touch();
+  static Pages eviction_memory;
+  if (std::ssize(eviction_memory.bytes()) < bytes) {
+    eviction_memory = Pages(static_cast<std::size_t>(bytes));
+    eviction_memory.touch();
   }
-  const volatile char* memory = ballast.as<char>();
+  const volatile char* memory = eviction_memory.as<char>();
   parallel_for(bytes, 1 << 18, [memory](std::int64_t begin, std::int64_t end) {
     for (std::int64_t at = begin; at < end; at += 64) [[maybe_unused]] const char byte = memory[at];
   });

@@ -15,9 +15,10 @@ class Pages {
   Pages() = default;
   explicit Pages(std::size_t bytes);
 
-  // For a kernel's buffer: touched, between guard zones, and beyond those far from all other
-  // memory, so that a wild index crashes. Blocks with different `number` start in different cache
-  // sets, since arrays streamed side by side from equally aligned addresses would evict each other.
+  // Allocates a kernel's buffer, already touched and between guard zones. The addresses beyond
+  // those are unmapped, so that a wild index crashes. Blocks with different `number` start in
+  // different cache sets, since arrays streamed side by side from equally aligned addresses would
+  // evict each other.
   static Pages guarded(std::size_t bytes, std::size_t number);
   [[nodiscard]] std::optional<Overrun> overrun() const { return guards_.overrun(bytes_.size()); }
 
@@ -30,8 +31,8 @@ class Pages {
   void touch() const;
 
  private:
-  // Returns at least `bytes`, with `moat_bytes` on each side that cannot be used.
-  std::span<std::byte> map(std::size_t bytes, std::size_t moat_bytes);
+  // Maps at least `bytes`, with `margin_bytes` of inaccessible addresses on each side.
+  std::span<std::byte> map(std::size_t bytes, std::size_t margin_bytes);
 
   std::shared_ptr<void> mapping_;
   std::span<std::byte> bytes_;
@@ -41,7 +42,7 @@ class Pages {
 // Reads `bytes` of other memory on all cores, which leaves nothing else in their caches.
 void evict_host_caches(std::int64_t bytes);
 
-// What this process could still allocate, within its control group's limit.
+// Returns how much this process could still allocate, within its control group's limit.
 double available_memory_bytes();
 
 }  // namespace cldyno

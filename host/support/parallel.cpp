@@ -12,8 +12,8 @@
 namespace cldyno {
 namespace {
 
-// Helpers live as long as the process: starting them for each loop would cost more than many a
-// loop.
+// The helper threads live as long as the process, because starting them would cost more than many
+// of the loops do.
 class Helpers {
  public:
   // Runs `work` on this thread and on `count` others.

@@ -1,4 +1,4 @@
-// Loops spread over all cores. The threads are plain ones that sleep when idle: OpenMP's spin,
+// Loops spread over all cores. They use plain threads that sleep when idle. OpenMP's threads spin,
 // which would slow an OpenCL CPU device in the same process.
 #pragma once
 

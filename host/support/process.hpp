@@ -6,17 +6,17 @@
 
 namespace cldyno {
 
-// On a monotonic clock that all processes of the machine share.
+// Returns the time on a monotonic clock that all processes of the machine share.
 double now_seconds();
 double process_start_seconds();
-// Of all its threads.
+// Returns the processor time that all threads of this process have used.
 double processor_seconds();
-// "2026-01-31T12:00:00Z"
+// Returns the current time in the form "2026-01-31T12:00:00Z".
 std::string utc_now();
 
 std::filesystem::path executable_path();
 
-// The cores that the process was started with.
+// Returns the number of cores in the affinity mask that the process started with.
 int usable_cores();
 // With OMP_PROC_BIND set, libgomp pins the first thread to one core before main(), and every
 // thread and child would inherit that. This undoes it for the calling thread.

@@ -8,9 +8,9 @@ namespace cldyno {
 
 std::string format_figure(double value);
 std::string format_seconds(double seconds);
-// In powers of 1024.
+// Formats a size in powers of 1024, such as "1.50 MiB".
 std::string format_bytes(double bytes);
-// In powers of 1000: format_rate(2e9, "B") is "2.00 GB/s".
+// Formats a rate in powers of 1000: format_rate(2e9, "B") is "2.00 GB/s".
 std::string format_rate(double per_second, std::string_view unit);
 
 }  // namespace cldyno

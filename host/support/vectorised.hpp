@@ -1,4 +1,4 @@
-// Marks a function whose loops should use AVX2 where the CPU has it. It does not bring fused
+// Marks a function whose loops should use AVX2 where the CPU has it. It does not enable fused
 // multiply-add, so the results are the same on every machine.
 #pragma once
 

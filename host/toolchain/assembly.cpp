@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::string_view elf_magic = "\177ELF";
 
-// All functions of an object, by name. What follows the object in `bytes` does no harm.
+// Returns the disassembly of each function in an object file, by name. Any bytes after the object
+// are ignored.
 std::map<std::string, std::string> functions_in(std::string_view bytes, double timeout_seconds) {
   const std::string objdump = need_program("objdump", "binutils", "--emit asm");
   const TemporaryFolder folder;
@@ -38,7 +39,7 @@ std::map<std::string, std::string> functions_in(std::string_view bytes, double t
   return functions;
 }
 
-// A function, followed by those of the same object that it calls.
+// Appends a function's code, followed by that of the functions in the same object that it calls.
 void add_function(const std::map<std::string, std::string>& functions, const std::string& name,
                   CodeSummary& summary, Assembly& assembly) {
   if (!functions.contains(name)) {
@@ -108,7 +109,7 @@ Assembly disassemble(const Binary& binary, const Signature& entries,
     if (is_ptx) {
       count_ptx(ptx_function(assembly.text, entry.name), binary.log, summary);
     } else if (is_pocl) {
-      // As PoCL renames one that has a built-in function's name.
+      // PoCL adds a prefix to a kernel that has a built-in function's name.
       const bool renamed = payload.find("/_cl_" + entry.name + ".so") != std::string_view::npos;
       const std::string name = (renamed ? "_cl_" : "") + entry.name;
       const auto object =

@@ -12,7 +12,8 @@ struct Assembly {
   std::vector<std::string> notices;
 };
 
-// Of these kernel functions. The binary was taken for `launches`, which may be none.
+// Disassembles the kernel functions in `entries`. `launches` are those that the binary was compiled
+// for, and may be empty.
 Assembly disassemble(const Binary& binary, const Signature& entries,
                      const std::vector<Launch>& launches, double timeout_seconds);
 

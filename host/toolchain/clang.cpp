@@ -15,8 +15,8 @@ struct Compilers {
   std::string clang, translator;
 };
 
-// A driver reads bitcode only from an LLVM no newer than its own, and the translator likewise. So
-// old versions come first, and the two programs must be of one version.
+// A driver reads bitcode only from an LLVM no newer than its own, and so does llvm-spirv. So old
+// versions are tried first, and the two programs must have the same version.
 Compilers find_compilers(bool translates) {
   const std::string purpose = translates ? "SPIR-V" : "compiling without a device";
   const char* clang = std::getenv("CLDYNO_CLANG");
@@ -37,14 +37,14 @@ Compilers find_compilers(bool translates) {
        translates ? "the packages clang-15 and llvm-spirv-15" : "the package clang-15");
 }
 
-// For a driver, which optimises. Bitcode that clang has optimised, the translator refuses and
-// Intel's runtime runs to wrong answers; and at -O0 it is marked as never to be optimised.
-const std::vector<std::string> for_a_driver{"-Xclang", "-disable-llvm-passes"};
+// These flags leave optimisation to the driver. If clang optimises, llvm-spirv refuses the bitcode
+// and Intel's runtime computes wrong answers from it. At -O0 it is marked as never to be optimised.
+const std::vector<std::string> unoptimised_flags{"-Xclang", "-disable-llvm-passes"};
 
-// Returns the file's content.
+// Compiles the program to the file `output`, and returns that file's content.
 std::string run_clang(const std::string& clang, const Program& program, const std::string& mode,
                       const std::string& output, double timeout_seconds,
-                      const std::vector<std::string>& flags = for_a_driver) {
+                      const std::vector<std::string>& flags = unoptimised_flags) {
   const std::string input = output + ".cl";
   write_file(input, translation_unit(program));
   std::vector<std::string> command{clang,
@@ -61,7 +61,7 @@ std::string run_clang(const std::string& clang, const Program& program, const st
                                    input};
   append(command, flags);
   for (const std::string& folder : program.include_folders) append(command, {"-I", folder});
-  // Vendors' options are for their drivers.
+  // Vendor-specific options are left out, because only the vendors' drivers know them.
   for (const std::string& word : words_of(program.options)) {
     if (!word.starts_with("-cl-nv-") && !word.starts_with("-cl-intel-")) command.push_back(word);
   }
@@ -82,7 +82,8 @@ Signature find_signature(const std::string& clang, const Program& program,
                                        folder.path("probe.ll"), timeout_seconds);
     probe.apply(array_in_llvm(text, TypeProbe::array_name), signature);
   } catch (const Error& error) {
-    if (error.code() != Exit::build) throw;  // else a type without a size; binding it will say so
+    // A build error means that a type has no size, which is reported when its argument is bound.
+    if (error.code() != Exit::build) throw;
   }
   return signature;
 }
@@ -116,7 +117,7 @@ std::string optimise_to_llvm(const Program& program, LlvmForm form,
 }
 
 std::string compile_to_llvm(const Program& program, double timeout_seconds) {
-  return optimise_to_llvm(program, LlvmForm::text, for_a_driver, timeout_seconds);
+  return optimise_to_llvm(program, LlvmForm::text, unoptimised_flags, timeout_seconds);
 }
 
 }  // namespace cldyno

@@ -5,19 +5,20 @@
 
 namespace cldyno {
 
-// The same program on the route spir or spirv, with its signature.
+// Compiles the program to SPIR or SPIR-V, as `route` says, and returns it with its signature.
 Program compile_portable(const Program& program, Route route, double timeout_seconds);
 
-// The text form of what the route spir carries.
+// Returns the program's unoptimised LLVM text, which is the text form of its SPIR.
 std::string compile_to_llvm(const Program& program, double timeout_seconds);
 
 enum class LlvmForm { text, bitcode };
 
-// The same after clang's optimiser, with further flags.
+// Compiles the program with clang's optimiser and the extra `flags`, and returns LLVM text or
+// bitcode.
 std::string optimise_to_llvm(const Program& program, LlvmForm form,
                              const std::vector<std::string>& flags, double timeout_seconds);
 
-// Its path. If there is none, the Error names the package.
+// Returns the path of clang. If there is none, the Error names the package to install.
 std::string find_clang();
 
 }  // namespace cldyno

@@ -17,7 +17,7 @@ std::int64_t x86_arithmetic_bits(const std::string& mnemonic, const std::string&
   return operands.find("%ymm") != std::string::npos ? 256 : 128;
 }
 
-// Once %rbp is no frame pointer, it is a register like any other.
+// An address based on %rbp is on the stack only if the function uses %rbp as its frame pointer.
 bool on_stack(const std::string& operand, bool has_frame) {
   return operand.find("(%rsp") != std::string::npos ||
          (has_frame && operand.find("(%rbp") != std::string::npos);
@@ -38,7 +38,7 @@ std::optional<std::int64_t> figure_in_log(const std::string& log, const std::str
   return std::stoll(match[1]);
 }
 
-// From "ld.global.nc.v4.f32".
+// Returns the width in bits of an operation such as "ld.global.nc.v4.f32".
 std::int64_t ptx_bits(const std::string& operation) {
   static const std::regex width(R"((\.v(\d))?\.[a-z](\d\d?)(x2)?$)");
   std::smatch match;

@@ -8,7 +8,7 @@
 namespace cldyno {
 namespace {
 
-// The text between `open` and the next `close`; empty if there is none.
+// Returns the text between `open` and the next `close`, or an empty string if `open` is absent.
 std::string between(const std::string& text, const std::string& open, char close) {
   const auto at = text.find(open);
   if (at == std::string::npos) return {};
@@ -16,7 +16,7 @@ std::string between(const std::string& text, const std::string& open, char close
   return text.substr(start, text.find(close, start) - start);
 }
 
-// The items of the node that a function has under `kind`, without their types and quotes.
+// Returns the items of a function's metadata node `kind`, without their types and quotes.
 std::vector<std::string> metadata(const std::string& text, const std::string& definition,
                                   const std::string& kind) {
   const std::string node = between(definition, "!" + kind + " ", ' ');

@@ -5,13 +5,13 @@
 
 namespace cldyno {
 
-// From the kernels' metadata.
+// Reads the kernels' signatures from their metadata.
 Signature signature_in_llvm(const std::string& text);
 
-// Whether any shuffle or swizzle of vectors picks this lane.
+// Returns whether any vector shuffle or swizzle picks this lane.
 bool shuffles_lane(const std::string& text, int lane);
 
-// A global array of 64-bit integers.
+// Returns the values of the named global array of 64-bit integers.
 std::vector<std::uint64_t> array_in_llvm(const std::string& text, const std::string& name);
 
 }  // namespace cldyno

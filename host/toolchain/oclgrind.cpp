@@ -21,7 +21,8 @@ std::int64_t number_after(const std::string& line, std::string_view prefix, int 
   return value;
 }
 
-// An address is a buffer's number, then 48 bits of offset, or in private memory 32.
+// Describes the address in a report. Oclgrind's addresses are a buffer's number followed by 48 bits
+// of offset, or 32 bits in private memory.
 std::string memory_in(const std::string& heading) {
   const auto words = words_of(heading);
   const auto memory = std::ranges::find(words, "memory");
@@ -107,7 +108,8 @@ std::vector<Fault> faults_in_log(const std::string& log) {
   }
   std::map<std::tuple<std::string, std::int64_t, std::string>, Fault> distinct;
   for (const Fault& fault : reports) {
-    // Copying a struct with padding does this. What is done with the copy is reported in its turn.
+    // Copying a struct with padding causes this report. Any real use of the copy is reported
+    // separately.
     if (fault.kind == "uninitialised" && fault.message.ends_with("private array")) continue;
     const auto [known, is_new] =
         distinct.try_emplace({fault.place.file, fault.place.line, fault.kind}, fault);

@@ -6,16 +6,17 @@
 
 namespace cldyno {
 
-// It repeats a report for every work-item, and stops reporting after this many.
+// Oclgrind repeats a report for every work-item, and is told to stop after this many.
 constexpr std::int64_t max_oclgrind_reports = 100000;
 
-// The words to put before the worker's command.
+// Returns the command-line words to put before the worker's command.
 std::vector<std::string> oclgrind_launcher(const std::string& log_path, const Inspection& wanted);
 
-// Oclgrind 21.10 takes lane 11 of every shuffle for uninitialised. False if clang cannot tell.
+// Returns whether the program would get false reports: Oclgrind 21.10 treats lane 11 of every
+// shuffle as uninitialised. The result is false if clang cannot tell.
 bool misleads_oclgrind(const Program& program, double timeout_seconds);
 
-// One for each kind of fault and source line, in the order of the lines. They have no source text.
+// Returns one Fault per source line and kind, in line order. Their source text is not filled in.
 std::vector<Fault> faults_in_log(const std::string& log);
 
 }  // namespace cldyno

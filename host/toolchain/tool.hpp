@@ -1,4 +1,4 @@
-// Finding and running other people's programs.
+// Finding and running external programs.
 #pragma once
 
 #include <string>
@@ -6,16 +6,17 @@
 
 namespace cldyno {
 
-// Empty if it is not on PATH.
+// Returns the program's path, or an empty string if it is not on PATH.
 std::string find_program(const std::string& name);
 
-// The same, but a missing one is an Error that names the package. `purpose` completes "... needs".
+// Returns the program's path, or throws an Error that names the package to install. `purpose` is
+// the subject of the message "... needs the program ...".
 std::string need_program(const std::string& name, const std::string& package,
                          const std::string& purpose);
 
 struct ToolResult {
   bool succeeded = false;
-  std::string output;  // both streams
+  std::string output;  // standard output and standard error together
 };
 
 ToolResult run_tool(const std::vector<std::string>& command, double timeout_seconds);

@@ -9,8 +9,8 @@
 
 namespace cldyno {
 
-// This lies in memory that the worker shares with its parent, which polls it. A message would cost
-// a system call and wake the parent, in the middle of what is being timed.
+// The Heartbeat is in memory that the worker shares with its parent, which polls it. A message
+// would cost a system call and wake the parent, in the middle of what is being timed.
 struct Heartbeat {
   std::atomic<double> deadline_seconds;  // 0 if there is none
   std::atomic<std::int64_t> done, total;

@@ -13,18 +13,18 @@ constexpr int channel_descriptor = 3;
 constexpr int heartbeat_descriptor = 4;
 
 struct Query {
-  bool wants_devices = false;  // or else the job done
+  bool wants_devices = false;  // if false, the worker runs `job`
   Job job;
 };
 
 struct Reply {
   Inventory inventory;
   Outcome outcome;
-  Exit error_code = Exit::success;  // of an Error that is not the kernel's
+  Exit error_code = Exit::success;  // set for an Error that is not the kernel's fault
   std::string error;
 };
 
-// False, or nothing, if the other end is gone.
+// If the other end is gone, sending returns false and receiving returns nothing.
 bool send_message(int channel, const Query& query);
 bool send_message(int channel, const Reply& reply);
 std::optional<Query> receive_query(int channel);

@@ -13,29 +13,31 @@
 
 namespace cldyno {
 
-// In the order of `cldyno devices`.
+// Returns every OpenCL device, in the order that `cldyno devices` lists them.
 const std::vector<cl::Device>& opencl_handles();
 
 inline bool is_cpu(const cl::Device& device) {
   return device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU;
 }
 
-// As Oclgrind does.
+// Returns whether the device reports itself as both a CPU and a GPU, as Oclgrind does.
 inline bool claims_every_type(const cl::Device& device) {
   constexpr cl_device_type both = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;
   return (device.getInfo<CL_DEVICE_TYPE>() & both) == both;
 }
 
-// Between two times of events. Signed, because some drivers report a start before the submission.
+// Returns the time between two event timestamps. It can be negative, because some drivers report a
+// start before the submission.
 inline double seconds_between(cl_ulong from, cl_ulong to) {
   return static_cast<double>(static_cast<std::int64_t>(to - from)) * 1e-9;
 }
 
-// "clFinish: CL_OUT_OF_RESOURCES"
+// Returns the call and the error's name, such as "clFinish: CL_OUT_OF_RESOURCES".
 std::string describe(const cl::Error& error);
 // Throws the Error that a user can act on. `doing` completes "while ...".
 [[noreturn]] void rethrow(const cl::Error& error, std::string_view doing);
 
+// Calls `work`, and turns any cl::Error into an Error with rethrow().
 template <class Work>
 auto translated(std::string_view doing, const Work& work) {
   try {
@@ -51,7 +53,8 @@ inline bool shares_host_memory(const cl::Device& device) {
   return unified != CL_FALSE;
 }
 
-// Runs a kernel whose one argument takes `count` answers.
+// Runs a kernel whose only argument is an output buffer of `count` values, and returns those
+// values.
 template <class T>
 std::vector<T> answers_of(const cl::CommandQueue& queue, cl::Kernel& kernel, std::size_t count,
                           const cl::NDRange& global, const cl::NDRange& local) {

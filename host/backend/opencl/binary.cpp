@@ -11,14 +11,15 @@
 namespace cldyno {
 namespace {
 
-// OpenCL has no query for this, but PoCL chooses alike for every kernel.
+// Returns the work-group size that the driver picks for a global size. OpenCL has no query for
+// this, but PoCL picks the same for every kernel, so a small kernel can report it.
 Shape chosen_local(const cl::CommandQueue& queue, const Shape& global) {
-  Program teller;
-  teller.source =
+  Program size_query;
+  size_query.source =
       "__kernel void tell(__global long* sizes) {"
       "  if (get_global_id(0) + get_global_id(1) + get_global_id(2) != 0) return;"
       "  for (int i = 0; i < 3; ++i) sizes[i] = get_local_size(i); }";
-  cl::Kernel kernel(build_program(queue, teller), "tell");
+  cl::Kernel kernel(build_program(queue, size_query), "tell");
   return answers_of<std::int64_t>(queue, kernel, 3, range_of(global), cl::NullRange);
 }
 
@@ -49,7 +50,7 @@ Binary take_binary(const cl::CommandQueue& queue, const cl::Program& handle,
     if (!bytes.empty()) binary.payload.assign(bytes.begin(), bytes.end());
   }
   if (binary.payload.empty()) {
-    fail(Exit::device, "{} gives out no binaries; use the source, or SPIR-V",
+    fail(Exit::device, "{} does not provide program binaries; use the source, or SPIR-V",
          trimmed(device.getInfo<CL_DEVICE_NAME>()));
   }
   binary.log = build_log(handle);

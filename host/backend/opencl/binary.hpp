@@ -1,4 +1,4 @@
-// Taking a built program's code from the driver.
+// Getting a built program's binary from the driver.
 #pragma once
 
 #include "backend/opencl/api.hpp"
@@ -6,7 +6,8 @@
 
 namespace cldyno {
 
-// PoCL answers once for each handle, and gives the same binary from then on.
+// Returns the program's binary. On PoCL it includes the code for the work-group sizes of
+// `launches`. PoCL creates the binary once per handle, and returns the same one from then on.
 Binary take_binary(const cl::CommandQueue& queue, const cl::Program& handle,
                    const std::vector<Launch>& launches);
 

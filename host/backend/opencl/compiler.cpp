@@ -24,7 +24,8 @@ class QuietStderr {
   Descriptor saved_;
 };
 
-// Drivers look for an include in the current folder first, as if the source lay there. So it does.
+// Makes the source's folder the current one for the length of a build. Drivers look for an include
+// in the current folder first, as if the source were there.
 class InFolder {
  public:
   explicit InFolder(const std::vector<std::string>& folders)
@@ -40,8 +41,8 @@ class InFolder {
   bool moved_ = false;
 };
 
-// Drivers split their options at blanks, and not all know quotes. So a folder with such characters
-// in its name goes by the name of an open descriptor.
+// Makes the -I options. Drivers split their options at spaces, and not all understand quotes, so a
+// folder with such characters in its name is passed as /proc/self/fd/N.
 class IncludeFolders {
  public:
   explicit IncludeFolders(const std::vector<std::string>& folders) {
@@ -74,7 +75,8 @@ class IncludeFolders {
   std::string options_;
 };
 
-// NVIDIA's compiler ignores #line: it says <kernel>, and counts the lines that were put in front.
+// Corrects the file name and line numbers in a build log. NVIDIA's compiler ignores #line: it calls
+// the file <kernel>, and counts the lines that were put in front of the source.
 std::string with_real_lines(std::string log, const Program& program) {
   constexpr std::string_view marker = "<kernel>:";
   const auto added = std::ssize(program.defines) + std::ranges::count(program.prelude, '\n') + 2;
@@ -140,7 +142,8 @@ cl::Program build_payload(const cl::Context& context, const cl::Device& device,
                           const Program& program) {
   cl::Program handle = load_payload(context, device, program);
   std::string options = program.route == Route::spir ? "-x spir -spir-std=1.2" : "";
-  // The preprocessor's options and the language's have done their work.
+  // Preprocessor and language options were applied when the code was compiled, so they are left
+  // out.
   for (const std::string& option : words_of(program.options)) {
     if (option.starts_with("-cl-") && !option.starts_with("-cl-std")) options += " " + option;
   }

@@ -1,4 +1,4 @@
-// Building a program, from source or from a payload.
+// Building a program, from source or from precompiled code.
 #pragma once
 
 #include "backend/opencl/api.hpp"
@@ -6,7 +6,8 @@
 
 namespace cldyno {
 
-// A failure's message holds the compiler's log, with the user's file names and lines.
+// Builds the program for the queue's device. If that fails, the Error's message holds the
+// compiler's log, with the user's file names and line numbers.
 cl::Program build_program(const cl::CommandQueue& queue, const Program& program);
 
 std::string build_log(const cl::Program& handle);

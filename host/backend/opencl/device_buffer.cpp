@@ -26,7 +26,7 @@ DeviceBuffer::DeviceBuffer(cl::CommandQueue queue, std::size_t bytes, std::size_
     handle_ =
         cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pages_.bytes().data());
   } else if (use == Use::staging || claims_every_type(device)) {
-    // Oclgrind sees every stray access by itself, unless guard zones make room for it.
+    // Oclgrind detects every out-of-bounds access itself, and guard zones would hide some from it.
     handle_ = cl::Buffer(context, flags, bytes);
   } else {
     allocate_guarded(flags);

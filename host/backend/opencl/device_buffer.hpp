@@ -13,7 +13,8 @@ using Events = std::vector<cl::Event>;
 
 class DeviceBuffer {
  public:
-  // Kernels use the first two kinds. The host can map the last two without a copy.
+  // Kernels use resident and mapped buffers. The host can map mapped and staging ones without a
+  // copy.
   enum class Use { resident, mapped, staging };
 
   // Allocates the memory now, and not at the first launch. Each buffer of a plan needs its own
@@ -25,7 +26,7 @@ class DeviceBuffer {
 
   [[nodiscard]] const cl::Buffer& handle() const { return handle_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  // Whether the guard zones are in the device's memory, as they are on a GPU.
+  // Returns whether the guard zones are in the device's memory, as they are on a GPU.
   [[nodiscard]] bool has_device_guards() const { return with_guards_() != nullptr; }
   [[nodiscard]] std::optional<Overrun> overrun() const;
 
@@ -37,7 +38,7 @@ class DeviceBuffer {
   cl::Event map(const cl::CommandQueue& queue, const Events& after = {});
   cl::Event unmap(const cl::CommandQueue& queue);
 
-  // The host's view of the buffer. It is empty unless the buffer is mapped.
+  // Returns the host's view of the buffer, which is empty unless the buffer is mapped.
   [[nodiscard]] std::span<std::byte> mapping() const { return mapping_; }
 
  private:

@@ -49,7 +49,7 @@ std::vector<ReadyLaunch> DeviceContext::ready(const Plan& plan, const std::vecto
 
 void DeviceContext::evict_caches(std::int64_t bytes) {
   if (is_cpu(device_)) return evict_host_caches(bytes);
-  // It only reads: lines left dirty would be written back during the sample.
+  // The kernel only reads, because dirty cache lines would be written back during the sample.
   Program reader;
   reader.path = "evict";
   reader.source =

@@ -34,7 +34,7 @@ class DeviceContext : public Executor {
   [[nodiscard]] cl::CommandQueue another_queue() const {
     return {context_, device_, queue_.getInfo<CL_QUEUE_PROPERTIES>()};
   }
-  // Those of `launches` that belong to the stage.
+  // Returns those of `launches` that run at `when`, each paired with its built kernel.
   [[nodiscard]] std::vector<ReadyLaunch> ready(const Plan& plan,
                                                const std::vector<Launch>& launches,
                                                When when) const;
@@ -45,13 +45,14 @@ class DeviceContext : public Executor {
   EventLog log_;
   cl::CommandQueue queue_;
   std::map<Program, BuiltProgram> programs_;
-  std::set<Program> taken_;  // those whose handle has given its binary
-  cl::Buffer ballast_;       // what is read to push everything else out of the caches
+  std::set<Program> taken_;  // programs whose binary has been read from their handle
+  cl::Buffer ballast_;       // read to evict everything else from the caches
 };
 
-// Buffers stay on the device, and only launches are timed.
+// Makes an executor whose buffers stay on the device, and which times only the launches.
 std::unique_ptr<Executor> make_resident_executor(const Placement& placement);
-// Buffers live on the host, and each advance() takes them to the device and back.
+// Makes an executor whose buffers are on the host. Each advance() transfers them to the device and
+// back, and times that too.
 std::unique_ptr<Executor> make_end_to_end_executor(const Placement& placement);
 
 }  // namespace cldyno

@@ -39,7 +39,7 @@ std::vector<std::string> features_of(const cl::Device& handle) {
   note(mentions(extensions, "cl_khr_fp16"), "half");
   note(mentions(extensions, "cl_khr_subgroups"), "sub-groups");
   note(mentions(extensions, "cl_khr_spir"), "spir");
-  std::array<char, 1024> languages{};  // a driver from before OpenCL 2.1 refuses the question
+  std::array<char, 1024> languages{};  // a driver older than OpenCL 2.1 rejects this query
   ::clGetDeviceInfo(handle(), CL_DEVICE_IL_VERSION, languages.size() - 1, languages.data(),
                     nullptr);
   note(std::string_view(languages.data()).find("SPIR-V") != std::string_view::npos, "spirv");
@@ -68,7 +68,7 @@ Device describe_device(const cl::Device& handle) {
       trimmed(cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>());
   device.driver_traits = driver_traits(device.platform, device.vendor);
   device.hardware = hardware_traits(device.vendor);
-  // Intel's FPGA emulator says what it is.
+  // Intel's FPGA emulator has "Emulation" in its platform name.
   device.simulator = claims_every_type(handle) || mentions(device.platform, "Emulation");
   device.driver = trimmed(handle.getInfo<CL_DRIVER_VERSION>());
   device.language = trimmed(handle.getInfo<CL_DEVICE_OPENCL_C_VERSION>());
@@ -103,7 +103,7 @@ const std::vector<cl::Device>& opencl_handles() {
 
 Inventory opencl_devices() {
   return translated("describing the devices", [] {
-    // A driver may set variables of its own as it loads.
+    // The settings are read first, because a driver may set variables of its own as it loads.
     const std::string settings = driver_settings();
     Inventory inventory;
     for (const cl::Device& handle : opencl_handles()) {

@@ -21,7 +21,8 @@ std::vector<std::filesystem::path> icd_files(const char* chosen_folder) {
   return files;
 }
 
-// Empty if the library loads. It stays loaded, since not every driver survives being unloaded.
+// Loads the library, and returns the loader's error message, or an empty string on success. The
+// library stays loaded, since not every driver survives being unloaded.
 std::string load_error(const std::string& library) {
   return ::dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr ? "" : ::dlerror();
 }

@@ -1,4 +1,4 @@
-// Why a driver that is installed gives no device.
+// Diagnosing why an installed driver offers no device.
 #pragma once
 
 #include <string>
@@ -8,7 +8,8 @@
 
 namespace cldyno {
 
-// A notice, with its remedy, for each driver that does not load or that the loader cannot find.
+// Returns a notice, with its remedy, for each driver that does not load or that the ICD loader
+// cannot find.
 std::vector<std::string> diagnose_drivers(const std::vector<Device>& found);
 
 }  // namespace cldyno

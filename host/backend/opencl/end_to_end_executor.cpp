@@ -11,7 +11,7 @@
 namespace cldyno {
 namespace {
 
-// One chunk of one buffer. Between two runs, `host` is mapped.
+// A Piece is one chunk's part of one buffer. Between two runs, `host` is mapped.
 struct Piece {
   Extent extent;
   std::unique_ptr<DeviceBuffer> host;
@@ -94,8 +94,8 @@ class EndToEndExecutor final : public DeviceContext {
       Launches launches(queue(), per_chunk * std::ssize(chunks_), step_done, log());
       Events uploads;
       Events downloads;
-      // A program would not upload what it only expects back, nor fetch its inputs again. Mapping
-      // may do both, so those halves are not timed.
+      // A real program would neither upload its outputs nor download its inputs. Mapping may do
+      // both, so unmapping the outputs and mapping the inputs again are not timed.
       untimed([&](Piece& piece) {
         if (piece.write_only) piece.host->unmap(up_);
       });
@@ -115,11 +115,11 @@ class EndToEndExecutor final : public DeviceContext {
       untimed([&](Piece& piece) {
         if (piece.host->mapping().empty()) piece.host->map(down_);
       });
-      const bool apart = plan.placement.out_of_order;
+      const bool separate_queues = plan.placement.out_of_order;
       for (const cl::Event& event : uploads)
-        log().note(event, apart ? "upload queue" : main_queue, "upload", start);
+        log().note(event, separate_queues ? "upload queue" : main_queue, "upload", start);
       for (const cl::Event& event : downloads)
-        log().note(event, apart ? "download queue" : main_queue, "download", start);
+        log().note(event, separate_queues ? "download queue" : main_queue, "download", start);
       timing.upload = busy_seconds(uploads);
       timing.download = busy_seconds(downloads);
       return timing;

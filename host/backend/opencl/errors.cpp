@@ -1,4 +1,4 @@
-// OpenCL's error numbers, as names and advice.
+// Turning OpenCL's error codes into names and advice.
 #include <map>
 
 #include "backend/opencl/api.hpp"

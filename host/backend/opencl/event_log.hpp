@@ -1,4 +1,4 @@
-// Commands' events, as spans on the host's clock.
+// Converting the events of OpenCL commands into spans on the host's clock.
 #pragma once
 
 #include "backend/opencl/api.hpp"
@@ -6,12 +6,13 @@
 
 namespace cldyno {
 
-// Drivers time events by clocks of their own. A command is queued after the host's last look at its
-// clock, which bounds the offset between the two; the closest bound is taken. Clocks drift, so each
-// batch of commands finds its own.
+// Drivers time events with clocks of their own. The host reads its clock just before it enqueues a
+// command, so each command gives a lower bound on the offset between the two clocks, and the log
+// uses the tightest. Clocks drift, so the offset is found again for each batch of commands.
 class EventLog {
  public:
-  // The event is complete. `before_seconds` is a time before the call that enqueued it.
+  // Records a completed event. `before_seconds` is a host time from before the call that enqueued
+  // it.
   void note(const cl::Event& event, const std::string& queue, const std::string& name,
             double before_seconds);
   void end_batch();

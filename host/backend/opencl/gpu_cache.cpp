@@ -7,8 +7,8 @@
 namespace cldyno {
 namespace {
 
-// NVIDIA's OpenCL driver reports the sum of the L1 caches. Its CUDA driver, which comes with it,
-// knows the L2.
+// NVIDIA's OpenCL driver reports the sum of the L1 caches, so the L2 size is read from the CUDA
+// driver, which is installed with it.
 std::int64_t nvidia_l2_bytes(const std::string& name) {
   void* cuda = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
   if (cuda == nullptr) return 0;

@@ -8,7 +8,7 @@
 namespace cldyno {
 namespace {
 
-// Deep enough that the device never waits for the host, and a bound on the events held.
+// This many queued launches keep the device from waiting for the host, and bound the events held.
 constexpr std::size_t max_pending = 256;
 
 struct Range {
@@ -16,7 +16,7 @@ struct Range {
   bool last = true;
 };
 
-// They are numbered along x first.
+// Returns the offset and size of one piece of a split launch. Pieces are numbered along x first.
 Range piece_of(const Launch& launch, std::int64_t number) {
   Range piece{{}, launch.global};
   const Shape counts = piece_counts(launch);
@@ -89,7 +89,7 @@ cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
     finish();  // if an earlier launch crashed, that is the cause
     if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
     fail(Exit::device,
-         "the driver refused a work-group of {} ({}); its limit for this kernel is {} items "
+         "the driver refused a work-group of {} ({}); its limit for this kernel is {} work-items "
          "(CL_KERNEL_WORK_GROUP_SIZE), so use a smaller one, or fewer registers",
          launch.local.empty() ? "its own choice" : crossed(launch.local), describe(error),
          ready.kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(

@@ -20,6 +20,7 @@ struct ReadyLaunch {
   cl::Kernel kernel;
 };
 
+// Enqueues the launches of a run of steps, `per_step` of them per step, and sums up their events.
 class Launches {
  public:
   Launches(cl::CommandQueue queue, std::int64_t per_step, const Executor::StepDone& step_done,

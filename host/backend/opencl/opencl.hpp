@@ -1,4 +1,4 @@
-// What the rest of the program may ask of OpenCL.
+// The OpenCL back end's interface to the rest of the program.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,8 @@
 
 namespace cldyno {
 
-// A CPU device's caches are left empty: drivers disagree on what they report.
+// Lists the OpenCL devices. A CPU device's caches are left empty, because drivers disagree on what
+// they report.
 Inventory opencl_devices();
 
 std::unique_ptr<Executor> make_opencl_executor(const Placement& placement);

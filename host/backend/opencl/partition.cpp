@@ -17,7 +17,7 @@ cl::Device placed_device(const Placement& placement) {
   if (placement.partition == Partition::counts) request[0] = CL_DEVICE_PARTITION_BY_COUNTS;
   if (placement.partition == Partition::numa)
     request = {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA};
-  // The parts live as long as the worker, whatever the driver keeps of them.
+  // The sub-devices live as long as the worker, whether or not the driver retains them.
   static auto& parts = *new std::vector<cl::Device>;
   try {
     whole.createSubDevices(request.data(), &parts);
@@ -25,8 +25,8 @@ cl::Device placed_device(const Placement& placement) {
     fail(Exit::device, "{} refuses to be split {} ({}); leave out --threads and --partition",
          trimmed(whole.getInfo<CL_DEVICE_NAME>()),
          placement.partition == Partition::numa
-             ? "by NUMA domain, as drivers do on a machine with one"
-             : fmt::format("into parts of {}", placement.threads),
+             ? "by NUMA domain, as drivers do on a machine with only one domain"
+             : fmt::format("into sub-devices of {} compute units", placement.threads),
          describe(error));
   }
   return parts.front();

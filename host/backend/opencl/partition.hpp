@@ -6,7 +6,7 @@
 
 namespace cldyno {
 
-// The whole device, or the sub-device that the placement asks for.
+// Returns the whole device, or the sub-device that the placement asks for.
 cl::Device placed_device(const Placement& placement);
 
 }  // namespace cldyno

@@ -58,7 +58,8 @@ class ResidentExecutor final : public DeviceContext {
     });
   }
 
-  // No plan counts the copies, so they are made only while memory is plentiful.
+  // The copies are not in any plan's memory estimate, so they are made only while memory is
+  // plentiful.
   void keep(const std::string& name, const std::string& key) override {
     translated("copying " + name, [&] {
       const DeviceBuffer& buffer = *buffers_.at(name);
@@ -123,7 +124,7 @@ class ResidentExecutor final : public DeviceContext {
       move(offset, staging.first(std::min(staging.size(), bytes - offset)));
   }
 
-  // Runs a command to its end, and logs it.
+  // Enqueues a command, waits for it, and logs it.
   void transfer(const std::string& name, const std::function<cl::Event()>& enqueue) {
     const double before = now_seconds();
     const cl::Event event = enqueue();

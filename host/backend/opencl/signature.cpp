@@ -7,12 +7,13 @@
 namespace cldyno {
 namespace {
 
-// PoCL renames its built-in functions with macros, which also catch an argument called `step`.
+// Returns a name as the source has it. PoCL renames its built-in functions with macros, which also
+// rename an argument called `step` to `_cl_step`.
 std::string as_written(const std::string& name) {
   return trimmed(name.substr(name.starts_with("_cl_") ? 4 : 0));
 }
 
-// Of a payload, a driver may know all, only the types, or nothing.
+// For precompiled code, a driver may know everything about an argument, only its type, or nothing.
 Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
   std::string name;
   try {
@@ -41,8 +42,8 @@ Entry read_entry(const cl::Kernel& kernel, const cl::Device& device, const Signa
   Entry entry;
   entry.name = as_written(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
   const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
-  if (const Entry* told = find_named(known, entry.name)) {
-    entry.parameters = told->parameters;
+  if (const Entry* declared = find_named(known, entry.name)) {
+    entry.parameters = declared->parameters;
     if (entry.parameters.size() != count) {
       fail(Exit::usage,
            "{} takes {} as compiled, but {} in its source; give the source that it was compiled "
@@ -67,7 +68,7 @@ void resolve_types(const cl::CommandQueue& queue, const Program& program, Signat
   try {
     kernel = cl::Kernel(build_program(queue, probe.appended_to(program)), TypeProbe::kernel_name);
   } catch (const Error&) {
-    return;  // a type without a size; binding it will say so
+    return;  // a type has no size, which is reported when its argument is bound
   }
   probe.apply(answers_of<std::uint64_t>(queue, kernel, probe.size(), probe.size(), 1), entries);
 }

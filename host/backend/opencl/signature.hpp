@@ -1,4 +1,4 @@
-// A built program's kernel functions, and what they take.
+// A built program's kernel functions, and their parameters.
 #pragma once
 
 #include "backend/opencl/api.hpp"

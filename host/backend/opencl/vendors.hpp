@@ -11,22 +11,23 @@
 
 namespace cldyno {
 
-// `platform` is CL_PLATFORM_NAME, and `vendor` is CL_DEVICE_VENDOR. The settings are left empty.
+// Returns a driver's traits, with `settings` left empty. `platform` is CL_PLATFORM_NAME, and
+// `vendor` is CL_DEVICE_VENDOR.
 DriverTraits driver_traits(const std::string& platform, const std::string& vendor);
 HardwareTraits hardware_traits(const std::string& vendor);
 
-// The value of DriverTraits::settings in this process's environment.
+// Returns the value for DriverTraits::settings, from this process's environment.
 std::string driver_settings();
 
-// What to do about a platform that offers no device.
+// Returns advice for the user about a platform that offers no device.
 std::string empty_platform_remedy(const std::string& platform);
 
-// The environment variables that make every driver cache its builds in `folder`. With no folder,
-// they only make sure that the usual place can be written.
+// Returns the environment variables that make every driver cache its builds in `folder`. If
+// `folder` is empty, they only make sure that PoCL has a cache that it can write.
 std::map<std::string, std::string> driver_cache_variables(const std::string& folder);
 
-// Workers hand PoCL's code for a work-group size to each other through its cache. If the user has
-// turned that off, workers that start while this object lives get a temporary one.
+// Workers share PoCL's code for each work-group size through its cache. If the user has turned that
+// cache off, workers that start while this object lives get a temporary one.
 class SharedDriverCache {
  public:
   SharedDriverCache();

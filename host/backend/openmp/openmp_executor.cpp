@@ -14,7 +14,8 @@
 namespace cldyno {
 namespace {
 
-// For all of OpenMP's threads, which it keeps from one region to the next.
+// Sets the denormal mode on all of OpenMP's threads, which persist from one parallel region to the
+// next.
 void set_denormals_flushed([[maybe_unused]] bool flushed) {
 #pragma omp parallel
   {

@@ -17,7 +17,7 @@ bool has_other_ranks() {
   return false;
 }
 
-// Beside the program in a build folder, and under lib/ when installed.
+// The module is beside the program in a build folder, and under lib/ when installed.
 void* load_module() {
   for (const char* place : {"libcldyno_mpi.so", "../lib/cldyno/libcldyno_mpi.so"}) {
     const auto path = executable_path().parent_path() / place;

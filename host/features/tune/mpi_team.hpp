@@ -1,4 +1,4 @@
-// The team of an `mpirun`.
+// The Team of the processes that one `mpirun` started.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,7 @@
 
 namespace cldyno {
 
-// A team of one, unless the environment shows that several ranks were started.
+// Returns a team of one process, unless the environment shows that several ranks were started.
 std::unique_ptr<Team> join_team();
 
 }  // namespace cldyno

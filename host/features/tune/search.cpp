@@ -9,16 +9,17 @@ namespace cldyno {
 namespace {
 
 constexpr std::size_t random_starts = 8;
-// These keep a choice at a few milliseconds, however long the search.
+// These limits keep choosing a configuration to a few milliseconds, however long the search.
 constexpr std::size_t max_fitted = 120;
 constexpr std::size_t max_candidates = 600;
 constexpr std::size_t max_neighboured = 3;
 constexpr double noise_variance = 0.03;
 
-// Grows its Cholesky factor by a row for each observation.
+// This Gaussian process is fitted incrementally: each observation adds a row to its Cholesky
+// factor.
 class GaussianProcess {
  public:
-  // Both take a point's covariances with the observations so far.
+  // Both functions take a point's covariances with the observations so far.
   void observe(std::vector<double> covariances, double value) {
     solve(covariances);
     const double pivot = std::sqrt(1 + noise_variance - dot(covariances, covariances));
@@ -53,10 +54,10 @@ class GaussianProcess {
   std::vector<double> whitened_;
 };
 
-// About a normal distribution's quantile, which spreads out the best few.
+// Maps a rank to roughly a normal distribution's quantile, which spreads out the best few.
 double score_of(std::size_t rank, std::size_t count) {
-  const double share = (static_cast<double>(rank) + 0.5) / static_cast<double>(count);
-  return std::log(share / (1 - share)) / 1.7;
+  const double fraction = (static_cast<double>(rank) + 0.5) / static_cast<double>(count);
+  return std::log(fraction / (1 - fraction)) / 1.7;
 }
 
 }  // namespace
@@ -87,7 +88,8 @@ double GuidedSearch::similarity(std::size_t a, std::size_t b) const {
   return product;
 }
 
-// Those that differ from one of the best in a single parameter, and a random few of the others.
+// Returns the untried points that differ from one of the best in a single parameter, and a random
+// sample of the others.
 std::vector<std::size_t> GuidedSearch::candidates(const std::vector<std::size_t>& best_first,
                                                   std::mt19937_64& random) const {
   std::vector<std::size_t> near;
@@ -135,7 +137,7 @@ std::vector<std::size_t> GuidedSearch::ask(std::size_t count) const {
     model.observe(covariances(point), score);
     fitted.push_back(point);
   };
-  // All of the best, and of the others every so many.
+  // The model is fitted to all of the best points, and to an evenly spaced sample of the others.
   const std::size_t stride =
       best_first.size() <= max_fitted ? 1 : 2 * best_first.size() / max_fitted + 1;
   for (std::size_t rank = 0; rank < best_first.size(); rank += rank < max_fitted / 2 ? 1 : stride)
@@ -149,8 +151,8 @@ std::vector<std::size_t> GuidedSearch::ask(std::size_t count) const {
     });
     const auto next = open.begin() + (std::ranges::max_element(gains) - gains.begin());
     chosen.push_back(*next);
-    // Until its time is known it counts as good but not the best, which sends the next one
-    // elsewhere.
+    // Until its time is known, the chosen point counts as good but not the best, which steers the
+    // next choice elsewhere.
     observe(*next, score_of(best_first.size() / 8, best_first.size()));
     open.erase(next);
   }

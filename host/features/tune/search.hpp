@@ -1,6 +1,6 @@
 // Choosing which configuration to try next. A Gaussian process is fitted to the ranks of the times
-// so far, and the point with the largest expected improvement is taken. Ranks make it indifferent
-// to cliffs, and give a failure a natural place: last.
+// so far, and the point with the largest expected improvement is taken. With ranks, sudden jumps in
+// time do not distort the fit, and a failure simply ranks last.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace cldyno {
 
-// For each parameter, the place of its value among those that it can have.
+// A Point is a configuration: for each parameter, the index of its value among the possible ones.
 using Point = std::vector<int>;
 
 class GuidedSearch {
@@ -18,10 +18,10 @@ class GuidedSearch {
   // The first point is tried first.
   GuidedSearch(std::vector<Point> points, std::uint64_t seed);
 
-  // A failure costs infinity.
+  // Records the cost of a point that has been tried. The cost of a failure is infinity.
   void tell(std::size_t point, double cost);
-  // Points that have not been told, and as many as are left if that is fewer. They depend only on
-  // the seed and on what has been told.
+  // Returns the next `count` untried points, or all that are left if those are fewer. The choice
+  // depends only on the seed and on the costs recorded so far.
   [[nodiscard]] std::vector<std::size_t> ask(std::size_t count) const;
 
  private:

@@ -23,8 +23,8 @@ std::string describe_death(int status, const std::string& phase, const Plan& pla
   const std::string when = phase.empty() ? "" : " in the " + phase + " phase";
   const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
   if (killed)
-    return fmt::format("the worker was killed{}, probably for want of memory; use smaller sizes",
-                       when);
+    return fmt::format(
+        "the worker was killed{}, probably because memory ran out; use smaller sizes", when);
   if (phase == "build" && plan.programs.front().route != Route::source) {
     return fmt::format(
         "the driver crashed on loading {}, which is damaged or for another driver; compile it "
@@ -44,8 +44,8 @@ std::string describe_death(int status, const std::string& phase, const Plan& pla
   std::string who = is_launching(phase) ? "the kernel" : "the worker";
   if (phase == "reference" && !plan.reference_launches.empty()) {
     return fmt::format(
-        "the reference {} crashed ({}) in a launch of {} items; if that is not its size, give it a "
-        "header with 'global', and if the buffers are too small, give each its count, as in "
+        "the reference {} crashed ({}) in a launch of {} work-items; if that is not its size, give "
+        "it a header with 'global', and if the buffers are too small, give each its count, as in "
         "NAME=random:COUNT",
         plan.reference, ::strsignal(WTERMSIG(status)),
         crossed(plan.reference_launches.front().global));
@@ -62,10 +62,11 @@ std::string describe_timeout(const std::string& phase, const Plan& plan) {
   if (is_building(phase))
     return fmt::format("the build took longer than {}; raise --timeout", limit);
   if (!is_launching(phase) && phase != "reference")
-    return "the driver hangs on starting; check its installation";
+    return "the driver hangs at start-up; check its installation";
   if (plan.patience_seconds != 0 && phase != "reference")
-    return fmt::format("a launch took longer than {}, far beyond the best so far, and was given up",
-                       format_seconds(plan.patience_seconds));
+    return fmt::format(
+        "a launch took longer than {}, far more than the best so far, and was stopped",
+        format_seconds(plan.patience_seconds));
   return fmt::format("a launch{} took longer than {}; look for an endless loop, or raise --timeout",
                      phase == "reference" ? " of the reference " + plan.reference : "", limit);
 }

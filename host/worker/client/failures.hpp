@@ -1,4 +1,4 @@
-// What to tell the user of a worker that died or hung, from the phase that it was in.
+// Messages about a worker that died or hung, based on the phase that it was in.
 #pragma once
 
 #include "model/plan.hpp"

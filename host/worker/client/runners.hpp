@@ -1,4 +1,4 @@
-// The two Runners.
+// The two implementations of Runner.
 #pragma once
 
 #include <memory>
@@ -7,10 +7,11 @@
 
 namespace cldyno {
 
-// One worker process for each placement, replaced after a failure. This contains crashes and
-// hangs; it is no sandbox.
+// Makes a Runner with one worker process per placement, which is replaced after a failure. This
+// contains crashes and hangs, but it is not a sandbox.
 std::unique_ptr<Runner> make_worker_runner();
-// For debuggers and profilers. A kernel's crash ends the program, and nothing times out.
+// Makes a Runner that works in this process, for debuggers and profilers. A kernel's crash ends the
+// program, and nothing times out.
 std::unique_ptr<Runner> make_in_process_runner();
 
 }  // namespace cldyno

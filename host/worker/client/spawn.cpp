@@ -27,13 +27,13 @@ std::vector<std::string> environment_for(const Job& job) {
 
 }  // namespace
 
-// A new program and no bare fork, after which PoCL and libgomp hang.
+// The worker is a newly executed program, because PoCL and libgomp hang after a plain fork.
 pid_t spawn_worker(const Job& job, const Descriptor& channel, const Descriptor& heartbeat) {
   std::vector<std::string> words = job.launcher;
   append(words, {job.launcher.empty() ? "cldyno" : executable_path().string(), worker_command});
   use_all_cores();
-  // By this name the program is found even if a new build has replaced its file. What kernels print
-  // must not mix with a report on standard output.
+  // /proc/self/exe finds the program even if a new build has replaced its file. The worker's output
+  // goes to standard error, so that what kernels print does not mix with a report.
   return spawn_program(job.launcher.empty() ? "/proc/self/exe" : words.front(), words,
                        environment_for(job),
                        {{channel.get(), channel_descriptor},

@@ -8,8 +8,8 @@
 
 namespace cldyno {
 
-// The job tells the kind of device, and may name a cache folder or a launcher. Sets errno and
-// returns 0 on failure.
+// Starts a worker. The job gives the kind of device, and may name a cache folder or a launcher. On
+// failure, it sets errno and returns 0.
 pid_t spawn_worker(const Job& job, const Descriptor& channel, const Descriptor& heartbeat);
 
 }  // namespace cldyno

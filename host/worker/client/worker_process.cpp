@@ -28,7 +28,8 @@ void check_start(bool succeeded) {
        std::strerror(errno));
 }
 
-// A copy that none of the child's fixed descriptors can overwrite.
+// Duplicates a descriptor to a number above the child's fixed ones, so that they cannot overwrite
+// it.
 Descriptor above_fixed(const Descriptor& original) {
   Descriptor copy(::fcntl(original.get(), F_DUPFD_CLOEXEC, heartbeat_descriptor + 1));
   check_start(static_cast<bool>(copy));

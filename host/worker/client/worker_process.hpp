@@ -13,17 +13,18 @@ namespace cldyno {
 
 class WorkerProcess {
  public:
-  // For such jobs as this one.
+  // Starts a worker with the environment that jobs like `job` need.
   explicit WorkerProcess(const Job& job);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
-  // If the worker dies or passes its deadline, the reply's outcome says so, and the worker is gone.
+  // Sends a query, and waits for the reply. If the worker dies or passes its deadline, the reply's
+  // outcome says so, and the worker is gone.
   Reply ask(const Query& query, const ProgressListener& listener);
 
  private:
-  // Returns the status from waitpid.
+  // Kills the worker, and returns the status from waitpid.
   int stop();
 
   pid_t pid_ = 0;

@@ -26,7 +26,7 @@ void prepare_process() {
   ::fcntl(channel_descriptor, F_SETFD, FD_CLOEXEC);
   // This process is in the background, and kernels may print to the terminal.
   std::signal(SIGTTOU, SIG_IGN);
-  // A kernel's crash is a result, and its core would hold gigabytes of buffers.
+  // A kernel's crash is an ordinary result, and its core dump would hold gigabytes of buffers.
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
   // PoCL keeps a whole work-group's private arrays on a thread's stack. Untouched stack is free,

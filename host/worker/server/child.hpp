@@ -1,9 +1,10 @@
-// The worker's side: answer queries until the parent goes.
+// The worker's side: answering queries until the parent exits.
 #pragma once
 
 namespace cldyno {
 
-// Returns only if this process was not started as a worker, and so lacks its descriptors.
+// Serves queries, and then exits. It returns only if this process was not started as a worker, and
+// so lacks the descriptors.
 void serve_parent();
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// What a check expects: the result of a native function, of a kernel file, or arrays in files.
+// The outputs that a check expects, from a built-in function, a kernel file or array files.
 #pragma once
 
 #include "worker/server/stepper.hpp"
@@ -10,14 +10,15 @@ using Arrays = std::map<std::string, Array>;
 using BuiltinReference =
     std::function<Arrays(const Plan&, const Check&, const Executor::StepDone&)>;
 
-// Runs the plan's reference launches. It leaves the device without buffers.
+// Runs the plan's reference launches, and returns their outputs. It frees all buffers on the
+// device.
 Arrays run_kernel_reference(Stepper& stepper, const Plan& plan, const Check& check);
 
 Arrays load_expected(const Check& check);
 
-// Tells launches apart by their code and their geometry.
+// Returns text that identifies a launch by its code and its global and local sizes.
 std::string launch_text(const Plan& plan, const Launch& launch);
-// Equal for two plans only if their checks expect the same.
+// Returns a key that is equal for two plans only if their checks expect the same outputs.
 std::string reference_key(const Plan& plan);
 
 }  // namespace cldyno

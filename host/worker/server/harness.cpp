@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t max_repeats = 25;
 
-// What a step adds to a sample's length.
+// Returns the time that one step adds to a sample.
 double step_seconds(const Timing& timing, std::int64_t steps) {
   return std::max(timing.kernel, timing.end_to_end) / static_cast<double>(steps);
 }
@@ -113,7 +113,8 @@ void Harness::sample(const Job& job, Outcome& outcome) {
       monitor_.phase("cache eviction", [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
     outcome.samples.push_back(timed_run(plan, job.steps));
   } while (now_seconds() < stop && outcome.samples.size() < max_repeats);
-  // Rows share their buffers, so a late stray write must be found before another row's turn.
+  // Configurations share their buffers, so a late out-of-bounds write must be found before the next
+  // configuration runs.
   monitor_.phase("verification", [&] {
     if (job.read_back) stepper_.run_once(plan, When::after);
     stepper_.check_guards(plan);
@@ -170,7 +171,7 @@ void Harness::warm_up(const Plan& plan, Outcome& outcome) {
     stepper_.run_once(plan, When::before);
     return stepper_.advance(plan, {});
   });
-  // Transfers that overlap the launches cannot be taken off.
+  // Transfers that overlap the launches cannot be subtracted.
   const double transfers = plan.placement.out_of_order ? 0 : timing.upload + timing.download;
   outcome.first_launch_seconds = now_seconds() - begin - transfers;
   outcome.step_seconds = step_seconds(timing, 1);

@@ -1,5 +1,5 @@
-// Doing jobs on one executor: restore the inputs, verify, warm up, sample. It remembers what the
-// device holds and what the reference gave, so that the next job repeats neither.
+// Running jobs on one executor: restore the inputs, verify, warm up, sample. The Harness remembers
+// what the device holds and what the reference gave, so that the next job repeats neither.
 #pragma once
 
 #include <set>
@@ -11,8 +11,8 @@ namespace cldyno {
 
 class Harness {
  public:
-  // Gives an executor whose buffers stay on the device. A kernel file that is the reference of a
-  // round trip runs there.
+  // A Resident returns an executor whose buffers stay on the device. If the reference of an
+  // end-to-end run is a kernel file, it runs there.
   using Resident = std::function<Executor&()>;
 
   Harness(Executor& executor, Monitor& monitor, BuiltinReference reference, Resident resident)
@@ -21,7 +21,7 @@ class Harness {
         reference_(std::move(reference)),
         resident_(std::move(resident)) {}
 
-  // Failures are thrown. `outcome` keeps what was found until then.
+  // Runs the job, and throws on failure. `outcome` keeps what was found until then.
   void run(const Job& job, Outcome& outcome);
 
  private:
@@ -34,7 +34,7 @@ class Harness {
   void compute_expected(const Plan& plan);
   Arrays reference_result(const Plan& plan, const Check& check);
   Timing timed_run(const Plan& plan, std::int64_t steps);
-  // The first step, in which some drivers compile once more.
+  // Runs the first step, during which some drivers compile the kernel again.
   void warm_up(const Plan& plan, Outcome& outcome);
 
   Stepper stepper_;

@@ -50,7 +50,8 @@ Executor::Visitor Inputs::source(const std::vector<Buffer>& buffers, const Buffe
   if (!copies_.contains(key)) {
     Executor::Visitor fill = filler(buffers, buffer.name);
     const auto bytes = static_cast<double>(buffer.bytes());
-    // The copies are in no plan's footprint, so they take only what is plentiful.
+    // The copies are not in any plan's memory estimate, so they are made only while memory is
+    // plentiful.
     if (!often || bytes_in(copies_) + bytes > max_copied_bytes ||
         8 * bytes > available_memory_bytes())
       return fill;
@@ -82,7 +83,7 @@ void Inputs::restore(const std::vector<Buffer>& buffers, Purpose purpose) {
       executor_.write(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
         monitor_.phase("fill", [&] { fill(offset, piece); });
       });
-      // What is needed twice will be needed again.
+      // Contents that are uploaded twice will be needed again, so the device keeps a copy.
       if (!uploaded_.insert(key).second) executor_.keep(buffer.name, key);
     });
     contents_[buffer.name] = key;

@@ -1,4 +1,4 @@
-// Keeping a device's buffers allocated, and putting their initial values back.
+// Keeping a device's buffers allocated, and restoring their initial values.
 #pragma once
 
 #include <map>
@@ -13,19 +13,19 @@ class Inputs {
  public:
   enum class Purpose {
     first_run,
-    check,   // write-only buffers get their fill too, so that a value left out shows
+    check,   // write-only buffers are filled too, so that an unwritten value shows
     sample,  // small buffers are kept on the host, since copying is faster than computing
   };
 
   Inputs(Executor& executor, Monitor& monitor) : executor_(executor), monitor_(monitor) {}
 
-  // Does nothing if the device has these buffers already.
+  // Allocates the plan's buffers, unless the device has them already.
   void allocate(const Plan& plan);
-  // Writes the buffers whose contents are not already right.
+  // Writes the initial values to each buffer that does not already hold them.
   void restore(const std::vector<Buffer>& buffers, Purpose purpose);
-  // To be called before launches.
+  // Marks the buffers that kernels write as needing a restore. Call it before launching.
   void forget_written(const std::vector<Buffer>& buffers);
-  // Frees the buffers and the copies.
+  // Frees the device's buffers and the host's copies.
   void release();
 
  private:
@@ -35,8 +35,8 @@ class Inputs {
   Executor& executor_;
   Monitor& monitor_;
   std::string allocated_;                        // which buffers exist
-  std::map<std::string, std::string> contents_;  // the content keys of those that are unchanged
-  std::set<std::string> uploaded_;               // the keys that have been, since the allocation
+  std::map<std::string, std::string> contents_;  // the content key of each unchanged buffer
+  std::set<std::string> uploaded_;               // the content keys uploaded since the allocation
   std::map<std::string, Pages> copies_;          // by content key
 };
 

@@ -1,4 +1,4 @@
-// A worker's account of its own time, and its signs of life.
+// Timing a worker's phases, and updating its heartbeat.
 #pragma once
 
 #include <string>
@@ -14,30 +14,31 @@ class Monitor {
  public:
   explicit Monitor(Heartbeat& heartbeat) : heartbeat_(heartbeat) {}
 
-  // Counts the time of `work` to a phase, less that of the phases inside it.
+  // Runs `work`, and adds its time to the named phase, except for the time of nested phases.
   template <class Work>
   auto phase(const std::string& name, const Work& work) {
     const Scope scope(*this, name, false);
     return work();
   }
-  // Counts all of it to the phase.
+  // Runs `work`, and adds all of its time to the named phase, including that of nested phases.
   template <class Work>
   auto whole_phase(const std::string& name, const Work& work) {
     const Scope scope(*this, name, true);
     return work();
   }
-  // The parent ends the worker if `work` goes for `seconds` without calling progress().
+  // Runs `work` under a time limit. The parent kills the worker if `seconds` pass without a report
+  // of progress.
   template <class Work>
   auto within(double seconds, const Work& work) {
     const Limit limit(*this, seconds);
     return work();
   }
 
-  // The function that reports progress towards `total` steps.
+  // Returns the callback that reports progress towards `total` steps.
   Executor::StepDone progress(std::int64_t total);
-  // For a part of a phase that only events can tell apart.
+  // Moves time from one phase to another, for a part that only device events can measure.
   void reassign(const std::string& from, const std::string& to, double seconds);
-  // The phases since the last call.
+  // These return the phases and the timeline spans recorded since the last call.
   std::vector<Phase> take();
   std::vector<Span> take_spans();
 

@@ -76,7 +76,8 @@ void summarise(Executor& executor, Monitor& monitor, bool finite, const Buffer& 
   outcome.notices.push_back(finding);
 }
 
-// Of the first output that has rows, or else an element for each item of a launch with rows.
+// Draws the first output that has at least two axes, or one element per work-item of a launch that
+// has.
 std::optional<Thumbnail> thumbnail(Executor& executor, const Plan& plan) {
   for (const std::string& name : plan.outputs) {
     const Buffer& buffer = buffer_named(plan.buffers, name);

@@ -7,10 +7,12 @@
 
 namespace cldyno {
 
-// The interior. `slots` is the room that each element gets, in scalars.
+// Reads a buffer from the device, without halo or padding. Each element takes `slots` scalars in
+// the result.
 Array download(Executor& executor, const Buffer& buffer, std::int64_t slots);
 
-// With `finite`, a NaN or an infinity in an output is a wrong result; otherwise it gets a notice.
+// Summarises, draws and saves the outputs. With `finite`, a NaN or an infinity in an output is a
+// wrong result; otherwise it gets a notice.
 void read_back(Executor& executor, Monitor& monitor, const Plan& plan, bool finite,
                Outcome& outcome);
 

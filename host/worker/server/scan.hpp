@@ -9,7 +9,7 @@
 
 namespace cldyno {
 
-// Some of a buffer's scalars, with the lanes of vectors side by side.
+// A Stretch is a run of a buffer's consecutive scalars, with the lanes of vectors side by side.
 struct Stretch {
   static constexpr std::int64_t longest = 512;
 
@@ -19,8 +19,9 @@ struct Stretch {
   const std::byte* bytes;
 };
 
-// A visitor for Executor::read. Threads call Tally::add(Stretch) on copies of `blank`, which are
-// then merged into `total`. Of halo and padding they see only what is not zero bytes.
+// Returns a visitor for Executor::read. Threads call Tally::add(Stretch) on copies of `blank`,
+// which are then merged into `total`. They see halo and padding only where it is not all zero
+// bytes.
 template <class Tally>
 Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total) {
   return [&buffer, blank, &total](std::int64_t byte_offset, std::span<std::byte> piece) {
@@ -59,7 +60,8 @@ Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total
   };
 }
 
-// Where the scalar at `offset` is, with the lane last if the buffer holds vectors.
+// Returns the coordinates of the scalar at `offset`, with the lane last if the buffer holds
+// vectors.
 inline Shape position_of(const Buffer& buffer, std::int64_t offset) {
   Shape position = buffer.layout.position(offset / buffer.type.lanes);
   if (buffer.type.lanes > 1) position.push_back(offset % buffer.type.lanes);

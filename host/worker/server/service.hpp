@@ -1,4 +1,4 @@
-// What a worker does with a request, wherever it runs.
+// Handling a worker's requests, in a child process or in the main one.
 #pragma once
 
 #include <memory>
@@ -8,14 +8,15 @@
 
 namespace cldyno {
 
-// The first job decides its device.
+// A Service uses one device, which its first job decides.
 class Service {
  public:
   explicit Service(Heartbeat& heartbeat) : monitor_(heartbeat) {}
 
-  // OpenCL's alone.
+  // Lists the OpenCL devices, without the OpenMP one.
   Inventory devices();
-  // Throws only for mistakes in the command, and for faults of the machine.
+  // Runs a job. A kernel's failure is in the outcome; only mistakes in the command and faults of
+  // the machine are thrown.
   Outcome run(const Job& job);
 
  private:

@@ -1,4 +1,4 @@
-// Launching a plan on one executor, under the time limit, with the inputs put back on request.
+// Launching a plan on one executor, under the time limit, with the inputs restored on request.
 #pragma once
 
 #include "worker/server/inputs.hpp"
@@ -11,11 +11,11 @@ class Stepper {
   Stepper(Executor& device, Monitor& monitor)
       : executor(device), inputs(device, monitor), monitor_(monitor) {}
 
-  // Builds the programs of the plan's launches, or else its first. Returns the last one's
-  // signature.
+  // Builds the programs of the plan's launches, or its first program if it has no launches. It
+  // returns the signature of the last one built.
   Signature build(const Plan& plan);
   Timing advance(const Plan& plan, const Stage& stage);
-  // The launches that run before the first step, or after the last.
+  // Runs the launches that come before the first step, or those after the last.
   void run_once(const Plan& plan, When when);
   // Throws if anything has been written outside the plan's buffers.
   void check_guards(const Plan& plan);

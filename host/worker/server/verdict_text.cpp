@@ -10,7 +10,7 @@ std::string likely_cause(const Plan& plan, const Verdict& verdict, const Mismatc
   if (!buffer.record.empty()) {
     return "; that may be the struct's padding, which is compared too" +
            (buffer.type.scalar == Scalar::u8
-                ? fmt::format(", or rounding, for which --type {}=float allows", buffer.name)
+                ? fmt::format(", or rounding, which --type {}=float allows for", buffer.name)
                 : "");
   }
   if (verdict.unchanged >= verdict.mismatches / 2 + 1)
@@ -62,8 +62,8 @@ std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict)
   }
   if (!plan.tolerance && verdict.faint > verdict.not_zero / 2) {
     notices.push_back(fmt::format(
-        "{} of the {} expected values are smaller than the error allowed, which follows the "
-        "largest; --ulp N holds each to its own size",
+        "{} of the {} expected values are smaller than the allowed error, which scales with the "
+        "largest value; --ulp N checks each value relative to its own magnitude",
         verdict.faint, verdict.compared));
   }
   if (verdict.not_zero + verdict.not_finite == 0 && !plan.reference_launches.empty() &&

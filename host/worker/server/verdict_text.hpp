@@ -1,14 +1,14 @@
-// What to tell the user of a check.
+// Messages about the result of a check.
 #pragma once
 
 #include "model/outcome.hpp"
 
 namespace cldyno {
 
-// For a verdict with a mismatch.
+// Returns the error message for a verdict that has a mismatch.
 std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mismatch& first);
 
-// For one without: notices of what the check could not see.
+// Returns notices about what a check that passed could not have detected.
 std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict);
 
 }  // namespace cldyno

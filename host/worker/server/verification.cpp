@@ -23,11 +23,12 @@ Precision precision_of(Scalar type) {
   return {DBL_MANT_DIG, DBL_MIN_EXP, 1e-13};
 }
 
-// Values from this size on stand for "nothing", as FLT_MAX does, and say nothing of the others'
-// scale.
-double marker_size(Scalar type) { return type == Scalar::f16 ? Half::max : 1e30; }
+// Values of at least this size are sentinels, such as FLT_MAX, and say nothing about the scale of
+// the others.
+double sentinel_magnitude(Scalar type) { return type == Scalar::f16 ? Half::max : 1e30; }
 
-// A reference with too small a geometry shows as inputs that come out as they went in.
+// Counts the values that the reference left as they were, which happens if its global size is too
+// small.
 std::int64_t count_unchanged(const Plan& plan, const Check& check, const Buffer& buffer,
                              const Array& exact) {
   if (plan.reference_launches.empty() || check.name != "run" ||
@@ -38,7 +39,7 @@ std::int64_t count_unchanged(const Plan& plan, const Check& check, const Buffer&
   std::int64_t count = 0;
   for (std::int64_t i = 0, end = count_of(exact.shape); i < end; ++i)
     count += static_cast<int>(std::memcmp(initial.at(i), exact.at(i), size) == 0);
-  // All of them: it is an input that is not declared const.
+  // If no value changed, the buffer is an input that is not declared const.
   return count == count_of(exact.shape) ? 0 : count;
 }
 
@@ -46,12 +47,13 @@ double allowed_error(const Plan& plan, Scalar type, double scale, std::int64_t s
   if (!is_real(type)) return 0;
   const Precision precision = precision_of(type);
   const auto steps = static_cast<double>(step_count);
-  // Nothing is known of such a kernel, so its errors are taken to add up like a random walk.
-  const double share =
+  // Without a stated tolerance nothing is known about the kernel, so its errors are assumed to add
+  // up like a random walk.
+  const double relative_tolerance =
       plan.tolerance ? *plan.tolerance * steps : precision.tolerance * std::sqrt(steps);
   // Below this scale, what flushing denormals loses exceeds rounding. Halves are never flushed.
   const int flushed = precision.least_exponent - 2 + (type == Scalar::f16 ? 0 : precision.digits);
-  return share * std::max(scale, std::scalbn(1.0, flushed));
+  return relative_tolerance * std::max(scale, std::scalbn(1.0, flushed));
 }
 
 std::string value_text(Scalar scalar, const std::byte* address) {
@@ -65,7 +67,8 @@ std::string value_text(Scalar scalar, const std::byte* address) {
   });
 }
 
-// The distance from `exact`, in units of the last place that a `type` of that size has.
+// Returns the distance from `exact`, in units in the last place (ULP) of a `type` of that
+// magnitude.
 double ulp_error(double actual, const Array& exact, std::int64_t index, Scalar type) {
   const long double wanted = visit_scalar(exact.scalar, [&]<class T>(T) {
     return static_cast<long double>(exact.memory.as<T>()[index]);
@@ -77,7 +80,7 @@ double ulp_error(double actual, const Array& exact, std::int64_t index, Scalar t
 
 struct ErrorTally {
   const Array* expected;
-  double allowed, share;
+  double allowed, relative_tolerance;
   bool has_halo;
   Scalar type;
   double allowed_ulp;
@@ -136,11 +139,11 @@ struct ErrorTally {
     faint += static_cast<int>(wanted != 0 && std::abs(wanted) <= allowed);
     if (stretch.index < 0) return error == 0;
     const std::int64_t index = stretch.index + static_cast<std::int64_t>(i);
-    // Doubles don't hold their low bits.
+    // These are compared as bytes, because a double cannot hold a 64-bit integer's low bits.
     if (type == Scalar::i64 || type == Scalar::u64)
       return std::memcmp(stretch.bytes + 8 * i, expected->at(index), 8) == 0;
-    if (allowed_ulp == 0 && std::abs(wanted) >= marker_size(type))
-      return error <= share * std::abs(wanted);
+    if (allowed_ulp == 0 && std::abs(wanted) >= sentinel_magnitude(type))
+      return error <= relative_tolerance * std::abs(wanted);
     if (allowed_ulp == 0) return error <= allowed;  // false for NaN
     const double ulp = ulp_error(actual, *expected, index, type);
     max_ulp = std::max(max_ulp, ulp);
@@ -186,7 +189,8 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
                              static_cast<std::size_t>(std::min(Stretch::longest, end - at)));
       load(exact.scalar, exact.at(at), 1, values);
       for (const double value : values) {
-        if (std::abs(value) < marker_size(exact.scalar)) peak = std::max(peak, std::abs(value));
+        if (std::abs(value) < sentinel_magnitude(exact.scalar))
+          peak = std::max(peak, std::abs(value));
       }
       if (converts) store(expected.values.scalar, values, expected.values.at(at), 1);
     }
@@ -201,7 +205,8 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
 void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
                     const Expected& expected, Verdict& verdict) {
   const Scalar type = buffer.type.scalar;
-  // A built-in reference never means to give NaN, so there it shows a problem that has blown up.
+  // A built-in reference never gives NaN on purpose, so there a NaN means that the problem has
+  // diverged.
   const bool users_own = verdict.name == "expect" || !plan.reference_launches.empty();
   const ErrorTally blank{&expected.values,
                          allowed_error(plan, type, expected.scale, verdict.steps),

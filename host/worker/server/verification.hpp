@@ -1,4 +1,4 @@
-// Holding a device's output against the reference's, point by point.
+// Comparing a device's output with the reference's, point by point.
 #pragma once
 
 #include "model/array.hpp"
@@ -8,7 +8,7 @@ namespace cldyno {
 
 struct Expected {
   Array values{};
-  std::int64_t unchanged = 0;  // values that a kernel file has left as they were
+  std::int64_t unchanged = 0;  // values that a reference kernel left as they were
   double scale = 0;            // the magnitude that rounding errors are in proportion to
 };
 
@@ -21,9 +21,9 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
 void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
                     const Expected& expected, Verdict& verdict);
 
-// Throws if the kernel has changed a buffer that is neither an output nor swapped. `declared_const`
-// chooses those that it claims only to read, which a cast can change all the same, or else the
-// others.
+// Throws if the kernel has changed a buffer that is neither an output nor swapped. With
+// `declared_const` it checks the buffers that the kernel declares read-only, which a cast can still
+// change. Otherwise it checks the others.
 void check_inputs_kept(Executor& executor, const Plan& plan, const std::vector<Buffer>& buffers,
                        bool declared_const);
 
