@@ -4,26 +4,28 @@ target_link_libraries(test_helpers PUBLIC cldyno_options doctest::doctest nlohma
 target_include_directories(test_helpers PUBLIC .)
 target_compile_definitions(test_helpers PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                            BUILD_FOLDER="${PROJECT_BINARY_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(test_helpers PUBLIC -O0)
+target_compile_options(test_helpers PUBLIC $<$<CONFIG:Release>:-Og>)
+target_precompile_headers(test_helpers REUSE_FROM cldyno_core)
 
 # unit/ calls the code. cli/ runs the program, on a real OpenCL device. Each file is one test.
 foreach(kind unit cli)
   add_executable(${kind}_tests)
   add_unit(${kind}_tests ${kind} ${kind}/*.cpp)
   target_link_libraries(${kind}_tests PRIVATE test_helpers cldyno_core)
+  target_precompile_headers(${kind}_tests REUSE_FROM cldyno_core)
   get_target_property(sources ${kind}_tests SOURCES)
   foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${kind}/${name} COMMAND ${kind}_tests --source-file=*/${name}.cpp)
-    set_tests_properties(${kind}/${name} PROPERTIES TIMEOUT 900
+    set_tests_properties(${kind}/${name} PROPERTIES TIMEOUT 900 LABELS ${kind}
                          FAIL_REGULAR_EXPRESSION "test cases: +0 ")
   endforeach()
   add_dependencies(${kind}_tests cldyno)
 endforeach()
 
-# The results of these depend on the driver, so CI repeats them on each runtime.
+# The results of these depend on the driver, so they are repeated on each runtime.
 foreach(name binding cache faults fixtures kernels modes precompiled verification)
-  set_tests_properties(cli/${name}_test PROPERTIES LABELS device)
+  set_tests_properties(cli/${name}_test PROPERTIES LABELS "cli;device")
 endforeach()
 
 # The preset `fuzz` links this with libFuzzer. Any other build only compiles it, for the linters.

@@ -4,13 +4,13 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # The last two are not for the build, but for `analyze` and `compile`.
-build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libcli11-dev
-  libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev doctest-dev
-  clang-15 binutils)
+build_packages=(g++ make cmake ccache ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  libcli11-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev
+  doctest-dev clang-15 binutils)
 # shellcheck disable=SC2034
 test_packages=(procps)
-# For SPIR-V, `check`, `tune` under mpirun, and testing the pages.
-# Tests that need a missing one say so.
+# These are for SPIR-V, `check`, `tune` under mpirun, and testing the pages. A test that needs a
+# missing one is skipped and says so, except in CI, where it fails.
 # shellcheck disable=SC2034
 optional_packages=(llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin man-db chromium fonts-dejavu-core)
 
@@ -51,9 +51,11 @@ quietly() {
 # Brings a target up to date. Standard output stays clean, for `tools/start ... --json -`.
 build() {
   install_packages "${build_packages[@]}"
-  [[ -x $root/build/cldyno ]] || echo "Building cldyno, which takes a few minutes" >&2
-  if [[ ! -f $root/build/cmake_install.cmake || -n ${CI:-} ]]; then
-    quietly cmake -S "$root" -B "$root/build" ${CI:+-DCLDYNO_WERROR=ON}
+  [[ -x $root/build/cldyno ]] || echo "Building cldyno, which takes a minute or two" >&2
+  if [[ -n ${CI:-} ]]; then
+    quietly cmake -S "$root" --preset ci
+  elif [[ ! -f $root/build/cmake_install.cmake ]]; then
+    quietly cmake -S "$root" --preset default
   fi
   quietly cmake --build "$root/build" --parallel "$(nproc)" --target "$1"
 }

@@ -81,10 +81,13 @@ bool Shell::device_has(const std::string& feature) const {
 }
 
 bool Shell::has_program(const std::string& name) const {
-  return unless_skipped(
+  const bool present =
       script(fmt::format("compgen -c {0} | grep -xE '{0}(-[0-9]+)?' || test -e {0}", name)).code ==
-          0,
-      name + ", which is not installed");
+      0;
+  const char* ci = std::getenv("CI");
+  if (!present && ci != nullptr && *ci != '\0')
+    FAIL_CHECK(fmt::format("{} is not installed, and CI may skip no test for that", name));
+  return unless_skipped(present, name + ", which is not installed");
 }
 
 void Shell::write_stencil(const std::string& name, const std::string& from,

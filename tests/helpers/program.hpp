@@ -33,7 +33,7 @@ class Shell : public Scratch {
                const std::vector<std::string>& message) const;
 
   // Whether the OpenCL CPU device lists the feature, or PATH has the program. If not, these say
-  // that the test skips what needs it.
+  // that the test skips what needs it. In CI a missing program also fails the test.
   [[nodiscard]] bool device_has(const std::string& feature) const;
   [[nodiscard]] bool has_program(const std::string& name) const;
   // The CPU device, as `devices` describes it.
