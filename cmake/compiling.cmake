@@ -8,6 +8,9 @@ target_compile_definitions(cldyno_options INTERFACE CLDYNO_VERSION="${PROJECT_VE
 target_compile_options(cldyno_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                        $<$<BOOL:${CLDYNO_WERROR}>:-Werror>)
+# g++ otherwise spends a tenth of its time on collecting garbage. This lets it use 1 GiB first.
+target_compile_options(cldyno_options INTERFACE
+                       $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
 if(CLDYNO_SANITIZE)  # ASan intercepts calls into the shared libstdc++
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(cldyno_options INTERFACE ${sanitizers} -g1)
@@ -39,7 +42,7 @@ function(add_unit target unit)
   endforeach()
 endfunction()
 
-# Only other people's headers are precompiled, so an edit never invalidates the result.
+# Nearly every unit includes these.
 set(common_headers
     <fmt/core.h> <algorithm> <array> <charconv> <cmath> <cstring> <deque> <filesystem> <functional>
     <map> <memory> <mutex> <numeric> <optional> <set> <span> <sstream> <string> <variant> <vector>)

@@ -10,32 +10,29 @@ target_compile_options(cldyno_kernels PRIVATE -fno-trapping-math -ffp-contract=f
 
 # So do the files that loop over every element of a buffer, or every access of a kernel.
 add_library(cldyno_loops OBJECT)
-add_unit(cldyno_loops elements
+add_unit(cldyno_loops loops
          data/file_source.cpp data/fill.cpp data/fill_source.cpp data/random.cpp
          expr/operations.cpp model/element.cpp support/guard.cpp support/hash.cpp support/pages.cpp
-         worker/server/read_back.cpp worker/server/verification.cpp)
-add_unit(cldyno_loops models
+         worker/server/read_back.cpp worker/server/verification.cpp
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
          simulator/group_runner.cpp simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
          features/tune/search.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
 target_compile_options(cldyno_loops PRIVATE -fno-trapping-math)
 
-# All other code waits for a device or for the user, and is compiled for a short build time.
+# All other code waits for a device or for the user, and is compiled for a short build time. Most
+# of that time goes to instantiating the standard containers, so files that use the same types share
+# a unit. No unit should take much over 15 s, since an edit recompiles its whole unit.
 add_library(cldyno_core STATIC $<TARGET_OBJECTS:cldyno_kernels> $<TARGET_OBJECTS:cldyno_loops>)
 add_executable(cldyno)
 add_unit(cldyno main cli/main.cpp)
 add_unit(cldyno_core cli cli/*.cpp)
-add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp)
-add_unit(cldyno_core workload workload/*.cpp)
-add_unit(cldyno_core planner planner/*.cpp)
-add_unit(cldyno_core engine engine/*.cpp)
-add_unit(cldyno_core tune features/tune/*.cpp)
-add_unit(cldyno_core features features/*/*.cpp)
+add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp)
+add_unit(cldyno_core planner workload/*.cpp planner/*.cpp)
+add_unit(cldyno_core engine engine/*.cpp features/tune/*.cpp)
+add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)
 add_unit(cldyno_core json report/json/*.cpp)
-add_unit(cldyno_core renderers report/text/*.cpp report/html/*.cpp)
 add_unit(cldyno_core worker worker/*.cpp worker/*/*.cpp)
-add_unit(cldyno_core opencl backend/opencl/*.cpp)
 add_unit(cldyno_core tools simulator/*.cpp toolchain/*.cpp)
 target_link_libraries(
   cldyno_core
@@ -44,7 +41,8 @@ target_link_libraries(
           Threads::Threads ${CMAKE_DL_LIBS}
   INTERFACE $<LINK_ONLY:hwloc::hwloc> $<LINK_ONLY:OpenMP::OpenMP_CXX>)
 target_link_libraries(cldyno PRIVATE cldyno_core)
-target_precompile_headers(cldyno_core PRIVATE ${common_headers})
+target_precompile_headers(cldyno_core PRIVATE ${common_headers}
+                          model/report.hpp model/runner.hpp model/workload.hpp support/text.hpp)
 target_precompile_headers(cldyno REUSE_FROM cldyno_core)
 foreach(target cldyno_core cldyno)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)

@@ -1,6 +1,6 @@
 #include "builtin/function.hpp"
 
-#include "expr/expression.hpp"
+#include "expr/scope.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -15,9 +15,7 @@ std::int64_t Call::integer(const std::string& name) const {
     fail(Exit::usage, "{0} needs the parameter {1}; add tune.{1} to it in the workload",
          plan_.programs.front().function, name);
   }
-  return located(name, [&] {
-    return evaluate(parse_expression(found->second), [](auto&) { return std::nullopt; }).integer();
-  });
+  return located(name, [&] { return Scope().evaluate(Value(found->second, name)).integer(); });
 }
 
 Shape Call::common_shape(const std::vector<std::string>& names, std::size_t rank) const {

@@ -25,7 +25,7 @@ class AnalyzeCommand final : public Command {
   Exit run(const Words& words) override {
     Experiment experiment = options_.experiment("analyze", Sweeps::yes);
     experiment.default_devices = DefaultDevices::best_and_openmp;
-    experiment.common.draws = true;  // a saved analysis may be shown as a page later
+    experiment.common.wants_thumbnail = true;  // a saved analysis may be shown as a page later
     analysis_.comparison = options_.comparison;
     analysis_.caches = parse_caches(caches_);
     const Outputs outputs(options_.files, words, files_of(experiment));

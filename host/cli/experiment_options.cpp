@@ -133,7 +133,7 @@ Options MeasuringOptions::add_to(CLI::App& command, Sweeps sweeps) {
 
 Experiment MeasuringOptions::experiment(const std::string& command, Sweeps sweeps) const {
   Experiment parsed = parse_experiment(text, command, sweeps);
-  parsed.common.draws = !files.html.empty();
+  parsed.common.wants_thumbnail = !files.html.empty();
   parsed.common.each_command = !files.trace.empty();
   return parsed;
 }

@@ -17,7 +17,7 @@ void place_on_roofline(Roofline& roofline, double step_seconds, const Peaks& pea
     if (level.bytes > 0 && roofline.flops > 0)
       level.arithmetic_intensity = roofline.flops / level.bytes;
     level.ceiling = ceiling(peaks.bytes_per_second, level.name);
-    if (level.ceiling) level.share = note(level.name, level.bytes_per_second / *level.ceiling);
+    if (level.ceiling) level.fraction = note(level.name, level.bytes_per_second / *level.ceiling);
   }
   roofline.flops_per_second = roofline.flops / step_seconds;
   for (const char* kind : {"vector_", "fma_"})

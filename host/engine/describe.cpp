@@ -6,21 +6,22 @@
 #include "support/text.hpp"
 
 namespace cldyno {
-namespace {
-
 std::string result_id(const Description& result) {
   std::string text = fmt::format(
       "{}\n{}\n{}\n{} {} {}\n{}\n{} {}\n{} {}\n", result.workload, result.kernel,
       join(result.entries), name_of(result.device.type), result.device.name, result.device.platform,
       result.build_options, result.threads, result.flush_denormals, result.preset, result.steps);
   if (result.route != Route::source) text += name_of(result.route) + "\n";
-  if (result.device.twin != 0) text += fmt::format("twin {}\n", result.device.twin);
+  if (result.device.same_name_index != 0)
+    text += fmt::format("twin {}\n", result.device.same_name_index);
   for (const auto& [name, value] : result.variables) text += name + "=" + value.text() + "\n";
   for (const auto* values : {&result.inputs, &result.params, &result.flags}) {
     for (const auto& [name, value] : *values) text += fmt::format("{}:{}\n", name, value);
   }
   return hash_text(text);
 }
+
+namespace {
 
 std::map<std::string, std::string> flags_of(const Configuration& configuration,
                                             const Placement& placement) {

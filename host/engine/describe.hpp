@@ -6,8 +6,11 @@
 
 namespace cldyno {
 
-// The planning may have stopped half way. Two descriptions get the same id exactly when they are of
-// the same experiment. Stored results are matched by it, so the text that feeds it never changes.
+// The planning may have stopped half way.
 Description describe_configuration(const Prepared& prepared);
+
+// Two descriptions have the same id exactly when they are of the same experiment. Stored results
+// are matched by it, so the text that feeds it never changes.
+std::string result_id(const Description& result);
 
 }  // namespace cldyno

@@ -19,7 +19,7 @@ void Execution::replan(Plan bound) {
 Plan Execution::runnable_plan() const {
   Plan runnable = plan();
   runnable.programs = build.code;
-  runnable.patience_seconds = patience_seconds;
+  runnable.launch_timeout_seconds = launch_timeout_seconds;
   return runnable;
 }
 

@@ -77,10 +77,10 @@ class Execution {
   Verification verification;
   Samples samples;
 
-  std::optional<std::size_t> place;  // among the report's results
-  bool is_limit = false;             // it was added by --limit
-  std::vector<std::size_t> limits;   // the places of the limit executions that go with this one
-  double patience_seconds = 0;       // as in Plan
+  std::optional<std::size_t> place;   // among the report's results
+  bool is_limit = false;              // it was added by --limit
+  std::vector<std::size_t> limits;    // the places of the limit executions that go with this one
+  double launch_timeout_seconds = 0;  // as in Plan
 
  private:
   Prepared prepared_;

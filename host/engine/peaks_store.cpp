@@ -17,7 +17,7 @@ namespace {
 std::filesystem::path peaks_path(const Device& device, std::int64_t threads) {
   std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{} {} {}", CLDYNO_VERSION, device.name, device.platform,
-                  device.driver, device.twin, device.vector_width, threads);
+                  device.driver, device.same_name_index, device.vector_width, threads);
   // A home folder may be shared by machines whose processors have one name.
   for (const Cache& cache : device.caches) key += fmt::format(" {}", cache.bytes);
   return cache_folder() / "peaks" / (hash_text(key) + ".toml");

@@ -23,7 +23,7 @@ void Session::add_span(Span span) {
   span.start -= process_start_seconds();
   span.end -= process_start_seconds();
   timeline_.push_back(span);
-  if (timeline_.size() > 2 * most_spans()) spans_left_out_ += thin_out(timeline_, most_spans());
+  if (timeline_.size() > 2 * most_spans()) spans_left_out_ += keep_longest(timeline_, most_spans());
 }
 
 void Session::note(const std::vector<std::string>& notices) {
@@ -83,7 +83,7 @@ Report Session::report() const {
   report.unsaved = unsaved_;
   report.phases = phases_;
   report.timeline = timeline_;
-  report.spans_left_out = spans_left_out_ + thin_out(report.timeline, most_spans());
+  report.spans_left_out = spans_left_out_ + keep_longest(report.timeline, most_spans());
   report.wall_seconds = now_seconds() - process_start_seconds();
   double rest = report.wall_seconds;
   for (const Phase& phase : phases_) rest -= phase.seconds;

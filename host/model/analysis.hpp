@@ -23,9 +23,9 @@ struct Level {
   std::optional<Flow> flow{};
   double bytes_per_second = 0;
   std::optional<double> arithmetic_intensity{};
-  // `ceiling` is the level's peak bandwidth, and `share` is the fraction of it that was achieved.
+  // `ceiling` is the level's peak bandwidth, and `fraction` is the part of it that was achieved.
   // Above 1, the kernel lies above this level's roof in the roofline plot.
-  std::optional<double> ceiling{}, share{};
+  std::optional<double> ceiling{}, fraction{};
 };
 
 struct Roofline {
@@ -52,8 +52,8 @@ struct Finding {
 struct Analysis {
   std::optional<Trace> trace;
   SimulatedMachine machine;
-  bool own_caches = true;  // false with --simulate-caches
-  std::string order;       // of work-groups, as the simulation assumes it
+  bool uses_device_caches = true;  // false with --simulate-caches
+  std::string order;               // of work-groups, as the simulation assumes it
   std::optional<CodeSummary> code;
   std::optional<double> occupancy;  // on a GPU: resident work-items / the most it can hold
   // This is the time to transfer the inputs and outputs once. `kernel_seconds`, which it is

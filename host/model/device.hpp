@@ -25,7 +25,7 @@ struct Device {
   std::int64_t index = 0;  // in the output of `devices`
   DeviceType type = DeviceType::openmp;
   bool simulator = false;
-  std::int64_t twin = 0;  // how many devices of the same name come before it
+  std::int64_t same_name_index = 0;  // how many devices of the same name come before it
   std::string name, vendor, platform, driver, language;
   std::int64_t compute_units = 1;
   std::int64_t vector_width = 1;  // floats

@@ -35,10 +35,12 @@ class Executor {
   virtual void write(const std::string& buffer, const Visitor& produce) = 0;
   virtual void read(const std::string& buffer, const Visitor& consume) = 0;
   // A device with memory of its own may keep a copy of a buffer's contents there, under a key.
-  // Restoring that with put_back(), which returns false if there is no copy, is far quicker than an
-  // upload. The copies are freed with the buffers.
-  virtual void keep(const std::string& /*buffer*/, const std::string& /*key*/) {}
-  virtual bool put_back(const std::string& /*buffer*/, const std::string& /*key*/) { return false; }
+  // Restoring that with restore_copy(), which returns false if there is no copy, is far quicker
+  // than an upload. The copies are freed with the buffers.
+  virtual void save_copy(const std::string& /*buffer*/, const std::string& /*key*/) {}
+  virtual bool restore_copy(const std::string& /*buffer*/, const std::string& /*key*/) {
+    return false;
+  }
 
   // Returns the range of the guard zones that has been written since the buffer was allocated.
   virtual std::optional<Overrun> overrun(const std::string& buffer) = 0;

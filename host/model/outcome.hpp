@@ -60,8 +60,8 @@ struct Verdict {
   std::int64_t steps = 0;
   std::int64_t compared = 0, mismatches = 0;
   // These count expected values: those that are NaN or infinite, those that are not 0, and
-  // (`faint`) the non-zero ones that are no larger than the allowed error.
-  std::int64_t not_finite = 0, not_zero = 0, faint = 0;
+  // (`below_tolerance`) the non-zero ones that are no larger than the allowed error.
+  std::int64_t not_finite = 0, not_zero = 0, below_tolerance = 0;
   std::int64_t unchanged = 0;  // random initial values that the reference did not change
   double max_error = 0, allowed_error = 0, relative_l2_error = 0;
   double max_ulp = 0, allowed_ulp = 0;  // where the bound is in units in the last place

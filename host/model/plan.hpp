@@ -152,11 +152,11 @@ struct Plan {
   double ulp = 0;  // if not 0, this bounds each value's error instead
 
   std::vector<Save> saves;
-  bool draws = false;            // make a thumbnail of the first output
+  bool wants_thumbnail = false;  // make a thumbnail of the first output
   bool each_command = false;     // give each command its own span in the timeline
   std::int64_t evict_bytes = 0;  // read before each sample, for cold caches
   double timeout_seconds = 60;
-  double patience_seconds = 0;  // if not 0, a shorter timeout for the kernel under test
+  double launch_timeout_seconds = 0;  // if not 0, a shorter timeout for the kernel under test
 };
 
 // Returns how many pieces the launch is split into along each axis.

@@ -17,7 +17,7 @@ void add_command(std::vector<Span>& spans, const Span& span, bool each) {
   last.count += span.count;
 }
 
-std::int64_t thin_out(std::vector<Span>& spans, std::size_t most) {
+std::int64_t keep_longest(std::vector<Span>& spans, std::size_t most) {
   const std::size_t kept = std::min(most, spans.size());
   const auto dropped = static_cast<std::int64_t>(spans.size() - kept);
   std::ranges::stable_sort(spans, {}, [](const Span& span) { return span.start - span.end; });

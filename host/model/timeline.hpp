@@ -24,6 +24,6 @@ constexpr const char* host_track = "host";
 void add_command(std::vector<Span>& spans, const Span& span, bool each);
 
 // Keeps the `most` longest spans, in order of their starts, and returns how many it dropped.
-std::int64_t thin_out(std::vector<Span>& spans, std::size_t most);
+std::int64_t keep_longest(std::vector<Span>& spans, std::size_t most);
 
 }  // namespace cldyno

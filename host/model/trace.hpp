@@ -9,6 +9,8 @@
 
 namespace cldyno {
 
+constexpr std::int64_t cpu_line_bytes = 64;
+
 // A SimulatedMachine describes the hardware that the cache simulation models.
 struct SimulatedMachine {
   std::vector<Cache> caches;

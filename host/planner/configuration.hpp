@@ -43,8 +43,8 @@ struct Configuration {
 
   VerifyMode verify = VerifyMode::quick;
   std::vector<Save> saves;
-  bool draws = false, each_command = false;  // as in Plan
-  bool only_compiles = false;                // then no geometry is needed
+  bool wants_thumbnail = false, each_command = false;  // as in Plan
+  bool only_compiles = false;                          // then no geometry is needed
   double timeout_seconds = 60;
 };
 

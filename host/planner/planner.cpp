@@ -55,7 +55,7 @@ class Draft {
     plan_.placement = placement_of(configuration_);
     if (configuration_.cold_caches) plan_.evict_bytes = eviction_bytes(configuration_.device);
     plan_.timeout_seconds = configuration_.timeout_seconds;
-    plan_.draws = configuration_.draws;
+    plan_.wants_thumbnail = configuration_.wants_thumbnail;
     plan_.each_command = configuration_.each_command;
     if (is_foreign(configuration_.kernel, workload_)) {
       notices_.push_back(fmt::format("{} was written for the workload {}, not {}",

@@ -9,8 +9,6 @@
 
 namespace cldyno {
 
-constexpr std::int64_t cpu_line_bytes = 64;
-
 // Each request is twice a cache line's number, plus 1 for a write of the whole line.
 using LineRequests = std::vector<std::uint64_t>;
 

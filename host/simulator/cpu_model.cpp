@@ -8,7 +8,8 @@ namespace cldyno {
 
 class CpuModel::Core final : public Recorder {
  public:
-  Core(const Subject& subject, std::size_t levels, std::vector<CacheLevel>& own, Shared* shared)
+  Core(const TracedLaunch& subject, std::size_t levels, std::vector<CacheLevel>& own,
+       Shared* shared)
       : tally(subject), meter(subject, levels), own_(own), shared_(shared) {}
 
   void drain_own() {
@@ -24,7 +25,7 @@ class CpuModel::Core final : public Recorder {
   }
 
   Tally tally;
-  Meter meter;
+  TrafficMeter meter;
 
  private:
   void take(std::span<const Event> events) override {
@@ -94,7 +95,7 @@ CpuModel::CpuModel(const SimulatedMachine& machine)
   }
 }
 
-Pass CpuModel::run(const Subject& subject, const Body& body) {
+LaunchTraffic CpuModel::run(const TracedLaunch& subject, const Body& body) {
   std::deque<Core> cores;
   std::vector<Recorder*> recorders;
   for (std::size_t i = 0; i < own_.size(); ++i) {
@@ -109,7 +110,7 @@ Pass CpuModel::run(const Subject& subject, const Body& body) {
     all.merge(core.tally);
     busiest = std::max(busiest, core.tally.bytes(false, true));
   }
-  Pass pass = pass_of(all, scale, true);
+  LaunchTraffic pass = pass_of(all, scale, true);
   if (subject.drains && pass.simulated_fraction == 1) {
     for (Core& core : cores) core.drain_own();
     for (Core& core : cores) {

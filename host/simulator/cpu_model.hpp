@@ -18,7 +18,7 @@ class CpuModel {
 
   explicit CpuModel(const SimulatedMachine& machine);
   // Simulates one launch. The caches keep their contents for the next call.
-  Pass run(const Subject& subject, const Body& body);
+  LaunchTraffic run(const TracedLaunch& subject, const Body& body);
 
  private:
   class Core;

@@ -23,11 +23,11 @@ std::optional<std::uint64_t> thinned(std::uint64_t request, std::uint64_t thinni
 }  // namespace
 
 GpuModel::GpuModel(const SimulatedMachine& machine, std::size_t threads)
-    : setup_(machine),
+    : machine_(machine),
       threads_(threads),
-      thinning_(machine.caches.back().bytes >= 8 << 20 ? 16 : 1),
-      l2_(machine.caches.back().bytes / sector_bytes / static_cast<std::int64_t>(thinning_), 16,
-          true) {}
+      sampling_factor_(machine.caches.back().bytes >= 8 << 20 ? 16 : 1),
+      l2_(machine.caches.back().bytes / sector_bytes / static_cast<std::int64_t>(sampling_factor_),
+          16, true) {}
 
 LineRequests GpuModel::serve(Unit& unit, const std::vector<LineRequests>& groups) const {
   LineRequests below;
@@ -39,34 +39,35 @@ LineRequests GpuModel::serve(Unit& unit, const std::vector<LineRequests>& groups
   add_requests(below, sector_bytes, unit.passed_on);
   LineRequests sample;
   for (const std::uint64_t request : below) {
-    if (const auto kept = thinned(request, thinning_)) sample.push_back(*kept);
+    if (const auto kept = thinned(request, sampling_factor_)) sample.push_back(*kept);
   }
   return sample;
 }
 
-Pass GpuModel::run(const Subject& subject, std::int64_t groups, const RunGroup& run_group) {
-  const Cache& first = setup_.caches.front();
-  std::vector<Unit> units(static_cast<std::size_t>(setup_.units),
+LaunchTraffic GpuModel::run(const TracedLaunch& subject, std::int64_t groups,
+                            const RunGroup& run_group) {
+  const Cache& first = machine_.caches.front();
+  std::vector<Unit> units(static_cast<std::size_t>(machine_.units),
                           {{first.bytes / first.instances / sector_bytes, 8, true}});
   std::deque<WarpRecorder> recorders;
-  for (std::size_t i = 0; i < threads_; ++i) recorders.emplace_back(subject, setup_.warp);
+  for (std::size_t i = 0; i < threads_; ++i) recorders.emplace_back(subject, machine_.warp);
   const auto simulated_bytes = [&] {
     double bytes = 0;
     for (const WarpRecorder& recorder : recorders) bytes += recorder.tally.bytes(true, false);
     return bytes;
   };
-  const auto dram_bytes = static_cast<double>(sector_bytes * thinning_);
-  Meter meter(subject, 3);
+  const auto dram_bytes = static_cast<double>(sector_bytes * sampling_factor_);
+  TrafficMeter meter(subject, 3);
   std::int64_t done = 0;
   do {
-    const std::int64_t end = std::min(groups, done + setup_.units * setup_.groups_per_unit);
+    const std::int64_t end = std::min(groups, done + machine_.units * machine_.groups_per_unit);
     std::vector<LineRequests> to_l2(units.size());
     std::atomic<std::size_t> next = 0;
     on_threads(threads_, [&](std::size_t thread) {
       for (std::size_t unit = next++; unit < units.size(); unit = next++) {
         std::vector<LineRequests> streams;
         for (std::int64_t group = done + static_cast<std::int64_t>(unit); group < end;
-             group += setup_.units) {
+             group += machine_.units) {
           if (group != 0 && now_seconds() > subject.end_seconds) break;
           run_group(thread, group, recorders[thread]);
           streams.push_back(recorders[thread].end_group());
@@ -88,7 +89,7 @@ Pass GpuModel::run(const Subject& subject, std::int64_t groups, const RunGroup& 
 
   Tally all(subject);
   for (WarpRecorder& recorder : recorders) all.merge(recorder.tally);
-  Pass pass = pass_of(all, static_cast<double>(groups) / static_cast<double>(done), false);
+  LaunchTraffic pass = pass_of(all, static_cast<double>(groups) / static_cast<double>(done), false);
   if (subject.drains && done == groups) {
     LineRequests rest;
     l2_.drain(rest);

@@ -15,7 +15,7 @@ class GpuModel {
 
   GpuModel(const SimulatedMachine& machine, std::size_t threads);
   // Simulates one launch. The L2 keeps its contents for the next call.
-  Pass run(const Subject& subject, std::int64_t groups, const RunGroup& run_group);
+  LaunchTraffic run(const TracedLaunch& subject, std::int64_t groups, const RunGroup& run_group);
 
  private:
   struct Unit {
@@ -28,11 +28,11 @@ class GpuModel {
   // requests to L2.
   LineRequests serve(Unit& unit, const std::vector<LineRequests>& groups) const;
 
-  SimulatedMachine setup_;
+  SimulatedMachine machine_;
   std::size_t threads_;
-  // A large L2 is simulated for one address in `thinning_`, with its size divided by the same
-  // factor.
-  std::uint64_t thinning_;
+  // A large L2 is simulated for one address in `sampling_factor_`, with its size divided by the
+  // same factor.
+  std::uint64_t sampling_factor_;
   CacheLevel l2_;
 };
 

@@ -6,9 +6,9 @@
 
 namespace cldyno {
 
-class Meter {
+class TrafficMeter {
  public:
-  Meter(const Subject& subject, std::size_t levels)
+  TrafficMeter(const TracedLaunch& subject, std::size_t levels)
       : flows(levels), subject_(&subject), early_(levels) {}
 
   // Returns whether there is time left. `simulated_bytes` returns how many bytes the kernel has
@@ -38,7 +38,7 @@ class Meter {
   std::vector<Flow> flows;
 
  private:
-  const Subject* subject_;
+  const TracedLaunch* subject_;
   std::vector<Flow> early_;
   double early_bytes_ = 0;
 };

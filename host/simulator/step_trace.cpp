@@ -38,7 +38,7 @@ void StepTrace::add_access(LineAccess access) {
   known->moved_bytes += access.moved_bytes;
 }
 
-void StepTrace::add(const Subject& subject, const Pass& pass) {
+void StepTrace::add(const TracedLaunch& subject, const LaunchTraffic& pass) {
   trace.flows.resize(pass.flows.size());
   for (std::size_t i = 0; i < pass.flows.size(); ++i) trace.flows[i].add(pass.flows[i]);
   for (std::size_t i = 0; i < pass.use.size(); ++i) use_[subject.buffers[i].name].add(pass.use[i]);
@@ -73,15 +73,15 @@ Trace StepTrace::finish() const {
   }
   for (LineAccess& access : whole.accesses) {
     // Rows that start between two sectors cost a little more, and are still coalesced.
-    if (setup_->warp != 0 && access.site.space == MemorySpace::global)
+    if (machine_->warp != 0 && access.site.space == MemorySpace::global)
       access.coalesced = access.across_items.pattern == Pattern::uniform ||
                          access.moved_bytes < 1.75 * access.bytes();
   }
   // Simulating a part of a step cannot show that all data stays in a cache, so the working set's
   // size decides.
   for (std::size_t i = 0;
-       whole.simulated_fraction < 1 && !setup_->cold && i < setup_->caches.size(); ++i) {
-    const Cache& cache = setup_->caches[i];
+       whole.simulated_fraction < 1 && !machine_->cold && i < machine_->caches.size(); ++i) {
+    const Cache& cache = machine_->caches[i];
     if (working_set_of(*plan_) * static_cast<double>(cache.instances) <=
         0.75 * static_cast<double>(cache.bytes))
       std::fill(whole.flows.begin() + static_cast<std::ptrdiff_t>(i) + 1, whole.flows.end(),

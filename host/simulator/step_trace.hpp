@@ -8,9 +8,9 @@ namespace cldyno {
 
 class StepTrace {
  public:
-  StepTrace(const Plan& plan, const SimulatedMachine& machine) : plan_(&plan), setup_(&machine) {}
+  StepTrace(const Plan& plan, const SimulatedMachine& machine) : plan_(&plan), machine_(&machine) {}
 
-  void add(const Subject& subject, const Pass& pass);
+  void add(const TracedLaunch& subject, const LaunchTraffic& pass);
   // Adds a loop, merged with any other on the same line. `iterations` is the total over all
   // entries.
   void add_loop(const Site& place, double entries, double iterations);
@@ -22,7 +22,7 @@ class StepTrace {
   void add_access(LineAccess access);
 
   const Plan* plan_;
-  const SimulatedMachine* setup_;
+  const SimulatedMachine* machine_;
   std::map<std::string, Flow> use_;
   double weight_ = 0;
 };

@@ -2,7 +2,7 @@
 
 namespace cldyno {
 
-Tally::Tally(const Subject& subject)
+Tally::Tally(const TracedLaunch& subject)
     : subject_(&subject),
       counts_(subject.sites.size()),
       use_(subject.buffers.size()),
@@ -87,8 +87,8 @@ std::vector<LineAccess> Tally::accesses(double scale) const {
   return all;
 }
 
-Pass pass_of(Tally& all, double scale, bool with_local) {
-  Pass pass{{}, all.use(), all.accesses(scale), scale};
+LaunchTraffic pass_of(Tally& all, double scale, bool with_local) {
+  LaunchTraffic pass{{}, all.use(), all.accesses(scale), scale};
   for (Flow& flow : pass.use) flow = {flow.read * scale, flow.written * scale};
   const double bytes = all.bytes(false, with_local);
   pass.simulated_fraction = (bytes > 0 ? all.bytes(true, with_local) / bytes : 1) / scale;

@@ -11,7 +11,7 @@ struct BufferRange {
 };
 
 // A Subject holds what a cache model needs to know about one launch.
-struct Subject {
+struct TracedLaunch {
   std::span<const Site> sites;  // indexed by Event::site()
   std::vector<BufferRange> buffers;
   double start_seconds = 0, end_seconds = 0;  // when the simulation starts and must end
@@ -30,7 +30,7 @@ class Tally {
     std::int64_t simulated = 0, moved_bytes = 0;
   };
 
-  explicit Tally(const Subject& subject);
+  explicit Tally(const TracedLaunch& subject);
 
   // Counts an event, and returns its site's Count. It returns null for a work-item marker, and for
   // an access outside every buffer and local memory.
@@ -59,20 +59,20 @@ class Tally {
   bool locate(Event event);
   void assign(Count& count);
 
-  const Subject* subject_;
+  const TracedLaunch* subject_;
   std::vector<Count> counts_;
   std::vector<Flow> use_;
   StrideFinder strides_;
 };
 
 // A Pass holds a cache model's results for one launch, extrapolated to the whole launch.
-struct Pass {
+struct LaunchTraffic {
   std::vector<Flow> flows, use;
   std::vector<LineAccess> accesses;
   double scale = 1;  // from the work-groups that ran to all
   double simulated_fraction = 1, busy_units = 0;
 };
 
-Pass pass_of(Tally& all, double scale, bool with_local);
+LaunchTraffic pass_of(Tally& all, double scale, bool with_local);
 
 }  // namespace cldyno

@@ -78,7 +78,7 @@ class Tracer {
 
   Trace launch_all(When when, std::int64_t step, double seconds, bool drains) {
     StepTrace sum(plan_, machine_);
-    Subject subject;
+    TracedLaunch subject;
     for (const auto& [name, pages] : buffers_)
       subject.buffers.push_back(
           {name, reinterpret_cast<std::uintptr_t>(pages.as<void>()), pages.bytes().size()});
@@ -94,7 +94,7 @@ class Tracer {
     return sum.trace.flows.empty() ? Trace() : sum.finish();
   }
 
-  void run_openmp(Subject subject, StepTrace& sum) {
+  void run_openmp(TracedLaunch subject, StepTrace& sum) {
     subject.sites = openmp_sites();
     sum.add(subject, cpu_->run(subject, [&](const std::vector<Recorder*>& cores) {
       sum.trace.operations.add(trace_openmp(plan_, buffers_, cores), 1);
@@ -102,7 +102,7 @@ class Tracer {
     }));
   }
 
-  void run_opencl(const Launch& launch, std::int64_t step, Subject subject, StepTrace& sum) {
+  void run_opencl(const Launch& launch, std::int64_t step, TracedLaunch subject, StepTrace& sum) {
     const HostCode& code = code_.at(launch.program);
     subject.sites = code.instruments.sites;
     std::deque<GroupRunner> runners;
@@ -112,7 +112,7 @@ class Tracer {
     const auto run_group = [&](std::size_t thread, std::int64_t group, Recorder& recorder) {
       runners[thread].run(group, recorder);
     };
-    Pass pass =
+    LaunchTraffic pass =
         gpu_ ? gpu_->run(subject, groups, run_group) : run_on_cores(subject, groups, run_group);
     const std::int64_t turns = (groups + machine_.units - 1) / machine_.units;
     pass.busy_units = static_cast<double>(groups) / static_cast<double>(turns);
@@ -134,8 +134,8 @@ class Tracer {
     }
   }
 
-  Pass run_on_cores(const Subject& subject, std::int64_t groups,
-                    const GpuModel::RunGroup& run_group) {
+  LaunchTraffic run_on_cores(const TracedLaunch& subject, std::int64_t groups,
+                             const GpuModel::RunGroup& run_group) {
     return cpu_->run(subject, [&](const std::vector<Recorder*>& cores) {
       std::atomic<std::int64_t> done = 0;
       on_threads(threads_, [&](std::size_t thread) {

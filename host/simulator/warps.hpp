@@ -26,7 +26,7 @@ void interleave(const std::vector<LineRequests>& streams, std::size_t slice, con
 
 class WarpRecorder final : public Recorder {
  public:
-  WarpRecorder(const Subject& subject, std::int64_t warp)
+  WarpRecorder(const TracedLaunch& subject, std::int64_t warp)
       : tally(subject), warp_(warp), turns_(subject.sites.size()) {}
 
   // Returns the sector requests of the work-group that has just run.

@@ -46,10 +46,10 @@ WIRE(Cache, name, bytes, instances, ways)
 WIRE(DriverTraits, short_name, compiles_per_local_size, small_grid_limit, verbose_option, settings)
 WIRE(HardwareTraits, nvidia, warp_size, work_items_per_unit, registers_per_unit, l1_bytes_per_unit,
      local_memory_multiple)
-WIRE(Device, index, type, simulator, twin, name, vendor, platform, driver, language, compute_units,
-     vector_width, memory_bytes, max_buffer_bytes, uses_host_memory, local_memory_bytes,
-     constant_memory_bytes, max_work_group, max_work_items, caches, features, driver_traits,
-     hardware)
+WIRE(Device, index, type, simulator, same_name_index, name, vendor, platform, driver, language,
+     compute_units, vector_width, memory_bytes, max_buffer_bytes, uses_host_memory,
+     local_memory_bytes, constant_memory_bytes, max_work_group, max_work_items, caches, features,
+     driver_traits, hardware)
 WIRE(Inventory, devices, notices)
 WIRE(Placement, device, opencl, threads, partition, end_to_end, mapped, out_of_order)
 WIRE(Parameter, name, type, space, read_only, struct_bytes)
@@ -74,7 +74,7 @@ WIRE(Check, name, steps, buffers, expected)
 WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
      reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
-     patience_seconds, reference_buffers, draws, each_command)
+     launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command)
 WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, cold, seconds)
 WIRE(Site, file, line, kind, space, bytes)
 WIRE(Stride, pattern, bytes)
@@ -94,8 +94,8 @@ WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores)
 WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actual_text,
      allowed_error)
-WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, faint, unchanged, max_error,
-     allowed_error, relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
+WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, below_tolerance, unchanged,
+     max_error, allowed_error, relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
 WIRE(Outcome, status, message, phases, notices, unsaved, seconds, entries, binary, build_seconds,
      compute_units, first_launch_seconds, step_seconds, verdicts, samples, outputs, picture, trace,

@@ -1,7 +1,7 @@
 // What a release has stored must open, whole, in every later one.
+#include "engine/describe.hpp"
 #include "engine/tuned_store.hpp"
 #include "helpers/program.hpp"
-#include "model/identity.hpp"
 #include "report/json/json.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
@@ -45,18 +45,18 @@ TEST_CASE("a stored journal gives its trials") {
 
 TEST_CASE("a stored winner is found, and a stored result keeps its id, on their device") {
   const Result stored = load_report(fixtures + "result.json").results.at(0);
-  const Workload workload = load_workload(fixtures + "scale.toml");
-  Configuration setup;
-  setup.kernel = load_kernel(fixtures + "scale.cl");
-  setup.device = stored.device;
+  Configuration configuration;
+  configuration.workload = std::make_shared<Workload>(load_workload(fixtures + "scale.toml"));
+  configuration.kernel = load_kernel(fixtures + "scale.cl");
+  configuration.device = stored.device;
   ::setenv("XDG_STATE_HOME", (fixtures + "state").c_str(), 1);
   std::vector<std::string> notices;
-  const auto winner = TunedStore(workload, setup).find(notices);
+  const auto winner = TunedStore(configuration).find(notices);
   ::unsetenv("XDG_STATE_HOME");
   CHECK(notices.empty());
   CHECK(winner.verified);
   CHECK(winner.params == std::map<std::string, std::string>{{"W", "8"}});
-  CHECK(identify(stored) == stored.id);
+  CHECK(result_id(stored) == stored.id);
 }
 
 TEST_CASE("a stored workload file runs, from its source and from a stored precompiled file") {

@@ -69,7 +69,7 @@ TEST_CASE("missing files and impossible outputs are refused before the run") {
   shell.refuses("run iso3dfd --save prev=gone/a.npy", 2, {"gone/a.npy"});
   shell.refuses("run iso3dfd --json gone/a.json", 2, {"gone/a.json"});
   shell.refuses("run iso3dfd --save prev=a.txt", 2, {".npy, .raw, .png or .pgm"});
-  shell.refuses("run iso3dfd --save coeff=a.png", 2, {"no picture"});
+  shell.refuses("run iso3dfd --save coeff=a.png", 2, {"not a picture"});
   shell.refuses("run iso3dfd --save prev=a.png --slice z=256", 2, {"0 to 255"});
   CHECK(shell.files().empty());
 }

@@ -1,6 +1,6 @@
 // `analyze` from end to end, with the real simulation and a device whose times are given.
 #include <cstdlib>
-#include "builtin/builtin.hpp"
+#include "backend/openmp/openmp.hpp"
 #include "cli/experiment_text.hpp"
 #include "cli/option_values.hpp"
 #include "engine/peaks_store.hpp"

@@ -10,12 +10,12 @@
 namespace cldyno {
 namespace {
 
-constexpr std::int64_t length = 64;
+constexpr std::int64_t fake_length = 64;
 
 using FakeKernel = std::function<void(float* in, float* out, std::int64_t step)>;
 
 void doubles(const float* in, float* out, std::int64_t /*step*/) {
-  for (std::int64_t i = 0; i < length; ++i) out[i] = 2 * in[i];
+  for (std::int64_t i = 0; i < fake_length; ++i) out[i] = 2 * in[i];
 }
 
 // The right kernel, followed by a fault.
@@ -71,8 +71,8 @@ Plan doubling_plan(std::int64_t steps = 1) {
   plan.launches.emplace_back();
   plan.steps = steps;
   plan.buffers = {
-      {"in", {}, make_layout({length}), {parse_expression("1 + index")}, true, steps > 1},
-      {"out", {}, make_layout({length}), {parse_expression("-1")}, true, true}};
+      {"in", {}, make_layout({fake_length}), {parse_expression("1 + index")}, true, steps > 1},
+      {"out", {}, make_layout({fake_length}), {parse_expression("-1")}, true, true}};
   if (steps > 1) plan.swap = {"in", "out"};
   plan.outputs = {steps > 1 ? "in" : "out"};
   plan.reference = "doubling";
@@ -106,7 +106,7 @@ class FakeWorker {
   Arrays reference(const Plan& plan, const Check& check) {
     ++references;
     const Array values = fill_dense(check.buffers, "in", Scalar::f64);
-    for (double& value : std::span(values.memory.as<double>(), length))
+    for (double& value : std::span(values.memory.as<double>(), fake_length))
       value = std::ldexp(value, static_cast<int>(check.steps));
     return {{plan.outputs.front(), values}};
   }
@@ -122,7 +122,7 @@ TEST_CASE("a right kernel is ok only if a check has compared it") {
   Plan plan = doubling_plan();
   const Outcome checked = worker.verify(plan);
   CHECK(checked.status == Status::ok);
-  CHECK(checked.verdicts.at(0).compared == length);
+  CHECK(checked.verdicts.at(0).compared == fake_length);
   plan.checks.clear();
   CHECK(worker.verify(plan).status == Status::unverified);
 }
@@ -166,7 +166,7 @@ TEST_CASE("a check follows the swaps, and sees a fault in its last step") {
 
 TEST_CASE("a write outside a buffer, or to an input, is wrong even if the outputs are right") {
   check_has(FakeWorker(with_fault([](float*, float* out, auto) {
-              out[length + 1] = 0;
+              out[fake_length + 1] = 0;
             })).refusal(doubling_plan()),
             {"past the end of out", "element 65"});
   check_has(
@@ -190,7 +190,8 @@ TEST_CASE("every sample starts from the initial inputs") {
   FakeWorker worker(doubles);
   Job job{Job::Kind::sample, doubling_plan(3), 3};
   job.read_back = true;
-  for (int sample = 0; sample < 2; ++sample) CHECK(worker.run(job).outputs.at(0).max == 8 * length);
+  for (int sample = 0; sample < 2; ++sample)
+    CHECK(worker.run(job).outputs.at(0).max == 8 * fake_length);
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 // The rules of docs/architecture.md that a script can check.
 #include <map>
 #include <regex>
+#include <set>
 
 #include "helpers/scratch.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
+#include "workload/includes.hpp"
 
 namespace cldyno {
 namespace {
@@ -64,6 +66,57 @@ TEST_CASE("a folder includes only the folders that it may use") {
     CHECK(text.find("<CL/") == std::string::npos);
     CHECK(text.find("opencl/api.hpp") == std::string::npos);
   });
+}
+
+// Fails for each of the patterns that stands in the code of a file other than its `homes`, which
+// are folders or files.
+void check_only_in(const std::string& homes, const std::vector<std::string>& patterns) {
+  int at_home = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/host")) {
+    if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
+    const std::string path = entry.path().lexically_relative(SOURCE_FOLDER "/host");
+    const std::string code = without_comments(read_text(entry.path()));
+    const bool is_home = std::ranges::any_of(
+        words_of(homes), [&](const std::string& home) { return path.starts_with(home); });
+    for (const std::string& pattern : patterns) {
+      if (code.find(pattern) == std::string::npos) continue;
+      CHECK_MESSAGE(is_home, fmt::format("{} has {}", path, pattern));
+      at_home += static_cast<int>(is_home);
+    }
+  }
+  CHECK_MESSAGE(at_home > 0,
+                fmt::format("{} has none of the patterns, so they are outdated", homes));
+}
+
+TEST_CASE("only the command line looks at its text") {
+  check_only_in("cli/", {"argv[", "argv +", "CLI::", "ExperimentText", "starts_with(\"--",
+                         ".command.front()", ".command[0]"});
+}
+
+TEST_CASE("a value's kind is decided in one place, and it is parsed only there") {
+  // The sigil @ has other meanings in LLVM text and in PTX.
+  check_only_in("expr/value.cpp simulator/llvm_module.cpp toolchain/code_summary.cpp", {"'@'"});
+  check_only_in("expr/value.cpp", {"\"local:\"", "== \"zeros\"", "== \"iota\""});
+  check_only_in("expr/", {"parse_expression("});
+}
+
+TEST_CASE("drivers and vendors are recognised in one place") {
+  check_only_in("backend/opencl/vendors.cpp", {"\"Portable", "\"NVIDIA\"", "\"Advanced", "is_pocl(",
+                                               "is_nvidia(", "\"POCL_CACHE_DIR", "-cl-nv-verbose"});
+}
+
+TEST_CASE("the planner knows no runner and no result") {
+  check_only_in("model/ engine/ features/ report/ worker/ cli/",
+                {"model/runner.hpp", "model/report.hpp", "model/description.hpp"});
+  check_only_in("planner/planner.cpp", {"Draft"});
+}
+
+TEST_CASE("no file name stands in two folders") {
+  std::set<std::string> seen;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/host")) {
+    const std::string name = entry.path().filename();
+    if (entry.is_regular_file()) CHECK_MESSAGE(seen.insert(name).second, name);
+  }
 }
 
 TEST_CASE("the core names no workload") {

@@ -24,10 +24,9 @@ struct Sampler {
   struct Any {
     Sampler* sampler;
 
+    // An optional takes its value through its own constructor.
     template <class T>
-    operator T() const {
-      return sampler->make<T>();
-    }
+    requires(!is_a<T, std::optional>) operator T() const { return sampler->make<T>(); }
   };
 
   // An aggregate takes as many initialisers as it has members, and no more.
@@ -65,8 +64,6 @@ struct Sampler {
     } else if constexpr (is_a<T, std::map>) {
       ++names;
       value.emplace("key", make<typename T::mapped_type>());
-    } else if constexpr (is_a<T, std::optional>) {
-      value = make<typename T::value_type>();
     } else if constexpr (is_a<T, std::variant>) {
       choose(value);
     } else {

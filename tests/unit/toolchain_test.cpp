@@ -64,14 +64,16 @@ TEST_CASE("a tool that fails gives its output, and one that hangs is ended") {
             {"took longer"});
 }
 
-TEST_CASE("a slower precompiled kernel loses its head start after so many launches") {
-  std::vector<Row> rows(3);
-  rows[0].cold_starts = {1};
+TEST_CASE("a slower precompiled kernel breaks even with the source after a number of launches") {
+  Prepared prepared;
+  prepared.configuration.workload = std::make_shared<Workload>();
+  std::vector<Execution> executions(3, Execution(prepared));
+  executions[0].samples.cold_starts = {1};
   Report report;
   report.results.resize(3);
-  const auto set = [&](std::size_t row, Route route, double cold, double warm, double step) {
-    report.results[row].route = route;
-    Measurement& measured = report.results[row].measurement.emplace();
+  const auto set = [&](std::size_t index, Route route, double cold, double warm, double step) {
+    report.results[index].route = route;
+    Measurement& measured = report.results[index].measurement.emplace();
     measured.startup_seconds = cold;
     measured.warm_startup_seconds = warm;
     measured.step_seconds = step;
@@ -79,9 +81,9 @@ TEST_CASE("a slower precompiled kernel loses its head start after so many launch
   set(0, Route::source, 9, 1.5, 1);
   set(1, Route::spir, 1, 1, 1.25);
   set(2, Route::binary, 1, 1, 0.75);
-  add_break_even(rows, report);
-  const auto measured = [&](std::size_t row) {
-    return report.results[row].measurement.value_or(Measurement());
+  add_break_even(executions, report);
+  const auto measured = [&](std::size_t index) {
+    return report.results[index].measurement.value_or(Measurement());
   };
   CHECK(measured(1).break_even_cold == 32);
   CHECK(measured(1).break_even_warm == 2);

@@ -39,7 +39,7 @@ std::string describe(const cl::Error& error);
 
 // Calls `work`, and turns any cl::Error into an Error with rethrow().
 template <class Work>
-auto translated(std::string_view doing, const Work& work) {
+auto with_cl_errors(std::string_view doing, const Work& work) {
   try {
     return work();
   } catch (const cl::Error& error) {
@@ -56,8 +56,9 @@ inline bool shares_host_memory(const cl::Device& device) {
 // Runs a kernel whose only argument is an output buffer of `count` values, and returns those
 // values.
 template <class T>
-std::vector<T> answers_of(const cl::CommandQueue& queue, cl::Kernel& kernel, std::size_t count,
-                          const cl::NDRange& global, const cl::NDRange& local) {
+std::vector<T> run_query_kernel(const cl::CommandQueue& queue, cl::Kernel& kernel,
+                                std::size_t count, const cl::NDRange& global,
+                                const cl::NDRange& local) {
   std::vector<T> answers(count);
   const cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_WRITE_ONLY, count * sizeof(T));
   kernel.setArg(0, buffer);

@@ -20,7 +20,7 @@ Shape chosen_local(const cl::CommandQueue& queue, const Shape& global) {
       "  if (get_global_id(0) + get_global_id(1) + get_global_id(2) != 0) return;"
       "  for (int i = 0; i < 3; ++i) sizes[i] = get_local_size(i); }";
   cl::Kernel kernel(build_program(queue, size_query), "tell");
-  return answers_of<std::int64_t>(queue, kernel, 3, range_of(global), cl::NullRange);
+  return run_query_kernel<std::int64_t>(queue, kernel, 3, range_of(global), cl::NullRange);
 }
 
 std::string pocl_variant(const cl::CommandQueue& queue, const Launch& launch,

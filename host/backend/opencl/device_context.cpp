@@ -21,7 +21,7 @@ std::int64_t DeviceContext::compute_units() const {
 
 Signature DeviceContext::build(const Program& program) {
   if (!programs_.contains(program)) {
-    translated("building", [&] {
+    with_cl_errors("building", [&] {
       programs_.emplace(program, inspect_program(queue_, program, build_program(queue_, program)));
     });
   }
@@ -29,7 +29,7 @@ Signature DeviceContext::build(const Program& program) {
 }
 
 Binary DeviceContext::binary(const Program& program, const std::vector<Launch>& launches) {
-  return translated("taking the binary", [&] {
+  return with_cl_errors("taking the binary", [&] {
     const bool first = taken_.insert(program).second;
     return take_binary(
         queue_, first ? programs_.at(program).handle : build_program(queue_, program), launches);
@@ -55,22 +55,22 @@ void DeviceContext::evict_caches(std::int64_t bytes) {
   reader.source =
       "__kernel void evict(__global uint4* p) { if (any(p[get_global_id(0)] != 0)) p[0] = 0; }";
   build(reader);
-  translated("emptying the caches", [&] {
+  with_cl_errors("emptying the caches", [&] {
     const auto size = static_cast<std::size_t>(bytes) / 4096 * 4096;
-    if (ballast_() == nullptr) {
-      ballast_ = cl::Buffer(context_, CL_MEM_READ_WRITE, size);
-      queue_.enqueueFillBuffer(ballast_, cl_uint{0}, 0, size);
+    if (eviction_buffer_() == nullptr) {
+      eviction_buffer_ = cl::Buffer(context_, CL_MEM_READ_WRITE, size);
+      queue_.enqueueFillBuffer(eviction_buffer_, cl_uint{0}, 0, size);
       queue_.finish();
     }
     cl::Kernel& evict = programs_.at(reader).kernels.at("evict");
-    evict.setArg(0, ballast_);
+    evict.setArg(0, eviction_buffer_);
     queue_.enqueueNDRangeKernel(evict, cl::NullRange, size / sizeof(cl_uint4));
     queue_.finish();
   });
 }
 
 std::unique_ptr<Executor> make_opencl_executor(const Placement& placement) {
-  return translated("opening the device", [&] {
+  return with_cl_errors("opening the device", [&] {
     return placement.end_to_end ? make_end_to_end_executor(placement)
                                 : make_resident_executor(placement);
   });

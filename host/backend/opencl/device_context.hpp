@@ -45,8 +45,8 @@ class DeviceContext : public Executor {
   EventLog log_;
   cl::CommandQueue queue_;
   std::map<Program, BuiltProgram> programs_;
-  std::set<Program> taken_;  // programs whose binary has been read from their handle
-  cl::Buffer ballast_;       // read to evict everything else from the caches
+  std::set<Program> taken_;     // programs whose binary has been read from their handle
+  cl::Buffer eviction_buffer_;  // read to evict everything else from the caches
 };
 
 // Makes an executor whose buffers stay on the device, and which times only the launches.

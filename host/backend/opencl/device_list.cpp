@@ -102,7 +102,7 @@ const std::vector<cl::Device>& opencl_handles() {
 }
 
 Inventory opencl_devices() {
-  return translated("describing the devices", [] {
+  return with_cl_errors("describing the devices", [] {
     // The settings are read first, because a driver may set variables of its own as it loads.
     const std::string settings = driver_settings();
     Inventory inventory;
@@ -110,7 +110,7 @@ Inventory opencl_devices() {
       Device device = describe_device(handle);
       device.driver_traits.settings = settings;
       device.index = std::ssize(inventory.devices);
-      device.twin = std::ranges::count(inventory.devices, device.name, &Device::name);
+      device.same_name_index = std::ranges::count(inventory.devices, device.name, &Device::name);
       inventory.devices.push_back(device);
     }
     inventory.notices = diagnose_drivers(inventory.devices);

@@ -41,7 +41,7 @@ class EndToEndExecutor final : public DeviceContext {
   void allocate(const Plan& plan) override {
     using Use = DeviceBuffer::Use;
     chunks_.clear();
-    translated("allocating", [&] {
+    with_cl_errors("allocating", [&] {
       std::size_t number = 0;
       for (const Chunk& chunk : plan.chunks) {
         auto& pieces = chunks_.emplace_back();
@@ -65,7 +65,7 @@ class EndToEndExecutor final : public DeviceContext {
     visit(buffer, produce);
     if (mapped_) return;
     // No run uploads a write-only buffer, but verification needs its fill on the device.
-    translated("uploading " + buffer, [&] {
+    with_cl_errors("uploading " + buffer, [&] {
       for (const Pieces& pieces : chunks_) {
         const Piece& piece = pieces.at(buffer);
         if (piece.write_only) piece.device->upload(queue(), 0, piece.host->mapping()).wait();
@@ -77,7 +77,7 @@ class EndToEndExecutor final : public DeviceContext {
   void read(const std::string& buffer, const Visitor& consume) override { visit(buffer, consume); }
 
   std::optional<Overrun> overrun(const std::string& buffer) override {
-    return translated("reading the guard zones", [&]() -> std::optional<Overrun> {
+    return with_cl_errors("reading the guard zones", [&]() -> std::optional<Overrun> {
       for (const Pieces& pieces : chunks_) {
         const Piece& piece = pieces.at(buffer);
         if (const auto found = piece.for_kernels().overrun())
@@ -88,7 +88,7 @@ class EndToEndExecutor final : public DeviceContext {
   }
 
   Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
-    return translated("transferring and launching", [&] {
+    return with_cl_errors("transferring and launching", [&] {
       const auto per_chunk = std::ranges::count(plan.launches, stage.when, &Launch::when);
       begin_batch(plan);
       Launches launches(queue(), per_chunk * std::ssize(chunks_), step_done, log());

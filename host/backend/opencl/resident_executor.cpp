@@ -19,7 +19,7 @@ class ResidentExecutor final : public DeviceContext {
     copies_.clear();
     buffers_.clear();
     begin_batch(plan);
-    translated("allocating", [&] {
+    with_cl_errors("allocating", [&] {
       std::size_t largest = 0;
       for (const Buffer& buffer : plan.buffers) {
         if (!buffer.on_device) continue;
@@ -38,7 +38,7 @@ class ResidentExecutor final : public DeviceContext {
   }
 
   void write(const std::string& name, const Visitor& produce) override {
-    translated("uploading " + name, [&] {
+    with_cl_errors("uploading " + name, [&] {
       for_each_piece(name, [&](std::size_t offset, std::span<std::byte> piece) {
         produce(static_cast<std::int64_t>(offset), piece);
         transfer("upload " + name,
@@ -49,7 +49,7 @@ class ResidentExecutor final : public DeviceContext {
   }
 
   void read(const std::string& name, const Visitor& consume) override {
-    translated("downloading " + name, [&] {
+    with_cl_errors("downloading " + name, [&] {
       for_each_piece(name, [&](std::size_t offset, std::span<std::byte> piece) {
         transfer("download " + name,
                  [&] { return buffers_.at(name)->download(queue(), offset, piece); });
@@ -60,8 +60,8 @@ class ResidentExecutor final : public DeviceContext {
 
   // The copies are not in any plan's memory estimate, so they are made only while memory is
   // plentiful.
-  void keep(const std::string& name, const std::string& key) override {
-    translated("copying " + name, [&] {
+  void save_copy(const std::string& name, const std::string& key) override {
+    with_cl_errors("copying " + name, [&] {
       const DeviceBuffer& buffer = *buffers_.at(name);
       const cl::Device device = queue().getInfo<CL_QUEUE_DEVICE>();
       std::size_t used = buffer.bytes();
@@ -83,9 +83,9 @@ class ResidentExecutor final : public DeviceContext {
     });
   }
 
-  bool put_back(const std::string& name, const std::string& key) override {
+  bool restore_copy(const std::string& name, const std::string& key) override {
     if (!copies_.contains(key)) return false;
-    translated("copying " + name, [&] {
+    with_cl_errors("copying " + name, [&] {
       transfer("restore " + name, [&] {
         const DeviceBuffer& buffer = *buffers_.at(name);
         cl::Event event;
@@ -98,11 +98,11 @@ class ResidentExecutor final : public DeviceContext {
   }
 
   std::optional<Overrun> overrun(const std::string& name) override {
-    return translated("reading the guard zones", [&] { return buffers_.at(name)->overrun(); });
+    return with_cl_errors("reading the guard zones", [&] { return buffers_.at(name)->overrun(); });
   }
 
   Timing advance(const Plan& plan, const Stage& stage, const StepDone& step_done) override {
-    return translated("launching", [&] {
+    return with_cl_errors("launching", [&] {
       auto sequence = ready(plan, plan.launches, stage.when);
       begin_batch(plan);
       Launches launches(queue(), std::ssize(sequence), step_done, log());

@@ -70,7 +70,8 @@ void resolve_types(const cl::CommandQueue& queue, const Program& program, Signat
   } catch (const Error&) {
     return;  // a type has no size, which is reported when its argument is bound
   }
-  probe.apply(answers_of<std::uint64_t>(queue, kernel, probe.size(), probe.size(), 1), entries);
+  probe.apply(run_query_kernel<std::uint64_t>(queue, kernel, probe.size(), probe.size(), 1),
+              entries);
 }
 
 }  // namespace

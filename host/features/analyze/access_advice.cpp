@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "features/analyze/evidence.hpp"
-#include "simulator/cache_level.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 

@@ -126,7 +126,7 @@ Findings overhead_findings(const Evidence& evidence) {
 void cap_gains(const Evidence& evidence, Findings& findings) {
   for (Finding& finding : findings) {
     finding.gain = std::min(finding.gain, evidence.seconds / evidence.lower_bound_seconds);
-    if (evidence.analysis.own_caches &&
+    if (evidence.analysis.uses_device_caches &&
         contains(words_of("narrow-access split-access index-arithmetic spills vectorise"),
                  finding.rule))
       finding.gain = std::min(finding.gain, evidence.roofline.headroom.value_or(HUGE_VAL));

@@ -24,7 +24,7 @@ Evidence::Evidence(const Result& analysed, const Measurement& timing, const Roof
   device.caches = analysis.machine.caches;
   // A GPU's L1 caches don't add up, because each compute unit may need all the data.
   if (is_gpu) device.caches.erase(device.caches.begin());
-  if (!analysis.own_caches) seconds /= std::min(1.0, roofline.headroom.value_or(1));
+  if (!analysis.uses_device_caches) seconds /= std::min(1.0, roofline.headroom.value_or(1));
   compulsory_bytes = analysis.trace
                          ? trace.compulsory_bytes
                          : measured.rates.bytes_per_second.value_or(0) * measured.step_seconds;

@@ -29,7 +29,7 @@ void warn_above_roof(const std::string& name, const Analysis& analysis, const Ro
   notices.push_back(
       fmt::format("{} is above the roof of {}, at {:.0f}% of it; {}", name,
                   join(roofline.above_roof), 100 / roofline.headroom.value_or(1),
-                  analysis.own_caches
+                  analysis.uses_device_caches
                       ? "the ceilings may be from a slower moment, so run `cldyno peaks` again; "
                         "or the device moves less than the model says"
                       : "with the simulated caches it could not run as fast as it did here"));

@@ -57,7 +57,7 @@ void choose_machine(const Description& description, const CacheSizes& sizes, Ana
   SimulatedMachine& machine = analysis.machine;
   machine.caches = assumed_caches(device, is_gpu);
   resize_caches(sizes, is_gpu, machine.caches);
-  analysis.own_caches = sizes.empty();
+  analysis.uses_device_caches = sizes.empty();
   machine.units = description.threads;
   machine.cold = description.cold_caches;
   analysis.order = device.is_opencl() ? "each core takes a contiguous run of work-groups, x "

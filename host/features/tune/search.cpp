@@ -64,15 +64,16 @@ double score_of(std::size_t rank, std::size_t count) {
 
 GuidedSearch::GuidedSearch(std::vector<Point> points, std::uint64_t seed)
     : points_(std::move(points)),
-      likeness_(points_.front().size()),
+      similarity_by_distance_(points_.front().size()),
       shuffled_(points_.size()),
       seed_(seed) {
-  for (std::size_t axis = 0; axis < likeness_.size(); ++axis) {
+  for (std::size_t axis = 0; axis < similarity_by_distance_.size(); ++axis) {
     int last = 1;
     for (const Point& point : points_) last = std::max(last, point[axis]);
     // Any change counts somewhat, since neighbouring values can be quite unlike.
     for (int distance = 0; distance <= last; ++distance)
-      likeness_[axis].push_back(distance == 0 ? 1 : 0.95 * std::exp(-0.7 * distance / last));
+      similarity_by_distance_[axis].push_back(
+          distance == 0 ? 1 : 0.95 * std::exp(-0.7 * distance / last));
   }
   std::iota(shuffled_.begin(), shuffled_.end(), 0);
   std::shuffle(shuffled_.begin() + 1, shuffled_.end(), std::mt19937_64(seed));
@@ -82,9 +83,9 @@ void GuidedSearch::tell(std::size_t point, double cost) { costs_[point] = cost; 
 
 double GuidedSearch::similarity(std::size_t a, std::size_t b) const {
   double product = 1;
-  for (std::size_t axis = 0; axis < likeness_.size(); ++axis)
-    product *=
-        likeness_[axis][static_cast<std::size_t>(std::abs(points_[a][axis] - points_[b][axis]))];
+  for (std::size_t axis = 0; axis < similarity_by_distance_.size(); ++axis)
+    product *= similarity_by_distance_[axis][static_cast<std::size_t>(
+        std::abs(points_[a][axis] - points_[b][axis]))];
   return product;
 }
 

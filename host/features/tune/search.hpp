@@ -30,7 +30,8 @@ class GuidedSearch {
                                                     std::mt19937_64& random) const;
 
   std::vector<Point> points_;
-  std::vector<std::vector<double>> likeness_;  // of two values of a parameter, by their distance
+  std::vector<std::vector<double>>
+      similarity_by_distance_;  // of two values of a parameter, by their distance
   std::vector<std::size_t> shuffled_;
   std::map<std::size_t, double> costs_;
   std::uint64_t seed_;

@@ -41,9 +41,9 @@ double best_cost(const std::vector<Result>& results) {
 
 // A hang need not cost the whole timeout. The lower bound leaves time for a driver that compiles at
 // the launch.
-void limit_patience(Execution& execution, double best) {
-  const double patience = std::max(20.0, 100 * best);
-  if (patience < execution.plan().timeout_seconds) execution.patience_seconds = patience;
+void shorten_timeout(Execution& execution, double best) {
+  const double timeout = std::max(20.0, 100 * best);
+  if (timeout < execution.plan().timeout_seconds) execution.launch_timeout_seconds = timeout;
 }
 
 // Returns the plan with another configuration as its reference, unless their outputs differ in
@@ -128,7 +128,7 @@ void Trials::build_together(std::vector<Execution>& executions, double best) {
   std::map<Execution*, std::shared_future<Prebuilt>> launches;
   for (Execution& execution : executions) {
     finish_building(execution, false);
-    limit_patience(execution, best);
+    shorten_timeout(execution, best);
     if (!execution.alive() || !device_.driver_traits.compiles_per_local_size || builder_count_ == 1)
       continue;
     const double bytes =
@@ -159,7 +159,7 @@ void Trials::make(const std::vector<std::size_t>& points, const std::vector<Resu
     if (++made_ % trials_per_worker == 0) session_.release_workers();
     if (device_.type != DeviceType::cpu) finish_building(execution, false);
     const double best = best_cost(earlier);
-    limit_patience(execution, best);
+    shorten_timeout(execution, best);
     const std::string agrees_with = verify(execution, earlier);
     if (execution.alive()) sample(execution, best);
     Result result = result_of(execution);

@@ -135,10 +135,11 @@ class RooflineChart {
       if (level == nullptr || !level->arithmetic_intensity) continue;
       marks += plot.dot(
           {*level->arithmetic_intensity, series.roofline->flops_per_second},
-          level->share > 1 ? "above" : "",
+          level->fraction > 1 ? "above" : "",
           fmt::format("{}: {} at {}, {} of its ceiling ({}){}", configuration_text(*series.result),
-                      name, format_rate(level->bytes_per_second, "B"), percent_text(level->share),
-                      name_of(level->basis), level->share > 1 ? "; above the roof" : ""));
+                      name, format_rate(level->bytes_per_second, "B"),
+                      percent_text(level->fraction), name_of(level->basis),
+                      level->fraction > 1 ? "; above the roof" : ""));
     }
     return marks;
   }

@@ -33,7 +33,7 @@ std::string span_tip(const Report& report, const Span& span) {
 
 std::vector<Span> drawn_timeline(const Report& report) {
   std::vector<Span> spans = report.timeline;
-  thin_out(spans, drawn_spans);
+  keep_longest(spans, drawn_spans);
   return spans;
 }
 

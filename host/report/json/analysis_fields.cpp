@@ -43,7 +43,7 @@ static void describe(Fields& fields, Level& level) {
   fields("bytes_per_second", level.bytes_per_second);
   fields("flops_per_byte", level.arithmetic_intensity);
   fields("ceiling", level.ceiling);
-  fields("share_of_time", level.share);
+  fields("share_of_time", level.fraction);
 }
 
 static void describe(Fields& fields, Roofline& roofline) {
@@ -124,7 +124,7 @@ static void describe(Fields& fields, Trace& trace) {
 static void describe(Fields& fields, Analysis& analysis) {
   fields.group("model", [&](Fields& model) {
     model("caches", analysis.machine.caches);
-    model("own_caches", analysis.own_caches);
+    model("own_caches", analysis.uses_device_caches);
     model("units", analysis.machine.units);
     model.if_known("warp", analysis.machine.warp, analysis.machine.warp != 0);
     model("order", analysis.order);

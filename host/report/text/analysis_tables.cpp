@@ -44,8 +44,9 @@ void add_counts(const Result& result, const Analysis& analysis, const Trace& tra
                            analysis.occupancy
                                ? fmt::format(", occupancy {}", percent_text(analysis.occupancy))
                                : "")});
-  table.push_back({"caches", caches_text(analysis.machine) +
-                                 (analysis.own_caches ? "" : ", set by --simulate-caches")});
+  table.push_back(
+      {"caches", caches_text(analysis.machine) +
+                     (analysis.uses_device_caches ? "" : ", set by --simulate-caches")});
   table.push_back({"order", analysis.order});
   if (trace.simulated_fraction < 1)
     table.push_back(
@@ -98,7 +99,7 @@ Table levels_table(const Result& result, const Roofline& roofline) {
                      items ? format_figure(level.bytes / *items) + " B" : "",
                      level.arithmetic_intensity ? format_figure(*level.arithmetic_intensity) : "",
                      format_rate(level.bytes_per_second, "B"), rate_text(level.ceiling, "B"),
-                     of_peak(level.share), name_of(level.basis)});
+                     of_peak(level.fraction), name_of(level.basis)});
   }
   if (roofline.flops > 0) {
     table.push_back({"compute", format_figure(roofline.flops),

@@ -63,10 +63,10 @@ std::string describe_timeout(const std::string& phase, const Plan& plan) {
     return fmt::format("the build took longer than {}; raise --timeout", limit);
   if (!is_launching(phase) && phase != "reference")
     return "the driver hangs at start-up; check its installation";
-  if (plan.patience_seconds != 0 && phase != "reference")
+  if (plan.launch_timeout_seconds != 0 && phase != "reference")
     return fmt::format(
         "a launch took longer than {}, far more than the best so far, and was stopped",
-        format_seconds(plan.patience_seconds));
+        format_seconds(plan.launch_timeout_seconds));
   return fmt::format("a launch{} took longer than {}; look for an endless loop, or raise --timeout",
                      phase == "reference" ? " of the reference " + plan.reference : "", limit);
 }

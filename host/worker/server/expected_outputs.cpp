@@ -23,7 +23,7 @@ Arrays run_kernel_reference(Stepper& stepper, const Plan& plan, const Check& che
   Plan own = plan;
   own.launches = plan.reference_launches;
   own.chunks.clear();
-  own.patience_seconds = 0;
+  own.launch_timeout_seconds = 0;
   own.buffers = plan.reference_buffers.empty() ? check.buffers : plan.reference_buffers;
   for (Buffer& buffer : own.buffers) {
     buffer.on_device = buffer.written = takes_buffer(own.launches, buffer.name) ||

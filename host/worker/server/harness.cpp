@@ -91,7 +91,7 @@ void Harness::make_check(const Plan& plan, std::size_t index, Outcome& outcome) 
   if (verdict.first_mismatch)
     fail(Exit::wrong, "{}", describe_mismatch(plan, verdict, *verdict.first_mismatch));
   check_inputs_kept(stepper_.executor, plan, check.buffers, false);
-  append(outcome.notices, weaknesses_of(plan, verdict));
+  append(outcome.notices, coverage_notices(plan, verdict));
 }
 
 void Harness::sample(const Job& job, Outcome& outcome) {

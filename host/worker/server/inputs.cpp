@@ -73,7 +73,7 @@ void Inputs::restore(const std::vector<Buffer>& buffers, Purpose purpose) {
     const std::string key = content_key(buffers, buffer.name);
     if (contents_[buffer.name] == key) continue;
     contents_[buffer.name].clear();
-    if (monitor_.phase("upload", [&] { return executor_.put_back(buffer.name, key); })) {
+    if (monitor_.phase("upload", [&] { return executor_.restore_copy(buffer.name, key); })) {
       contents_[buffer.name] = key;
       continue;
     }
@@ -84,7 +84,7 @@ void Inputs::restore(const std::vector<Buffer>& buffers, Purpose purpose) {
         monitor_.phase("fill", [&] { fill(offset, piece); });
       });
       // Contents that are uploaded twice will be needed again, so the device keeps a copy.
-      if (!uploaded_.insert(key).second) executor_.keep(buffer.name, key);
+      if (!uploaded_.insert(key).second) executor_.save_copy(buffer.name, key);
     });
     contents_[buffer.name] = key;
   }

@@ -18,7 +18,7 @@ struct ValueTally {
   double squares = 0, min = HUGE_VAL, max = -HUGE_VAL;
   std::int64_t first_not_finite = none;
 
-  void add(const Stretch& stretch) {
+  void add(const ScalarRun& stretch) {
     if (stretch.index < 0) return;
     ValueTally part;
     for (const double value : stretch.values) {
@@ -47,7 +47,7 @@ struct Copier {
   const Array* target;
   std::int64_t lanes, slots;
 
-  void add(const Stretch& stretch) const {
+  void add(const ScalarRun& stretch) const {
     if (stretch.index < 0) return;
     std::memcpy(target->at(stretch.index / lanes * slots), stretch.bytes,
                 stretch.values.size() * static_cast<std::size_t>(size_of(target->scalar)));
@@ -110,7 +110,7 @@ void read_back(Executor& executor, Monitor& monitor, const Plan& plan, bool fini
   for (const std::string& name : plan.outputs) {
     summarise(executor, monitor, finite, buffer_named(plan.buffers, name), outcome);
   }
-  if (plan.draws)
+  if (plan.wants_thumbnail)
     outcome.picture = monitor.phase("picture", [&] { return thumbnail(executor, plan); });
   for (const Save& save : plan.saves) {
     monitor.phase("save", [&] {

@@ -10,7 +10,7 @@
 namespace cldyno {
 
 // A Stretch is a run of a buffer's consecutive scalars, with the lanes of vectors side by side.
-struct Stretch {
+struct ScalarRun {
   static constexpr std::int64_t longest = 512;
 
   std::int64_t offset;  // in the padded buffer, in scalars
@@ -31,7 +31,7 @@ Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total
     std::mutex mutex;
     parallel_for(std::ssize(piece) / bytes, 1 << 16, [&](std::int64_t begin, std::int64_t end) {
       Tally tally = blank;
-      std::array<double, Stretch::longest> storage;
+      std::array<double, ScalarRun::longest> storage;
       const auto address = [&](std::int64_t offset) {
         return piece.data() + (offset - first) * bytes;
       };
@@ -47,7 +47,7 @@ Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total
         for (; reached < stop; ++reached) visit(reached, -1, 1);
       };
       // Vectors of three have a gap after each.
-      const std::int64_t longest = lanes == 3 ? 1 : Stretch::longest / lanes;
+      const std::int64_t longest = lanes == 3 ? 1 : ScalarRun::longest / lanes;
       buffer.layout.for_each_run(reached, first + end, longest, [&](const Run& run) {
         visit_gap(run.offset);
         visit(run.offset, run.index, run.count);

@@ -39,7 +39,7 @@ Signature Stepper::build(const Plan& plan) {
 Timing Stepper::advance(const Plan& plan, const Stage& stage) {
   inputs.forget_written(plan.buffers);
   return monitor_.within(
-      plan.patience_seconds != 0 ? plan.patience_seconds : plan.timeout_seconds,
+      plan.launch_timeout_seconds != 0 ? plan.launch_timeout_seconds : plan.timeout_seconds,
       [&] { return executor.advance(plan, stage, monitor_.progress(stage.steps)); });
 }
 

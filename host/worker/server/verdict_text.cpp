@@ -46,7 +46,7 @@ std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mi
       likely_cause(plan, verdict, first));
 }
 
-std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict) {
+std::vector<std::string> coverage_notices(const Plan& plan, const Verdict& verdict) {
   std::vector<std::string> notices;
   if (verdict.not_finite != 0) {
     notices.push_back(fmt::format(
@@ -60,11 +60,11 @@ std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict)
                     "the global size",
                     verdict.unchanged, verdict.compared));
   }
-  if (!plan.tolerance && verdict.faint > verdict.not_zero / 2) {
+  if (!plan.tolerance && verdict.below_tolerance > verdict.not_zero / 2) {
     notices.push_back(fmt::format(
         "{} of the {} expected values are smaller than the allowed error, which scales with the "
         "largest value; --ulp N checks each value relative to its own magnitude",
-        verdict.faint, verdict.compared));
+        verdict.below_tolerance, verdict.compared));
   }
   if (verdict.not_zero + verdict.not_finite == 0 && !plan.reference_launches.empty() &&
       plan.checks.size() == 1)

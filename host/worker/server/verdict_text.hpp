@@ -9,6 +9,6 @@ namespace cldyno {
 std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mismatch& first);
 
 // Returns notices about what a check that passed could not have detected.
-std::vector<std::string> weaknesses_of(const Plan& plan, const Verdict& verdict);
+std::vector<std::string> coverage_notices(const Plan& plan, const Verdict& verdict);
 
 }  // namespace cldyno

@@ -87,16 +87,16 @@ struct ErrorTally {
 
   bool of_structs;
   bool infinities_agree;  // and NaN with NaN
-  std::int64_t mismatches = 0, not_finite = 0, not_zero = 0, faint = 0;
+  std::int64_t mismatches = 0, not_finite = 0, not_zero = 0, below_tolerance = 0;
   double max_error = 0, max_ulp = 0, error_squares = 0, expected_squares = 0;
   std::int64_t first_offset = std::numeric_limits<std::int64_t>::max();
   Mismatch first{};
 
-  void add(const Stretch& stretch) {
+  void add(const ScalarRun& stretch) {
     const bool outside = stretch.index < 0;
     // Without a halo the padding is the kernel's to use: whole vectors may overhang a row.
     if (outside && !has_halo) return;
-    std::array<double, Stretch::longest> wanted;
+    std::array<double, ScalarRun::longest> wanted;
     if (outside) {
       wanted.fill(0);
     } else {
@@ -118,7 +118,7 @@ struct ErrorTally {
     }
   }
 
-  bool agrees(const Stretch& stretch, std::size_t i, double wanted) {
+  bool agrees(const ScalarRun& stretch, std::size_t i, double wanted) {
     const double actual = stretch.values[i];
     // Small integers in a struct look like floats that are denormal or NaN.
     if (of_structs && is_real(type) &&
@@ -136,7 +136,7 @@ struct ErrorTally {
     error_squares += error * error;
     expected_squares += wanted * wanted;
     not_zero += static_cast<int>(wanted != 0);
-    faint += static_cast<int>(wanted != 0 && std::abs(wanted) <= allowed);
+    below_tolerance += static_cast<int>(wanted != 0 && std::abs(wanted) <= allowed);
     if (stretch.index < 0) return error == 0;
     const std::int64_t index = stretch.index + static_cast<std::int64_t>(i);
     // These are compared as bytes, because a double cannot hold a 64-bit integer's low bits.
@@ -154,7 +154,7 @@ struct ErrorTally {
     mismatches += other.mismatches;
     not_finite += other.not_finite;
     not_zero += other.not_zero;
-    faint += other.faint;
+    below_tolerance += other.below_tolerance;
     max_ulp = std::max(max_ulp, other.max_ulp);
     max_error = std::max(max_error, other.max_error);
     error_squares += other.error_squares;
@@ -182,11 +182,11 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& buffe
   }
   std::mutex mutex;
   const auto convert = [&](std::int64_t begin, std::int64_t end) {
-    std::array<double, Stretch::longest> storage;
+    std::array<double, ScalarRun::longest> storage;
     double peak = 0;
-    for (std::int64_t at = begin; at < end; at += Stretch::longest) {
+    for (std::int64_t at = begin; at < end; at += ScalarRun::longest) {
       const std::span values(storage.data(),
-                             static_cast<std::size_t>(std::min(Stretch::longest, end - at)));
+                             static_cast<std::size_t>(std::min(ScalarRun::longest, end - at)));
       load(exact.scalar, exact.at(at), 1, values);
       for (const double value : values) {
         if (std::abs(value) < sentinel_magnitude(exact.scalar))
@@ -223,7 +223,7 @@ void compare_output(Executor& executor, const Plan& plan, const Buffer& buffer,
   verdict.mismatches += tally.mismatches;
   verdict.not_finite += tally.not_finite;
   verdict.not_zero += tally.not_zero;
-  verdict.faint += tally.faint;
+  verdict.below_tolerance += tally.below_tolerance;
   if (buffer.record.empty()) verdict.unchanged += expected.unchanged;
   verdict.max_ulp = std::max(verdict.max_ulp, tally.max_ulp);
   verdict.allowed_ulp = std::max(verdict.allowed_ulp, tally.allowed_ulp);
