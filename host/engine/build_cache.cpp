@@ -43,6 +43,7 @@ BuildCache::BuildCache(const Program& program, const Device& device)
   if (limit_bytes_ == 0 || !device.is_opencl() || device.simulator || !program.hash_complete ||
       cache_folder().empty())
     return;
+  // Entries are found by this text, so it never changes.
   const std::string key =
       join({CLDYNO_VERSION, translation_unit(program), program.options,
             program.flush_denormals ? "flush" : "keep", device.name, device.vendor, device.platform,

@@ -23,44 +23,31 @@ void for_each_source(
   }
 }
 
+// Reads the table of folders in the manual, whose last column lists what each may use.
+std::map<std::string, std::vector<std::string>> allowed_folders() {
+  std::map<std::string, std::vector<std::string>> allowed;
+  const std::regex row(R"(\| ([a-z/]+) \|[^|]+\|([^|]+)\|)");
+  for (const std::string& line : lines_of(read_text(SOURCE_FOLDER "/docs/architecture.md"))) {
+    std::smatch cells;
+    if (!std::regex_match(line, cells, row)) continue;
+    auto& usable = allowed[cells[1]] = split_list(cells.str(2));
+    for (const char* base : {"support", "expr", "model"}) {
+      usable.emplace_back(base);
+      if (cells[1] == base) break;
+    }
+    usable.push_back(cells[1]);
+  }
+  return allowed;
+}
+
 TEST_CASE("a folder includes only the folders that it may use") {
-  const std::map<std::string, std::string> allowed{
-      {"support", ""},
-      {"expr", ""},
-      {"model", ""},
-      {"data", ""},
-      {"workload", "data"},
-      {"planner", "data workload"},
-      {"toolchain", ""},
-      {"engine", "workload planner toolchain"},
-      {"features/analyze", "workload planner engine toolchain features/peaks"},
-      {"features/check", "workload planner engine toolchain"},
-      {"features/compile", "workload planner engine toolchain"},
-      {"features/peaks", "workload planner engine"},
-      {"features/report", "engine"},
-      {"features/tune", "workload planner engine report/json features/tune/mpi"},
-      {"features/tune/mpi", ""},
-      {"report/json", ""},
-      {"report/text", ""},
-      {"report/html", "report/text"},
-      {"builtin", "data"},
-      {"backend/opencl", ""},
-      {"backend/openmp", "builtin"},
-      {"simulator", "data builtin backend/openmp toolchain"},
-      {"worker", ""},
-      {"worker/server", "worker data builtin backend/opencl backend/openmp simulator"},
-      {"worker/client", "worker worker/server backend/opencl backend/openmp"},
-      {"cli",
-       "workload planner engine features/analyze features/check features/compile features/peaks "
-       "features/report features/tune report/json report/text report/html worker/client "
-       "worker worker/server backend/opencl"}};
+  const auto allowed = allowed_folders();
   const std::regex include("#include \"([\\w/]+)/");
   for_each_source([&](const std::string& folder, const std::string& text) {
+    REQUIRE_MESSAGE(allowed.contains(folder), "the table lacks this folder");
     for (std::sregex_iterator match(text.begin(), text.end(), include), end; match != end;
          ++match) {
-      CHECK_MESSAGE(contains(words_of("support expr model " + folder + " " + allowed.at(folder)),
-                             match->str(1)),
-                    match->str());
+      CHECK_MESSAGE(contains(allowed.at(folder), match->str(1)), match->str());
     }
     if (folder == "backend/opencl") return;
     CHECK(text.find("<CL/") == std::string::npos);
