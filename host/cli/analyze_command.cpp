@@ -15,9 +15,9 @@ class AnalyzeCommand final : public Command {
         *program.add_subcommand("analyze", "Explain what limits a kernel, and what to try next");
     Options simulating(command, "Simulating");
     simulating.value("--simulate-caches", "L2=512K,...", caches_,
-                     "Other sizes than the device's, for one instance of L1, L2 or L3");
+                     "Simulate these sizes per instance of L1, L2 or L3, instead of the device's");
     simulating.amount("--simulation-budget", "SECONDS", analysis_.simulation_seconds,
-                      "Time per kernel, after which the rest is extrapolated (20)");
+                      "Time per kernel, after which the rest is extrapolated (default 20)");
     options_.add_to(command, Sweeps::yes);
     return *command.footer(analyze_examples);
   }

@@ -23,7 +23,7 @@ class CheckCommand final : public Command {
     add_work_options(hidden, text_);
     Options checking(command, "Checking");
     checking.amount("--budget", "SECONDS", options_.budget_seconds,
-                    "Time to spend simulating each kernel (10)");
+                    "Time to spend simulating each kernel (default 10)");
     checking.report_files(files_);
     return *command.footer(check_examples);
   }

@@ -29,7 +29,7 @@ class CompileCommand final : public Command {
                "binary, spirv, spir, llvm or asm; without it, only check that it builds")
         ->check(CLI::IsMember({"binary", "spirv", "spir", "llvm", "asm"}));
     what.value("-o,--output", "FILE", options_.destination,
-               "Where to write it (STEM.clb, or standard output for text)");
+               "Where to write it (default STEM.clb, or standard output for text)");
     what.flag("--raw", options_.raw, "Write the payload alone, for use in other programs");
     what.value("--device", "D", text_.devices, "As for run; spirv, spir and llvm need none");
     what.value("--kernel", "K", text_.kernels,

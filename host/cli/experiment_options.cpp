@@ -50,7 +50,7 @@ void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps) {
   how.value("--denormals", "MODE", text.denormals, "flush (default) or keep")
       ->check(CLI::IsMember({"flush", "keep"}));
   how.amount("--timeout", "SECONDS", text.timeout_seconds,
-             "The time limit for one build or launch (60)");
+             "The time limit for one build or launch (default 60)");
   how.flag("--no-cache", text.no_cache, "Neither read nor write the build cache");
   how.flag("--no-tuned", text.no_tuned, "Ignore the values that tune has stored");
 }
@@ -61,7 +61,7 @@ void add_verifying_options(CLI::App& command, ExperimentText& text) {
                   "A plain kernel that computes the same outputs");
   verifying.value("--expect", "NAME=FILE", text.expect, "What a buffer must hold after all steps");
   verifying.value("--outputs", "A,B", text.outputs,
-                  "The buffers to compare (all that can be written)");
+                  "The buffers to compare (default: all that the kernel can write)");
   verifying.value("--tolerance", "E", text.tolerance,
                   "The error allowed per step, as a fraction of the largest value");
   verifying.value("--ulp", "N", text.ulp,
@@ -86,7 +86,7 @@ void add_placement_options(CLI::App& command, ExperimentText& text) {
       .value("--queue", "MODE", text.queues,
              "Measure the end-to-end time on an in-order or out-of-order queue")
       ->check(offering("in-order,out-of-order"));
-  placing.value("--chunks", "N", text.chunks, "Independent parts on an out-of-order queue (8)");
+  placing.value("--chunks", "N", text.chunks, "Independent parts on an out-of-order queue (default 8)");
 }
 
 void add_work_options(Options group, ExperimentText& text) {
@@ -126,7 +126,7 @@ Options MeasuringOptions::add_to(CLI::App& command, Sweeps sweeps) {
   Options output(command, "Output");
   output.value("--save", "NAME=FILE", text.saves, "Write a buffer as .npy, .raw, .png or .pgm");
   output.value("--slice", "AXIS[=N]", text.slice,
-               "The plane that a picture shows (the y plane with the most energy)");
+               "The plane that a picture shows (default: the y plane with the most energy)");
   output.report_files(files);
   return output;
 }

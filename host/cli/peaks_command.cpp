@@ -16,10 +16,10 @@ class PeaksCommand final : public Command {
         *program.add_subcommand("peaks", "Measure a device's compute and bandwidth ceilings");
     Options options(command, "Options");
     options.value("--device", "D", devices_,
-                  "As for run; repeatable (the best device, and openmp)");
+                  "As for run; repeatable (default: the best device, and openmp)");
     options.value("--threads", "N", threads_, "OpenMP threads, or compute units of a sub-device");
     options.amount("--timeout", "SECONDS", options_.timeout_seconds,
-                   "The time limit for one build or launch (60)");
+                   "The time limit for one build or launch (default 60)");
     options.report_files(files_);
     return *command.footer(peaks_examples);
   }

@@ -32,7 +32,7 @@ class ReportCommand final : public Command {
     options.flag("--fail-on-slowdown", fail_on_slowdown_,
                  "Exit with 7 if a configuration is slower, or no longer runs");
     options.amount("--threshold", "PERCENT", threshold_percent_,
-                   "The smallest difference that counts (5)");
+                   "The smallest difference that counts (default 5)");
     options.report_files(files_);
     return *command.footer(report_examples);
   }

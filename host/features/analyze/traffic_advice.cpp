@@ -109,7 +109,7 @@ void advise_on_caches(const Evidence& evidence, Findings& findings) {
     return findings.push_back(
         {"cache-step",
          fmt::format("The working set {} the {} cache",
-                     bytes > 1.01 * capacity ? "just exceeds" : "barely fits", caches[i].name),
+                     bytes > 1.01 * capacity ? "exceeds" : "barely fits", caches[i].name),
          fmt::format(
              "The working set is {}, and the cache holds {}. {} delivers {}, and {} delivers {}.",
              format_bytes(bytes), format_bytes(capacity), caches[i].name,

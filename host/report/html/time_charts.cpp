@@ -88,8 +88,8 @@ Markup timeline_of(const Report& report) {
   return all +
          plain("p", styled("span", "key launch", "launches") + " " +
                         styled("span", "key transfer", "transfers")) +
-         remark(fmt::format("The host's phases have the colours above. {}`--trace` writes every "
-                            "command, for Perfetto.",
+         remark(fmt::format("The host's phases have the colours above. {}`--trace` writes each "
+                            "command as its own span, for Perfetto.",
                             thinned ? "The shortest spans are left out. " : ""));
 }
 

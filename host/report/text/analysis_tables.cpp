@@ -102,8 +102,8 @@ Table levels_table(const Result& result, const Roofline& roofline) {
                      of_peak(level.fraction), name_of(level.basis)});
   }
   if (roofline.flops > 0) {
-    table.push_back({"compute", format_figure(roofline.flops),
-                     items ? format_figure(roofline.flops / *items) : "", "",
+    table.push_back({"compute", format_figure(roofline.flops) + " FLOP",
+                     items ? format_figure(roofline.flops / *items) + " FLOP" : "", "",
                      format_rate(roofline.flops_per_second, "FLOP"),
                      rate_text(roofline.compute_ceiling, "FLOP"),
                      of_peak(roofline.compute_fraction), name_of(roofline.flops_basis)});
