@@ -42,6 +42,14 @@ function(add_unit target unit)
   endforeach()
 endfunction()
 
+# Without these, g++ marks where each temporary's life ends, and then spends a sixth of its time on
+# the cleanup code for those marks. They only cost stack space.
+set(cheap_temporaries "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(cheap_temporaries -fstack-reuse=none -fno-lifetime-dse)
+endif()
+set(quick_to_compile $<$<CONFIG:Release>:-Og> ${cheap_temporaries})
+
 # Nearly every unit includes these.
 set(common_headers
     <fmt/core.h> <algorithm> <array> <charconv> <cmath> <cstring> <deque> <filesystem> <functional>

@@ -18,7 +18,7 @@ add_unit(cldyno_loops loops
          simulator/group_runner.cpp simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
          features/tune/search.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
-target_compile_options(cldyno_loops PRIVATE -fno-trapping-math)
+target_compile_options(cldyno_loops PRIVATE -fno-trapping-math ${cheap_temporaries})
 
 # All other code waits for a device or for the user, and is compiled for a short build time. Most
 # of that time goes to instantiating the standard containers, so files that use the same types share
@@ -45,7 +45,7 @@ target_precompile_headers(cldyno_core PRIVATE ${common_headers}
                           model/report.hpp model/runner.hpp model/workload.hpp support/text.hpp)
 target_precompile_headers(cldyno REUSE_FROM cldyno_core)
 foreach(target cldyno_core cldyno)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  target_compile_options(${target} PRIVATE ${quick_to_compile})
 endforeach()
 foreach(target cldyno_kernels cldyno_loops cldyno_core cldyno)
   target_compile_options(${target} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)

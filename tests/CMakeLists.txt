@@ -4,7 +4,7 @@ target_link_libraries(test_helpers PUBLIC cldyno_options doctest::doctest nlohma
 target_include_directories(test_helpers PUBLIC .)
 target_compile_definitions(test_helpers PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                            BUILD_FOLDER="${PROJECT_BINARY_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(test_helpers PUBLIC $<$<CONFIG:Release>:-Og>)
+target_compile_options(test_helpers PUBLIC ${quick_to_compile})
 target_precompile_headers(test_helpers REUSE_FROM cldyno_core)
 
 # unit/ calls the code. cli/ runs the program, on a real OpenCL device. Each file is one test.
@@ -31,6 +31,7 @@ endforeach()
 # The preset `fuzz` links this with libFuzzer. Any other build only compiles it, for the linters.
 add_library(fuzz_entry OBJECT fuzz/main.cpp)
 target_link_libraries(fuzz_entry PRIVATE test_helpers)
+target_precompile_headers(fuzz_entry REUSE_FROM cldyno_core)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fuzz helpers/parsers.cpp)
   target_include_directories(fuzz PRIVATE .)

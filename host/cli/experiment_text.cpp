@@ -5,7 +5,6 @@
 #include "cli/option_values.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
-#include "workload/kernel_file.hpp"
 #include "workload/workload_file.hpp"
 
 namespace cldyno {
@@ -130,7 +129,7 @@ KernelOverrides parse_kernel_overrides(const ExperimentText& text) {
   KernelOverrides overrides;
   for (const std::string& item : text.types) {
     const auto [name, type] = parse_named("--type", item, "float");
-    overrides.types[name] = {element_type(type, "--type"), "--type"};
+    overrides.types[name] = {type, "--type"};
   }
   overrides.source = text.source;
   if (text.arguments.empty()) return overrides;

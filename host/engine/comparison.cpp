@@ -108,8 +108,9 @@ void take_samples(Session& session, const Schedule& schedule, std::int64_t& roun
   }
 }
 
-void measure_all(Session& session, const Experiment& experiment, const Sampling& sampling,
+void measure_all(Session& session, const Experiment& experiment, Sampling sampling,
                  std::vector<Execution>& executions) {
+  sampling.times_transfers = !experiment.axes.buffers.empty() || !experiment.axes.queues.empty();
   time_starts(session, experiment, sampling, executions);
   const auto groups = group_by_memory(executions, available_memory_bytes());
   if (groups.size() > 1) {

@@ -31,7 +31,7 @@ std::vector<Execution> ready_executions(Session& session, std::vector<Configurat
                                         bool limit);
 
 // Verifies and samples them all.
-void measure_all(Session& session, const Experiment& experiment, const Sampling& sampling,
+void measure_all(Session& session, const Experiment& experiment, Sampling sampling,
                  std::vector<Execution>& executions);
 
 void verify(Session& session, Execution& execution);

@@ -38,9 +38,6 @@ Schedule::Schedule(const Sampling& sampling, const Group& group, bool share_buff
   if (sampling.budget_seconds > 0)
     repeat_seconds_ =
         std::min(repeat_seconds_, sampling.budget_seconds / static_cast<double>(rounds));
-  // Transfers don't shrink with the steps.
-  const bool end_to_end = std::ranges::any_of(
-      group, [](const Execution* execution) { return execution->plan().placement.end_to_end; });
   const std::int64_t fewest = whole_run ? 1 : fewest_compared_turns;
   for (const Execution* execution : group) {
     Allotment& allotted = allotments_[execution];
@@ -53,7 +50,7 @@ Schedule::Schedule(const Sampling& sampling, const Group& group, bool share_buff
     // Only a first step meets cold caches.
     const std::int64_t most = execution->configuration().cold_caches ? 1 : plan.steps;
     allotted.steps =
-        is_run || end_to_end || !plan.saves.empty()
+        is_run || sampling.times_transfers || !plan.saves.empty()
             ? plan.steps
             : how_many_fit(budget / static_cast<double>(rounds), step_seconds, 1, most);
     allotted.turns = how_many_fit(budget, step_seconds * static_cast<double>(allotted.steps),

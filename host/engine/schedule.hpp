@@ -16,6 +16,8 @@ struct Sampling {
   Style style = Style::interleaved;
   double budget_seconds = 0;  // of kernel time per configuration; 0 for the style's default
   std::int64_t samples = 0;   // 0 for as many as the budget allows
+  // Transfers do not shrink with the steps, so where any are timed, every sample takes all steps.
+  bool times_transfers = false;
 };
 
 class Schedule {

@@ -160,9 +160,7 @@ std::vector<std::string> Value::names() const {
   return is_formula() ? names_in(expression()) : std::vector<std::string>();
 }
 
-bool Value::mentions(std::string_view word) const {
-  return file() == nullptr && cldyno::mentions(spelling(), word);
-}
+bool Value::mentions(std::string_view word) const { return cldyno::mentions(spelling(), word); }
 
 bool any_mentions(const std::vector<Value>& values, std::string_view word) {
   return std::ranges::any_of(values, [&](const Value& value) { return value.mentions(word); });

@@ -55,7 +55,7 @@ class Value {
   [[nodiscard]] const Expression& expression() const;
   // Returns the names that a formula uses, and none for another kind of value.
   [[nodiscard]] std::vector<std::string> names() const;
-  // Whether the word stands anywhere in the value, which may be macro text. A path has no words.
+  // Whether the word stands anywhere in the value, which may be macro text.
   [[nodiscard]] bool mentions(std::string_view word) const;
 
  private:

@@ -78,10 +78,10 @@ struct Precompiled {
   double load_seconds = 0;
 };
 
-// The element type that a kernel wants a buffer in, and where that was said.
+// The element type that a kernel wants a buffer in, and where that was said. An unknown
+// name is an error only once the buffer is planned.
 struct TypeChoice {
-  ElementType type;
-  std::string origin;
+  std::string name, origin;
 };
 
 struct Kernel {

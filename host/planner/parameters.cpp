@@ -46,7 +46,7 @@ std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Progra
                                                  launch.build_options);
   program.source_hash = kernel.precompiled && kernel.source.empty()
                             ? hash_text(kernel.precompiled->payload)
-                            : whole.hash();
+                            : whole.hash;
   program.hash_complete = whole.complete;
   // A driver's cache goes by the options, and would miss a file that has only been moved.
   if (whole.text == kernel.source + "\n" && !mentions(kernel.source, "include") && whole.complete)

@@ -3,6 +3,7 @@
 #include "planner/buffers.hpp"
 #include "planner/input_files.hpp"
 #include "support/text.hpp"
+#include "workload/kernel_file.hpp"
 
 namespace cldyno {
 namespace {
@@ -105,7 +106,7 @@ std::vector<BufferSpec> buffers_for(const Configuration& configuration) {
     if (buffer == nullptr)
       fail_at(choice.origin, "there is no buffer '{}'{}", name,
               suggestion(name, names_of(buffers)));
-    buffer->type = choice.type;
+    buffer->type = element_type(choice);
   }
   return buffers;
 }

@@ -63,7 +63,7 @@ class Completer {
     if (is_buffer) {
       const BufferSpec& buffer = workload_.buffers.emplace_back(
           standalone_buffer(name, parameter, done_.configuration, step.global, done_.notices));
-      used_.push_back(buffer.fill);
+      if (buffer.fill.file() == nullptr) used_.push_back(buffer.fill);
     } else if (bound == done_.configuration.bindings.end()) {
       missing_.add(parameter);
     } else {
@@ -76,7 +76,7 @@ class Completer {
     const Value& value = done_.configuration.bindings.at(name);
     workload_.variables.push_back(real ? Variable{name, {}, {}, VariableType::real}
                                        : variable_with_default(name, value));
-    used_.push_back(value);
+    if (value.file() == nullptr) used_.push_back(value);
   }
 
   // Adds the bindings that are no arguments, but that expressions use.

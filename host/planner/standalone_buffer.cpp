@@ -3,6 +3,7 @@
 #include "data/array_file.hpp"
 #include "planner/buffers.hpp"
 #include "support/text.hpp"
+#include "workload/kernel_file.hpp"
 
 namespace cldyno {
 namespace {
@@ -34,7 +35,7 @@ Shape shape_in_file(const BufferSpec& spec, const Parameter& parameter, std::int
 std::int64_t choose_type(const Parameter& parameter, const Kernel& kernel, BufferSpec& spec) {
   const auto declared = parse_element_type(parameter.type);
   const auto chosen = kernel.types.find(spec.name);
-  spec.type = chosen != kernel.types.end() ? chosen->second.type
+  spec.type = chosen != kernel.types.end() ? element_type(chosen->second)
                                            : declared.value_or(ElementType{Scalar::u8});
   if (declared) return 1;
   if (parameter.struct_bytes == 0) {

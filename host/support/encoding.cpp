@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -42,6 +43,10 @@ std::string converted(std::string_view bytes, const char* encoding, std::size_t 
 
 std::string replacement_character(std::string_view /*unit*/) { return "\xEF\xBF\xBD"; }
 
+bool is_utf16(std::string_view start) {
+  return start.starts_with("\xFE\xFF") || start.starts_with("\xFF\xFE");
+}
+
 std::string from_latin1(std::string_view unit) {
   return converted(unit, "ISO-8859-1", 1, replacement_character);
 }
@@ -58,9 +63,8 @@ std::string read_source(const std::filesystem::path& path) {
          max_text_bytes >> 20);
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  const bool utf16 = bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE");
   const std::string raw =
-      utf16 ? converted(bytes, "UTF-16", 2, replacement_character) : std::string(bytes);
+      is_utf16(bytes) ? converted(bytes, "UTF-16", 2, replacement_character) : std::string(bytes);
   if (raw.find('\0') != std::string::npos)
     fail(Exit::usage, "{} is not text: it holds NUL bytes; save it as UTF-8", path.string());
   std::string text;
@@ -70,6 +74,17 @@ std::string read_source(const std::filesystem::path& path) {
     } else if (raw[i + 1] != '\n') {
       text += '\n';
     }
+  }
+  return text;
+}
+
+std::string hashed_form(const std::string& source, const std::filesystem::path& path) {
+  std::string text = as_utf8(source);
+  const auto starts_pair = [](char byte) { return static_cast<unsigned char>(byte) >= 0xF0; };
+  if (std::ranges::none_of(text, starts_pair) || !is_utf16(map_file(path).bytes)) return text;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (starts_pair(text[at]))
+      text.replace(at, 4, replacement_character({}) + replacement_character({}));
   }
   return text;
 }

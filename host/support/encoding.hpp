@@ -12,8 +12,12 @@ namespace cldyno {
 // Every line ends in a plain newline.
 std::string read_source(const std::filesystem::path& path);
 
-// Reads TOML or JSON, as UTF-8.
+// Reads a file that is to be parsed or shown, as UTF-8.
 std::string read_text(const std::filesystem::path& path);
+
+// Returns the form in which a file's source is hashed. Stored winners are found by that hash, so
+// the form never changes. It is UTF-8, with U+FFFD for each surrogate of a UTF-16 file.
+std::string hashed_form(const std::string& source, const std::filesystem::path& path);
 
 // Makes any bytes valid UTF-8. A byte that is not part of a UTF-8 character is read as Latin-1.
 std::string as_utf8(std::string_view bytes);

@@ -24,6 +24,7 @@ class IncludeReader {
       fail_at(path.string(), "includes are nested over {} deep, which is the limit",
               max_include_depth);
     whole.text += source + "\n";
+    hashed += hashed_form(source, path) + "\n";
     if (source.find("__has_include") != std::string::npos) whole.complete = false;
     for (const std::string& line : lines_of(source)) {
       const auto hash = line.find('#');
@@ -40,6 +41,7 @@ class IncludeReader {
   }
 
   WholeSource whole;
+  std::string hashed;
 
  private:
   // Every file of the name counts, since drivers differ in the order in which they search.
@@ -84,8 +86,6 @@ std::string without_comments(std::string_view source) {
   return code;
 }
 
-std::string WholeSource::hash() const { return hash_text(as_utf8(text)); }
-
 WholeSource source_with_includes(const std::string& source, const std::string& path,
                                  std::vector<std::string> folders, const std::string& options) {
   const auto words = words_of(take_include_folders(options, folders));
@@ -96,6 +96,7 @@ WholeSource source_with_includes(const std::string& source, const std::string& p
     return word.starts_with("-i") || word.find_first_of("\"'") != std::string::npos;
   };
   if (std::ranges::any_of(words, unfollowed)) reader.whole.complete = false;
+  reader.whole.hash = hash_text(reader.hashed);
   return reader.whole;
 }
 

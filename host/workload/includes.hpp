@@ -9,10 +9,7 @@ namespace cldyno {
 struct WholeSource {
   std::string text;      // the source, then every included file that can be found
   bool complete = true;  // false if a macro or an option names a file
-
-  // Stored winners and precompiled files hold this hash, so its definition never changes. It is of
-  // the text as UTF-8.
-  [[nodiscard]] std::string hash() const;
+  std::string hash{};    // of that text; stored winners and precompiled files hold it
 };
 
 // Strips the comments, since a header or a remark may mention a name that the code does not use.

@@ -49,14 +49,13 @@ Kernel read_kernel(const Node& table, const std::string& own_key,
 
 }  // namespace
 
-ElementType element_type(const std::string& name, const std::string& origin) {
-  if (const auto type = parse_element_type(name)) return *type;
-  fail_at(origin, "unknown type '{}'; use OpenCL C's, such as float, uchar or int4", name);
+ElementType element_type(const TypeChoice& choice) {
+  if (const auto type = parse_element_type(choice.name)) return *type;
+  fail_at(choice.origin, "unknown type '{}'; use OpenCL C's, such as float, uchar or int4",
+          choice.name);
 }
 
-TypeChoice read_type(const Node& name) {
-  return {element_type(name.value().spelling(), name.where), name.where};
-}
+TypeChoice read_type(const Node& name) { return {name.value().spelling(), name.where}; }
 
 Kernel read_header(const Node& table, const std::filesystem::path& folder) {
   Kernel kernel = read_kernel(table, "workload", folder);
@@ -72,7 +71,7 @@ void write_header(const Kernel& kernel, const std::string& name,
   toml.put("description", kernel.description);
   toml.put("positional", kernel.positional);
   std::map<std::string, std::string> types;
-  for (const auto& [buffer, choice] : kernel.types) types[buffer] = choice.type.name();
+  for (const auto& [buffer, choice] : kernel.types) types[buffer] = choice.name;
   toml.put("type", types);
   write_launch(kernel.launch, name, folder, toml);
 }

@@ -8,8 +8,7 @@
 
 namespace cldyno {
 
-// Messages cite `origin` as the place of the name.
-ElementType element_type(const std::string& name, const std::string& origin);
+ElementType element_type(const TypeChoice& choice);
 TypeChoice read_type(const Node& name);
 
 // The source need not have a header.

@@ -115,7 +115,7 @@ class WorkloadReader {
     buffer.scratch = node["scratch"].flag();
     if (node["struct"]) buffer.record = node["struct"].string();
     buffer.help = node["help"].string();
-    if (node["type"] || !node["like"]) buffer.type = read_type(node.required("type")).type;
+    if (node["type"] || !node["like"]) buffer.type = element_type(read_type(node.required("type")));
     if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").values();
     if (node["section"]) buffer.section = node["section"].values();
     if (node["halo"]) buffer.halo = node["halo"].count();

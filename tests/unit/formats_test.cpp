@@ -98,6 +98,9 @@ TEST_CASE("text is the same whatever editor saved it") {
   CHECK(read_text(scratch.write("broken", {"\xFF\xFE\x3D\xD8x\0y", 7})) == "\xEF\xBF\xBDx");
   CHECK(read_text(scratch.write("mixed", "\xE9 \xC3\xA9 \xC3")) == "\xC3\xA9 \xC3\xA9 \xC3\x83");
   CHECK(read_source(scratch.path("mixed")) == "\xE9 \xC3\xA9 \xC3");
+  CHECK(hashed_form(read_source(scratch.path("big")), scratch.path("big")) ==
+        "x\xEF\xBF\xBD\xEF\xBF\xBD");
+  CHECK(hashed_form("\xF0\x9F\x98\x80", scratch.path("mixed")) == "\xF0\x9F\x98\x80");
   CHECK(read_text(scratch.write("empty", "")).empty());
   check_has(error_of([&] { read_text(scratch.write("binary", {"a\0b", 3})); }), {"not text"});
 }

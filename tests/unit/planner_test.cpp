@@ -69,6 +69,14 @@ TEST_CASE("a mistake in a header names the file's true line") {
   check_has(message(""), {"k.cl:3:", "never ends"});
 }
 
+TEST_CASE("a header with an unknown type loads, and fails only where that buffer is planned") {
+  const Scratch scratch;
+  const Kernel kernel = load_kernel(scratch.write("k.cl", "/* cldyno\ntype.a = 'real'\n*/"));
+  const Workload workload = load_workload(scratch.write("w.toml", small_workload));
+  check_has(error_of([&] { prepared(workload, on_small_gpu(kernel)); }),
+            {"k.cl:2:", "unknown type"});
+}
+
 TEST_CASE("any text survives being written as TOML and read back") {
   const std::string text = "d\xC3\xA9j\xC3\xA0 ~41 \"vu\" \\\n~";
   CHECK(parse_document("a = " + toml_string(text), "a.toml")["a"].string() == text);

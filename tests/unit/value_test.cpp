@@ -44,7 +44,6 @@ TEST_CASE("a value keeps its spelling, and a mistake in it cites its origin once
   check_has(error_of([&] { return macro.names(); }), {"w.toml:3: cannot read"});
   check_has(error_of([] { return Value("@a.npy", "--steps").expression(); }),
             {"--steps", "expected a number"});
-  CHECK_FALSE(Value("@n.npy", "").mentions("n"));
 }
 
 TEST_CASE("the command line becomes typed axes") {

@@ -80,7 +80,8 @@ class FinalRound {
     if (rounds_done_ == 0) budget_seconds_ = std::clamp(22 * step_seconds(fastest()), 0.1, 2.0);
     const std::int64_t samples = trials_.options().samples;
     const Sampling sampling{Sampling::Style::interleaved, budget_seconds_,
-                            samples != 0 ? std::max<std::int64_t>(samples, 3) : 0};
+                            samples != 0 ? std::max<std::int64_t>(samples, 3) : 0,
+                            executions_.front().plan().placement.end_to_end};
     Group group;
     for (Execution& execution : executions_) group.push_back(&execution);
     take_samples(session_, Schedule(sampling, group, true), rounds_done_, [] {});
