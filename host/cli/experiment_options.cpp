@@ -86,7 +86,8 @@ void add_placement_options(CLI::App& command, ExperimentText& text) {
       .value("--queue", "MODE", text.queues,
              "Measure the end-to-end time on an in-order or out-of-order queue")
       ->check(offering("in-order,out-of-order"));
-  placing.value("--chunks", "N", text.chunks, "Independent parts on an out-of-order queue (default 8)");
+  placing.value("--chunks", "N", text.chunks,
+                "Independent parts on an out-of-order queue (default 8)");
 }
 
 void add_work_options(Options group, ExperimentText& text) {

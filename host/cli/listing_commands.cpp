@@ -82,7 +82,8 @@ class CopyCommand final : public Command {
     CLI::App& command =
         *program.add_subcommand("copy", "Copy a built-in workload into a folder, to edit it");
     command.add_option("WORKLOAD", name_, "A built-in workload")->required()->type_name("");
-    command.add_option("FOLDER", folder_, "A new or empty folder (default my_WORKLOAD)")->type_name("");
+    command.add_option("FOLDER", folder_, "A new or empty folder (default my_WORKLOAD)")
+        ->type_name("");
     return *command.footer(
         "Examples:\n  cldyno copy modulate\n  cldyno copy iso3dfd experiments/stencil");
   }

@@ -44,8 +44,8 @@ std::vector<Value> parse_values(const std::string& name, const std::string& text
   std::vector<Value> values;
   for (const std::string& item : split_list(text)) {
     if (item.empty())
-      fail(Exit::usage, "'{}' has an empty value; give one",
-           name.empty() ? text : name + "=" + text);
+      fail(Exit::usage, "'{}{}{}' has an empty value; give one", name, name.empty() ? "" : "=",
+           text);
     values.emplace_back(item, name);
   }
   return values;

@@ -18,8 +18,10 @@ class TuneCommand final : public Command {
         *program.add_subcommand("tune", "Search a kernel's parameters, and store the winner");
     add_target(command, text_, Sweeps::defines);
     Options search(command, "Searching");
-    search.value("--budget", "B", budget_, "When to stop: a time such as 90 or 5min, 200trials, or all (default 120)");
-    search.value("--seed", "N", options_.seed, "The seed of the search's random choices (default 1)");
+    search.value("--budget", "B", budget_,
+                 "When to stop: a time such as 90 or 5min, 200trials, or all (default 120)");
+    search.value("--seed", "N", options_.seed,
+                 "The seed of the search's random choices (default 1)");
     search.amount("--samples", "N", options_.samples,
                   "Sample every configuration this often, and drop none early");
     search.flag("--restart", options_.restart, "Forget an interrupted search");
