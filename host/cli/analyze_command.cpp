@@ -28,7 +28,7 @@ class AnalyzeCommand final : public Command {
     experiment.common.wants_thumbnail = true;  // a saved analysis may be shown as a page later
     analysis_.comparison = options_.comparison;
     analysis_.caches = parse_caches(caches_);
-    const Outputs outputs(options_.files, words, files_of(experiment));
+    const Outputs outputs(options_.files, words, {experiment.common.saves});
 
     const auto runner = options_.make_runner();
     Session session(*runner, console_observer(), session_options(options_.text, options_.files));

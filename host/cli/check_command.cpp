@@ -31,7 +31,7 @@ class CheckCommand final : public Command {
   Exit run(const Words& words) override {
     Experiment experiment = parse_experiment(text_, "check", Sweeps::yes);
     experiment.common.each_command = !files_.trace.empty();
-    const Outputs outputs(files_, words, files_of(experiment));
+    const Outputs outputs(files_, words);
 
     const auto runner = make_worker_runner();
     Session session(*runner, console_observer(), session_options(text_, files_));

@@ -50,7 +50,7 @@ class CompileCommand final : public Command {
       options_.emit = static_cast<Emit>(parse_mode("--emit", emit_, emit_names()));
     choose_destination();
     const Experiment experiment = parse_experiment(text_, "compile", Sweeps::no);
-    check_files(experiment);
+    check_files();
 
     const auto runner = make_worker_runner();
     Session session(*runner, console_observer(), {.build_cache = false});
@@ -89,9 +89,9 @@ class CompileCommand final : public Command {
                                      (options_.raw ? raw.at(options_.emit) : ".clb");
   }
 
-  void check_files(const Experiment& experiment) const {
+  void check_files() const {
     const std::string& destination = options_.destination;
-    check_distinct(files_, {files_of(experiment).reads, {destination}});
+    claim_outputs(files_, {.code = destination});
     for (const std::string& path : {destination, files_.json, files_.html}) {
       if (!path.empty() && path != "-") check_writable(path);
     }

@@ -22,7 +22,7 @@ class DevicesCommand final : public Command {
   }
 
   Exit run(const Words& words) override {
-    check_distinct(files_, {});
+    claim_outputs(files_);
     const Inventory inventory = make_worker_runner()->devices();
     show_text(files_, join(words, " "),
               render_devices(inventory, choose_device(inventory, {}).index));
@@ -47,7 +47,7 @@ class ListCommand final : public Command {
   }
 
   Exit run(const Words& words) override {
-    check_distinct(files_, {{target_}, {}});
+    claim_outputs(files_);
     if (names_only_) {
       const auto names =
           target_.empty() ? builtin_workloads() : kernel_names(find_workload(target_));

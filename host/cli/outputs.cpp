@@ -14,6 +14,14 @@
 namespace cldyno {
 namespace {
 
+bool is_source(const std::filesystem::path& file) {
+  constexpr std::array extensions{".cl", ".clh", ".ocl", ".opencl", ".h",  ".hpp", ".inc",
+                                  ".c",  ".cc",  ".cpp", ".cu",     ".py", ".toml"};
+  std::error_code missing;
+  return contains(extensions, lowercase(file.extension().string())) &&
+         std::filesystem::is_regular_file(file, missing);
+}
+
 void print_failures(const Report& report) {
   // The only result of a command needs no name.
   const bool single = report.results.size() == 1 && report.kind != Report::Kind::comparison &&
@@ -43,7 +51,8 @@ std::string no_winner(const Report& report) {
 
 }  // namespace
 
-Outputs::Outputs(const ReportFiles& files, std::vector<std::string> words, const FileUse& others)
+Outputs::Outputs(const ReportFiles& files, std::vector<std::string> words,
+                 const OtherOutputs& others)
     : words_(std::move(words)),
       destinations_{{files.json, render_json},
                     {files.csv, render_csv},
@@ -51,7 +60,7 @@ Outputs::Outputs(const ReportFiles& files, std::vector<std::string> words, const
                     {files.trace, render_chrome_trace},
                     {files.t4, render_t4}},
       started_(utc_now()) {
-  check_distinct(files, others);
+  claim_outputs(files, others);
   std::erase_if(destinations_,
                 [](const Destination& destination) { return destination.path.empty(); });
   for (const Destination& destination : destinations_) {
@@ -116,32 +125,26 @@ std::string shell_command(const std::vector<std::string>& words) {
   return command;
 }
 
-FileUse files_of(const Experiment& experiment) {
-  const VerifySpec& verify = experiment.workload_overrides.verify;
-  FileUse use{{experiment.target, verify.reference.name, experiment.kernel_overrides.source}, {}};
-  for (const auto& [name, file] : verify.expect) use.reads.push_back(*file.file());
-  append(use.reads, names_of(experiment.kernels));
-  for (const Save& save : experiment.common.saves) use.writes.push_back(save.path);
-  return use;
-}
-
-void check_distinct(const ReportFiles& files, const FileUse& others) {
-  std::vector<std::string> paths{files.json, files.csv, files.html, files.trace, files.t4};
-  append(paths, others.writes);
-  std::erase(paths, "");
+void claim_outputs(const ReportFiles& files, const OtherOutputs& others) {
   std::set<std::filesystem::path> seen;
-  for (const std::string& path : paths) {
+  const auto claim = [&](const std::string& path, FileRole role) {
+    if (path.empty()) return;
     std::error_code unreachable;  // that gets its own message later
     const auto file =
         std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
     if (!unreachable && !seen.insert(file).second)
       fail(Exit::usage, "two outputs go to {}; give each a file of its own", path);
-    for (const std::string& source : others.reads) {
-      if (std::filesystem::equivalent(source, path, unreachable))
-        fail(Exit::usage,
-             "writing {} would replace a file that this command reads; choose another name", path);
-    }
-  }
+    if (is_source(file) && (path != others.workload || file.extension() != ".toml"))
+      fail(Exit::usage,
+           "writing {} would replace a file that this command reads, or another source file; "
+           "choose another name",
+           path);
+    if (path != "-") claim_output(path, role);
+  };
+  for (const std::string& path :
+       {files.json, files.csv, files.html, files.trace, files.t4, others.workload, others.code})
+    claim(path, FileRole::other);
+  for (const Save& save : others.saves) claim(save.path, FileRole::buffer_contents);
 }
 
 }  // namespace cldyno

@@ -1,7 +1,6 @@
 // Where a command's report goes: the terminal, and the files that options name.
 #pragma once
 
-#include "engine/experiment.hpp"
 #include "model/report.hpp"
 
 namespace cldyno {
@@ -13,20 +12,21 @@ struct ReportFiles {
   [[nodiscard]] bool take_standard_output() const;
 };
 
-// The other files that a command reads and writes.
-struct FileUse {
-  std::vector<std::string> reads, writes;
+// The files that a command writes besides its report.
+struct OtherOutputs {
+  std::vector<Save> saves{};
+  std::string workload{}, code{};
 };
 
-FileUse files_of(const Experiment& experiment);
-
-// Throws if two outputs are one file, or if one would replace a file that the command reads.
-void check_distinct(const ReportFiles& files, const FileUse& others);
+// Call this before any file is read, so that reading one of these fails. It throws if two outputs
+// are one file, or if one would replace a source file.
+void claim_outputs(const ReportFiles& files, const OtherOutputs& others = {});
 
 class Outputs {
  public:
   // Throws now if a file could not be written at the end. `words` are the command as typed.
-  Outputs(const ReportFiles& files, std::vector<std::string> words, const FileUse& others = {});
+  Outputs(const ReportFiles& files, std::vector<std::string> words,
+          const OtherOutputs& others = {});
 
   [[nodiscard]] bool any_file() const { return !destinations_.empty(); }
   // Writes an incomplete report, to those files that can be written again.

@@ -40,7 +40,7 @@ class ReportCommand final : public Command {
   Exit run(const Words& words) override {
     if (fail_on_slowdown_ && paths_.size() < 2)
       fail(Exit::usage, "--fail-on-slowdown compares results; give the old file, then the new one");
-    const Outputs outputs(files_, words, {paths_, {}});
+    const Outputs outputs(files_, words);
     std::vector<Report> reports(paths_.size());
     std::ranges::transform(paths_, reports.begin(), load_saved);
     const Report report = reports.size() == 1

@@ -21,9 +21,7 @@ class RunCommand final : public Command {
     if (options_.text.devices.size() > 1 || options_.text.kernels.size() > 1)
       fail(Exit::usage, "run takes one --device and one --kernel; use compare for several");
     const Experiment experiment = options_.experiment("run", Sweeps::no);
-    FileUse use = files_of(experiment);
-    use.writes.push_back(workload_path_);
-    const Outputs outputs(options_.files, words, use);
+    const Outputs outputs(options_.files, words, {experiment.common.saves, workload_path_});
     std::optional<WorkloadExport> exported;
     if (!workload_path_.empty()) exported = {workload_path_, "From: " + shell_command(words)};
 
@@ -50,7 +48,7 @@ class CompareCommand final : public Command {
     Experiment experiment = options_.experiment("compare", Sweeps::yes);
     experiment.default_kernels = KernelChoice::Kind::all;
     experiment.default_devices = DefaultDevices::all;
-    const Outputs outputs(options_.files, words, files_of(experiment));
+    const Outputs outputs(options_.files, words, {experiment.common.saves});
     Observer observer = console_observer();
     if (outputs.any_file()) observer.on_round = [&](const Report& report) { outputs.save(report); };
 

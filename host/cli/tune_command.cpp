@@ -46,10 +46,7 @@ class TuneCommand final : public Command {
       fail(Exit::usage, "tune takes one --kernel; run it once for each");
     Experiment experiment = parse_experiment(text_, "tune", Sweeps::defines);
     experiment.common.each_command = !files_.trace.empty();
-    FileUse use = files_of(experiment);
-    use.reads.push_back(options_.replay);
-    const auto outputs =
-        team->rank() == 0 ? std::make_unique<Outputs>(files_, words, use) : nullptr;
+    const auto outputs = team->rank() == 0 ? std::make_unique<Outputs>(files_, words) : nullptr;
 
     const SharedDriverCache driver_cache;
     const auto runner = make_worker_runner();

@@ -62,7 +62,7 @@ bool is_picture(const std::string& path) {
 const ArrayView& open_array(const std::string& path) {
   static std::map<std::string, ArrayView> opened;
   if (const auto found = opened.find(path); found != opened.end()) return found->second;
-  const MappedFile file = map_file(path);
+  const MappedFile file = map_file(path, FileRole::buffer_contents);
   return opened[path] = located(path, [&] { return decode(file, is_raw(path)); });
 }
 

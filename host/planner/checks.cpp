@@ -5,6 +5,7 @@
 #include "planner/buffers.hpp"
 #include "planner/input_files.hpp"
 #include "planner/problem.hpp"
+#include "support/overwrite.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -43,6 +44,7 @@ Check file_check(const Configuration& configuration, const Plan& plan, Notices& 
       if (!buffer.written)
         fail(Exit::usage,
              "no kernel writes {}, so there is nothing to expect of it; name an output", name);
+      check_not_claimed(*file.file());
       buffer.fill = fit_file(*find_named(specs, name), buffer, *file.file(), notices);
     });
     find_named(check.buffers, name)->scratch = true;  // or it would count as an input

@@ -24,9 +24,10 @@ std::map<std::string, std::string> sizes_of_standalone(const Bindings& bindings)
   std::map<std::string, std::string> sizes;
   for (const auto& [name, value] : bindings) {
     const Value count = value.count().value_or(value.local_count().value_or(value));
-    sizes[name] = value.file() != nullptr
-                      ? std::to_string(map_file(*value.file()).bytes.size())
-                      : whole_text([&] { return Scope(scope).evaluate(count); });
+    sizes[name] =
+        value.file() != nullptr
+            ? std::to_string(map_file(*value.file(), FileRole::buffer_contents).bytes.size())
+            : whole_text([&] { return Scope(scope).evaluate(count); });
   }
   return sizes;
 }

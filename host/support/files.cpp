@@ -32,7 +32,7 @@ bool write_all(int fd, std::string_view bytes) {
   return true;
 }
 
-MappedFile map_file(const fs::path& path) {
+MappedFile map_file(const fs::path& path, FileRole role) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) {
@@ -41,6 +41,7 @@ MappedFile map_file(const fs::path& path) {
   if (!S_ISREG(status.st_mode)) {
     fail(Exit::usage, "cannot read {}: it is a folder or a pipe; name a file", path.string());
   }
+  check_not_claimed(path, role);
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size == 0) return {};
   void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
@@ -78,6 +79,13 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
     named_ = true;
   }
   if (!file_) refuse();
+  struct stat replaced {};
+  if (::stat(target_.c_str(), &replaced) != 0) return;
+  // Only root may give a file away, but others may keep a group that they belong to.
+  for (const uid_t owner : {replaced.st_uid, ::geteuid()}) {
+    if (::fchown(file_.get(), owner, replaced.st_gid) == 0) break;
+  }
+  ::fchmod(file_.get(), replaced.st_mode & ACCESSPERMS);
 }
 
 OutputFile::~OutputFile() {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "support/overwrite.hpp"
+
 namespace cldyno {
 
 // A Descriptor owns a file descriptor, and closes it on destruction.
@@ -34,9 +36,10 @@ struct MappedFile {
   std::shared_ptr<const char> owner;
   std::string_view bytes;
 };
-MappedFile map_file(const std::filesystem::path& path);
+MappedFile map_file(const std::filesystem::path& path, FileRole role = FileRole::other);
 
 // An OutputFile has no name until commit(), so neither an error nor a signal leaves a partial file.
+// It takes over the permissions of the file that it replaces.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);

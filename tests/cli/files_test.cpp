@@ -83,5 +83,43 @@ TEST_CASE("a copy of a built-in workload runs from its own folder") {
   CHECK(shell.read_array("a.npy") == std::vector<double>{61, 81});
 }
 
+TEST_CASE("no output replaces a file that the command reads, or a source file") {
+  const Shell shell;
+  shell.write("factor.txt", "#define FACTOR 2");
+  shell.write("other.cl", "// not used");
+  shell.write("k.cl", R"(#include "factor.txt"
+    __kernel void k(__global const float* a, __global float* o) {
+      o[get_global_id(0)] = FACTOR * a[get_global_id(0)];
+    })");
+  shell.write_npy("in.npy", {2}, {1, 2});
+  shell.write_npy("gold.npy", {2}, {2, 4});
+  const std::string run = "run k.cl a=@in.npy o=zeros:2 --global 2 --samples 1 --device cpu ";
+  REQUIRE(shell.run(run + "--expect o=gold.npy --write-workload w.toml").code == 0);
+  REQUIRE(shell.script("ln -s in.npy link.json").code == 0);
+  for (const auto& [file, command] : std::multimap<std::string, std::string>{
+           {"in.npy", run + "--json in.npy"},
+           {"in.npy", run + "--json link.json"},
+           {"in.npy", "tune w.toml -D N=1,2 --t4 ./in.npy"},
+           {"factor.txt", run + "--html factor.txt"},
+           {"factor.txt", "compile k.cl --emit llvm -o factor.txt"},
+           {"other.cl", run + "--csv other.cl"},
+           {"gold.npy", "run w.toml --trace gold.npy"},
+           {"gold.npy", "run w.toml --save o=gold.npy"},
+           {"w.toml", "run w.toml --write-workload w.toml"}}) {
+    const std::string before = shell.read(file);
+    shell.refuses(command, 2, {"would replace"});
+    CHECK(shell.read(file) == before);
+  }
+  CHECK(shell.run(run + "--write-workload w.toml --save o=in.npy").code == 0);
+  CHECK(shell.read_array("in.npy") == std::vector<double>{2, 4});
+}
+
+TEST_CASE("a file that is replaced keeps its permissions") {
+  CHECK(Shell()
+            .script("touch r.json && chmod 640 r.json && cldyno run triad 8 --device openmp "
+                    "--samples 1 --json r.json >/dev/null && test -s r.json && stat -c %a r.json")
+            .out == "640\n");
+}
+
 }  // namespace
 }  // namespace cldyno
