@@ -1,5 +1,7 @@
 #include "engine/building.hpp"
 
+#include <set>
+
 #include "engine/build_cache.hpp"
 #include "planner/planner.hpp"
 #include "support/text.hpp"
@@ -20,6 +22,20 @@ Job job_for(Job::Kind kind, const Execution& execution, const Program& program) 
 bool may_cache(const Session& session, const Execution& execution, std::size_t index) {
   return session.options.build_cache && execution.plan().programs[index].route == Route::source &&
          (index != 0 || !execution.configuration().route);
+}
+
+// A driver that compiles a kernel at its first launch has to compile all the others for a binary.
+// With more than a few of those, that costs more than the cached binary would ever save.
+bool worth_caching(const Execution& execution, std::size_t index) {
+  constexpr std::size_t most_unused = 2;
+  std::set<std::string> used;
+  for (const auto* launches : {&execution.plan().launches, &execution.plan().reference_launches}) {
+    for (const Launch& launch : *launches) {
+      if (launch.program == index) used.insert(launch.entry);
+    }
+  }
+  return !execution.device().driver_traits.compiles_per_local_size ||
+         execution.build.signatures[index].size() <= used.size() + most_unused;
 }
 
 // Runs work that may throw on behalf of one execution, and shows the notices that it adds.
@@ -225,7 +241,7 @@ void cache_programs(Session& session, const Execution& execution) {
   for (std::size_t i = 0; i < build.code.size(); ++i) {
     if (build.code[i].route != Route::source || !may_cache(session, execution, i)) continue;
     const BuildCache cache(build.code[i], execution.device());
-    if (!cache.usable() || cache.has_entry()) continue;
+    if (!cache.usable() || !worth_caching(execution, i) || cache.has_entry()) continue;
     try {
       const Outcome outcome = session.attempt(
           execution, job_for(Job::Kind::compile, execution, build.code[i]), "build cache");

@@ -49,7 +49,7 @@ using Signature = std::vector<Entry>;
 struct Program {
   std::string path, source;   // OpenCL
   std::string source_hash;    // covers the includes
-  bool hash_complete = true;  // false if a macro names an include
+  bool hash_complete = true;  // false if an include could not be followed
   std::string function;       // OpenMP
   std::map<std::string, std::string> defines;
   std::vector<std::string> include_folders;

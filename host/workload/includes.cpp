@@ -15,28 +15,70 @@ namespace {
 // Clang's own limit.
 constexpr int max_include_depth = 200;
 
+// Returns what follows the directive whose # is at `hash`, if that directive reads a file.
+std::optional<std::string> include_operand(const std::string& line, std::size_t hash) {
+  if (hash == std::string::npos) return std::nullopt;
+  const auto start = std::min(line.find_first_not_of(" \t\f\v", hash + 1), line.size());
+  for (const std::string_view name : {"include", "import", "embed"}) {
+    if (line.compare(start, name.size(), name) == 0)
+      return trimmed(line.substr(start + name.size()));
+  }
+  return std::nullopt;
+}
+
+bool is_file_name(const std::string& operand) {
+  return operand.starts_with('"') || operand.starts_with('<');
+}
+
+// Replaces the two trigraphs that can hide a directive, and joins lines that end in a backslash.
+std::string spliced(std::string_view source) {
+  std::string text;
+  for (std::size_t at = 0; at < source.size(); ++at) {
+    char c = source[at];
+    if (const auto three = source.substr(at, 3); three == "?\?=" || three == "?\?/") {
+      c = three.back() == '=' ? '#' : '\\';
+      at += 2;
+    }
+    const auto next = c == '\\' ? source.find_first_not_of(" \t", at + 1) : std::string::npos;
+    if (next != std::string::npos && source[next] == '\n') {
+      at = next;
+    } else {
+      text += c;
+    }
+  }
+  return text;
+}
+
 class IncludeReader {
  public:
   explicit IncludeReader(std::vector<std::string> folders) : folders_(std::move(folders)) {}
 
   void add(const std::string& source, const std::filesystem::path& path, int depth) {
+    std::error_code missing;
+    // Compilers differ in whether they look beside a symbolic link, or beside its target.
+    const std::vector<std::string> home{
+        (depth == 0 ? path : std::filesystem::canonical(path, missing)).parent_path(),
+        path.parent_path()};
     if (depth > max_include_depth)
       fail_at(path.string(), "includes are nested over {} deep, which is the limit",
               max_include_depth);
     whole.text += source + "\n";
     hashed += hashed_form(source, path) + "\n";
-    if (source.find("__has_include") != std::string::npos) whole.complete = false;
+    // The order in which files are found is part of the hash. So the lines as written come first,
+    // and the preprocessor's view of them adds only what they hide.
     for (const std::string& line : lines_of(source)) {
-      const auto hash = line.find('#');
-      if (hash == std::string::npos) continue;
-      const std::string directive = trimmed(line.substr(hash + 1));
-      if (!directive.starts_with("include") && !directive.starts_with("import")) continue;
-      const std::string rest = trimmed(directive.substr(directive.starts_with("import") ? 6 : 7));
-      if (rest.starts_with('"') || rest.starts_with('<')) {
-        follow(rest.substr(1, rest.find_first_of("\">", 1) - 1), path.parent_path(), depth);
-      } else if (trimmed(line.substr(0, hash)).empty()) {
+      const auto operand = include_operand(line, line.find('#'));
+      if (operand && is_file_name(*operand)) follow(*operand, home, depth);
+    }
+    const std::string code = without_comments(source);
+    if (code.find("__has_include") != std::string::npos) whole.complete = false;
+    for (std::string line : lines_of(code)) {
+      line.erase(0, line.find_first_not_of(" \t\f\v"));
+      if (line.starts_with("%:")) line.replace(0, 2, "#");
+      const auto operand = include_operand(line, line.starts_with('#') ? 0 : std::string::npos);
+      // A file that is not found here may be in a folder that only the driver knows.
+      if (operand && !(is_file_name(*operand) && follow(*operand, home, depth)))
         whole.complete = false;
-      }
     }
   }
 
@@ -44,16 +86,23 @@ class IncludeReader {
   std::string hashed;
 
  private:
-  // Every file of the name counts, since drivers differ in the order in which they search.
-  void follow(const std::string& name, const std::filesystem::path& home, int depth) {
+  // Returns whether there is such a file. Every file of the name counts, since drivers differ in
+  // the order in which they search.
+  bool follow(const std::string& operand, const std::vector<std::string>& home, int depth) {
+    const std::string name = operand.substr(1, operand.find_first_of("\">", 1) - 1);
     auto folders = folders_;
-    folders.insert(folders.begin(), home.string());
+    folders.insert(folders.begin(), home.front());
+    folders.push_back(home.back());
+    bool found = false;
     for (const std::string& folder : folders) {
+      const auto path = std::filesystem::path(folder) / name;
       std::error_code missing;
-      const auto path = std::filesystem::canonical(std::filesystem::path(folder) / name, missing);
-      if (!missing && std::filesystem::is_regular_file(path) && seen_.insert(path).second)
+      if (!std::filesystem::is_regular_file(path, missing)) continue;
+      found = true;
+      if (seen_.insert(std::filesystem::canonical(path)).second)
         add(read_source(path), path, depth + 1);
     }
+    return found;
   }
 
   std::vector<std::string> folders_;
@@ -62,7 +111,9 @@ class IncludeReader {
 
 }  // namespace
 
-std::string without_comments(std::string_view source) {
+std::string without_comments(std::string_view written) {
+  const std::string joined = spliced(written);
+  const std::string_view source = joined;
   std::string code;
   char quote = 0;
   for (std::size_t at = 0; at < source.size(); ++at) {
@@ -70,7 +121,7 @@ std::string without_comments(std::string_view source) {
     if (quote == 0 && (rest.starts_with("//") || rest.starts_with("/*"))) {
       const std::string_view end = rest[1] == '/' ? "\n" : "*/";
       at = std::min(source.find(end, at + 2), source.size()) + end.size() - 1;
-      code += '\n';
+      code += rest[1] == '/' ? '\n' : ' ';
       continue;
     }
     const char c = source[at];
@@ -93,7 +144,8 @@ WholeSource source_with_includes(const std::string& source, const std::string& p
   IncludeReader reader(folders);
   reader.add(source, path, 0);
   const auto unfollowed = [](const std::string& word) {
-    return word.starts_with("-i") || word.find_first_of("\"'") != std::string::npos;
+    return word.starts_with("-i") || word.starts_with("--inc") ||
+           word.find_first_of("\"'") != std::string::npos;
   };
   if (std::ranges::any_of(words, unfollowed)) reader.whole.complete = false;
   reader.whole.hash = hash_text(reader.hashed);

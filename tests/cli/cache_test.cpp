@@ -92,5 +92,18 @@ TEST_CASE("a cache that cannot be written costs only a notice") {
   check_has(ran.err, {"build cache cannot be written", "XDG_CACHE_HOME"});
 }
 
+TEST_CASE("a file with many kernels that are not launched is cached only where that is cheap") {
+  Shell shell;
+  shell.cache_kib = 1 << 16;
+  std::string source;
+  for (int i = 0; i < 20; ++i)
+    source += fmt::format("__kernel void k{}(__global int* o) {{}}\n", i);
+  shell.write("many.cl", source);
+  const std::string run = "run many.cl --entry k5 --global 4 --device cpu";
+  CHECK(shell.result(run)["build_cache"] == "miss");
+  const bool lazy = shell.device()["platform"].get<std::string>().starts_with("Portable");
+  CHECK(shell.result(run)["build_cache"] == (lazy ? "miss" : "hit"));
+}
+
 }  // namespace
 }  // namespace cldyno

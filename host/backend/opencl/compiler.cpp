@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "support/files.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -105,7 +106,11 @@ cl::Program build_source(const cl::Context& context, const Program& program) {
   auto all_folders = program.include_folders;
   const std::string options = take_include_folders(program.options, all_folders);
   const IncludeFolders folders(all_folders);
-  cl::Program handle(context, translation_unit(program));
+  // A driver's own cache may go by the text alone. If that does not cover all includes, a comment
+  // that is never the same keeps the driver from using stale code.
+  cl::Program handle(context,
+                     translation_unit(program) +
+                         (program.hash_complete ? "" : fmt::format("// {}\n", now_seconds())));
   try {
     const InFolder home(program.include_folders);
     build_quietly(handle, folders.options() + " " + options, program);
