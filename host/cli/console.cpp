@@ -8,8 +8,10 @@
 #include <cstring>
 
 #include "report/text/colour.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {
@@ -27,20 +29,30 @@ bool wants_colour(int descriptor) {
   return (refused == nullptr || *refused == '\0') && is_capable_terminal(descriptor);
 }
 
-void print_labelled(const std::string& label, Colour colour, const std::string& text) {
-  print_aside((wants_colour(STDERR_FILENO) ? painted(label, colour) : label) + " " + text + "\n");
-}
-
 void clear_progress() {
   if (std::exchange(progress_shown, false)) write_all(STDERR_FILENO, erase_line);
+}
+
+void write_output(std::string_view bytes) {
+  clear_progress();
+  // A reader that has had enough, such as `head`, is no fault.
+  if (write_all(STDOUT_FILENO, bytes) || errno == EPIPE) return;
+  fail(Exit::environment, "cannot write to standard output: {}; redirect it elsewhere",
+       std::strerror(errno));
+}
+
+void print_labelled(const std::string& label, Colour colour, const std::string& text) {
+  clear_progress();
+  write_all(STDERR_FILENO, (wants_colour(STDERR_FILENO) ? painted(label, colour) : label) + " " +
+                               printable(text) + "\n");
 }
 
 void show_progress(const std::string& task, const Progress& progress) {
   winsize window{};
   if (!is_capable_terminal(STDERR_FILENO) || ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
     return;
-  std::string line = fmt::format("{:.0f} s  {}: {}", now_seconds() - process_start_seconds(), task,
-                                 progress.phase);
+  std::string line = fmt::format("{:.0f} s  {}: {}", now_seconds() - process_start_seconds(),
+                                 printable(join(lines_of(task), " ")), progress.phase);
   if (progress.total > 1) line += fmt::format(", step {}/{}", progress.done, progress.total);
   if (window.ws_col > 0) line = line.substr(0, window.ws_col - 1U);
   write_all(STDERR_FILENO, std::string(erase_line) + line);
@@ -55,26 +67,20 @@ void occupy_standard_streams() {
   }
 }
 
-void print(std::string_view text) {
-  clear_progress();
-  // A reader that has had enough, such as `head`, is no fault.
-  if (write_all(STDOUT_FILENO, text) || errno == EPIPE) return;
-  fail(Exit::environment, "cannot write to standard output: {}; redirect it elsewhere",
-       std::strerror(errno));
-}
+void print(std::string_view text) { write_output(printable(text)); }
 
 void print_report(std::string_view text) {
-  wants_colour(STDOUT_FILENO) ? print(coloured(text)) : print(text);
+  write_output(wants_colour(STDOUT_FILENO) ? coloured(printable(text)) : printable(text));
 }
 
-void deliver(const std::string& path, std::string_view text) {
-  if (path == "-") return print(text);
-  write_file(path, text);
+void deliver(const std::string& path, std::string_view bytes) {
+  if (path != "-") return write_file(path, bytes);
+  ::isatty(STDOUT_FILENO) != 0 ? print(bytes) : write_output(bytes);
 }
 
 void print_aside(const std::string& text) {
   clear_progress();
-  write_all(STDERR_FILENO, text);
+  write_all(STDERR_FILENO, printable(text));
 }
 
 void print_notice(const std::string& notice) { print_labelled("note:", Colour::yellow, notice); }

@@ -12,11 +12,12 @@ namespace cldyno {
 // to the next file opened.
 void occupy_standard_streams();
 
+// All that is printed has its control characters spelt out, since it quotes users' text.
 void print(std::string_view text);
 // Prints in colour, if standard output is a terminal and NO_COLOR is not set.
 void print_report(std::string_view text);
 // Writes to a file, or to standard output if the path is "-".
-void deliver(const std::string& path, std::string_view text);
+void deliver(const std::string& path, std::string_view bytes);
 
 // Prints to standard error, for when standard output carries something else.
 void print_aside(const std::string& text);

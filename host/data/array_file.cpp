@@ -32,6 +32,10 @@ ArrayView decode(const MappedFile& file, bool raw) {
   if (raw) {
     view.raw = true;
     view.shape = {std::ssize(file.bytes)};
+    if (file.bytes.starts_with(npy_magic) || file.bytes.starts_with(png_magic))
+      view.notice =
+          "its name makes it a raw file, so its npy or PNG header is read as data; rename it if "
+          "that is wrong";
     view.data = reinterpret_cast<const std::byte*>(file.bytes.data());
   } else if (file.bytes.starts_with(npy_magic)) {
     view = parse_npy(file.bytes);
@@ -39,6 +43,9 @@ ArrayView decode(const MappedFile& file, bool raw) {
     return view_of(decode_png(file.bytes));
   } else if (file.bytes.starts_with("P5") || file.bytes.starts_with("P2")) {
     return view_of(decode_pgm(file.bytes));
+  } else if (file.bytes.starts_with("PK\3\4")) {
+    fail(Exit::usage,
+         "it is an archive, as numpy.savez writes; unzip it, and give one of its .npy files");
   } else {
     fail(Exit::usage,
          "{}; convert it to one of them, or name it .raw if it holds values with no header",

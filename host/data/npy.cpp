@@ -51,6 +51,7 @@ void parse_type(const std::string& text, ArrayView& view) {
     }
     view.fortran_order = false;
     view.shape.push_back(2);
+    view.notice = "complex values as pairs of a real and an imaginary part";
     code = code == "c8" ? "f4" : "f8";
   }
   const auto* found = std::ranges::find(type_codes, code);

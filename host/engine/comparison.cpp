@@ -149,7 +149,7 @@ Report run_one(Session& session, const Experiment& experiment, const ComparisonO
   auto executions = ready_executions(session, std::move(configurations), options.limit);
   if (exported && executions.front().alive()) {
     write_file(exported->path,
-               "# " + as_utf8(join(lines_of(exported->comment), " ")) + "\n" +
+               "# " + printable(join(lines_of(exported->comment), " ")) + "\n" +
                    workload_text(as_workload(executions.front().configuration()), exported->path));
   }
   Report report = measured_report(session, experiment, options.sampling, executions);

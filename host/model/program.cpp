@@ -25,8 +25,10 @@ std::string translation_unit(const Program& program) {
   for (const auto& [name, value] : program.defines)
     text += fmt::format("#define {} {}\n", name, value);
   text += program.prelude + "#line 1 \"";
-  for (const char c : program.path)
-    text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  for (const char c : program.path) {
+    if (c == '"' || c == '\\') text += '\\';
+    text += c == '\n' || c == '\r' ? fmt::format("\\{:03o}", int{c}) : std::string{c};
+  }
   return text + "\"\n" + program.source + "\n";
 }
 

@@ -69,10 +69,12 @@ Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& p
   if (view.raw) {
     const std::int64_t bytes = buffer.layout.count() * buffer.type.bytes();
     if (view.shape.front() != bytes) {
-      fail(Exit::usage,
-           "{} has {} bytes, but {} of {} in shape {} has {}; correct the sizes or the file", path,
-           view.shape.front(), buffer.name, buffer.type.name(), to_text(wanted), bytes);
+      fail(Exit::usage, "{} has {} bytes, but {} of {} in shape {} has {}; {}", path,
+           view.shape.front(), buffer.name, buffer.type.name(), to_text(wanted), bytes,
+           view.notice.empty() ? "correct the sizes or the file" : view.notice);
     }
+    if (!view.notice.empty())
+      notices.push_back(fmt::format("{} from {}: {}", buffer.name, path, view.notice));
     if (buffer.type.lanes > 1) wanted.back() = buffer.type.slots();
     return {{}, path, wanted};
   }

@@ -86,6 +86,8 @@ MainProgram main_program(const Configuration& configuration, const LaunchSpec& l
     const bool typed = configuration.flags.defines.contains(name);
     const bool computed = tunable || !typed || is_computed(value, scope);
     program.defines[name] = computed ? scope.evaluate(value).text() : value.spelling();
+    if (contains(program.defines[name], '\n') || program.defines[name].ends_with('\\'))
+      fail_at(value.origin(), "a macro's value is one line; put a longer one in an included file");
     if (tunable || typed) main.params[name] = program.defines[name];
   }
   program.function = configuration.kernel.function;

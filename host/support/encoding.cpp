@@ -55,6 +55,22 @@ std::string from_latin1(std::string_view unit) {
 
 std::string as_utf8(std::string_view bytes) { return converted(bytes, "UTF-8", 1, from_latin1); }
 
+std::string printable(std::string_view bytes) {
+  const std::string text = as_utf8(bytes);
+  std::string shown;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
+    const bool high_control = byte(at) == 0xC2 && byte(at + 1) < 0xA0;
+    if (high_control || byte(at) == 0x7F ||
+        (byte(at) < ' ' && text[at] != '\n' && text[at] != '\t')) {
+      shown += fmt::format("\\x{:02x}", byte(high_control ? ++at : at));
+    } else {
+      shown += text[at];
+    }
+  }
+  return shown;
+}
+
 std::string read_source(const std::filesystem::path& path) {
   const MappedFile file = map_file(path);
   std::string_view bytes = file.bytes;

@@ -22,4 +22,8 @@ std::string hashed_form(const std::string& source, const std::filesystem::path& 
 // Makes any bytes valid UTF-8. A byte that is not part of a UTF-8 character is read as Latin-1.
 std::string as_utf8(std::string_view bytes);
 
+// Makes any bytes safe to show. The result is UTF-8, and each control character other than a
+// newline or a tab is spelt out, as in \x1b, so that a terminal does not obey it.
+std::string printable(std::string_view bytes);
+
 }  // namespace cldyno

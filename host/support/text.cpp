@@ -25,6 +25,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// Returns the position of the quote that closes the one at `open`, or `open` if none does.
+std::size_t closing_quote(std::string_view text, std::size_t open) {
+  for (std::size_t at = open + 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    if (text[at] == text[open]) return at;
+  }
+  return open;
+}
+
 }  // namespace
 
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
@@ -76,13 +84,17 @@ std::string join(const std::vector<std::int64_t>& numbers, std::string_view sepa
 std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> parts(1);
   int depth = 0;
-  for (const char c : text) {
-    depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    depth += static_cast<int>(c == '(' || c == '{' || c == '[') -
+             static_cast<int>(c == ')' || c == '}' || c == ']');
     if (c == ',' && depth == 0) {
       parts.emplace_back();
-    } else {
-      parts.back() += c;
+      continue;
     }
+    const std::size_t last = c == '"' || c == '\'' ? closing_quote(text, at) : at;
+    parts.back() += text.substr(at, last - at + 1);
+    at = last;
   }
   for (std::string& part : parts) part = trimmed(part);
   return parts;

@@ -54,7 +54,7 @@ std::string lowercase(std::string_view text);
 std::string trimmed(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 std::string join(const std::vector<std::int64_t>& numbers, std::string_view separator);
-// Splits at the commas outside parentheses.
+// Splits at the commas outside quotes and brackets of any kind.
 std::vector<std::string> split_list(std::string_view text);
 // Returns "NAME=VALUE" for each entry.
 std::vector<std::string> assignments(const std::map<std::string, std::string>& values);

@@ -10,6 +10,7 @@
 #include <charconv>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "workload/document.hpp"
 
 namespace cldyno {
@@ -37,6 +38,22 @@ std::string from_ascii(std::string_view text) {
     result += static_cast<char>(byte);
   }
   return result;
+}
+
+// A # may be in a string instead. Keys can follow it only if a later quote on its line ends that
+// string, which needs an earlier quote on the line too, or else three quotes.
+std::ptrdiff_t dots_outside_comments(std::string_view text) {
+  std::ptrdiff_t dots = 0;
+  for (const std::string& line : lines_of(text)) {
+    const auto hash = std::min(line.find('#'), line.size());
+    const auto later = [&](const char* quote) {
+      return line.find(quote, hash) != std::string::npos;
+    };
+    const bool in_string = line.find_first_of("\"'") < hash ? later("\"") || later("'")
+                                                            : later(R"(""")") || later("'''");
+    dots += std::ranges::count(in_string ? line : line.substr(0, hash), '.');
+  }
+  return dots;
 }
 
 Node convert(const toml::node& source, std::string_view name, const std::string& path, int depth) {
@@ -81,7 +98,7 @@ Node parse_document(std::string_view text, const std::string& path, std::size_t 
   constexpr std::size_t max_bytes = 1 << 20;
   // Each dot in a key nests a table, and the library sets no limit to that.
   constexpr std::ptrdiff_t max_dots = 10000;
-  if (text.size() > max_bytes || std::ranges::count(text, '.') > max_dots) {
+  if (text.size() > max_bytes || dots_outside_comments(text) > max_dots) {
     fail_at(path,
             "the TOML is over the limit of {} MiB or {} dots; put arrays in files of their own",
             max_bytes >> 20, max_dots);

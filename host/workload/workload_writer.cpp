@@ -1,5 +1,7 @@
 #include "workload/workload_writer.hpp"
 
+#include "support/encoding.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/launch_spec.hpp"
@@ -34,9 +36,16 @@ class WorkloadWriter {
   }
 
  private:
+  [[nodiscard]] std::string named_from_folder(const std::string& path) const {
+    std::string name = path_from(folder_, path);
+    if (as_utf8(name) == name) return name;
+    fail(Exit::usage, "a workload file cannot name {}, since that name is not UTF-8; rename it",
+         path);
+  }
+
   [[nodiscard]] Value relative(const Value& value) const {
     const std::string* path = value.file();
-    return path != nullptr ? Value::of_file(path_from(folder_, *path), value.origin()) : value;
+    return path != nullptr ? Value::of_file(named_from_folder(*path), value.origin()) : value;
   }
 
   void write_top() {
@@ -44,7 +53,7 @@ class WorkloadWriter {
     toml_.put("name", workload_.name);
     toml_.put("description", workload_.description);
     auto kernels = workload_.kernel_paths;
-    for (std::string& path : kernels) path = toml_string(path_from(folder_, path));
+    for (std::string& path : kernels) path = toml_string(named_from_folder(path));
     toml_.raw("kernels", "[" + join(kernels) + "]");
     toml_.put("positional", workload_.positional);
     toml_.put("steps", workload_.steps);
@@ -82,7 +91,7 @@ class WorkloadWriter {
     VerifySpec verify = workload_.verify;
     if (verify.outputs.empty()) return;
     if (verify.reference.kind == Reference::Kind::kernel_file)
-      verify.reference.name = "./" + path_from(folder_, verify.reference.name);
+      verify.reference.name = "./" + named_from_folder(verify.reference.name);
     std::map<std::string, std::string> expected;
     for (const auto& [name, file] : verify.expect) expected[name] = *relative(file).file();
     for (auto& [name, fill] : verify.probe) fill = relative(fill);

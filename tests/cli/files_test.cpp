@@ -121,5 +121,57 @@ TEST_CASE("a file that is replaced keeps its permissions") {
             .out == "640\n");
 }
 
+TEST_CASE("control characters in names reach neither the terminal nor a written workload") {
+  const Shell shell;
+  const std::string kernel = "__kernel void k(__global float* o) { o[get_global_id(0)] = 1; }";
+  const std::string options = " --global 4 --samples 1 --device cpu ";
+  for (const std::string name : {"new\nline.cl", "e\033[31m.cl", "c1\xC2\x9B.cl"}) {
+    shell.write(name, kernel);
+    const Ran ran = shell.run("run '" + name + "'" + options + "--write-workload w.toml");
+    CHECK(ran.code == 0);
+    CHECK((ran.out + ran.err + shell.run("list w.toml").out).find_first_of("\033\x9B") ==
+          std::string::npos);
+    CHECK(shell.result("run w.toml --device cpu")["provenance"]["source"] == name);
+  }
+  shell.write("caf\xE9.cl", kernel);
+  check_has(shell.run("run caf\xE9.cl" + options + "--csv -").out, {",caf\xC3\xA9,"});
+  shell.refuses("run caf\xE9.cl" + options + "--write-workload w.toml", 2, {"not UTF-8", "rename"});
+}
+
+TEST_CASE("commas in braces and quotes do not split a macro's value") {
+  const Shell shell;
+  shell.write("k.cl", "__constant char t[] = T; __kernel void k(__global int* o) { *o = t[1]; }");
+  const Json results = shell.report(
+      R"(compare k.cl --global 1 --device cpu -D "T={1,2,3},\"a,b\",{'}',','}")")["results"];
+  REQUIRE(results.size() == 3);
+  CHECK(results[0]["outputs"]["o"]["max"] == 2);
+  CHECK(results[1]["outputs"]["o"]["max"] == int{','});
+  CHECK(results[2]["params"]["T"] == "{'}',','}");
+  shell.refuses("run k.cl --global 1 -D 'T=1\n#error'", 2, {"one line"});
+}
+
+TEST_CASE("a file that is read otherwise than its content suggests gets a note") {
+  const Shell shell;
+  shell.write("k.cl", "__kernel void k(__global const float* a) {}");
+  shell.write_npy("pairs.npy", {4}, {1, 2, 3, 4});
+  shell.write("misnamed.bin", shell.read("pairs.npy"));
+  shell.write("complex.npy",
+              replaced(replaced(shell.read("pairs.npy"), "<f4", "<c8"), "(4,", "(2,"));
+  shell.write("arrays.npz", "PK\3\4");
+  const std::string run = "run k.cl --global 1 --samples 1 --device cpu a=@";
+  check_has(shell.run(run + "misnamed.bin").err, {"header is read as data"});
+  check_has(shell.run(run + "complex.npy").err, {"complex values as pairs"});
+  shell.refuses(run + "arrays.npz", 2, {"unzip"});
+}
+
+TEST_CASE("dots in comments do not count toward a workload's limit") {
+  const Shell shell;
+  const std::string dots(20000, '.');
+  shell.write("w.toml", "format = 1 # it's " + dots + "\nname = 'w' # " + dots);
+  CHECK(shell.run("list w.toml").code == 0);
+  shell.write("w.toml", "'#'" + dots);
+  shell.refuses("list w.toml", 2, {"dots"});
+}
+
 }  // namespace
 }  // namespace cldyno

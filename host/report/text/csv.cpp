@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -10,7 +11,8 @@ namespace {
 using Cells = std::vector<std::pair<std::string, std::string>>;
 
 // A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
-std::string text_cell(std::string text) {
+std::string text_cell(const std::string& bytes) {
+  std::string text = as_utf8(bytes);
   char* end = nullptr;
   std::strtod(text.c_str(), &end);
   if (*end != '\0' && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
