@@ -51,6 +51,7 @@ Report report_of(const Session& session, const std::vector<Execution>& execution
     if (const auto peaks = known_peaks(executions[i]))
       add_declared_roofline(executions[i], *peaks, report.results[i], report);
   }
+  warn_of_impossible_rates(report);
   add_bandwidth(report);
   return report;
 }

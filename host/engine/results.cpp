@@ -54,6 +54,8 @@ std::optional<Measurement> measurement_of(const Execution& execution) {
         &Timing::end_to_end, &Timing::upload, &Timing::download, &Timing::cores}) {
     result.seconds.*member = median(column(execution, member));
   }
+  result.seconds.host_clock = !execution.device().is_opencl() ||
+                              execution.samples.rounds.rbegin()->second.back().host_clock;
   result.steps_timed = execution.samples.steps;
   result.step_seconds = result.seconds.kernel / static_cast<double>(execution.samples.steps);
   result.startup_seconds =

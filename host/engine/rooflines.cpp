@@ -74,6 +74,20 @@ void add_declared_roofline(const Execution& execution, const Peaks& peaks, Resul
   measured.limit = roofline.bound;
 }
 
+void warn_of_impossible_rates(Report& report) {
+  // A cache that holds part of the working set, or a ceiling from a busy moment, explains less.
+  constexpr double far_above = 2.5;
+  const auto fraction = [](const Result& result) {
+    return result.measurement ? result.measurement->fraction_of_peak.value_or(0) : 0;
+  };
+  const auto worst = std::ranges::max_element(report.results, {}, fraction);
+  if (worst == report.results.end() || fraction(*worst) < far_above) return;
+  report.notices.push_back(fmt::format(
+      "the rate of {} is {:.1f} times the device's ceiling, which is impossible; check that it "
+      "does all its work in every step, and that the declared bytes and FLOPs are right",
+      worst->name(), fraction(*worst)));
+}
+
 void add_bandwidth(Report& report) {
   constexpr int bins = 24;
   double low = HUGE_VAL;

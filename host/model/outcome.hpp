@@ -43,6 +43,9 @@ struct Timing {
   // transfers in each direction.
   double end_to_end = 0, upload = 0, download = 0;
   double cores = 0;  // the worker's processor time divided by wall-clock time
+  // The driver's event times were impossible, so the host's clock timed the launches. The waits and
+  // the transfers' own times are then not known.
+  bool host_clock = false;
 };
 
 struct Mismatch {

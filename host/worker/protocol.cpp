@@ -91,7 +91,8 @@ WIRE(Thumbnail, png_base64, caption)
 WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, tracing, driver_cache,
      launcher)
 WIRE(Phase, name, seconds, result)
-WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores)
+WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores,
+     host_clock)
 WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actual_text,
      allowed_error)
 WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, below_tolerance, unchanged,

@@ -120,6 +120,7 @@ class EndToEndExecutor final : public DeviceContext {
         log().note(event, separate_queues ? "upload queue" : main_queue, "upload", start);
       for (const cl::Event& event : downloads)
         log().note(event, separate_queues ? "download queue" : main_queue, "download", start);
+      if (timing.host_clock) return timing;
       timing.upload = busy_seconds(uploads);
       timing.download = busy_seconds(downloads);
       return timing;

@@ -20,6 +20,10 @@ void EventLog::note(const cl::Event& event, const std::string& queue, const std:
 }
 
 void EventLog::end_batch() {
+  if (!clock.trusted()) {
+    batch_.clear();
+    done_.clear();
+  }
   for (Span& span : std::exchange(batch_, {})) {
     span.start += offset_seconds_;
     span.end += offset_seconds_;

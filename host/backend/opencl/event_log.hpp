@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/opencl/api.hpp"
+#include "model/event_clock.hpp"
 #include "model/timeline.hpp"
 
 namespace cldyno {
@@ -19,6 +20,7 @@ class EventLog {
   std::vector<Span> take();
 
   bool each_command = false;
+  EventClock clock;  // spans are kept only while it is trusted
 
  private:
   std::vector<Span> batch_, done_;

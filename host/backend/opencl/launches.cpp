@@ -86,7 +86,7 @@ cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
     if (pending_.size() == 1) queue_.flush();
   } catch (const cl::Error& error) {
     pending_.pop_back();
-    finish();  // if an earlier launch crashed, that is the cause
+    retire_all();  // if an earlier launch crashed, that is the cause
     if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
     fail(Exit::device,
          "the driver refused a work-group of {} ({}); its limit for this kernel is {} work-items "
@@ -102,8 +102,16 @@ cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
 }
 
 Timing Launches::finish() {
+  retire_all();
+  if (!started_) return timing_;
+  log_.clock.check(batch_);
+  if (log_.clock.trusted()) return timing_;
+  const double seconds = batch_.after - batch_.before;
+  return {.kernel = seconds, .busy = seconds, .enqueue = timing_.enqueue, .host_clock = true};
+}
+
+void Launches::retire_all() {
   while (!pending_.empty()) retire_oldest();
-  return timing_;
 }
 
 void Launches::retire_oldest() {
@@ -113,6 +121,7 @@ void Launches::retire_oldest() {
   cl_ulong end = 0;
   try {
     event.wait();
+    batch_.after = now_seconds();
     start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
     end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
   } catch (const cl::Error& error) {
@@ -121,7 +130,7 @@ void Launches::retire_oldest() {
   }
   if (!std::exchange(started_, true)) {
     const cl_ulong queued = event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
-    first_start_ = start;
+    batch_.before = enqueued_seconds;
     timing_.submit_wait =
         seconds_between(queued, event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>());
     timing_.queue_wait = seconds_between(queued, start);
@@ -129,9 +138,9 @@ void Launches::retire_oldest() {
   log_.note(event, main_queue, launch->entry, enqueued_seconds);
   timing_.busy += seconds_between(start, end);
   // On an out-of-order queue, launches start and end in any order.
-  first_start_ = std::min(first_start_, start);
-  last_end_ = std::max(last_end_, end);
-  timing_.kernel = seconds_between(first_start_, last_end_);
+  batch_.start = std::min(batch_.start, start);
+  batch_.end = std::max(batch_.end, end);
+  timing_.kernel = seconds_between(batch_.start, batch_.end);
   if (completes) ++retired_;
   step_done_(retired_ / per_step_);
 }

@@ -29,6 +29,7 @@ class Launches {
 
   cl::Event enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
                     const std::vector<cl::Event>& after = {});
+  // Waits for them all. If the events' times are impossible, the host's clock stands in for them.
   Timing finish();
 
  private:
@@ -42,6 +43,7 @@ class Launches {
   cl::Event enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
                           const std::vector<cl::Event>& after);
   void retire_oldest();
+  void retire_all();
 
   cl::CommandQueue queue_;
   std::int64_t per_step_;
@@ -50,7 +52,7 @@ class Launches {
   std::deque<Pending> pending_;
   std::int64_t retired_ = 0;
   bool started_ = false;
-  cl_ulong first_start_ = 0, last_end_ = 0;
+  TimedBatch batch_{.start = CL_ULONG_MAX};
   Timing timing_;
 };
 

@@ -141,6 +141,7 @@ Report run_analysis(Session& session, const Experiment& experiment, const Analyz
     add_declared_roofline(executions[i], *peaks, result, report);
     explain(executions[i], *peaks, result, report.notices);
   }
+  warn_of_impossible_rates(report);
   add_bandwidth(report);
   session.note(report.notices);
   return report;

@@ -100,6 +100,7 @@ class PeakMeter {
       lower("latency", timing.queue_wait);
       lower("interval", timing.kernel / steps);
     } else if (probe.kind == Probe::Kind::transfer) {
+      if (timing.host_clock) return;  // only events tell the transfers from the launch
       raise(peaks_.bytes_per_second["upload"], 2 * probe.work, timing.upload);
       raise(peaks_.bytes_per_second["download"], probe.work, timing.download);
     } else {

@@ -125,6 +125,7 @@ static void describe(Fields& fields, Measurement& measured) {
     rates("flops_per_second", measured.rates.flops_per_second);
     rates("bytes_per_second", measured.rates.bytes_per_second);
   });
+  fields.word("clock", measured.seconds.host_clock, {"events", "host"});
   fields("cores_busy", measured.seconds.cores);
   fields("samples", measured.samples);
   fields("spread", measured.spread);

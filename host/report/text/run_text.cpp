@@ -94,9 +94,12 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
   }
   if (result.device.is_opencl()) {
     table.push_back(
-        {"events", fmt::format("submitted after {}, started after {}, busy for {}",
-                               format_seconds(seconds.submit_wait),
-                               format_seconds(seconds.queue_wait), format_seconds(seconds.busy))});
+        {"events",
+         seconds.host_clock
+             ? "unusable on this driver; the times are from the host's clock"
+             : fmt::format("submitted after {}, started after {}, busy for {}",
+                           format_seconds(seconds.submit_wait), format_seconds(seconds.queue_wait),
+                           format_seconds(seconds.busy))});
     table.push_back({"host", fmt::format("{} in enqueue calls; start-up latency {}",
                                          format_seconds(seconds.enqueue),
                                          format_seconds(measured.startup_seconds)) +

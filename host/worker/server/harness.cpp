@@ -16,6 +16,24 @@ double step_seconds(const Timing& timing, std::int64_t steps) {
   return std::max(timing.kernel, timing.end_to_end) / static_cast<double>(steps);
 }
 
+// Adds a notice if the driver's event times are not to be believed, and drops impossible waits.
+Timing vetted(Timing timing, Outcome& outcome) {
+  std::string notice;
+  if (timing.host_clock) {
+    notice =
+        "the driver's event timestamps are unusable, so launches are timed by the host's clock, "
+        "which includes the launch overhead; use a larger problem or more --steps to make that "
+        "small";
+  } else if (timing.queue_wait < 0 || timing.submit_wait < 0) {
+    notice =
+        "the driver's event timestamps put a launch's start before it was queued, so they are "
+        "unusable for queue waits, which are shown as 0";
+    timing.queue_wait = timing.submit_wait = 0;
+  }
+  if (!notice.empty() && !contains(outcome.notices, notice)) outcome.notices.push_back(notice);
+  return timing;
+}
+
 std::string launch_key(const Plan& plan) {
   std::string key;
   for (const Launch& launch : plan.launches) key += launch_text(plan, launch);
@@ -111,7 +129,7 @@ void Harness::sample(const Job& job, Outcome& outcome) {
     monitor_.phase("restore", [&] { stepper_.run_once(plan, When::before); });
     if (plan.evict_bytes != 0)
       monitor_.phase("cache eviction", [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
-    outcome.samples.push_back(timed_run(plan, job.steps));
+    outcome.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
   } while (now_seconds() < stop && outcome.samples.size() < max_repeats);
   // Configurations share their buffers, so a late out-of-bounds write must be found before the next
   // configuration runs.
