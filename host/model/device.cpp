@@ -11,8 +11,9 @@ std::string name_of(DeviceType type) {
 }
 
 std::int64_t bytes_in_use(const Cache& cache, const Device& device, std::int64_t threads) {
-  const std::int64_t used =
-      (cache.instances * threads + device.compute_units - 1) / device.compute_units;
+  const std::int64_t all =
+      device.hardware_threads != 0 ? device.hardware_threads : device.compute_units;
+  const std::int64_t used = (cache.instances * threads + all - 1) / all;
   return cache.bytes / cache.instances * std::min(used, cache.instances);
 }
 

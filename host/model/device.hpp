@@ -28,6 +28,9 @@ struct Device {
   std::int64_t same_name_index = 0;  // how many devices of the same name come before it
   std::string name, vendor, platform, driver, language;
   std::int64_t compute_units = 1;
+  // The hardware threads that a CPU's caches serve, if known. A variable such as OMP_NUM_THREADS
+  // can make the compute units fewer.
+  std::int64_t hardware_threads = 0;
   std::int64_t vector_width = 1;  // floats
   std::int64_t memory_bytes = 0, max_buffer_bytes = 0;
   bool uses_host_memory = true;

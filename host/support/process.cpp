@@ -47,6 +47,14 @@ int usable_cores() {
   return count > 0 ? count : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
+std::vector<int> usable_core_ids() {
+  std::vector<int> ids;
+  for (std::size_t id = 0; id < CPU_SETSIZE; ++id) {
+    if (CPU_ISSET(id, &start_cores)) ids.push_back(static_cast<int>(id));
+  }
+  return ids;
+}
+
 void use_all_cores() { ::sched_setaffinity(0, sizeof start_cores, &start_cores); }
 
 }  // namespace cldyno

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace cldyno {
 
@@ -18,6 +19,7 @@ std::filesystem::path executable_path();
 
 // Returns the number of cores in the affinity mask that the process started with.
 int usable_cores();
+std::vector<int> usable_core_ids();
 // With OMP_PROC_BIND set, libgomp pins the first thread to one core before main(), and every
 // thread and child would inherit that. This undoes it for the calling thread.
 void use_all_cores();

@@ -13,6 +13,7 @@ namespace cldyno {
 // would cost a system call and wake the parent, in the middle of what is being timed.
 struct Heartbeat {
   std::atomic<double> deadline_seconds;  // 0 if there is none
+  std::atomic<bool> transferring;        // the deadline is for an allocation or a transfer
   std::atomic<std::int64_t> done, total;
   std::array<std::atomic<char>, 32> phase;
 

@@ -47,9 +47,9 @@ WIRE(DriverTraits, short_name, compiles_per_local_size, small_grid_limit, verbos
 WIRE(HardwareTraits, nvidia, warp_size, work_items_per_unit, registers_per_unit, l1_bytes_per_unit,
      local_memory_multiple)
 WIRE(Device, index, type, simulator, same_name_index, name, vendor, platform, driver, language,
-     compute_units, vector_width, memory_bytes, max_buffer_bytes, uses_host_memory,
-     local_memory_bytes, constant_memory_bytes, max_work_group, max_work_items, caches, features,
-     driver_traits, hardware)
+     compute_units, hardware_threads, vector_width, memory_bytes, max_buffer_bytes,
+     uses_host_memory, local_memory_bytes, constant_memory_bytes, max_work_group, max_work_items,
+     caches, features, driver_traits, hardware)
 WIRE(Inventory, devices, notices)
 WIRE(Placement, device, opencl, threads, partition, end_to_end, mapped, out_of_order)
 WIRE(Parameter, name, type, space, read_only, struct_bytes)

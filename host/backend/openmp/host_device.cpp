@@ -8,6 +8,7 @@
 
 #include "backend/openmp/openmp.hpp"
 #include "builtin/simd.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -19,6 +20,12 @@ void read_topology(Device& device) {
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) return;
   if (hwloc_topology_load(topology) == 0) {
+    // Only the cores that this process may use count, as under taskset.
+    hwloc_bitmap_t usable = hwloc_bitmap_alloc();
+    for (const int core : usable_core_ids()) hwloc_bitmap_set(usable, static_cast<unsigned>(core));
+    hwloc_topology_restrict(topology, usable, 0);
+    hwloc_bitmap_free(usable);
+    device.hardware_threads = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
     for (const auto level : {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE}) {
       const hwloc_obj* cache = hwloc_get_obj_by_type(topology, level, 0);
       if (cache == nullptr) continue;

@@ -52,13 +52,22 @@ std::string describe_death(int status, const std::string& phase, const Plan& pla
   }
   if (phase == "reference") who = "the reference " + plan.reference;
   return fmt::format("{} crashed{} ({}); {}", who, when, ::strsignal(WTERMSIG(status)),
-                     is_building(phase) ? "the driver's compiler is at fault, so try another device"
-                                        : "look for an index out of bounds, which `cldyno check` "
-                                          "finds, or debug with --in-process");
+                     is_building(phase)
+                         ? "the driver's compiler is at fault, so try another device"
+                         : "look for an index out of bounds, which `cldyno check` "
+                           "finds, or debug with --in-process. If `check` finds no fault, suspect "
+                           "the driver: on a CPU, the private arrays of a whole work-group share "
+                           "one stack, so try a smaller --local");
 }
 
-std::string describe_timeout(const std::string& phase, const Plan& plan) {
+std::string describe_timeout(const Heartbeat& last, const Plan& plan) {
+  const std::string phase = last.phase_name();
   const std::string limit = format_seconds(plan.timeout_seconds);
+  if (last.transferring)
+    return fmt::format(
+        "an allocation or a transfer hung in the {} phase, which is no fault of the kernel's; "
+        "check the driver and the device's free memory, or raise --timeout",
+        phase);
   if (is_building(phase))
     return fmt::format("the build took longer than {}; raise --timeout", limit);
   if (!is_launching(phase) && phase != "reference")
@@ -67,8 +76,21 @@ std::string describe_timeout(const std::string& phase, const Plan& plan) {
     return fmt::format(
         "a launch took longer than {}, far more than the best so far, and was stopped",
         format_seconds(plan.launch_timeout_seconds));
-  return fmt::format("a launch{} took longer than {}; look for an endless loop, or raise --timeout",
-                     phase == "reference" ? " of the reference " + plan.reference : "", limit);
+  if (phase == "reference")
+    return fmt::format(
+        "building or launching the reference {} took longer than {}; look for an endless loop, or "
+        "raise --timeout",
+        plan.reference, limit);
+  // The first launch is the warm-up.
+  const bool may_compile = phase == "warm-up" && plan.placement.opencl;
+  return fmt::format(
+      "a launch took longer than {}; {}look for an endless loop, or raise --timeout. If `cldyno "
+      "check` runs the kernel to its end, suspect the driver: some hang on a barrier in a loop "
+      "whose length differs between work-items",
+      limit,
+      may_compile
+          ? "the driver may still have been compiling, as some do at the first launch, or else "
+          : "");
 }
 
 }  // namespace cldyno

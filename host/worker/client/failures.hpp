@@ -2,11 +2,12 @@
 #pragma once
 
 #include "model/plan.hpp"
+#include "worker/heartbeat.hpp"
 
 namespace cldyno {
 
 // `status` is from waitpid.
 std::string describe_death(int status, const std::string& phase, const Plan& plan);
-std::string describe_timeout(const std::string& phase, const Plan& plan);
+std::string describe_timeout(const Heartbeat& last, const Plan& plan);
 
 }  // namespace cldyno

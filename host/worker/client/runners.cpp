@@ -14,7 +14,9 @@ Inventory with_host(Inventory inventory) {
   Device host = describe_host();
   host.index = std::ssize(inventory.devices);
   for (Device& device : inventory.devices) {
-    if (device.type == DeviceType::cpu) device.caches = host.caches;
+    if (device.type != DeviceType::cpu) continue;
+    device.caches = host.caches;
+    device.hardware_threads = host.hardware_threads;
   }
   if (inventory.devices.empty()) {
     inventory.notices.emplace_back(

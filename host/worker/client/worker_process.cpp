@@ -13,9 +13,9 @@
 #include <cstring>
 
 #include "support/child_process.hpp"
-#include "support/process.hpp"
 #include "worker/client/failures.hpp"
 #include "worker/client/spawn.hpp"
+#include "worker/client/watchdog.hpp"
 
 namespace cldyno {
 namespace {
@@ -64,13 +64,12 @@ Reply WorkerProcess::ask(const Query& query, const ProgressListener& listener) {
   Reply failure;
   if (send_message(channel_.get(), query)) {
     pollfd channel{channel_.get(), POLLIN, 0};
+    Watchdog watchdog(pid_);
     while (::poll(&channel, 1, watch_interval_ms) <= 0) {
-      const double now = now_seconds();  // before the deadline, in case this process is paused here
-      const double deadline = heartbeat_->deadline_seconds;
-      if (deadline != 0 && now > deadline) {
+      if (watchdog.expired(heartbeat_->deadline_seconds)) {
         stop();
         failure.outcome.status = Status::timed_out;
-        failure.outcome.message = describe_timeout(heartbeat_->phase_name(), query.job.plan);
+        failure.outcome.message = describe_timeout(*heartbeat_, query.job.plan);
         return failure;
       }
       listener({heartbeat_->phase_name(), heartbeat_->done, heartbeat_->total});

@@ -52,6 +52,13 @@ Reply answer(Service& service, const Query& query) {
   } catch (const Error& error) {
     reply.error_code = error.code();
     reply.error = error.what();
+  } catch (const std::exception& error) {
+    reply.error_code = Exit::environment;
+    reply.error = fmt::format(
+        "cldyno's worker failed ({}), which is no fault of the kernel's; if nothing on this "
+        "machine "
+        "explains that, report it as a bug in cldyno",
+        error.what());
   }
   std::fflush(stdout);
   return reply;

@@ -128,7 +128,10 @@ void Harness::sample(const Job& job, Outcome& outcome) {
     restore();
     monitor_.phase("restore", [&] { stepper_.run_once(plan, When::before); });
     if (plan.evict_bytes != 0)
-      monitor_.phase("cache eviction", [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
+      monitor_.phase("cache eviction", [&] {
+        monitor_.transferring(plan.evict_bytes,
+                              [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
+      });
     outcome.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
   } while (now_seconds() < stop && outcome.samples.size() < max_repeats);
   // Configurations share their buffers, so a late out-of-bounds write must be found before the next

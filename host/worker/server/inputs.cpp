@@ -36,7 +36,12 @@ void Inputs::allocate(const Plan& plan) {
   allocated_.clear();
   contents_.clear();
   uploaded_.clear();
-  monitor_.phase("allocation", [&] { executor_.allocate(plan); });
+  std::int64_t bytes = 0;
+  for (const Buffer& buffer : plan.buffers) bytes += buffer.on_device ? buffer.bytes() : 0;
+  // Freeing the old buffers takes time too.
+  const std::int64_t freed = std::exchange(allocated_bytes_, bytes);
+  monitor_.phase("allocation",
+                 [&] { monitor_.transferring(bytes + freed, [&] { executor_.allocate(plan); }); });
   allocated_ = key;
 }
 
@@ -73,15 +78,18 @@ void Inputs::restore(const std::vector<Buffer>& buffers, Purpose purpose) {
     const std::string key = content_key(buffers, buffer.name);
     if (contents_[buffer.name] == key) continue;
     contents_[buffer.name].clear();
-    if (monitor_.phase("upload", [&] { return executor_.restore_copy(buffer.name, key); })) {
+    const auto uploading = [&](const auto& work) {
+      return monitor_.phase("upload", [&] { return monitor_.transferring(buffer.bytes(), work); });
+    };
+    if (uploading([&] { return executor_.restore_copy(buffer.name, key); })) {
       contents_[buffer.name] = key;
       continue;
     }
     const auto fill = monitor_.phase(
         "fill", [&] { return source(buffers, buffer, key, purpose == Purpose::sample); });
-    monitor_.phase("upload", [&] {
+    uploading([&] {
       executor_.write(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
-        monitor_.phase("fill", [&] { fill(offset, piece); });
+        monitor_.phase("fill", [&] { monitor_.within(0, [&] { fill(offset, piece); }); });
       });
       // Contents that are uploaded twice will be needed again, so the device keeps a copy.
       if (!uploaded_.insert(key).second) executor_.save_copy(buffer.name, key);

@@ -34,7 +34,8 @@ class Inputs {
 
   Executor& executor_;
   Monitor& monitor_;
-  std::string allocated_;                        // which buffers exist
+  std::string allocated_;  // which buffers exist
+  std::int64_t allocated_bytes_ = 0;
   std::map<std::string, std::string> contents_;  // the content key of each unchanged buffer
   std::set<std::string> uploaded_;               // the content keys uploaded since the allocation
   std::map<std::string, Pages> copies_;          // by content key

@@ -19,6 +19,18 @@ Monitor::Scope::~Scope() {
   if (!outer_whole) monitor.enter(outer);
 }
 
+Monitor::Limit::Limit(Monitor& owner, double seconds, bool transfers)
+    : monitor(owner),
+      outer_seconds(owner.limit_seconds_),
+      outer_transfers(owner.heartbeat_.transferring.exchange(transfers)) {
+  monitor.set_limit(seconds);
+}
+
+Monitor::Limit::~Limit() {
+  monitor.set_limit(outer_seconds);
+  monitor.heartbeat_.transferring = outer_transfers;
+}
+
 void Monitor::enter(const std::string& name) {
   const double now = now_seconds();
   if (!current_.empty()) add_phase(phases_, {current_, now - since_seconds_});

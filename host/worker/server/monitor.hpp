@@ -27,10 +27,18 @@ class Monitor {
     return work();
   }
   // Runs `work` under a time limit. The parent kills the worker if `seconds` pass without a report
-  // of progress.
+  // of progress. A limit of 0 suspends an outer one.
   template <class Work>
   auto within(double seconds, const Work& work) {
-    const Limit limit(*this, seconds);
+    const Limit limit(*this, seconds, false);
+    return work();
+  }
+  // Runs `work`, which allocates or transfers `bytes`, under a time limit that grows with them.
+  template <class Work>
+  auto transferring(std::int64_t bytes, const Work& work) {
+    constexpr double slowest_bytes_per_second = 2e7;
+    const Limit limit(
+        *this, 1 + timeout_seconds + static_cast<double>(bytes) / slowest_bytes_per_second, true);
     return work();
   }
 
@@ -41,6 +49,8 @@ class Monitor {
   // These return the phases and the timeline spans recorded since the last call.
   std::vector<Phase> take();
   std::vector<Span> take_spans();
+
+  double timeout_seconds = 60;  // that of the current job
 
  private:
   struct Scope {
@@ -53,11 +63,13 @@ class Monitor {
     bool outer_whole;
   };
   struct Limit {
-    Limit(Monitor& owner, double seconds) : monitor(owner) { monitor.set_limit(seconds); }
+    Limit(Monitor& owner, double seconds, bool transfers);
     Limit(const Limit&) = delete;
     Limit& operator=(const Limit&) = delete;
-    ~Limit() { monitor.set_limit(0); }
+    ~Limit();
     Monitor& monitor;
+    double outer_seconds;
+    bool outer_transfers;
   };
 
   void enter(const std::string& name);

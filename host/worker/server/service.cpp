@@ -34,6 +34,7 @@ void Service::open(const Placement& placement) {
 Outcome Service::run(const Job& job) {
   const double start = now_seconds();
   Outcome outcome;
+  monitor_.timeout_seconds = job.plan.timeout_seconds;
   try {
     if (job.kind == Job::Kind::trace) {
       const double limit = 2 * job.tracing.seconds + 4 * job.plan.timeout_seconds;

@@ -51,7 +51,8 @@ void Stepper::run_once(const Plan& plan, When when) {
 void Stepper::check_guards(const Plan& plan) {
   for (const Buffer& buffer : plan.buffers) {
     if (!buffer.on_device) continue;
-    if (const auto overrun = executor.overrun(buffer.name))
+    if (const auto overrun =
+            monitor_.transferring(0, [&] { return executor.overrun(buffer.name); }))
       fail(Exit::wrong, "{}", describe_overrun(plan, buffer, *overrun));
   }
 }
