@@ -15,23 +15,28 @@
 namespace cldyno {
 namespace {
 
-// Adds an execution unless an equal one is there, and returns its place.
-std::size_t admit(Execution execution, std::vector<Execution>& executions) {
-  for (std::size_t i = 0; i < executions.size(); ++i) {
-    if (executions[i].description().id == execution.description().id) return i;
+// A Roster collects executions, without any two of one result id.
+struct Roster {
+  // Adds an execution unless an equal one is there, and returns its place.
+  std::size_t admit(Execution execution) {
+    const auto [known, is_new] = places.emplace(execution.description().id, executions.size());
+    execution.place = known->second;
+    if (is_new) executions.push_back(std::move(execution));
+    return known->second;
   }
-  execution.place = executions.size();
-  executions.push_back(std::move(execution));
-  return executions.size() - 1;
-}
 
-void add_limits(Session& session, std::vector<Execution>& executions) {
+  std::vector<Execution> executions;
+  std::map<std::string, std::size_t> places;
+};
+
+void add_limits(Session& session, Roster& roster) {
+  auto& executions = roster.executions;
   for (std::size_t i = 0, count = executions.size(); i < count; ++i) {
     if (!executions[i].alive()) continue;
     for (Configuration& configuration : limit_configurations(executions[i].prepared())) {
       Execution limit = begin_execution(session, std::move(configuration));
       limit.is_limit = true;
-      const std::size_t place = admit(std::move(limit), executions);
+      const std::size_t place = roster.admit(std::move(limit));
       executions[i].limits.push_back(place);
     }
   }
@@ -68,13 +73,15 @@ Report measured_report(Session& session, const Experiment& experiment, const Sam
 
 std::vector<Execution> ready_executions(Session& session, std::vector<Configuration> configurations,
                                         bool limit) {
-  std::vector<Execution> executions;
+  Roster roster;
   // Every mistake in the command is found before anything large is allocated.
   session.timed("planning", [&] {
     for (Configuration& configuration : configurations)
-      admit(begin_execution(session, std::move(configuration)), executions);
-    if (limit) add_limits(session, executions);
+      roster.admit(begin_execution(session, std::move(configuration)));
+    if (limit) add_limits(session, roster);
   });
+  configurations = {};
+  std::vector<Execution> executions = std::move(roster.executions);
   for (Execution& execution : executions) {
     show_place(session, execution, executions);
     make_ready(session, execution);
@@ -120,16 +127,24 @@ void measure_all(Session& session, const Experiment& experiment, Sampling sampli
         "groups; smaller sizes would make the comparison fairer",
         groups.size())});
   }
+  // A large report is slow to make, so some rounds go without, to keep it to a tenth of the time.
+  double next_report = 0;
+  const auto show_round = [&] {
+    constexpr double negligible_seconds = 0.1;
+    const double start = now_seconds();
+    if (!session.observer.on_round || start < next_report) return;
+    session.timed("report",
+                  [&] { session.observer.on_round(report_of(session, executions, false)); });
+    if (const double taken = now_seconds() - start; taken > negligible_seconds)
+      next_report = start + 10 * taken;
+  };
   std::int64_t rounds_done = 0;
   for (const Group& group : groups) {
     for (Execution* execution : group) {
       show_place(session, *execution, executions);
       verify(session, *execution);
     }
-    take_samples(session, Schedule(sampling, group), rounds_done, [&] {
-      if (const auto& on_round = session.observer.on_round)
-        session.timed("report", [&] { on_round(report_of(session, executions, false)); });
-    });
+    take_samples(session, Schedule(sampling, group), rounds_done, show_round);
     session.stage.clear();
     for (const Execution* execution : group) {
       if (execution->alive()) cache_programs(session, *execution);

@@ -1,12 +1,18 @@
 #include "engine/ranking.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "engine/ratio.hpp"
 #include "engine/statistics.hpp"
 
 namespace cldyno {
 namespace {
+
+// Comparing every pair takes quadratic time, and so would listing every tie. So in a larger field
+// each contender is compared with only this many rivals on either side.
+constexpr std::size_t largest_exact_field = 256;
+constexpr std::size_t nearest_rivals = 16;
 
 // Costs are in seconds per item where items are declared, so that sizes compare, and else per step.
 struct Contender {
@@ -43,6 +49,27 @@ void set_speedup(const Ratio& ratio, Measurement& measured) {
   if (ratio.tie) measured.verdict = "tie";
 }
 
+// Compares one contender with those that are at most `reach` places from it, and with the fastest.
+// The field is sorted by cost.
+void rank_among(const std::vector<Contender>& field, std::size_t place, std::size_t reach) {
+  const Contender& one = field[place];
+  Measurement& measured = *one.measured;
+  const std::size_t near = place - std::min(place, reach);
+  const std::size_t end = place == 0 ? field.size() : std::min(field.size(), place + reach + 1);
+  // Of the faster ones that are out of reach, bisection finds those that are clearly so.
+  const auto beats = [&](const Contender& other) { return !ratio_of(other, one).tie; };
+  const auto far = std::span(field).first(near);
+  measured.rank = 1 + (std::ranges::partition_point(far, beats) - far.begin());
+  if (near > 0 && !beats(field.front())) measured.ties.push_back(field.front().index);
+  for (std::size_t other = near; other < end; ++other) {
+    if (other == place) continue;
+    const Ratio ratio = ratio_of(field[other], one);
+    if (ratio.tie) measured.ties.push_back(field[other].index);
+    if (!ratio.tie && ratio.value < 1) ++measured.rank;
+  }
+  std::ranges::sort(measured.ties);
+}
+
 }  // namespace
 
 void rank_results(const std::vector<Execution>& executions, Report& report) {
@@ -51,17 +78,15 @@ void rank_results(const std::vector<Execution>& executions, Report& report) {
     if (auto& measured = report.results[i].measurement)
       field.push_back(contender(executions[i], i, *measured));
   }
-  for (const Contender& one : field) {
-    Measurement& measured = *one.measured;
-    measured.rank = 1;
-    measured.speedup = 1;
-    for (const Contender& other : field) {
-      if (&other == &one) continue;
-      const Ratio ratio = ratio_of(other, one);
-      if (ratio.tie) measured.ties.push_back(other.index);
-      if (!ratio.tie && ratio.value < 1) ++measured.rank;
-      if (&other == field.data()) set_speedup(ratio, measured);
-    }
+  if (field.empty()) return;
+  const Contender first = field.front();
+  std::ranges::stable_sort(field, {}, &Contender::cost);
+  const std::size_t reach = field.size() <= largest_exact_field ? field.size() : nearest_rivals;
+  for (std::size_t place = 0; place < field.size(); ++place) {
+    const Contender& one = field[place];
+    one.measured->speedup = 1;
+    if (one.index != first.index) set_speedup(ratio_of(first, one), *one.measured);
+    rank_among(field, place, reach);
   }
 }
 

@@ -13,6 +13,8 @@ constexpr std::int64_t rounds_of_compare = 20;
 constexpr std::int64_t fewest_compared_turns = 3;
 // Samples far shorter than this are repeated within a turn.
 constexpr double short_turn_seconds = 0.02;
+// A large sweep repeats less, since every sample is kept and written.
+constexpr std::int64_t most_samples = 500000;
 
 std::int64_t how_many_fit(double whole, double each, std::int64_t least, std::int64_t most) {
   const double count = whole / std::max(each, 1e-9);
@@ -78,6 +80,8 @@ Job Schedule::job(const Execution& execution, std::int64_t round) const {
   // left.
   job.warm_up = seconds < warmed_seconds_;
   job.repeat_seconds = seconds < repeat_seconds_ / 2 ? repeat_seconds_ : 0;
+  job.max_repeats =
+      std::clamp<std::int64_t>(most_samples / (std::ssize(group_) * rounds_), 1, job.max_repeats);
   job.read_back = round + 1 == rounds_;
   job.finite = expects_finite(execution);
   return job;

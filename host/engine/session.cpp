@@ -6,17 +6,22 @@
 namespace cldyno {
 
 Session::Session(Runner& jobs, Observer watcher, SessionOptions chosen)
-    : runner(jobs),
-      observer(std::move(watcher)),
-      options(chosen),
-      phases_{{"start-up", now_seconds() - process_start_seconds()}} {
+    : runner(jobs), observer(std::move(watcher)), options(chosen) {
+  count_time({"start-up", now_seconds() - process_start_seconds()});
   add_span({host_track, "start-up", process_start_seconds(), now_seconds()});
 }
 
 Session::PhaseTimer::~PhaseTimer() {
   const double end = now_seconds();
-  add_phase(session.phases_, {name, end - start});
+  session.count_time({name, end - start});
   session.add_span({host_track, name, start, end});
+}
+
+void Session::count_time(const Phase& phase) {
+  const auto [known, is_new] =
+      phase_places_.emplace(std::pair(phase.name, phase.result), phases_.size());
+  if (is_new) phases_.push_back({phase.name, 0, phase.result});
+  phases_[known->second].seconds += phase.seconds;
 }
 
 void Session::add_span(Span span) {
@@ -28,7 +33,7 @@ void Session::add_span(Span span) {
 
 void Session::note(const std::vector<std::string>& notices) {
   for (const std::string& notice : notices) {
-    if (contains(notices_, notice)) continue;
+    if (!shown_.insert(notice).second) continue;
     notices_.push_back(notice);
     observer.on_notice(notice);
   }
@@ -40,9 +45,9 @@ Outcome Session::attempt(const Execution& execution, const Job& job, const std::
   Outcome outcome =
       runner.run(job, [&](const Progress& progress) { observer.on_progress(task, progress); });
   for (const Phase& own : outcome.phases) {
-    add_phase(phases_, execution.is_limit
-                           ? Phase{"limit", own.seconds}
-                           : Phase{phase.empty() ? own.name : phase, own.seconds, execution.place});
+    count_time(execution.is_limit
+                   ? Phase{"limit", own.seconds}
+                   : Phase{phase.empty() ? own.name : phase, own.seconds, execution.place});
   }
   // This span covers the time before the worker's first phase.
   const Phase* outside = find_named(outcome.phases, "start-up");

@@ -1,6 +1,8 @@
 // The state of one command: its runner, its account of the time, and its notices.
 #pragma once
 
+#include <set>
+
 #include "engine/execution.hpp"
 #include "model/runner.hpp"
 #include "support/process.hpp"
@@ -63,14 +65,17 @@ class Session {
     double start;
   };
 
+  void count_time(const Phase& phase);
   void add_span(Span span);
   [[nodiscard]] std::size_t most_spans() const { return options.full_timeline ? 200000 : 1000; }
 
   std::vector<Phase> phases_;
+  std::map<std::pair<std::string, std::optional<std::size_t>>, std::size_t> phase_places_;
   std::vector<Span> timeline_;
   std::int64_t spans_left_out_ = 0;
   std::vector<std::string> unsaved_;
   Notices notices_;
+  std::set<std::string> shown_;  // the same notices, for look-up
   std::optional<double> host_memory_bytes_;
 };
 

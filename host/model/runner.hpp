@@ -27,6 +27,7 @@ struct Job {
   double repeat_seconds = 0;  // short samples are repeated for this long
   bool read_back = false;     // then summarise the outputs, and write the plan's saves
   bool finite = false;        // on read-back, a NaN or an infinity is a wrong result
+  std::int64_t max_repeats = 25;
   SimulatedMachine tracing{};
   // If either of these is set, a new worker is started for this one job.
   std::string driver_cache{};           // the folder in which its driver is to cache

@@ -12,8 +12,6 @@
 namespace cldyno {
 namespace {
 
-constexpr std::size_t max_text_bytes = std::size_t{64} << 20;
-
 // Converts to UTF-8 with iconv. A code unit that is invalid in the encoding is replaced by what
 // `substitute` makes of it.
 std::string converted(std::string_view bytes, const char* encoding, std::size_t unit_bytes,
@@ -71,12 +69,12 @@ std::string printable(std::string_view bytes) {
   return shown;
 }
 
-std::string read_source(const std::filesystem::path& path) {
+std::string read_source(const std::filesystem::path& path, std::size_t max_bytes) {
   const MappedFile file = map_file(path);
   std::string_view bytes = file.bytes;
-  if (bytes.size() > max_text_bytes) {
+  if (bytes.size() > max_bytes) {
     fail(Exit::usage, "{} is over {} MiB, too large for source text; check the path", path.string(),
-         max_text_bytes >> 20);
+         max_bytes >> 20);
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
   const std::string raw =
@@ -105,6 +103,8 @@ std::string hashed_form(const std::string& source, const std::filesystem::path& 
   return text;
 }
 
-std::string read_text(const std::filesystem::path& path) { return as_utf8(read_source(path)); }
+std::string read_text(const std::filesystem::path& path, std::size_t max_bytes) {
+  return as_utf8(read_source(path, max_bytes));
+}
 
 }  // namespace cldyno

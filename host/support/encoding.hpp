@@ -7,13 +7,15 @@
 
 namespace cldyno {
 
+constexpr std::size_t max_text_bytes = std::size_t{64} << 20;
+
 // Reads kernel source. A compiler gives meaning to the bytes of a literal, so they stay as they
 // are. Only what drivers reject is changed: a byte order mark is dropped, and UTF-16 becomes UTF-8.
 // Every line ends in a plain newline.
-std::string read_source(const std::filesystem::path& path);
+std::string read_source(const std::filesystem::path& path, std::size_t max_bytes = max_text_bytes);
 
 // Reads a file that is to be parsed or shown, as UTF-8.
-std::string read_text(const std::filesystem::path& path);
+std::string read_text(const std::filesystem::path& path, std::size_t max_bytes = max_text_bytes);
 
 // Returns the form in which a file's source is hashed. Stored winners are found by that hash, so
 // the form never changes. It is UTF-8, with U+FFFD for each surrogate of a UTF-16 file.

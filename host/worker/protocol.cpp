@@ -88,8 +88,8 @@ WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, comp
      busy_units, simulated_fraction, sources)
 WIRE(Span, track, name, start, end, count, result, bytes_per_second)
 WIRE(Thumbnail, png_base64, caption)
-WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, tracing, driver_cache,
-     launcher)
+WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, max_repeats, tracing,
+     driver_cache, launcher)
 WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores,
      host_clock)

@@ -150,5 +150,19 @@ TEST_CASE("text stays text in CSV") {
   check_has(render_csv(report), {",'=1+1,", ",\"a \"\"b\"\",\nc\",-3\n"});
 }
 
+TEST_CASE("a large sweep keeps its ranks, and lists only the nearest ties") {
+  // 300 configurations are within 1% of each other, and another 300 take twice as long.
+  std::vector<std::int64_t> times(600);
+  for (std::size_t i = 0; i < times.size(); ++i)
+    times[i] = (i % 2 == 0 ? 100000 : 200000) + static_cast<std::int64_t>(i);
+  SimulatedRunner runner(0, 0);
+  const Report report = simulated(runner, join(times, ","));
+  CHECK(measured(report, 0).ties.size() == 299);
+  for (std::size_t i = 1; i < times.size(); ++i) {
+    CHECK(measured(report, i).rank == (i % 2 == 0 ? 1 : 301));
+    CHECK(measured(report, i).ties.size() <= 33);
+  }
+}
+
 }  // namespace
 }  // namespace cldyno

@@ -15,7 +15,10 @@ using Json = nlohmann::ordered_json;
 
 class Fields {
  public:
-  Fields(Json& node, bool reads) : reading(reads), node_(node) {}
+  // An outline is written with its streamed lists empty.
+  enum class Mode { read, write, outline };
+
+  Fields(Json& node, Mode mode) : reading(mode == Mode::read), mode_(mode), node_(node) {}
 
   // On reading, a field that is absent or null leaves the value as it is.
   template <class T>
@@ -25,6 +28,14 @@ class Fields {
     } else if (has(key)) {
       convert(node_.at(key), value);
     }
+  }
+
+  // A list that can be long is turned into text item by item, since its whole tree would take many
+  // times the memory.
+  template <class T>
+  void streamed(const std::string& key, std::vector<T>& items) {
+    if (mode_ != Mode::outline) return (*this)(key, items);
+    node_[key] = Json::array();
   }
 
   // The field is written as null unless `known` is set.
@@ -52,7 +63,7 @@ class Fields {
   void group(const std::string& key, const Describe& members) {
     if (reading && !has(key)) return;
     if (!reading) node_[key] = Json::object();
-    Fields inner(node_[key], reading);
+    Fields inner(node_[key], mode_);
     members(inner);
   }
 
@@ -77,7 +88,7 @@ class Fields {
   void convert(Json& node, T& value) const {
     if constexpr (requires(Fields inner) { describe(inner, value); }) {
       if (!reading) node = Json::object();
-      Fields inner(node, reading);
+      Fields inner(node, mode_);
       describe(inner, value);
     } else if (reading) {
       node.get_to(value);
@@ -126,6 +137,7 @@ class Fields {
     if (!reading && !node.is_number()) node = text;
   }
 
+  Mode mode_;
   Json& node_;
 };
 
@@ -135,25 +147,37 @@ inline std::string json_text(const Json& json, int indent = 2) {
 }
 
 template <class T>
-Json json_of(T value) {
+Json json_of(T value, Fields::Mode mode = Fields::Mode::write) {
   Json json = Json::object();
-  Fields fields(json, false);
+  Fields fields(json, mode);
   describe(fields, value);
   return json;
+}
+
+// Copying a very deep tree would overflow the stack. The library's own way to limit the depth, a
+// callback, takes quadratic time on long lists.
+inline void check_nesting(std::string_view text) {
+  constexpr int max_depth = 32;
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    const char c = text[at];
+    quoted = quoted != (c == '"');
+    if (!quoted)
+      depth += static_cast<int>(c == '{' || c == '[') - static_cast<int>(c == '}' || c == ']');
+    if (depth > max_depth)
+      fail(Exit::usage, "it is nested over {} deep, so cldyno did not write it", max_depth);
+  }
 }
 
 // Text that does not describe a T is an Error.
 template <class T>
 T parse_json(std::string_view text) {
   try {
-    static constexpr int max_depth = 32;
-    Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-      if (depth > max_depth)
-        fail(Exit::usage, "it is nested over {} deep, so cldyno did not write it", max_depth);
-      return true;
-    });
+    check_nesting(text);
+    Json json = Json::parse(text);
     T value;
-    Fields fields(json, true);
+    Fields fields(json, Fields::Mode::read);
     describe(fields, value);
     return value;
   } catch (const Json::exception& error) {

@@ -1,5 +1,7 @@
 #include "report/json/json.hpp"
 
+#include <limits>
+
 #include "report/json/analysis_fields.hpp"
 #include "report/json/result_fields.hpp"
 #include "report/json/validity.hpp"
@@ -73,16 +75,15 @@ static void describe(Fields& fields, Report& report) {
   fields("command", report.command);
   fields("complete", report.complete);
   fields("wall_seconds", report.wall_seconds);
-  fields("phases", report.phases);
-  fields("results", report.results);
+  fields.streamed("phases", report.phases);
+  fields.streamed("results", report.results);
   fields("limits", report.limits);
   fields("notices", report.notices);
   fields("peaks", report.peaks);
   if (fields.reading || !report.changes.empty()) fields("changes", report.changes);
   fields("bandwidth", report.bandwidth);
   fields("spans_left_out", report.spans_left_out);
-  // The timeline is only read here, because render_json writes it in its own layout.
-  if (fields.reading) fields("timeline", report.timeline);
+  fields.streamed("timeline", report.timeline);
   if (!fields.reading && report.searches.empty()) return;
   fields("searches", report.searches);
   if (fields.reading) return;
@@ -115,20 +116,31 @@ static void describe(Fields& fields, Compilation& compilation) {
 }
 
 std::string render_json(const Report& report) {
-  // The timeline is long, so it comes last, with a line for each span.
-  std::string text = json_text(json_of(report));
-  text.replace(text.size() - 3, 3, ",\n  \"timeline\": [");
-  for (const Span& span : report.timeline)
-    text += (&span == report.timeline.data() ? "\n    " : ",\n    ") +
-            trimmed(json_text(json_of(span), -1));
-  return text + "\n  ]\n}\n";
+  std::string text = json_text(json_of(report, Fields::Mode::outline));
+  // Each of these keys stands once at this depth, since strings have their newlines escaped.
+  const auto fill = [&](const char* key, const auto& items, int indent) {
+    const std::string empty = fmt::format("\n  \"{}\": []", key);
+    const auto close = text.find(empty) + empty.size() - 1;
+    const std::string rest = text.substr(close);
+    text.resize(close);
+    for (const auto& item : items) {
+      if (&item != items.data()) text += ',';
+      for (const std::string& line : lines_of(json_text(json_of(item), indent)))
+        text.append("\n    ").append(line);
+    }
+    text += "\n  " + rest;
+  };
+  fill("phases", report.phases, -1);
+  fill("timeline", report.timeline, -1);
+  fill("results", report.results, 2);
+  return text;
 }
 
 std::string render_json(const Inventory& inventory) { return json_text(json_of(inventory)); }
 std::string render_json(const Compilation& compilation) { return json_text(json_of(compilation)); }
 
 Report load_report(const std::string& path) {
-  const std::string text = read_text(path);
+  const std::string text = read_text(path, std::numeric_limits<std::size_t>::max());
   return located(path, [&] {
     Report report = parse_report(text);
     check_report(report);

@@ -105,18 +105,15 @@ std::string startup_text(const Report& report) {
 
 // Kernels with the same name are shown as NAME, NAME#2 and so on. These lines give each one's file.
 std::string duplicate_names_text(const std::vector<Result>& results) {
-  const auto stem = [](const Result& result) {
-    return result.kernel.substr(0, result.kernel.rfind('#'));
-  };
-  std::map<std::string, std::string> files;
-  for (const Result& result : results) {
-    const auto has_same_name = [&](const Result& other) {
-      return other.kernel != result.kernel && stem(other) == stem(result) &&
-             other.source_path != result.source_path;
-    };
-    if (!result.source_path.empty() && std::ranges::any_of(results, has_same_name))
-      files[result.kernel] = result.source_path;
-  }
+  std::map<std::string, std::string> all;
+  for (const Result& result : results) all[result.kernel] = result.source_path;
+  const auto stem = [](const std::string& name) { return name.substr(0, name.rfind('#')); };
+  auto files = all;
+  std::erase_if(files, [&](const auto& own) {
+    return own.second.empty() || std::ranges::none_of(all, [&](const auto& other) {
+             return stem(other.first) == stem(own.first) && other.second != own.second;
+           });
+  });
   std::string text;
   for (const auto& [name, path] : files) text += fmt::format("{} is {}\n", name, path);
   return text;
@@ -170,12 +167,14 @@ std::string comparison_text(const Report& report) {
   const RateColumn second = second_rate(results);
   Table table{{"kernel", "status", "ULP", "working set", "end-to-end", "per step", items.heading(),
                second.heading(), "of peak", "spread", "speedup (99% CI)", "rank"}};
+  std::string common;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
-    const std::string common = common_working_set(results, result);
-    if (i == 0 || !same_device(result, results[i - 1]))
+    if (i == 0 || !same_device(result, results[i - 1])) {
+      common = common_working_set(results, result);
       table.push_back(
           {device_text(result.device) + (common.empty() ? "" : ", working set " + common)});
+    }
     table.push_back(cells_of(result, result.kernel, items, second, common.empty()));
     if (i + 1 < results.size() && same_device(result, results[i + 1])) continue;
     for (const Result& limit : report.limits) {

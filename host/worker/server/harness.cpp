@@ -9,8 +9,6 @@
 namespace cldyno {
 namespace {
 
-constexpr std::size_t max_repeats = 25;
-
 // Returns the time that one step adds to a sample.
 double step_seconds(const Timing& timing, std::int64_t steps) {
   return std::max(timing.kernel, timing.end_to_end) / static_cast<double>(steps);
@@ -133,7 +131,7 @@ void Harness::sample(const Job& job, Outcome& outcome) {
                               [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
       });
     outcome.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
-  } while (now_seconds() < stop && outcome.samples.size() < max_repeats);
+  } while (now_seconds() < stop && std::ssize(outcome.samples) < job.max_repeats);
   // Configurations share their buffers, so a late out-of-bounds write must be found before the next
   // configuration runs.
   monitor_.phase("verification", [&] {
