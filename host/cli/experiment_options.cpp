@@ -57,11 +57,19 @@ void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps) {
 
 void add_verifying_options(CLI::App& command, ExperimentText& text) {
   Options verifying(command, "Verifying");
-  verifying.value("--reference", "FILE.cl", text.reference,
+  verifying.value("--reference", "FILE.cl[:ENTRY]", text.reference,
                   "A plain kernel that computes the same outputs");
   verifying.value("--expect", "NAME=FILE", text.expect, "What a buffer must hold after all steps");
+  verifying.value("--checker", "PROGRAM", text.checker,
+                  "A program that judges the outputs, given a folder of .npy files");
   verifying.value("--outputs", "A,B", text.outputs,
                   "The buffers to compare (default: all that the kernel can write)");
+  verifying.value("--match", "NAME=MODE", text.match,
+                  "What of an output must agree: each (default), sum or unordered");
+  verifying.value("--rtol", "[NAME=]E", text.rtol,
+                  "The error allowed in each value, as a fraction of it");
+  verifying.value("--atol", "[NAME=]E", text.atol,
+                  "The absolute error allowed in each value, added to that");
   verifying.value("--tolerance", "E", text.tolerance,
                   "The error allowed per step, as a fraction of the largest value");
   verifying.value("--ulp", "N", text.ulp,
@@ -69,6 +77,7 @@ void add_verifying_options(CLI::App& command, ExperimentText& text) {
   verifying
       .value("--verify", "MODE", text.verify, "quick (default: the first steps), all steps, or off")
       ->check(CLI::IsMember({"quick", "all", "off"}));
+  verifying.flag("--strict", text.strict, "Exit with 8 if anything is unverified or inconclusive");
 }
 
 void add_placement_options(CLI::App& command, ExperimentText& text) {

@@ -5,6 +5,7 @@
 #include "cli/option_values.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
+#include "workload/verify_spec.hpp"
 #include "workload/workload_file.hpp"
 
 namespace cldyno {
@@ -95,11 +96,24 @@ Configuration parse_common(const ExperimentText& text) {
   return common;
 }
 
+Bindings parse_tolerances(const std::string& option, const std::vector<std::string>& texts) {
+  Bindings tolerances;
+  for (const std::string& text : texts) {
+    const auto [name, values] = parse_binding(text);
+    if (values.size() != 1)
+      fail(Exit::usage, "{0} {1}: give one value, and repeat {0} for another output", option, text);
+    tolerances[name] = values.front().with_origin(option);
+  }
+  return tolerances;
+}
+
 VerifySpec parse_verification(const ExperimentText& text) {
   VerifySpec verify;
-  if (!text.reference.empty())
-    verify.reference = {Reference::Kind::kernel_file,
-                        (is_path(text.reference) ? "" : "./") + text.reference, true};
+  if (!text.reference.empty()) {
+    verify.reference = kernel_reference(text.reference);
+    if (!is_path(verify.reference.name)) verify.reference.name.insert(0, "./");
+    verify.reference.overrides = true;
+  }
   for (const std::string& item : text.expect) {
     const auto [name, file] = parse_named("--expect", item, "expected.npy");
     verify.expect[name] = Value(file, "--expect").as_file();
@@ -109,6 +123,18 @@ VerifySpec parse_verification(const ExperimentText& text) {
   verify.ulp = {text.ulp, "--ulp"};
   if (verify.tolerance && verify.ulp)
     fail(Exit::usage, "--tolerance and --ulp are two kinds of bound; give one");
+  verify.rtol = parse_tolerances("--rtol", text.rtol);
+  verify.atol = parse_tolerances("--atol", text.atol);
+  if ((verify.tolerance || verify.ulp) && (verify.rtol.contains("") || verify.atol.contains("")))
+    fail(Exit::usage,
+         "--rtol and --atol replace --tolerance and --ulp; give one kind of bound, or name an "
+         "output, as in --rtol NAME=1e-3");
+  for (const std::string& item : text.match) {
+    const auto [name, mode] = parse_named("--match", item, "sum");
+    verify.match[name] = located("--match", [&, &mode = mode] { return parse_match(mode); });
+  }
+  verify.checker = checker_command(text.checker, {});
+  verify.strict = text.strict;
   return verify;
 }
 

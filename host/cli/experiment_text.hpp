@@ -19,12 +19,12 @@ struct ExperimentText {
   std::string threads, partitions, buffers, queues, chunks;
 
   std::string verify = "quick";
-  std::string reference, outputs, tolerance, ulp;
-  std::vector<std::string> expect, saves;
+  std::string reference, outputs, tolerance, ulp, checker;
+  std::vector<std::string> expect, rtol, atol, match, saves;
   std::string slice;
 
   double timeout_seconds = 60;
-  bool no_cache = false, no_tuned = false, cold_caches = false;
+  bool no_cache = false, no_tuned = false, cold_caches = false, strict = false;
 };
 
 // How many configurations a command takes.

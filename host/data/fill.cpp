@@ -7,8 +7,10 @@
 
 #include "data/file_source.hpp"
 #include "data/fill_source.hpp"
+#include "data/random.hpp"
 #include "expr/expression.hpp"
 #include "support/error.hpp"
+#include "support/hash.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -30,14 +32,45 @@ void for_each_block(const Source& source, const Buffer& buffer, std::int64_t beg
   });
 }
 
-// Returns a Copy that writes a buffer's initial values in its own type.
-Copy writer(const std::vector<Buffer>& buffers, const Buffer& buffer) {
+// Returns a Copy that writes the values of a buffer's file or expression in its own type.
+Copy plain_writer(const std::vector<Buffer>& buffers, const Buffer& buffer) {
   if (Copy exact = file_copy(buffer)) return exact;
   return [source = compile_fill(buffers, buffer), scalar = buffer.type.scalar](
              const Run& run, std::int64_t lane, std::byte* target, std::int64_t stride) {
     std::array<double, longest_run> values;
     source(run, lane, values.data());
     store(scalar, {values.data(), static_cast<std::size_t>(run.count)}, target, stride);
+  };
+}
+
+// Small whole numbers are left alone, since they are exact and may serve as indices. So are
+// sentinels, which could overflow.
+void nudge(const Fill& fill, std::uint64_t seed, const Run& run, std::span<double> values) {
+  std::array<double, longest_run> fractions;
+  uniform(seed, run.index, false, std::span(fractions).first(values.size()));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double size = std::abs(values[i]);
+    if (size < 1e30 && (size > Half::max || size != std::trunc(size)))
+      values[i] *= 1 + fill.nudge * (2 * fractions[i] - 1);
+  }
+}
+
+// Returns a Copy that writes a buffer's initial values, converted and nudged as its fill says.
+Copy writer(std::vector<Buffer> buffers, const Buffer& buffer) {
+  if (!buffer.fill.computed_as && buffer.fill.nudge == 0) return plain_writer(buffers, buffer);
+  for (Buffer& each : buffers) each.type.scalar = each.fill.computed_as.value_or(each.type.scalar);
+  const Buffer& original = buffer_named(buffers, buffer.name);
+  return [buffer, write = plain_writer(buffers, original), computed_as = original.type.scalar,
+          seed = hash(buffer.name) + 16 * buffer.fill.nudge_seed](
+             const Run& run, std::int64_t lane, std::byte* target, std::int64_t stride) {
+    std::array<std::byte, longest_run * sizeof(double)> computed;
+    std::array<double, longest_run> storage;
+    const std::span values(storage.data(), static_cast<std::size_t>(run.count));
+    write(run, lane, computed.data(), 1);
+    load(computed_as, computed.data(), 1, values);
+    if (buffer.fill.nudge != 0)
+      nudge(buffer.fill, seed + static_cast<std::uint64_t>(lane), run, values);
+    store(buffer.type.scalar, values, target, stride);
   };
 }
 
@@ -146,6 +179,9 @@ std::string content_key(const std::vector<Buffer>& buffers, const std::string& n
   std::string key = fmt::format("{} {} {} {} {} {} = {}@{}", name, buffer.type.name(),
                                 to_text(layout.shape), layout.origin, layout.stride_y,
                                 layout.stride_z, to_text(buffer.fill.expression), buffer.fill.path);
+  if (buffer.fill.computed_as) key += " from " + name_of(*buffer.fill.computed_as);
+  if (buffer.fill.nudge != 0)
+    key += fmt::format(" {} {}", buffer.fill.nudge, buffer.fill.nudge_seed);
   if (!buffer.fill.path.empty()) return key;
   for (const std::string& other : names_in(buffer.fill.expression)) {
     if (other != "index" && find_named(buffers, other) != nullptr)

@@ -5,6 +5,7 @@
 #include "engine/results.hpp"
 #include "engine/rooflines.hpp"
 #include "engine/routes.hpp"
+#include "engine/verifying.hpp"
 #include "planner/workload_export.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
@@ -88,13 +89,6 @@ std::vector<Execution> ready_executions(Session& session, std::vector<Configurat
   }
   check_standalone(executions);
   return executions;
-}
-
-void verify(Session& session, Execution& execution) {
-  if (!execution.alive()) return;
-  const Outcome outcome = session.perform(execution, {Job::Kind::verify, {}});
-  execution.verification = {outcome.verdicts, outcome.first_launch_seconds, outcome.step_seconds};
-  if (execution.alive()) execution.pass(outcome);
 }
 
 void take_samples(Session& session, const Schedule& schedule, std::int64_t& rounds_done,

@@ -34,8 +34,6 @@ std::vector<Execution> ready_executions(Session& session, std::vector<Configurat
 void measure_all(Session& session, const Experiment& experiment, Sampling sampling,
                  std::vector<Execution>& executions);
 
-void verify(Session& session, Execution& execution);
-
 // Calls `after_round` after each round. `rounds_done` numbers the rounds across several schedules.
 void take_samples(Session& session, const Schedule& schedule, std::int64_t& rounds_done,
                   const std::function<void()>& after_round);

@@ -51,7 +51,22 @@ std::string reference_of(const Plan& plan) {
   for (const Check& check : plan.checks) {
     for (const Buffer& expected : check.expected) sources.push_back(expected.fill.path);
   }
+  if (!plan.checker.empty()) sources.push_back(join(plan.checker, " "));
   return join(sources);
+}
+
+std::vector<std::string> not_compared(const Plan& plan) {
+  const auto compared = compared_outputs(plan);
+  std::vector<std::string> names;
+  for (const Buffer& buffer : plan.buffers) {
+    // Any other buffer that can be written is checked to be unchanged.
+    const bool may_change = buffer.scratch || buffer.write_only ||
+                            contains(plan.swap, buffer.name) || contains(plan.outputs, buffer.name);
+    if (!plan.checks.empty() && plan.checker.empty() && buffer.written && may_change &&
+        !contains(compared, buffer.name))
+      names.push_back(buffer.name);
+  }
+  return names;
 }
 
 void describe_problem(const Workload& workload, const Problem& problem, Description& description) {
@@ -107,6 +122,7 @@ Description describe_configuration(const Prepared& prepared) {
   description.cold_caches = configuration.cold_caches;
   description.flags = flags_of(configuration, plan.placement);
   description.reference = reference_of(plan);
+  description.not_compared = not_compared(plan);
   describe_problem(*configuration.workload, prepared.problem, description);
   describe_code(prepared, description);
   describe_launches(plan, description);

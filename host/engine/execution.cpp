@@ -18,6 +18,7 @@ void Execution::replan(Plan bound) {
 
 Plan Execution::runnable_plan() const {
   Plan runnable = plan();
+  runnable.sources = runnable.programs;
   runnable.programs = build.code;
   runnable.launch_timeout_seconds = launch_timeout_seconds;
   return runnable;
@@ -42,6 +43,7 @@ bool Execution::survives(const Outcome& outcome) {
 
 void Execution::pass(const Outcome& verified) {
   status_ = verified.status;
+  message_ = verified.message;
   description_.threads = verified.compute_units;
 }
 

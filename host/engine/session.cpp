@@ -40,6 +40,14 @@ void Session::note(const std::vector<std::string>& notices) {
 }
 
 Outcome Session::attempt(const Execution& execution, const Job& job, const std::string& phase) {
+  Outcome outcome = run_job(execution, job, phase);
+  if (outcome.failed_phase != rounding_phase) return outcome;
+  Job plain = job;
+  plain.plan.sources.clear();
+  return run_job(execution, plain, phase);
+}
+
+Outcome Session::run_job(const Execution& execution, const Job& job, const std::string& phase) {
   const std::string task = trimmed(stage + " " + execution.description().kernel);
   const double start = now_seconds();
   Outcome outcome =
@@ -69,7 +77,7 @@ Outcome Session::attempt(const Execution& execution, const Job& job, const std::
 Outcome Session::perform(Execution& execution, Job job, const std::string& phase) {
   job.plan = execution.runnable_plan();
   Outcome outcome = attempt(execution, job, phase);
-  execution.survives(outcome);
+  if (!execution.survives(outcome)) append(execution.verification.verdicts, outcome.verdicts);
   return outcome;
 }
 

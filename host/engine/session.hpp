@@ -6,6 +6,7 @@
 #include "engine/execution.hpp"
 #include "model/runner.hpp"
 #include "support/process.hpp"
+#include "toolchain/data_flow.hpp"
 
 namespace cldyno {
 
@@ -55,6 +56,8 @@ class Session {
   const Observer observer;
   const SessionOptions options;
   std::string stage;  // for the progress line
+  // What clang has shown about programs, by kernel function. It is absent where clang failed.
+  std::map<Program, std::optional<std::map<std::string, DataFlow>>> data_flows;
 
  private:
   struct PhaseTimer {
@@ -65,6 +68,7 @@ class Session {
     double start;
   };
 
+  Outcome run_job(const Execution& execution, const Job& job, const std::string& phase);
   void count_time(const Phase& phase);
   void add_span(Span span);
   [[nodiscard]] std::size_t most_spans() const { return options.full_timeline ? 200000 : 1000; }

@@ -17,7 +17,15 @@ void override_verification(const VerifySpec& given, Workload& workload) {
     verify.ulp = {};
   }
   if (given.ulp) verify.ulp = given.ulp;
-  if (!workload.open && verify.reference && verify.outputs.empty())
+  if (given.tolerance || given.ulp) verify.rtol = verify.atol = {};
+  for (const auto member : {&VerifySpec::rtol, &VerifySpec::atol}) {
+    if ((given.*member).contains("")) verify.*member = {};
+    for (const auto& [name, value] : given.*member) (verify.*member)[name] = value;
+  }
+  for (const auto& [name, match] : given.match) verify.match[name] = match;
+  if (!given.checker.empty()) verify.checker = given.checker;
+  verify.strict = verify.strict || given.strict;
+  if (!workload.open && (verify.reference || !verify.checker.empty()) && verify.outputs.empty())
     fail(Exit::usage, "{} names no outputs to compare; give --outputs NAME,...", workload.name);
 }
 

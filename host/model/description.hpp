@@ -13,7 +13,8 @@ struct Description {
   std::string unit;   // what the workload calls its items
   std::vector<std::string> entries;
   Route route = Route::source;
-  std::string reference;  // what it is verified against
+  std::string reference;                  // what it is verified against
+  std::vector<std::string> not_compared;  // the buffers that it writes and that no check looks at
 
   Device device;
   std::int64_t threads = 0;

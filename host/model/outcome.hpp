@@ -32,6 +32,10 @@ struct Phase {
 // Adds the time to the phase with the same name and result, or else appends a new phase.
 void add_phase(std::vector<Phase>& phases, const Phase& phase);
 
+// In this phase the worker runs altered kernels on altered inputs, to estimate rounding errors. A
+// failure there says nothing about the user's own code.
+constexpr const char* rounding_phase = "rounding";
+
 // A Timing holds the times of one run of some steps, in seconds.
 struct Timing {
   double kernel = 0;       // from the first launch's start to the last one's end
@@ -52,9 +56,6 @@ struct Mismatch {
   std::string buffer;
   Shape position;
   double expected = 0, actual = 0;
-  bool in_halo = false;
-  std::string expected_text, actual_text;  // with every digit of the type
-  double allowed_error = 0;
 };
 
 // A Verdict is the result of one check against the reference. Errors are absolute.
@@ -62,13 +63,10 @@ struct Verdict {
   std::string name;
   std::int64_t steps = 0;
   std::int64_t compared = 0, mismatches = 0;
-  // These count expected values: those that are NaN or infinite, those that are not 0, and
-  // (`below_tolerance`) the non-zero ones that are no larger than the allowed error.
-  std::int64_t not_finite = 0, not_zero = 0, below_tolerance = 0;
-  std::int64_t unchanged = 0;  // random initial values that the reference did not change
+  std::int64_t not_finite = 0;  // expected values that are NaN or infinite
   double max_error = 0, allowed_error = 0, relative_l2_error = 0;
   double max_ulp = 0, allowed_ulp = 0;  // where the bound is in units in the last place
-  std::optional<Mismatch> first_mismatch;
+  std::optional<Mismatch> first_mismatch{};
 };
 
 // A Summary describes one output buffer after all steps.
@@ -84,7 +82,8 @@ struct Thumbnail {
 // An Outcome is a worker's answer to a job. Each kind of job fills in its own members.
 struct Outcome {
   Status status = Status::unverified;
-  std::string message;
+  std::string message;       // why it failed, or why checks that passed prove nothing
+  std::string failed_phase;  // in which the job failed
   std::vector<Phase> phases;
   std::vector<std::string> notices;
   std::vector<std::string> unsaved;  // why buffers could not be saved

@@ -1,5 +1,7 @@
 #include "model/plan.hpp"
 
+#include <array>
+
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -9,6 +11,35 @@ std::vector<std::string> partition_names() { return {"", "equally", "counts", "n
 
 std::string name_of(Partition partition) {
   return partition_names().at(static_cast<std::size_t>(partition));
+}
+
+std::string name_of(Check::Kind kind) {
+  constexpr std::array names{"run", "probe", "integers", "expect", "checker"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::vector<std::string> match_names() { return {"each", "sum", "unordered"}; }
+
+std::vector<std::string> compared_outputs(const Plan& plan) {
+  std::vector<std::string> names;
+  for (const Check& check : plan.checks) {
+    for (const std::string& name :
+         check.expected.empty() ? plan.outputs : names_of(check.expected)) {
+      if (!contains(names, name)) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+Criterion criterion_of(const Plan& plan, const std::string& output) {
+  const auto found = plan.criteria.find(output);
+  return found != plan.criteria.end() ? found->second : Criterion();
+}
+
+Buffer converted_to(Buffer buffer, Scalar scalar) {
+  buffer.fill.computed_as = buffer.fill.computed_as.value_or(buffer.type.scalar);
+  buffer.type.scalar = scalar;
+  return buffer;
 }
 
 std::vector<std::uint8_t> Argument::bytes_in(std::int64_t step) const {

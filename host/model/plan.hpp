@@ -43,6 +43,13 @@ struct Fill {
   std::string path{};
   Shape file_shape{};     // with as many axes as the buffer; those of length 1 are repeated
   bool reshaped = false;  // the file has the same values in C order, on other axes
+  // A reference in another precision gets the values of the kernel under test: they are computed in
+  // this type, and then converted to the buffer's.
+  std::optional<Scalar> computed_as{};
+  // Each value is then moved by a random fraction of itself, up to this one, to find how sensitive
+  // the outputs are to rounding. The same seed with the opposite sign gives the opposite moves.
+  double nudge = 0;
+  std::uint64_t nudge_seed = 0;
 };
 
 struct Buffer {
@@ -52,7 +59,7 @@ struct Buffer {
   Fill fill;
   bool on_device = false;   // else it only feeds other buffers' fills
   bool written = false;     // a step may change it
-  bool write_only = false;  // no step reads it, so only verification needs its fill
+  bool write_only = false;  // no step should read it, so an end-to-end run does not upload it
   bool scratch = false;     // a kernel may leave anything in it
   std::string record{};     // the struct that each row holds, if any
 
@@ -114,12 +121,37 @@ struct Chunk {
   std::map<std::string, Extent> extents;
 };
 
-// A Check is a run from given inputs, whose outputs must match the reference's.
+// A Check is a run from given inputs, whose outputs are then judged.
 struct Check {
-  std::string name;
+  enum class Kind {
+    run,       // by the reference, on the plan's own inputs
+    probe,     // by the reference, on the inputs that the workload gives for that
+    integers,  // by the reference, with negative and large values in the integer inputs
+    expect,    // by files
+    checker,   // by the user's program
+  };
+
+  [[nodiscard]] bool has_own_inputs() const {
+    return kind == Kind::probe || kind == Kind::integers;
+  }
+
+  Kind kind = Kind::run;
   std::int64_t steps = 1;
   std::vector<Buffer> buffers;
   std::vector<Buffer> expected{};  // filled from files, in place of the reference
+};
+std::string name_of(Check::Kind kind);
+
+// Match says what of an output must agree: each value, their sum, or the values in any order.
+enum class Match { each, sum, unordered };
+// The names are in the order of Match.
+std::vector<std::string> match_names();
+
+// A Criterion is what the user has said about comparing one output.
+struct Criterion {
+  Match match = Match::each;
+  // If either is set, a value may be off by atol + rtol * |expected|.
+  std::optional<double> rtol{}, atol{};
 };
 
 struct Save {
@@ -143,9 +175,16 @@ struct Plan {
 
   std::string reference;  // a built-in function's name, or the file of `reference_launches`
   std::vector<Launch> reference_launches;
-  std::vector<Buffer> reference_buffers;  // if they are not the checks'
+  std::vector<Buffer> reference_buffers;          // if they are not the checks'
+  std::map<std::string, Scalar> reference_types;  // of the buffers that it takes in another type
+  bool own_reference = false;                     // it is the very code under test
+  std::vector<std::string> checker;               // a command that judges the outputs
   std::vector<std::string> outputs;
   std::vector<Check> checks;
+  std::map<std::string, Criterion> criteria;  // by output
+  // These are `programs` as source, from which double-precision versions are made. Without them,
+  // the effect of rounding is not estimated.
+  std::vector<Program> sources;
   // This is the allowed error per step, as a fraction of the output's largest magnitude. The
   // default depends on the type.
   std::optional<double> tolerance;
@@ -171,6 +210,13 @@ bool takes_buffer(const std::vector<Launch>& launches, const std::string& name);
 // Returns the shape in which to draw a buffer. That is its own shape, except that a flat buffer
 // with one element per work-item takes the shape of the launch.
 Shape picture_shape(const Plan& plan, const Buffer& buffer);
+
+// Returns the names of the buffers that the checks compare.
+std::vector<std::string> compared_outputs(const Plan& plan);
+Criterion criterion_of(const Plan& plan, const std::string& output);
+
+// Returns the buffer with the same values in another real type.
+Buffer converted_to(Buffer buffer, Scalar scalar);
 
 // Returns the buffer of this name, and throws if there is none.
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name);

@@ -16,7 +16,7 @@ struct Job {
     build,    // only the plan's placement and first program are read
     compile,  // return that program's binary, ready for the plan's launches
     start,    // build, and run `steps` steps, with nothing checked
-    verify,   // launch once, then make the plan's checks
+    verify,   // launch once, make the plan's checks, and repeat the first for `repeat_seconds`
     sample,   // time `steps` steps from the initial inputs
     trace,    // run one step on the host, instrumented, in a worker of its own
   };

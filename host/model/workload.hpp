@@ -9,7 +9,7 @@
 
 #include "expr/value.hpp"
 #include "model/element.hpp"
-#include "model/program.hpp"
+#include "model/plan.hpp"
 
 namespace cldyno {
 
@@ -125,8 +125,10 @@ struct Reference {
   Kind kind = Kind::none;
   std::string name;        // of the built-in function, or the file's path
   bool overrides = false;  // the user chose it for this command, in place of the workload's
+  std::string entry{};     // the kernel function in that file, if one is named
 
   explicit operator bool() const { return kind != Kind::none; }
+  [[nodiscard]] std::string text() const { return entry.empty() ? name : name + ":" + entry; }
 };
 
 struct VerifySpec {
@@ -135,6 +137,17 @@ struct VerifySpec {
   Value steps, tolerance, ulp;
   Bindings probe;
   Bindings expect;  // a file for each buffer
+  // These are by output. The empty name stands for all outputs.
+  Bindings rtol, atol;
+  std::map<std::string, Match> match;
+  std::vector<std::string> checker;  // a command
+  bool strict = false;
+};
+
+// What a workload asks of the commands that report on it, as if by their options.
+struct ReportSpec {
+  bool fail_on_slowdown = false;
+  std::string markdown;
 };
 
 // The workload whose bandwidth bounds this one's, and its variables in terms of this one's.
@@ -159,6 +172,7 @@ struct Workload {
   std::vector<BufferSpec> buffers;
   std::vector<Rule> rules;
   VerifySpec verify;
+  ReportSpec report;
   LimitSpec limit;
   std::map<std::string, Bindings> presets;
   std::map<std::string, std::string> fastest;  // a kernel's name for each device type

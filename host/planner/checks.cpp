@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "data/array_file.hpp"
 #include "planner/buffers.hpp"
 #include "planner/input_files.hpp"
 #include "planner/problem.hpp"
@@ -21,7 +22,8 @@ double bound_of(const Value& bound, Scope& scope) {
 Check reference_check(const Configuration& configuration, const Plan& plan, Scope& scope) {
   const Value& steps = configuration.workload->verify.steps;
   const std::int64_t few = steps ? scope.count(steps, "verify.steps") : 1;
-  return {"run", configuration.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
+  return {Check::Kind::run,
+          configuration.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
           plan.buffers};
 }
 
@@ -30,13 +32,21 @@ Check probe_check(const Configuration& configuration, const Plan& plan, Scope& s
   for (const auto& [name, fill] : configuration.workload->verify.probe) fills[name] = fill;
   Notices repeated;
   const auto probed = resolve_buffers(buffers_for(configuration), fills, scope, repeated);
-  Check check{"probe", 1, plan.buffers};
+  Check check{Check::Kind::probe, 1, plan.buffers};
   for (std::size_t i = 0; i < probed.size(); ++i) check.buffers[i].fill = probed[i].fill;
   return check;
 }
 
+void take_length_of(const std::string& path, BufferSpec& spec, Buffer& buffer) {
+  const ArrayView& view = open_array(path);
+  const std::int64_t count = count_of(view.shape) / (view.raw ? size_of(buffer.type.scalar) : 1);
+  spec.type = buffer.type = {buffer.type.scalar};
+  spec.shape = {{Number(count), path}};
+  buffer.layout = make_layout({std::max<std::int64_t>(count, 1)});
+}
+
 Check file_check(const Configuration& configuration, const Plan& plan, Notices& notices) {
-  Check check{"expect", plan.steps, plan.buffers};
+  Check check{Check::Kind::expect, plan.steps, plan.buffers};
   const auto specs = buffers_for(configuration);
   for (const auto& [name, file] : configuration.workload->verify.expect) {
     located(file.origin(), [&, &name = name, &file = file] {
@@ -45,11 +55,37 @@ Check file_check(const Configuration& configuration, const Plan& plan, Notices& 
         fail(Exit::usage,
              "no kernel writes {}, so there is nothing to expect of it; name an output", name);
       check_not_claimed(*file.file());
-      buffer.fill = fit_file(*find_named(specs, name), buffer, *file.file(), notices);
+      BufferSpec spec = *find_named(specs, name);
+      // Only the totals are compared, so the file may have any length.
+      if (criterion_of(plan, name).match == Match::sum) take_length_of(*file.file(), spec, buffer);
+      buffer.fill = fit_file(spec, buffer, *file.file(), notices);
     });
     find_named(check.buffers, name)->scratch = true;  // or it would count as an input
   }
   return check;
+}
+
+std::map<std::string, Criterion> resolve_criteria(const VerifySpec& verify, const Plan& plan,
+                                                  Scope& scope) {
+  auto outputs = plan.outputs;
+  append(outputs, keys_of(verify.expect));
+  std::map<std::string, Criterion> criteria;
+  const auto criterion = [&](const char* option, const std::string& name) -> Criterion& {
+    if (!contains(outputs, name))
+      fail(Exit::usage, "{}: there is no output '{}'{}", option, name, suggestion(name, outputs));
+    return criteria[name];
+  };
+  const auto set = [&](const char* option, const Bindings& values, auto member) {
+    // The empty name sorts first, so a named output's own value replaces it.
+    for (const auto& [name, value] : values) {
+      for (const std::string& output : name.empty() ? outputs : std::vector{name})
+        criterion(option, output).*member = bound_of(value, scope);
+    }
+  };
+  set("--rtol", verify.rtol, &Criterion::rtol);
+  set("--atol", verify.atol, &Criterion::atol);
+  for (const auto& [name, match] : verify.match) criterion("--match", name).match = match;
+  return criteria;
 }
 
 }  // namespace
@@ -61,12 +97,16 @@ void plan_verification(const Configuration& configuration, Scope& scope, Plan& p
   if (verify.tolerance) plan.tolerance = bound_of(verify.tolerance, scope);
   if (verify.ulp) plan.ulp = bound_of(verify.ulp, scope);
   if (verify.ulp && plan.ulp == 0) plan.tolerance = 0;
+  plan.criteria = resolve_criteria(verify, plan, scope);
   if (verify.reference) {
-    plan.reference = verify.reference.name;
+    plan.reference = verify.reference.text();
     plan.checks.push_back(reference_check(configuration, plan, scope));
     if (!verify.probe.empty()) plan.checks.push_back(probe_check(configuration, plan, scope));
   }
   if (!verify.expect.empty()) plan.checks.push_back(file_check(configuration, plan, notices));
+  plan.checker = verify.checker;
+  if (!plan.checker.empty())
+    plan.checks.push_back({Check::Kind::checker, plan.steps, plan.buffers});
 }
 
 }  // namespace cldyno

@@ -137,11 +137,15 @@ class Draft {
     const std::size_t first = prepared.first_reference_program;
     Notices repeated;
     Draft reference(*prepared.reference, repeated);
-    reference.bind_arguments(choose_reference_entries(
-        reference.configuration_.kernel, std::span(signatures).subspan(first),
-        plan_.launches.front().entry, reference.prepared.steps, reference.plan_));
+    const auto entries = choose_reference_entries(
+        reference.configuration_, std::span(signatures).subspan(first),
+        plan_.launches.front().entry, reference.prepared.steps, reference.plan_);
+    plan_.reference_types =
+        adopt_reference_types(entries, reference.prepared.steps, reference.plan_);
+    reference.bind_arguments(entries);
     plan_.reference_launches = reference.plan_.launches;
     for (Launch& launch : plan_.reference_launches) launch.program += first;
+    plan_.own_reference = is_own_reference(plan_, prepared.unread_defines);
   }
 
   // Plans the same kernel with the same values, on `size` elements of the split axis.

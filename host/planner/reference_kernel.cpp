@@ -56,12 +56,13 @@ std::string choose_geometry(const Configuration& tested, Configuration& own) {
 }
 
 // Keeps one launch of the reference's file for each step, and none that runs once.
-void collapse_sequence(std::vector<LaunchStep>& steps, std::vector<Launch>& launches) {
+void collapse_sequence(const std::string& entry, std::vector<LaunchStep>& steps,
+                       std::vector<Launch>& launches) {
   bool placed = false;
   for (std::size_t i = 0; i < launches.size(); ++i) {
     if (launches[i].program != 0) continue;
     if (launches[i].when == When::each_step && !std::exchange(placed, true)) {
-      launches[i].entry.clear();
+      launches[i].entry = entry;
       continue;
     }
     launches.erase(launches.begin() + static_cast<std::ptrdiff_t>(i));
@@ -92,6 +93,10 @@ ReferenceRun reference_run(const Configuration& tested) {
   own.saves.clear();
   own.flags = own.kernel.flags;
   own.flags.include_folders = tested.flags.include_folders;
+  // A header's other launches belong to the file's other kernels.
+  if (!file.entry.empty())
+    std::erase_if(own.kernel.launch.sequence,
+                  [&](const LaunchStep& step) { return step.entry != file.entry; });
   const LaunchSpec header = own.kernel.launch;
   if (header.sequence.size() > 1) {  // then it is the whole step
     const auto workload = std::make_shared<Workload>(*tested.workload);
@@ -107,35 +112,69 @@ ReferenceRun reference_run(const Configuration& tested) {
 
   ReferenceRun run{own, fmt::format("the reference {}, with {}: ", file.name, geometry), {}};
   if (tested.workload->open) return run;
-  if (std::error_code missing; std::filesystem::equivalent(file.name, tested.kernel.path, missing))
-    run.notices.push_back(
-        fmt::format("{} is its own reference, so `ok` shows only that it agrees with itself",
-                    tested.kernel.name));
   if (file.overrides || !has_geometry(header))
     run.notices.push_back(fmt::format("the reference {} runs with {}", file.name, geometry));
   return run;
 }
 
-std::vector<Entry> choose_reference_entries(const Kernel& reference,
+std::vector<Entry> choose_reference_entries(const Configuration& own,
                                             std::span<const Signature> signatures,
                                             const std::string& tested_entry,
                                             std::vector<LaunchStep>& steps, Plan& plan) {
+  const Kernel& reference = own.kernel;
   const Signature& offered = signatures.front();
-  // A file with one kernel, of another name, stands for the whole sequence under test.
+  std::string chosen = own.workload->verify.reference.entry;
+  if (!chosen.empty())
+    choose_entry(plan.programs.front(), offered, chosen);  // throws if it is missing
+  // A file's only kernel, if it has another name, stands for the whole sequence under test. So does
+  // one that the user has named.
   if (offered.size() == 1 &&
       std::ranges::count(plan.launches, offered.front().name, &Launch::entry) == 0)
-    collapse_sequence(steps, plan.launches);
+    chosen = offered.front().name;
+  if (!chosen.empty()) collapse_sequence(chosen, steps, plan.launches);
   // In a file with several, it is the one with the name of the kernel under test.
   for (Launch& launch : plan.launches) {
     if (launch.program != 0 || offered.size() < 2) continue;
     if (launch.entry.empty()) launch.entry = tested_entry;
     if (find_named(offered, launch.entry) != nullptr) continue;
     fail(Exit::usage,
-         "the reference {} has no kernel '{}'; say which of its own to run in a header, as in /* "
-         "cldyno, entry = [\"{}\"], */ on three lines",
-         reference.path, launch.entry, join(names_of(offered), "\", \""));
+         "the reference {0} has no kernel '{1}'; name one of {2}, as in --reference {0}:{3}, or "
+         "list them under 'entry' in its header",
+         reference.path, launch.entry, join(names_of(offered)), offered.front().name);
   }
   return choose_entries(reference, signatures, plan);
+}
+
+std::map<std::string, Scalar> adopt_reference_types(const std::vector<Entry>& entries,
+                                                    const std::vector<LaunchStep>& steps,
+                                                    Plan& plan) {
+  std::map<std::string, Scalar> types;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    for (const Parameter& parameter : entries[i].parameters) {
+      const auto renamed = steps[i].arguments.find(parameter.name);
+      Buffer* buffer =
+          find_named(plan.buffers, renamed != steps[i].arguments.end() ? renamed->second.spelling()
+                                                                       : parameter.name);
+      const auto declared = parse_element_type(parameter.type);
+      if (buffer == nullptr || !declared || !is_real(declared->scalar) ||
+          !is_real(buffer->type.scalar) || declared->scalar <= buffer->type.scalar ||
+          !buffer->record.empty())
+        continue;
+      types[buffer->name] = buffer->type.scalar = declared->scalar;
+    }
+  }
+  return types;
+}
+
+bool is_own_reference(const Plan& plan, const std::vector<std::string>& unread_defines) {
+  const auto code_of = [&](const Launch& launch) {
+    const Program& program = plan.programs.at(launch.program);
+    auto defines = program.defines;
+    for (const std::string& name : unread_defines) defines.erase(name);
+    return std::tuple(program.source_hash, defines, program.options, program.route, launch.entry,
+                      launch.when);
+  };
+  return std::ranges::equal(plan.launches, plan.reference_launches, {}, code_of, code_of);
 }
 
 }  // namespace cldyno

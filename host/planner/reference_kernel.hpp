@@ -20,9 +20,18 @@ ReferenceRun reference_run(const Configuration& tested);
 
 // This is choose_entries() for the reference. Where its file has one kernel for a whole sequence,
 // it also removes the other launches from `steps` and `plan`.
-std::vector<Entry> choose_reference_entries(const Kernel& reference,
+std::vector<Entry> choose_reference_entries(const Configuration& own,
                                             std::span<const Signature> signatures,
                                             const std::string& tested_entry,
                                             std::vector<LaunchStep>& steps, Plan& plan);
+
+// Where the reference takes a buffer in a wider real type, this gives the buffer that type in the
+// reference's plan. It returns those types.
+std::map<std::string, Scalar> adopt_reference_types(const std::vector<Entry>& entries,
+                                                    const std::vector<LaunchStep>& steps,
+                                                    Plan& plan);
+
+// Returns whether the reference is the same code as the kernel under test, built in the same way.
+bool is_own_reference(const Plan& plan, const std::vector<std::string>& unread_defines);
 
 }  // namespace cldyno

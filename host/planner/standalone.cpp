@@ -39,6 +39,8 @@ class Completer {
          {&workload_.items, &workload_.flops, &workload_.bytes, &done_.configuration.steps,
           &workload_.verify.tolerance, &workload_.verify.ulp})
       used_.push_back(*value);
+    append(used_, values_of(workload_.verify.rtol));
+    append(used_, values_of(workload_.verify.atol));
     add_other_variables();
     for (const std::string& name : workload_.swap) need_buffer("--swap", name);
     for (const std::string& name : workload_.verify.outputs) need_buffer("--outputs", name);
@@ -108,7 +110,7 @@ class Completer {
     auto& outputs = workload_.verify.outputs;
     const bool chosen = !outputs.empty();
     for (const std::string& name : outputs) {
-      if (!has_reference && !workload_.verify.expect.empty() &&
+      if (!has_reference && workload_.verify.checker.empty() && !workload_.verify.expect.empty() &&
           !workload_.verify.expect.contains(name))
         fail(Exit::usage,
              "--outputs names {0}, but there is nothing to compare it with; add --expect {0}=FILE, "
@@ -120,10 +122,8 @@ class Completer {
       if (!swapped && !contains(written_, buffer.name)) continue;
       if (!chosen && (!has_reference || swapped || contains(in_reference_, buffer.name))) {
         outputs.push_back(buffer.name);
-      } else if (!chosen) {
-        done_.notices.push_back(
-            fmt::format("{} is not compared, since the reference does not take it", buffer.name));
       }
+      if (!chosen) note_if_left_out(buffer.name, has_reference);
       buffer.scratch = !contains(outputs, buffer.name);
     }
     if (has_reference && outputs.empty()) {
@@ -131,6 +131,15 @@ class Completer {
            "the kernel and the reference write no buffer of one name, so there is nothing to "
            "compare; give their arguments the same names");
     }
+  }
+
+  void note_if_left_out(const std::string& name, bool has_reference) {
+    const VerifySpec& verify = workload_.verify;
+    if (verify.expect.contains(name) || !verify.checker.empty()) return;
+    if (has_reference ? contains(verify.outputs, name) : verify.expect.empty()) return;
+    done_.notices.push_back(
+        fmt::format("{} is not compared, since {}", name,
+                    has_reference ? "the reference does not take it" : "no --expect names it"));
   }
 
   Completion done_;
@@ -149,7 +158,7 @@ Completion complete_standalone(Prepared open, const std::vector<Signature>& sign
   if (open.reference) {
     Prepared reference = *open.reference;
     const auto own = choose_reference_entries(
-        reference.configuration.kernel, std::span(signatures).subspan(open.first_reference_program),
+        reference.configuration, std::span(signatures).subspan(open.first_reference_program),
         entries.front().name, reference.steps, reference.plan);
     completer.add_launches(own, reference, true);
   }

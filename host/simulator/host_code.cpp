@@ -59,7 +59,7 @@ std::string host_object(Program program, Instruments& instruments, double timeou
       run_tool({find_clang(), "-w", "-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic",
                 folder.path("kernel.ll"), "-lm", "-o", folder.path("kernel.so")},
                timeout_seconds);
-  if (!result.succeeded)
+  if (!result.succeeded())
     fail(Exit::build, "clang cannot compile it for the host:\n{:.1000}", trimmed(result.output));
   return std::string(map_file(folder.path("kernel.so")).bytes);
 }

@@ -22,7 +22,7 @@ std::map<std::string, std::string> functions_in(std::string_view bytes, double t
   write_file(folder.path("code"), bytes);
   const ToolResult result =
       run_tool({objdump, "-drC", "--no-show-raw-insn", folder.path("code")}, timeout_seconds);
-  if (!result.succeeded) {
+  if (!result.succeeded()) {
     fail(Exit::device,
          "objdump cannot read this device's code ({}); take it with --emit binary --raw",
          trimmed(result.output));

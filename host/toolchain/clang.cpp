@@ -66,7 +66,7 @@ std::string run_clang(const std::string& clang, const Program& program, const st
     if (!word.starts_with("-cl-nv-") && !word.starts_with("-cl-intel-")) command.push_back(word);
   }
   const ToolResult result = run_tool(command, timeout_seconds);
-  if (!result.succeeded)
+  if (!result.succeeded())
     fail(Exit::build, "{} did not build:\n{}", program.path, trimmed(result.output));
   return std::string(map_file(output).bytes);
 }
@@ -97,7 +97,7 @@ Program compile_portable(const Program& program, Route route, double timeout_sec
   if (route == Route::spirv) {
     const ToolResult result = run_tool(
         {translator, folder.path("kernel.bc"), "-o", folder.path("kernel.spv")}, timeout_seconds);
-    if (!result.succeeded) {
+    if (!result.succeeded()) {
       fail(Exit::build, "{} did not translate to SPIR-V; use another route:\n{}", program.path,
            trimmed(result.output).substr(0, 2000));
     }

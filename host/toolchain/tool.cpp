@@ -67,7 +67,8 @@ ToolResult run_tool(const std::vector<std::string>& command, double timeout_seco
         ::waitid(P_PID, static_cast<id_t>(pid), &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
       break;
   }
-  result.succeeded = end_program(pid) == 0;
+  if (const int status = end_program(pid); WIFEXITED(status))
+    result.exit_status = WEXITSTATUS(status);
   return result;
 }
 

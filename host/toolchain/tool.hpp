@@ -1,6 +1,7 @@
 // Finding and running external programs.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,10 @@ std::string need_program(const std::string& name, const std::string& package,
                          const std::string& purpose);
 
 struct ToolResult {
-  bool succeeded = false;
-  std::string output;  // standard output and standard error together
+  [[nodiscard]] bool succeeded() const { return exit_status == 0; }
+
+  std::optional<int> exit_status;  // absent if a signal ended it
+  std::string output;              // standard output and standard error together
 };
 
 ToolResult run_tool(const std::vector<std::string>& command, double timeout_seconds);

@@ -60,7 +60,7 @@ WIRE(Binary, payload, log, variants)
 WIRE(ElementType, scalar, lanes)
 WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size)
 WIRE(Expression, kind, number, name, arguments)
-WIRE(Fill, expression, path, file_shape, reshaped)
+WIRE(Fill, expression, path, file_shape, reshaped, computed_as, nudge, nudge_seed)
 WIRE(Buffer, name, type, layout, fill, on_device, written, write_only, scratch, record)
 WIRE(Argument::Bytes, bytes)
 WIRE(Argument::PerStep, type, expression)
@@ -70,11 +70,13 @@ WIRE(Argument, name, content)
 WIRE(Launch, program, when, entry, global, local, arguments, piece)
 WIRE(Extent, offset, own_bytes, bytes)
 WIRE(Chunk, launches, extents)
-WIRE(Check, name, steps, buffers, expected)
+WIRE(Criterion, match, rtol, atol)
+WIRE(Check, kind, steps, buffers, expected)
 WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
      reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
-     launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command)
+     launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command, reference_types,
+     own_reference, checker, criteria, sources)
 WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, cold, seconds)
 WIRE(Site, file, line, kind, space, bytes)
 WIRE(Stride, pattern, bytes)
@@ -93,14 +95,13 @@ WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, max_rep
 WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores,
      host_clock)
-WIRE(Mismatch, buffer, position, expected, actual, in_halo, expected_text, actual_text,
-     allowed_error)
-WIRE(Verdict, name, steps, compared, mismatches, not_finite, not_zero, below_tolerance, unchanged,
-     max_error, allowed_error, relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
+WIRE(Mismatch, buffer, position, expected, actual)
+WIRE(Verdict, name, steps, compared, mismatches, not_finite, max_error, allowed_error,
+     relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
-WIRE(Outcome, status, message, phases, notices, unsaved, seconds, entries, binary, build_seconds,
-     compute_units, first_launch_seconds, step_seconds, verdicts, samples, outputs, picture, trace,
-     timeline)
+WIRE(Outcome, status, message, failed_phase, phases, notices, unsaved, seconds, entries, binary,
+     build_seconds, compute_units, first_launch_seconds, step_seconds, verdicts, samples, outputs,
+     picture, trace, timeline)
 WIRE(Query, wants_devices, job)
 WIRE(Reply, inventory, outcome, error_code, error)
 #undef WIRE

@@ -39,6 +39,15 @@ std::vector<std::string> Node::strings() const {
   return result;
 }
 
+std::vector<std::string> Node::names(const std::vector<std::string>& known,
+                                     std::string_view noun) const {
+  for (const Node& item : items()) {
+    if (!contains(known, item.string()))
+      fail_at(item.where, "there is no {} '{}'{}", noun, item.text, suggestion(item.text, known));
+  }
+  return strings();
+}
+
 std::int64_t Node::count() const {
   if (!*this) return 0;
   if (kind != Kind::number || text.size() > 6 || text.find_first_of("-.en") != std::string::npos) {

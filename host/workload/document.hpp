@@ -27,6 +27,9 @@ struct Node {
   [[nodiscard]] const std::vector<Node>& items() const;
   [[nodiscard]] std::string string() const;
   [[nodiscard]] std::vector<std::string> strings() const;
+  // This is strings(), for names that must be among the `known` ones of some `noun`.
+  [[nodiscard]] std::vector<std::string> names(const std::vector<std::string>& known,
+                                               std::string_view noun) const;
   [[nodiscard]] std::int64_t count() const;
   // This is count() without its upper limit.
   [[nodiscard]] std::int64_t size() const;

@@ -7,8 +7,10 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "workload/document.hpp"
+#include "workload/file_names.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/launch_spec.hpp"
+#include "workload/verify_spec.hpp"
 
 namespace cldyno {
 namespace {
@@ -32,9 +34,10 @@ class WorkloadReader {
               workload_format, format.text);
     }
     workload_.launch = read_launch(
-        root_, {"format", "name",  "description", "positional", "steps",     "swap",    "items",
-                "unit",   "flops", "bytes",       "kernels",    "variables", "buffers", "rule",
-                "verify", "limit", "preset",      "fastest",    "openmp",    "split",   "flags"},
+        root_,
+        {"format", "name",    "description", "positional", "steps",   "swap",  "items",  "unit",
+         "flops",  "bytes",   "kernels",     "variables",  "buffers", "rule",  "verify", "limit",
+         "preset", "fastest", "openmp",      "split",      "flags",   "report"},
         folder_);
     workload_.flags = read_launch(root_["flags"], {}, folder_);
     if (root_["name"]) workload_.name = root_["name"].string();
@@ -43,7 +46,9 @@ class WorkloadReader {
     for (const Node& buffer : root_["buffers"].members()) read_buffer(buffer);
     for (const Node& rule : root_["rule"].items()) read_rule(rule);
     read_work();
-    if (root_["verify"]) read_verify(root_["verify"]);
+    if (root_["verify"])
+      workload_.verify = read_verify(root_["verify"], names_of(workload_.buffers), folder_);
+    read_report(root_["report"]);
     if (root_["limit"]) read_limit(root_["limit"]);
     for (const Node& preset : root_["preset"].members()) {
       workload_.presets[preset.name] = bindings(preset);
@@ -53,26 +58,10 @@ class WorkloadReader {
   }
 
  private:
-  // Files are named relative to the workload's own folder.
-  [[nodiscard]] Value anchored(const Value& value) const {
-    const std::string* path = value.file();
-    return path != nullptr ? Value::of_file(folder_ / *path, value.origin()) : value;
-  }
-
   [[nodiscard]] Bindings bindings(const Node& table) const {
     Bindings result = table.bindings();
-    for (auto& [name, value] : result) value = anchored(value);
+    for (auto& [name, value] : result) value = anchored(value, folder_);
     return result;
-  }
-
-  static std::vector<std::string> names(const Node& list, const std::vector<std::string>& known,
-                                        std::string_view kind) {
-    for (const Node& item : list.items()) {
-      if (!contains(known, item.string())) {
-        fail_at(item.where, "there is no {} '{}'{}", kind, item.text, suggestion(item.text, known));
-      }
-    }
-    return list.strings();
   }
 
   void claim_name(const Node& node) const {
@@ -87,12 +76,13 @@ class WorkloadReader {
   void read_variable(const Node& node) {
     claim_name(node);
     if (node.kind != Node::Kind::table) {
-      workload_.variables.push_back(variable_with_default(node.name, anchored(node.value())));
+      workload_.variables.push_back(
+          variable_with_default(node.name, anchored(node.value(), folder_)));
       return;
     }
     node.allow_only({"default", "help"});
     workload_.variables.push_back(variable_with_default(
-        node.name, anchored(node.required("default").value()), node["help"].string()));
+        node.name, anchored(node.required("default").value(), folder_), node["help"].string()));
   }
 
   void read_buffer(const Node& node) {
@@ -120,7 +110,7 @@ class WorkloadReader {
     if (node["section"]) buffer.section = node["section"].values();
     if (node["halo"]) buffer.halo = node["halo"].count();
     if (node["align"]) buffer.align_bytes = node["align"].count();
-    if (node["fill"]) buffer.fill = anchored(node["fill"].value());
+    if (node["fill"]) buffer.fill = anchored(node["fill"].value(), folder_);
     if (buffer.shape.empty() || buffer.shape.size() > 3) {
       fail_at(node.where, "the shape of {} must have one, two or three axes", node.name);
     }
@@ -139,8 +129,8 @@ class WorkloadReader {
   }
 
   void read_work() {
-    workload_.positional = names(root_["positional"], names_of(workload_.variables), "variable");
-    workload_.swap = names(root_["swap"], names_of(workload_.buffers), "buffer");
+    workload_.positional = root_["positional"].names(names_of(workload_.variables), "variable");
+    workload_.swap = root_["swap"].names(names_of(workload_.buffers), "buffer");
     if (root_["swap"] && (workload_.swap.size() != 2 || workload_.swap[0] == workload_.swap[1])) {
       fail_at(root_["swap"].where, "'swap' must name two buffers");
     }
@@ -156,25 +146,10 @@ class WorkloadReader {
     if (root_["unit"]) workload_.unit = root_["unit"].string();
   }
 
-  void read_verify(const Node& node) {
-    node.allow_only({"reference", "outputs", "steps", "tolerance", "ulp", "probe", "expect"});
-    VerifySpec& verify = workload_.verify;
-    const std::string reference = node["reference"].value().spelling();
-    if (is_path(reference)) {
-      verify.reference = {Reference::Kind::kernel_file, folder_ / reference};
-    } else if (!reference.empty()) {
-      verify.reference = {Reference::Kind::builtin, reference};
-    }
-    node["expect"].allow_only(names_of(workload_.buffers));
-    verify.expect = node["expect"].bindings();
-    for (auto& [name, file] : verify.expect) file = anchored(file.as_file());
-    verify.outputs = names(node.required("outputs"), names_of(workload_.buffers), "buffer");
-    if (verify.outputs.empty()) fail_at(node["outputs"].where, "'outputs' must name a buffer");
-    verify.steps = node["steps"].value();
-    verify.ulp = node["ulp"].value();
-    verify.tolerance = node["tolerance"].value();
-    node["probe"].allow_only(names_of(workload_.buffers));
-    verify.probe = bindings(node["probe"]);
+  void read_report(const Node& node) {
+    node.allow_only({"fail_on_slowdown", "markdown"});
+    workload_.report.fail_on_slowdown = node["fail_on_slowdown"].flag();
+    if (node["markdown"]) workload_.report.markdown = folder_ / node["markdown"].string();
   }
 
   void read_limit(const Node& node) {
@@ -195,7 +170,8 @@ class WorkloadReader {
         if (name.extension() == ".cl") paths.push_back((folder_ / name).string());
       }
       // The reference and the other launches' files are no kernels to be tested.
-      std::erase(paths, workload_.verify.reference.name);
+      if (workload_.verify.reference.entry.empty())
+        std::erase(paths, workload_.verify.reference.name);
       for (const LaunchStep& step : workload_.launch.sequence) std::erase(paths, step.file);
       std::ranges::sort(paths);
     }

@@ -1,10 +1,10 @@
 #include "workload/workload_writer.hpp"
 
-#include "support/encoding.hpp"
-#include "support/error.hpp"
 #include "support/text.hpp"
+#include "workload/file_names.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/launch_spec.hpp"
+#include "workload/verify_spec.hpp"
 
 namespace cldyno {
 namespace {
@@ -26,7 +26,11 @@ class WorkloadWriter {
       toml_.put(rule.only_warns ? "warn" : "require", rule.condition);
       toml_.put("message", rule.message);
     }
-    write_verify();
+    write_verify(workload_.verify, folder_, toml_);
+    toml_.table("[report]");
+    toml_.flag("fail_on_slowdown", workload_.report.fail_on_slowdown);
+    if (!workload_.report.markdown.empty())
+      toml_.put("markdown", name_in_workload(folder_, workload_.report.markdown));
     toml_.table("[limit]");
     toml_.put("workload", workload_.limit.workload);
     toml_.put("with", workload_.limit.bindings);
@@ -36,24 +40,12 @@ class WorkloadWriter {
   }
 
  private:
-  [[nodiscard]] std::string named_from_folder(const std::string& path) const {
-    std::string name = path_from(folder_, path);
-    if (as_utf8(name) == name) return name;
-    fail(Exit::usage, "a workload file cannot name {}, since that name is not UTF-8; rename it",
-         path);
-  }
-
-  [[nodiscard]] Value relative(const Value& value) const {
-    const std::string* path = value.file();
-    return path != nullptr ? Value::of_file(named_from_folder(*path), value.origin()) : value;
-  }
-
   void write_top() {
     toml_.count("format", 1);
     toml_.put("name", workload_.name);
     toml_.put("description", workload_.description);
     auto kernels = workload_.kernel_paths;
-    for (std::string& path : kernels) path = toml_string(named_from_folder(path));
+    for (std::string& path : kernels) path = toml_string(name_in_workload(folder_, path));
     toml_.raw("kernels", "[" + join(kernels) + "]");
     toml_.put("positional", workload_.positional);
     toml_.put("steps", workload_.steps);
@@ -67,7 +59,7 @@ class WorkloadWriter {
   }
 
   void write_variable(const Variable& variable) {
-    const std::string text = toml_value(relative(variable.initial));
+    const std::string text = toml_value(relative_to(folder_, variable.initial));
     toml_.raw(variable.name, variable.help.empty() ? text
                                                    : fmt::format("{{ default = {}, help = {} }}",
                                                                  text, toml_string(variable.help)));
@@ -82,27 +74,9 @@ class WorkloadWriter {
     toml_.put("section", buffer.section);
     toml_.count("halo", buffer.halo);
     toml_.count("align", buffer.align_bytes);
-    toml_.put("fill", relative(buffer.fill));
+    toml_.put("fill", relative_to(folder_, buffer.fill));
     toml_.flag("write_only", buffer.write_only);
     toml_.flag("scratch", buffer.scratch);
-  }
-
-  void write_verify() {
-    VerifySpec verify = workload_.verify;
-    if (verify.outputs.empty()) return;
-    if (verify.reference.kind == Reference::Kind::kernel_file)
-      verify.reference.name = "./" + named_from_folder(verify.reference.name);
-    std::map<std::string, std::string> expected;
-    for (const auto& [name, file] : verify.expect) expected[name] = *relative(file).file();
-    for (auto& [name, fill] : verify.probe) fill = relative(fill);
-    toml_.table("[verify]");
-    toml_.put("outputs", verify.outputs);
-    toml_.put("reference", verify.reference.name);
-    toml_.put("expect", expected);
-    toml_.put("steps", verify.steps);
-    toml_.put("tolerance", verify.tolerance);
-    toml_.put("ulp", verify.ulp);
-    toml_.put("probe", verify.probe);
   }
 
   const Workload& workload_;

@@ -76,7 +76,7 @@ Plan doubling_plan(std::int64_t steps = 1) {
   if (steps > 1) plan.swap = {"in", "out"};
   plan.outputs = {steps > 1 ? "in" : "out"};
   plan.reference = "doubling";
-  plan.checks = {{"run", steps, plan.buffers}};
+  plan.checks = {{Check::Kind::run, steps, plan.buffers}};
   return plan;
 }
 

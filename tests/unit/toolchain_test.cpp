@@ -54,7 +54,7 @@ TEST_CASE("PTX is counted, and its registers come from the kernel's own part of 
 TEST_CASE("a tool that fails gives its output, and one that hangs is ended") {
   const ToolResult result =
       run_tool({find_program("sh"), "-c", "echo out; echo error >&2; exit 1"}, 100);
-  CHECK_FALSE(result.succeeded);
+  CHECK_FALSE(result.succeeded());
   CHECK(result.output == "out\nerror\n");
   check_has(error_of(
                 [] {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "engine/building.hpp"
-#include "engine/comparison.hpp"
 #include "engine/results.hpp"
+#include "engine/verifying.hpp"
 #include "planner/footprint.hpp"
 #include "support/pages.hpp"
 #include "support/text.hpp"
@@ -29,8 +29,8 @@ std::size_t builders_for(const Device& device) {
 
 bool lacks_reference(const Configuration& configuration) {
   const VerifySpec& verify = configuration.workload->verify;
-  return !verify.reference && verify.expect.empty() && configuration.verify != VerifyMode::off &&
-         configuration.device.is_opencl();
+  return !verify.reference && verify.expect.empty() && verify.checker.empty() &&
+         configuration.verify != VerifyMode::off && configuration.device.is_opencl();
 }
 
 double best_cost(const std::vector<Result>& results) {
@@ -53,18 +53,32 @@ std::optional<Plan> against_peer(Plan plan, const Plan& peer, std::int64_t steps
     if (buffer.written && !buffer.scratch && !contains(plan.outputs, buffer.name))
       plan.outputs.push_back(buffer.name);
   }
+  const auto same_count = [](const Buffer& a, const Buffer& b) {
+    return count_of(a.file_shape()) == count_of(b.file_shape());
+  };
+  const auto both_real = [](const Buffer& a, const Buffer& b) {
+    return is_real(a.type.scalar) && is_real(b.type.scalar);
+  };
   for (const std::string& name : plan.outputs) {
     const Buffer& own = buffer_named(plan.buffers, name);
     const Buffer* other = find_named(peer.buffers, name);
-    if (other == nullptr || other->type.scalar != own.type.scalar ||
-        count_of(other->file_shape()) != count_of(own.file_shape()))
+    if (other == nullptr || (other->type.scalar != own.type.scalar && !both_real(own, *other)) ||
+        (!same_count(own, *other) && criterion_of(plan, name).match != Match::sum))
       return {};
   }
   plan.reference_buffers = peer.buffers;
+  // A peer in another precision gets this configuration's inputs.
+  for (Buffer& other : plan.reference_buffers) {
+    const Buffer* own = find_named(plan.buffers, other.name);
+    if (own != nullptr && own->type.scalar != other.type.scalar && both_real(*own, other) &&
+        same_count(*own, other))
+      other = converted_to(*own, other.type.scalar);
+  }
   plan.reference_launches = peer.launches;
   for (Launch& launch : plan.reference_launches) launch.program += plan.programs.size();
   append(plan.programs, peer.programs);
-  plan.checks = {{"run", steps, plan.buffers}};
+  append(plan.sources, peer.sources);
+  plan.checks = {{Check::Kind::run, steps, plan.buffers}};
   return plan;
 }
 
@@ -168,7 +182,7 @@ void Trials::make(const std::vector<std::size_t>& points, const std::vector<Resu
   }
 }
 
-std::string Trials::verify(Execution& execution, const std::vector<Result>& earlier) {
+std::string Trials::verify(Execution& execution, const std::vector<Result>& earlier, bool repeats) {
   std::vector<std::string> groups;
   for (const Result& other : earlier) {
     if (other.measurement && !other.agrees_with.empty() && !contains(groups, other.agrees_with))
@@ -178,13 +192,13 @@ std::string Trials::verify(Execution& execution, const std::vector<Result>& earl
   for (const std::string& label : groups) {
     if (!execution.alive()) return {};
     if (!peers_.contains(label)) peers_.emplace(label, ready(space_.find(label).value_or(0)));
-    if (verify_against(execution, peers_.at(label))) return execution.alive() ? label : "";
+    if (verify_against(execution, peers_.at(label), repeats)) return execution.alive() ? label : "";
   }
-  cldyno::verify(session_, execution);
+  cldyno::verify(session_, execution, repeats);
   return compares_peers_ && execution.alive() ? execution.description().label : "";
 }
 
-bool Trials::verify_against(Execution& execution, const Execution& peer) {
+bool Trials::verify_against(Execution& execution, const Execution& peer, bool repeats) {
   constexpr std::int64_t quick_steps = 10;
   if (!peer.alive()) return false;
   const Plan own = execution.runnable_plan();
@@ -192,11 +206,20 @@ bool Trials::verify_against(Execution& execution, const Execution& peer) {
                                  execution.configuration().verify == VerifyMode::all
                                      ? own.steps
                                      : std::min(own.steps, quick_steps));
-  if (!plan) return false;
-  Job job{Job::Kind::verify, *plan};
+  const auto differs = [&](const std::string& how) {
+    if (!std::exchange(explained_, true))
+      session_.note({fmt::format("{} differs from {}: {}", execution.description().label,
+                                 peer.description().label, how)});
+    return false;
+  };
+  if (!plan)
+    return differs(
+        "an output has another type or length; if only its total counts, give --match NAME=sum");
+  Job job = verification_job(*plan, repeats);
   job.plan.reference = peer.description().label;
   const Outcome outcome = session_.attempt(execution, job);
-  if (!outcome.verdicts.empty() && outcome.verdicts.back().first_mismatch) return false;
+  if (!outcome.verdicts.empty() && outcome.verdicts.back().first_mismatch)
+    return differs(outcome.message);
   execution.survives(outcome);
   execution.verification = {{}, outcome.first_launch_seconds, outcome.step_seconds};
   return true;

@@ -30,7 +30,8 @@ class Trials {
   // Returns an execution that is ready to launch, from the search's binaries or else from source.
   Execution ready(std::size_t point, bool from_source = false);
   // Verifies an execution, and returns its Result::agrees_with.
-  std::string verify(Execution& execution, const std::vector<Result>& earlier);
+  std::string verify(Execution& execution, const std::vector<Result>& earlier,
+                     bool repeats = false);
 
   // Ends the builders, so that the cores are quiet for the final timing.
   void stop_building() { builders_.stop(); }
@@ -42,7 +43,7 @@ class Trials {
   void build_together(std::vector<Execution>& executions, double best_cost);
   void finish_building(Execution& execution, bool from_source);
   // Returns false if the outputs differ from the peer's.
-  bool verify_against(Execution& execution, const Execution& peer);
+  bool verify_against(Execution& execution, const Execution& peer, bool repeats);
   void sample(Execution& execution, double best_cost);
 
   Session& session_;
@@ -55,6 +56,7 @@ class Trials {
   std::map<std::string, Execution> peers_;  // by label
   std::vector<Execution> first_;            // for the checks between configurations
   std::size_t made_ = 0;
+  bool explained_ = false;  // a note has said how two configurations differ
 };
 
 }  // namespace cldyno

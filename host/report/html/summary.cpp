@@ -39,6 +39,8 @@ Markup card_of(const Result& result, bool open) {
     if (measured->fraction_of_peak) body += plain("p", prose(limit_text(*measured)));
   }
   if (!result.message.empty()) body += plain("pre", result.message);
+  if (const std::string rest = not_compared_text(result); !rest.empty())
+    body += remark("Not compared: " + rest);
   if (result.inspection) body += faults_of(*result.inspection);
   if (result.analysis && !result.analysis->findings.empty()) {
     const auto& findings = result.analysis->findings;

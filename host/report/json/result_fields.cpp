@@ -187,6 +187,7 @@ void describe(Fields& fields, Result& result) {
   fields("local", result.local);
   fields("launches", result.launches);
   fields.text_or_null("reference", result.reference);
+  fields("not_compared", result.not_compared);
   fields("unit", result.unit);
   fields("steps", result.steps);
   fields.word("status", result.status, status_names());

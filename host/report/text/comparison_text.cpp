@@ -119,6 +119,24 @@ std::string duplicate_names_text(const std::vector<Result>& results) {
   return text;
 }
 
+// Each line names the configurations that it is about, unless that is all of them.
+std::string unproven_text(const std::vector<Result>& results) {
+  std::map<std::string, std::vector<std::string>> lines;
+  for (const Result& result : results) {
+    if (const std::string rest = not_compared_text(result); !rest.empty())
+      lines["Not compared: " + rest].push_back(result.name());
+    if (result.status == Status::unverified)
+      lines["Unverified: " + unverified_text(result)].push_back(result.name());
+  }
+  std::string text;
+  for (const auto& [line, names] : lines) {
+    const std::string which =
+        names.size() > 2 ? counted(names.size(), "configuration") : join(names, " and ");
+    text += line + (names.size() == results.size() ? "" : ", for " + which) + ".\n";
+  }
+  return text;
+}
+
 std::string footnotes(const Report& report) {
   std::vector<std::int64_t> fewer_steps;
   bool intervals = false;
@@ -135,7 +153,7 @@ std::string footnotes(const Report& report) {
     ties = ties || !result.measurement->ties.empty();
     end_to_end = end_to_end || result.placement.end_to_end;
   }
-  std::string text = duplicate_names_text(report.results);
+  std::string text = duplicate_names_text(report.results) + unproven_text(report.results);
   if (intervals)
     text +=
         "Speedup is relative to the first configuration that ran, with its 99% confidence "

@@ -71,6 +71,23 @@ std::string configuration_text(const Result& result) {
   return result.name() + (result.origin.empty() ? "" : " (" + result.origin + ")");
 }
 
+std::string not_compared_text(const Result& result) {
+  if (result.status != Status::ok) return {};
+  std::int64_t steps = 0;
+  for (const Verdict& verdict : result.verdicts) steps = std::max(steps, verdict.steps);
+  std::vector<std::string> parts = result.not_compared;
+  if (steps < result.steps)
+    parts.push_back(fmt::format("anything after {} of {} steps (--verify all compares that)", steps,
+                                result.steps));
+  return join(parts);
+}
+
+std::string unverified_text(const Result& result) {
+  return result.message.empty() ? "there is nothing to compare the output with; give --reference, "
+                                  "--expect or --checker"
+                                : result.message;
+}
+
 std::string limit_text(const Measurement& measured) {
   if (!measured.fraction_of_peak) return {};
   std::string peak = measured.limit.empty() ? "bandwidth" : measured.limit + " bandwidth";

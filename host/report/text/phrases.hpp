@@ -39,4 +39,9 @@ std::string phases_text(const Report& report);
 // The count reads "2 compute units" on an OpenCL device and "2 threads" on OpenMP.
 std::string units_text(const Device& device, std::int64_t count);
 
+// Says which steps and buffers of a result that is `ok` were not compared. It is empty if all were.
+std::string not_compared_text(const Result& result);
+// Says why a result is `unverified`.
+std::string unverified_text(const Result& result);
+
 }  // namespace cldyno

@@ -19,19 +19,25 @@ std::string steps_text(std::int64_t steps) {
 
 void add_status(const Result& result, Table& table) {
   if (result.status != Status::ok) {
-    table.push_back({"status", result.status == Status::unverified
-                                   ? "unverified: there is nothing to compare the output with; "
-                                     "give --reference or --expect"
-                                   : name_of(result.status)});
+    const bool unverified = result.status == Status::unverified;
+    table.push_back(
+        {"status", name_of(result.status) + (unverified ? ": " + unverified_text(result) : "")});
     return;
   }
+  const bool by_checker = result.verdicts.front().name == "checker";
+  const bool is_file = by_checker || contains(result.reference, '.');
   table.push_back(
-      {"status",
-       fmt::format("ok: all {} values agree with {}", result.verdicts.front().compared,
-                   contains(result.reference, '.') ? result.reference : "the reference")});
+      {"status", fmt::format("ok: all {} values {} {}", result.verdicts.front().compared,
+                             by_checker ? "are accepted by" : "agree with",
+                             is_file ? result.reference : "the reference")});
   for (const Verdict& verdict : result.verdicts) {
-    const std::string when =
-        verdict.name == "probe" ? "in the probe step" : "after " + steps_text(verdict.steps);
+    std::string when = "after " + steps_text(verdict.steps);
+    if (verdict.name == "probe") when = "in the probe step";
+    if (verdict.name == "integers") when = "with negative and large integers";
+    if (verdict.name == "checker") {
+      table.push_back({"", when + ", by the checker"});
+      continue;
+    }
     if (verdict.allowed_ulp != 0) {
       table.push_back({"", fmt::format("{}, within {} ULP ({:g} allowed)", when,
                                        format_figure(verdict.max_ulp), verdict.allowed_ulp)});
@@ -42,6 +48,8 @@ void add_status(const Result& result, Table& table) {
                              : fmt::format("{}, within {:.2g} ({:.2g} allowed)", when,
                                            verdict.max_error, verdict.allowed_error)});
   }
+  if (const std::string rest = not_compared_text(result); !rest.empty())
+    table.push_back({"", "not compared: " + rest});
 }
 
 std::string startup_text(const Result& result, const Measurement& measured) {

@@ -71,8 +71,10 @@ void add_winner(const Report& report, const Search& search, Table& table) {
   if (winner.status == Status::unverified)
     table.push_back(
         {"", winner.agrees_with.empty()
-                 ? "unverified"
+                 ? "unverified: " + unverified_text(winner)
                  : "unverified: all configurations that ran agree, but there is no reference"});
+  if (const std::string rest = not_compared_text(winner); !rest.empty())
+    table.push_back({"", "not compared: " + rest});
   if (search.stored)
     table.push_back({"", "stored: run and compare now use it for this kernel, device and size"});
 }

@@ -68,6 +68,7 @@ Reply WorkerProcess::ask(const Query& query, const ProgressListener& listener) {
     while (::poll(&channel, 1, watch_interval_ms) <= 0) {
       if (watchdog.expired(heartbeat_->deadline_seconds)) {
         stop();
+        failure.outcome.failed_phase = heartbeat_->phase_name();
         failure.outcome.status = Status::timed_out;
         failure.outcome.message = describe_timeout(*heartbeat_, query.job.plan);
         return failure;
@@ -77,6 +78,7 @@ Reply WorkerProcess::ask(const Query& query, const ProgressListener& listener) {
     if (auto reply = receive_reply(channel_.get())) return *reply;
   }
   const int status = stop();
+  failure.outcome.failed_phase = heartbeat_->phase_name();
   failure.outcome.status = Status::crashed;
   failure.outcome.message = describe_death(status, heartbeat_->phase_name(), query.job.plan);
   return failure;

@@ -3,7 +3,7 @@
 #include "data/fill.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "worker/server/read_back.hpp"
+#include "worker/server/buffer_reader.hpp"
 
 namespace cldyno {
 namespace {
@@ -17,36 +17,61 @@ std::string argument_text(const Argument& argument) {
                      base64(std::string(bytes.begin(), bytes.end())));
 }
 
+std::string launches_text(const Plan& plan, const std::vector<Launch>& launches) {
+  std::string text =
+      fmt::format("{} {} {}", plan.steps, join(plan.outputs, ","), join(plan.swap, ","));
+  for (const auto& [name, value] : plan.variables)
+    text += fmt::format(" {}={}", name, value.text());
+  for (const Launch& launch : launches) {
+    text += "\n" + launch_text(plan, launch);
+    for (const Argument& argument : launch.arguments) text += " " + argument_text(argument);
+  }
+  return text;
+}
+
+std::string contents_text(const std::vector<Buffer>& buffers) {
+  std::string text;
+  for (const Buffer& buffer : buffers) text += " " + content_key(buffers, buffer.name);
+  return text;
+}
+
 }  // namespace
 
-Arrays run_kernel_reference(Stepper& stepper, const Plan& plan, const Check& check) {
+Plan tested_plan(const Plan& plan, const Check& check) {
   Plan own = plan;
-  own.launches = plan.reference_launches;
   own.chunks.clear();
   own.launch_timeout_seconds = 0;
-  own.buffers = plan.reference_buffers.empty() ? check.buffers : plan.reference_buffers;
+  own.buffers = check.buffers;
+  if (!check.expected.empty()) own.outputs = names_of(check.expected);
+  return own;
+}
+
+Plan reference_plan(const Plan& plan, const Check& check) {
+  Plan own = tested_plan(plan, check);
+  own.launches = plan.reference_launches;
+  if (!plan.reference_buffers.empty()) own.buffers = plan.reference_buffers;
   for (Buffer& buffer : own.buffers) {
+    if (plan.reference_types.contains(buffer.name))
+      buffer = converted_to(buffer, plan.reference_types.at(buffer.name));
     buffer.on_device = buffer.written = takes_buffer(own.launches, buffer.name) ||
                                         contains(plan.outputs, buffer.name) ||
                                         contains(plan.swap, buffer.name);
   }
+  return own;
+}
+
+Arrays outputs_after(Stepper& stepper, const Plan& plan, std::int64_t steps) {
+  stepper.build(plan);
+  stepper.inputs.allocate(plan);
+  stepper.inputs.restore(plan.buffers, Inputs::Purpose::check);
+  stepper.run_once(plan, When::before);
+  stepper.advance(plan, {0, steps});
+  stepper.run_once(plan, When::after);
+  stepper.check_guards(plan);
   Arrays arrays;
-  try {
-    stepper.build(own);
-    stepper.inputs.allocate(own);
-    stepper.inputs.restore(own.buffers, Inputs::Purpose::check);
-    stepper.run_once(own, When::before);
-    stepper.advance(own, {0, check.steps});
-    stepper.run_once(own, When::after);
-    stepper.check_guards(own);
-  } catch (const Error& error) {
-    // A reference's fault says nothing of the kernel under test.
-    fail(error.code() == Exit::wrong ? Exit::usage : error.code(), "in the reference {}: {}",
-         plan.reference, error.what());
-  }
   for (const std::string& name : plan.outputs) {
-    const Buffer& buffer = buffer_named(own.buffers, name);
-    arrays[name] = download(stepper.executor, buffer, buffer.type.lanes);
+    const Buffer& buffer = buffer_named(plan.buffers, name);
+    arrays[name] = download(stepper.reader(), buffer, buffer.type.lanes);
   }
   stepper.inputs.release();
   return arrays;
@@ -67,20 +92,18 @@ std::string launch_text(const Plan& plan, const Launch& launch) {
                      crossed(launch.global), crossed(launch.local), crossed(launch.piece));
 }
 
-std::string reference_key(const Plan& plan) {
-  std::string key = fmt::format("{} {} {} {}", plan.reference, plan.ulp != 0,
-                                join(plan.outputs, ","), join(plan.swap, ","));
-  for (const auto& [name, value] : plan.variables) key += fmt::format(" {}={}", name, value.text());
-  for (const Launch& launch : plan.reference_launches) {
-    key += fmt::format("\n{} {}", launch_text(plan, launch), plan.steps);
-    for (const Argument& argument : launch.arguments) key += " " + argument_text(argument);
-  }
-  for (const Check& check : plan.checks) {
-    key += fmt::format("\n{}", check.steps);
-    for (const auto* buffers : {&check.buffers, &check.expected}) {
-      for (const Buffer& buffer : *buffers) key += " " + content_key(*buffers, buffer.name);
-    }
-  }
+std::string run_key(const Plan& plan, std::int64_t steps) {
+  return hash_text(fmt::format("{} {} {} {}", steps, launches_text(plan, plan.launches),
+                               contents_text(plan.buffers), plan.chunks.size()));
+}
+
+std::string reference_key(const Plan& plan, const Check& check) {
+  std::string key =
+      fmt::format("{} {} {} {} {} {} {}", plan.reference, plan.ulp != 0, check.steps,
+                  launches_text(plan, plan.reference_launches), contents_text(check.buffers),
+                  contents_text(check.expected), contents_text(plan.reference_buffers));
+  for (const auto& [name, criterion] : plan.criteria)
+    key += fmt::format(" {}:{}", name, static_cast<int>(criterion.match));
   return key;
 }
 

@@ -5,9 +5,13 @@
 #include "support/text.hpp"
 #include "worker/server/read_back.hpp"
 #include "worker/server/verdict_text.hpp"
+#include "worker/server/verification.hpp"
 
 namespace cldyno {
 namespace {
+
+// Larger outputs are checked after only the first and the last sample, since reading them is slow.
+constexpr std::int64_t always_checked_bytes = 4 << 20;
 
 // Returns the time that one step adds to a sample.
 double step_seconds(const Timing& timing, std::int64_t steps) {
@@ -54,7 +58,7 @@ void Harness::run(const Job& job, Outcome& outcome) {
     });
   }
   if (job.kind == Job::Kind::start) start(job, outcome);
-  if (job.kind == Job::Kind::verify) verify(plan, outcome);
+  if (job.kind == Job::Kind::verify) verify(job, outcome);
   if (job.kind == Job::Kind::sample) sample(job, outcome);
 }
 
@@ -68,8 +72,9 @@ void Harness::start(const Job& job, Outcome& outcome) {
   });
 }
 
-void Harness::verify(const Plan& plan, Outcome& outcome) {
-  compute_expected(plan);
+void Harness::verify(const Job& job, Outcome& outcome) {
+  const Plan& plan = job.plan;
+  judge_.prepare(plan);
   stepper_.inputs.allocate(plan);
   stepper_.inputs.restore(plan.buffers, Inputs::Purpose::first_run);
   if (!plan.checks.empty()) {
@@ -77,43 +82,112 @@ void Harness::verify(const Plan& plan, Outcome& outcome) {
                          [&] { stepper_.inputs.restore(plan.buffers, Inputs::Purpose::check); });
   }
   warm_up(plan, outcome);
-  monitor_.whole_phase("verification", [&] {
-    stepper_.check_guards(plan);
-    check_inputs_kept(stepper_.executor, plan, plan.buffers, true);
-    for (std::size_t i = 0; i < plan.checks.size(); ++i) make_check(plan, i, outcome);
+  saving_if_wrong(plan, stepper_.reader(), outcome, [&] {
+    monitor_.whole_phase("verification", [&] {
+      stepper_.check_guards(plan);
+      check_inputs_kept(stepper_.reader(), plan, plan.buffers, true);
+    });
   });
-  if (!plan.checks.empty()) outcome.status = Status::ok;
+  std::string doubt;
+  bool proven = false;
+  for (const Check& check : plan.checks) {
+    // The first check starts from the plan's own inputs, so the warm-up was its first step.
+    const Ruling ruling = check_steps(plan, check, &check == plan.checks.data() ? 1 : 0, outcome);
+    append(outcome.notices, ruling.notices);
+    if (doubt.empty()) doubt = ruling.doubt;
+    if (outcome.message.empty()) outcome.message = ruling.blind;
+    proven = proven || ruling.blind.empty();
+  }
+  if (proven || !doubt.empty()) outcome.message = doubt;
+  if (job.repeat_seconds > 0) repeat_check(job, outcome);
+  if (proven && doubt.empty()) outcome.status = Status::ok;
 }
 
-void Harness::make_check(const Plan& plan, std::size_t index, Outcome& outcome) {
-  const Check& check = plan.checks[index];
+Ruling Harness::check_steps(const Plan& plan, const Check& check, std::int64_t first,
+                            Outcome& outcome) {
+  if (check.kind != Check::Kind::run || check.steps == 1 || plan.reference_launches.empty() ||
+      plan.own_reference)
+    return make_check(plan, check, first, outcome);
+  const Check one_step{check.kind, 1, check.buffers};
+  Ruling ruling;
+  try {
+    ruling = make_check(plan, check, first, outcome);
+  } catch (const Error& error) {
+    if (error.code() != Exit::wrong || !outcome.verdicts.back().first_mismatch) throw;
+    Plan unsaved = plan;
+    unsaved.saves.clear();
+    Outcome ignored;
+    try {
+      make_check(unsaved, one_step, 0, ignored);
+    } catch (const Error&) {
+      throw Error(error);
+    }
+    fail(Exit::wrong, "{}; the first step agrees, so the error arises later", error.what());
+  }
+  if (ruling.blind.empty() && ruling.doubt.empty()) return ruling;
+  Ruling start = make_check(plan, one_step, 0, outcome);
+  if (!ruling.doubt.empty() || !start.blind.empty()) return ruling;
+  start.notices.push_back("only the first step is verified: " + ruling.blind);
+  outcome.verdicts.erase(outcome.verdicts.end() - 2);
+  return start;
+}
+
+Ruling Harness::make_check(const Plan& plan, const Check& check, std::int64_t first,
+                           Outcome& outcome) {
   Verdict& verdict = outcome.verdicts.emplace_back();
-  verdict.name = check.name;
+  verdict.name = name_of(check.kind);
   verdict.steps = check.steps;
-  // The first check starts from the plan's own inputs, so the warm-up was its first step.
-  const std::int64_t first = index == 0 ? 1 : 0;
-  if (first == 0) {
-    stepper_.inputs.restore(check.buffers, Inputs::Purpose::check);
-    stepper_.run_once(plan, When::before);
+  monitor_.whole_phase("verification", [&] {
+    if (first == 0) {
+      stepper_.inputs.allocate(plan);
+      stepper_.inputs.restore(check.buffers, Inputs::Purpose::check);
+      stepper_.run_once(plan, When::before);
+    }
+    if (const std::int64_t steps = check.steps - first; steps > 0) {
+      outcome.step_seconds = std::min(outcome.step_seconds,
+                                      step_seconds(stepper_.advance(plan, {first, steps}), steps));
+    }
+    stepper_.run_once(plan, When::after);
+  });
+  BufferReader outputs = stepper_.reader();
+  Ruling ruling;
+  saving_if_wrong(plan, outputs, outcome, [&] {
+    monitor_.whole_phase("verification", [&] {
+      stepper_.check_guards(plan);
+      check_inputs_kept(outputs, plan, check.buffers, false);
+    });
+    ruling = judge_.rule(plan, check, occasion_of(check), outputs, verdict);
+    if (!ruling.error.empty()) fail(Exit::wrong, "{}", ruling.error);
+  });
+  if (!check.has_own_inputs() && check.steps == plan.steps) {
+    accepted_[run_key(plan, check.steps)] =
+        monitor_.whole_phase("verification", [&] { return fingerprint(outputs, plan); });
   }
-  if (const std::int64_t steps = check.steps - first; steps > 0) {
-    outcome.step_seconds =
-        std::min(outcome.step_seconds, step_seconds(stepper_.advance(plan, {first, steps}), steps));
+  return ruling;
+}
+
+void Harness::repeat_check(const Job& job, Outcome& outcome) {
+  const Plan& plan = job.plan;
+  const std::int64_t steps = plan.checks.empty() ? 1 : plan.checks.front().steps;
+  const double stop = now_seconds() + job.repeat_seconds;
+  for (std::int64_t repeat = 0; repeat < job.max_repeats && now_seconds() < stop; ++repeat) {
+    monitor_.whole_phase("verification", [&] {
+      stepper_.inputs.allocate(plan);
+      stepper_.inputs.restore(plan.buffers, Inputs::Purpose::sample);
+      stepper_.run_once(plan, When::before);
+      stepper_.advance(plan, {0, steps});
+      stepper_.run_once(plan, When::after);
+      stepper_.check_guards(plan);
+    });
+    BufferReader outputs = stepper_.reader();
+    check_again(plan, steps, "repeat", true, outputs, outcome);
   }
-  stepper_.run_once(plan, When::after);
-  stepper_.check_guards(plan);
-  for (const auto& [name, expected] : expected_[index])
-    compare_output(stepper_.executor, plan, buffer_named(check.buffers, name), expected, verdict);
-  if (verdict.first_mismatch)
-    fail(Exit::wrong, "{}", describe_mismatch(plan, verdict, *verdict.first_mismatch));
-  check_inputs_kept(stepper_.executor, plan, check.buffers, false);
-  append(outcome.notices, coverage_notices(plan, verdict));
 }
 
 void Harness::sample(const Job& job, Outcome& outcome) {
   const Plan& plan = job.plan;
-  stepper_.inputs.allocate(plan);
   const auto restore = [&] {
+    stepper_.inputs.allocate(plan);
     monitor_.whole_phase("restore",
                          [&] { stepper_.inputs.restore(plan.buffers, Inputs::Purpose::sample); });
   };
@@ -121,24 +195,80 @@ void Harness::sample(const Job& job, Outcome& outcome) {
     restore();
     warm_up(plan, outcome);
   }
+  const bool small = output_bytes(plan) <= always_checked_bytes;
+  const bool ends_checked =
+      !plan.checks.empty() && (job.read_back || !accepted_.contains(run_key(plan, job.steps)));
   const double stop = now_seconds() + job.repeat_seconds;
-  do {
+  for (bool last = false; !last;) {
     restore();
     monitor_.phase("restore", [&] { stepper_.run_once(plan, When::before); });
-    if (plan.evict_bytes != 0)
+    if (plan.evict_bytes != 0) {
       monitor_.phase("cache eviction", [&] {
         monitor_.transferring(plan.evict_bytes,
                               [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
       });
+    }
     outcome.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
-  } while (now_seconds() < stop && std::ssize(outcome.samples) < job.max_repeats);
-  // Configurations share their buffers, so a late out-of-bounds write must be found before the next
-  // configuration runs.
-  monitor_.phase("verification", [&] {
-    if (job.read_back) stepper_.run_once(plan, When::after);
-    stepper_.check_guards(plan);
+    last = now_seconds() >= stop || std::ssize(outcome.samples) >= job.max_repeats;
+    const bool checked = small || (last && ends_checked);
+    const bool reads_back = last && job.read_back;
+    BufferReader outputs = stepper_.reader();
+    saving_if_wrong(plan, outputs, outcome, [&] {
+      // Configurations share their buffers, so a late out-of-bounds write must be found before the
+      // next configuration runs.
+      monitor_.phase("verification", [&] {
+        if (checked || reads_back) stepper_.run_once(plan, When::after);
+        if (last) stepper_.check_guards(plan);
+      });
+      if (checked) check_again(plan, job.steps, "timed", reads_back, outputs, outcome);
+      if (reads_back) read_back(outputs, monitor_, plan, job.finite, outcome);
+    });
+  }
+}
+
+void Harness::check_again(const Plan& plan, std::int64_t steps, const std::string& what,
+                          bool ask_checker, BufferReader& outputs, Outcome& outcome) {
+  const std::string key = run_key(plan, steps);
+  const std::uint64_t print =
+      monitor_.whole_phase("verification", [&] { return fingerprint(outputs, plan); });
+  const bool seen = accepted_.contains(key);
+  if (seen && accepted_.at(key) == print) return;
+  std::vector<Check> checks;
+  std::ranges::copy_if(plan.checks, std::back_inserter(checks), [&](const Check& check) {
+    return !check.has_own_inputs() && check.steps == steps;
   });
-  if (job.read_back) read_back(stepper_.executor, monitor_, plan, job.finite, outcome);
+  // Only outputs that vary are worth running the reference for another number of steps.
+  if (checks.empty() && seen && !plan.reference.empty())
+    checks.push_back({Check::Kind::run, steps, plan.buffers});
+  const std::string notice =
+      "the outputs differ from run to run, and nothing says which is right; `cldyno check` finds "
+      "data races, and --reference verifies every run";
+  if (checks.empty() && seen && !contains(outcome.notices, notice))
+    outcome.notices.push_back(notice);
+  if (!checks.empty()) monitor_.phase("verification", [&] { stepper_.check_guards(plan); });
+  for (const Check& check : checks) {
+    if (check.kind == Check::Kind::checker && !ask_checker) return;
+    Verdict verdict{what, steps};
+    const Ruling ruling = judge_.rule(
+        plan, check, occasion_of(check) + (what == "timed" ? " in a timed sample" : " in a repeat"),
+        outputs, verdict);
+    if (ruling.error.empty()) continue;
+    outcome.verdicts.push_back(verdict);
+    fail(Exit::wrong, "{}{}", ruling.error,
+         seen ? "; the outputs differ from run to run, so look for a data race with `cldyno check`"
+              : "");
+  }
+  accepted_[key] = print;
+}
+
+void Harness::saving_if_wrong(const Plan& plan, const BufferReader& outputs, Outcome& outcome,
+                              const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.code() == Exit::wrong) save_wrong(outputs, monitor_, plan, outcome);
+    throw;
+  }
 }
 
 Timing Harness::timed_run(const Plan& plan, std::int64_t steps) {
@@ -155,33 +285,6 @@ Timing Harness::timed_run(const Plan& plan, std::int64_t steps) {
   monitor_.reassign("kernel", "queue wait", timing.queue_wait - timing.upload);
   monitor_.reassign("kernel", "download", timing.download);
   return timing;
-}
-
-Arrays Harness::reference_result(const Plan& plan, const Check& check) {
-  if (!check.expected.empty()) return load_expected(check);
-  if (plan.reference_launches.empty())
-    return reference_(plan, check, monitor_.progress(check.steps));
-  if (!plan.placement.end_to_end) return run_kernel_reference(stepper_, plan, check);
-  Stepper resident(resident_(), monitor_);
-  return run_kernel_reference(resident, plan, check);
-}
-
-void Harness::compute_expected(const Plan& plan) {
-  if (plan.checks.empty()) return;
-  const std::string key = reference_key(plan);
-  if (key == expected_key_) return;
-  // The reference's arrays and the device's buffers are never in memory together.
-  stepper_.inputs.release();
-  expected_key_.clear();
-  expected_.clear();
-  monitor_.whole_phase("reference", [&] {
-    for (const Check& check : plan.checks) {
-      Outputs& outputs = expected_.emplace_back();
-      for (const auto& [name, exact] : reference_result(plan, check))
-        outputs[name] = make_expected(plan, check, buffer_named(check.buffers, name), exact);
-    }
-  });
-  expected_key_ = key;
 }
 
 void Harness::warm_up(const Plan& plan, Outcome& outcome) {

@@ -74,7 +74,7 @@ Executor::Visitor Inputs::source(const std::vector<Buffer>& buffers, const Buffe
 
 void Inputs::restore(const std::vector<Buffer>& buffers, Purpose purpose) {
   for (const Buffer& buffer : buffers) {
-    if (!buffer.on_device || (buffer.write_only && purpose != Purpose::check)) continue;
+    if (!buffer.on_device || (buffer.write_only && purpose == Purpose::first_run)) continue;
     const std::string key = content_key(buffers, buffer.name);
     if (contents_[buffer.name] == key) continue;
     contents_[buffer.name].clear();

@@ -12,8 +12,8 @@ namespace cldyno {
 class Inputs {
  public:
   enum class Purpose {
-    first_run,
-    check,   // write-only buffers are filled too, so that an unwritten value shows
+    first_run,  // write-only buffers are not filled, since nothing looks at the outputs
+    check,
     sample,  // small buffers are kept on the host, since copying is faster than computing
   };
 

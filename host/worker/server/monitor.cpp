@@ -1,6 +1,7 @@
 #include "worker/server/monitor.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -10,11 +11,14 @@ namespace cldyno {
 Monitor::Scope::Scope(Monitor& owner, const std::string& name, bool whole)
     : monitor(owner), outer(owner.current_), outer_whole(owner.whole_) {
   if (outer_whole) return;
+  monitor.failed_phase.clear();
   monitor.enter(name);
   monitor.whole_ = whole;
 }
 
 Monitor::Scope::~Scope() {
+  if (std::uncaught_exceptions() > 0 && monitor.failed_phase.empty())
+    monitor.failed_phase = monitor.current_;
   monitor.whole_ = outer_whole;
   if (!outer_whole) monitor.enter(outer);
 }

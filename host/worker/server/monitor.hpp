@@ -50,6 +50,7 @@ class Monitor {
   std::vector<Phase> take();
   std::vector<Span> take_spans();
 
+  std::string failed_phase;     // the innermost one that an exception has left
   double timeout_seconds = 60;  // that of the current job
 
  private:

@@ -1,11 +1,11 @@
 #include "worker/server/read_back.hpp"
 
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 #include "data/array_file.hpp"
 #include "data/png.hpp"
+#include "support/overwrite.hpp"
 #include "support/text.hpp"
 #include "worker/server/scan.hpp"
 
@@ -43,24 +43,12 @@ struct ValueTally {
   }
 };
 
-struct Copier {
-  const Array* target;
-  std::int64_t lanes, slots;
-
-  void add(const ScalarRun& stretch) const {
-    if (stretch.index < 0) return;
-    std::memcpy(target->at(stretch.index / lanes * slots), stretch.bytes,
-                stretch.values.size() * static_cast<std::size_t>(size_of(target->scalar)));
-  }
-  void merge(const Copier& /*other*/) const {}
-};
-
-void summarise(Executor& executor, Monitor& monitor, bool finite, const Buffer& buffer,
+void summarise(const BufferReader& read, Monitor& monitor, bool finite, const Buffer& buffer,
                Outcome& outcome) {
   ValueTally tally;
   const Executor::Visitor scan = scanner(buffer, tally, tally);
   monitor.phase("download", [&] {
-    executor.read(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
+    read(buffer, [&](std::int64_t offset, std::span<std::byte> piece) {
       monitor.phase("summary", [&] { scan(offset, piece); });
     });
   });
@@ -78,14 +66,14 @@ void summarise(Executor& executor, Monitor& monitor, bool finite, const Buffer& 
 
 // Draws the first output that has at least two axes, or one element per work-item of a launch that
 // has.
-std::optional<Thumbnail> thumbnail(Executor& executor, const Plan& plan) {
+std::optional<Thumbnail> thumbnail(const BufferReader& read, const Plan& plan) {
   for (const std::string& name : plan.outputs) {
     const Buffer& buffer = buffer_named(plan.buffers, name);
     const Shape shape = picture_shape(plan, buffer);
     if (shape.size() < 2 || buffer.type.lanes > 1 || !buffer.record.empty() ||
         2 * static_cast<double>(buffer.bytes()) > available_memory_bytes())
       continue;
-    Array array = download(executor, buffer, 1);
+    Array array = download(read, buffer, 1);
     array.shape = shape;
     const Picture picture = shrunk(draw(array, {}, true), 192);
     return Thumbnail{base64(encode_png(picture)),
@@ -94,38 +82,45 @@ std::optional<Thumbnail> thumbnail(Executor& executor, const Plan& plan) {
   return std::nullopt;
 }
 
-}  // namespace
-
-Array download(Executor& executor, const Buffer& buffer, std::int64_t slots) {
-  Shape shape = buffer.file_shape();
-  if (slots > 1) shape.back() = slots;
-  Array array(buffer.type.scalar, shape);
-  Copier copier{&array, buffer.type.lanes, slots};
-  executor.read(buffer.name, scanner(buffer, copier, copier));
-  return array;
+void write_save(const BufferReader& read, const Plan& plan, const Save& save, Outcome& outcome) {
+  const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
+  Array array = download(read, buffer, is_raw(save.path) ? buffer.type.slots() : buffer.type.lanes);
+  if (!save.picture_shape.empty()) array.shape = save.picture_shape;
+  try {
+    const std::string notice = save_array(save, array);
+    if (!notice.empty()) outcome.notices.push_back(notice);
+  } catch (const Error& error) {
+    if (error.code() != Exit::environment) throw;
+    outcome.unsaved.emplace_back(error.what());  // a full disk must not cost the measurement
+  }
 }
 
-void read_back(Executor& executor, Monitor& monitor, const Plan& plan, bool finite,
+}  // namespace
+
+void read_back(const BufferReader& read, Monitor& monitor, const Plan& plan, bool finite,
                Outcome& outcome) {
-  for (const std::string& name : plan.outputs) {
-    summarise(executor, monitor, finite, buffer_named(plan.buffers, name), outcome);
-  }
+  for (const std::string& name : plan.outputs)
+    summarise(read, monitor, finite, buffer_named(plan.buffers, name), outcome);
   if (plan.wants_thumbnail)
-    outcome.picture = monitor.phase("picture", [&] { return thumbnail(executor, plan); });
+    outcome.picture = monitor.phase("picture", [&] { return thumbnail(read, plan); });
+  for (const Save& save : plan.saves)
+    monitor.phase("save", [&] { write_save(read, plan, save, outcome); });
+}
+
+void save_wrong(const BufferReader& read, Monitor& monitor, const Plan& plan, Outcome& outcome) {
   for (const Save& save : plan.saves) {
-    monitor.phase("save", [&] {
-      const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
-      Array array =
-          download(executor, buffer, is_raw(save.path) ? buffer.type.slots() : buffer.type.lanes);
-      if (!save.picture_shape.empty()) array.shape = save.picture_shape;
-      try {
-        const std::string notice = save_array(save, array);
-        if (!notice.empty()) outcome.notices.push_back(notice);
-      } catch (const Error& error) {
-        if (error.code() != Exit::environment) throw;
-        outcome.unsaved.emplace_back(error.what());  // a full disk must not cost the measurement
-      }
-    });
+    const auto is_source = [&](const Buffer& buffer) {
+      return same_file(buffer.fill.path, save.path);
+    };
+    if (std::ranges::any_of(plan.buffers, is_source)) {
+      outcome.notices.push_back(fmt::format(
+          "{} is an input, so the wrong output does not replace it; save to another file to see it",
+          save.path));
+      continue;
+    }
+    monitor.phase("save", [&] { write_save(read, plan, save, outcome); });
+    outcome.notices.push_back(fmt::format("{} holds {} as it was when the kernel was found wrong",
+                                          save.path, save.buffer));
   }
 }
 

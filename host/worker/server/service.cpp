@@ -50,7 +50,9 @@ Outcome Service::run(const Job& job) {
     if (!status) throw;
     outcome.status = *status;
     outcome.message = error.what();
+    outcome.failed_phase = monitor_.failed_phase;
   } catch (const std::bad_alloc&) {
+    outcome.failed_phase = monitor_.failed_phase;
     outcome.status = Status::unsupported;
     outcome.message = "the host ran out of memory; use smaller sizes or free some memory";
   }

@@ -25,14 +25,15 @@ std::string describe_overrun(const Plan& plan, const Buffer& buffer, const Overr
 
 }  // namespace
 
+Signature Stepper::build(const Plan& plan, std::size_t program) {
+  return monitor_.within(plan.timeout_seconds,
+                         [&] { return executor.build(plan.programs.at(program)); });
+}
+
 Signature Stepper::build(const Plan& plan) {
-  const auto build_one = [&](std::size_t program) {
-    return monitor_.within(plan.timeout_seconds,
-                           [&] { return executor.build(plan.programs.at(program)); });
-  };
-  if (plan.launches.empty()) return build_one(0);
+  if (plan.launches.empty()) return build(plan, 0);
   Signature signature;
-  for (const Launch& launch : plan.launches) signature = build_one(launch.program);
+  for (const Launch& launch : plan.launches) signature = build(plan, launch.program);
   return signature;
 }
 

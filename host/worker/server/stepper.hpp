@@ -1,6 +1,7 @@
 // Launching a plan on one executor, under the time limit, with the inputs restored on request.
 #pragma once
 
+#include "worker/server/buffer_reader.hpp"
 #include "worker/server/inputs.hpp"
 #include "worker/server/monitor.hpp"
 
@@ -14,11 +15,13 @@ class Stepper {
   // Builds the programs of the plan's launches, or its first program if it has no launches. It
   // returns the signature of the last one built.
   Signature build(const Plan& plan);
+  Signature build(const Plan& plan, std::size_t program);
   Timing advance(const Plan& plan, const Stage& stage);
   // Runs the launches that come before the first step, or those after the last.
   void run_once(const Plan& plan, When when);
   // Throws if anything has been written outside the plan's buffers.
   void check_guards(const Plan& plan);
+  [[nodiscard]] BufferReader reader() const { return device_reader(executor, monitor_); }
 
   Executor& executor;
   Inputs inputs;

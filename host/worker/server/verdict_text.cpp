@@ -1,75 +1,79 @@
 #include "worker/server/verdict_text.hpp"
 
+#include <cmath>
+
 #include "support/text.hpp"
+#include "worker/server/scan.hpp"
 
 namespace cldyno {
 namespace {
 
-std::string likely_cause(const Plan& plan, const Verdict& verdict, const Mismatch& first) {
-  const Buffer& buffer = buffer_named(plan.buffers, first.buffer);
-  if (!buffer.record.empty()) {
-    return "; that may be the struct's padding, which is compared too" +
-           (buffer.type.scalar == Scalar::u8
-                ? fmt::format(", or rounding, which --type {}=float allows for", buffer.name)
-                : "");
+std::string first_place(const Buffer& form, Match match, const Differences& found) {
+  if (match == Match::sum) return "the sum of " + form.name;
+  return fmt::format("{}{}[{}]", match == Match::unordered ? "sorted " : "", form.name,
+                     join(position_of(form, found.first.offset), ", "));
+}
+
+// The box is written as a NumPy slice.
+std::string cluster_text(const Buffer& form, const Differences& found) {
+  if (found.mismatches < 2 || found.mismatches == found.compared) return {};
+  std::vector<std::string> ranges;
+  double volume = 1;
+  for (std::size_t axis = 0; axis < found.low.size(); ++axis) {
+    const std::int64_t length = found.high[axis] - found.low[axis] + 1;
+    volume *= static_cast<double>(length);
+    ranges.push_back(length == 1 ? std::to_string(found.low[axis])
+                                 : fmt::format("{}:{}", found.low[axis], found.high[axis] + 1));
   }
-  if (verdict.unchanged >= verdict.mismatches / 2 + 1)
-    return fmt::format(
-        "; the reference left {} values as they were, so it may need a global size of its own, in "
-        "a header",
-        verdict.unchanged);
-  if (!plan.tolerance && verdict.allowed_ulp == 0 && verdict.not_finite == 0 &&
-      verdict.max_error < 100 * first.allowed_error && verdict.max_error > 0)
-    return "; if the two sum in different orders this may be rounding, and a larger --tolerance "
-           "allows it";
-  return {};
+  const bool clustered = volume <= 0.9 * static_cast<double>(found.compared) ||
+                         volume <= static_cast<double>(found.mismatches);
+  std::string text = clustered ? fmt::format("; they lie in {}[{}]", form.name, join(ranges))
+                               : "; they are spread over the whole of " + form.name;
+  if (found.spacing > 1 && found.mismatches > 3)
+    text += fmt::format(", at multiples of {} values apart", found.spacing);
+  return text;
+}
+
+std::string size_text(const Differences& found, const Bound& bound) {
+  if (bound.ulp != 0)
+    return fmt::format("{:g} ULP, and the worst by {:.3g}", bound.ulp, found.max_ulp);
+  const bool varies = bound.relative != 0;
+  std::string text = fmt::format("{}{:.2g}{}", varies ? "their tolerance (here " : "",
+                                 found.first.allowed, varies ? ")" : "");
+  if (found.max_error > 0) text += fmt::format(", and the worst by {:.3g}", found.max_error);
+  return text;
+}
+
+double rounded_up(double value) {
+  const double unit = std::pow(10, std::floor(std::log10(value)));
+  return unit * (std::floor(value / unit) + 1);
 }
 
 }  // namespace
 
-std::string describe_mismatch(const Plan& plan, const Verdict& verdict, const Mismatch& first) {
-  const std::string when =
-      verdict.name == "probe" ? "in the probe, a step from inputs that make every term count"
-                              : "after " + counted(static_cast<std::size_t>(verdict.steps), "step");
-  const std::string place = fmt::format("{}[{}]", first.buffer, join(first.position, ", "));
-  if (first.in_halo) {
-    return fmt::format(
-        "{} is {}, expected 0, {}: it lies outside the interior, where nothing may be written",
-        place, first.actual_text, when);
-  }
-  return fmt::format(
-      "{} is {}, expected {}, {}; {} of {} values are off by more than {}{}", place,
-      first.actual_text, first.expected_text, when, verdict.mismatches, verdict.compared,
-      verdict.allowed_ulp != 0
-          ? fmt::format("{:g} ULP, and the worst by {:.3g}", verdict.allowed_ulp, verdict.max_ulp)
-          : fmt::format("{:.2g}", first.allowed_error),
-      likely_cause(plan, verdict, first));
+std::string occasion_of(const Check& check) {
+  if (check.kind == Check::Kind::probe)
+    return "in the probe, a step from inputs that make every term count";
+  if (check.kind == Check::Kind::integers) return "in a step with negative and large integers";
+  return "after " + counted(static_cast<std::size_t>(check.steps), "step");
 }
 
-std::vector<std::string> coverage_notices(const Plan& plan, const Verdict& verdict) {
-  std::vector<std::string> notices;
-  if (verdict.not_finite != 0) {
-    notices.push_back(fmt::format(
-        "{} of the {} expected values are NaN or infinite, and the kernel's are too; give inputs "
-        "in the kernel's domain, such as 'a=random(1,2)'",
-        verdict.not_finite, verdict.compared));
-  }
-  if (verdict.unchanged > verdict.compared / 4) {
-    notices.push_back(
-        fmt::format("neither kernel changed {} of the {} values compared; if they should, look at "
-                    "the global size",
-                    verdict.unchanged, verdict.compared));
-  }
-  if (!plan.tolerance && verdict.below_tolerance > verdict.not_zero / 2) {
-    notices.push_back(fmt::format(
-        "{} of the {} expected values are smaller than the allowed error, which scales with the "
-        "largest value; --ulp N checks each value relative to its own magnitude",
-        verdict.below_tolerance, verdict.compared));
-  }
-  if (verdict.not_zero + verdict.not_finite == 0 && !plan.reference_launches.empty() &&
-      plan.checks.size() == 1)
-    notices.emplace_back("every expected value is 0, which proves little; give other inputs");
-  return notices;
+std::string describe_mismatches(const Buffer& form, Match match, const Differences& found,
+                                const Bound& bound, const std::string& occasion) {
+  const std::string first =
+      fmt::format("{} is {}, expected {}, {}", first_place(form, match, found),
+                  found.first.actual_text, found.first.expected_text, occasion);
+  if (found.first.in_halo)
+    return first + ": it lies outside the interior, where nothing may be written";
+  return fmt::format("{}; {} of {} values are off by more than {}{}", first, found.mismatches,
+                     found.compared, size_text(found, bound), cluster_text(form, found));
+}
+
+std::string passing_option(const Differences& found) {
+  constexpr double largest_useful_rtol = 0.1;
+  if (found.max_relative < largest_useful_rtol && found.mismatches == found.differing)
+    return fmt::format("--rtol {:.1g}", rounded_up(found.max_relative));
+  return fmt::format("--atol {:.1g}", rounded_up(found.max_error));
 }
 
 }  // namespace cldyno

@@ -1,0 +1,24 @@
+// Where the values that a kernel reads from its buffers end up, as clang's optimised code shows.
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "model/program.hpp"
+
+namespace cldyno {
+
+// The numbers are the positions of a kernel function's parameters.
+struct DataFlow {
+  std::set<std::size_t> read;
+  std::set<std::size_t> indices;  // their values may decide an address, or how long a loop runs
+  std::set<std::pair<std::size_t, std::size_t>> copies;  // values of the first reach the second
+};
+
+// Returns the flow of each kernel function, or nothing if clang is missing or cannot compile them.
+std::optional<std::map<std::string, DataFlow>> trace_data_flow(const Program& program,
+                                                               double timeout_seconds);
+
+std::map<std::string, DataFlow> data_flow_in_llvm(const std::string& text);
+
+}  // namespace cldyno

@@ -1,0 +1,61 @@
+// Judging a run's outputs by a check. The Judge keeps what recent checks expect, so that a sweep
+// does not run the reference again for each configuration.
+#pragma once
+
+#include <list>
+
+#include "worker/server/rounding.hpp"
+
+namespace cldyno {
+
+// A Ruling says what one check has shown. All three reasons are empty if it proves the kernel
+// right.
+struct Ruling {
+  std::string error;  // why the outputs are wrong
+  std::string doubt;  // why they may be wrong, although no bound is exceeded
+  std::string blind;  // why the check could not have failed
+  std::vector<std::string> notices;
+};
+
+class Judge {
+ public:
+  // A Resident returns an executor whose buffers stay on the device. The reference of an end-to-end
+  // run runs there, if it is a kernel file.
+  using Resident = std::function<Executor&()>;
+
+  Judge(Stepper& stepper, Monitor& monitor, BuiltinReference reference, Resident resident)
+      : stepper_(stepper),
+        monitor_(monitor),
+        reference_(std::move(reference)),
+        resident_(std::move(resident)) {}
+
+  // Computes what the plan's checks expect, which may free the device's buffers.
+  void prepare(const Plan& plan);
+
+  // Judges the outputs, and fills in the verdict. If that needs the device, `outputs` is replaced
+  // by a reader of a copy on the host. `occasion` says in a message which run this was.
+  Ruling rule(const Plan& plan, const Check& check, const std::string& occasion,
+              BufferReader& outputs, Verdict& verdict);
+
+ private:
+  struct Known {
+    std::string key;
+    ExpectedOutputs plain;
+    std::map<std::string, Rounding> rounding{};
+    std::string rounding_of{};  // the code that the estimate was made with, if there is one
+  };
+
+  Known* find(const Plan& plan, const Check& check);
+  Known& compute(const Plan& plan, const Check& check);
+  Arrays reference_result(const Plan& plan, const Check& check);
+  // Calls `work` with a stepper whose buffers stay on the device.
+  void with_resident(const Plan& plan, const std::function<void(Stepper&)>& work);
+
+  Stepper& stepper_;
+  Monitor& monitor_;
+  BuiltinReference reference_;
+  Resident resident_;
+  std::list<Known> known_;  // the most recently used first
+};
+
+}  // namespace cldyno

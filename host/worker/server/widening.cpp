@@ -1,0 +1,118 @@
+#include "worker/server/widening.hpp"
+
+#include <cctype>
+#include <cstring>
+
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string widening_macros() {
+  std::string text = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  // A driver may have defined any of these names as a macro itself.
+  const auto define = [&](const std::string& name, const std::string& value) {
+    text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+  };
+  for (const std::string lanes : {"", "2", "3", "4", "8", "16"}) {
+    define("float" + lanes, "double" + lanes);
+    define("convert_float" + lanes, "convert_double" + lanes);
+  }
+  for (const std::string prefix : {"native_", "half_"}) {
+    for (const std::string& name :
+         words_of("cos exp exp2 exp10 log log2 log10 powr rsqrt sin sqrt tan"))
+      define(prefix + name, name);
+    define(prefix + "divide", "CLDYNO_DIVIDE");
+    define(prefix + "recip", "CLDYNO_RECIP");
+  }
+  for (const std::string name : {"length", "distance", "normalize"}) define("fast_" + name, name);
+  for (const std::string& name : words_of("M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 "
+                                          "M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2"))
+    define(name + "_F", name);
+  return text + "#define CLDYNO_DIVIDE(a, b) ((a) / (b))\n#define CLDYNO_RECIP(a) (1 / (a))\n";
+}
+
+// Drops the suffix of each float literal, since a call such as fmax(x, 0.0f) would be ambiguous.
+std::string with_double_literals(std::string code) {
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    const bool is_number = std::isdigit(static_cast<unsigned char>(code[at])) != 0;
+    if (!is_word(code[at])) continue;
+    const bool hexadecimal = lowercase(code.substr(at, 2)) == "0x";
+    const std::string_view exponents = hexadecimal ? "pP" : "eE";
+    const auto continues = [&](std::size_t i) {
+      const bool sign = (code[i] == '+' || code[i] == '-') && contains(exponents, code[i - 1]);
+      return is_word(code[i]) || (is_number && (code[i] == '.' || sign));
+    };
+    const std::size_t start = at;
+    while (at + 1 < code.size() && continues(at + 1)) ++at;
+    const bool is_float = !hexadecimal || code.substr(start, at - start).find_first_of(exponents) !=
+                                              std::string::npos;
+    if (is_number && is_float && (code[at] == 'f' || code[at] == 'F')) code[at] = ' ';
+  }
+  return code;
+}
+
+void widen_bytes(std::vector<std::uint8_t>& bytes) {
+  std::vector<double> values(bytes.size() / sizeof(float));
+  load(Scalar::f32, reinterpret_cast<const std::byte*>(bytes.data()), 1, values);
+  bytes.resize(values.size() * sizeof(double));
+  std::memcpy(bytes.data(), values.data(), bytes.size());
+}
+
+// Converts one argument for its parameter's wide type, and returns whether that is possible.
+bool widen_argument(const Parameter& narrow, const Parameter& wide, const Plan& plan,
+                    Argument& argument) {
+  const auto before = parse_element_type(narrow.type);
+  const auto after = parse_element_type(wide.type);
+  const bool grew =
+      before && after && before->scalar == Scalar::f32 && after->scalar == Scalar::f64;
+  if (const std::string* buffer = argument.buffer())
+    return narrow.struct_bytes == wide.struct_bytes &&
+           grew == (buffer_named(plan.buffers, *buffer).type.scalar == Scalar::f32);
+  if (auto* local = std::get_if<Argument::LocalMemory>(&argument.content)) {
+    if (grew || narrow.struct_bytes != wide.struct_bytes) local->bytes *= 2;
+    return true;
+  }
+  if (!grew) return narrow.struct_bytes == wide.struct_bytes;
+  if (auto* fixed = std::get_if<Argument::Bytes>(&argument.content)) widen_bytes(fixed->bytes);
+  if (auto* changing = std::get_if<Argument::PerStep>(&argument.content)) changing->type = *after;
+  return true;
+}
+
+}  // namespace
+
+Program in_double_precision(Program program) {
+  program.prelude = widening_macros() + program.prelude;
+  program.source = with_double_literals(program.source);
+  for (auto& [name, value] : program.defines) value = with_double_literals(value);
+  program.signature.clear();
+  return program;
+}
+
+std::optional<Plan> widened(Stepper& stepper, const Plan& plan) {
+  Plan wide = plan;
+  for (Launch& launch : wide.launches) {
+    const Program& source = plan.sources.at(launch.program);
+    if (source.source.empty() || source.route != Route::source) return std::nullopt;
+    wide.programs[launch.program] = in_double_precision(source);
+    const Signature before = stepper.build(plan, launch.program);
+    const Signature after = stepper.build(wide, launch.program);
+    const Entry* narrow_entry = find_named(before, launch.entry);
+    const Entry* wide_entry = find_named(after, launch.entry);
+    if (narrow_entry == nullptr || wide_entry == nullptr) return std::nullopt;
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+      if (!widen_argument(narrow_entry->parameters.at(i), wide_entry->parameters.at(i), plan,
+                          launch.arguments[i]))
+        return std::nullopt;
+    }
+  }
+  bool any = false;
+  for (Buffer& buffer : wide.buffers) {
+    if (buffer.type.scalar != Scalar::f32) continue;
+    buffer = converted_to(buffer, Scalar::f64);
+    any = true;
+  }
+  return any ? std::optional(wide) : std::nullopt;
+}
+
+}  // namespace cldyno
