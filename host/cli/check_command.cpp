@@ -16,10 +16,9 @@ class CheckCommand final : public Command {
     add_target(command, text_, Sweeps::yes);
     add_problem_options(command, text_, Sweeps::yes);
     add_build_options(command, text_, Sweeps::yes);
+    add_verifying_options(command, text_);
     // These have no effect here. They are taken so that `check` can replace `run` in any command.
     Options hidden(command, "");
-    for (const char* name : {"--reference", "--expect", "--outputs", "--tolerance", "--ulp"})
-      hidden.value(name, "", ignored_, "");
     add_work_options(hidden, text_);
     Options checking(command, "Checking");
     checking.amount("--budget", "SECONDS", options_.budget_seconds,
@@ -43,7 +42,6 @@ class CheckCommand final : public Command {
   ExperimentText text_;
   CheckOptions options_;
   ReportFiles files_;
-  std::vector<std::string> ignored_;
 };
 
 }  // namespace

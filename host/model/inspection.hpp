@@ -24,12 +24,16 @@ struct Fault {
   Shape item{}, other_item{};         // global ids
   std::string entry{};
   std::int64_t reports = 1;
+  // The race is between a plain read and an atomic update, as in a compare-and-swap loop. This is
+  // not stored.
+  bool reads_atomic = false;
 };
 
 struct Inspection {
-  std::vector<Fault> faults;
+  std::vector<Fault> faults{};
   std::int64_t groups = 0, groups_checked = 0, steps_checked = 0;
-  std::string part;  // which work-groups were checked, if not all
+  std::string part{};       // which work-groups were checked, if not all
+  double step_seconds = 0;  // in the simulator; not stored
   bool races_checked = true, uninitialised_checked = true;
 };
 

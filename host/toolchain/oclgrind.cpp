@@ -101,10 +101,19 @@ bool misleads_oclgrind(const Program& program, double timeout_seconds) {
 
 std::vector<Fault> faults_in_log(const std::string& log) {
   std::vector<Fault> reports;
+  std::string details;
   for (const std::string& line : lines_of(log)) {
     if (trimmed(line).empty() || line.starts_with("Oclgrind: ")) continue;
     if (!line.starts_with('\t')) reports.push_back(fault_of(line));
-    if (line.starts_with('\t') && !reports.empty()) add_detail(line, reports.back());
+    if (!line.starts_with('\t') || reports.empty()) {
+      details.clear();
+      continue;
+    }
+    add_detail(line, reports.back());
+    // A race's report quotes the LLVM instructions of its two accesses.
+    if (line.find("!dbg") != std::string::npos) details += line;
+    reports.back().reads_atomic =
+        details.find(" = load ") != std::string::npos && details.find("atom") != std::string::npos;
   }
   std::map<std::tuple<std::string, std::int64_t, std::string>, Fault> distinct;
   for (const Fault& fault : reports) {
@@ -114,6 +123,7 @@ std::vector<Fault> faults_in_log(const std::string& log) {
     const auto [known, is_new] =
         distinct.try_emplace({fault.place.file, fault.place.line, fault.kind}, fault);
     if (!is_new) ++known->second.reports;
+    known->second.reads_atomic = known->second.reads_atomic && fault.reads_atomic;
   }
   std::vector<Fault> faults;
   faults.reserve(distinct.size());

@@ -1,16 +1,10 @@
 #include "features/check/check.hpp"
 
-#include <cmath>
-#include <limits>
-
 #include "engine/comparison.hpp"
 #include "engine/expansion.hpp"
 #include "engine/results.hpp"
 #include "engine/target.hpp"
-#include "features/check/edge_groups.hpp"
-#include "planner/footprint.hpp"
-#include "support/encoding.hpp"
-#include "support/files.hpp"
+#include "features/check/inspector.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -20,180 +14,72 @@
 namespace cldyno {
 namespace {
 
-constexpr double small_launch_items = 16384;
-// It takes two steps, so that both buffers of a swap are used both ways.
-constexpr std::int64_t checked_steps = 2;
-// The simulator's detector of races needs some 80 bytes for each byte of the buffers.
-constexpr double max_raced_bytes = 48 << 20;
-
-class Inspector {
- public:
-  Inspector(Session& session, Execution& execution)
-      : session_(session), execution_(execution), whole_(execution.plan()) {
-    whole_.placement = {0, true};
-    whole_.chunks.clear();
-    // An optimiser would remove some faults, and move others to another line.
-    for (Program& program : whole_.programs) program.options += " -cl-opt-disable";
-    found_.groups = group_count(whole_);
-    found_.steps_checked = std::min(checked_steps, whole_.steps);
-    found_.races_checked = footprint(execution.device(), whole_).device_bytes <= max_raced_bytes;
+void note_limits(Session& session, const Plan& plan, const Inspection& found) {
+  if (!found.races_checked) {
+    session.note(
+        {fmt::format("races were not looked for, since the buffers are over {}; give smaller sizes",
+                     format_bytes(max_raced_bytes))});
   }
+  if (std::ranges::any_of(plan.launches, [](const Launch& launch) { return launch.local.empty(); }))
+    session.note(
+        {"with no local size, each work-item is a work-group of its own; give --local to "
+         "check what work-items share"});
+}
 
-  // A work-item's cost is unknown, so the part starts small and grows while there is time.
-  std::optional<Inspection> run(double budget) {
-    const double deadline = now_seconds() + budget;
-    if (item_count() <= small_launch_items) {
-      launch_seconds_ = budget;
-      simulate(std::numeric_limits<std::int64_t>::max());
-      launch_seconds_ = 0;
+// Returns the plan with those of its checks that the simulator can make within the budget.
+Plan simulated_checks(const Execution& execution, const Inspection& found, double budget_seconds) {
+  Plan plan = execution.plan();
+  plan.sources = plan.programs;
+  plan.placement = {0, true};
+  plan.chunks.clear();
+  plan.timeout_seconds = std::min(plan.timeout_seconds, std::max(budget_seconds, 10.0));
+  for (Check& check : plan.checks) {
+    if (check.kind == Check::Kind::run && execution.configuration().verify != VerifyMode::all)
+      check.steps = std::min(check.steps, found.steps_checked);
+  }
+  std::erase_if(plan.checks, [&](const Check& check) {
+    return !found.part.empty() ||
+           (check.steps > found.steps_checked &&
+            found.step_seconds * static_cast<double>(check.steps) > budget_seconds);
+  });
+  return plan;
+}
+
+// Verifies a kernel that has no faults in the simulator. If it is right there and not on the
+// device, the device's driver is to blame.
+void compare_values(Session& session, Execution& execution, const Inspection& found,
+                    double budget_seconds) {
+  const TemporaryFolder folder;
+  Job job{Job::Kind::verify, simulated_checks(execution, found, budget_seconds)};
+  job.launcher = oclgrind_launcher(folder.path("log"),
+                                   {.races_checked = false, .uninitialised_checked = false});
+  Outcome outcome;
+  if (!job.plan.checks.empty()) outcome = session.attempt(execution, job, "simulation");
+  if (job.plan.checks.empty() || outcome.status > Status::wrong) {
+    return session.note({fmt::format(
+        "the values of {} are not compared, since the simulator could not run all that this takes; "
+        "give smaller sizes, or a larger --budget",
+        execution.description().name())});
+  }
+  execution.verification.verdicts = outcome.verdicts;
+  if (outcome.status == Status::wrong)
+    return execution.fail(Status::wrong, "in the simulator, " + outcome.message);
+  outcome.compute_units = execution.description().threads;
+  if (outcome.status == Status::ok && found.races_checked) {
+    Job real{Job::Kind::verify, execution.runnable_plan()};
+    real.plan.checks = job.plan.checks;
+    const Outcome on_device = session.attempt(execution, real);
+    if (!succeeded(on_device.status) && on_device.status != Status::unsupported) {
+      outcome.message = fmt::format(
+          "the simulator finds no fault and gets the expected values, but {} does not, so its "
+          "driver "
+          "probably miscompiles the kernel; try another driver, or --build-options "
+          "-cl-opt-disable. On the device: {}",
+          execution.device().name, on_device.message);
     }
-    for (std::int64_t width = 2;
-         width != 0 && execution_.alive() && found_.groups_checked < found_.groups;) {
-      const double seconds = simulate(width);
-
-      // Much of a small part's time is fixed, so a wider one usually costs less than in proportion.
-      const double fitting = (deadline - now_seconds()) / seconds;
-      width = reports_ < max_oclgrind_reports && fitting > 1 ? wider(width, 4 * fitting) : 0;
-      launch_seconds_ = budget;
-    }
-    if (!execution_.alive() && found_.faults.empty()) return std::nullopt;
-    conclude();
-    return found_;
   }
-
- private:
-  [[nodiscard]] double item_count() const {
-    double items = 0;
-    for (const Launch& launch : whole_.launches)
-      items += static_cast<double>(count_of(launch.global));
-    return items;
-  }
-
-  // Returns the widest part with at most `growth` times the groups, or 0. It is reached in strides,
-  // since a small part is a poor guide to the time of a large one.
-  [[nodiscard]] std::int64_t wider(std::int64_t width, double growth) const {
-    const double most = static_cast<double>(found_.groups_checked) * std::min(growth, 256.0);
-    std::int64_t best = 0;
-    for (std::int64_t groups = found_.groups_checked; groups < found_.groups;) {
-      groups = group_count(edge_groups_of(whole_, width *= 2));
-      if (static_cast<double>(groups) > most) break;
-      best = width;
-    }
-    return best;
-  }
-
-  // Returns the seconds that the launches took.
-  double simulate(std::int64_t width) {
-    const TemporaryFolder folder;
-    Job job{Job::Kind::start, edge_groups_of(whole_, width), found_.steps_checked};
-    if (launch_seconds_ != 0)
-      job.plan.timeout_seconds = std::min(job.plan.timeout_seconds, launch_seconds_);
-    job.launcher = oclgrind_launcher(folder.path("log"), found_);
-    const Outcome outcome = session_.attempt(execution_, job, "simulation");
-    if (outcome.status == Status::crashed && found_.uninitialised_checked)
-      return without_uninitialised(width,
-                                   "crashed, as it does on swizzles such as (float4)(a.xyz, b)");
-    // This width was only a try, so the findings of the last narrower part stand.
-    if (outcome.status == Status::timed_out && launch_seconds_ != 0) return HUGE_VAL;
-    if (!succeeded(outcome.status))
-      execution_.fail(outcome.status, "in the simulator, " + outcome.message);
-    // An empty log means that there are no faults, so it must have been possible to write one.
-    if (!has_room(folder.path(), 1 << 20))
-      fail(Exit::environment,
-           "the simulator's log has no room in {}; set TMPDIR to a folder that has", folder.path());
-    if (!std::filesystem::exists(folder.path("log"))) return 0;
-    const std::string log(map_file(folder.path("log")).bytes);
-    if (const auto fatal = log.find("FATAL ERROR"); fatal != std::string::npos) {
-      execution_.fail(Status::unsupported,
-                      "the simulator cannot run this kernel; check a simpler variant of it:\n" +
-                          log.substr(fatal, 400));
-      return 0;
-    }
-    found_.faults = faults_in_log(log);
-    if (may_be_false_alarms())
-      return without_uninitialised(width,
-                                   "errs on swizzles that pick lane 11, such as .hi of a float16");
-    found_.groups_checked = group_count(job.plan);
-    found_.part = found_.groups_checked < found_.groups
-                      ? fmt::format("the first and last {} on each axis", width / 2)
-                      : "";
-    reports_ = 0;
-    for (Fault& fault : found_.faults) {
-      reports_ += fault.reports;
-      locate(fault, width);
-    }
-    return std::max(outcome.step_seconds * static_cast<double>(found_.steps_checked), 1e-3);
-  }
-
-  [[nodiscard]] bool may_be_false_alarms() const {
-    return found_.uninitialised_checked &&
-           std::ranges::count(found_.faults, "uninitialised", &Fault::kind) != 0 &&
-           std::ranges::any_of(whole_.programs, [&](const Program& program) {
-             return misleads_oclgrind(program, whole_.timeout_seconds);
-           });
-  }
-
-  double without_uninitialised(std::int64_t width, const std::string& reason) {
-    found_.uninitialised_checked = false;
-    found_.faults.clear();
-    session_.note(
-        {"the simulator's search for uninitialised values " + reason + ", so it is left out"});
-    return simulate(width);
-  }
-
-  void locate(Fault& fault, std::int64_t width) const {
-    const auto launch = std::ranges::find(whole_.launches, fault.entry, &Launch::entry);
-    if (launch == whole_.launches.end()) return;
-    fault.item = whole_id(*launch, width, fault.item);
-    fault.other_item = whole_id(*launch, width, fault.other_item);
-    const Program& program = whole_.programs[launch->program];
-    quote(fault.place, program);
-    if (fault.other) quote(*fault.other, program);
-  }
-
-  static void quote(SourceLine& place, const Program& program) {
-    // The compiler may have shortened the path, or reached a folder by another name.
-    std::vector<std::filesystem::path> candidates{place.file};
-    if (place.file.empty() || program.path.ends_with(place.file)) candidates = {program.path};
-    for (const std::string& folder : program.include_folders)
-      candidates.push_back(
-          std::filesystem::proximate(folder / std::filesystem::path(place.file).filename()));
-    const auto file = std::ranges::find_if(
-        candidates, [](const auto& path) { return std::filesystem::is_regular_file(path); });
-    if (file == candidates.end()) return;
-    place.file = *file;
-    const auto lines = lines_of(read_text(*file));
-    if (place.line >= 1 && place.line <= std::ssize(lines))
-      place.text = trimmed(lines[static_cast<std::size_t>(place.line - 1)]);
-  }
-
-  void conclude() {
-    if (!found_.faults.empty())
-      execution_.fail(Status::wrong, counted(found_.faults.size(), "fault") + " found");
-    if (reports_ >= max_oclgrind_reports)
-      session_.note(
-          {"the simulator stopped reporting, so there may be more faults; fix these and check "
-           "again"});
-    if (!found_.races_checked) {
-      session_.note({fmt::format(
-          "races were not looked for, since the buffers are over {}; give smaller sizes",
-          format_bytes(max_raced_bytes))});
-    }
-    if (std::ranges::any_of(whole_.launches,
-                            [](const Launch& launch) { return launch.local.empty(); }))
-      session_.note(
-          {"with no local size, each work-item is a work-group of its own; give --local to check "
-           "what "
-           "work-items share"});
-  }
-
-  Session& session_;
-  Execution& execution_;
-  Plan whole_;
-  Inspection found_;
-  std::int64_t reports_ = 0;
-  double launch_seconds_ = 0;  // the limit for a launch, while a narrower part can stand in
-};
+  execution.pass(outcome);
+}
 
 // By default it checks all of a workload's OpenCL kernels, at the sizes of its preset `check`.
 void choose_defaults(Experiment& experiment) {
@@ -212,7 +98,6 @@ void choose_defaults(Experiment& experiment) {
   if (experiment.devices.empty()) experiment.devices = {DeviceChoice()};
   if (experiment.common.preset.empty() && target.workload->presets.contains("check"))
     experiment.common.preset = "check";
-  experiment.common.verify = VerifyMode::off;
 }
 
 }  // namespace
@@ -228,10 +113,14 @@ Report run_check(Session& session, Experiment experiment, const CheckOptions& op
     if (!execution.device().is_opencl())
       execution.fail(Status::unsupported,
                      "check runs OpenCL kernels only; choose an OpenCL device");
-    const auto found = execution.alive() ? Inspector(session, execution).run(options.budget_seconds)
-                                         : std::nullopt;
+    const auto found =
+        execution.alive() ? inspect(session, execution, options.budget_seconds) : std::nullopt;
+    if (found) note_limits(session, execution.plan(), *found);
+    if (found && execution.alive() && !execution.plan().checks.empty())
+      compare_values(session, execution, *found, options.budget_seconds);
     results.emplace_back(result_of(execution)).inspection = found;
   }
+  session.release_workers();
   Report report = session.report();
   report.kind = Report::Kind::check;
   report.results = results;

@@ -158,8 +158,16 @@ std::string Space::key() const {
   const VerifySpec& verify = first.workload->verify;
   std::string text = fmt::format(
       "{} {} {} {} {} {} {} {}", describe_configuration(prepared).id, first.device.driver,
-      verify.reference.name, verify.tolerance.spelling(), verify.ulp.spelling(),
+      verify.reference.text(), verify.tolerance.spelling(), verify.ulp.spelling(),
       join(verify.outputs), static_cast<int>(first.verify), first.timeout_seconds);
+  for (const auto& [option, values] : {std::pair("rtol", verify.rtol), {"atol", verify.atol}}) {
+    for (const auto& [name, value] : values)
+      text += fmt::format(" {} {}={}", option, name, value.spelling());
+  }
+  for (const auto& [name, match] : verify.match)
+    text += fmt::format(" {}:{}", name, static_cast<int>(match));
+  for (const std::string& word : verify.checker)
+    text += " " + (std::filesystem::is_regular_file(word) ? content_hash(word) : word);
   for (const auto& [name, file] : verify.expect)
     text += " " + name + "=" + content_hash(*file.file());
   for (const auto& [name, value] : first.workload->open ? first.bindings : all_bindings(first)) {

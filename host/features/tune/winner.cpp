@@ -7,6 +7,7 @@
 
 #include "engine/comparison.hpp"
 #include "engine/results.hpp"
+#include "features/tune/races.hpp"
 
 namespace cldyno {
 namespace {
@@ -127,15 +128,18 @@ class FinalRound {
   }
 
   // Verifies it as `run` would: from source, in a worker that no other configuration has touched.
+  // It must also be right in many repeats, and free of data races.
   bool confirm(std::size_t finalist) {
     session_.stage = "verifying the winner";
     session_.release_workers();
     Execution fresh = trials_.ready(point_of(places_[finalist]), true);
-    const std::string agrees_with = trials_.verify(fresh, results_);
+    const std::string agrees_with = trials_.verify(fresh, results_, true);
     if (fresh.alive() && agrees_with != agreements_[finalist])
       fresh.fail(Status::wrong, "its outputs differ from run to run; `cldyno check` finds races");
-    if (fresh.alive()) return true;
-    executions_[finalist].fail(fresh.status(), "in a new worker, " + fresh.message());
+    const std::string race = fresh.alive() ? find_race(session_, fresh) : "";
+    if (fresh.alive() && race.empty()) return true;
+    executions_[finalist].fail(race.empty() ? fresh.status() : Status::wrong,
+                               race.empty() ? "in a new worker, " + fresh.message() : race);
     publish();
     return false;
   }

@@ -37,6 +37,14 @@ std::string coverage_text(const Result& result, const Inspection& found) {
   return found.uninitialised_checked ? text : text + "; uninitialised values not checked";
 }
 
+std::string values_verdict(const Result& result) {
+  if (result.status != Status::ok) return name_of(result.status) + ": " + result.message;
+  if (!result.message.empty()) return result.message;
+  const std::string rest = not_compared_text(result);
+  return "ok: the simulator's outputs agree with " + result.reference +
+         (rest.empty() ? "" : "; not compared: " + rest);
+}
+
 }  // namespace
 
 std::string render_inspection(const Report& report) {
@@ -53,6 +61,8 @@ std::string render_inspection(const Report& report) {
     text += fmt::format("{}{}: {}; checked {}\n", found.faults.empty() ? "" : "\n", name,
                         found.faults.empty() ? "no faults" : counted(found.faults.size(), "fault"),
                         coverage_text(result, found));
+    if (found.faults.empty() && !result.verdicts.empty())
+      text += "  " + values_verdict(result) + "\n";
     partial = partial || !found.part.empty();
   }
   return partial ? text + "\nSmaller sizes or a larger --budget check more of the launch.\n" : text;

@@ -1,0 +1,190 @@
+#include "features/check/inspector.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "features/check/edge_groups.hpp"
+#include "planner/footprint.hpp"
+#include "support/encoding.hpp"
+#include "support/files.hpp"
+#include "support/folders.hpp"
+#include "support/text.hpp"
+#include "toolchain/oclgrind.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr double small_launch_items = 16384;
+// It takes two steps, so that both buffers of a swap are used both ways.
+constexpr std::int64_t checked_steps = 2;
+
+class Inspector {
+ public:
+  Inspector(Session& session, Execution& execution)
+      : session_(session), execution_(execution), whole_(execution.plan()) {
+    whole_.placement = {0, true};
+    whole_.chunks.clear();
+    // An optimiser would remove some faults, and move others to another line.
+    for (Program& program : whole_.programs) program.options += " -cl-opt-disable";
+    found_.groups = group_count(whole_);
+    found_.steps_checked = std::min(checked_steps, whole_.steps);
+    found_.races_checked = can_find_races(execution);
+  }
+
+  // A work-item's cost is unknown, so the part starts small and grows while there is time.
+  std::optional<Inspection> run(double budget) {
+    const double deadline = now_seconds() + budget;
+    if (item_count() <= small_launch_items) {
+      launch_seconds_ = budget;
+      simulate(std::numeric_limits<std::int64_t>::max());
+      launch_seconds_ = 0;
+    }
+    for (std::int64_t width = 2;
+         width != 0 && execution_.alive() && found_.groups_checked < found_.groups;) {
+      const double seconds = simulate(width);
+
+      // Much of a small part's time is fixed, so a wider one usually costs less than in proportion.
+      const double fitting = (deadline - now_seconds()) / seconds;
+      width = reports_ < max_oclgrind_reports && fitting > 1 ? wider(width, 4 * fitting) : 0;
+      launch_seconds_ = budget;
+    }
+    if (!execution_.alive() && found_.faults.empty()) return std::nullopt;
+    conclude();
+    return found_;
+  }
+
+ private:
+  [[nodiscard]] double item_count() const {
+    double items = 0;
+    for (const Launch& launch : whole_.launches)
+      items += static_cast<double>(count_of(launch.global));
+    return items;
+  }
+
+  // Returns the widest part with at most `growth` times the groups, or 0. It is reached in strides,
+  // since a small part is a poor guide to the time of a large one.
+  [[nodiscard]] std::int64_t wider(std::int64_t width, double growth) const {
+    const double most = static_cast<double>(found_.groups_checked) * std::min(growth, 256.0);
+    std::int64_t best = 0;
+    for (std::int64_t groups = found_.groups_checked; groups < found_.groups;) {
+      groups = group_count(edge_groups_of(whole_, width *= 2));
+      if (static_cast<double>(groups) > most) break;
+      best = width;
+    }
+    return best;
+  }
+
+  // Returns the seconds that the launches took.
+  double simulate(std::int64_t width) {
+    const TemporaryFolder folder;
+    Job job{Job::Kind::start, edge_groups_of(whole_, width), found_.steps_checked};
+    if (launch_seconds_ != 0)
+      job.plan.timeout_seconds = std::min(job.plan.timeout_seconds, launch_seconds_);
+    job.launcher = oclgrind_launcher(folder.path("log"), found_);
+    const Outcome outcome = session_.attempt(execution_, job, "simulation");
+    if (outcome.status == Status::crashed && found_.uninitialised_checked)
+      return without_uninitialised(width,
+                                   "crashed, as it does on swizzles such as (float4)(a.xyz, b)");
+    // This width was only a try, so the findings of the last narrower part stand.
+    if (outcome.status == Status::timed_out && launch_seconds_ != 0) return HUGE_VAL;
+    if (!succeeded(outcome.status))
+      execution_.fail(outcome.status, "in the simulator, " + outcome.message);
+    // An empty log means that there are no faults, so it must have been possible to write one.
+    if (!has_room(folder.path(), 1 << 20))
+      fail(Exit::environment,
+           "the simulator's log has no room in {}; set TMPDIR to a folder that has", folder.path());
+    if (!std::filesystem::exists(folder.path("log"))) return 0;
+    const std::string log(map_file(folder.path("log")).bytes);
+    if (const auto fatal = log.find("FATAL ERROR"); fatal != std::string::npos) {
+      execution_.fail(Status::unsupported,
+                      "the simulator cannot run this kernel; check a simpler variant of it:\n" +
+                          log.substr(fatal, 400));
+      return 0;
+    }
+    found_.faults = faults_in_log(log);
+    if (may_be_false_alarms())
+      return without_uninitialised(width,
+                                   "errs on swizzles that pick lane 11, such as .hi of a float16");
+    found_.groups_checked = group_count(job.plan);
+    found_.part = found_.groups_checked < found_.groups
+                      ? fmt::format("the first and last {} on each axis", width / 2)
+                      : "";
+    reports_ = 0;
+    for (Fault& fault : found_.faults) {
+      reports_ += fault.reports;
+      locate(fault, width);
+    }
+    found_.step_seconds = outcome.step_seconds;
+    return std::max(outcome.step_seconds * static_cast<double>(found_.steps_checked), 1e-3);
+  }
+
+  [[nodiscard]] bool may_be_false_alarms() const {
+    return found_.uninitialised_checked &&
+           std::ranges::count(found_.faults, "uninitialised", &Fault::kind) != 0 &&
+           std::ranges::any_of(whole_.programs, [&](const Program& program) {
+             return misleads_oclgrind(program, whole_.timeout_seconds);
+           });
+  }
+
+  double without_uninitialised(std::int64_t width, const std::string& reason) {
+    found_.uninitialised_checked = false;
+    found_.faults.clear();
+    session_.note(
+        {"the simulator's search for uninitialised values " + reason + ", so it is left out"});
+    return simulate(width);
+  }
+
+  void locate(Fault& fault, std::int64_t width) const {
+    const auto launch = std::ranges::find(whole_.launches, fault.entry, &Launch::entry);
+    if (launch == whole_.launches.end()) return;
+    fault.item = whole_id(*launch, width, fault.item);
+    fault.other_item = whole_id(*launch, width, fault.other_item);
+    const Program& program = whole_.programs[launch->program];
+    quote(fault.place, program);
+    if (fault.other) quote(*fault.other, program);
+  }
+
+  static void quote(SourceLine& place, const Program& program) {
+    // The compiler may have shortened the path, or reached a folder by another name.
+    std::vector<std::filesystem::path> candidates{place.file};
+    if (place.file.empty() || program.path.ends_with(place.file)) candidates = {program.path};
+    for (const std::string& folder : program.include_folders)
+      candidates.push_back(
+          std::filesystem::proximate(folder / std::filesystem::path(place.file).filename()));
+    const auto file = std::ranges::find_if(
+        candidates, [](const auto& path) { return std::filesystem::is_regular_file(path); });
+    if (file == candidates.end()) return;
+    place.file = *file;
+    const auto lines = lines_of(read_text(*file));
+    if (place.line >= 1 && place.line <= std::ssize(lines))
+      place.text = trimmed(lines[static_cast<std::size_t>(place.line - 1)]);
+  }
+
+  void conclude() {
+    if (!found_.faults.empty())
+      execution_.fail(Status::wrong, counted(found_.faults.size(), "fault") + " found");
+    if (reports_ >= max_oclgrind_reports)
+      session_.note(
+          {"the simulator stopped reporting, so there may be more faults; fix these and check "
+           "again"});
+  }
+
+  Session& session_;
+  Execution& execution_;
+  Plan whole_;
+  Inspection found_;
+  std::int64_t reports_ = 0;
+  double launch_seconds_ = 0;  // the limit for a launch, while a narrower part can stand in
+};
+
+}  // namespace
+
+bool can_find_races(const Execution& execution) {
+  return footprint(execution.device(), execution.plan()).device_bytes <= max_raced_bytes;
+}
+
+std::optional<Inspection> inspect(Session& session, Execution& execution, double budget_seconds) {
+  return Inspector(session, execution).run(budget_seconds);
+}
+
+}  // namespace cldyno
