@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/gates.hpp"
 #include "cli/option_values.hpp"
 #include "features/analyze/analyze.hpp"
 
@@ -28,13 +29,15 @@ class AnalyzeCommand final : public Command {
     experiment.common.wants_thumbnail = true;  // a saved analysis may be shown as a page later
     analysis_.comparison = options_.comparison;
     analysis_.caches = parse_caches(caches_);
+    Gates gates;
+    gates.adopt(experiment, options_.files);
     const Outputs outputs(options_.files, words, {experiment.common.saves});
 
     const auto runner = options_.make_runner();
     Session session(*runner, console_observer(), session_options(options_.text, options_.files));
     const Report report = run_analysis(session, experiment, analysis_);
     outputs.finish(report);
-    return exit_of(report);
+    return gates.exit_for(report, exit_of(report));
   }
 
   MeasuringOptions options_;

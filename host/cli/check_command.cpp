@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/gates.hpp"
 #include "features/check/check.hpp"
 #include "worker/client/runners.hpp"
 
@@ -30,13 +31,15 @@ class CheckCommand final : public Command {
   Exit run(const Words& words) override {
     Experiment experiment = parse_experiment(text_, "check", Sweeps::yes);
     experiment.common.each_command = !files_.trace.empty();
+    Gates gates;
+    gates.adopt(experiment, files_);
     const Outputs outputs(files_, words);
 
     const auto runner = make_worker_runner();
     Session session(*runner, console_observer(), session_options(text_, files_));
     const Report report = run_check(session, experiment, options_);
     outputs.finish(report);
-    return exit_of(report);
+    return gates.exit_for(report, exit_of(report));
   }
 
   ExperimentText text_;

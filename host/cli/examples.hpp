@@ -15,7 +15,7 @@ constexpr const char* main_examples = R"(Examples:
   cldyno analyze iso3dfd --kernel 3_linear   what limits it, and what to try next
   cldyno COMMAND --help                      a command's options and examples)";
 
-constexpr std::array<std::pair<Exit, const char*>, 9> exit_meanings{
+constexpr std::array<std::pair<Exit, const char*>, 10> exit_meanings{
     {{Exit::success, "success"},
      {Exit::wrong, "a wrong result, or a fault that check found"},
      {Exit::usage, "a mistake in the command or a file"},
@@ -23,7 +23,8 @@ constexpr std::array<std::pair<Exit, const char*>, 9> exit_meanings{
      {Exit::crashed, "it crashed or timed out"},
      {Exit::device, "no such device, or it cannot run the kernel"},
      {Exit::environment, "the environment: a missing tool, a full disk"},
-     {Exit::slowdown, "report found a slowdown"},
+     {Exit::slowdown, "a slowdown, with --fail-on-slowdown"},
+     {Exit::unproven, "something unverified or inconclusive, with --strict"},
      {Exit::interrupted, "interrupted"}}};
 
 constexpr const char* run_examples = R"(Examples:
@@ -44,7 +45,8 @@ constexpr const char* compare_examples = R"(Examples:
   cldyno compare modulate width=256,1024,4096 height=width --kernel fastest --csv sizes.csv
   cldyno compare vecadd --kernel fastest --buffers copied,mapped --queue in-order,out-of-order
   cldyno compare acosh --build-options "" --build-options -cl-fast-relaxed-math
-  cldyno compare iso3dfd --kernel fastest --threads 1,2)";
+  cldyno compare iso3dfd --kernel fastest --threads 1,2
+  cldyno compare old.cl --kernel new.cl --global 65536 --reference old.cl --fail-on-slowdown)";
 
 constexpr const char* compile_examples = R"(Examples:
   cldyno compile mine.cl                                   only checks that it builds

@@ -19,6 +19,7 @@ void Options::report_files(ReportFiles& files) {
   value("--json", "FILE", files.json, "Write the report as JSON; - is standard output");
   value("--csv", "FILE", files.csv, "Write it as CSV, with one line per configuration");
   html(files);
+  value("--markdown", "FILE", files.markdown, "Write its table as Markdown, for a pull request");
   value("--trace", "FILE", files.trace, "Write its timeline as a Chrome trace, for Perfetto");
 }
 

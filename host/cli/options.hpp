@@ -35,7 +35,7 @@ class Options {
   }
 
   void html(ReportFiles& files);
-  // Adds --json, --csv, --html and --trace.
+  // Adds --json, --csv, --html, --markdown and --trace.
   void report_files(ReportFiles& files);
 
  private:

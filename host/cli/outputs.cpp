@@ -6,6 +6,7 @@
 #include "report/html/page.hpp"
 #include "report/json/json.hpp"
 #include "report/text/csv.hpp"
+#include "report/text/markdown.hpp"
 #include "report/text/renderers.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
@@ -54,11 +55,9 @@ std::string no_winner(const Report& report) {
 Outputs::Outputs(const ReportFiles& files, std::vector<std::string> words,
                  const OtherOutputs& others)
     : words_(std::move(words)),
-      destinations_{{files.json, render_json},
-                    {files.csv, render_csv},
-                    {files.html, render_html},
-                    {files.trace, render_chrome_trace},
-                    {files.t4, render_t4}},
+      destinations_{{files.json, render_json}, {files.csv, render_csv},
+                    {files.html, render_html}, {files.trace, render_chrome_trace},
+                    {files.t4, render_t4},     {files.markdown, render_markdown}},
       started_(utc_now()) {
   claim_outputs(files, others);
   std::erase_if(destinations_,
@@ -111,7 +110,7 @@ void Outputs::finish(Report report) const {
 }
 
 bool ReportFiles::take_standard_output() const {
-  return contains(std::array{json, csv, html, trace, t4}, "-");
+  return contains(std::array{json, csv, html, trace, t4, markdown}, "-");
 }
 
 void show_text(const ReportFiles& files, const std::string& title, const std::string& text) {
@@ -141,8 +140,8 @@ void claim_outputs(const ReportFiles& files, const OtherOutputs& others) {
            path);
     if (path != "-") claim_output(path, role);
   };
-  for (const std::string& path :
-       {files.json, files.csv, files.html, files.trace, files.t4, others.workload, others.code})
+  for (const std::string& path : {files.json, files.csv, files.html, files.trace, files.t4,
+                                  files.markdown, others.workload, others.code})
     claim(path, FileRole::other);
   for (const Save& save : others.saves) claim(save.path, FileRole::buffer_contents);
 }

@@ -7,7 +7,7 @@ namespace cldyno {
 
 // An empty path is not written, and "-" is standard output.
 struct ReportFiles {
-  std::string json, csv, html, trace, t4;
+  std::string json, csv, html, trace, t4, markdown;
 
   [[nodiscard]] bool take_standard_output() const;
 };

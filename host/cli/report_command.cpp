@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
+#include "cli/gates.hpp"
 #include "cli/options.hpp"
 #include "features/report/changes.hpp"
 #include "report/json/json.hpp"
@@ -29,40 +30,41 @@ class ReportCommand final : public Command {
         ->required()
         ->type_name("");
     Options options(command, "Options");
-    options.flag("--fail-on-slowdown", fail_on_slowdown_,
+    options.flag("--fail-on-slowdown", gates_.fail_on_slowdown,
                  "Exit with 7 if a configuration is slower, or no longer runs");
-    options.amount("--threshold", "PERCENT", threshold_percent_,
+    options.amount("--threshold", "PERCENT", gates_.threshold_percent,
                    "The smallest difference that counts (default 5)");
+    options.flag("--across-devices", across_devices_,
+                 "Match results even if their devices or drivers differ");
+    options.flag("--strict", gates_.strict,
+                 "Exit with 8 if anything is unverified, inconclusive or missing");
     options.report_files(files_);
     return *command.footer(report_examples);
   }
 
   Exit run(const Words& words) override {
-    if (fail_on_slowdown_ && paths_.size() < 2)
+    if (gates_.fail_on_slowdown && paths_.size() < 2)
       fail(Exit::usage, "--fail-on-slowdown compares results; give the old file, then the new one");
     const Outputs outputs(files_, words);
     std::vector<Report> reports(paths_.size());
     std::ranges::transform(paths_, reports.begin(), load_saved);
-    const Report report = reports.size() == 1
-                              ? reports.front()
-                              : compare_reports(reports, paths_, threshold_percent_ / 100);
+    const Report report =
+        reports.size() == 1
+            ? reports.front()
+            : compare_reports(reports, paths_, {gates_.threshold_percent / 100, across_devices_});
     for (const std::string& notice : report.notices) print_notice(notice);
     outputs.finish(report);
-    if (!fail_on_slowdown_) return Exit::success;
-    if (report.changes.empty())
+    if (gates_.fail_on_slowdown && report.changes.empty())
       fail(Exit::usage,
            "no configuration that ran in {} has a match, so nothing was compared; run the same "
-           "command on the same device for both",
+           "command on the same device for both, or give --across-devices",
            paths_.front());
-    const auto is_worse = [](const Change& change) {
-      return change.verdict == "slower" || change.verdict == "failed";
-    };
-    return std::ranges::any_of(report.changes, is_worse) ? Exit::slowdown : Exit::success;
+    return gates_.exit_for(report, Exit::success);
   }
 
   std::vector<std::string> paths_;
-  bool fail_on_slowdown_ = false;
-  double threshold_percent_ = 5;
+  bool across_devices_ = false;
+  Gates gates_;
   ReportFiles files_;
 };
 

@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/gates.hpp"
 
 namespace cldyno {
 namespace {
@@ -21,6 +22,7 @@ class RunCommand final : public Command {
     if (options_.text.devices.size() > 1 || options_.text.kernels.size() > 1)
       fail(Exit::usage, "run takes one --device and one --kernel; use compare for several");
     const Experiment experiment = options_.experiment("run", Sweeps::no);
+    gates_.adopt(experiment, options_.files);
     const Outputs outputs(options_.files, words, {experiment.common.saves, workload_path_});
     std::optional<WorkloadExport> exported;
     if (!workload_path_.empty()) exported = {workload_path_, "From: " + shell_command(words)};
@@ -29,10 +31,11 @@ class RunCommand final : public Command {
     Session session(*runner, console_observer(), session_options(options_.text, options_.files));
     const Report report = run_one(session, experiment, options_.comparison, exported);
     outputs.finish(report);
-    return exit_of(report);
+    return gates_.exit_for(report, exit_of(report));
   }
 
   MeasuringOptions options_;
+  Gates gates_;
   std::string workload_path_;
 };
 
@@ -41,6 +44,11 @@ class CompareCommand final : public Command {
     CLI::App& command =
         *program.add_subcommand("compare", "Rank kernels, devices and swept values");
     options_.add_to(command, Sweeps::yes);
+    Options gate(command, "Slowdowns");
+    gate.flag("--fail-on-slowdown", gates_.fail_on_slowdown,
+              "Exit with 7 if a configuration is slower than the first of its problem and device");
+    gate.amount("--threshold", "PERCENT", gates_.threshold_percent,
+                "The smallest slowdown that counts (default 5)");
     return *command.footer(compare_examples);
   }
 
@@ -48,7 +56,10 @@ class CompareCommand final : public Command {
     Experiment experiment = options_.experiment("compare", Sweeps::yes);
     experiment.default_kernels = KernelChoice::Kind::all;
     experiment.default_devices = DefaultDevices::all;
+    gates_.adopt(experiment, options_.files);
     const Outputs outputs(options_.files, words, {experiment.common.saves});
+    if (gates_.fail_on_slowdown)
+      options_.comparison.slowdown_threshold = gates_.threshold_percent / 100;
     Observer observer = console_observer();
     if (outputs.any_file()) observer.on_round = [&](const Report& report) { outputs.save(report); };
 
@@ -56,10 +67,11 @@ class CompareCommand final : public Command {
     Session session(*runner, observer, session_options(options_.text, options_.files));
     const Report report = run_comparison(session, experiment, options_.comparison);
     outputs.finish(report);
-    return exit_of(report);
+    return gates_.exit_for(report, exit_of(report));
   }
 
   MeasuringOptions options_;
+  Gates gates_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/gates.hpp"
 #include "cli/option_values.hpp"
 #include "features/tune/mpi_team.hpp"
 #include "features/tune/tuner.hpp"
@@ -46,6 +47,8 @@ class TuneCommand final : public Command {
       fail(Exit::usage, "tune takes one --kernel; run it once for each");
     Experiment experiment = parse_experiment(text_, "tune", Sweeps::defines);
     experiment.common.each_command = !files_.trace.empty();
+    Gates gates;
+    gates.adopt(experiment, files_);
     const auto outputs = team->rank() == 0 ? std::make_unique<Outputs>(files_, words) : nullptr;
 
     const SharedDriverCache driver_cache;
@@ -56,7 +59,8 @@ class TuneCommand final : public Command {
     if (!outputs) return Exit::success;  // any other status would make mpirun end the first rank
     outputs->finish(report);
     const auto has_winner = [](const Search& search) { return search.winner.has_value(); };
-    return std::ranges::all_of(report.searches, has_winner) ? Exit::success : exit_of(report);
+    return gates.exit_for(
+        report, std::ranges::all_of(report.searches, has_winner) ? Exit::success : exit_of(report));
   }
 
   ExperimentText text_;

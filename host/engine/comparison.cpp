@@ -2,9 +2,11 @@
 
 #include "engine/building.hpp"
 #include "engine/expansion.hpp"
+#include "engine/ranking.hpp"
 #include "engine/results.hpp"
 #include "engine/rooflines.hpp"
 #include "engine/routes.hpp"
+#include "engine/slowdowns.hpp"
 #include "engine/verifying.hpp"
 #include "planner/workload_export.hpp"
 #include "support/encoding.hpp"
@@ -62,13 +64,10 @@ Report report_of(const Session& session, const std::vector<Execution>& execution
   return report;
 }
 
-Report measured_report(Session& session, const Experiment& experiment, const Sampling& sampling,
-                       std::vector<Execution>& executions) {
-  measure_all(session, experiment, sampling, executions);
-  Report report = report_of(session, executions, true);
-  session.note(report.notices);
-  return report;
-}
+// A run goes on until its time is known to this fraction, or for this long.
+constexpr double stable_uncertainty = 0.01;
+constexpr double most_run_seconds = 2;
+constexpr double most_gate_seconds = 60;
 
 }  // namespace
 
@@ -103,6 +102,7 @@ void take_samples(Session& session, const Schedule& schedule, std::int64_t& roun
       Samples& samples = execution->samples;
       samples.steps = job.steps;
       samples.rounds[rounds_done] = outcome.samples;
+      samples.contention.push_back(outcome.contention);
       if (outcome.picture) samples.picture = outcome.picture;
       if (job.read_back && job.steps == execution->plan().steps) samples.outputs = outcome.outputs;
     }
@@ -111,7 +111,7 @@ void take_samples(Session& session, const Schedule& schedule, std::int64_t& roun
 }
 
 void measure_all(Session& session, const Experiment& experiment, Sampling sampling,
-                 std::vector<Execution>& executions) {
+                 std::vector<Execution>& executions, const MoreRounds& more) {
   sampling.times_transfers = !experiment.axes.buffers.empty() || !experiment.axes.queues.empty();
   time_starts(session, experiment, sampling, executions);
   const auto groups = group_by_memory(executions, available_memory_bytes());
@@ -138,7 +138,17 @@ void measure_all(Session& session, const Experiment& experiment, Sampling sampli
       show_place(session, *execution, executions);
       verify(session, *execution);
     }
-    take_samples(session, Schedule(sampling, group), rounds_done, show_round);
+    Schedule schedule(sampling, group);
+    const double start = now_seconds();
+    take_samples(session, schedule, rounds_done, show_round);
+    const double pass_seconds = now_seconds() - start;
+    const double most_seconds = sampling.budget_seconds > 0
+                                    ? sampling.budget_seconds * static_cast<double>(group.size())
+                                    : more.seconds;
+    schedule.reads_back = false;
+    while (sampling.samples == 0 && more.wanted &&
+           now_seconds() - start + pass_seconds <= most_seconds && more.wanted())
+      take_samples(session, schedule, rounds_done, show_round);
     session.stage.clear();
     for (const Execution* execution : group) {
       if (execution->alive()) cache_programs(session, *execution);
@@ -162,7 +172,12 @@ Report run_one(Session& session, const Experiment& experiment, const ComparisonO
                "# " + printable(join(lines_of(exported->comment), " ")) + "\n" +
                    workload_text(as_workload(executions.front().configuration()), exported->path));
   }
-  Report report = measured_report(session, experiment, options.sampling, executions);
+  const auto unstable = [&run = executions.front()] {
+    return run.alive() && uncertainty_of(costs_by_round(run)) > stable_uncertainty;
+  };
+  measure_all(session, experiment, options.sampling, executions, {unstable, most_run_seconds});
+  Report report = report_of(session, executions, true);
+  session.note(report.notices);
   report.kind = Report::Kind::run;
   return report;
 }
@@ -170,7 +185,17 @@ Report run_one(Session& session, const Experiment& experiment, const ComparisonO
 Report run_comparison(Session& session, const Experiment& experiment,
                       const ComparisonOptions& options) {
   auto executions = ready_executions(session, expand(session, experiment), options.limit);
-  return measured_report(session, experiment, options.sampling, executions);
+  const auto pairs =
+      options.slowdown_threshold ? pair_with_baselines(executions) : std::vector<Change>();
+  const double threshold = options.slowdown_threshold.value_or(0);
+  const auto undecided = [&] {
+    return any_undecided(judge_slowdowns(executions, pairs, threshold), threshold);
+  };
+  measure_all(session, experiment, options.sampling, executions, {undecided, most_gate_seconds});
+  Report report = report_of(session, executions, true);
+  report.changes = judge_slowdowns(executions, pairs, threshold);
+  session.note(report.notices);
+  return report;
 }
 
 Exit exit_of(const Report& report) {

@@ -10,6 +10,8 @@ namespace cldyno {
 struct ComparisonOptions {
   Sampling sampling;
   bool limit = false;  // also measure the peak bandwidth, with the workload that [limit] names
+  // If this is set, the report's changes say which configurations are slower by more than it.
+  std::optional<double> slowdown_threshold;
 };
 
 // Where `run` writes its configuration as a workload file, and the comment at the top of it.
@@ -30,9 +32,15 @@ Report run_comparison(Session& session, const Experiment& experiment,
 std::vector<Execution> ready_executions(Session& session, std::vector<Configuration> configurations,
                                         bool limit);
 
+// Sampling goes on past the usual rounds while `wanted` says so, for at most this long in all.
+struct MoreRounds {
+  std::function<bool()> wanted;
+  double seconds = 0;
+};
+
 // Verifies and samples them all.
 void measure_all(Session& session, const Experiment& experiment, Sampling sampling,
-                 std::vector<Execution>& executions);
+                 std::vector<Execution>& executions, const MoreRounds& more = {});
 
 // Calls `after_round` after each round. `rounds_done` numbers the rounds across several schedules.
 void take_samples(Session& session, const Schedule& schedule, std::int64_t& rounds_done,

@@ -5,6 +5,7 @@
 
 #include "engine/ratio.hpp"
 #include "engine/statistics.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 constexpr std::size_t largest_exact_field = 256;
 constexpr std::size_t nearest_rivals = 16;
 
-// Costs are in seconds per item where items are declared, so that sizes compare, and else per step.
 struct Contender {
   std::size_t index;
   Measurement* measured;
@@ -22,19 +22,19 @@ struct Contender {
   Rounds rounds;
 };
 
-Contender contender(const Execution& execution, std::size_t index, Measurement& measured) {
-  const auto member = execution.plan().placement.end_to_end ? &Timing::end_to_end : &Timing::kernel;
+double median_cost(const Execution& execution, const std::vector<Timing>& samples) {
+  std::vector<double> seconds(samples.size());
+  std::ranges::transform(
+      samples, seconds.begin(),
+      execution.plan().placement.end_to_end ? &Timing::end_to_end : &Timing::kernel);
   const double work = static_cast<double>(execution.samples.steps) *
                       execution.prepared().problem.work.items.value_or(1);
   // A timer can be too coarse to see a launch at all.
-  const auto cost = [&](double seconds) { return std::max(seconds, 1e-9) / work; };
-  Contender result{index, &measured, cost(measured.seconds.*member), {}};
-  for (const auto& [round, samples] : execution.samples.rounds) {
-    std::vector<double> seconds(samples.size());
-    std::ranges::transform(samples, seconds.begin(), member);
-    result.rounds[round] = cost(median(seconds));
-  }
-  return result;
+  return std::max(median(seconds), 1e-9) / work;
+}
+
+Contender contender(const Execution& execution, std::size_t index, Measurement& measured) {
+  return {index, &measured, overall_cost(execution), costs_by_round(execution)};
 }
 
 Ratio ratio_of(const Contender& base, const Contender& one) {
@@ -71,6 +71,19 @@ void rank_among(const std::vector<Contender>& field, std::size_t place, std::siz
 }
 
 }  // namespace
+
+Rounds costs_by_round(const Execution& execution) {
+  Rounds rounds;
+  for (const auto& [round, samples] : execution.samples.rounds)
+    rounds[round] = median_cost(execution, samples);
+  return rounds;
+}
+
+double overall_cost(const Execution& execution) {
+  std::vector<Timing> all;
+  for (const auto& [round, samples] : execution.samples.rounds) append(all, samples);
+  return median_cost(execution, all);
+}
 
 void rank_results(const std::vector<Execution>& executions, Report& report) {
   std::vector<Contender> field;

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <vector>
+#include "engine/statistics.hpp"
 
 namespace cldyno {
 namespace {
@@ -16,6 +16,7 @@ namespace {
 constexpr double least_difference = 0.02;
 constexpr double beyond_extremes = 1.5;
 constexpr std::size_t fewest_pairs = 6;
+constexpr std::ptrdiff_t drift_batches = 10;
 
 struct Estimate {
   double mean, variance, freedom;  // the variance of the mean, and its degrees of freedom
@@ -45,14 +46,30 @@ double critical_t(double freedom) {
   return 2.576 + 4.92 / whole + 8.83 / (whole * whole) + 12.1 / (whole * whole * whole);
 }
 
+Estimate log_mean(const Rounds& rounds) {
+  std::vector<double> logs;
+  for (const auto& [round, seconds] : rounds) logs.push_back(std::log(seconds));
+  return trimmed_mean(logs);
+}
+
+// Returns the variance of the logarithm of a run's time. The samples are cut into consecutive
+// batches, whose medians are free of single outliers but keep the slow drifts.
+double drift_variance(const std::vector<double>& samples) {
+  const std::ptrdiff_t batches = std::min(std::ssize(samples), drift_batches);
+  std::vector<double> logs;
+  for (std::ptrdiff_t batch = 0; batch < batches; ++batch) {
+    const auto at = [&](std::ptrdiff_t index) {
+      return samples.begin() + index * std::ssize(samples) / batches;
+    };
+    logs.push_back(std::log(std::max(median({at(batch), at(batch + 1)}), 1e-9)));
+  }
+  const Estimate estimate = trimmed_mean(logs);
+  return estimate.variance * static_cast<double>(batches);
+}
+
 Estimate unpaired(const Rounds& base, const Rounds& other) {
-  const auto estimate = [](const Rounds& rounds) {
-    std::vector<double> logs;
-    for (const auto& [round, seconds] : rounds) logs.push_back(std::log(seconds));
-    return trimmed_mean(logs);
-  };
-  const Estimate a = estimate(base);
-  const Estimate b = estimate(other);
+  const Estimate a = log_mean(base);
+  const Estimate b = log_mean(other);
   const double variance = a.variance + b.variance;
   const double weights = a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom;
   return {a.mean - b.mean, variance, weights > 0 ? variance * variance / weights : 1};
@@ -90,6 +107,30 @@ Ratio compare_rounds(const Rounds& base, const Rounds& other, double value) {
       log_value);
   return {value, std::exp(low), std::exp(high),
           (low <= 0 && high >= 0) || is_small(log_value) || is_small(estimate.mean)};
+}
+
+Ratio compare_runs(const std::vector<double>& base, const std::vector<double>& other,
+                   double value) {
+  if (base.size() < 3 || other.size() < 3) return {value, {}, {}, false};
+  const double margin =
+      critical_t(HUGE_VAL) * std::sqrt(drift_variance(base) + drift_variance(other));
+  return {value, value * std::exp(-margin), value * std::exp(margin),
+          std::abs(std::log(value)) <= margin};
+}
+
+std::string verdict_on(const Ratio& ratio, double threshold) {
+  const double low = ratio.low.value_or(ratio.value);
+  const double high = ratio.high.value_or(ratio.value);
+  const double most = 1 + threshold;
+  if (ratio.value > most && low > 1) return "faster";
+  if (ratio.value < 1 / most && high < 1) return "slower";
+  return low >= 1 / most && ratio.value <= most ? "tie" : "inconclusive";
+}
+
+double uncertainty_of(const Rounds& rounds) {
+  if (rounds.size() < 3) return HUGE_VAL;
+  const Estimate estimate = log_mean(rounds);
+  return critical_t(estimate.freedom) * std::sqrt(estimate.variance);
 }
 
 }  // namespace cldyno

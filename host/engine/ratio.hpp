@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace cldyno {
 
@@ -19,5 +21,17 @@ struct Ratio {
 
 // Estimates the speedup of `other` over `base`. `value` is that speedup as their medians give it.
 Ratio compare_rounds(const Rounds& base, const Rounds& other, double value);
+
+// Estimates the speedup between two separate runs, from each one's samples in the order in which
+// they were taken. All samples of a run share the machine's state at that time, so more of them do
+// not narrow the interval: it is as wide as the times within a run vary.
+Ratio compare_runs(const std::vector<double>& base, const std::vector<double>& other, double value);
+
+// Returns "faster" or "slower" for a change that is certain, and larger than the threshold. It is a
+// "tie" if the interval rules out a larger slowdown, and else "inconclusive".
+std::string verdict_on(const Ratio& ratio, double threshold);
+
+// Returns half the width of the 99% confidence interval of the rounds' mean time, as a fraction.
+double uncertainty_of(const Rounds& rounds);
 
 }  // namespace cldyno

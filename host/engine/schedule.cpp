@@ -82,7 +82,7 @@ Job Schedule::job(const Execution& execution, std::int64_t round) const {
   job.repeat_seconds = seconds < repeat_seconds_ / 2 ? repeat_seconds_ : 0;
   job.max_repeats =
       std::clamp<std::int64_t>(most_samples / (std::ssize(group_) * rounds_), 1, job.max_repeats);
-  job.read_back = round + 1 == rounds_;
+  job.read_back = reads_back && round + 1 == rounds_;
   job.finite = expects_finite(execution);
   return job;
 }

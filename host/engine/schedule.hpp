@@ -33,6 +33,8 @@ class Schedule {
   // Returns the job of one turn. The caller adds the plan.
   [[nodiscard]] Job job(const Execution& execution, std::int64_t round) const;
 
+  bool reads_back = true;  // the last round summarises and saves the outputs
+
  private:
   struct Allotment {
     std::int64_t steps = 0, turns = 0;

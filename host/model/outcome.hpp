@@ -99,6 +99,7 @@ struct Outcome {
   std::vector<Verdict> verdicts;
 
   std::vector<Timing> samples;
+  double contention = 0;  // the fraction of their time that the worker's threads waited for a core
   std::vector<Summary> outputs;
   std::optional<Thumbnail> picture;
 

@@ -35,6 +35,8 @@ struct Measurement {
   std::optional<double> break_even_cold, break_even_warm;
   std::vector<double> samples;   // each one's `kernel` seconds
   std::optional<double> spread;  // the samples' robust deviation, as a fraction of their median
+  // On a CPU, this is the fraction of their time that the threads waited for a core.
+  std::optional<double> contention;
   Rates rates;
   // The peak is the best bandwidth that --limit measured, or else the ceiling that `limit` names.
   std::optional<double> fraction_of_peak;
@@ -91,11 +93,13 @@ struct Search {
   std::vector<std::vector<std::size_t>> groups;  // of equal outputs, if there are several
 };
 
-// One experiment in two reports. Indices are among the results.
+// One experiment in two reports, or a configuration beside the first of its problem and device.
+// Indices are among the results.
 struct Change {
   std::size_t before = 0, after = 0;
   std::optional<double> speedup{}, low{}, high{};
-  std::string verdict{};  // "faster", "slower", "tie", or "failed" if only the earlier one ran
+  // This is "faster", "slower", "tie", "inconclusive", or "failed" if only the earlier one ran.
+  std::string verdict{};
 };
 
 // The time that launches spent at a bandwidth.

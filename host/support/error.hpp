@@ -18,6 +18,7 @@ enum class Exit {
   device = 5,
   environment = 6,
   slowdown = 7,
+  unproven = 8,
   interrupted = 130,
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <fstream>
 #include <thread>
 
 namespace cldyno {
@@ -32,6 +33,18 @@ double now_seconds() {
 double process_start_seconds() { return start_seconds; }
 
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+double seconds_waiting_for_cores() {
+  double waited_ns = 0;
+  std::error_code missing;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", missing)) {
+    double running = 0;
+    double waiting = 0;
+    std::ifstream(thread.path() / "schedstat") >> running >> waiting;
+    waited_ns += waiting;
+  }
+  return waited_ns * 1e-9;
+}
 
 std::string utc_now() {
   const std::time_t now = std::time(nullptr);

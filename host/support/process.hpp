@@ -12,6 +12,8 @@ double now_seconds();
 double process_start_seconds();
 // Returns the processor time that all threads of this process have used.
 double processor_seconds();
+// Returns how long the threads of this process have waited for a core, or 0 if that is not known.
+double seconds_waiting_for_cores();
 // Returns the current time in the form "2026-01-31T12:00:00Z".
 std::string utc_now();
 

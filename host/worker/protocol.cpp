@@ -100,8 +100,8 @@ WIRE(Verdict, name, steps, compared, mismatches, not_finite, max_error, allowed_
      relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
 WIRE(Summary, name, l2_norm, min, max)
 WIRE(Outcome, status, message, failed_phase, phases, notices, unsaved, seconds, entries, binary,
-     build_seconds, compute_units, first_launch_seconds, step_seconds, verdicts, samples, outputs,
-     picture, trace, timeline)
+     build_seconds, compute_units, first_launch_seconds, step_seconds, verdicts, samples,
+     contention, outputs, picture, trace, timeline)
 WIRE(Query, wants_devices, job)
 WIRE(Reply, inventory, outcome, error_code, error)
 #undef WIRE

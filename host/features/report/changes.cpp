@@ -1,94 +1,139 @@
 #include "features/report/changes.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
-#include <tuple>
+#include <cmath>
+#include <set>
 
 #include "engine/ratio.hpp"
-#include "engine/statistics.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
 
-// Tuning or a new default may have changed the parameters, and so the id.
-bool same_problem(const Result& a, const Result& b) {
-  const auto key = [](const Result& result) {
-    return std::tie(result.device.name, result.device.type, result.label, result.variables,
-                    result.preset, result.threads, result.cold_caches, result.placement.end_to_end);
-  };
+// Tuning or a new default may have changed the parameters, and so the id. This text stays the same.
+std::string problem_key(const Result& result, const ChangeOptions& options) {
   // End-to-end time is measured for all steps together, so the step counts must match too.
-  return key(a) == key(b) && (!a.placement.end_to_end || a.steps == b.steps);
+  std::string key = fmt::format("{}\n{} {} {}", result.label, result.preset, result.cold_caches,
+                                result.placement.end_to_end ? result.steps : 0);
+  for (const auto& [name, value] : result.variables)
+    key += fmt::format(" {}={}", name, value.real());
+  if (options.across_devices) return key;
+  return fmt::format("{}\n{} {} {}", key, result.device.name, name_of(result.device.type),
+                     result.threads);
 }
 
-std::optional<std::size_t> earlier_match(const Result& result, const Report& first,
-                                         std::size_t later_count) {
-  const auto& old = first.results;
-  auto found = std::ranges::find(old, result.id, &Result::id);
-  if (found == old.end()) {
+// A Baseline finds the result in the first report that a later one repeats.
+class Baseline {
+ public:
+  Baseline(const Report& first, const ChangeOptions& options)
+      : old_(first.results), options_(options) {
+    for (std::size_t i = 0; i < old_.size(); ++i) {
+      by_id_.emplace(old_[i].id, i);
+      by_problem_.emplace(problem_key(old_[i], options), i);
+    }
+  }
+
+  [[nodiscard]] std::optional<std::size_t> match(const Result& result,
+                                                 std::size_t later_count) const {
+    if (by_id_.contains(result.id)) return by_id_.at(result.id);
     // A standalone kernel is its own workload, so renaming the kernel renames the workload too.
-    const bool single_pair = old.size() == 1 && later_count == 1;
-    found = std::ranges::find_if(old, [&](const Result& other) {
-      return same_problem(result, other) &&
-             (result.inputs == other.inputs || result.workload != other.workload) &&
-             ((single_pair &&
-               (result.workload == other.workload || result.workload == result.kernel)) ||
-              (result.workload == other.workload && result.kernel == other.kernel &&
-               result.route == other.route));
-    });
+    const bool single_pair = old_.size() == 1 && later_count == 1;
+    std::optional<std::size_t> found;
+    for (auto [at, end] = by_problem_.equal_range(problem_key(result, options_)); at != end; ++at) {
+      const Result& other = old_[at->second];
+      const bool same_workload = result.workload == other.workload;
+      const bool same_kernel =
+          (single_pair && (same_workload || result.workload == result.kernel)) ||
+          (same_workload && result.kernel == other.kernel && result.route == other.route);
+      if (!same_kernel || (same_workload && result.inputs != other.inputs)) continue;
+      if (result.device.type == other.device.type) return at->second;
+      found = found.value_or(at->second);
+    }
+    return found;
   }
-  return found == old.end() ? std::nullopt
-                            : std::optional(static_cast<std::size_t>(found - old.begin()));
+
+ private:
+  const std::vector<Result>& old_;
+  const ChangeOptions& options_;
+  std::map<std::string, std::size_t> by_id_;
+  std::multimap<std::string, std::size_t> by_problem_;
+};
+
+// Returns the fraction of its cores that a run lost to other programs, beyond what the other run
+// lost. The same code uses as many cores each time, so there a drop in them tells too.
+double cores_lost(const Result& result, const Measurement& own, const Result& other,
+                  const Measurement& others) {
+  constexpr double usual_variation = 0.1;
+  if (result.device.type != DeviceType::cpu && result.device.type != DeviceType::openmp) return 0;
+  double lost = own.contention.value_or(0) - others.contention.value_or(0);
+  if (result.id == other.id && result.source_hash == other.source_hash && others.seconds.cores > 0)
+    lost = std::max(lost, 1 - own.seconds.cores / others.seconds.cores);
+  return lost > usual_variation ? std::min(lost, 0.99) : 0;
 }
 
-// The rounds of two runs have nothing in common, so they get different numbers.
-Rounds rounds_of(const Measurement& measured, std::int64_t sign) {
-  Rounds rounds;
-  for (const double seconds : measured.samples) {
-    const std::int64_t number = sign * (std::ssize(rounds) + 1);
-    rounds[number] = std::max(seconds, 1e-9) / static_cast<double>(measured.steps_timed);
-  }
-  return rounds;
-}
-
-void judge(const Measurement& before, const Measurement& after, double threshold, Change& change) {
+void judge(const Result& old, const Result& result, double threshold, Change& change, Report& all) {
+  if (!old.measurement || !result.measurement) return;
+  const Measurement& before = *old.measurement;
+  const Measurement& after = *result.measurement;
   const bool both_end_to_end = before.seconds.end_to_end > 0 && after.seconds.end_to_end > 0;
   const double value =
       both_end_to_end ? before.seconds.end_to_end / after.seconds.end_to_end
                       : std::max(before.step_seconds, 1e-12) / std::max(after.step_seconds, 1e-12);
   // The samples time only the kernel, so an end-to-end speedup has no confidence interval.
-  const Ratio ratio = both_end_to_end
-                          ? Ratio{value, {}, {}, false}
-                          : compare_rounds(rounds_of(before, -1), rounds_of(after, 1), value);
-  const bool within_noise = ratio.low <= 1 && ratio.high >= 1;
+  Ratio ratio = both_end_to_end ? Ratio{value, {}, {}, false}
+                                : compare_runs(before.samples, after.samples, value);
+  const double lost_before = cores_lost(old, before, result, after);
+  const double lost_after = cores_lost(result, after, old, before);
+  if (lost_before + lost_after > 0) {
+    // A thread that loses its core also holds up the others, so the loss can count twice.
+    ratio.low = ratio.low.value_or(value) * std::pow(1 - lost_before, 2);
+    ratio.high = ratio.high.value_or(value) / std::pow(1 - lost_after, 2);
+    const std::string notice =
+        "a run lost cores to other programs, which widens its intervals; run both again on an idle "
+        "machine, or interleave them with `compare --fail-on-slowdown`";
+    if (!contains(all.notices, notice)) all.notices.push_back(notice);
+  }
   change = {change.before, change.after, value,
-            ratio.low,     ratio.high,   value > 1 ? "faster" : "slower"};
-  if (within_noise || std::max(value, 1 / value) <= 1 + threshold) change.verdict = "tie";
+            ratio.low,     ratio.high,   verdict_on(ratio, threshold)};
 }
 
-void add_changes(const Report& first, const Report& later, std::size_t shift, double threshold,
-                 Report& all) {
+void add_changes(const Report& first, const Report& later, std::size_t shift,
+                 const ChangeOptions& options, Report& all) {
+  const Baseline baseline(first, options);
   for (std::size_t i = 0; i < later.results.size(); ++i) {
     const Result& result = later.results[i];
-    const auto before = earlier_match(result, first, later.results.size());
-    if (!before) continue;
-    const auto& earlier = first.results[*before].measurement;
-    if (!earlier) continue;
+    const auto before = baseline.match(result, later.results.size());
+    if (!before || !first.results[*before].measurement) continue;
     Change change{*before, shift + i, {}, {}, {}, "failed"};
-    if (result.measurement) judge(*earlier, *result.measurement, threshold, change);
+    judge(first.results[*before], result, options.threshold, change, all);
     all.changes.push_back(change);
   }
 }
 
 }  // namespace
 
+std::vector<std::size_t> missing_baselines(const Report& compared) {
+  std::map<std::size_t, std::set<std::string>> matched_in;
+  for (const Change& change : compared.changes)
+    matched_in[change.before].insert(compared.results[change.after].origin);
+  std::set<std::string> later;
+  for (const Result& result : compared.results) later.insert(result.origin);
+  std::vector<std::size_t> missing;
+  for (std::size_t i = 0; later.size() > 1 && i < compared.results.size(); ++i) {
+    const Result& result = compared.results[i];
+    if (result.origin == compared.results.front().origin && result.measurement &&
+        matched_in[i].size() < later.size() - 1)
+      missing.push_back(i);
+  }
+  return missing;
+}
+
 Report compare_reports(const std::vector<Report>& reports, const std::vector<std::string>& names,
-                       double threshold) {
+                       const ChangeOptions& options) {
   Report all;
   all.kind = Report::Kind::changes;
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const std::size_t shift = all.results.size();
-    if (i > 0) add_changes(reports.front(), reports[i], shift, threshold, all);
+    if (i > 0) add_changes(reports.front(), reports[i], shift, options, all);
     for (Result result : reports[i].results) {
       result.origin = names[i];
       if (result.measurement) result.measurement->ties.clear();
@@ -104,6 +149,10 @@ Report compare_reports(const std::vector<Report>& reports, const std::vector<std
     all.notices.emplace_back(
         "end-to-end times, and configurations with fewer than three samples, have no confidence "
         "interval and are judged by the threshold alone");
+  if (const auto missing = missing_baselines(all); !missing.empty())
+    all.notices.push_back(fmt::format("a later report lacks {} of {}, such as {}",
+                                      counted(missing.size(), "configuration"), names.front(),
+                                      all.results[missing.front()].name()));
   return all;
 }
 

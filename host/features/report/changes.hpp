@@ -1,14 +1,20 @@
-// Comparing saved reports with each other.
+// Comparing saved reports.
 #pragma once
 
 #include "model/report.hpp"
 
 namespace cldyno {
 
-// This merges the reports, and matches each later configuration with the same one in the first
-// report. A change counts if it exceeds `threshold` (0.05 for 5%) and the speedup's confidence
-// interval excludes 1.
+struct ChangeOptions {
+  double threshold = 0.05;      // the smallest change that counts, as a fraction
+  bool across_devices = false;  // results match even if their devices or drivers differ
+};
+
+// Returns one report with the results of all, and the changes from the first to each later one.
 Report compare_reports(const std::vector<Report>& reports, const std::vector<std::string>& names,
-                       double threshold);
+                       const ChangeOptions& options);
+
+// Returns the results that ran in the first report, and that a later one lacks.
+std::vector<std::size_t> missing_baselines(const Report& compared);
 
 }  // namespace cldyno

@@ -127,6 +127,7 @@ static void describe(Fields& fields, Measurement& measured) {
   });
   fields.word("clock", measured.seconds.host_clock, {"events", "host"});
   fields("cores_busy", measured.seconds.cores);
+  fields("contention", measured.contention);
   fields("samples", measured.samples);
   fields("spread", measured.spread);
   fields.if_known("rank", measured.rank, measured.rank != 0);

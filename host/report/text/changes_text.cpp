@@ -22,8 +22,12 @@ Table changes_table(const Report& report) {
     ratio.speedup_high = change.high;
     table.push_back(
         {(before.kernel == after.kernel ? "" : before.kernel + " to ") + configuration_text(after),
-         name_of(after.device.type), time_text(before), time_text(after), speedup_text(ratio),
-         change.verdict + (before.params == after.params ? "" : ", with different parameters")});
+         (before.device.type == after.device.type ? "" : name_of(before.device.type) + " to ") +
+             name_of(after.device.type),
+         time_text(before), time_text(after), speedup_text(ratio),
+         change.verdict + (before.params == after.params || report.kind != Report::Kind::changes
+                               ? ""
+                               : ", with different parameters")});
   }
   return table;
 }
@@ -32,11 +36,10 @@ std::string render_changes(const Report& report) {
   std::string text = problem_text(report.results) + "\n\n";
   if (!report.changes.empty()) text += render_table(changes_table(report), "llrrll");
   Table unmatched{{"unmatched", "device", "result"}};
+  std::vector<bool> matched(report.results.size());
+  for (const Change& change : report.changes) matched[change.before] = matched[change.after] = true;
   for (std::size_t i = 0; i < report.results.size(); ++i) {
-    if (std::ranges::any_of(report.changes, [i](const Change& change) {
-          return change.before == i || change.after == i;
-        }))
-      continue;
+    if (matched[i]) continue;
     const Result& result = report.results[i];
     unmatched.push_back(
         {configuration_text(result), device_text(result.device),
@@ -46,7 +49,7 @@ std::string render_changes(const Report& report) {
              ? text
              : text + (report.changes.empty() ? "" : "\n") + render_table(unmatched, "lll") +
                    "Configurations match if they have the same kernel, device, threads and "
-                   "values.\n";
+                   "values.\n--across-devices lets the device and the threads differ.\n";
 }
 
 }  // namespace cldyno

@@ -1,6 +1,7 @@
 // The report of `compare`.
 #include <set>
 
+#include "report/text/analysis_tables.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/rate_column.hpp"
 #include "report/text/renderers.hpp"
@@ -179,7 +180,7 @@ std::string footnotes(const Report& report) {
 
 }  // namespace
 
-std::string comparison_text(const Report& report) {
+Table comparison_table(const Report& report) {
   const auto& results = report.results;
   const RateColumn items(results, &Rates::items_per_second, results.front().unit);
   const RateColumn second = second_rate(results);
@@ -201,8 +202,19 @@ std::string comparison_text(const Report& report) {
                                  second, common.empty()));
     }
   }
-  return problem_text(results) + "\n\n" + render_table(table, "llrrrrrrrrll") +
-         fastest_text(results) + footnotes(report) + startup_text(report);
+  return table;
+}
+
+std::string comparison_notes(const Report& report) {
+  return fastest_text(report.results) + footnotes(report);
+}
+
+std::string comparison_text(const Report& report) {
+  const std::string changes =
+      report.changes.empty() ? "" : "\n" + render_table(changes_table(report), "llrrll");
+  return problem_text(report.results) + "\n\n" +
+         render_table(comparison_table(report), comparison_alignment) + comparison_notes(report) +
+         startup_text(report) + changes;
 }
 
 std::string render_comparison(const Report& report) {

@@ -7,6 +7,7 @@
 #include "model/compilation.hpp"
 #include "model/report.hpp"
 #include "model/workload.hpp"
+#include "report/text/table.hpp"
 
 namespace cldyno {
 
@@ -35,5 +36,10 @@ std::string render_devices(const Inventory& inventory, std::int64_t default_inde
 std::string render_workloads(const std::vector<Workload>& workloads);
 std::string render_workload(const std::string& target, const Workload& workload,
                             const std::vector<Kernel>& kernels);
+
+// These are the parts of comparison_text() that Markdown shares.
+Table comparison_table(const Report& report);
+constexpr std::string_view comparison_alignment = "llrrrrrrrrll";
+std::string comparison_notes(const Report& report);
 
 }  // namespace cldyno

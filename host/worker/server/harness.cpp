@@ -198,6 +198,8 @@ void Harness::sample(const Job& job, Outcome& outcome) {
   const bool small = output_bytes(plan) <= always_checked_bytes;
   const bool ends_checked =
       !plan.checks.empty() && (job.read_back || !accepted_.contains(run_key(plan, job.steps)));
+  const double waited = seconds_waiting_for_cores();
+  const double used = processor_seconds();
   const double stop = now_seconds() + job.repeat_seconds;
   for (bool last = false; !last;) {
     restore();
@@ -210,6 +212,10 @@ void Harness::sample(const Job& job, Outcome& outcome) {
     }
     outcome.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
     last = now_seconds() >= stop || std::ssize(outcome.samples) >= job.max_repeats;
+    if (last) {
+      const double waiting = std::max(0.0, seconds_waiting_for_cores() - waited);
+      outcome.contention = waiting / std::max(waiting + processor_seconds() - used, 1e-9);
+    }
     const bool checked = small || (last && ends_checked);
     const bool reads_back = last && job.read_back;
     BufferReader outputs = stepper_.reader();

@@ -1,0 +1,55 @@
+#include "cli/gates.hpp"
+
+#include "cli/console.hpp"
+#include "engine/target.hpp"
+#include "features/report/changes.hpp"
+
+namespace cldyno {
+namespace {
+
+const Change* first_with(const Report& report, const std::string& verdict) {
+  const auto found = std::ranges::find(report.changes, verdict, &Change::verdict);
+  return found == report.changes.end() ? nullptr : &*found;
+}
+
+// Returns the first thing that the report leaves unproven, or an empty string.
+std::string unproven_in(const Report& report) {
+  std::vector<const Result*> judged;
+  for (const Search& search : report.searches) {
+    if (!search.winner) return "the search has no winner";
+    judged.push_back(&report.results.at(*search.winner));
+  }
+  for (const Result& result : report.results) {
+    if (report.searches.empty()) judged.push_back(&result);
+  }
+  if (const auto missing = missing_baselines(report); !missing.empty())
+    return report.results[missing.front()].name() + " is missing from a later report";
+  if (const Change* change = first_with(report, "inconclusive"))
+    return "the comparison of " + report.results[change->after].name() + " is inconclusive";
+  for (const Result* result : judged) {
+    if (result->status == Status::unverified) return result->name() + " is unverified";
+  }
+  return {};
+}
+
+}  // namespace
+
+void Gates::adopt(const Experiment& experiment, ReportFiles& files) {
+  const auto workload = load_target(experiment).workload;
+  strict = workload->verify.strict;
+  fail_on_slowdown = fail_on_slowdown || workload->report.fail_on_slowdown;
+  if (files.markdown.empty()) files.markdown = workload->report.markdown;
+}
+
+Exit Gates::exit_for(const Report& report, Exit ungated) const {
+  if (ungated != Exit::success) return ungated;
+  if (fail_on_slowdown &&
+      (first_with(report, "slower") != nullptr || first_with(report, "failed") != nullptr))
+    return Exit::slowdown;
+  const std::string unproven = strict ? unproven_in(report) : "";
+  if (unproven.empty()) return Exit::success;
+  print_error(unproven + ", which --strict does not accept");
+  return Exit::unproven;
+}
+
+}  // namespace cldyno
