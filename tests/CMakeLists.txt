@@ -24,7 +24,7 @@ foreach(kind unit cli)
 endforeach()
 
 # The results of these depend on the driver, so they are repeated on each runtime.
-foreach(name binding cache faults fixtures kernels modes precompiled verification)
+foreach(name binding cache faults fixtures kernels modes precompiled verdicts verification)
   set_tests_properties(cli/${name}_test PROPERTIES LABELS "cli;device")
 endforeach()
 

@@ -90,5 +90,19 @@ TEST_CASE("without Oclgrind the package is named") {
   check_has(ran.err, {"install the package oclgrind"});
 }
 
+TEST_CASE("check compares the simulator's outputs, and names a driver that gets others") {
+  const Shell shell;
+  if (!shell.has_program("oclgrind")) return;
+  // The simulator's addresses have the buffer's number in their top bits, and no device's do.
+  shell.write("k.cl",
+              "__kernel void k(__global float* a) { *a = (ulong)a >> 48 ? SIMULATED : REAL; }");
+  shell.write_npy("one.npy", {1}, {1});
+  const std::string check = "check k.cl --global 1 --expect a=one.npy --device cpu --budget 10 ";
+  CHECK(shell.result(check + "-D SIMULATED=1 -D REAL=1 --strict")["message"] == "");
+  check_has(shell.result(check + "-D SIMULATED=2 -D REAL=1", 1)["message"],
+            {"in the simulator, a[0] is 2"});
+  check_has(shell.run(check + "-D SIMULATED=1 -D REAL=2").out, {"driver", "a[0] is 2"});
+}
+
 }  // namespace
 }  // namespace cldyno

@@ -31,7 +31,9 @@ TEST_CASE("report fails on a slowdown only if asked, and only if it is clear") {
   shell.write("noisy.json", noisy.dump());
   CHECK(
       Json::parse(shell.run("report old.json noisy.json --json -").out)["changes"][0]["verdict"] ==
-      "tie");
+      "inconclusive");
+  CHECK(shell.run("report old.json noisy.json --fail-on-slowdown").code == 0);
+  shell.refuses("report old.json noisy.json --strict", 8, {"inconclusive"});
   noisy["results"][0]["steps_timed"] = nullptr;
   noisy["results"][0]["status"] = "crashed";
   shell.write("crashed.json", noisy.dump());
@@ -105,6 +107,51 @@ TEST_CASE("a trace has each launch, within the host's phase that waited for it")
   check_has(
       shell.run("run vecadd 100000 --device cpu --queue out-of-order --samples 1 --trace -").out,
       {"upload queue", "download queue"});
+}
+
+TEST_CASE("many samples do not narrow the interval between two runs, and lost cores widen it") {
+  const Shell shell;
+  const Json report = shell.report("run triad 1000 --device openmp");
+  const auto verdict = [&](const std::function<void(Json&)>& edit) {
+    write_slower(shell, "old.json", report, 1);
+    write_slower(shell, "new.json", report, 1.2);
+    Json later = Json::parse(shell.read("new.json"));
+    edit(later["results"][0]);
+    shell.write("new.json", later.dump());
+    return Json::parse(shell.run("report old.json new.json --json -").out)["changes"][0]["verdict"];
+  };
+  CHECK(verdict([](Json&) {}) == "slower");
+  CHECK(verdict([](Json& result) {
+          for (std::size_t i = 0; i < 250; ++i)
+            result["samples"][i] = 1 + 0.0016 * static_cast<double>(i);
+        }) == "inconclusive");
+  CHECK(verdict([](Json& result) {
+          result["contention"] = result["contention"].get<double>() + 0.3;
+        }) == "inconclusive");
+  CHECK(verdict([](Json& result) {
+          result["cores_busy"] = result["cores_busy"].get<double>() / 2;
+        }) == "inconclusive");
+}
+
+TEST_CASE("a missing baseline gets a note, and other devices match only on request") {
+  const Shell shell;
+  shell.write("old.json", shell.report("compare triad n=1000,2000 --device openmp").dump());
+  Json later = shell.report("compare triad n=1000,3000 --device openmp");
+  shell.write("new.json", later.dump());
+  const std::string gate = "report old.json new.json --fail-on-slowdown --threshold 1000000";
+  shell.refuses(gate, 0, {"lacks 1 configuration", "n=2000"});
+  shell.refuses(gate + " --strict", 8, {"n=2000 is missing"});
+  later["results"][0]["id"] = later["results"][0]["device"]["name"] = "another";
+  shell.write("new.json", later.dump());
+  shell.refuses(gate, 2, {"--across-devices"});
+  CHECK(shell.run(gate + " --across-devices").code == 0);
+}
+
+TEST_CASE("a report of any size opens") {
+  const Shell shell;
+  shell.write("big.json",
+              shell.report("run triad 8 --device openmp").dump() + std::string(65 << 20, ' '));
+  CHECK(shell.run("report big.json").code == 0);
 }
 
 }  // namespace

@@ -196,5 +196,33 @@ TEST_CASE("two MPI ranks share one search, but not across models of device") {
         "openmp");
 }
 
+TEST_CASE("a kernel with a data race does not win, even if its outputs are right") {
+  const Shell shell;
+  if (!shell.has_program("oclgrind")) return;
+  // Every work-item stores another value in `spare`, which is not compared.
+  shell.write("k.cl", R"(__kernel void k(volatile __global int* o, __global int* spare) {
+      int seen;
+      do seen = *o; while (atomic_cmpxchg(o, seen, seen + 1) != seen);
+      if (RACY) *spare = get_global_id(0);
+    })");
+  shell.write_npy("count.npy", {1}, {64});
+  const std::string tune =
+      "tune k.cl o=zeros:1 --global 64 --expect o=count.npy --device cpu --budget all -D RACY=";
+  CHECK(shell.report(tune + "1,0")["best"] == Json{{"RACY", 0}});
+  shell.refuses(tune + "1,2", 1, {"data race", "k.cl:4"});
+}
+
+TEST_CASE("configurations can agree by their sum, and across precisions") {
+  const Shell shell;
+  shell.write("k.cl", R"(__kernel void k(__global const REAL* x, __global REAL* sums) {
+      for (int j = 0; j < PART; ++j) sums[get_global_id(0)] += x[get_global_id(0) * PART + j];
+    })");
+  const std::string tune =
+      "tune k.cl 'x=random(0,1):64' sums=zeros:64/PART --global 64/PART --device cpu --budget all ";
+  shell.refuses(tune + "-D PART=2,4 -D REAL=float --strict", 8, {"--match NAME=sum", "no winner"});
+  CHECK(shell.report(tune + "-D PART=2,4 -D REAL=float --match sums=sum")["best"].is_object());
+  CHECK(shell.report(tune + "-D PART=2 -D REAL=double,float --tolerance 1e-6")["best"].is_object());
+}
+
 }  // namespace
 }  // namespace cldyno

@@ -8,6 +8,7 @@
 #include "engine/ratio.hpp"
 #include "helpers/scratch.hpp"
 #include "report/text/csv.hpp"
+#include "report/text/markdown.hpp"
 #include "report/text/renderers.hpp"
 #include "support/text.hpp"
 
@@ -53,14 +54,15 @@ class SimulatedRunner final : public Runner {
   double drift_ = 1;
 };
 
-Report simulated(SimulatedRunner& runner, const std::string& microseconds, std::size_t copies = 1) {
+Report simulated(SimulatedRunner& runner, const std::string& microseconds, std::size_t copies = 1,
+                 const ComparisonOptions& options = {}) {
   ExperimentText text;
   text.target = "iso3dfd";
   text.values = {"4", "4", "4"};
   text.kernels.assign(copies, "5_blocked");
   text.defines = {"BX=" + microseconds};
   Session session(runner);
-  return run_comparison(session, parse_experiment(text, "compare", Sweeps::yes), {});
+  return run_comparison(session, parse_experiment(text, "compare", Sweeps::yes), options);
 }
 
 Measurement measured(const Report& report, std::size_t index) {
@@ -162,6 +164,39 @@ TEST_CASE("a large sweep keeps its ranks, and lists only the nearest ties") {
     CHECK(measured(report, i).rank == (i % 2 == 0 ? 1 : 301));
     CHECK(measured(report, i).ties.size() <= 33);
   }
+}
+
+TEST_CASE("the slowdown gate samples until it can tell 10% from noise") {
+  ComparisonOptions gate;
+  gate.slowdown_threshold = 0.05;
+  std::map<std::string, int> verdicts;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    SimulatedRunner runner(seed, 0.05);
+    const Report report = simulated(runner, "1000,1001,1100", 1, gate);
+    CHECK(report.changes.at(0).verdict != "slower");
+    ++verdicts[report.changes.at(1).verdict];
+  }
+  CHECK(verdicts["slower"] >= 18);
+  SimulatedRunner runner(0, 0);
+  check_has(error_of([&] { simulated(runner, "1000", 1, gate); }), {"two configurations"});
+}
+
+TEST_CASE("Markdown has the table, and users' text stays text") {
+  SimulatedRunner runner(0, 0);
+  Report report = simulated(runner, "1000,500");
+  report.results[1].label = "a|<b>\n*c*";
+  check_has(render_markdown(report),
+            {"| kernel | status |", "| ---: |", "| 5_blocked BX=1000 | ok |", R"(a\|\<b\> \*c\* |)",
+             "| 2.00 (2.00-2.00) |"});
+}
+
+TEST_CASE("only the private caches of the cores in use count") {
+  Device device;
+  device.caches = {{"L2", 2 << 20, 4}, {"L3", 32 << 20, 1}};
+  device.hardware_threads = 4;
+  device.compute_units = 1;
+  CHECK(level_that_holds(800 << 10, device, 1) == "L3");
+  CHECK(level_that_holds(800 << 10, device, 2) == "L2");
 }
 
 }  // namespace

@@ -194,6 +194,70 @@ TEST_CASE("every sample starts from the initial inputs") {
     CHECK(worker.run(job).outputs.at(0).max == 8 * fake_length);
 }
 
+// Returns the right kernel, except that its launch of this number, from 1, gets one value wrong.
+FakeKernel wrong_once(int launch) {
+  return with_fault([launch, count = std::make_shared<int>()](float*, float* out, auto) {
+    if (++*count == launch) out[7] = 0;
+  });
+}
+
+TEST_CASE("a kernel that passes its check and then errs in one timed sample is wrong") {
+  Job job{Job::Kind::sample, doubling_plan(), 1, false, 100};
+  for (const int launch : {2, 9, 26}) {
+    FakeWorker worker(wrong_once(launch));
+    REQUIRE(worker.verify(job.plan).status == Status::ok);
+    check_has(error_of([&] { worker.run(job); }, Exit::wrong),
+              {"out[7] is 0", "timed sample", "data race"});
+    CHECK(worker.references == 1);
+  }
+}
+
+TEST_CASE(
+    "samples longer than the check are compared with each other, and then with the reference") {
+  Job job{Job::Kind::sample, doubling_plan(4), 4, false, 100};
+  job.plan.checks[0].steps = 2;
+  FakeWorker right(doubles);
+  right.verify(job.plan);
+  CHECK(right.run(job).samples.size() == 25);
+  CHECK(right.references == 1);
+  FakeWorker racy(wrong_once(20));
+  racy.verify(job.plan);
+  check_has(error_of([&] { racy.run(job); }, Exit::wrong), {"after 4 steps"});
+}
+
+TEST_CASE("with no reference, samples that differ get a notice") {
+  Job job{Job::Kind::sample, doubling_plan(), 1, false, 100};
+  job.plan.checks.clear();
+  job.plan.reference.clear();
+  CHECK(FakeWorker(doubles).run(job).notices.empty());
+  check_has(join(FakeWorker(wrong_once(9)).run(job).notices), {"differ from run to run"});
+}
+
+TEST_CASE("a winner's verification is repeated") {
+  Job job{Job::Kind::verify, doubling_plan(), 1, false, 100};
+  check_has(error_of([&] { FakeWorker(wrong_once(20)).run(job); }, Exit::wrong), {"in a repeat"});
+}
+
+TEST_CASE("no sample finds the answer already in a write-only output") {
+  int fresh = 0;
+  FakeWorker worker([&](float* in, float* out, std::int64_t step) {
+    fresh += static_cast<int>(out[0] == -1);
+    doubles(in, out, step);
+  });
+  Job job{Job::Kind::sample, doubling_plan(), 1, false, 100};
+  job.plan.buffers[1].write_only = true;
+  worker.verify(job.plan);
+  worker.run(job);
+  CHECK(fresh == 1 + job.max_repeats);
+}
+
+TEST_CASE("the message says where the wrong values cluster") {
+  check_has(FakeWorker(with_fault([](float*, float* out, auto) {
+              for (int i = 19; i < 40; i += 4) out[i] += 3;
+            })).refusal(doubling_plan()),
+            {"6 of 64", "the worst by 3", "out[19:40]", "multiples of 4"});
+}
+
 }  // namespace
 
 }  // namespace cldyno

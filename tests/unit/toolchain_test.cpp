@@ -3,6 +3,7 @@
 #include "helpers/scratch.hpp"
 #include "support/text.hpp"
 #include "toolchain/code_summary.hpp"
+#include "toolchain/data_flow.hpp"
 #include "toolchain/tool.hpp"
 
 namespace cldyno {
@@ -88,6 +89,29 @@ TEST_CASE("a slower precompiled kernel breaks even with the source after a numbe
   CHECK(measured(1).break_even_cold == 32);
   CHECK(measured(1).break_even_warm == 2);
   CHECK_FALSE(measured(2).break_even_cold.has_value());
+}
+
+TEST_CASE("values that reach an address or a loop bound are found, through memory too") {
+  const auto indices_in = [](const std::string& body) {
+    Program program;
+    program.source =
+        "__kernel void k(__global int* a, __global int* b, __global int* o) { "
+        "__local int t[64]; const int i = get_global_id(0); " +
+        body + " }";
+    auto flows = trace_data_flow(program, 60).value_or(std::map<std::string, DataFlow>());
+    REQUIRE(flows.contains("k"));
+    return flows["k"].indices;
+  };
+  using Set = std::set<std::size_t>;
+  CHECK(indices_in("o[i] = a[i] < b[i] ? a[i] / 2 : b[i];").empty());
+  CHECK(indices_in("int m = 0; for (int j = 0; j < i; ++j) m = max(m, a[j]); atomic_add(o, m);")
+            .empty());
+  CHECK(indices_in("vstore4(vload4(i, a), i, o);").empty());
+  CHECK(indices_in("o[i] = b[a[i] + 1];") == Set{0});
+  CHECK(indices_in("atomic_inc(o + b[i]);") == Set{1});
+  CHECK(indices_in("vstore4(vload4(b[i], a), i, o);") == Set{1});
+  CHECK(indices_in("t[i] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); o[t[i ^ 1]] = b[i];") == Set{0});
+  CHECK(indices_in("int s = 0; for (int j = 0; j < b[i]; ++j) s += a[j]; o[i] = s;") == Set{1});
 }
 
 }  // namespace
