@@ -59,9 +59,10 @@ std::vector<std::string> not_compared(const Plan& plan) {
   const auto compared = compared_outputs(plan);
   std::vector<std::string> names;
   for (const Buffer& buffer : plan.buffers) {
-    // Any other buffer that can be written is checked to be unchanged.
-    const bool may_change = buffer.scratch || buffer.write_only ||
-                            contains(plan.swap, buffer.name) || contains(plan.outputs, buffer.name);
+    // Any other buffer that can be written is checked to be unchanged, or holds the step before
+    // one that is compared.
+    const bool may_change = buffer.scratch || buffer.write_only || contains(plan.outputs, buffer.name) ||
+        (contains(plan.swap, buffer.name) && !contains(compared, plan.swap[0]) && !contains(compared, plan.swap[1]));
     if (!plan.checks.empty() && plan.checker.empty() && buffer.written && may_change &&
         !contains(compared, buffer.name))
       names.push_back(buffer.name);

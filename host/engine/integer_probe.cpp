@@ -15,7 +15,7 @@ Expression wide_fill(Scalar type) {
                                              {Scalar::u32, "0, 4294967296"},
                                              {Scalar::i64, "-1099511627776, 1099511627776"},
                                              {Scalar::u64, "0, 4503599627370496"}};
-  return parse_expression("random(" + ranges.at(type) + ")");
+  return Value("random(" + ranges.at(type) + ")", {}).expression();
 }
 
 // A range that the user gave is the kernel's domain, and bytes have their whole range already.

@@ -144,7 +144,7 @@ WholeSource source_with_includes(const std::string& source, const std::string& p
   IncludeReader reader(folders);
   reader.add(source, path, 0);
   const auto unfollowed = [](const std::string& word) {
-    return word.starts_with("-i") || word.starts_with("--inc") ||
+    return word.starts_with("-i") || word.find("-include") != std::string::npos ||
            word.find_first_of("\"'") != std::string::npos;
   };
   if (std::ranges::any_of(words, unfollowed)) reader.whole.complete = false;

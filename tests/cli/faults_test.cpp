@@ -73,7 +73,7 @@ TEST_CASE("NaN agrees only with the reference's NaN, and gets a notice") {
   const std::string run = shell.with("out[i] = sqrt(in[i]);");
   shell.write("same.cl", shell.read("k.cl"));
   check_has(shell.report(run + "--reference same.cl")["notices"].dump(),
-            {"expected values are NaN or infinite"});
+            {"expected values of out are NaN or infinite"});
   shell.refuses(run + "--reference plain.cl --tolerance 1e9", 1, {"nan"});
 }
 
@@ -100,7 +100,7 @@ TEST_CASE("a reference that covers too little is pointed out") {
                                    "zeros:n --global n", "random:n --global n/2");
   shell.refuses(run + "--reference plain.cl", 1, {"left 32 values as they were"});
   shell.refuses(replaced(run, "k.cl", "plain.cl") + "--reference plain.cl --samples 1", 0,
-                {"neither kernel changed 32 of the 64"});
+                {"32 of the 64 values of out were changed by neither"});
 }
 
 TEST_CASE("an expected file may have another type, order and shape") {

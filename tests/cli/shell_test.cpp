@@ -47,7 +47,7 @@ TEST_CASE("a workload that was written from a command suits the next kernel too"
   const Ran first = shell.run(
       "run one.cl n=64 --global n --reference one.cl --items n --flops 1 --samples 1 "
       "--write-workload w.toml");
-  check_has(first.err, {"one is its own reference"});
+  check_has(first.out, {"unverified", "its own reference"});
   const Ran both =
       shell.run("compare w.toml --kernel one --kernel four.cl --device cpu --samples 3");
   CHECK_MESSAGE(both.code == 0, both.err);

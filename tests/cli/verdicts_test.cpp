@@ -45,7 +45,8 @@ TEST_CASE("an error in the small values is not hidden by the large ones") {
   const std::string wide = "'a=random(-20,20)' ";
   pair.judged("ok", "o[i] = exp2(a[i] * 1.44269504f);", wide + "--save o=gold.npy");
   const std::string zeroed = "o[i] = a[i] < 0 ? 0 : exp(a[i]);";
-  check_has(pair.judged("wrong", zeroed, wide), {"their tolerance"});
+  CHECK(pair.judged("wrong", zeroed, wide).find("--match") == std::string::npos);
+  pair.judged("wrong", zeroed, "'a=if(index%50==0,random(-3,0),random(14,15))'");
   check_has(pair.judged("ok", zeroed, wide + "--tolerance 1e-6"), {"0 would pass"});
   // A file may itself be inexact, and cannot be run in double precision.
   check_has(pair.judged("unverified", zeroed, wide + "--expect o=gold.npy"), {"--rtol"});
@@ -56,16 +57,22 @@ TEST_CASE("a formula that loses digits is right, if its error is small beside th
       .judged("ok", "o[i] = 0.5f + 0.5f * tanh(fmax(a[i], -50.0f) / 2);", "'a=random(-20,0)'");
 }
 
+TEST_CASE("a result that is nothing but rounding error proves nothing") {
+  const Pair pair("volatile float y = a[i] * a[i] * 3, z = a[i] * 3 * a[i]; o[i] = y - z;");
+  check_has(pair.judged("unverified", "o[i] = fma(a[i] * a[i], 3.0f, -a[i] * 3 * a[i]);"), {"rounding alone"});
+  pair.judged("wrong", "o[i] = 1e-4f;");
+}
+
 TEST_CASE("a long sum is judged by its exact value, and not by the reference's rounding") {
   const std::string serial =
       "float s = 0; for (int j = 0; j < 1 << 22; ++j) s += a[j] * a[j]; o[0] = s;";
-  const std::string blocked =
+  const std::string in_blocks =
       "float s = 0; for (int b = 0; b < 4096; ++b) { float t = 0; "
       "for (int j = 0; j < 1024; ++j) t += a[b * 1024 + j] * a[b * 1024 + j]; s += t; } o[0] = s;";
   const std::string sizes = "a=random:4194304 o=zeros:1 --global 1";
-  Pair(serial).judged("ok", blocked, sizes);
-  Pair(serial).judged("wrong", replaced(blocked, "4096", "4000"), sizes);
-  check_has(Pair(blocked).judged("wrong", serial, sizes), {"its rounding error", "--rtol"});
+  Pair(serial).judged("ok", in_blocks, sizes);
+  Pair(serial).judged("wrong", replaced(in_blocks, "4096", "4000"), sizes);
+  check_has(Pair(in_blocks).judged("wrong", serial, sizes), {"its rounding error", "--rtol"});
 }
 
 TEST_CASE("a reference that cannot run in double precision leaves a small difference unverified") {
@@ -96,7 +103,7 @@ TEST_CASE("a check that could not have failed is unverified, which --strict refu
   check_has(Pair("o[i] = a[i];").judged("unverified", "o[i] = 0;", "--atol 2 o=zeros"), {"100%"});
   const Pair quarter("if (i < 1024) o[i] = 2 * a[i];");
   check_has(quarter.judged("ok", "if (i < 1024) o[i] = a[i] + a[i];", "o=zeros"),
-            {"changed 3072 of"});
+            {"3072 of the 4096 values of o were changed by neither"});
   check_has(quarter.judged("wrong", "o[i] = 2 * a[i];", "o=zeros"),
             {"o[1024:4096]", "global size"});
 }

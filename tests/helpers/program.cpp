@@ -24,6 +24,14 @@ __kernel void stencil(int stride_z, __global const float* vel, __global const fl
 }
 )";
 
+// A machine may have drivers for hardware that it lacks, which is no concern of the tests.
+std::string without_idle_drivers(std::string text) {
+  const std::string_view start = "note: the platform ";
+  for (auto at = text.find(start); at != std::string::npos; at = text.find(start, at))
+    text.erase(at, text.find('\n', at) - at + 1);
+  return text;
+}
+
 }  // namespace
 
 bool unless_skipped(bool present, const std::string& what) {
@@ -42,7 +50,7 @@ Ran Shell::script(const std::string& text) const {
                   path(), BUILD_FOLDER, file, streams.path("out"), streams.path("err"),
                   home_.path(), cache_kib)
           .c_str());
-  return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
+  return {WEXITSTATUS(status), streams.read("out"), without_idle_drivers(streams.read("err"))};
 }
 
 Json Shell::report(const std::string& arguments, int code) const {

@@ -29,9 +29,7 @@ class OutputTrial {
         plain_(expected),
         derives_(derives_bound(plan_, form_, expected)),
         expected_(expected),
-        bound_(derives_ ? relative_bound(form_, expected, precision_of(form_.type.scalar).tolerance,
-                                         steps_)
-                        : stated_bound(plan_, form_, expected, steps_)) {}
+        bound_(first_bound(form_, expected)) {}
 
   OutputRuling rule(Verdict& verdict) {
     found_ = compare(expected_, bound_);
@@ -46,6 +44,12 @@ class OutputTrial {
   }
 
  private:
+  // Returns the bound that needs no further runs.
+  [[nodiscard]] Bound first_bound(const Buffer& form, const Expected& expected) const {
+    return derives_ ? relative_bound(form, expected, precision_of(form.type.scalar).tolerance, steps_)
+                    : stated_bound(plan_, form, expected, steps_);
+  }
+
   [[nodiscard]] Differences compare(const Expected& expected, const Bound& bound) const {
     return compare_output(compared_reader(match_, buffer_, run_.outputs), form_, expected, bound);
   }
@@ -61,7 +65,11 @@ class OutputTrial {
       expected_ = rounding->expected;
       bound_ = rounding->bound;
       found_ = compare(expected_, bound_);
-      if (is_swamped() || found_.mismatches == 0) return;
+      if (is_swamped(*rounding)) {
+        accept_all();
+        ruling_.blind = swamped_text();
+      }
+      if (found_.mismatches == 0) return;
     }
     // Rounding errors that are small beside the largest value are accepted, if that is what they
     // are.
@@ -96,14 +104,13 @@ class OutputTrial {
 
   // Returns whether rounding alone moves most values by more than their own size. Then a few of
   // them exceed any estimate by chance.
-  bool is_swamped() {
-    if (3 * found_.below_bound <= 2 * found_.not_zero ||
-        100 * found_.mismatches > found_.compared || !(found_.max_error <= 4 * expected_.scale) ||
-        std::isnan(found_.error_squares))
-      return false;
-    accept_all();
-    ruling_.blind = swamped_text();
-    return true;
+  [[nodiscard]] bool is_swamped(const Rounding& rounding) const {
+    const double error = std::sqrt(found_.error_squares);
+    if (rounding.reference_error > std::sqrt(found_.expected_squares))
+      return error <= 4 * rounding.reference_error;
+    return 3 * found_.below_bound > 2 * found_.not_zero &&
+           100 * found_.mismatches <= found_.compared && found_.max_error <= 4 * expected_.scale &&
+           !std::isnan(error);
   }
 
   [[nodiscard]] std::string swamped_text() const {
@@ -181,14 +188,19 @@ class OutputTrial {
     }
   }
 
+  // Returns the L2 norm of what rounding each step's result, and flushing denormals, can change.
+  [[nodiscard]] double rounding_noise() const {
+    if (!is_real(form_.type.scalar)) return 0;
+    const auto [digits, least_exponent, tolerance] = precision_of(form_.type.scalar);
+    const double flushed =
+        form_.type.scalar == Scalar::f16 ? 0 : std::sqrt(static_cast<double>(found_.compared));
+    return std::scalbn(std::sqrt(found_.expected_squares * static_cast<double>(steps_)), -digits) +
+           std::scalbn(flushed, least_exponent - 1);
+  }
+
   // `change` is the L2 norm of what sets the expected values apart from a result that would pass.
   void judge_change(double change) {
-    const Scalar type = form_.type.scalar;
-    const double noise =
-        is_real(type)
-            ? std::scalbn(std::sqrt(found_.expected_squares * static_cast<double>(steps_)),
-                          -precision_of(type).digits)
-            : 0;
+    const double noise = rounding_noise();
     const double error = std::sqrt(found_.error_squares);
     if (measured_ || change < 8 * noise) {
       ruling_.blind = swamped_text();
@@ -215,8 +227,7 @@ class OutputTrial {
     }
     if (unchanged > found_.compared / 4) {
       notices.push_back(
-          fmt::format("neither kernel changed {} of the {} values of {}; if they should, look at "
-                      "the global size",
+          fmt::format("{} of the {} values of {} were changed by neither kernel; if they should be, look at the global size",
                       unchanged, found_.compared, buffer_.name));
     }
     if (expected_.users_own && found_.below_bound > found_.not_zero / 4 && ruling_.blind.empty()) {
@@ -235,7 +246,7 @@ class OutputTrial {
     const Expected expected =
         make_expected(plan_, run_.check, form, compared_array(match, buffer_, plain_.values));
     return compare_output(compared_reader(match, buffer_, run_.outputs), form, expected,
-                          stated_bound(plan_, form, expected, steps_))
+                          first_bound(form, expected))
                .mismatches == 0;
   }
 
@@ -261,7 +272,7 @@ class OutputTrial {
           buffer_.name);
     const std::string of_reference = reference_hint();
     const bool slight = is_real(form_.type.scalar) ? found_.max_error < 100 * found_.first.allowed
-                                                   : found_.max_error == 1;
+                                                   : found_.max_error == 1 && run_.check.kind != Check::Kind::integers;
     if (may_reorder && !slight && agrees_as(Match::sum))
       return fmt::format("; their sum agrees, and --match {}=sum accepts that", buffer_.name) +
              of_reference;
@@ -277,7 +288,7 @@ class OutputTrial {
   [[nodiscard]] std::string reference_hint() const {
     if (plan_.reference_launches.empty()) return {};
     const std::int64_t unchanged = left_unchanged(unchanged_inputs());
-    if (unchanged <= found_.mismatches / 2) return {};
+    if (2 * unchanged <= found_.mismatches || 2 * found_.mismatches <= unchanged) return {};
     return fmt::format(
         "; the reference left {} values as they were, so it may need a global size "
         "of its own, in a header",

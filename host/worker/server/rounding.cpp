@@ -136,7 +136,7 @@ class RoundingEstimate {
     }
     // A result that is nothing but rounding error vanishes in double precision.
     return std::sqrt(errors) <= most_reference_error * std::sqrt(precises) ||
-           (precises > 0 && std::sqrt(precises) < 1e-6 * std::sqrt(plains));
+           std::sqrt(precises) < 1e-6 * std::sqrt(plains);
   }
 
   void add_movement(const Arrays& centre, const Arrays& moved) {

@@ -29,9 +29,15 @@ double typical_magnitude(const Array& values) {
   std::erase_if(
       sample, [&](double size) { return !(size > 0 && size < sentinel_magnitude(values.scalar)); });
   if (sample.empty()) return 0;
-  const auto middle = sample.begin() + (std::ssize(sample) - 1) / 2;
-  std::ranges::nth_element(sample, middle);
-  return *middle;
+  // Where results cross 0 by cancellation, magnitudes near 0 are evenly spread, so every quantile
+  // gives about the median. Many more small values than that are small in their own right.
+  std::ranges::sort(sample);
+  double least = HUGE_VAL;
+  for (const std::size_t part : {2, 10, 100, 1000}) {
+    const double median = sample[(sample.size() - 1) / part] * static_cast<double>(part) / 2;
+    least = std::min(least, median);
+  }
+  return least;
 }
 
 }  // namespace

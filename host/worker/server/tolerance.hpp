@@ -19,7 +19,7 @@ double sentinel_magnitude(Scalar type);
 struct Expected {
   Array values{};
   double scale = 0;    // the largest magnitude among them, or among the swapped inputs
-  double typical = 0;  // the median of the magnitudes that are not 0
+  double typical = 0;  // the median magnitude, or less if many values are far smaller
   // A built-in reference never gives NaN on purpose, so there a NaN means that the problem has
   // diverged. In a user's own, NaN and infinity are values like any other.
   bool users_own = false;
