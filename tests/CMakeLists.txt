@@ -23,6 +23,10 @@ foreach(kind unit cli)
   add_dependencies(${kind}_tests cldyno)
 endforeach()
 
+add_library(faulty_driver MODULE driver/faulty_driver.cpp)
+target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(cli_tests faulty_driver)
+
 # The results of these depend on the driver, so they are repeated on each runtime.
 foreach(name binding cache faults fixtures kernels modes precompiled verdicts verification)
   set_tests_properties(cli/${name}_test PROPERTIES LABELS "cli;device")
