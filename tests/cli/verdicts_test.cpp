@@ -59,8 +59,15 @@ TEST_CASE("a formula that loses digits is right, if its error is small beside th
 
 TEST_CASE("a result that is nothing but rounding error proves nothing") {
   const Pair pair("volatile float y = a[i] * a[i] * 3, z = a[i] * 3 * a[i]; o[i] = y - z;");
-  check_has(pair.judged("unverified", "o[i] = fma(a[i] * a[i], 3.0f, -a[i] * 3 * a[i]);"), {"rounding alone"});
+  check_has(pair.judged("unverified", "o[i] = fma(a[i] * a[i], 3.0f, -a[i] * 3 * a[i]);"),
+            {"rounding alone"});
   pair.judged("wrong", "o[i] = 1e-4f;");
+}
+
+TEST_CASE("a few large values are proof enough, even if all others are only rounding error") {
+  const Pair pair("o[i] = i == 7 ? 100 * a[i] : (a[i] * 3 + 50) - 50 - a[i] * 3;");
+  pair.judged("ok", "o[i] = i == 7 ? 100 * a[i] : 0;");
+  pair.judged("wrong", "o[i] = i == 7 ? 101 * a[i] : 0;");
 }
 
 TEST_CASE("a long sum is judged by its exact value, and not by the reference's rounding") {

@@ -53,11 +53,15 @@ class FakeExecutor final : public Executor {
   std::vector<Span> take_commands() override { return {}; }
 
   Timing advance(const Plan& plan, const Stage& stage, const StepDone& /*step_done*/) override {
+    Timing timing;
     run_steps(stage, plan.swap, memory_, [&](std::int64_t step) {
+      timing.kernel += *memory_.at("out").as<float>() == 2 ? seconds_if_done : 1e-3;
       kernel_(memory_.at("in").as<float>(), memory_.at("out").as<float>(), step);
     });
-    return {1e-3 * static_cast<double>(stage.steps)};
+    return timing;
   }
+
+  double seconds_if_done = 1e-3;  // a step's time if the output already holds its result
 
  private:
   FakeKernel kernel_;
@@ -83,11 +87,11 @@ Plan doubling_plan(std::int64_t steps = 1) {
 class FakeWorker {
  public:
   explicit FakeWorker(const FakeKernel& kernel)
-      : executor_(kernel),
+      : executor(kernel),
         harness_(
-            executor_, monitor_,
+            executor, monitor_,
             [this](const Plan& plan, const Check& check, auto&) { return reference(plan, check); },
-            [this]() -> Executor& { return executor_; }) {}
+            [this]() -> Executor& { return executor; }) {}
 
   Outcome run(const Job& job) {
     outcome = {};
@@ -99,6 +103,7 @@ class FakeWorker {
     return error_of([&] { verify(plan); }, Exit::wrong);
   }
 
+  FakeExecutor executor;
   Outcome outcome;
   int references = 0;
 
@@ -113,7 +118,6 @@ class FakeWorker {
 
   Heartbeat heartbeat_{};
   Monitor monitor_{heartbeat_};
-  FakeExecutor executor_;
   Harness harness_;
 };
 
@@ -249,6 +253,16 @@ TEST_CASE("no sample finds the answer already in a write-only output") {
   worker.verify(job.plan);
   worker.run(job);
   CHECK(fresh == 1 + job.max_repeats);
+}
+
+TEST_CASE("a kernel that is faster once its output holds the answer gets a notice") {
+  Job job{Job::Kind::sample, doubling_plan(), 10};
+  job.read_back = true;
+  job.plan.checks.clear();
+  FakeWorker worker(doubles);
+  CHECK(worker.run(job).notices.empty());
+  worker.executor.seconds_if_done = 1e-5;
+  check_has(join(worker.run(job).notices), {"the second step is 100 times as fast"});
 }
 
 TEST_CASE("the message says where the wrong values cluster") {

@@ -4,6 +4,7 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "worker/server/read_back.hpp"
+#include "worker/server/skipped_work.hpp"
 #include "worker/server/verdict_text.hpp"
 #include "worker/server/verification.hpp"
 
@@ -228,6 +229,11 @@ void Harness::sample(const Job& job, Outcome& outcome) {
       });
       if (checked) check_again(plan, job.steps, "timed", reads_back, outputs, outcome);
       if (reads_back) read_back(outputs, monitor_, plan, job.finite, outcome);
+    });
+  }
+  if (job.read_back) {
+    monitor_.whole_phase("verification", [&] {
+      append(outcome.notices, skipped_work_notices(stepper_, job, outcome.samples.back()));
     });
   }
 }

@@ -46,8 +46,9 @@ class OutputTrial {
  private:
   // Returns the bound that needs no further runs.
   [[nodiscard]] Bound first_bound(const Buffer& form, const Expected& expected) const {
-    return derives_ ? relative_bound(form, expected, precision_of(form.type.scalar).tolerance, steps_)
-                    : stated_bound(plan_, form, expected, steps_);
+    return derives_
+               ? relative_bound(form, expected, precision_of(form.type.scalar).tolerance, steps_)
+               : stated_bound(plan_, form, expected, steps_);
   }
 
   [[nodiscard]] Differences compare(const Expected& expected, const Bound& bound) const {
@@ -109,8 +110,15 @@ class OutputTrial {
     if (rounding.reference_error > std::sqrt(found_.expected_squares))
       return error <= 4 * rounding.reference_error;
     return 3 * found_.below_bound > 2 * found_.not_zero &&
+           bound_hides(std::sqrt(found_.expected_squares)) &&
            100 * found_.mismatches <= found_.compared && found_.max_error <= 4 * expected_.scale &&
            !std::isnan(error);
+  }
+
+  // Returns whether a good part of a change with this L2 norm could fit within the bound. In a
+  // spectrum with a few peaks it cannot, although most values are nothing but rounding error.
+  [[nodiscard]] bool bound_hides(double change) const {
+    return 4 * found_.max_allowed * std::sqrt(static_cast<double>(found_.compared)) > change;
   }
 
   [[nodiscard]] std::string swamped_text() const {
@@ -202,7 +210,7 @@ class OutputTrial {
   void judge_change(double change) {
     const double noise = rounding_noise();
     const double error = std::sqrt(found_.error_squares);
-    if (measured_ || change < 8 * noise) {
+    if ((measured_ && bound_hides(change)) || change < 8 * noise) {
       ruling_.blind = swamped_text();
     } else if (error > std::max(change / 4, 4 * noise)) {
       const std::string text = fmt::format(
@@ -227,10 +235,14 @@ class OutputTrial {
     }
     if (unchanged > found_.compared / 4) {
       notices.push_back(
-          fmt::format("{} of the {} values of {} were changed by neither kernel; if they should be, look at the global size",
+          fmt::format("{} of the {} values of {} were changed by neither kernel; if they should "
+                      "be, look at the global size",
                       unchanged, found_.compared, buffer_.name));
     }
-    if (expected_.users_own && found_.below_bound > found_.not_zero / 4 && ruling_.blind.empty()) {
+    // A workload's probe has inputs that leave no value small.
+    const bool probed = std::ranges::count(plan_.checks, Check::Kind::probe, &Check::kind) != 0;
+    if (expected_.users_own && !probed && found_.below_bound > found_.not_zero / 4 &&
+        ruling_.blind.empty()) {
       notices.push_back(fmt::format(
           "{} of the {} expected values of {} are smaller than the allowed error, so 0 would pass "
           "there; --rtol or --ulp checks each value relative to its own magnitude",
@@ -245,9 +257,12 @@ class OutputTrial {
     const Buffer form = compared_buffer(match, buffer_);
     const Expected expected =
         make_expected(plan_, run_.check, form, compared_array(match, buffer_, plain_.values));
-    return compare_output(compared_reader(match, buffer_, run_.outputs), form, expected,
-                          first_bound(form, expected))
-               .mismatches == 0;
+    const Differences found = compare_output(compared_reader(match, buffer_, run_.outputs), form,
+                                             expected, first_bound(form, expected));
+    // A sum that is too coarse to show these errors agrees for no good reason.
+    return found.mismatches == 0 &&
+           (match != Match::sum ||
+            found.max_allowed < std::abs(found_.first.actual - found_.first.expected));
   }
 
   // Returns the end of the error message.
@@ -271,8 +286,9 @@ class OutputTrial {
           "accepts that",
           buffer_.name);
     const std::string of_reference = reference_hint();
-    const bool slight = is_real(form_.type.scalar) ? found_.max_error < 100 * found_.first.allowed
-                                                   : found_.max_error == 1 && run_.check.kind != Check::Kind::integers;
+    const bool slight = is_real(form_.type.scalar)
+                            ? found_.max_error < 100 * found_.first.allowed
+                            : found_.max_error == 1 && run_.check.kind != Check::Kind::integers;
     if (may_reorder && !slight && agrees_as(Match::sum))
       return fmt::format("; their sum agrees, and --match {}=sum accepts that", buffer_.name) +
              of_reference;
