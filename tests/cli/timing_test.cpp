@@ -17,6 +17,19 @@ Ran with_driver_fault(const Shell& shell, const std::string& fault, const std::s
       " LD_PRELOAD='" BUILD_FOLDER "/tests/libfaulty_driver.so'; cldyno " + arguments);
 }
 
+// Mesa's rusticl runs this case too.
+TEST_CASE("on any runtime, times are possible and transfers are waited for") {
+  const Json report = Shell().report(
+      "compare vecadd 100003 --device cpu --kernel fastest --buffers copied,mapped --samples 20");
+  REQUIRE(report["results"].size() == 2);
+  for (const Json& result : report["results"]) {
+    CHECK(result["status"] == "ok");
+    CHECK(result["rates"]["bytes_per_second"] < 1e13);
+    CHECK(result["seconds"]["kernel"] <= result["seconds"]["round_trip"]);
+    if (result["clock"] == "host") check_has(report["notices"].dump(), {"the host's clock"});
+  }
+}
+
 TEST_CASE("the host's clock stands in for event times that are impossible") {
   const Shell shell;
   shell.write("spin.cl", spinning_kernel);

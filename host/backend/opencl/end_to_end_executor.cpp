@@ -110,7 +110,10 @@ class EndToEndExecutor final : public DeviceContext {
           each->flush();
       }
       Timing timing = launches.finish();
-      down_.finish();
+      // On Mesa 22, clFinish does not wait for commands that were flushed earlier.
+      for (const Events* transfers : {&uploads, &downloads}) {
+        for (const cl::Event& event : *transfers) event.wait();
+      }
       timing.end_to_end = now_seconds() - start;
       untimed([&](Piece& piece) {
         if (piece.host->mapping().empty()) piece.host->map(down_);
