@@ -110,7 +110,7 @@ class ProgramBuilder {
 
   static Program as_source(Program program) {
     program.route = Route::source;
-    program.payload.clear();
+    program.payload = {};
     return program;
   }
 

@@ -29,7 +29,7 @@ std::string translation_unit(const Program& program) {
     if (c == '"' || c == '\\') text += '\\';
     text += c == '\n' || c == '\r' ? fmt::format("\\{:03o}", int{c}) : std::string{c};
   }
-  return text + "\"\n" + program.source + "\n";
+  return text + "\"\n" + program.source.str() + "\n";
 }
 
 std::string take_include_folders(const std::string& options, std::vector<std::string>& folders) {
@@ -49,10 +49,10 @@ std::string take_include_folders(const std::string& options, std::vector<std::st
   return join(others, " ");
 }
 
-Program precompiled(Program program, Route route, std::string payload, Signature signature) {
-  program.source.clear();
+Program precompiled(Program program, Route route, const SharedText& payload, Signature signature) {
+  program.source = {};
   program.route = route;
-  program.payload = std::move(payload);
+  program.payload = payload;
   program.signature = std::move(signature);
   return program;
 }

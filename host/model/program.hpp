@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/layout.hpp"
+#include "support/shared_text.hpp"
 
 namespace cldyno {
 
@@ -47,7 +48,8 @@ struct Entry {
 using Signature = std::vector<Entry>;
 
 struct Program {
-  std::string path, source;   // OpenCL
+  std::string path;  // OpenCL
+  SharedText source;
   std::string source_hash;    // covers the includes
   bool hash_complete = true;  // false if an include could not be followed
   std::string function;       // OpenMP
@@ -58,7 +60,7 @@ struct Program {
   std::string prelude;  // code to put before the source
 
   Route route = Route::source;
-  std::string payload;  // the precompiled code, on the other routes
+  SharedText payload;   // the precompiled code, on the other routes
   Signature signature;  // if known; drivers seldom report it for precompiled code
 
   // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
@@ -74,7 +76,7 @@ std::string translation_unit(const Program& program);
 std::string take_include_folders(const std::string& options, std::vector<std::string>& folders);
 
 // Returns the program with its source replaced by `payload`, which was compiled from it.
-Program precompiled(Program program, Route route, std::string payload, Signature signature);
+Program precompiled(Program program, Route route, const SharedText& payload, Signature signature);
 
 inline bool is_pocl_binary(std::string_view payload) { return payload.starts_with("poclbin"); }
 

@@ -37,8 +37,7 @@ TypeProbe::TypeProbe(const Signature& signature) {
 }
 
 Program TypeProbe::appended_to(Program program) const {
-  std::string& text = program.source;
-  text += "\n";
+  std::string text = program.source.str() + "\n";
   for (const char* bits : {"16", "64"}) {
     text += fmt::format(
         "#ifdef cl_khr_fp{0}\n#pragma OPENCL EXTENSION cl_khr_fp{0} : enable\n#endif\n", bits);
@@ -59,6 +58,7 @@ Program TypeProbe::appended_to(Program program) const {
       "}};\n__kernel void {0}(__global ulong* cldyno_out) {{\n"
       "cldyno_out[get_global_id(0)] = {1}[get_global_id(0)];\n}}\n",
       kernel_name, array_name);
+  program.source = text;
   return program;
 }
 

@@ -86,9 +86,10 @@ struct TypeChoice {
 
 struct Kernel {
   std::string name, description;
-  std::string workload;      // the one that its header names, if any
-  std::string path, source;  // of an OpenCL kernel
-  std::string function;      // of an OpenMP kernel
+  std::string workload;  // the one that its header names, if any
+  std::string path;      // of an OpenCL kernel
+  SharedText source;
+  std::string function;  // of an OpenMP kernel
   std::vector<std::string> positional;
   std::map<std::string, TypeChoice> types;  // by buffer
   LaunchSpec launch;

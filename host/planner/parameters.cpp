@@ -49,7 +49,8 @@ std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Progra
                             : whole.hash;
   program.hash_complete = whole.complete;
   // A driver's cache goes by the options, and would miss a file that has only been moved.
-  if (whole.text == kernel.source + "\n" && !mentions(kernel.source, "include") && whole.complete)
+  if (whole.text == kernel.source.str() + "\n" && !mentions(kernel.source, "include") &&
+      whole.complete)
     program.include_folders.clear();
   return whole.text;
 }

@@ -31,7 +31,8 @@ std::string caller_of(const Entry& entry) {
 }
 
 std::string host_object(Program program, Instruments& instruments, double timeout_seconds) {
-  for (const Entry& entry : program.signature) program.source += caller_of(entry);
+  for (const Entry& entry : program.signature)
+    program.source = program.source.str() + caller_of(entry);
   const TemporaryFolder folder;
   const Builtins builtins = builtins_for(compile_to_llvm(program, timeout_seconds));
   Program library;

@@ -40,6 +40,11 @@ static void from_json(const nlohmann::json& source, Number& number) {
                                       : Number(source.get<double>());
 }
 
+static void to_json(nlohmann::json& target, const SharedText& text) { target = text.str(); }
+static void from_json(const nlohmann::json& source, SharedText& text) {
+  text = source.get<std::string>();
+}
+
 // Each line lists all members of its struct. tests/unit/protocol_test.cpp fails if one is missing.
 #define WIRE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 WIRE(Cache, name, bytes, instances, ways)

@@ -212,6 +212,18 @@ TEST_CASE("a kernel with a data race does not win, even if its outputs are right
   shell.refuses(tune + "1,2", 1, {"data race", "k.cl:4"});
 }
 
+TEST_CASE("a kernel with too many races to simulate whole does not win") {
+  const Shell shell;
+  if (!shell.has_program("oclgrind")) return;
+  // One thread gets the counts right, so only the simulator can tell.
+  shell.write("k.cl", R"(__kernel void k(__global const int* values, volatile __global int* bins) {
+      ++bins[values[get_global_id(0)]];
+    })");
+  if (!shell.device_has("partition-counts")) return;
+  shell.refuses("tune k.cl bins=zeros:128 --global 16384 -D UNUSED=1,2 --threads 1 --device cpu", 1,
+                {"data race", "k.cl:2"});
+}
+
 TEST_CASE("configurations can agree by their sum, and across precisions") {
   const Shell shell;
   shell.write("k.cl", R"(__kernel void k(__global const REAL* x, __global REAL* sums) {

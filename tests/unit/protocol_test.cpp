@@ -51,7 +51,7 @@ struct Sampler {
   template <class T>
   T make() {
     T value{};
-    if constexpr (std::is_same_v<T, std::string>) {
+    if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, SharedText>) {
       value = std::string("any\0bytes\xFF", 10) + std::to_string(++serial);
     } else if constexpr (std::is_same_v<T, bool> || std::is_enum_v<T>) {
       value = static_cast<T>(1 - static_cast<int>(alternative % 2));

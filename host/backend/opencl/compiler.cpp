@@ -128,8 +128,8 @@ cl::Program build_source(const cl::Context& context, const Program& program) {
 
 cl::Program load_payload(const cl::Context& context, const cl::Device& device,
                          const Program& program) {
-  const auto* bytes = reinterpret_cast<const unsigned char*>(program.payload.data());
-  const std::size_t size = program.payload.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(program.payload.str().data());
+  const std::size_t size = program.payload.str().size();
   cl_int status = CL_SUCCESS;
   cl::Program handle(
       program.route == Route::spirv

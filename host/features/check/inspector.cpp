@@ -33,12 +33,14 @@ class Inspector {
 
   // A work-item's cost is unknown, so the part starts small and grows while there is time.
   std::optional<Inspection> run(double budget) {
-    const double deadline = now_seconds() + budget;
     if (item_count() <= small_launch_items) {
       launch_seconds_ = budget;
       simulate(std::numeric_limits<std::int64_t>::max());
       launch_seconds_ = 0;
     }
+    // Many races slow the simulator down, so a try that ran out of time does not count against the
+    // parts. It would leave the most faulty kernels the least checked.
+    const double deadline = now_seconds() + budget;
     for (std::int64_t width = 2;
          width != 0 && execution_.alive() && found_.groups_checked < found_.groups;) {
       const double seconds = simulate(width);

@@ -82,7 +82,7 @@ void check_values_used(const Execution& execution) {
 
 std::string packaged(const CompileOptions& options, const Execution& execution, const Program& code,
                      const std::vector<std::string>& variants) {
-  return options.raw ? code.payload
+  return options.raw ? code.payload.str()
                      : wrap_precompiled(precompiled_kernel(execution.prepared(), code, variants),
                                         options.destination);
 }
