@@ -61,8 +61,10 @@ std::vector<std::string> not_compared(const Plan& plan) {
   for (const Buffer& buffer : plan.buffers) {
     // Any other buffer that can be written is checked to be unchanged, or holds the step before
     // one that is compared.
-    const bool may_change = buffer.scratch || buffer.write_only || contains(plan.outputs, buffer.name) ||
-        (contains(plan.swap, buffer.name) && !contains(compared, plan.swap[0]) && !contains(compared, plan.swap[1]));
+    const bool may_change =
+        buffer.scratch || buffer.write_only || contains(plan.outputs, buffer.name) ||
+        (contains(plan.swap, buffer.name) && !contains(compared, plan.swap[0]) &&
+         !contains(compared, plan.swap[1]));
     if (!plan.checks.empty() && plan.checker.empty() && buffer.written && may_change &&
         !contains(compared, buffer.name))
       names.push_back(buffer.name);

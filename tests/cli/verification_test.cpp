@@ -1,6 +1,6 @@
 // Wrong kernels are caught, and the report says where.
-#include "helpers/program.hpp"
 #include <cmath>
+#include "helpers/program.hpp"
 
 namespace cldyno {
 namespace {

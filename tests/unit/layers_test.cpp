@@ -82,7 +82,9 @@ TEST_CASE("only the command line looks at its text") {
 
 TEST_CASE("a value's kind is decided in one place, and it is parsed only there") {
   // The sigil @ has other meanings in LLVM text and in PTX.
-  check_only_in("expr/value.cpp simulator/llvm_module.cpp toolchain/code_summary.cpp toolchain/data_flow.cpp", {"'@'"});
+  check_only_in(
+      "expr/value.cpp simulator/llvm_module.cpp toolchain/code_summary.cpp toolchain/data_flow.cpp",
+      {"'@'"});
   check_only_in("expr/value.cpp", {"\"local:\"", "== \"zeros\"", "== \"iota\""});
   check_only_in("expr/", {"parse_expression("});
 }
