@@ -40,12 +40,16 @@ void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps) {
   Options how(command, "Building and launching");
   how.value("-D", "NAME[=VALUE]", text.defines, "Define a macro, or set a kernel's parameter");
   how.value("-I", "DIR", text.include_folders, "Look for includes here too");
+  how.value("--prelude", "FILE", text.preludes,
+            "Source to compile in front of the kernel's file; repeatable");
   how.value("--build-options", "S", text.build_options,
             "Options for the OpenCL compiler" + if_repeatable(sweeps));
   how.value("--entry", "NAME", text.entries, "The kernel function; repeat it for a sequence");
   how.value("--global", "E,E,E", text.globals,
             "The global size, as expressions; once, or for each entry");
-  how.value("--local", "E,E,E", text.locals, "The work-group size; once, or for each entry");
+  how.value("--local", "E,E,E", text.locals,
+            "The work-group size, or 0 for the driver's choice; once, or for each entry");
+  how.value("--offset", "E,E,E", text.offsets, "The global offset; once, or for each entry");
   how.value("--require", "E", text.require, "A condition that the parameters must meet");
   how.value("--denormals", "MODE", text.denormals, "flush (default) or keep")
       ->check(CLI::IsMember({"flush", "keep"}));

@@ -22,7 +22,10 @@ std::vector<Value> expressions_of(const std::string& option,
 std::vector<std::int64_t> parse_counts(const std::string& option, const std::string& text) {
   std::vector<std::int64_t> counts;
   if (text.empty()) return counts;
-  for (const std::string& item : split_list(text)) counts.push_back(parse_count(option, item));
+  for (const std::string& item : split_list(text)) {
+    for (const Value& value : Value(item, option).range())
+      counts.push_back(parse_count(option, value.spelling()));
+  }
   return counts;
 }
 
@@ -71,6 +74,8 @@ LaunchSpec parse_flags(const ExperimentText& text) {
   for (const std::string& entry : text.entries) flags.sequence.push_back({entry});
   place_sizes("--global", text.globals, &LaunchStep::global, flags.global, flags.sequence);
   place_sizes("--local", text.locals, &LaunchStep::local, flags.local, flags.sequence);
+  place_sizes("--offset", text.offsets, &LaunchStep::offset, flags.offset, flags.sequence);
+  flags.preludes = text.preludes;
   flags.require = expressions_of("--require", text.require);
   for (const std::string& folder : text.include_folders) {
     if (!std::filesystem::is_directory(folder))

@@ -13,8 +13,9 @@ struct ExperimentText {
   std::string preset, steps, swap, items, flops, bytes;
   std::vector<std::string> types;
 
-  std::vector<std::string> defines, include_folders, build_options, require;
-  std::vector<std::string> entries, globals, locals;  // the last two for all entries, or for each
+  std::vector<std::string> defines, include_folders, preludes, build_options, require;
+  std::vector<std::string> entries, globals, locals,
+      offsets;  // the last three for all entries, or for each
   std::string denormals, routes, arguments, source;
   std::string threads, partitions, buffers, queues, chunks;
 

@@ -46,7 +46,7 @@ std::vector<Value> parse_values(const std::string& name, const std::string& text
     if (item.empty())
       fail(Exit::usage, "'{}{}{}' has an empty value; give one", name, name.empty() ? "" : "=",
            text);
-    values.emplace_back(item, name);
+    append(values, Value(item, name).range());
   }
   return values;
 }

@@ -131,6 +131,12 @@ Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& 
   };
 }
 
+std::vector<std::uint8_t> initial_bytes(const Buffer& buffer) {
+  std::vector<std::uint8_t> bytes(static_cast<std::size_t>(buffer.bytes()));
+  filler({buffer}, buffer.name)(0, std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
 Array fill_dense(const std::vector<Buffer>& buffers, const std::string& name, Scalar scalar) {
   const Buffer& buffer = buffer_named(buffers, name);
   const Copy write = writer(buffers, buffer);

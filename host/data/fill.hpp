@@ -13,6 +13,9 @@ namespace cldyno {
 // Returns a visitor that fills pieces of the padded buffer. Halo and padding get zeros.
 Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& name);
 
+// Returns all that filler() gives, for a small buffer.
+std::vector<std::uint8_t> initial_bytes(const Buffer& buffer);
+
 // Returns the initial values without halo or padding, rounded to the buffer's type and then
 // converted to `scalar`.
 Array fill_dense(const std::vector<Buffer>& buffers, const std::string& name, Scalar scalar);

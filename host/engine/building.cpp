@@ -3,6 +3,8 @@
 #include <set>
 
 #include "engine/build_cache.hpp"
+#include "engine/dialect.hpp"
+#include "model/extensions.hpp"
 #include "planner/planner.hpp"
 #include "support/text.hpp"
 #include "toolchain/clang.hpp"
@@ -116,10 +118,8 @@ class ProgramBuilder {
 
   void translate(Route route) {
     Program program;
-    session_.timed("offline compile", [&] {
-      contained(session_, execution_, [&](Notices&) {
-        program = compile_portable(wanted_, route, execution_.plan().timeout_seconds);
-      });
+    contained(session_, execution_, [&](Notices&) {
+      program = translate_for_device(session_, execution_, wanted_, route);
     });
     if (execution_.alive()) finish(attempt(program));
   }
@@ -167,6 +167,22 @@ void take_own_binary(Session& session, Execution& execution) {
 }
 
 }  // namespace
+
+Program translate_for_device(Session& session, const Execution& execution, const Program& program,
+                             Route route) {
+  const Program seen = in_device_dialect(session, execution, program);
+  try {
+    const Program code = session.timed("offline compile", [&] {
+      return compile_portable(seen, route, execution.plan().timeout_seconds);
+    });
+    return precompiled(program, route, code.payload, code.signature);
+  } catch (const Error& error) {
+    if (error.code() == Exit::build)
+      refuse_missing_extension(program.path, error.what(), execution.device().name,
+                               execution.device().features);
+    throw;
+  }
+}
 
 Execution begin_execution(Session& session, Configuration configuration) {
   Execution execution(Prepared{configuration});

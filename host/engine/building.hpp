@@ -8,6 +8,10 @@
 
 namespace cldyno {
 
+// Compiles the program to SPIR or SPIR-V, as the execution's device would read it.
+Program translate_for_device(Session& session, const Execution& execution, const Program& program,
+                             Route route);
+
 // Plans all that can be planned before the build.
 Execution begin_execution(Session& session, Configuration configuration);
 

@@ -1,5 +1,7 @@
 #include "engine/describe.hpp"
 
+#include <filesystem>
+
 #include "planner/fixed_values.hpp"
 #include "planner/placement.hpp"
 #include "support/hash.hpp"
@@ -36,9 +38,13 @@ std::map<std::string, std::string> flags_of(const Configuration& configuration,
   for (const LaunchStep& step : configuration.flags.sequence) {
     if (!step.global.empty())
       flags["launches"] += sizes(step.global) + "/" + sizes(step.local) + " ";
+    if (!step.offset.empty()) flags["offsets"] += sizes(step.offset) + " ";
   }
   if (!configuration.flags.global.empty()) flags["global"] = sizes(configuration.flags.global);
   if (!configuration.flags.local.empty()) flags["local"] = sizes(configuration.flags.local);
+  if (!configuration.flags.offset.empty()) flags["offset"] = sizes(configuration.flags.offset);
+  for (const std::filesystem::path prelude : configuration.flags.preludes)
+    flags["preludes"] += prelude.filename().string() + " ";
   if (placement.partition != Partition::none) flags["partition"] = name_of(placement.partition);
   if (placement.end_to_end) flags["buffers"] = placement.mapped ? "mapped" : "copied";
   if (placement.out_of_order) flags["chunks"] = std::to_string(configuration.chunks);

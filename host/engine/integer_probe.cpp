@@ -1,5 +1,6 @@
 #include "engine/integer_probe.hpp"
 
+#include "engine/dialect.hpp"
 #include "planner/problem.hpp"
 #include "support/text.hpp"
 
@@ -31,8 +32,9 @@ std::vector<std::string> with_default_fill(const Execution& execution) {
   return names;
 }
 
-const DataFlow* flow_of(Session& session, const Plan& plan, const Launch& launch) {
-  const Program& program = plan.programs.at(launch.program);
+const DataFlow* flow_of(Session& session, const Execution& execution, const Launch& launch) {
+  const Plan& plan = execution.plan();
+  const Program program = in_device_dialect(session, execution, plan.programs.at(launch.program));
   if (!session.data_flows.contains(program)) {
     session.data_flows[program] = session.timed(
         "verification", [&] { return trace_data_flow(program, plan.timeout_seconds); });
@@ -47,14 +49,15 @@ struct BufferUse {
 
 // Follows values through all launches of the kernel and of the reference. It returns nothing if any
 // of them cannot be traced.
-std::optional<BufferUse> buffer_use(Session& session, const Plan& plan) {
+std::optional<BufferUse> buffer_use(Session& session, const Execution& execution) {
+  const Plan& plan = execution.plan();
   BufferUse use;
   std::vector<std::pair<std::string, std::string>> copies;
   if (!plan.swap.empty()) copies = {{plan.swap[0], plan.swap[1]}, {plan.swap[1], plan.swap[0]}};
   auto launches = plan.launches;
   append(launches, plan.reference_launches);
   for (const Launch& launch : launches) {
-    const DataFlow* flow = flow_of(session, plan, launch);
+    const DataFlow* flow = flow_of(session, execution, launch);
     if (flow == nullptr) return std::nullopt;
     const auto name = [&](std::size_t index) {
       const std::string* buffer =
@@ -80,7 +83,7 @@ IntegerProbe plan_integer_probe(Session& session, const Execution& execution) {
   if (plan.reference_launches.empty() || plan.own_reference) return {};
   const auto candidates = with_default_fill(execution);
   if (candidates.empty()) return {};
-  const auto use = buffer_use(session, plan);
+  const auto use = buffer_use(session, execution);
   IntegerProbe probe{{}, plan.buffers, {}};
   std::vector<std::string> kept;
   for (const std::string& name : candidates) {

@@ -19,6 +19,24 @@ std::vector<double> column(const Execution& execution, double Timing::*member) {
   return values;
 }
 
+// A driver whose events cannot be trusted leaves the launches of a sequence without times.
+void add_launch_times(const Execution& execution, const Measurement& measured,
+                      std::vector<Launch>& launches) {
+  const bool alone = std::ranges::count(launches, When::each_step, &Launch::when) == 1;
+  for (std::size_t i = 0; i < launches.size(); ++i) {
+    if (launches[i].when != When::each_step) continue;
+    std::vector<double> seconds;
+    for (const auto& [round, samples] : execution.samples.rounds) {
+      for (const Timing& timing : samples) {
+        if (alone || i < timing.launches.size())
+          seconds.push_back(alone ? timing.busy : timing.launches[i]);
+      }
+    }
+    if (!seconds.empty())
+      launches[i].seconds = median(seconds) / static_cast<double>(measured.steps_timed);
+  }
+}
+
 void warn_of_noise(Report& report) {
   static constexpr double noisy_spread = 0.1;
   const auto count = std::ranges::count_if(report.results, [](const Result& result) {
@@ -97,6 +115,7 @@ Result result_of(const Execution& execution) {
   result.build_cache = execution.build.cache;
   result.verdicts = execution.verification.verdicts;
   result.measurement = measurement_of(execution);
+  if (result.measurement) add_launch_times(execution, *result.measurement, result.launches);
   result.outputs = execution.samples.outputs;
   result.picture = execution.samples.picture;
   return result;

@@ -58,6 +58,8 @@ class Session {
   std::string stage;  // for the progress line
   // What clang has shown about programs, by kernel function. It is absent where clang failed.
   std::map<Program, std::optional<std::map<std::string, DataFlow>>> data_flows;
+  // By device and query, what dialect.cpp has learnt of the device's compiler.
+  std::map<std::pair<std::int64_t, Program>, std::vector<std::string>> dialects;
 
  private:
   struct PhaseTimer {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "model/build_options.hpp"
 #include "support/text.hpp"
 #include "workload/includes.hpp"
 #include "workload/launch_spec.hpp"
@@ -152,11 +153,13 @@ class AxisList {
   [[nodiscard]] bool uses(const Kernel& kernel, const std::string& name) const {
     if (find_named(kernel.launch.tunables, name) != nullptr) return true;
     if (kernel.precompiled && kernel.precompiled->defines.contains(name)) return true;
+    const Workload& workload = *base_.workload;
+    LaunchSpec launch =
+        merge(merge(merge(workload.launch, kernel.launch), workload.flags), base_.flags);
+    launch.build_options += " " + join(given_.build_options, " ");
     return any_mentions(values_in(kernel.launch), name) ||
-           mentions(source_with_includes(kernel.source, kernel.path, base_.flags.include_folders,
-                                         join(given_.build_options, " "))
-                        .text,
-                    name);
+           mentions(source_with_includes(kernel.source, kernel.path, launch).text,
+                    macro_name(name));
   }
 
   const Experiment& experiment_;
@@ -169,6 +172,8 @@ void refuse_opencl_options(const Axes& axes, const LaunchSpec& flags) {
   const std::map<std::string, bool> given{
       {"--build-options", !join(axes.build_options, "").empty()},
       {"-I", !flags.include_folders.empty()},
+      {"--prelude", !flags.preludes.empty()},
+      {"--offset", !flags.offset.empty()},
       {"--entry", !flags.sequence.empty()},
       {"--global", !flags.global.empty()},
       {"--local", !flags.local.empty()},

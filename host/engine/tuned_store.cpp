@@ -18,9 +18,7 @@ constexpr std::int64_t tuned_format = 1;
 
 std::string kernel_hash(const Kernel& kernel, const LaunchSpec& launch) {
   if (!kernel.is_opencl()) return kernel.function;
-  return source_with_includes(kernel.source, kernel.path, launch.include_folders,
-                              launch.build_options)
-      .hash;
+  return source_with_includes(kernel.source, kernel.path, launch).hash;
 }
 
 std::string name_for(const std::map<std::string, std::string>& values) {

@@ -126,8 +126,9 @@ class Parser {
     std::int64_t integer = 0;
     double real = 0;
     const auto as_integer = std::from_chars(begin + (hex ? 2 : 0), end, integer, hex ? 16 : 10);
-    const auto as_real = std::from_chars(begin, end, real);
-    const bool is_real = !hex && as_real.ptr > as_integer.ptr;
+    const auto as_real = hex ? std::from_chars(begin + 2, end, real, std::chars_format::hex)
+                             : std::from_chars(begin, end, real);
+    const bool is_real = as_real.ptr > as_integer.ptr;
     const auto [stop, error] = is_real ? as_real : as_integer;
     if (error != std::errc()) refuse("a number that fits in 64 bits");
     position_ = static_cast<std::size_t>(stop - text_.data());

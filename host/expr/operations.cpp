@@ -98,9 +98,10 @@ const auto& operations() {
       either("max", [](auto a, auto b) { return std::max(a, b); }),
       Operation{"ceil_div", 2, Yields::integer,
                 binary([](double a, double b) { return std::ceil(a / b); }), ceil_div},
+      // A local size of 0 leaves the choice to the driver, which needs no rounding.
       Operation{"round_up", 2, same,
                 binary([](double a, double b) { return std::ceil(a / b) * b; }),
-                [](Int a, Int b) { return multiply(ceil_div(a, b), b); }},
+                [](Int a, Int b) { return b == 0 ? a : multiply(ceil_div(a, b), b); }},
       Operation{"abs", 1, same, unary([](double a) { return std::abs(a); }),
                 [](Int a, Int) { return a < 0 ? subtract(0, a) : a; }},
       Operation{"floor", 1, Yields::integer, unary([](double a) { return std::floor(a); }),
@@ -128,7 +129,7 @@ Number Operation::apply(std::span<const Number> arguments) const {
   double result = first.real();
   const double right = last.real();
   on_reals(&result, &right, 1);
-  if (!std::isfinite(result)) {
+  if (!std::isfinite(result) && std::isfinite(first.real()) && std::isfinite(right)) {
     fail(Exit::usage, "'{}' has no finite value for {}{}", name, first.text(),
          arity == 2 ? " and " + last.text() : "");
   }

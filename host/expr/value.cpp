@@ -135,6 +135,35 @@ std::optional<std::uint64_t> Value::large_unsigned() const {
   return large != nullptr ? std::optional(large->number) : std::nullopt;
 }
 
+std::vector<Value> Value::range() const {
+  constexpr std::size_t longest = 200000;
+  const std::string_view text = spelling();
+  const auto dots = text.find("..");
+  if (dots == std::string::npos) return {*this};
+  const auto colon = std::min(text.find(':', dots), text.size());
+  const auto first = whole_number(text.substr(0, dots));
+  const auto last = whole_number(text.substr(dots + 2, colon - dots - 2));
+  if (!first || !last) return {*this};
+  const bool multiplies = text.substr(colon).starts_with(":x");
+  const std::int64_t step =
+      colon == text.size() ? 1
+                           : whole_number(text.substr(colon + (multiplies ? 2 : 1))).value_or(0);
+  if (*first > *last || step < 1 || (multiplies && (step < 2 || *first < 1)))
+    fail(Exit::usage,
+         "the range {} does not rise to its end; write one such as 1..64, 0..64:8 or 1..64:x2",
+         text);
+  std::vector<Value> values;
+  for (std::int64_t value = *first; value <= *last;) {
+    if (values.size() == longest)
+      fail(Exit::usage, "the range {} has over {} values; give it a larger step", text, longest);
+    values.emplace_back(Number(value), origin_);
+    if (multiplies ? __builtin_mul_overflow(value, step, &value)
+                   : __builtin_add_overflow(value, step, &value))
+      break;
+  }
+  return values;
+}
+
 Value Value::without_count() const {
   const auto* sized = form_->as<Form::Sized>();
   return sized != nullptr ? Value(sized->fill, origin_) : *this;

@@ -44,6 +44,8 @@ class Value {
   [[nodiscard]] std::optional<std::uint64_t> large_unsigned() const;
   [[nodiscard]] const Expression* valid_expression() const;
 
+  // Returns the values of a range such as 1..64, 0..64:8 or 1..64:x2, and any other value alone.
+  [[nodiscard]] std::vector<Value> range() const;
   // Returns the FILL of FILL:COUNT, and any other value as it is.
   [[nodiscard]] Value without_count() const;
   // Returns this value as a file, for the places where the @ is optional.

@@ -7,6 +7,9 @@ namespace cldyno {
 
 struct Description {
   [[nodiscard]] std::string name() const { return label.empty() ? kernel : kernel + " " + label; }
+  // Returns the seconds per step of each timed launch, if there are several. A kernel function that
+  // is launched again is named as in "blur#2".
+  [[nodiscard]] std::vector<std::pair<std::string, double>> launch_times() const;
 
   std::string id, workload, kernel;
   std::string label;  // the swept values that tell it from others of the same kernel and device

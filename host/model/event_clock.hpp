@@ -19,12 +19,15 @@ struct TimedBatch {
 class EventClock {
  public:
   void check(const TimedBatch& batch);
+  // A clock that runs slow shows only over some milliseconds. So no batch after the first should
+  // start before this time, on the host's clock.
+  [[nodiscard]] double earliest_batch_seconds() const;
   // Once a batch has been impossible, the clock is never trusted again.
   [[nodiscard]] bool trusted() const { return trusted_; }
 
  private:
   bool trusted_ = true;
-  std::optional<TimedBatch> last_;
+  std::optional<TimedBatch> first_, last_;
 };
 
 }  // namespace cldyno

@@ -50,6 +50,8 @@ struct Timing {
   // The driver's event times were impossible, so the host's clock timed the launches. The waits and
   // the transfers' own times are then not known.
   bool host_clock = false;
+  // If there are several launches, this has each one's part of `busy`, in the plan's order.
+  std::vector<double> launches{};
 };
 
 struct Mismatch {

@@ -107,6 +107,8 @@ struct Launch {
   std::vector<Argument> arguments;
   // If this is set, the launch is split, by global offsets, into pieces of at most this size.
   Shape piece{};
+  Shape offset{};                   // the global offset, on every axis; empty if it is 0
+  std::optional<double> seconds{};  // in a result: its own median time per step
 };
 
 // An Extent locates a chunk's part of a buffer, in bytes.

@@ -1,7 +1,6 @@
 #include "model/program.hpp"
 
-#include <filesystem>
-
+#include "model/build_options.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -24,33 +23,27 @@ std::string translation_unit(const Program& program) {
   std::string text = fmt::format("#define CLDYNO_SOURCE_HASH 0x0{}\n", program.source_hash);
   for (const auto& [name, value] : program.defines)
     text += fmt::format("#define {} {}\n", name, value);
-  text += program.prelude + "#line 1 \"";
-  for (const char c : program.path) {
+  for (const auto& macro : split_build_options(program.options).macros) {
+    if (!macro.plain) text += fmt::format("#define {} {}\n", macro.name, macro.value);
+  }
+  return text + program.prelude.str() + line_directive(program.path) + program.source.str() + "\n";
+}
+
+std::string line_directive(const std::string& path) {
+  std::string text = "#line 1 \"";
+  for (const char c : path) {
     if (c == '"' || c == '\\') text += '\\';
     text += c == '\n' || c == '\r' ? fmt::format("\\{:03o}", int{c}) : std::string{c};
   }
-  return text + "\"\n" + program.source.str() + "\n";
+  return text + "\"\n";
 }
 
-std::string take_include_folders(const std::string& options, std::vector<std::string>& folders) {
-  // Only the driver knows how it reads quotes.
-  if (options.find_first_of("\"'") != std::string::npos) return options;
-  const auto words = words_of(options);
-  std::vector<std::string> others;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (!words[i].starts_with("-I")) {
-      others.push_back(words[i]);
-      continue;
-    }
-    const std::string folder =
-        words[i] == "-I" && i + 1 < words.size() ? words[++i] : words[i].substr(2);
-    folders.push_back(std::filesystem::current_path() / folder);
-  }
-  return join(others, " ");
+std::string whole_text(const Program& program) {
+  return translation_unit(program) + program.included.str() + program.options;
 }
 
 Program precompiled(Program program, Route route, const SharedText& payload, Signature signature) {
-  program.source = {};
+  program.source = program.prelude = program.included = {};
   program.route = route;
   program.payload = payload;
   program.signature = std::move(signature);

@@ -57,7 +57,8 @@ struct Program {
   std::vector<std::string> include_folders;
   std::string options;
   bool flush_denormals = true;
-  std::string prelude;  // code to put before the source
+  SharedText prelude;   // code to put before the source
+  SharedText included;  // the text of the files that those two include
 
   Route route = Route::source;
   SharedText payload;   // the precompiled code, on the other routes
@@ -71,9 +72,11 @@ struct Program {
 // own file name.
 std::string translation_unit(const Program& program);
 
-// Moves the folders that -I options name to `folders`, as absolute paths, and returns the other
-// options.
-std::string take_include_folders(const std::string& options, std::vector<std::string>& folders);
+// Returns the directive that makes a compiler report the lines after it as those of this file.
+std::string line_directive(const std::string& path);
+
+// Returns all the text that a compiler reads, in no particular order.
+std::string whole_text(const Program& program);
 
 // Returns the program with its source replaced by `payload`, which was compiled from it.
 Program precompiled(Program program, Route route, const SharedText& payload, Signature signature);

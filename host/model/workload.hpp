@@ -47,6 +47,7 @@ struct LaunchStep {
   bool once = false;
   Bindings arguments{};        // in place of the buffers and variables of the same names
   std::vector<Value> piece{};  // inherited with the global size
+  std::vector<Value> offset{};
 };
 
 enum class Denormals { flush, keep };
@@ -54,11 +55,12 @@ enum class Denormals { flush, keep };
 // How a kernel is launched. It can come from the workload, the kernel's header and flags.
 struct LaunchSpec {
   std::vector<LaunchStep> sequence;
-  std::vector<Value> global, local, piece, require;
+  std::vector<Value> global, local, offset, piece, require;
   Bindings defines;
   std::vector<Tunable> tunables;
   std::string build_options;
   std::vector<std::string> include_folders;
+  std::vector<std::string> preludes;  // files to compile in front of the kernel's
   std::optional<Denormals> denormals;
 };
 

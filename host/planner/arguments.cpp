@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "data/array_file.hpp"
+#include "data/fill.hpp"
 #include "planner/geometry.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -77,6 +79,19 @@ Argument bind_struct(const Parameter& parameter, const Value& value) {
   return {parameter.name, Argument::Bytes{{file.bytes.begin(), file.bytes.end()}}};
 }
 
+// A raw file is the value's own bytes, and an array of the same type is copied bit for bit.
+Argument bind_from_file(const Parameter& parameter, ElementType type, const std::string& path) {
+  const ArrayView& view = open_array(path);
+  const std::int64_t wanted = view.raw ? type.bytes() : type.lanes;
+  if (count_of(view.shape) != wanted)
+    fail(Exit::usage, "it is a {}, and no pointer, so its file must have {}, but {} has {}",
+         type.name(), counted(static_cast<std::size_t>(wanted), view.raw ? "byte" : "value"), path,
+         count_of(view.shape));
+  Buffer buffer{parameter.name, type, make_layout({1}), {{}, path, {1}, true}};
+  if (type.lanes > 1) buffer.fill.file_shape.push_back(view.raw ? type.slots() : type.lanes);
+  return {parameter.name, Argument::Bytes{initial_bytes(buffer)}};
+}
+
 Argument bind_numbers(const Parameter& parameter, ElementType type, const Value& value,
                       std::int64_t steps, Symbols& symbols) {
   if (const auto large = value.large_unsigned(); large && type == ElementType{Scalar::u64}) {
@@ -84,7 +99,8 @@ Argument bind_numbers(const Parameter& parameter, ElementType type, const Value&
     std::memcpy(bytes.data(), &*large, sizeof *large);
     return {parameter.name, Argument::Bytes{bytes}};
   }
-  if (value.file() != nullptr || value.count() || value.local_count())
+  if (const std::string* path = value.file()) return bind_from_file(parameter, type, *path);
+  if (value.count() || value.local_count())
     fail(Exit::usage, "it is a {}, and no pointer, so it cannot take '{}'; give a number",
          type.name(), value.spelling());
   const Expression expression = expand_argument(

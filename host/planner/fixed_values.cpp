@@ -157,6 +157,7 @@ Kernel precompiled_kernel(const Prepared& prepared, const Program& code,
   for (LaunchSpec* launch : {&kernel.launch, &kernel.flags}) {
     launch->build_options.clear();
     launch->include_folders.clear();
+    launch->preludes.clear();
     launch->denormals.reset();
   }
   return kernel;

@@ -20,6 +20,29 @@ Shape resolve_sizes(const std::vector<Value>& values, std::string_view what, Sco
   return sizes;
 }
 
+// A size that only comes to 0, such as TILE / 8, is a mistake.
+bool leaves_choice_to_driver(const std::vector<Value>& local, Scope& scope) {
+  return std::ranges::any_of(local, [&](const Value& size) {
+    return (size.literal() || size.name() != nullptr) && scope.evaluate(size) == Number(0);
+  });
+}
+
+Shape resolve_offset(const std::vector<Value>& values, const Shape& global, Scope& scope) {
+  Shape offset;
+  for (const Value& value : values) {
+    if (offset.emplace_back(scope.evaluate(value).whole().value_or(-1)) < 0 ||
+        offset.back() > std::int64_t{1} << 62)
+      fail_at(value.origin(), "a global offset is a whole number from 0 to 2^62, not {}",
+              scope.evaluate(value).text());
+  }
+  if (offset == Shape(offset.size())) return {};
+  if (offset.size() != global.size())
+    fail_at(values.front().origin(),
+            "the global size {} and its offset differ in their number of axes; give {}",
+            crossed(global), counted(global.size(), "value"));
+  return offset;
+}
+
 void check_work_group(const Device& device, const Shape& local) {
   double items = 1;
   for (const std::int64_t size : local) items *= static_cast<double>(size);
@@ -93,11 +116,14 @@ void resolve_geometry(const Device& device, const LaunchStep& step, bool provisi
            std::ranges::all_of(names, [&](const std::string& name) { return scope.has(name); });
   };
   if (!std::ranges::all_of(step.local, computable)) return;
-  launch.local = resolve_sizes(step.local, "a local size", scope);
+  if (!leaves_choice_to_driver(step.local, scope))
+    launch.local = resolve_sizes(step.local, "a local size", scope);
   check_work_group(device, launch.local);
   if (step.global.empty() || !std::ranges::all_of(step.global, computable)) return;
   launch.global = resolve_sizes(step.global, "a global size", scope);
   check_division(launch);
+  if (std::ranges::all_of(step.offset, computable))
+    launch.offset = resolve_offset(step.offset, launch.global, scope);
   if (!std::ranges::all_of(step.piece, computable)) return;
   launch.piece = resolve_sizes(step.piece, "a piece's size", scope);
   check_pieces(launch);

@@ -21,14 +21,15 @@ void MissingValues::check_geometry(const LaunchStep& step, const Launch& launch,
   lacks_global_ = lacks_global_ || step.global.empty();
   if (global_.empty()) global_ = launch.global;
   if (local_.empty()) local_ = launch.local;
-  for (const auto* sizes : {&step.global, &step.local}) {
+  for (const auto* sizes : {&step.global, &step.local, &step.offset}) {
     for (const Value& size : *sizes) check_names(size, scope);
   }
 }
 
 void MissingValues::check_defines(const LaunchSpec& launch, const Scope& scope) {
   for (const auto& [name, value] : launch.defines) {
-    if (!configuration_.flags.defines.contains(name)) check_names(value, scope);
+    if (is_identifier(name) && !configuration_.flags.defines.contains(name))
+      check_names(value, scope);
   }
   for (const Value& condition : launch.require) check_names(condition, scope);
 }

@@ -1,7 +1,10 @@
 #include "planner/parameters.hpp"
 
 #include <filesystem>
+#include <limits>
 
+#include "model/build_options.hpp"
+#include "planner/overridden_macros.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "workload/includes.hpp"
@@ -42,15 +45,17 @@ std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Progra
   program.include_folders = launch.include_folders;
   program.include_folders.insert(program.include_folders.begin(),
                                  std::filesystem::absolute(program.path).parent_path().string());
-  const WholeSource whole = source_with_includes(kernel.source, kernel.path, launch.include_folders,
-                                                 launch.build_options);
+  for (const std::string& prelude : launch.preludes)
+    program.include_folders.push_back(std::filesystem::absolute(prelude).parent_path());
+  const WholeSource whole = source_with_includes(kernel.source, kernel.path, launch);
+  program.prelude = whole.preludes;
+  program.included = whole.included;
   program.source_hash = kernel.precompiled && kernel.source.empty()
                             ? hash_text(kernel.precompiled->payload)
                             : whole.hash;
   program.hash_complete = whole.complete;
   // A driver's cache goes by the options, and would miss a file that has only been moved.
-  if (whole.text == kernel.source.str() + "\n" && !mentions(kernel.source, "include") &&
-      whole.complete)
+  if (!mentions(whole.text, "include") && whole.included.empty() && whole.complete)
     program.include_folders.clear();
   return whole.text;
 }
@@ -67,14 +72,18 @@ LaunchSpec launch_spec_of(const Configuration& configuration) {
 
 void define_parameters(const Configuration& configuration, const LaunchSpec& launch, Scope& scope) {
   define_device(configuration, scope);
+  scope.set("nan", std::numeric_limits<double>::quiet_NaN());
+  scope.set("inf", std::numeric_limits<double>::infinity());
   const std::string& options = launch.build_options;
   scope.set("build.relaxed",
             configuration.kernel.is_opencl() && (mentions(options, "fast-relaxed-math") ||
                                                  mentions(options, "unsafe-math-optimizations")));
   for (const auto& [name, value] : launch.defines) {
-    if (!is_identifier(name))
+    const bool takes_arguments =
+        contains(name, '(') && name.ends_with(')') && !contains(name, '\n');
+    if (!is_identifier(takes_arguments ? macro_name(name) : name))
       fail_at(value.origin(), "'{}' is no C identifier; choose another name", name);
-    scope.define(name, value);
+    if (!takes_arguments) scope.define(name, value);
   }
 }
 
@@ -85,7 +94,7 @@ MainProgram main_program(const Configuration& configuration, const LaunchSpec& l
   for (const auto& [name, value] : launch.defines) {
     const bool tunable = find_named(launch.tunables, name) != nullptr;
     const bool typed = configuration.flags.defines.contains(name);
-    const bool computed = tunable || !typed || is_computed(value, scope);
+    const bool computed = is_identifier(name) && (tunable || !typed || is_computed(value, scope));
     program.defines[name] = computed ? scope.evaluate(value).text() : value.spelling();
     if (contains(program.defines[name], '\n') || program.defines[name].ends_with('\\'))
       fail_at(value.origin(), "a macro's value is one line; put a longer one in an included file");
@@ -96,12 +105,15 @@ MainProgram main_program(const Configuration& configuration, const LaunchSpec& l
   if (!configuration.kernel.is_opencl()) return main;
 
   const std::string code = without_comments(attach_source(configuration.kernel, launch, program));
+  main.notices = overridden_macros(program, code);
   const std::string text = code + program.options;
   // Pasted tokens can spell any name, and one define can name another.
   if (!program.hash_complete || text.find("##") != std::string::npos) return main;
   for (const std::string& name : keys_of(program.defines)) {
-    const auto names_it = [&](const auto& other) { return mentions(other.second, name); };
-    if (!mentions(text, name) && std::ranges::none_of(program.defines, names_it))
+    const auto names_it = [&](const auto& other) {
+      return mentions(other.second, macro_name(name));
+    };
+    if (!mentions(text, macro_name(name)) && std::ranges::none_of(program.defines, names_it))
       main.unread_defines.push_back(name);
   }
   return main;
@@ -114,6 +126,8 @@ Program further_program(const Kernel& kernel, const Program& main, const LaunchS
          kernel.path);
   LaunchSpec launch = kernel.launch;
   append(launch.include_folders, main_launch.include_folders);
+  launch.preludes = main_launch.preludes;
+  add_preludes(kernel.launch.preludes, launch);
   Program program;
   program.flush_denormals = main.flush_denormals;
   const std::string text = attach_source(kernel, launch, program);
@@ -123,9 +137,9 @@ Program further_program(const Kernel& kernel, const Program& main, const LaunchS
     if (!scope.has(name)) scope.define(name, value);
   }
   for (const auto& [name, value] : launch.defines)
-    program.defines[name] = scope.evaluate(value).text();
+    program.defines[name] = is_identifier(name) ? scope.evaluate(value).text() : value.spelling();
   for (const auto& [name, value] : main.defines) {
-    if (mentions(text, name)) program.defines[name] = value;
+    if (mentions(text, macro_name(name))) program.defines[name] = value;
   }
   return program;
 }

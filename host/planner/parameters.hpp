@@ -22,6 +22,7 @@ struct MainProgram {
   Program program;
   std::map<std::string, std::string> params;
   std::vector<std::string> unread_defines;
+  Notices notices;
 };
 MainProgram main_program(const Configuration& configuration, const LaunchSpec& launch,
                          Scope& scope);

@@ -91,6 +91,7 @@ class Draft {
 
   void prepare_program() {
     MainProgram main = main_program(configuration_, prepared.launch, scope_);
+    append(notices_, main.notices);
     prepared.params = std::move(main.params);
     prepared.unread_defines = std::move(main.unread_defines);
     Program& program = plan_.programs.emplace_back(std::move(main.program));

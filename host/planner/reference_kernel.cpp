@@ -46,6 +46,7 @@ std::string choose_geometry(const Configuration& tested, Configuration& own) {
   const bool borrows = has_geometry(tested.flags) || !has_geometry(tested.workload->launch);
   LaunchSpec borrowed;
   borrowed.sequence = tested.first.sequence;
+  borrowed.offset = tested.first.offset;
   if (borrows) {
     borrowed.global = tested.first.global;
     borrowed.local = tested.first.local;
@@ -93,6 +94,7 @@ ReferenceRun reference_run(const Configuration& tested) {
   own.saves.clear();
   own.flags = own.kernel.flags;
   own.flags.include_folders = tested.flags.include_folders;
+  own.flags.preludes = tested.flags.preludes;
   // A header's other launches belong to the file's other kernels.
   if (!file.entry.empty())
     std::erase_if(own.kernel.launch.sequence,

@@ -10,6 +10,8 @@ namespace {
 
 // A step with a global size of its own has its own local size too, or none.
 void inherit_geometry(const LaunchSpec& launch, LaunchStep& step) {
+  if (step.offset.empty() && (step.global.empty() || step.file.empty()))
+    step.offset = launch.offset;
   if (!step.global.empty()) return;
   step.global = launch.global;
   step.piece = launch.piece;

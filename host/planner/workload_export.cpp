@@ -39,6 +39,8 @@ Workload as_workload(const Configuration& configuration) {
   if (!has_geometry(workload.launch) && !has_geometry(kernel.launch) &&
       kernel.launch.local.empty() && !workload.flags.global.empty()) {
     workload.launch.global = std::exchange(workload.flags.global, {});
+    if (!workload.flags.offset.empty())
+      workload.launch.offset = std::exchange(workload.flags.offset, {});
     workload.launch.local = std::exchange(workload.flags.local, {});
   }
   return workload;

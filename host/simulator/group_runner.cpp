@@ -51,6 +51,8 @@ GroupRunner::GroupRunner(const HostCode& code, std::size_t thread, const Launch&
     const bool exists = axis < launch.global.size();
     answers[global_size][axis] = exists ? static_cast<std::uint64_t>(launch.global[axis]) : 1;
     answers[local_size][axis] = exists ? static_cast<std::uint64_t>(local[axis]) : 1;
+    if (axis < launch.offset.size())
+      answers[global_offset][axis] = static_cast<std::uint64_t>(launch.offset[axis]);
     answers[group_count][axis] = answers[global_size][axis] / answers[local_size][axis];
   }
   answers[axes][0] = launch.global.size();
@@ -86,7 +88,8 @@ void GroupRunner::for_each_item(const Body& body) {
     for (id[1] = 0; id[1] < size[1]; ++id[1]) {
       for (id[0] = 0; id[0] < size[0]; ++id[0]) {
         for (std::size_t axis = 0; axis < 3; ++axis)
-          answers[global_id][axis] = answers[group_id][axis] * size[axis] + id[axis];
+          answers[global_id][axis] =
+              answers[global_offset][axis] + answers[group_id][axis] * size[axis] + id[axis];
         recorder->add({number == 0 ? Event::first_item : Event::next_item, 0});
         body(number++);
       }

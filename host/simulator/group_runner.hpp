@@ -31,8 +31,17 @@ class GroupRunner {
   std::vector<std::int64_t> counters;
   // `answers` holds the results of get_global_id() and the like, by query and axis.
   // builtin_table.cpp uses the same numbers. The fourth axis stands for any that is out of range.
-  enum Answer { global_id, local_id, group_id, global_size, local_size, group_count, axes };
-  std::array<std::array<std::uint64_t, 4>, 7> answers{};
+  enum Answer {
+    global_id,
+    local_id,
+    group_id,
+    global_size,
+    local_size,
+    group_count,
+    axes,
+    global_offset
+  };
+  std::array<std::array<std::uint64_t, 4>, 8> answers{};
 
  private:
   struct Fibre {

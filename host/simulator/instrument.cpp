@@ -45,7 +45,7 @@ std::vector<Operand> memory_operands(const Instruction& instruction) {
 // Returns a pointer operand without its atomic operation, its attributes and its memory ordering.
 std::string bare_pointer(const std::string& operand) {
   static const std::regex extras(
-      R"(^((weak|volatile|xchg|f?add|f?sub|n?and|x?or|[uf]?max|[uf]?min) )+| (noundef|nonnull|align \d+|dereferenceable\(\d+\)|syncscope\(.*\)|unordered|monotonic|acquire|release|seq_cst)(?= |$))");
+      R"(^((weak|volatile|xchg|f?add|f?sub|n?and|x?or|[uf]?max|[uf]?min) )+| (noundef|nonnull|noalias|nocapture|readonly|writeonly|captures\(\w+\)|align \d+|dereferenceable\(\d+\)|syncscope\(.*\)|unordered|monotonic|acquire|release|seq_cst)(?= |$))");
   return std::regex_replace(operand, extras, "");
 }
 

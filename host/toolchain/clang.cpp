@@ -1,5 +1,6 @@
 #include "toolchain/clang.hpp"
 
+#include "model/build_options.hpp"
 #include "model/type_probe.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -60,9 +61,13 @@ std::string run_clang(const std::string& clang, const Program& program, const st
                                    output,
                                    input};
   append(command, flags);
-  for (const std::string& folder : program.include_folders) append(command, {"-I", folder});
+  const BuildOptions options = split_build_options(program.options);
+  for (const auto* folders : {&program.include_folders, &options.include_folders}) {
+    for (const std::string& folder : *folders) append(command, {"-I", folder});
+  }
   // Vendor-specific options are left out, because only the vendors' drivers know them.
-  for (const std::string& word : words_of(program.options)) {
+  for (const std::string& word : options.others) {
+    if (word.starts_with("-cl-ext=")) command.emplace_back("-Xclang");
     if (!word.starts_with("-cl-nv-") && !word.starts_with("-cl-intel-")) command.push_back(word);
   }
   const ToolResult result = run_tool(command, timeout_seconds);
@@ -93,7 +98,11 @@ Signature find_signature(const std::string& clang, const Program& program,
 Program compile_portable(const Program& program, Route route, double timeout_seconds) {
   const auto [clang, translator] = find_compilers(route == Route::spirv);
   const TemporaryFolder folder;
-  std::string payload = run_clang(clang, program, "-c", folder.path("kernel.bc"), timeout_seconds);
+  // Without this header, clang gives some built-in functions names that drivers cannot link.
+  auto flags = unoptimised_flags;
+  append(flags, {"-cl-no-stdinc", "-include", "opencl-c.h"});
+  std::string payload =
+      run_clang(clang, program, "-c", folder.path("kernel.bc"), timeout_seconds, flags);
   if (route == Route::spirv) {
     const ToolResult result = run_tool(
         {translator, folder.path("kernel.bc"), "-o", folder.path("kernel.spv")}, timeout_seconds);

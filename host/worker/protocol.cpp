@@ -60,7 +60,7 @@ WIRE(Placement, device, opencl, threads, partition, end_to_end, mapped, out_of_o
 WIRE(Parameter, name, type, space, read_only, struct_bytes)
 WIRE(Entry, name, parameters, local_memory_bytes, required_local)
 WIRE(Program, path, source, source_hash, hash_complete, function, defines, include_folders, options,
-     flush_denormals, prelude, route, payload, signature)
+     flush_denormals, prelude, included, route, payload, signature)
 WIRE(Binary, payload, log, variants)
 WIRE(ElementType, scalar, lanes)
 WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size)
@@ -72,7 +72,7 @@ WIRE(Argument::PerStep, type, expression)
 WIRE(Argument::BufferName, name)
 WIRE(Argument::LocalMemory, bytes)
 WIRE(Argument, name, content)
-WIRE(Launch, program, when, entry, global, local, arguments, piece)
+WIRE(Launch, program, when, entry, global, local, arguments, piece, offset, seconds)
 WIRE(Extent, offset, own_bytes, bytes)
 WIRE(Chunk, launches, extents)
 WIRE(Criterion, match, rtol, atol)
@@ -99,7 +99,7 @@ WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, max_rep
      driver_cache, launcher)
 WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores,
-     host_clock)
+     host_clock, launches)
 WIRE(Mismatch, buffer, position, expected, actual)
 WIRE(Verdict, name, steps, compared, mismatches, not_finite, max_error, allowed_error,
      relative_l2_error, max_ulp, allowed_ulp, first_mismatch)

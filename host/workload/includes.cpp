@@ -2,12 +2,13 @@
 
 #include <set>
 
-#include "model/program.hpp"
+#include "model/build_options.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "workload/raw_strings.hpp"
 
 namespace cldyno {
 namespace {
@@ -63,6 +64,7 @@ class IncludeReader {
       fail_at(path.string(), "includes are nested over {} deep, which is the limit",
               max_include_depth);
     whole.text += source + "\n";
+    if (depth > 0) whole.included += source + "\n";
     hashed += hashed_form(source, path) + "\n";
     // The order in which files are found is part of the hash. So the lines as written come first,
     // and the preprocessor's view of them adds only what they hide.
@@ -138,16 +140,25 @@ std::string without_comments(std::string_view written) {
 }
 
 WholeSource source_with_includes(const std::string& source, const std::string& path,
-                                 std::vector<std::string> folders, const std::string& options) {
-  const auto words = words_of(take_include_folders(options, folders));
+                                 const LaunchSpec& launch) {
+  const BuildOptions options = split_build_options(launch.build_options);
+  auto folders = launch.include_folders;
+  append(folders, options.include_folders);
   folders.push_back(std::filesystem::path(path).parent_path());
+  for (const std::filesystem::path prelude : launch.preludes)
+    folders.push_back(prelude.parent_path());
   IncludeReader reader(folders);
   reader.add(source, path, 0);
+  for (const std::string& prelude : launch.preludes) {
+    const std::string text = read_kernel_source(prelude);
+    reader.add(text, prelude, 0);
+    reader.whole.preludes += line_directive(prelude) + text + "\n";
+  }
   const auto unfollowed = [](const std::string& word) {
     return word.starts_with("-i") || word.find("-include") != std::string::npos ||
            word.find_first_of("\"'") != std::string::npos;
   };
-  if (std::ranges::any_of(words, unfollowed)) reader.whole.complete = false;
+  if (std::ranges::any_of(options.others, unfollowed)) reader.whole.complete = false;
   reader.whole.hash = hash_text(reader.hashed);
   return reader.whole;
 }

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <string>
-#include <vector>
+
+#include "model/workload.hpp"
 
 namespace cldyno {
 
 struct WholeSource {
-  std::string text;      // the source, then every included file that can be found
+  std::string text;        // the source, the preludes, and every included file that can be found
+  std::string preludes{};  // what is to be compiled in front of the source
+  std::string included{};
   bool complete = true;  // false if a macro or an option names a file, or one is not found
   std::string hash{};    // of that text; stored winners and precompiled files hold it
 };
@@ -15,8 +18,8 @@ struct WholeSource {
 // Returns the source as the preprocessor reads it: with continued lines joined, and no comments.
 std::string without_comments(std::string_view written);
 
-// `options` are the compiler's, which may name more folders.
+// `launch` names the preludes, and the folders to search, some of them in its build options.
 WholeSource source_with_includes(const std::string& source, const std::string& path,
-                                 std::vector<std::string> folders, const std::string& options);
+                                 const LaunchSpec& launch);
 
 }  // namespace cldyno

@@ -6,6 +6,7 @@
 #include "support/text.hpp"
 #include "workload/launch_spec.hpp"
 #include "workload/precompiled.hpp"
+#include "workload/raw_strings.hpp"
 
 namespace cldyno {
 namespace {
@@ -85,7 +86,7 @@ Kernel parse_kernel(const std::string& source, const std::string& path) {
 Kernel load_kernel(const std::string& path) {
   const MappedFile file = map_file(path);
   Kernel kernel = is_precompiled(file.bytes, path) ? parse_precompiled(file.bytes, path)
-                                                   : parse_kernel(read_source(path), path);
+                                                   : parse_kernel(read_kernel_source(path), path);
   kernel.name = std::filesystem::path(path).stem().string();
   kernel.path = path;
   return kernel;

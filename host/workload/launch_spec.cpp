@@ -1,6 +1,7 @@
 #include "workload/launch_spec.hpp"
 
 #include "support/error.hpp"
+#include "support/overwrite.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -8,11 +9,28 @@ namespace {
 
 constexpr std::size_t max_launches = 256;
 
+std::vector<std::string> one_or_several(const Node& node) {
+  return node.kind == Node::Kind::string ? std::vector{node.text} : node.strings();
+}
+
+std::vector<Value> read_candidates(const Node& node) {
+  std::vector<Value> values;
+  for (const Value& value :
+       node.kind == Node::Kind::string ? std::vector{node.value()} : node.values())
+    append(values, value.range());
+  return values;
+}
+
 LaunchStep read_step(const Node& table, const std::filesystem::path& folder) {
-  table.allow_only({"entry", "file", "global", "local", "once", "arguments"});
-  return {table["entry"].string(),  table["file"] ? (folder / table["file"].string()).string() : "",
-          table["global"].values(), table["local"].values(),
-          table["once"].flag(),     table["arguments"].bindings()};
+  table.allow_only({"entry", "file", "global", "local", "offset", "once", "arguments"});
+  return {table["entry"].string(),
+          table["file"] ? (folder / table["file"].string()).string() : "",
+          table["global"].values(),
+          table["local"].values(),
+          table["once"].flag(),
+          table["arguments"].bindings(),
+          {},
+          table["offset"].values()};
 }
 
 std::vector<LaunchStep> read_sequence(const Node& table, const std::filesystem::path& folder) {
@@ -21,9 +39,7 @@ std::vector<LaunchStep> read_sequence(const Node& table, const std::filesystem::
   if (entry && launches)
     fail_at(entry.where, "'entry' cannot stand beside [[launch]]; move it into one");
   std::vector<LaunchStep> sequence;
-  for (const std::string& name :
-       entry.kind == Node::Kind::string ? std::vector{entry.text} : entry.strings())
-    sequence.push_back({name});
+  for (const std::string& name : one_or_several(entry)) sequence.push_back({name});
   for (const Node& step : launches.items()) sequence.push_back(read_step(step, folder));
   if (sequence.size() > max_launches)
     fail_at((entry ? entry : launches).where, "a step may have at most {} launches; use more steps",
@@ -40,6 +56,7 @@ void merge_sequence(std::vector<LaunchStep>& under, std::vector<LaunchStep> over
     if (old == under.end() || !step.file.empty()) continue;
     if (step.global.empty() && step.local.empty()) step.local = old->local;
     if (step.global.empty()) step.global = old->global;
+    if (step.offset.empty()) step.offset = old->offset;
     step.once = step.once || old->once;
     step.arguments.insert(old->arguments.begin(), old->arguments.end());
   }
@@ -53,19 +70,22 @@ void merge_sequence(std::vector<LaunchStep>& under, std::vector<LaunchStep> over
 
 LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
                        const std::filesystem::path& folder) {
-  append(other_keys, {"entry", "launch", "global", "local", "piece", "require", "define", "tune",
-                      "build_options", "include", "denormals"});
+  append(other_keys, {"entry", "launch", "global", "local", "offset", "piece", "require", "define",
+                      "tune", "build_options", "include", "prelude", "denormals"});
   table.allow_only(other_keys);
   LaunchSpec launch;
   launch.sequence = read_sequence(table, folder);
   launch.global = table["global"].values();
   launch.local = table["local"].values();
+  launch.offset = table["offset"].values();
   launch.piece = table["piece"].values();
   launch.require = table["require"].values();
   launch.defines = table["define"].bindings();
   launch.build_options = table["build_options"].string();
   for (const std::string& name : table["include"].strings())
     launch.include_folders.push_back(std::filesystem::absolute(folder / name));
+  for (const std::string& name : one_or_several(table["prelude"]))
+    launch.preludes.push_back(folder / name);
   if (const Node& denormals = table["denormals"]) {
     if (denormals.string() != "flush" && denormals.string() != "keep")
       fail_at(denormals.where, R"('denormals' must be "flush" or "keep")");
@@ -74,7 +94,7 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
   for (const Node& tunable : table["tune"].members()) {
     tunable.allow_only({"default", "values"});
     launch.tunables.push_back(
-        {tunable.name, tunable.required("default").value(), tunable["values"].values()});
+        {tunable.name, tunable.required("default").value(), read_candidates(tunable["values"])});
   }
   return launch;
 }
@@ -83,13 +103,16 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
                   const std::filesystem::path& folder, TomlWriter& toml) {
   toml.put("global", launch.global);
   toml.put("local", launch.local);
+  toml.put("offset", launch.offset);
   toml.put("piece", launch.piece);
   toml.put("require", launch.require);
   toml.put("define", launch.defines);
   toml.put("build_options", launch.build_options);
-  auto folders = launch.include_folders;
-  for (std::string& each : folders) each = path_from(folder, each);
-  toml.put("include", folders);
+  for (auto [key, paths] :
+       {std::pair("include", launch.include_folders), {"prelude", launch.preludes}}) {
+    for (std::string& each : paths) each = path_from(folder, each);
+    toml.put(key, paths);
+  }
   if (launch.denormals)
     toml.put("denormals", launch.denormals == Denormals::keep ? "keep" : "flush");
   for (const Tunable& tunable : launch.tunables) {
@@ -102,6 +125,7 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
     toml.put("entry", step.entry);
     toml.put("global", step.global);
     toml.put("local", step.local);
+    toml.put("offset", step.offset);
     toml.flag("once", step.once);
     toml.put("arguments", step.arguments);
   }
@@ -112,10 +136,12 @@ LaunchSpec merge(LaunchSpec under, const LaunchSpec& over) {
     if (!step.file.empty()) continue;
     if (!over.global.empty() && !step.global.empty()) step.global = over.global;
     if (!over.local.empty()) step.local = over.local;
+    if (!over.offset.empty()) step.offset = over.offset;
   }
   if (!over.sequence.empty()) merge_sequence(under.sequence, over.sequence);
   if (!over.global.empty()) under.global = over.global;
   if (!over.local.empty()) under.local = over.local;
+  if (!over.offset.empty()) under.offset = over.offset;
   if (!over.piece.empty()) under.piece = over.piece;
   append(under.require, over.require);
   for (const auto& [name, value] : over.defines) under.defines[name] = value;
@@ -126,8 +152,16 @@ LaunchSpec merge(LaunchSpec under, const LaunchSpec& over) {
   under.build_options = trimmed(under.build_options + " " + over.build_options);
   under.include_folders.insert(under.include_folders.begin(), over.include_folders.begin(),
                                over.include_folders.end());
+  add_preludes(over.preludes, under);
   if (over.denormals) under.denormals = over.denormals;
   return under;
+}
+
+void add_preludes(const std::vector<std::string>& preludes, LaunchSpec& launch) {
+  for (const std::string& prelude : preludes) {
+    const auto is_same = [&](const std::string& other) { return same_file(prelude, other); };
+    if (std::ranges::none_of(launch.preludes, is_same)) launch.preludes.push_back(prelude);
+  }
 }
 
 bool has_geometry(const LaunchSpec& launch) {
@@ -138,7 +172,8 @@ bool has_geometry(const LaunchSpec& launch) {
 
 std::vector<Value> values_in(const LaunchSpec& launch) {
   std::vector<Value> all = values_of(launch.defines);
-  for (const auto* values : {&launch.global, &launch.local, &launch.piece, &launch.require})
+  for (const auto* values :
+       {&launch.global, &launch.local, &launch.offset, &launch.piece, &launch.require})
     append(all, *values);
   for (const Tunable& tunable : launch.tunables) {
     all.push_back(tunable.initial);
@@ -147,6 +182,7 @@ std::vector<Value> values_in(const LaunchSpec& launch) {
   for (const LaunchStep& step : launch.sequence) {
     append(all, step.global);
     append(all, step.local);
+    append(all, step.offset);
     append(all, values_of(step.arguments));
   }
   return all;

@@ -21,6 +21,9 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
 // `over` wins wherever both say something. Requirements add up.
 LaunchSpec merge(LaunchSpec under, const LaunchSpec& over);
 
+// Appends those of the files that the launch does not have yet.
+void add_preludes(const std::vector<std::string>& preludes, LaunchSpec& launch);
+
 bool has_geometry(const LaunchSpec& launch);
 
 // Returns every value in it, for finding out which names are used.

@@ -169,10 +169,13 @@ class WorkloadReader {
         const auto name = file.path().filename();
         if (name.extension() == ".cl") paths.push_back((folder_ / name).string());
       }
-      // The reference and the other launches' files are no kernels to be tested.
+      // The reference, the preludes and the other launches' files are no kernels to be tested.
       if (workload_.verify.reference.entry.empty())
         std::erase(paths, workload_.verify.reference.name);
       for (const LaunchStep& step : workload_.launch.sequence) std::erase(paths, step.file);
+      for (const LaunchSpec* launch : {&workload_.launch, &workload_.flags}) {
+        for (const std::string& prelude : launch->preludes) std::erase(paths, prelude);
+      }
       std::ranges::sort(paths);
     }
     for (const Node& kernel : root_["openmp"].members()) {

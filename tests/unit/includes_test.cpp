@@ -7,7 +7,7 @@ namespace cldyno {
 namespace {
 
 WholeSource whole_of(const Scratch& scratch, const std::string& source) {
-  return source_with_includes(source, scratch.write("k.cl", source), {}, "");
+  return source_with_includes(source, scratch.write("k.cl", source), {});
 }
 
 TEST_CASE("the hash follows an included file, however the directive is spelt") {

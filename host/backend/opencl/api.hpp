@@ -16,6 +16,9 @@ namespace cldyno {
 // Returns every OpenCL device, in the order that `cldyno devices` lists them.
 const std::vector<cl::Device>& opencl_handles();
 
+// Returns what Device::features lists.
+std::vector<std::string> features_of(const cl::Device& handle);
+
 inline bool is_cpu(const cl::Device& device) {
   return device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU;
 }

@@ -27,7 +27,7 @@ std::string pocl_variant(const cl::CommandQueue& queue, const Launch& launch,
                          const DriverTraits& traits) {
   Shape local = launch.local.empty() ? chosen_local(queue, launch.global) : launch.local;
   local.resize(3, 1);
-  return fmt::format("{}-goffs0{}", join(local, "-"),
+  return fmt::format("{}{}{}", join(local, "-"), launch.offset.empty() ? "-goffs0" : "",
                      std::ranges::max(launch.global) < traits.small_grid_limit ? "-smallgrid" : "");
 }
 

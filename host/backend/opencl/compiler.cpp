@@ -4,6 +4,8 @@
 #include <unistd.h>
 #include <charconv>
 
+#include "model/build_options.hpp"
+#include "model/extensions.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -80,13 +82,20 @@ class IncludeFolders {
 // the file <kernel>, and counts the lines that were put in front of the source.
 std::string with_real_lines(std::string log, const Program& program) {
   constexpr std::string_view marker = "<kernel>:";
-  const auto added = std::ssize(program.defines) + std::ranges::count(program.prelude, '\n') + 2;
+  constexpr std::string_view directive = "#line 1 \"";
+  std::map<std::int64_t, std::string, std::greater<>> files;  // by the line of their directive
+  std::int64_t number = 0;
+  for (const std::string& line : lines_of(translation_unit(program))) {
+    ++number;
+    if (line.starts_with(directive))
+      files[number] = line.substr(directive.size(), line.size() - directive.size() - 1);
+  }
   for (auto at = log.find(marker); at != std::string::npos; at = log.find(marker, at + 1)) {
-    std::int64_t line = 0;
-    const char* end = std::from_chars(&log[at + marker.size()], log.data() + log.size(), line).ptr;
-    if (line > added)
+    const char* end =
+        std::from_chars(&log[at + marker.size()], log.data() + log.size(), number).ptr;
+    if (const auto file = files.upper_bound(number); file != files.end())
       log.replace(at, static_cast<std::size_t>(end - &log[at]),
-                  fmt::format("{}:{}", program.path, line - added));
+                  fmt::format("{}:{}", file->second, number - file->first));
   }
   return log;
 }
@@ -102,9 +111,11 @@ std::string shortened(const std::string& log) {
   return log.size() > max_log_bytes ? log.substr(0, log.rfind('\n', max_log_bytes)) + "\n..." : log;
 }
 
-cl::Program build_source(const cl::Context& context, const Program& program) {
+cl::Program build_source(const cl::Context& context, const cl::Device& device,
+                         const Program& program) {
+  const BuildOptions options = split_build_options(program.options);
   auto all_folders = program.include_folders;
-  const std::string options = take_include_folders(program.options, all_folders);
+  append(all_folders, options.include_folders);
   const IncludeFolders folders(all_folders);
   // A driver's own cache may go by the text alone. If that does not cover all includes, a comment
   // that is never the same keeps the driver from using stale code.
@@ -113,8 +124,10 @@ cl::Program build_source(const cl::Context& context, const Program& program) {
                          (program.hash_complete ? "" : fmt::format("// {}\n", now_seconds())));
   try {
     const InFolder home(program.include_folders);
-    build_quietly(handle, folders.options() + " " + options, program);
+    build_quietly(handle, folders.options() + " " + join(options.others, " "), program);
   } catch (const cl::Error& error) {
+    refuse_missing_extension(program.path, build_log(handle),
+                             trimmed(device.getInfo<CL_DEVICE_NAME>()), features_of(device));
     const std::string log =
         shortened(with_real_lines(folders.with_real_names(build_log(handle)), program));
     if (error.err() == CL_INVALID_BUILD_OPTIONS) {
@@ -167,8 +180,9 @@ cl::Program build_payload(const cl::Context& context, const cl::Device& device,
 
 cl::Program build_program(const cl::CommandQueue& queue, const Program& program) {
   const cl::Context context = queue.getInfo<CL_QUEUE_CONTEXT>();
-  if (program.route == Route::source) return build_source(context, program);
-  return build_payload(context, queue.getInfo<CL_QUEUE_DEVICE>(), program);
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
+  return program.route == Route::source ? build_source(context, device, program)
+                                        : build_payload(context, device, program);
 }
 
 std::string build_log(const cl::Program& handle) {

@@ -42,7 +42,8 @@ std::vector<ReadyLaunch> DeviceContext::ready(const Plan& plan, const std::vecto
   for (const Launch& launch : launches) {
     if (launch.when != when) continue;
     chosen.push_back(
-        {&launch, programs_.at(plan.programs.at(launch.program)).kernels.at(launch.entry)});
+        {&launch, programs_.at(plan.programs.at(launch.program)).kernels.at(launch.entry), {}});
+    if (launches.size() > 1) chosen.back().place = &launch - launches.data();
   }
   return chosen;
 }

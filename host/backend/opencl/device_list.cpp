@@ -29,31 +29,6 @@ std::vector<cl::Device> devices_of(const cl::Platform& platform) {
   return devices;
 }
 
-std::vector<std::string> features_of(const cl::Device& handle) {
-  std::vector<std::string> features;
-  const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();
-  const auto note = [&](bool present, const char* name) {
-    if (present) features.emplace_back(name);
-  };
-  note(mentions(extensions, "cl_khr_fp64"), "double");
-  note(mentions(extensions, "cl_khr_fp16"), "half");
-  note(mentions(extensions, "cl_khr_subgroups"), "sub-groups");
-  note(mentions(extensions, "cl_khr_spir"), "spir");
-  std::array<char, 1024> languages{};  // a driver older than OpenCL 2.1 rejects this query
-  ::clGetDeviceInfo(handle(), CL_DEVICE_IL_VERSION, languages.size() - 1, languages.data(),
-                    nullptr);
-  note(std::string_view(languages.data()).find("SPIR-V") != std::string_view::npos, "spirv");
-  cl_command_queue_properties queues = 0;
-  handle.getInfo(CL_DEVICE_QUEUE_PROPERTIES, &queues);
-  note((queues & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0, "out-of-order");
-  std::vector<cl_device_partition_property> partitions;
-  handle.getInfo(CL_DEVICE_PARTITION_PROPERTIES, &partitions);
-  note(contains(partitions, CL_DEVICE_PARTITION_EQUALLY), "partition-equally");
-  note(contains(partitions, CL_DEVICE_PARTITION_BY_COUNTS), "partition-counts");
-  note(contains(partitions, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN), "partition-numa");
-  return features;
-}
-
 Device describe_device(const cl::Device& handle) {
   const auto number = [](auto value) { return static_cast<std::int64_t>(value); };
   const cl_device_type type = handle.getInfo<CL_DEVICE_TYPE>();
@@ -91,6 +66,31 @@ Device describe_device(const cl::Device& handle) {
 }
 
 }  // namespace
+
+std::vector<std::string> features_of(const cl::Device& handle) {
+  std::vector<std::string> features;
+  const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();
+  const auto note = [&](bool present, const char* name) {
+    if (present) features.emplace_back(name);
+  };
+  note(mentions(extensions, "cl_khr_fp64"), "double");
+  note(mentions(extensions, "cl_khr_fp16"), "half");
+  note(mentions(extensions, "cl_khr_subgroups"), "sub-groups");
+  note(mentions(extensions, "cl_khr_spir"), "spir");
+  std::array<char, 1024> languages{};  // a driver older than OpenCL 2.1 rejects this query
+  ::clGetDeviceInfo(handle(), CL_DEVICE_IL_VERSION, languages.size() - 1, languages.data(),
+                    nullptr);
+  note(std::string_view(languages.data()).find("SPIR-V") != std::string_view::npos, "spirv");
+  cl_command_queue_properties queues = 0;
+  handle.getInfo(CL_DEVICE_QUEUE_PROPERTIES, &queues);
+  note((queues & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0, "out-of-order");
+  std::vector<cl_device_partition_property> partitions;
+  handle.getInfo(CL_DEVICE_PARTITION_PROPERTIES, &partitions);
+  note(contains(partitions, CL_DEVICE_PARTITION_EQUALLY), "partition-equally");
+  note(contains(partitions, CL_DEVICE_PARTITION_BY_COUNTS), "partition-counts");
+  note(contains(partitions, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN), "partition-numa");
+  return features;
+}
 
 const std::vector<cl::Device>& opencl_handles() {
   static const auto handles = [] {

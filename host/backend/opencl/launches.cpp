@@ -1,5 +1,6 @@
 #include "backend/opencl/launches.hpp"
 
+#include <thread>
 #include <utility>
 
 #include "support/process.hpp"
@@ -18,12 +19,14 @@ struct Range {
 
 // Returns the offset and size of one piece of a split launch. Pieces are numbered along x first.
 Range piece_of(const Launch& launch, std::int64_t number) {
-  Range piece{{}, launch.global};
+  Range piece{launch.offset, launch.global};
+  if (!launch.piece.empty()) piece.offset.resize(launch.piece.size());
   const Shape counts = piece_counts(launch);
   for (std::size_t axis = 0; axis < launch.piece.size(); number /= counts[axis++]) {
     const std::int64_t place = number % counts[axis];
-    piece.offset.push_back(place * launch.piece[axis]);
-    piece.size[axis] = std::min(launch.piece[axis], launch.global[axis] - piece.offset[axis]);
+    const std::int64_t first = place * launch.piece[axis];
+    piece.offset[axis] += first;
+    piece.size[axis] = std::min(launch.piece[axis], launch.global[axis] - first);
     piece.last = piece.last && place + 1 == counts[axis];
   }
   return piece;
@@ -61,6 +64,13 @@ void ReadyLaunch::set_arguments(std::int64_t step, const Handles& handles) {
   }
 }
 
+Launches::Launches(cl::CommandQueue queue, std::int64_t per_step,
+                   const Executor::StepDone& step_done, EventLog& log)
+    : queue_(std::move(queue)), per_step_(per_step), step_done_(step_done), log_(log) {
+  std::this_thread::sleep_for(
+      std::chrono::duration<double>(log.clock.earliest_batch_seconds() - now_seconds()));
+}
+
 cl::Event Launches::enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
                             const std::vector<cl::Event>& after) {
   ready.set_arguments(step, handles);
@@ -79,7 +89,7 @@ cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
   const Launch& launch = *ready.launch;
   const Range piece = piece_of(launch, number);
   const double before = now_seconds();
-  pending_.push_back({&launch, before, piece.last});
+  pending_.push_back({&launch, ready.place, before, piece.last});
   try {
     queue_.enqueueNDRangeKernel(ready.kernel, range_of(piece.offset), range_of(piece.size),
                                 range_of(launch.local), &after, &pending_.back().event);
@@ -115,7 +125,7 @@ void Launches::retire_all() {
 }
 
 void Launches::retire_oldest() {
-  const auto [launch, enqueued_seconds, completes, event] = std::move(pending_.front());
+  const auto [launch, place, enqueued_seconds, completes, event] = std::move(pending_.front());
   pending_.pop_front();
   cl_ulong start = 0;
   cl_ulong end = 0;
@@ -137,6 +147,10 @@ void Launches::retire_oldest() {
   }
   log_.note(event, main_queue, launch->entry, enqueued_seconds);
   timing_.busy += seconds_between(start, end);
+  if (place) {
+    timing_.launches.resize(std::max(timing_.launches.size(), *place + 1));
+    timing_.launches[*place] += seconds_between(start, end);
+  }
   // On an out-of-order queue, launches start and end in any order.
   batch_.start = std::min(batch_.start, start);
   batch_.end = std::max(batch_.end, end);

@@ -18,14 +18,14 @@ struct ReadyLaunch {
 
   const Launch* launch;
   cl::Kernel kernel;
+  std::optional<std::size_t> place;  // among the plan's launches, if there are several
 };
 
 // Enqueues the launches of a run of steps, `per_step` of them per step, and sums up their events.
 class Launches {
  public:
   Launches(cl::CommandQueue queue, std::int64_t per_step, const Executor::StepDone& step_done,
-           EventLog& log)
-      : queue_(std::move(queue)), per_step_(per_step), step_done_(step_done), log_(log) {}
+           EventLog& log);
 
   cl::Event enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
                     const std::vector<cl::Event>& after = {});
@@ -35,6 +35,7 @@ class Launches {
  private:
   struct Pending {
     const Launch* launch;
+    std::optional<std::size_t> place;
     double enqueued_seconds;
     bool completes;  // it is the launch's last piece
     cl::Event event{};

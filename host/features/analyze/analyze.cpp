@@ -1,5 +1,6 @@
 #include "features/analyze/analyze.hpp"
 
+#include "engine/dialect.hpp"
 #include "engine/expansion.hpp"
 #include "engine/machine_code.hpp"
 #include "engine/peaks_store.hpp"
@@ -36,7 +37,7 @@ std::optional<CodeSummary> summarise_code(Session& session, const Execution& exe
 
 std::optional<Trace> simulate(Session& session, const Execution& execution,
                               const SimulatedMachine& machine) {
-  Job job{Job::Kind::trace, execution.plan()};
+  Job job{Job::Kind::trace, in_device_dialect(session, execution, execution.plan())};
   job.plan.placement = {};
   job.tracing = machine;
   Outcome outcome;

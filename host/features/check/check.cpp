@@ -1,6 +1,7 @@
 #include "features/check/check.hpp"
 
 #include "engine/comparison.hpp"
+#include "engine/dialect.hpp"
 #include "engine/expansion.hpp"
 #include "engine/results.hpp"
 #include "engine/target.hpp"
@@ -27,8 +28,9 @@ void note_limits(Session& session, const Plan& plan, const Inspection& found) {
 }
 
 // Returns the plan with those of its checks that the simulator can make within the budget.
-Plan simulated_checks(const Execution& execution, const Inspection& found, double budget_seconds) {
-  Plan plan = execution.plan();
+Plan simulated_checks(Session& session, const Execution& execution, const Inspection& found,
+                      double budget_seconds) {
+  Plan plan = in_device_dialect(session, execution, execution.plan());
   plan.sources = plan.programs;
   plan.placement = {0, true};
   plan.chunks.clear();
@@ -50,7 +52,7 @@ Plan simulated_checks(const Execution& execution, const Inspection& found, doubl
 void compare_values(Session& session, Execution& execution, const Inspection& found,
                     double budget_seconds) {
   const TemporaryFolder folder;
-  Job job{Job::Kind::verify, simulated_checks(execution, found, budget_seconds)};
+  Job job{Job::Kind::verify, simulated_checks(session, execution, found, budget_seconds)};
   job.launcher = oclgrind_launcher(folder.path("log"),
                                    {.races_checked = false, .uninitialised_checked = false});
   Outcome outcome;

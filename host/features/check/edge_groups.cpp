@@ -26,9 +26,10 @@ std::string renumbering(const Launch& launch, std::int64_t width) {
       "size_t cldyno_groups(uint d) {{ return get_num_groups(d) + cldyno_gap(d); }}\n"
       "size_t cldyno_id(uint d) {{ return cldyno_group(d) * get_local_size(d) + get_local_id(d); "
       "}}\n"
+      "size_t cldyno_global_id(uint d) {{ return get_global_offset(d) + cldyno_id(d); }}\n"
       "size_t cldyno_size(uint d) {{ return cldyno_groups(d) * get_local_size(d); }}\n"
       "#define get_group_id cldyno_group\n#define get_num_groups cldyno_groups\n"
-      "#define get_global_id cldyno_id\n#define get_global_size cldyno_size\n"
+      "#define get_global_id cldyno_global_id\n#define get_global_size cldyno_size\n"
       "#define get_global_linear_id() ((cldyno_id(2) * cldyno_size(1) + cldyno_id(1)) * "
       "cldyno_size(0) + cldyno_id(0))\n",
       left_out(launch, 0, width), left_out(launch, 1, width), left_out(launch, 2, width),
@@ -48,7 +49,7 @@ Plan edge_groups_of(const Plan& whole, std::int64_t width) {
     for (std::size_t axis = 0; axis < launch.global.size(); ++axis)
       launch.global[axis] -= left_out(original, axis, width) * launch.local[axis];
     if (launch.global == original.global) continue;
-    program.prelude = renumbering(original, width);
+    program.prelude = renumbering(original, width) + program.prelude.str();
     launch.piece.clear();
   }
   return plan;
@@ -64,7 +65,8 @@ std::int64_t group_count(const Plan& plan) {
 Shape whole_id(const Launch& whole, std::int64_t width, Shape id) {
   id.resize(std::min(id.size(), whole.global.size()));
   for (std::size_t axis = 0; axis < id.size(); ++axis) {
-    if (id[axis] / local_size(whole, axis) >= width / 2)
+    const std::int64_t offset = whole.offset.empty() ? 0 : whole.offset[axis];
+    if ((id[axis] - offset) / local_size(whole, axis) >= width / 2)
       id[axis] += left_out(whole, axis, width) * local_size(whole, axis);
   }
   return id;

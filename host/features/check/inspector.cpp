@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "engine/dialect.hpp"
 #include "features/check/edge_groups.hpp"
 #include "planner/footprint.hpp"
 #include "support/encoding.hpp"
@@ -21,7 +22,9 @@ constexpr std::int64_t checked_steps = 2;
 class Inspector {
  public:
   Inspector(Session& session, Execution& execution)
-      : session_(session), execution_(execution), whole_(execution.plan()) {
+      : session_(session),
+        execution_(execution),
+        whole_(in_device_dialect(session, execution, execution.plan())) {
     whole_.placement = {0, true};
     whole_.chunks.clear();
     // An optimiser would remove some faults, and move others to another line.

@@ -1,6 +1,7 @@
 #include "features/compile/compile.hpp"
 
 #include "engine/building.hpp"
+#include "engine/dialect.hpp"
 #include "engine/expansion.hpp"
 #include "engine/machine_code.hpp"
 #include "planner/fixed_values.hpp"
@@ -153,10 +154,14 @@ Compilation run_compilation(Session& session, const Experiment& experiment,
         {"the kernel's defaults depend on the device, and are those for a small GPU; --device "
          "chooses another's"});
   if (emit == Emit::llvm) {
-    result.output = compile_to_llvm(program, configuration.timeout_seconds);
+    result.output = compile_to_llvm(
+        no_device ? in_portable_dialect(program) : in_device_dialect(session, execution, program),
+        configuration.timeout_seconds);
   } else if (portable) {
-    const Program code = compile_portable(program, emit == Emit::spirv ? Route::spirv : Route::spir,
-                                          configuration.timeout_seconds);
+    const Route route = emit == Emit::spirv ? Route::spirv : Route::spir;
+    const Program code = no_device ? compile_portable(in_portable_dialect(program), route,
+                                                      configuration.timeout_seconds)
+                                   : translate_for_device(session, execution, program, route);
     result.entries = chosen_entries(execution, code.signature);
     result.output = packaged(options, execution, code, {});
   } else {

@@ -1,6 +1,7 @@
 // The top of a page: how each configuration performed, and what to do next.
 #include "report/html/sections.hpp"
 #include "report/text/analysis_tables.hpp"
+#include "report/text/launch_times.hpp"
 #include "report/text/phrases.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -41,6 +42,7 @@ Markup card_of(const Result& result, bool open) {
   if (!result.message.empty()) body += plain("pre", result.message);
   if (const std::string rest = not_compared_text(result); !rest.empty())
     body += remark("Not compared: " + rest);
+  body += table_of(launch_times_table({result}), launch_times_alignment);
   if (result.inspection) body += faults_of(*result.inspection);
   if (result.analysis && !result.analysis->findings.empty()) {
     const auto& findings = result.analysis->findings;

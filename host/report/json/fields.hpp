@@ -2,6 +2,7 @@
 // A type takes part through a function `describe(Fields&, T&)`.
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -123,11 +124,17 @@ class Fields {
     }
   }
 
+  // JSON has no numbers for NaN and infinity, so they are stored as text.
   void convert(Json& node, Number& number) const {
-    if (reading)
+    if (!reading) {
+      node = number.is_integer() ? Json(number.integer()) : Json(number.real());
+      if (!std::isfinite(number.real())) node = number.text();
+    } else if (node.is_string()) {
+      number = std::strtod(node.get<std::string>().c_str(), nullptr);
+    } else {
       number =
           node.is_number_integer() ? Number(node.get<std::int64_t>()) : Number(node.get<double>());
-    if (!reading) node = number.is_integer() ? Json(number.integer()) : Json(number.real());
+    }
   }
 
   // Text that spells a number, such as the value in -D W=8, is stored as a JSON number.

@@ -59,6 +59,8 @@ static void describe(Fields& fields, Launch& launch) {
   fields("local", launch.local);
   fields("piece", launch.piece);
   fields.word("when", launch.when, {"before", "each-step", "after"});
+  fields("offset", launch.offset);
+  fields("seconds", launch.seconds);
 }
 
 static void describe(Fields& fields, Summary& output) {

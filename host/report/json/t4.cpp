@@ -19,6 +19,8 @@ Json t4_result(const Result& result, const Report& report) {
       runtimes.push_back(1e3 * seconds / static_cast<double>(measured->steps_timed));
     measurements.push_back(
         {{"name", "time"}, {"value", 1e3 * measured->step_seconds}, {"unit", "ms"}});
+    for (const auto& [name, seconds] : result.launch_times())
+      measurements.push_back({{"name", "time." + name}, {"value", 1e3 * seconds}, {"unit", "ms"}});
     times["compilation_time"] = 1e3 * measured->startup_seconds;
   }
   times["runtimes"] = runtimes;

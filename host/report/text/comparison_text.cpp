@@ -2,6 +2,7 @@
 #include <set>
 
 #include "report/text/analysis_tables.hpp"
+#include "report/text/launch_times.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/rate_column.hpp"
 #include "report/text/renderers.hpp"
@@ -214,7 +215,7 @@ std::string comparison_text(const Report& report) {
       report.changes.empty() ? "" : "\n" + render_table(changes_table(report), "llrrll");
   return problem_text(report.results) + "\n\n" +
          render_table(comparison_table(report), comparison_alignment) + comparison_notes(report) +
-         startup_text(report) + changes;
+         launch_times_text(report.results) + startup_text(report) + changes;
 }
 
 std::string render_comparison(const Report& report) {

@@ -63,6 +63,8 @@ std::map<std::string, std::string> values_of(const Result& result) {
   for (const auto& [name, value] : result.variables) values["variables." + name] = value.text();
   for (const auto& [name, value] : result.inputs) values["inputs." + name] = value;
   for (const auto& [name, value] : result.params) values["params." + name] = value;
+  for (const auto& [name, seconds] : result.launch_times())
+    values["step_seconds." + name] = number_cell(seconds);
   if (!result.origin.empty()) values["origin"] = result.origin;
   if (result.analysis && !result.analysis->findings.empty())
     values["advice"] = result.analysis->findings.front().text;

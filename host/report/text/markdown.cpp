@@ -1,6 +1,7 @@
 #include "report/text/markdown.hpp"
 
 #include "report/text/analysis_tables.hpp"
+#include "report/text/launch_times.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
 #include "support/encoding.hpp"
@@ -60,6 +61,7 @@ std::string render_markdown(const Report& report) {
   std::vector<std::string> notes;
   if (report.kind != Report::Kind::changes) {
     text += markdown_table(comparison_table(report), comparison_alignment);
+    text += markdown_table(launch_times_table(report.results), launch_times_alignment);
     notes = lines_of(comparison_notes(report));
   }
   text += markdown_table(changes_table(report), "llrrll");

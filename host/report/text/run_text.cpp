@@ -1,4 +1,5 @@
 // The report of `run`.
+#include "report/text/launch_times.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
 #include "report/text/table.hpp"
@@ -65,9 +66,10 @@ void add_launches(const Result& result, Table& table) {
     const std::int64_t pieces = count_of(piece_counts(launch));
     table.push_back(
         {&launch == result.launches.data() ? "launch" : "",
-         fmt::format("{}{} {}, in work-groups of {}{}{}",
+         fmt::format("{}{} {}{}, in work-groups of {}{}{}",
                      result.launches.size() > 1 ? launch.entry + ": " : "", crossed(launch.global),
                      count_of(launch.global) == 1 ? "work-item" : "work-items",
+                     launch.offset.empty() ? "" : " from " + to_text(launch.offset),
                      launch.local.empty() ? "the driver's choice" : crossed(launch.local),
                      pieces > 1 ? fmt::format(", in {} pieces", pieces) : "",
                      launch.when == When::each_step ? "" : ", once")});
@@ -135,7 +137,8 @@ std::string render_run(const Report& report) {
     table.push_back({"output", fmt::format("{} has L2 norm {:.9g} and values from {:.8g} to {:.8g}",
                                            output.name, output.l2_norm, output.min, output.max)});
   }
-  return render_table(table, "ll") + (succeeded(result.status) ? phases_text(report) : "");
+  return render_table(table, "ll") + launch_times_text(report.results) +
+         (succeeded(result.status) ? phases_text(report) : "");
 }
 
 }  // namespace cldyno

@@ -1,4 +1,5 @@
 // The report of `tune`.
+#include "report/text/launch_times.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/rate_column.hpp"
 #include "report/text/renderers.hpp"
@@ -93,7 +94,8 @@ std::string search_text(const Report& report, const Search& search) {
   add_failures(report, search, table);
   Table end{{""}};
   add_winner(report, search, end);
-  return render_table(table, "ll") + finalists_text(report, search) + render_table(end, "ll");
+  return render_table(table, "ll") + finalists_text(report, search) + render_table(end, "ll") +
+         (search.winner ? launch_times_text({report.results[*search.winner]}) : "");
 }
 
 }  // namespace

@@ -86,10 +86,10 @@ Arrays load_expected(const Check& check) {
 
 std::string launch_text(const Plan& plan, const Launch& launch) {
   const Program& program = plan.programs.at(launch.program);
-  return fmt::format("{} {} {} {} {} {} {} {};",
-                     hash_text(translation_unit(program) + program.payload.str()), program.options,
-                     program.flush_denormals, program.function, launch.entry,
-                     crossed(launch.global), crossed(launch.local), crossed(launch.piece));
+  return fmt::format(
+      "{} {} {} {} {} {} {} {} {};", hash_text(translation_unit(program) + program.payload.str()),
+      program.options, program.flush_denormals, program.function, launch.entry,
+      crossed(launch.global), crossed(launch.local), crossed(launch.piece), crossed(launch.offset));
 }
 
 std::string run_key(const Plan& plan, std::int64_t steps) {

@@ -82,7 +82,7 @@ bool widen_argument(const Parameter& narrow, const Parameter& wide, const Plan& 
 }  // namespace
 
 Program in_double_precision(Program program) {
-  program.prelude = widening_macros() + program.prelude;
+  program.prelude = widening_macros() + with_double_literals(program.prelude);
   program.source = with_double_literals(program.source);
   for (auto& [name, value] : program.defines) value = with_double_literals(value);
   program.signature.clear();

@@ -1,0 +1,18 @@
+// A driver and a tool read the same source differently: they default to other versions of OpenCL C,
+// and clang defines the macros of every vendor's extensions. These make a tool see what the driver
+// does.
+#pragma once
+
+#include "engine/session.hpp"
+
+namespace cldyno {
+
+// Returns the program with the language version and the extension macros of the execution's device,
+// for clang or Oclgrind. It asks the device's compiler for them.
+Program in_device_dialect(Session& session, const Execution& execution, Program program);
+Plan in_device_dialect(Session& session, const Execution& execution, Plan plan);
+
+// Returns the program without the macros of vendors' extensions, for code that is to run anywhere.
+Program in_portable_dialect(Program program);
+
+}  // namespace cldyno

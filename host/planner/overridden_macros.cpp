@@ -1,0 +1,62 @@
+#include "planner/overridden_macros.hpp"
+
+#include "model/build_options.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+struct Directive {
+  std::string keyword, operand;
+};
+
+std::vector<Directive> directives_in(const std::string& code) {
+  std::vector<Directive> directives;
+  for (const std::string& line : lines_of(code)) {
+    const auto hash = line.find_first_not_of(" \t");
+    if (hash == std::string::npos || line[hash] != '#') continue;
+    const std::string rest = trimmed(line.substr(hash + 1));
+    const auto end = std::ranges::find_if_not(rest, is_word);
+    directives.push_back({{rest.begin(), end}, trimmed(std::string(end, rest.end()))});
+  }
+  return directives;
+}
+
+// Returns the warning for one macro, or an empty string.
+std::string override_of(const std::string& name, const std::string& value,
+                        const std::vector<Directive>& directives) {
+  std::vector<std::string> conditions;  // of the open #if groups; empty for an include guard
+  for (std::size_t i = 0; i < directives.size(); ++i) {
+    const auto& [keyword, operand] = directives[i];
+    const bool guards = keyword == "ifndef" && operand != name && i + 1 < directives.size() &&
+                        directives[i + 1].operand == operand;
+    if (keyword.starts_with("if")) conditions.push_back(guards ? "" : operand);
+    if (keyword == "elif" && !conditions.empty()) conditions.back() += " " + operand;
+    if (keyword == "endif" && !conditions.empty()) conditions.pop_back();
+    if (keyword != "define" || !operand.starts_with(name) || is_word(operand[name.size()]))
+      continue;
+    const std::string condition = trimmed(join(conditions, " "));
+    if (mentions(condition, name) || trimmed(operand.substr(name.size())) == value) continue;
+    return fmt::format(
+        "-D {0}: the source's own `#define {1:.60}` overrides it{2}; put that line between #ifndef "
+        "{0} and #endif",
+        name, operand, condition.empty() ? "" : ", if the #if around it holds");
+  }
+  return {};
+}
+
+}  // namespace
+
+Notices overridden_macros(const Program& program, const std::string& code) {
+  auto macros = program.defines;
+  for (const auto& macro : split_build_options(program.options).macros)
+    macros[macro.name] = macro.value;
+  const auto directives = macros.empty() ? std::vector<Directive>() : directives_in(code);
+  Notices notices;
+  for (const auto& [name, value] : macros)
+    notices.push_back(override_of(macro_name(name), value, directives));
+  std::erase(notices, "");
+  return notices;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,12 @@
+// A source's own #define silently wins over a -D, so every value of a sweep runs the same code.
+#pragma once
+
+#include "planner/configuration.hpp"
+
+namespace cldyno {
+
+// Returns a warning for each of the program's macros that `code`, which has no comments, defines
+// again.
+Notices overridden_macros(const Program& program, const std::string& code);
+
+}  // namespace cldyno
