@@ -11,12 +11,14 @@ target_compile_options(cldyno_kernels PRIVATE -fno-trapping-math -ffp-contract=f
 # So do the files that loop over every element of a buffer, or every access of a kernel.
 add_library(cldyno_loops OBJECT)
 add_unit(cldyno_loops loops
-         data/file_source.cpp data/fill.cpp data/fill_source.cpp data/random.cpp
+         data/field_values.cpp data/file_source.cpp data/fill.cpp data/fill_source.cpp
+         data/photograph.cpp data/random.cpp
          expr/operations.cpp model/element.cpp support/guard.cpp support/hash.cpp support/pages.cpp
          worker/server/buffer_reader.cpp worker/server/matching.cpp worker/server/read_back.cpp
          worker/server/tolerance.cpp worker/server/verification.cpp
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
-         simulator/group_runner.cpp simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
+         simulator/group_runner.cpp simulator/host_image.cpp
+         simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
          features/tune/search.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
 target_compile_options(cldyno_loops PRIVATE -fno-trapping-math ${cheap_temporaries})

@@ -26,9 +26,9 @@ const Function& find_openmp_kernel(const std::string& name) {
 }
 
 const Function& find_reference(const std::string& name) {
-  static const std::vector<Function> references{iso3dfd_reference(),  triad_reference(),
-                                                modulate_reference(), copy_reference(),
-                                                vecadd_reference(),   acosh_reference()};
+  static const std::vector<Function> references{
+      iso3dfd_reference(), triad_reference(), modulate_reference(), copy_reference(),
+      vecadd_reference(),  acosh_reference(), blur_reference()};
   return find_function(references, name, "reference");
 }
 

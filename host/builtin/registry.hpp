@@ -25,6 +25,8 @@ Function vecadd_reference();
 Function acosh_kernel();
 Function acosh_reference();
 
+Function blur_reference();
+
 std::vector<Function> probe_kernels();
 
 }  // namespace cldyno

@@ -33,7 +33,9 @@ void add_problem_options(CLI::App& command, ExperimentText& text, Sweeps sweeps)
   what.value("--steps", "N", text.steps, "How many steps to run");
   what.value("--swap", "A,B", text.swap, "Exchange two buffers after every step");
   what.value("--type", "NAME=TYPE", text.types,
-             "What a buffer of structs is made of, such as float");
+             "What a char*, uchar* or void* points to, such as float");
+  what.value("--image", "NAME=ORDER,TYPE", text.images,
+             "The format of an image, such as rgba,unorm_int8");
 }
 
 void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps) {

@@ -162,6 +162,11 @@ KernelOverrides parse_kernel_overrides(const ExperimentText& text) {
     const auto [name, type] = parse_named("--type", item, "float");
     overrides.types[name] = {type, "--type"};
   }
+  for (const std::string& item : text.images) {
+    const auto [name, format] = parse_named("--image", item, "rgba,float");
+    overrides.images[name] =
+        located("--image", [&format = format] { return ImageFormat::parse(format); });
+  }
   overrides.source = text.source;
   if (text.arguments.empty()) return overrides;
   for (const std::string& item : split_list(text.arguments))

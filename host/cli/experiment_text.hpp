@@ -11,7 +11,7 @@ struct ExperimentText {
   std::vector<std::string> values;  // positional ones, and NAME=VALUE
   std::vector<std::string> devices, kernels;
   std::string preset, steps, swap, items, flops, bytes;
-  std::vector<std::string> types;
+  std::vector<std::string> types, images;
 
   std::vector<std::string> defines, include_folders, preludes, build_options, require;
   std::vector<std::string> entries, globals, locals,

@@ -128,7 +128,8 @@ Parameter parse_parameter(const std::string& text) {
   if (take("local")) space = Parameter::Space::local;
   const bool is_const = take("const");
   Parameter parameter = declared_parameter(name, join(words, " "), space, is_const);
-  element_type({parameter.type, "--arguments"});  // throws for an unknown one
+  if (parameter.space != Parameter::Space::opaque)
+    element_type({parameter.type, "--arguments"});  // throws for an unknown one
   return parameter;
 }
 

@@ -4,7 +4,7 @@
 
 #include "data/npy.hpp"
 #include "data/pgm.hpp"
-#include "data/picture.hpp"
+#include "data/photograph.hpp"
 #include "data/png.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -21,13 +21,17 @@ ArrayView view_of(Picture picture) {
   const auto kept = std::make_shared<Picture>(std::move(picture));
   ArrayView view;
   view.shape = {kept->height, kept->width};
+  if (kept->channels > 1) view.shape.push_back(kept->channels);
+  view.big_endian = kept->bits == 16;
+  view.scalar = kept->bits == 16 ? Scalar::u16 : Scalar::u8;
   view.data = reinterpret_cast<const std::byte*>(kept->pixels.data());
+  view.picture = true;
   view.notice = kept->notice;
   view.owner = kept;
   return view;
 }
 
-ArrayView decode(const MappedFile& file, bool raw) {
+ArrayView decode(const MappedFile& file, bool raw, bool in_colour) {
   ArrayView view;
   if (raw) {
     view.raw = true;
@@ -40,7 +44,7 @@ ArrayView decode(const MappedFile& file, bool raw) {
   } else if (file.bytes.starts_with(npy_magic)) {
     view = parse_npy(file.bytes);
   } else if (file.bytes.starts_with(png_magic)) {
-    return view_of(decode_png(file.bytes));
+    return view_of(decode_png(file.bytes, in_colour));
   } else if (file.bytes.starts_with("P5") || file.bytes.starts_with("P2")) {
     return view_of(decode_pgm(file.bytes));
   } else if (file.bytes.starts_with("PK\3\4")) {
@@ -66,16 +70,21 @@ bool is_picture(const std::string& path) {
   return extension_of(path) == ".png" || extension_of(path) == ".pgm";
 }
 
-const ArrayView& open_array(const std::string& path) {
-  static std::map<std::string, ArrayView> opened;
-  if (const auto found = opened.find(path); found != opened.end()) return found->second;
-  const MappedFile file = map_file(path, FileRole::buffer_contents);
-  return opened[path] = located(path, [&] { return decode(file, is_raw(path)); });
+const ArrayView& open_array(const std::string& path, bool in_colour) {
+  static std::map<std::string, MappedFile> files;
+  static std::map<std::pair<std::string, bool>, ArrayView> opened;
+  if (const auto found = opened.find({path, in_colour}); found != opened.end())
+    return found->second;
+  if (!files.contains(path)) files.emplace(path, map_file(path, FileRole::buffer_contents));
+  return opened[{path, in_colour}] =
+             located(path, [&] { return decode(files.at(path), is_raw(path), in_colour); });
 }
 
 void check_save(const Save& save, const Buffer& buffer) {
   const std::string extension = extension_of(save.path);
-  if (is_picture(save.path)) {
+  if (extension == ".png" && is_photograph(buffer, save)) {
+    check_photograph(buffer);
+  } else if (is_picture(save.path)) {
     check_drawable(buffer, save);
   } else if (extension != ".npy" && !is_raw(save.path)) {
     fail(Exit::usage, "cannot tell the format of {}; end it in .npy, .raw, .png or .pgm",
@@ -84,8 +93,19 @@ void check_save(const Save& save, const Buffer& buffer) {
   check_writable(save.path);
 }
 
-std::string save_array(const Save& save, const Array& array) {
+std::string save_array(const Save& save, const Buffer& buffer, const Array& array) {
   const std::string extension = extension_of(save.path);
+  if (extension == ".png" && is_photograph(buffer, save)) {
+    const Picture picture = photograph(buffer, array, size_of(array.scalar) == 1 ? 8 : 16);
+    write_file(save.path, encode_png(picture));
+    return picture.notice.empty() ? "" : fmt::format("{} shows {}", save.path, picture.notice);
+  }
+  // With --type, the user has said what the structs are to be seen as.
+  if (extension == ".npy" && !buffer.record.empty() && !buffer.fields.empty() &&
+      array.scalar == Scalar::u8) {
+    write_file(save.path, npy_records(buffer.fields, array));
+    return {};
+  }
   if (is_picture(save.path)) {
     const Picture picture = draw(array, save, extension == ".png");
     write_file(save.path, extension == ".png" ? encode_png(picture) : encode_pgm(picture));

@@ -9,6 +9,10 @@
 
 namespace cldyno {
 
+struct RecordField : Field {
+  bool big_endian = false;
+};
+
 // An ArrayView describes a file's array in place, in the file's own type and axis order.
 struct ArrayView {
   Scalar scalar = Scalar::u8;
@@ -16,12 +20,15 @@ struct ArrayView {
   bool raw = false, fortran_order = false, big_endian = false;
   const std::byte* data = nullptr;
   std::shared_ptr<const void> owner;
-  std::string notice;  // what was converted while reading
+  bool picture = false;             // its axes are the rows, the columns and any channels
+  std::vector<RecordField> fields;  // of a record array, which has a row of bytes for each record
+  std::string notice;               // what was converted while reading
 };
 
 // Returns the array in a file. A process opens each file only once, so every sample starts from the
 // same values even if the file is replaced meanwhile, as by `prev=@a.npy --save prev=a.npy`.
-const ArrayView& open_array(const std::string& path);
+// A picture is 8-bit grey, unless it is a PNG that is read `in_colour`.
+const ArrayView& open_array(const std::string& path, bool in_colour = false);
 
 // These two look only at the file's extension.
 bool is_raw(const std::string& path);
@@ -29,7 +36,7 @@ bool is_picture(const std::string& path);
 
 // Throws if the file's extension is unknown, or its format can't hold the buffer.
 void check_save(const Save& save, const Buffer& buffer);
-// Writes the array to the file, and returns a notice for the user, or an empty string.
-std::string save_array(const Save& save, const Array& array);
+// Writes the buffer's values to the file, and returns a notice for the user, or an empty string.
+std::string save_array(const Save& save, const Buffer& buffer, const Array& array);
 
 }  // namespace cldyno

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "data/field_values.hpp"
 #include "data/file_source.hpp"
 #include "data/fill_source.hpp"
 #include "data/random.hpp"
@@ -75,6 +76,7 @@ Copy writer(std::vector<Buffer> buffers, const Buffer& buffer) {
 }
 
 bool is_zero(const Fill& fill) {
+  if (!fill.path.empty() && fill.file_shape.empty()) return true;
   return fill.path.empty() && fill.expression.kind == Expression::Kind::number &&
          fill.expression.number == Number(0);
 }
@@ -108,12 +110,9 @@ Extremes scan(const Source& source, const Buffer& buffer) {
   return all;
 }
 
-}  // namespace
-
-Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& name) {
-  const Buffer& buffer = buffer_named(buffers, name);
-  return [buffer, write = writer(buffers, buffer)](std::int64_t offset,
-                                                   std::span<std::byte> piece) {
+Executor::Visitor element_filler(const std::vector<Buffer>& buffers, const Buffer& buffer) {
+  return [buffer, write = is_zero(buffer.fill) ? Copy() : writer(buffers, buffer)](
+             std::int64_t offset, std::span<std::byte> piece) {
     const ElementType type = buffer.type;
     const std::int64_t bytes = type.bytes();
     const std::int64_t first = offset / bytes;
@@ -131,6 +130,50 @@ Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& 
   };
 }
 
+// Writes one field's own values, or nudges those that it has, in `count` structs from `first` on.
+void fill_field(const Buffer& buffer, const Field& field, std::int64_t first, std::int64_t count,
+                std::byte* structs) {
+  const Buffer own = field_buffer(buffer, field);
+  if (own.fill.inherited && own.fill.nudge == 0) return;
+  const std::int64_t width = own.layout.count() / buffer.item_count();
+  const std::int64_t size = own.type.bytes();
+  std::vector<std::byte> bytes(static_cast<std::size_t>(count * width * size));
+  if (own.fill.inherited) {
+    gather_field(buffer, field, structs, count, bytes.data());
+    std::array<double, longest_run> storage;
+    for (std::int64_t at = 0; at < count * width; at += longest_run) {
+      const std::span values(storage.data(),
+                             static_cast<std::size_t>(std::min(longest_run, count * width - at)));
+      load(own.type.scalar, bytes.data() + at * size, 1, values);
+      nudge(own.fill, hash(own.name) + own.fill.nudge_seed, {0, first * width + at, 0, 0, 0, 0},
+            values);
+      store(own.type.scalar, values, bytes.data() + at * size, 1);
+    }
+  } else {
+    element_filler({own}, own)(first * width * size, bytes);
+  }
+  scatter_field(buffer, field, bytes.data(), count, structs);
+}
+
+}  // namespace
+
+Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& name) {
+  const Buffer& buffer = buffer_named(buffers, name);
+  Executor::Visitor elements = element_filler(buffers, buffer);
+  if (buffer.fill.fields.empty()) return elements;
+  // A piece may start or end within a struct.
+  return [buffer, elements](std::int64_t offset, std::span<std::byte> piece) {
+    const std::int64_t size = buffer.item_bytes();
+    const std::int64_t first = offset / size;
+    const std::int64_t count = (offset + std::ssize(piece) + size - 1) / size - first;
+    const Pages structs(static_cast<std::size_t>(count * size));
+    elements(first * size, structs.bytes());
+    for (const Field& field : buffer.fields)
+      fill_field(buffer, field, first, count, structs.bytes().data());
+    std::memcpy(piece.data(), structs.bytes().data() + offset % size, piece.size());
+  };
+}
+
 std::vector<std::uint8_t> initial_bytes(const Buffer& buffer) {
   std::vector<std::uint8_t> bytes(static_cast<std::size_t>(buffer.bytes()));
   filler({buffer}, buffer.name)(0, std::as_writable_bytes(std::span(bytes)));
@@ -139,9 +182,13 @@ std::vector<std::uint8_t> initial_bytes(const Buffer& buffer) {
 
 Array fill_dense(const std::vector<Buffer>& buffers, const std::string& name, Scalar scalar) {
   const Buffer& buffer = buffer_named(buffers, name);
+  Array array(scalar, buffer.file_shape());
+  if (!buffer.fill.fields.empty()) {
+    filler(buffers, name)(0, array.memory.bytes());
+    return array;
+  }
   const Copy write = writer(buffers, buffer);
   const std::int64_t lanes = buffer.type.lanes;
-  Array array(scalar, buffer.file_shape());
   const auto fill = [&](std::int64_t begin, std::int64_t end) {
     std::array<std::byte, longest_run * sizeof(double)> rounded;
     std::array<double, longest_run> storage;
@@ -188,6 +235,12 @@ std::string content_key(const std::vector<Buffer>& buffers, const std::string& n
   if (buffer.fill.computed_as) key += " from " + name_of(*buffer.fill.computed_as);
   if (buffer.fill.nudge != 0)
     key += fmt::format(" {} {}", buffer.fill.nudge, buffer.fill.nudge_seed);
+  if (buffer.format) key += " " + buffer.format->text();
+  for (const Field& field : buffer.fill.fields.empty() ? std::vector<Field>() : buffer.fields) {
+    const Buffer own = field_buffer(buffer, field);
+    key += fmt::format(" {{{} {} {}}}", field.offset, own.fill.inherited,
+                       content_key({own}, own.name));
+  }
   if (!buffer.fill.path.empty()) return key;
   for (const std::string& other : names_in(buffer.fill.expression)) {
     if (other != "index" && find_named(buffers, other) != nullptr)

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstring>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -17,11 +18,21 @@ constexpr std::array<std::string_view, 11> type_codes{"i1", "u1", "i2", "u2", "i
   fail(Exit::usage, "the npy file is damaged: {}; write it again with numpy.save", what);
 }
 
-// Returns the header's text from the start of a key's value. The header is a Python dictionary.
+// Returns the items of a Python list, tuple or dictionary.
+std::vector<std::string> items_in(const std::string& text) {
+  auto items = split_list(text.size() < 2 ? "" : text.substr(1, text.size() - 2));
+  std::erase(items, "");
+  return items;
+}
+
+// Returns the text of a key's value. The header is a Python dictionary.
 std::string value_of(std::string_view header, std::string_view key) {
-  const auto colon = header.find(':', header.find(key));
-  if (colon == std::string_view::npos) damaged_npy(fmt::format("its header has no '{}'", key));
-  return trimmed(header.substr(colon + 1));
+  for (const std::string& item : items_in(trimmed(header))) {
+    const auto colon = item.find(':');
+    if (colon != std::string::npos && mentions(item.substr(0, colon), key))
+      return trimmed(item.substr(colon + 1));
+  }
+  damaged_npy(fmt::format("its header has no '{}'", key));
 }
 
 Shape parse_shape(const std::string& text) {
@@ -57,10 +68,110 @@ void parse_type(const std::string& text, ArrayView& view) {
   const auto* found = std::ranges::find(type_codes, code);
   if (found == type_codes.end()) {
     fail(Exit::usage, "cannot read values of type '{}'; convert them with astype('float32')",
-         text.starts_with('[') ? "record" : type.substr(0, 16));
+         type.substr(0, 16));
   }
   view.scalar = static_cast<Scalar>(found - type_codes.begin());
   view.big_endian = type.front() == '>';
+}
+
+// Returns the fields of a record type, and sets `bytes` to its size.
+std::vector<RecordField> parse_record(const std::string& text, int depth, std::int64_t& bytes) {
+  constexpr double largest_record_bytes = 1 << 30;
+  if (depth > 32) damaged_npy("its records are nested too deep");
+  std::vector<RecordField> fields;
+  for (const std::string& item : items_in(text)) {
+    const auto parts = items_in(item);
+    if (parts.size() < 2 || parts[0].size() < 2) damaged_npy("a field lacks its name or its type");
+    // A name may follow a title.
+    const std::string quoted =
+        split_list(parts[0].starts_with('(') ? parts[0].substr(1, parts[0].size() - 2) : parts[0])
+            .back();
+    const std::string name = items_in(quoted).empty() ? "" : items_in(quoted).front();
+    ArrayView member;
+    if (parts.size() > 2) member.shape = parse_shape(parts[2]);
+    std::int64_t each = 0;
+    std::vector<RecordField> inner;
+    if (parts[1].starts_with('[')) {
+      inner = parse_record(parts[1], depth + 1, each);
+    } else if (parts[1].find("|V") == 1) {  // padding
+      each = std::max<std::int64_t>(0, std::atoll(&parts[1][3]));
+    } else {
+      parse_type(parts[1], member);
+      each = size_of(member.scalar);
+      inner.push_back({{{}, {}, {member.scalar}, 0, {}}, member.big_endian});
+    }
+    Shape strides;
+    std::string lengths;
+    for (std::size_t axis = member.shape.size(); axis-- > 0; each *= member.shape[axis]) {
+      if (static_cast<double>(each) * static_cast<double>(member.shape[axis]) >
+          largest_record_bytes)
+        damaged_npy("its records are too large");
+      strides.insert(strides.begin(), each);
+      lengths.insert(0, fmt::format("[{}]", member.shape[axis]));
+    }
+    if (static_cast<double>(each) > largest_record_bytes) damaged_npy("its records are too large");
+    if (!inner.empty() && !is_identifier(name))
+      fail(Exit::usage, "its field '{:.60}' is no C identifier; rename it as in the struct", name);
+    for (const RecordField& field : inner) {
+      Shape all = strides;
+      append(all, field.strides);
+      fields.push_back(
+          {Field::declared(name + lengths + (field.name.empty() ? "" : "." + field.declarator),
+                           field.type, bytes + field.offset, all),
+           field.big_endian});
+    }
+    bytes += each;
+  }
+  return fields;
+}
+
+void parse_records(const std::string& text, ArrayView& view) {
+  if (view.fortran_order && view.shape.size() > 1)
+    fail(Exit::usage, "record arrays must be in C order; use numpy.ascontiguousarray");
+  std::int64_t bytes = 0;
+  view.fields = parse_record(text, 0, bytes);
+  if (view.fields.empty()) damaged_npy("its records have no fields");
+  view.fortran_order = false;
+  view.shape.push_back(bytes);
+}
+
+std::string type_text(Scalar scalar) {
+  return fmt::format("'{}{}'", size_of(scalar) == 1 ? '|' : '<',
+                     type_codes.at(static_cast<std::size_t>(scalar)));
+}
+
+std::string shape_text(const Shape& shape) {
+  return fmt::format("({}{})", join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+// Returns the record type of the members at one depth, which these fields are all within.
+std::string record_text(std::span<const Field> fields, std::size_t depth) {
+  std::vector<std::string> members;
+  while (!fields.empty()) {
+    const auto parts = fields.front().parts();
+    const auto& [name, lengths] = parts[depth];
+    const auto end = std::ranges::find_if(fields, [&, &name = name](const Field& field) {
+      return field.parts()[depth].name != name;
+    });
+    members.push_back(fmt::format("('{}', {}{})", name,
+                                  parts.size() == depth + 1
+                                      ? type_text(fields.front().type.scalar)
+                                      : record_text({fields.begin(), end}, depth + 1),
+                                  lengths.empty() ? "" : ", " + shape_text(lengths)));
+    fields = {end, fields.end()};
+  }
+  return "[" + join(members) + "]";
+}
+
+std::string header_of(const std::string& type, const Shape& shape) {
+  std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", type,
+                                 shape_text(shape));
+  const std::size_t length_bytes = text.size() < 65000 ? 2 : 4;
+  while ((8 + length_bytes + text.size() + 1) % 64 != 0) text += ' ';
+  text += '\n';
+  std::string prefix{static_cast<char>(length_bytes / 2), 0};
+  for (std::size_t i = 0; i < length_bytes; ++i) prefix += static_cast<char>(text.size() >> 8 * i);
+  return std::string(npy_magic) + prefix + text;
 }
 
 }  // namespace
@@ -79,27 +190,42 @@ ArrayView parse_npy(std::string_view bytes) {
   ArrayView view;
   view.fortran_order = value_of(header, "fortran_order").starts_with("True");
   view.shape = parse_shape(value_of(header, "shape"));
-  parse_type(value_of(header, "descr"), view);
+  const std::string type = value_of(header, "descr");
+  type.starts_with('[') ? parse_records(type, view) : parse_type(type, view);
   auto needed = static_cast<double>(size_of(view.scalar));
   for (const std::int64_t axis : view.shape) needed *= static_cast<double>(axis);
   if (needed != static_cast<double>(data.size())) {
     damaged_npy(fmt::format("shape {} needs {:.0f} bytes of values, and it has {}",
                             to_text(view.shape), needed, data.size()));
   }
+  if (!view.fields.empty()) view.shape = {std::ssize(data) / view.shape.back(), view.shape.back()};
   view.data = reinterpret_cast<const std::byte*>(data.data());
   return view;
 }
 
 std::string npy_header(Scalar scalar, const Shape& shape) {
-  std::string text =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  size_of(scalar) == 1 ? '|' : '<', type_codes.at(static_cast<std::size_t>(scalar)),
-                  join(shape, ", "), shape.size() == 1 ? "," : "");
-  while ((10 + text.size() + 1) % 64 != 0) text += ' ';
-  text += '\n';
-  const std::string prefix{1, 0, static_cast<char>(text.size() & 0xFF),
-                           static_cast<char>(text.size() >> 8)};
-  return std::string(npy_magic) + prefix + text;
+  return header_of(type_text(scalar), shape);
+}
+
+std::string npy_records(const std::vector<Field>& fields, const Array& structs) {
+  const std::string type = record_text(fields, 0);
+  std::int64_t bytes = 0;
+  const auto packed = parse_record(type, 0, bytes);
+  const std::int64_t count = count_of(structs.shape) / structs.shape.back();
+  std::string file = header_of(type, {count});
+  const std::size_t start = file.size();
+  file.resize(start + static_cast<std::size_t>(count * bytes));
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const Shape from = fields[i].offsets();
+    const Shape to = packed[i].offsets();
+    const auto size = static_cast<std::size_t>(size_of(fields[i].type.scalar));
+    for (std::int64_t row = 0; row < count; ++row) {
+      for (std::size_t k = 0; k < from.size(); ++k)
+        std::memcpy(&file[start] + row * bytes + to[k],
+                    structs.at(row * structs.shape.back() + from[k]), size);
+    }
+  }
+  return file;
 }
 
 }  // namespace cldyno

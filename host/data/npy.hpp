@@ -15,5 +15,8 @@ constexpr std::string_view npy_magic = "\x93NUMPY";
 ArrayView parse_npy(std::string_view bytes);
 // Returns the header that goes before an array's bytes.
 std::string npy_header(Scalar scalar, const Shape& shape);
+// Returns a whole file with a record array, which has no padding. `structs` has a row of bytes for
+// each struct.
+std::string npy_records(const std::vector<Field>& fields, const Array& structs);
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// 8-bit pictures, and drawing an array as one.
+// Pictures, and drawing an array as one.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +12,10 @@ namespace cldyno {
 
 struct Picture {
   std::int64_t width = 0, height = 0;
-  std::int64_t channels = 1;  // grey, or 3 for RGB
+  std::int64_t channels = 1;  // grey, grey and alpha, RGB or RGBA
   std::vector<std::uint8_t> pixels;
-  std::string notice;  // how the pixels relate to the file or array that they came from
+  std::string notice;     // how the pixels relate to the file or array that they came from
+  std::int64_t bits = 8;  // per channel; of 16, the high byte comes first
 };
 
 void check_drawable(const Buffer& buffer, const Save& save);
@@ -23,7 +24,7 @@ void check_drawable(const Buffer& buffer, const Save& save);
 // is drawn.
 Picture draw(const Array& array, const Save& save, bool colour);
 
-// Subsamples the picture, so that no side has more than `longest` pixels.
+// Subsamples an 8-bit picture, so that no side has more than `longest` pixels.
 Picture shrunk(const Picture& picture, std::int64_t longest);
 
 }  // namespace cldyno

@@ -72,7 +72,8 @@ class PngFile {
 std::vector<png_bytep> rows_of(const Picture& picture) {
   std::vector<png_bytep> rows(static_cast<std::size_t>(picture.height));
   auto* row = const_cast<png_bytep>(picture.pixels.data());  // libpng's writer takes no const
-  for (png_bytep& start : rows) start = std::exchange(row, row + picture.width * picture.channels);
+  for (png_bytep& start : rows)
+    start = std::exchange(row, row + picture.width * picture.channels * picture.bits / 8);
   return rows;
 }
 
@@ -89,7 +90,7 @@ void to_grey(Picture& picture) {
 
 }  // namespace
 
-Picture decode_png(std::string_view bytes) {
+Picture decode_png(std::string_view bytes, bool in_colour) {
   PngFile file(bytes);
   Picture picture;
   int type = 0;
@@ -108,16 +109,18 @@ Picture decode_png(std::string_view bytes) {
       png_error(png, "it is too short for the size that it claims");
     }
     png_set_expand(png);
-    png_set_scale_16(png);
-    png_set_strip_alpha(png);
+    if (!in_colour) png_set_scale_16(png);
+    if (!in_colour) png_set_strip_alpha(png);
     png_set_interlace_handling(png);
     png_read_update_info(png, info);
     picture.channels = png_get_channels(png, info);
+    picture.bits = png_get_bit_depth(png, info);
   });
-  picture.pixels.resize(
-      static_cast<std::size_t>(picture.width * picture.height * picture.channels));
+  picture.pixels.resize(static_cast<std::size_t>(picture.width * picture.height * picture.channels *
+                                                 picture.bits / 8));
   auto rows = rows_of(picture);
   file.call([&](png_structp png, png_infop) { png_read_image(png, rows.data()); });
+  if (in_colour) return picture;
 
   std::vector<std::string> changes;
   if (picture.channels == 3) {
@@ -138,8 +141,9 @@ std::string encode_png(const Picture& picture) {
   auto rows = rows_of(picture);
   file.call([&](png_structp png, png_infop info) {
     png_set_IHDR(png, info, static_cast<png_uint_32>(picture.width),
-                 static_cast<png_uint_32>(picture.height), 8,
-                 picture.channels == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY,
+                 static_cast<png_uint_32>(picture.height), static_cast<int>(picture.bits),
+                 (picture.channels > 2 ? PNG_COLOR_MASK_COLOR : 0) |
+                     (picture.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0),
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_rows(png, info, rows.data());
     png_write_png(png, info, PNG_TRANSFORM_IDENTITY, nullptr);

@@ -239,8 +239,8 @@ void check_standalone(const std::vector<Execution>& executions) {
         continue;
       fail(Exit::usage,
            "the global size varies between the configurations, so the size of {0} cannot follow "
-           "it; give its count, as in {0}=random:COUNT",
-           buffer.name);
+           "it; give its count, as in {0}=random:{1}",
+           buffer.name, buffer.format ? "'(WIDTH,HEIGHT)'" : "COUNT");
     }
   }
   for (const Execution& execution : executions) {

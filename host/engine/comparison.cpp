@@ -34,6 +34,7 @@ struct Roster {
 
 void add_limits(Session& session, Roster& roster) {
   auto& executions = roster.executions;
+  // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the list
   for (std::size_t i = 0, count = executions.size(); i < count; ++i) {
     if (!executions[i].alive()) continue;
     for (Configuration& configuration : limit_configurations(executions[i].prepared())) {

@@ -45,6 +45,8 @@ std::map<std::string, std::string> flags_of(const Configuration& configuration,
   if (!configuration.flags.offset.empty()) flags["offset"] = sizes(configuration.flags.offset);
   for (const std::filesystem::path prelude : configuration.flags.preludes)
     flags["preludes"] += prelude.filename().string() + " ";
+  for (const auto& [name, format] : configuration.kernel.images)
+    flags["image." + name] = format.text();
   if (placement.partition != Partition::none) flags["partition"] = name_of(placement.partition);
   if (placement.end_to_end) flags["buffers"] = placement.mapped ? "mapped" : "copied";
   if (placement.out_of_order) flags["chunks"] = std::to_string(configuration.chunks);

@@ -45,6 +45,7 @@ struct WorkloadOverrides {
 
 struct KernelOverrides {
   std::map<std::string, TypeChoice> types;
+  std::map<std::string, ImageFormat> images;
   // A raw payload does not name its parameters, so the user declares them, or gives its source.
   std::vector<Parameter> parameters;
   std::string source;

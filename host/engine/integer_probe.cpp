@@ -26,7 +26,7 @@ std::vector<std::string> with_default_fill(const Execution& execution) {
   for (const Buffer& buffer : execution.plan().buffers) {
     const Scalar type = buffer.type.scalar;
     if (buffer.on_device && !is_real(type) && size_of(type) > 1 && buffer.record.empty() &&
-        fills.at(buffer.name).without_count().generator() == Generator::random)
+        !buffer.format && fills.at(buffer.name).without_count().generator() == Generator::random)
       names.push_back(buffer.name);
   }
   return names;

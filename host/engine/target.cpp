@@ -45,6 +45,7 @@ bool is_raw_payload(const Kernel& kernel) {
 
 void override_kernel(const KernelOverrides& given, Kernel& kernel) {
   for (const auto& [name, type] : given.types) kernel.types[name] = type;
+  for (const auto& [name, format] : given.images) kernel.images[name] = format;
   if (!is_raw_payload(kernel)) return;
   if (!given.source.empty()) {
     Kernel source = load_kernel(given.source);
@@ -53,6 +54,7 @@ void override_kernel(const KernelOverrides& given, Kernel& kernel) {
     source.name = kernel.name;
     source.precompiled = kernel.precompiled;
     source.types.insert(kernel.types.begin(), kernel.types.end());
+    source.images.insert(kernel.images.begin(), kernel.images.end());
     source.launch.include_folders.push_back(std::filesystem::absolute(source.path).parent_path());
     source.path = kernel.path;
     kernel = source;

@@ -20,6 +20,14 @@ struct Value::Form {
   struct Sized {
     Part fill, count;
   };
+  struct Alias {
+    std::string buffer;
+    Part offset;
+  };
+  struct Sampler {
+    std::string modes;
+  };
+  struct Braced {};
   struct Unsigned {
     std::uint64_t number;
   };
@@ -47,6 +55,19 @@ struct Value::Form {
   static Part parse(const std::string& text) {
     if (text.empty()) return empty();
     if (text.starts_with('@')) return std::make_shared<Form>(Form{text, File{text.substr(1)}});
+    if (text.starts_with('{') && text.ends_with('}'))
+      return std::make_shared<Form>(Form{text, Braced{}});
+    if (const auto close = text.rfind("}:"); text.starts_with('{') && close != std::string::npos)
+      return std::make_shared<Form>(Form{
+          text, Sized{parse(text.substr(0, close + 1)), expression_of(text.substr(close + 2))}});
+    if (text.starts_with("sampler:"))
+      return std::make_shared<Form>(Form{text, Sampler{text.substr(8)}});
+    if (text.starts_with("alias:")) {
+      const auto plus = text.find('+');
+      return std::make_shared<Form>(Form{
+          text, Alias{trimmed(text.substr(0, plus).substr(6)),
+                      plus == std::string::npos ? empty() : expression_of(text.substr(plus + 1))}});
+    }
     if (const auto colon = text.find(':'); colon != std::string::npos) {
       const Part count = expression_of(text.substr(colon + 1));
       if (text.starts_with("local:")) return std::make_shared<Form>(Form{text, Local{count}});
@@ -70,7 +91,7 @@ struct Value::Form {
   }
 
   std::string spelling;
-  std::variant<Expression, File, Local, Sized, Unsigned, Malformed> content;
+  std::variant<Expression, File, Local, Sized, Alias, Sampler, Braced, Unsigned, Malformed> content;
 };
 
 Value::Value(std::shared_ptr<const Form> form, std::string origin)
@@ -135,6 +156,33 @@ std::optional<std::uint64_t> Value::large_unsigned() const {
   return large != nullptr ? std::optional(large->number) : std::nullopt;
 }
 
+std::optional<std::pair<std::string, Value>> Value::alias() const {
+  const auto* alias = form_->as<Form::Alias>();
+  if (alias == nullptr) return std::nullopt;
+  return std::pair(alias->buffer, Value(alias->offset, origin_));
+}
+
+const std::string* Value::sampler() const {
+  const auto* sampler = form_->as<Form::Sampler>();
+  return sampler != nullptr ? &sampler->modes : nullptr;
+}
+
+std::optional<std::vector<std::pair<std::string, Value>>> Value::braced() const {
+  if (form_->as<Form::Braced>() == nullptr) return std::nullopt;
+  std::vector<std::pair<std::string, Value>> items;
+  for (const std::string& item : split_list(spelling().substr(1, spelling().size() - 2))) {
+    const auto equals = item.find_first_of("={(<>!");
+    const bool named =
+        equals != std::string::npos && item[equals] == '=' && item[equals + 1] != '=';
+    // C writes a dot before the name.
+    const std::size_t start = item.starts_with('.') ? 1 : 0;
+    if (!item.empty())
+      items.emplace_back(named ? trimmed(item.substr(start, equals - start)) : "",
+                         Value(trimmed(item.substr(named ? equals + 1 : 0)), origin_));
+  }
+  return items;
+}
+
 std::vector<Value> Value::range() const {
   constexpr std::size_t longest = 200000;
   const std::string_view text = spelling();
@@ -172,7 +220,7 @@ Value Value::without_count() const {
 Value Value::as_file() const { return file() != nullptr ? *this : of_file(spelling(), origin_); }
 
 bool Value::is_formula() const {
-  if (valid_expression() != nullptr) return generator() != Generator::zeros;
+  if (valid_expression() != nullptr) return generator() != Generator::zeros && !is_null();
   return form_->as<Form::Malformed>() != nullptr && !spelling().empty();
 }
 

@@ -44,6 +44,13 @@ class Value {
   [[nodiscard]] std::optional<std::uint64_t> large_unsigned() const;
   [[nodiscard]] const Expression* valid_expression() const;
 
+  [[nodiscard]] bool is_null() const { return spelling() == "null"; }
+  // Returns the buffer and the offset of alias:BUFFER+OFFSET. The offset may be empty.
+  [[nodiscard]] std::optional<std::pair<std::string, Value>> alias() const;
+  [[nodiscard]] const std::string* sampler() const;  // the modes of sampler:MODES
+  // Returns the items of {NAME=VALUE,...}. The name of an item that has none is empty.
+  [[nodiscard]] std::optional<std::vector<std::pair<std::string, Value>>> braced() const;
+
   // Returns the values of a range such as 1..64, 0..64:8 or 1..64:x2, and any other value alone.
   [[nodiscard]] std::vector<Value> range() const;
   // Returns the FILL of FILL:COUNT, and any other value as it is.

@@ -21,6 +21,12 @@ struct Cache {
   std::int64_t ways = 0;  // 0 if it is not known
 };
 
+// The sizes are in pixels, x first.
+struct ImageLimits {
+  std::vector<std::int64_t> max_2d, max_3d;
+  std::int64_t max_layers = 0, max_buffer_pixels = 0;
+};
+
 struct Device {
   std::int64_t index = 0;  // in the output of `devices`
   DeviceType type = DeviceType::openmp;
@@ -35,6 +41,8 @@ struct Device {
   std::int64_t memory_bytes = 0, max_buffer_bytes = 0;
   bool uses_host_memory = true;
   std::int64_t local_memory_bytes = 0, constant_memory_bytes = 0;
+  std::int64_t view_alignment_bytes = 1;  // a sub-buffer starts at a multiple of this
+  ImageLimits images;
   std::int64_t max_work_group = 0;
   std::vector<std::int64_t> max_work_items;
   std::vector<Cache> caches;          // smallest first

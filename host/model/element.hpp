@@ -50,7 +50,8 @@ struct ElementType {
   [[nodiscard]] std::int64_t slots() const { return lanes == 3 ? 4 : lanes; }
   [[nodiscard]] std::int64_t bytes() const { return size_of(scalar) * slots(); }
   [[nodiscard]] std::string name() const;
-  bool operator==(const ElementType&) const = default;
+  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
+  auto operator<=>(const ElementType&) const = default;
 };
 
 // Returns every scalar and vector type of OpenCL C that a buffer can hold.

@@ -30,6 +30,8 @@ class Executor {
   // Returns a built program's binary, including any code that the driver would otherwise compile
   // when these launches first run.
   virtual Binary binary(const Program& program, const std::vector<Launch>& launches) = 0;
+  // Throws if the device lacks the format of one of the plan's images.
+  virtual void check_images(const Plan& /*plan*/) {}
   // Replaces all buffers by the plan's, and commits their memory now.
   virtual void allocate(const Plan& plan) = 0;
   virtual void write(const std::string& buffer, const Visitor& produce) = 0;

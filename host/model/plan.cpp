@@ -32,8 +32,11 @@ std::vector<std::string> compared_outputs(const Plan& plan) {
 }
 
 Criterion criterion_of(const Plan& plan, const std::string& output) {
-  const auto found = plan.criteria.find(output);
-  return found != plan.criteria.end() ? found->second : Criterion();
+  const auto found = plan.criteria.find(owner_of(output));
+  Criterion criterion = found != plan.criteria.end() ? found->second : Criterion();
+  if (criterion.match == Match::unordered && output != owner_of(output))
+    criterion.match = Match::each;
+  return criterion;
 }
 
 Buffer converted_to(Buffer buffer, Scalar scalar) {
@@ -88,6 +91,29 @@ bool takes_buffer(const std::vector<Launch>& launches, const std::string& name) 
     }
   }
   return false;
+}
+
+ImageKind image_kind(const Plan& plan, const std::string& name) {
+  const auto names = contains(plan.swap, name) ? plan.swap : std::vector{name};
+  for (const Launch& launch : plan.launches) {
+    for (const Argument& argument : launch.arguments) {
+      const auto* passed = std::get_if<Argument::BufferName>(&argument.content);
+      if (passed != nullptr && passed->image != ImageKind::none && contains(names, passed->name))
+        return passed->image;
+    }
+  }
+  return ImageKind::none;
+}
+
+Buffer field_buffer(const Buffer& owner, const Field& field) {
+  Shape shape = owner.record.empty() ? owner.layout.shape : Shape{owner.item_count()};
+  if (const std::int64_t count = count_of(field.shape()); count > 1) shape.push_back(count);
+  Buffer buffer{owner.name + "." + field.name, {field.type.scalar}, make_layout(shape), {}};
+  buffer.format = owner.format;
+  for (const Fill& fill : owner.fill.fields) {
+    if (fill.field == field.name) buffer.fill = fill;
+  }
+  return buffer;
 }
 
 Shape picture_shape(const Plan& plan, const Buffer& buffer) {

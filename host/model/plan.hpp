@@ -37,11 +37,21 @@ struct Placement {
   auto operator<=>(const Placement&) const = default;
 };
 
+// A PixelConversion makes a buffer's elements from the pixels in a file.
+struct PixelConversion {
+  bool in_colour = false;  // a PNG keeps its channels and its depth
+  Shape channels;          // the file's channel for each lane, or -1 for `opaque`
+  double opaque = 1;
+  double scale = 1;  // unless it is 1, the values of an integer type are rounded and saturated
+};
+
 // A Fill gives a buffer's initial values: an expression over `index` and other buffers, or a file.
 struct Fill {
   Expression expression{};
   std::string path{};
-  Shape file_shape{};     // with as many axes as the buffer; those of length 1 are repeated
+  // This has as many axes as the buffer, and those of length 1 are repeated. It is empty for a
+  // record array, which only the fields read.
+  Shape file_shape{};
   bool reshaped = false;  // the file has the same values in C order, on other axes
   // A reference in another precision gets the values of the kernel under test: they are computed in
   // this type, and then converted to the buffer's.
@@ -50,6 +60,14 @@ struct Fill {
   // the outputs are to rounding. The same seed with the opposite sign gives the opposite moves.
   double nudge = 0;
   std::uint64_t nudge_seed = 0;
+
+  std::optional<PixelConversion> pixels{};  // for a file that holds an image
+  // A struct's fields have fills of their own, which are written over this one. Each names its
+  // field. One that is `inherited` keeps the values that the struct's fill gave it.
+  std::vector<Fill> fields{};
+  std::string field{};
+  bool inherited = false;
+  Shape record_offsets{};  // where a field's values are in each record of the file
 };
 
 struct Buffer {
@@ -62,10 +80,23 @@ struct Buffer {
   bool write_only = false;  // no step should read it, so an end-to-end run does not upload it
   bool scratch = false;     // a kernel may leave anything in it
   std::string record{};     // the struct that each row holds, if any
+  // If these are known, of a struct or of a packed pixel, it is compared field by field.
+  std::vector<Field> fields{};
+  std::optional<ImageFormat> format{};  // if its elements are pixels
 
   [[nodiscard]] std::int64_t bytes() const { return layout.size * type.bytes(); }
   // Returns the shape that the buffer has in a file, where a vector's lanes are the last axis.
   [[nodiscard]] Shape file_shape() const;
+  // Returns how many structs it holds, or else how many elements.
+  [[nodiscard]] std::int64_t item_count() const {
+    return layout.count() / (record.empty() ? 1 : layout.nx);
+  }
+  [[nodiscard]] std::int64_t item_bytes() const {
+    return type.bytes() * (record.empty() ? 1 : layout.nx);
+  }
+  [[nodiscard]] ImageFormat image_format() const {
+    return format.value_or(ImageFormat::usual_for(type));
+  }
 };
 
 // An Argument is what a launch passes for one parameter of its kernel.
@@ -81,19 +112,22 @@ struct Argument {
   };
   struct BufferName {
     std::string name;
+    std::int64_t offset_bytes = 0;  // if not 0, the kernel gets a sub-buffer from there to the end
+    ImageKind image = ImageKind::none;
   };
+  struct NullPointer {};
   struct LocalMemory {
     std::int64_t bytes = 0;
   };
 
-  // Returns the bytes of a value in this step. A buffer or local memory has none.
+  // Returns the bytes of a value in this step. Other arguments have none.
   [[nodiscard]] std::vector<std::uint8_t> bytes_in(std::int64_t step) const;
   // Returns the name of the plan's buffer that is passed, or null.
   [[nodiscard]] const std::string* buffer() const;
   [[nodiscard]] std::int64_t local_bytes() const;
 
   std::string name;  // of the parameter
-  std::variant<Bytes, PerStep, BufferName, LocalMemory> content;
+  std::variant<Bytes, PerStep, BufferName, LocalMemory, NullPointer, ImageSampler> content;
 };
 
 // Launches that run once come before the first step or after the last, and are not timed.
@@ -209,12 +243,22 @@ const Launch* main_launch(const Plan& plan);
 // Returns whether any of the launches has the buffer as an argument.
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name);
 
+// Returns the kind of image that the plan's launches take the buffer as, or the one that it is
+// swapped with.
+ImageKind image_kind(const Plan& plan, const std::string& name);
+
+// Returns a field's values as a buffer of their own, which is named like "p.mass". It has a row for
+// each struct.
+Buffer field_buffer(const Buffer& owner, const Field& field);
+
 // Returns the shape in which to draw a buffer. That is its own shape, except that a flat buffer
 // with one element per work-item takes the shape of the launch.
 Shape picture_shape(const Plan& plan, const Buffer& buffer);
 
 // Returns the names of the buffers that the checks compare.
 std::vector<std::string> compared_outputs(const Plan& plan);
+// A field has its buffer's criterion. Structs in any order are sorted whole, and then compared
+// each.
 Criterion criterion_of(const Plan& plan, const std::string& output);
 
 // Returns the buffer with the same values in another real type.

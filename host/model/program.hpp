@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/layout.hpp"
+#include "model/image.hpp"
 #include "support/shared_text.hpp"
 
 namespace cldyno {
@@ -29,6 +29,19 @@ struct Parameter {
   Space space = Space::value;
   bool read_only = false;
   std::int64_t struct_bytes = 0;  // of a type that is not built in, if known
+  std::vector<Field> fields{};    // of a struct, if known
+  bool write_only = false;        // only an image can be
+
+  [[nodiscard]] bool is_image() const { return image_kind_of(type) != ImageKind::none; }
+  [[nodiscard]] bool is_sampler() const { return type == "sampler_t"; }
+  // Returns whether it takes a buffer of the plan, as a pointer or as an image.
+  [[nodiscard]] bool takes_buffer() const {
+    return space == Space::global || space == Space::constant || is_image();
+  }
+  // Returns whether it is a char*, a uchar* or a void*, which may point to values of any type.
+  [[nodiscard]] bool points_to_bytes() const {
+    return space != Space::value && (type == "char" || type == "uchar");
+  }
 
   // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
   auto operator<=>(const Parameter&) const = default;

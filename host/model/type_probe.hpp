@@ -2,7 +2,7 @@
 // its size. A second build, with some code appended, has the compiler work that out.
 #pragma once
 
-#include <span>
+#include <functional>
 
 #include "model/program.hpp"
 
@@ -13,21 +13,16 @@ namespace cldyno {
 Parameter declared_parameter(const std::string& name, const std::string& type,
                              Parameter::Space space, bool is_const);
 
-class TypeProbe {
- public:
-  // The appended code has a __constant array of ulong, and a kernel that copies it to its argument.
-  static constexpr const char* array_name = "cldyno_types";
-  static constexpr const char* kernel_name = "cldyno_probe";
+// The appended code has a __constant array of ulong, and a kernel that copies it to its argument.
+constexpr const char* probe_array_name = "cldyno_types";
+constexpr const char* probe_kernel_name = "cldyno_probe";
 
-  explicit TypeProbe(const Signature& signature);
+// An AskCompiler builds a program with that code, and returns the array, which has `count` values.
+// It returns nothing if the program does not build.
+using AskCompiler = std::function<std::vector<std::uint64_t>(const Program&, std::size_t count)>;
 
-  // Returns the array's length, which is 0 if every type is already known.
-  [[nodiscard]] std::size_t size() const { return 2 * types_.size(); }
-  [[nodiscard]] Program appended_to(Program program) const;
-  void apply(std::span<const std::uint64_t> answers, Signature& signature) const;
-
- private:
-  std::vector<std::string> types_;
-};
+// Resolves typedefs to built-in types, and finds the size and the fields of each struct. What the
+// compiler cannot tell stays unknown, which is reported when the argument is bound.
+void resolve_types(const Program& program, const AskCompiler& ask, Signature& signature);
 
 }  // namespace cldyno

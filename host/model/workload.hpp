@@ -93,7 +93,8 @@ struct Kernel {
   SharedText source;
   std::string function;  // of an OpenMP kernel
   std::vector<std::string> positional;
-  std::map<std::string, TypeChoice> types;  // by buffer
+  std::map<std::string, TypeChoice> types;    // by buffer
+  std::map<std::string, ImageFormat> images;  // likewise
   LaunchSpec launch;
   std::shared_ptr<const Precompiled> precompiled;
   LaunchSpec flags;  // those that it was compiled with
@@ -111,8 +112,12 @@ struct BufferSpec {
   std::int64_t halo = 0, align_bytes = 0;
   Value fill;
   bool write_only = false, scratch = false;
-  std::string record;    // the struct that each row holds, if any
-  bool assumed = false;  // its size is a guess, from the global size
+  std::string record;  // the struct that each row holds, if any
+  // If this is set, the last axis of `shape` is a placeholder for the struct's size in bytes, which
+  // the kernel's signature gives.
+  bool sized_by_kernel = false;
+  std::optional<ImageFormat> format;  // if its elements are pixels
+  bool assumed = false;               // its size is a guess, from the global size
 };
 
 struct Rule {

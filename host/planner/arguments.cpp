@@ -1,46 +1,100 @@
 #include "planner/arguments.hpp"
 
 #include <cstring>
+#include <numeric>
 
 #include "data/array_file.hpp"
 #include "data/fill.hpp"
 #include "planner/geometry.hpp"
-#include "support/files.hpp"
+#include "planner/image_arguments.hpp"
+#include "planner/structs.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace cldyno {
 namespace {
 
-Argument bind_buffer(const Device& device, const Parameter& parameter, const std::string& name,
+void check_element_type(const Parameter& parameter, const Buffer& buffer) {
+  // Vectors are fine, and any integer type for another, as when a word holds four pixels.
+  const auto declared = parse_element_type(parameter.type);
+  if (declared && !parameter.points_to_bytes() && declared->scalar != buffer.type.scalar &&
+      (is_real(declared->scalar) || is_real(buffer.type.scalar))) {
+    fail(Exit::usage, "it points to {}, but the buffer holds {}; change the declaration",
+         parameter.type, buffer.type.name());
+  }
+  if (!buffer.record.empty() && parameter.struct_bytes != 0 &&
+      parameter.struct_bytes != buffer.item_bytes()) {
+    fail(Exit::usage,
+         "a {} has {} bytes on this device, but a row of the buffer has {}; correct its shape",
+         parameter.type, parameter.struct_bytes, buffer.item_bytes());
+  }
+}
+
+// A view is a sub-buffer, and its offset counts the elements of the buffer that it lies in.
+std::int64_t view_offset_bytes(const ArgumentSources& sources, const Buffer& buffer,
+                               const Value& offset) {
+  const Device& device = sources.configuration.device;
+  const std::int64_t elements = sources.symbols.scope.evaluate(offset).integer();
+  const std::int64_t size = buffer.item_bytes();
+  if (elements < 0 || elements >= buffer.bytes() / size)
+    fail(Exit::usage, "the offset {} is outside {}, which has {} elements", elements, buffer.name,
+         buffer.bytes() / size);
+  if (elements * size % device.view_alignment_bytes != 0) {
+    fail(Exit::device,
+         "a view of {} cannot start at element {}: {} aligns sub-buffers to {} bytes "
+         "(CL_DEVICE_MEM_BASE_ADDR_ALIGN); use a multiple of {}, or pass the offset as a number",
+         buffer.name, elements, device.name, device.view_alignment_bytes,
+         std::lcm(size, device.view_alignment_bytes) / size);
+  }
+  if (elements != 0 && sources.configuration.queue == QueueMode::out_of_order)
+    fail(Exit::device, "a view of {} cannot be split into chunks; use --queue in-order",
+         buffer.name);
+  return elements * size;
+}
+
+// `value` is null, an alias, or a buffer's name.
+Argument bind_buffer(const ArgumentSources& sources, const Parameter& parameter, const Value& value,
                      Plan& plan) {
+  const Device& device = sources.configuration.device;
+  const auto alias = value.alias();
+  const std::string name = alias ? alias->first : value.spelling();
   Buffer* buffer = find_named(plan.buffers, name);
+  if (parameter.is_image() && ((buffer == nullptr && value.is_null()) || (alias && alias->second)))
+    fail(Exit::usage,
+         "it is an image, which cannot be null or start at an offset; give it pixels, as in "
+         "'{}=zeros:(1,1)'",
+         parameter.name);
+  if (buffer == nullptr && value.is_null()) return {parameter.name, Argument::NullPointer{}};
+  if (buffer == nullptr && alias)
+    fail(Exit::usage, "there is no buffer '{}' to be an alias of{}", name,
+         suggestion(name, names_of(plan.buffers)));
   if (buffer == nullptr) {
     fail(Exit::usage, "arguments are bound by name, and the workload has no such buffer{}",
          suggestion(name, names_of(plan.buffers)));
   }
-  // Vectors are fine, and any integer type for another, as when a word holds four pixels.
-  const auto declared = parse_element_type(parameter.type);
-  if (declared && declared->scalar != buffer->type.scalar &&
-      (is_real(declared->scalar) || is_real(buffer->type.scalar))) {
-    fail(Exit::usage, "it points to {}, but the buffer holds {}; change the declaration",
-         parameter.type, buffer->type.name());
-  }
-  if (!buffer->record.empty() && parameter.struct_bytes != 0 &&
-      parameter.struct_bytes != buffer->layout.nx * buffer->type.bytes()) {
-    fail(Exit::usage,
-         "a {} has {} bytes on this device, but a row of the buffer has {}; correct its shape",
-         parameter.type, parameter.struct_bytes, buffer->layout.nx * buffer->type.bytes());
-  }
-  if (parameter.space == Parameter::Space::constant &&
-      buffer->bytes() > device.constant_memory_bytes) {
+  const Argument::BufferName passed{
+      name, alias && alias->second ? view_offset_bytes(sources, *buffer, alias->second) : 0,
+      image_kind_of(parameter.type)};
+  if (parameter.is_image()) fit_image(device, passed.image, *buffer);
+  if (!alias) check_element_type(parameter, *buffer);
+  if (const std::int64_t bytes = buffer->bytes() - passed.offset_bytes;
+      parameter.space == Parameter::Space::constant && bytes > device.constant_memory_bytes) {
     fail(Exit::device, "{} has {}, but {} allows {} in __constant memory; declare it __global",
-         buffer->name, format_bytes(static_cast<double>(buffer->bytes())), device.name,
+         buffer->name, format_bytes(static_cast<double>(bytes)), device.name,
          format_bytes(static_cast<double>(device.constant_memory_bytes)));
   }
   buffer->on_device = true;
   buffer->written = buffer->written || !parameter.read_only;
-  return {parameter.name, Argument::BufferName{name}};
+  return {parameter.name, passed};
+}
+
+Argument bind_sampler(const Parameter& parameter, const Value& value) {
+  if (value.sampler() == nullptr)
+    fail(Exit::usage,
+         "it is a sampler, so it cannot take '{}'; write "
+         "{}=sampler:linear+clamp_to_edge+normalized, or leave it out",
+         value.spelling(), parameter.name);
+  return {parameter.name, ImageSampler::parse(*value.sampler())};
 }
 
 Argument bind_local(const Parameter& parameter, const Value& value, Scope& scope) {
@@ -59,24 +113,6 @@ Argument bind_local(const Parameter& parameter, const Value& value, Scope& scope
   // Far beyond any device, and short of overflow.
   return {parameter.name,
           Argument::LocalMemory{std::min(count, (std::int64_t{1} << 50) / bytes) * bytes}};
-}
-
-Argument bind_struct(const Parameter& parameter, const Value& value) {
-  const auto bytes = static_cast<std::size_t>(parameter.struct_bytes);
-  if (value.generator() == Generator::zeros && bytes != 0)
-    return {parameter.name, Argument::Bytes{std::vector<std::uint8_t>(bytes)}};
-  if (value.file() == nullptr) {
-    fail(Exit::usage, "it is a {0}; give its bytes as {1}=@FILE.raw, or {1}=zeros", parameter.type,
-         parameter.name);
-  }
-  const MappedFile file = map_file(*value.file());
-  if (bytes != 0 && file.bytes.size() != bytes) {
-    fail(Exit::usage,
-         "{} has {} bytes, but a {} has {} on this device, padding included; write the file with "
-         "that layout",
-         *value.file(), file.bytes.size(), parameter.type, bytes);
-  }
-  return {parameter.name, Argument::Bytes{{file.bytes.begin(), file.bytes.end()}}};
 }
 
 // A raw file is the value's own bytes, and an array of the same type is copied bit for bit.
@@ -134,26 +170,42 @@ Value value_for(const Parameter& parameter, const LaunchStep& step, const Argume
 Argument bind_argument(const Parameter& parameter, const LaunchStep& step,
                        const ArgumentSources& sources, Plan& plan) {
   using Space = Parameter::Space;
-  if (parameter.space == Space::global || parameter.space == Space::constant) {
-    const auto own = step.arguments.find(parameter.name);
-    return bind_buffer(sources.configuration.device, parameter,
-                       own != step.arguments.end() ? own->second.spelling() : parameter.name, plan);
-  }
+  const auto own = step.arguments.find(parameter.name);
+  if (parameter.takes_buffer())
+    return bind_buffer(sources, parameter,
+                       pointer_value(parameter, step, sources.symbols.argument_only), plan);
+  if (parameter.is_sampler() && own == step.arguments.end() &&
+      !sources.symbols.argument_only.contains(parameter.name) &&
+      !plan.variables.contains(parameter.name))
+    return {parameter.name, ImageSampler()};
   const Value value = value_for(parameter, step, sources, plan);
   if (parameter.space == Space::local) return bind_local(parameter, value, sources.symbols.scope);
+  if (parameter.is_sampler()) return bind_sampler(parameter, value);
   const auto type = parse_element_type(parameter.type);
   return type ? bind_numbers(parameter, *type, value, plan.steps, sources.symbols)
-              : bind_struct(parameter, value);
+              : Argument{parameter.name,
+                         Argument::Bytes{struct_bytes(parameter, value, sources.symbols.scope)}};
 }
 
 }  // namespace
 
+Value pointer_value(const Parameter& parameter, const LaunchStep& step, const Bindings& bindings) {
+  const auto own = step.arguments.find(parameter.name);
+  const Value named =
+      own != step.arguments.end() ? own->second : Value(parameter.name, parameter.name);
+  const auto bound = bindings.find(named.spelling());
+  return bound != bindings.end() && (bound->second.is_null() || bound->second.alias())
+             ? bound->second
+             : named;
+}
+
 void check_bindable(const Parameter& parameter) {
-  if (parameter.space != Parameter::Space::opaque) return;
-  fail(Exit::device,
-       "the argument {} is of type {}, and cldyno binds no images, samplers, pipes or queues; pass "
-       "a buffer instead",
-       parameter.name, parameter.type);
+  if (parameter.space != Parameter::Space::opaque || parameter.is_image() || parameter.is_sampler())
+    return;
+  fail(Exit::device, "the argument {} is of type {}, which cldyno cannot bind; {}", parameter.name,
+       parameter.type,
+       mentions(parameter.type, "or") ? "give --source, or its type in --arguments"
+                                      : "pass a buffer instead");
 }
 
 void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>& steps,
@@ -183,6 +235,7 @@ void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>
     }
     if (device.is_opencl()) fit_entry(device, entries[i], launch);
   }
+  check_image_kinds(plan);
 }
 
 }  // namespace cldyno

@@ -21,4 +21,7 @@ void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>
 // Throws for an image, a sampler or a pipe.
 void check_bindable(const Parameter& parameter);
 
+// Returns what a pointer or an image is given in a launch: null, an alias, or else a buffer's name.
+Value pointer_value(const Parameter& parameter, const LaunchStep& step, const Bindings& bindings);
+
 }  // namespace cldyno

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "data/array_file.hpp"
 #include "data/fill.hpp"
 #include "planner/input_files.hpp"
 #include "support/error.hpp"
@@ -36,9 +37,11 @@ void check_count(const Value& fill, const Value& count, const Buffer& buffer, Sc
     fail(Exit::usage, "{} cannot be filled with '{}'{}", buffer.name, word,
          suggestion(word, {"iota", "random", "zeros"}));
   }
-  const std::int64_t given = scope.count(count, "a count");
-  const std::int64_t elements =
-      buffer.layout.count() / (buffer.record.empty() ? 1 : buffer.layout.nx);
+  std::int64_t given = 1;
+  for (const Value& length : lengths_in(count)) {
+    if (__builtin_mul_overflow(given, scope.count(length, "a count"), &given)) given = INT64_MAX;
+  }
+  const std::int64_t elements = buffer.item_count();
   if (given != elements) {
     fail(Exit::usage, "the workload gives {} {} elements, not {}; write {}={}", buffer.name,
          elements, given, buffer.name, word);
@@ -49,7 +52,8 @@ Expression fill_expression(const Value& fill, const Buffer& buffer) {
   const auto generator = fill.generator();
   if (generator == Generator::zeros) return {};
   if (generator == Generator::iota) return {Expression::Kind::name, {}, "index", {}};
-  if (generator == Generator::random) return random_fill(buffer.type, !buffer.record.empty());
+  if (generator == Generator::random)
+    return random_fill(buffer.type, !buffer.record.empty(), buffer.format);
   return fill.expression();
 }
 
@@ -60,28 +64,6 @@ void check_lists(const Expression& expression, const Buffer& buffer) {
          expression.arguments.size());
   }
   for (const Expression& argument : expression.arguments) check_lists(argument, buffer);
-}
-
-Fill resolve_expression(const Value& fill, const Buffer& buffer, const std::vector<Buffer>& buffers,
-                        Scope& scope) {
-  const auto lookup = [&](const std::string& name) -> std::optional<Number> {
-    if (name == "index" || name == "index.x" || name == "index.y" || name == "index.z") return {};
-    if (const Buffer* other = find_named(buffers, name)) {
-      if (other->file_shape() == buffer.file_shape()) return {};
-      fail(Exit::usage, "{} has shape {}, so it cannot fill {}, of shape {}", name,
-           to_text(other->file_shape()), buffer.name, to_text(buffer.file_shape()));
-    }
-    return scope.value(name);
-  };
-  if (std::error_code ignored;
-      contains(fill.spelling(), '.') && std::filesystem::exists(fill.spelling(), ignored)) {
-    fail(Exit::usage, "a file needs an @ before it: {}=@{}", buffer.name, fill.spelling());
-  }
-  if (const auto count = fill.count()) check_count(fill.without_count(), *count, buffer, scope);
-  const Expression folded = fold(fill_expression(fill.without_count(), buffer), lookup);
-  check_lists(folded, buffer);
-  if (folded.kind == Expression::Kind::number) encode(buffer.type.scalar, folded.number);
-  return {folded};
 }
 
 // A fill that names a buffer computes that one's fill again, so chains of them could multiply.
@@ -107,13 +89,66 @@ void check_fill_depth(const std::vector<Buffer>& buffers, const Expression& expr
 
 }  // namespace
 
-Expression random_fill(ElementType type, bool of_structs) {
-  const auto between = [](int low, int high) {
+Fill resolve_expression(const Value& fill, const Buffer& buffer, const std::vector<Buffer>& buffers,
+                        Scope& scope) {
+  const auto lookup = [&](const std::string& name) -> std::optional<Number> {
+    if (name == "index" || name == "index.x" || name == "index.y" || name == "index.z") return {};
+    if (const Buffer* other = find_named(buffers, name)) {
+      if (other->file_shape() == buffer.file_shape()) return {};
+      fail(Exit::usage, "{} has shape {}, so it cannot fill {}, of shape {}", name,
+           to_text(other->file_shape()), buffer.name, to_text(buffer.file_shape()));
+    }
+    return scope.value(name);
+  };
+  if (std::error_code ignored;
+      contains(fill.spelling(), '.') && std::filesystem::exists(fill.spelling(), ignored)) {
+    fail(Exit::usage, "a file needs an @ before it: {}=@{}", buffer.name, fill.spelling());
+  }
+  if (const auto count = fill.count()) check_count(fill.without_count(), *count, buffer, scope);
+  if (fill.is_null() || fill.alias())
+    fail(Exit::usage,
+         "{} is one of the workload's buffers, so it cannot be {}; make it a variable with that "
+         "value",
+         buffer.name, fill.spelling());
+  if (fill.without_count().braced()) {
+    if (buffer.record.empty())
+      fail(Exit::usage,
+           "{} holds no structs, so it has no fields; write a list of values in parentheses",
+           buffer.name);
+    return {};
+  }
+  const Expression folded = fold(fill_expression(fill.without_count(), buffer), lookup);
+  check_lists(folded, buffer);
+  if (folded.kind == Expression::Kind::number) encode(buffer.type.scalar, folded.number);
+  return {folded};
+}
+
+std::vector<Value> lengths_in(const Value& count) {
+  const Expression& expression = count.expression();
+  if (expression.kind != Expression::Kind::tuple) return {count};
+  std::vector<Value> lengths;
+  for (const Expression& length : expression.arguments)
+    lengths.emplace(lengths.begin(), length, count.origin());
+  return lengths;
+}
+
+bool fills_by_field(const Value& fill) {
+  return fill.without_count().braced() ||
+         (fill.file() != nullptr && !open_array(*fill.file()).fields.empty());
+}
+
+Expression random_fill(ElementType type, bool of_structs,
+                       const std::optional<ImageFormat>& format) {
+  const auto between = [](std::int64_t low, std::int64_t high) {
     using Kind = Expression::Kind;
     return Expression{
         Kind::call, {}, "random", {{Kind::number, low, {}, {}}, {Kind::number, high, {}, {}}}};
   };
-  if (is_real(type.scalar)) return between(-1, 1);
+  if (is_real(type.scalar)) return between(format ? 0 : -1, 1);
+  if (format && format->is_normalised()) {
+    const auto most = static_cast<std::int64_t>(full_scale(type.scalar));
+    return between(format->type.starts_with('s') ? -most : 0, most + 1);
+  }
   // Whatever floats lie in such bytes are finite, and below 1.
   if (of_structs) return between(0, 64);
   if (type.scalar == Scalar::i8) return between(-128, 128);
@@ -131,6 +166,9 @@ void define_layout_names(const BufferSpec& spec, Scope& scope) {
   define("stride_y", &Layout::stride_y);
   define("stride_z", &Layout::stride_z);
   define("count", &Layout::count);
+  define("width", &Layout::nx);
+  define("height", &Layout::ny);
+  define("depth", &Layout::nz);
   scope.set(spec.name + ".element_bytes", spec.type.bytes());
 }
 
@@ -145,20 +183,35 @@ std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const 
                                     Scope& scope, std::vector<std::string>& notices) {
   std::vector<Buffer> buffers(specs.size());
   std::ranges::transform(specs, buffers.begin(), [&](const BufferSpec& spec) {
-    return Buffer{
-        spec.name,    spec.type,  resolve_layout(spec, scope), {}, false, false, spec.write_only,
-        spec.scratch, spec.record};
+    return Buffer{spec.name,
+                  spec.type,
+                  resolve_layout(spec, scope),
+                  {},
+                  false,
+                  false,
+                  spec.write_only,
+                  spec.scratch,
+                  spec.record,
+                  spec.format ? spec.format->packed_channels() : std::vector<Field>(),
+                  spec.format};
   });
   for (std::size_t i = 0; i < specs.size(); ++i) {
     const Value& fill = fills.at(specs[i].name);
-    buffers[i].fill = fill.file() != nullptr
-                          ? fit_file(specs[i], buffers[i], *fill.file(), notices)
-                          : located(fill.origin(), [&] {
-                              return resolve_expression(fill, buffers[i], buffers, scope);
-                            });
+    if (const std::string* path = fill.file()) {
+      buffers[i].fill = specs[i].sized_by_kernel ? Fill{{}, *path}
+                                                 : fit_file(specs[i], buffers[i], *path, notices);
+    } else {
+      buffers[i].fill = located(
+          fill.origin(), [&] { return resolve_expression(fill, buffers[i], buffers, scope); });
+    }
   }
   for (const Buffer& buffer : buffers) {
     if (!buffer.fill.path.empty()) continue;
+    for (const std::string& name : names_in(buffer.fill.expression)) {
+      if (find_named(buffers, name) != nullptr && fills_by_field(fills.at(name)))
+        fail_at(fills.at(buffer.name).origin(),
+                "{} is filled by field, so it cannot fill {}; repeat its value", name, buffer.name);
+    }
     std::vector<std::string> path{buffer.name};
     int budget = 10000;
     located(fills.at(buffer.name).origin(),

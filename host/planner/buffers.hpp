@@ -11,14 +11,25 @@
 namespace cldyno {
 
 // Returns the expression that the fill `random` stands for.
-Expression random_fill(ElementType type, bool of_structs);
+Expression random_fill(ElementType type, bool of_structs,
+                       const std::optional<ImageFormat>& format = {});
 
-// Adds NAME.origin, .stride_y, .stride_z, .count and .element_bytes.
+// Returns the lengths in the count of FILL:COUNT, slowest axis first. Several are written as (w,h).
+std::vector<Value> lengths_in(const Value& count);
+// Returns whether the fill is a record array or has braces, either of which needs the struct's
+// fields.
+bool fills_by_field(const Value& fill);
+// Returns a fill that is no file. It may name those of `buffers` that have the same shape.
+Fill resolve_expression(const Value& fill, const Buffer& buffer, const std::vector<Buffer>& buffers,
+                        Scope& scope);
+
+// Adds NAME.origin, .stride_y, .stride_z, .count, .width, .height, .depth and .element_bytes.
 void define_layout_names(const BufferSpec& spec, Scope& scope);
 // Adds NAME.min and NAME.max, which may take a pass over all values.
 void define_extremes(const std::vector<Buffer>& buffers, Scope& scope);
 
-// `fills` must have an entry for every buffer.
+// `fills` must have an entry for every buffer. Buffers of structs are then completed by
+// adopt_structs().
 std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const Bindings& fills,
                                     Scope& scope, std::vector<std::string>& notices);
 

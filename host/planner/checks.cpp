@@ -6,6 +6,7 @@
 #include "planner/buffers.hpp"
 #include "planner/input_files.hpp"
 #include "planner/problem.hpp"
+#include "planner/structs.hpp"
 #include "support/overwrite.hpp"
 #include "support/text.hpp"
 
@@ -33,19 +34,34 @@ Check probe_check(const Configuration& configuration, const Plan& plan, Scope& s
   Notices repeated;
   const auto probed = resolve_buffers(buffers_for(configuration), fills, scope, repeated);
   Check check{Check::Kind::probe, 1, plan.buffers};
-  for (std::size_t i = 0; i < probed.size(); ++i) check.buffers[i].fill = probed[i].fill;
+  for (std::size_t i = 0; i < probed.size(); ++i) {
+    Buffer& buffer = check.buffers[i];
+    buffer.fill = buffer.record.empty()
+                      ? probed[i].fill
+                      : struct_fill(buffer, fills.at(buffer.name), plan.buffers, scope, repeated);
+  }
   return check;
+}
+
+void add_struct_probe(Plan& plan) {
+  Check check{Check::Kind::probe, 1, plan.buffers};
+  bool any = false;
+  for (Buffer& buffer : check.buffers)
+    any = (buffer.on_device && randomise_real_fields(buffer)) || any;
+  if (any) plan.checks.push_back(check);
 }
 
 void take_length_of(const std::string& path, BufferSpec& spec, Buffer& buffer) {
   const ArrayView& view = open_array(path);
   const std::int64_t count = count_of(view.shape) / (view.raw ? size_of(buffer.type.scalar) : 1);
   spec.type = buffer.type = {buffer.type.scalar};
+  spec.format.reset();
   spec.shape = {{Number(count), path}};
   buffer.layout = make_layout({std::max<std::int64_t>(count, 1)});
 }
 
-Check file_check(const Configuration& configuration, const Plan& plan, Notices& notices) {
+Check file_check(const Configuration& configuration, const Plan& plan, Scope& scope,
+                 Notices& notices) {
   Check check{Check::Kind::expect, plan.steps, plan.buffers};
   const auto specs = buffers_for(configuration);
   for (const auto& [name, file] : configuration.workload->verify.expect) {
@@ -55,7 +71,17 @@ Check file_check(const Configuration& configuration, const Plan& plan, Notices& 
         fail(Exit::usage,
              "no kernel writes {}, so there is nothing to expect of it; name an output", name);
       check_not_claimed(*file.file());
+      if (!buffer.record.empty() &&
+          (!buffer.fields.empty() || criterion_of(plan, name).match != Match::sum)) {
+        buffer = expected_structs(buffer, file, scope, notices);
+        if (criterion_of(plan, name).match == Match::unordered &&
+            buffer.fields != buffer_named(plan.buffers, name).fields)
+          fail(Exit::usage, "structs in any order are compared whole; add the missing fields to {}",
+               *file.file());
+        return;
+      }
       BufferSpec spec = *find_named(specs, name);
+      spec.format = buffer.format;
       // Only the totals are compared, so the file may have any length.
       if (criterion_of(plan, name).match == Match::sum) take_length_of(*file.file(), spec, buffer);
       buffer.fill = fit_file(spec, buffer, *file.file(), notices);
@@ -102,8 +128,10 @@ void plan_verification(const Configuration& configuration, Scope& scope, Plan& p
     plan.reference = verify.reference.text();
     plan.checks.push_back(reference_check(configuration, plan, scope));
     if (!verify.probe.empty()) plan.checks.push_back(probe_check(configuration, plan, scope));
+    if (verify.probe.empty() && !plan.reference_launches.empty()) add_struct_probe(plan);
   }
-  if (!verify.expect.empty()) plan.checks.push_back(file_check(configuration, plan, notices));
+  if (!verify.expect.empty())
+    plan.checks.push_back(file_check(configuration, plan, scope, notices));
   plan.checker = verify.checker;
   if (!plan.checker.empty())
     plan.checks.push_back({Check::Kind::checker, plan.steps, plan.buffers});

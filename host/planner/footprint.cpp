@@ -11,7 +11,7 @@ Footprint footprint(const Device& device, const Plan& plan) {
   double buffers = 0;
   double reference = 0;
   double expected = 0;
-  double saved = 0;
+  double saved = 0;  // the largest buffer that is copied whole
   for (const Buffer& buffer : plan.buffers) {
     if (!buffer.on_device) continue;
     const auto dense = static_cast<double>(buffer.layout.count() * buffer.type.bytes());
@@ -24,7 +24,8 @@ Footprint footprint(const Device& device, const Plan& plan) {
     if (!plan.checks.empty()) reference += output || buffer.written ? exact : dense;
     if (output)
       expected += (plan.ulp != 0 ? exact : dense) * static_cast<double>(plan.checks.size());
-    if (std::ranges::count(plan.saves, buffer.name, &Save::buffer) != 0)
+    if (std::ranges::count(plan.saves, buffer.name, &Save::buffer) != 0 || buffer.format ||
+        !buffer.fields.empty())
       saved = std::max(saved, dense);
   }
   // The reference runs, and frees all but its results, before the device's buffers exist.

@@ -1,6 +1,7 @@
 #include "planner/input_files.hpp"
 
 #include "data/array_file.hpp"
+#include "planner/image_files.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -15,7 +16,18 @@ std::vector<std::string> axis_names(const BufferSpec& spec) {
 
 // Returns the file's length along each of the buffer's axes, and 0 along those that it lacks.
 Shape aligned_shape(const BufferSpec& spec, const std::string& path) {
-  const Shape& shape = open_array(path).shape;
+  if (reads_pixels(spec, path))
+    return spec.shape.size() == 1 && open_array(path, true).picture
+               ? Shape{count_of(pixel_shape(path, 2))}
+               : pixel_shape(path, spec.shape.size());
+  Shape shape = open_array(path).shape;
+  // Scalars in a row are taken a vector at a time.
+  if (const std::int64_t lanes = spec.type.lanes;
+      lanes > 1 && !shape.empty() && shape.back() > lanes && shape.back() % lanes == 0) {
+    shape.back() /= lanes;
+    if (spec.shape.size() == 1) shape = {count_of(shape)};
+    shape.push_back(lanes);
+  }
   const auto axes = axis_names(spec);
   if (shape.size() > axes.size()) {
     fail(Exit::usage, "{} has shape {}, but {} has the axes ({}); reshape the array", path,
@@ -64,7 +76,15 @@ Bindings sizes_from_files(const Workload& workload, const Bindings& fills, const
 
 Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& path,
               std::vector<std::string>& notices) {
+  if (reads_pixels(spec, path)) return fit_pixels(buffer, path, notices);
   const ArrayView& view = open_array(path);
+  if (!view.fields.empty()) {
+    if (buffer.record.empty())
+      fail(Exit::usage,
+           "{} is a record array, but {} holds no structs; save one field, as in records['{}']",
+           path, buffer.name, owner_of(view.fields.front().name));
+    return {{}, path};
+  }
   Shape wanted = buffer.file_shape();
   if (view.raw) {
     const std::int64_t bytes = buffer.layout.count() * buffer.type.bytes();
@@ -79,9 +99,10 @@ Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& p
     return {{}, path, wanted};
   }
   const auto axes = axis_names(spec);
-  // A kernel sees no shape, so the same values on fewer or more axes will do.
-  const bool reshaped =
-      view.shape.size() != wanted.size() && count_of(view.shape) == count_of(wanted);
+  // A kernel sees no shape, so the same values on fewer or more axes, or in other vectors, will do.
+  const bool reshaped = count_of(view.shape) == count_of(wanted) &&
+                        (view.shape.size() != wanted.size() ||
+                         (buffer.type.lanes > 1 && view.shape.back() != wanted.back()));
   Shape shape = reshaped ? wanted : aligned_shape(spec, path);
   std::vector<std::string> changes;
   if (!view.notice.empty()) changes.push_back(view.notice);

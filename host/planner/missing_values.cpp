@@ -47,7 +47,9 @@ std::string MissingValues::guess(const Parameter& parameter) const {
   if (parameter.space == Parameter::Space::local)
     return fmt::format("local:{}", local_.empty() ? 4096 : count_of(local_));
   const auto type = parse_element_type(parameter.type);
-  if (!type) return "zeros";
+  if (!type)
+    return parameter.fields.empty() ? "zeros"
+                                    : shell_word("{" + parameter.fields.front().name + "=1}");
   if (is_real(type->scalar) || type->lanes > 1 || size_of(type->scalar) == 1) return "1";
   if (global_.empty()) return std::to_string(example_size);
   const std::string name = lowercase(parameter.name);

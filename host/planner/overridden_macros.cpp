@@ -1,26 +1,11 @@
 #include "planner/overridden_macros.hpp"
 
 #include "model/build_options.hpp"
+#include "model/source_text.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
-
-struct Directive {
-  std::string keyword, operand;
-};
-
-std::vector<Directive> directives_in(const std::string& code) {
-  std::vector<Directive> directives;
-  for (const std::string& line : lines_of(code)) {
-    const auto hash = line.find_first_not_of(" \t");
-    if (hash == std::string::npos || line[hash] != '#') continue;
-    const std::string rest = trimmed(line.substr(hash + 1));
-    const auto end = std::ranges::find_if_not(rest, is_word);
-    directives.push_back({{rest.begin(), end}, trimmed(std::string(end, rest.end()))});
-  }
-  return directives;
-}
 
 // Returns the warning for one macro, or an empty string.
 std::string override_of(const std::string& name, const std::string& value,
@@ -51,7 +36,11 @@ Notices overridden_macros(const Program& program, const std::string& code) {
   auto macros = program.defines;
   for (const auto& macro : split_build_options(program.options).macros)
     macros[macro.name] = macro.value;
-  const auto directives = macros.empty() ? std::vector<Directive>() : directives_in(code);
+  if (macros.empty()) return {};
+  std::vector<Directive> directives;
+  for (const std::string& line : lines_of(code)) {
+    if (const auto directive = directive_in(line)) directives.push_back(*directive);
+  }
   Notices notices;
   for (const auto& [name, value] : macros)
     notices.push_back(override_of(macro_name(name), value, directives));

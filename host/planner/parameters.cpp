@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "model/build_options.hpp"
+#include "model/source_text.hpp"
 #include "planner/overridden_macros.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"

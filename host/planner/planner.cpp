@@ -7,11 +7,13 @@
 #include "planner/fixed_values.hpp"
 #include "planner/footprint.hpp"
 #include "planner/geometry.hpp"
+#include "planner/image_arguments.hpp"
 #include "planner/missing_values.hpp"
 #include "planner/parameters.hpp"
 #include "planner/placement.hpp"
 #include "planner/reference_kernel.hpp"
 #include "planner/sequence.hpp"
+#include "planner/structs.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -35,7 +37,11 @@ class Draft {
 
   void bind(const std::vector<Signature>& signatures, double host_bytes) {
     const std::vector<Entry> entries = choose_entries(configuration_.kernel, signatures, plan_);
+    auto all_entries = entries;
+    for (const Signature& signature : signatures) append(all_entries, signature);
+    adopt_structs(configuration_, all_entries, scope_, plan_, notices_);
     bind_arguments(entries);
+    append(notices_, unsuitable_image_formats(plan_));
     append(notices_, missing_variants(configuration_, plan_.launches));
     if (plan_.placement.end_to_end) {
       plan_.chunks = plan_chunks(configuration_, plan_,
@@ -129,6 +135,16 @@ class Draft {
     append(notices_, run.notices);
   }
 
+  // The reference and the chunks have the structs of the whole plan.
+  void adopt_layouts(const Plan& whole) {
+    for (Buffer& buffer : plan_.buffers) {
+      if (!find_named(workload_.buffers, buffer.name)->sized_by_kernel) continue;
+      Shape shape = buffer.layout.shape;
+      shape.back() = buffer_named(whole.buffers, buffer.name).layout.nx;
+      buffer.layout = make_layout(shape);
+    }
+  }
+
   void bind_arguments(const std::vector<Entry>& entries) {
     bind_launches({configuration_, prepared.launch, prepared.symbols}, prepared.steps, entries,
                   plan_);
@@ -143,6 +159,7 @@ class Draft {
         plan_.launches.front().entry, reference.prepared.steps, reference.plan_);
     plan_.reference_types =
         adopt_reference_types(entries, reference.prepared.steps, reference.plan_);
+    reference.adopt_layouts(plan_);
     reference.bind_arguments(entries);
     plan_.reference_launches = reference.plan_.launches;
     for (Launch& launch : plan_.reference_launches) launch.program += first;
@@ -161,6 +178,7 @@ class Draft {
            configuration_.kernel.name, workload_.split);
     }
     for (std::size_t i = 0; i < entries.size(); ++i) part.plan_.launches[i].entry = entries[i].name;
+    part.adopt_layouts(plan_);
     part.bind_arguments(entries);
     return part.plan_;
   }

@@ -74,9 +74,13 @@ void check_swap(const Workload& workload, const std::vector<Buffer>& buffers) {
   if (workload.swap.empty()) return;
   const Buffer& first = buffer_named(buffers, workload.swap[0]);
   const Buffer& second = buffer_named(buffers, workload.swap[1]);
-  // Without padding, the shape makes no difference.
-  const bool dense =
-      first.layout.size == first.layout.count() && second.layout.size == second.layout.count();
+  if (first.format != second.format)
+    fail_at(workload.path,
+            "{} and {} are swapped, so they need one image format; give both the same --image",
+            first.name, second.name);
+  // Without padding, the shape of a buffer makes no difference.
+  const bool dense = !first.format && first.layout.size == first.layout.count() &&
+                     second.layout.size == second.layout.count();
   if (first.type != second.type ||
       (dense ? first.layout.size != second.layout.size : first.layout != second.layout)) {
     fail_at(workload.path,
@@ -107,6 +111,17 @@ std::vector<BufferSpec> buffers_for(const Configuration& configuration) {
       fail_at(choice.origin, "there is no buffer '{}'{}", name,
               suggestion(name, names_of(buffers)));
     buffer->type = element_type(choice);
+    if (buffer->format && buffer->format->element() != buffer->type)
+      fail_at(choice.origin,
+              "{0} is an image, whose format gives its type; use --image {0}=ORDER,TYPE", name);
+  }
+  for (const auto& [name, format] : configuration.kernel.images) {
+    BufferSpec* buffer = find_named(buffers, name);
+    if (buffer == nullptr)
+      fail(Exit::usage, "--image: there is no image '{}'{}", name,
+           suggestion(name, names_of(buffers)));
+    buffer->format = format;
+    buffer->type = format.element();
   }
   return buffers;
 }
@@ -143,7 +158,10 @@ std::vector<Buffer> resolve_problem(const Configuration& configuration, Symbols&
   problem.steps = steps ? scope.count(steps, "the number of steps") : 1;
 
   std::vector<Buffer> buffers = resolve_buffers(specs, bindings, scope, notices);
-  for (auto& [name, text] : problem.inputs) text = spelling_of(buffer_named(buffers, name).fill);
+  for (auto& [name, text] : problem.inputs) {
+    const Value fill = bindings.at(name).without_count();
+    text = fill.braced() ? fill.spelling() : spelling_of(buffer_named(buffers, name).fill);
+  }
   for (const auto& [name, value] : symbols.argument_only) {
     if (typed.contains(name)) problem.inputs[name] = value.spelling();
   }

@@ -89,6 +89,7 @@ ReferenceRun reference_run(const Configuration& tested) {
   Configuration own = tested;
   own.kernel = load_kernel(file.name);
   own.kernel.types = tested.kernel.types;
+  own.kernel.images = tested.kernel.images;
   own.kernel.workload.clear();
   own.route.reset();
   own.saves.clear();

@@ -38,6 +38,7 @@ void order_launches(const Workload& workload, const std::vector<LaunchStep>& ste
 
 // A payload may not tell signs, nor what a pointer is really to.
 void check_agrees(const Parameter& given, const Parameter& known) {
+  if (given.space == Parameter::Space::opaque) return;
   const ElementType type = element_type({given.type, "--arguments"});
   const auto known_type = parse_element_type(known.type);
   const bool by_value = given.space == Parameter::Space::value;

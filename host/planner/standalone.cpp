@@ -1,10 +1,13 @@
 #include "planner/standalone.hpp"
 
+#include "model/source_text.hpp"
 #include "planner/arguments.hpp"
+#include "planner/byte_views.hpp"
 #include "planner/missing_values.hpp"
 #include "planner/reference_kernel.hpp"
 #include "planner/sequence.hpp"
 #include "planner/standalone_buffer.hpp"
+#include "planner/standalone_image.hpp"
 #include "support/text.hpp"
 #include "workload/launch_spec.hpp"
 
@@ -21,6 +24,19 @@ class Completer {
     workload_.open = false;
   }
 
+  // Finds what the files say about other arguments than their own.
+  void survey(const std::vector<Entry>& entries, const Program& program) {
+    std::vector<Parameter> parameters;
+    for (const Entry& entry : entries) append(parameters, entry.parameters);
+    if (std::ranges::any_of(parameters, &Parameter::points_to_bytes))
+      implied_types_ = implied_types(done_.configuration, parameters,
+                                     without_comments(whole_text(program)), done_.notices);
+    for (const Parameter& parameter : parameters) {
+      if (parameter.is_image() && !usual_format_)
+        usual_format_ = given_format(parameter.name, parameter, done_.configuration);
+    }
+  }
+
   void add_launches(const std::vector<Entry>& entries, const Prepared& prepared,
                     bool of_reference) {
     append(used_, values_in(prepared.launch));
@@ -30,6 +46,10 @@ class Completer {
       missing_.check_geometry(step, prepared.plan.launches[i], prepared.symbols.scope);
       for (const Parameter& parameter : entries[i].parameters)
         add_argument(parameter, step, of_reference);
+    }
+    // A buffer that is only passed through an alias has the alias's type.
+    for (const auto& [name, parameter, global] : std::exchange(aliased_, {})) {
+      if (done_.configuration.bindings.contains(name)) add_buffer(name, parameter, global);
     }
   }
 
@@ -42,6 +62,7 @@ class Completer {
     append(used_, values_of(workload_.verify.rtol));
     append(used_, values_of(workload_.verify.atol));
     add_other_variables();
+    resolve_aliases();
     for (const std::string& name : workload_.swap) need_buffer("--swap", name);
     for (const std::string& name : workload_.verify.outputs) need_buffer("--outputs", name);
     choose_outputs(has_reference);
@@ -52,25 +73,56 @@ class Completer {
 
  private:
   void add_argument(const Parameter& parameter, const LaunchStep& step, bool of_reference) {
-    const bool is_buffer = parameter.space == Parameter::Space::global ||
-                           parameter.space == Parameter::Space::constant;
+    const Bindings& bindings = done_.configuration.bindings;
     const auto own = step.arguments.find(parameter.name);
-    if (own != step.arguments.end() && !is_buffer) return;
+    if (own != step.arguments.end() && !parameter.takes_buffer()) return;
     const std::string name = own != step.arguments.end() ? own->second.spelling() : parameter.name;
-    if (is_buffer && of_reference) in_reference_.push_back(name);
-    if (is_buffer && !parameter.read_only) written_.push_back(name);
+    if (parameter.takes_buffer()) {
+      const Value value = pointer_value(parameter, step, bindings);
+      const auto alias = value.alias();
+      const std::string& buffer = alias ? alias->first : name;
+      if (of_reference && !value.is_null()) in_reference_.push_back(buffer);
+      if (!parameter.read_only && !value.is_null()) written_.push_back(buffer);
+      if (!parameter.write_only) read_.push_back(buffer);
+      if (alias) aliased_.emplace_back(buffer, parameter, step.global);
+      if (!alias && !value.is_null()) return add_buffer(name, parameter, step.global);
+      if (!bindings.contains(name)) return;
+    }
     if (contains(done_.use.known, name)) return;
     done_.use.known.push_back(name);
-    const auto bound = done_.configuration.bindings.find(name);
-    if (is_buffer) {
-      const BufferSpec& buffer = workload_.buffers.emplace_back(
-          standalone_buffer(name, parameter, done_.configuration, step.global, done_.notices));
-      if (buffer.fill.file() == nullptr) used_.push_back(buffer.fill);
-    } else if (bound == done_.configuration.bindings.end()) {
-      missing_.add(parameter);
-    } else {
+    if (bindings.contains(name)) {
       const auto type = parse_element_type(parameter.type);
       add_variable(name, type && is_real(type->scalar));
+    } else if (!parameter.is_sampler()) {
+      missing_.add(parameter);
+    }
+  }
+
+  void add_buffer(const std::string& name, const Parameter& parameter,
+                  const std::vector<Value>& global) {
+    if (contains(done_.use.known, name)) return;
+    done_.use.known.push_back(name);
+    const auto viewed_as =
+        implied_types_.contains(name) ? std::optional(implied_types_.at(name)) : std::nullopt;
+    const BufferSpec& buffer = workload_.buffers.emplace_back(
+        parameter.is_image() ? standalone_image(name, parameter, done_.configuration, global,
+                                                usual_format_, done_.notices)
+                             : standalone_buffer(name, parameter, done_.configuration, global,
+                                                 viewed_as, done_.notices));
+    if (buffer.fill.file() == nullptr) used_.push_back(buffer.fill);
+  }
+
+  // An alias of a whole buffer may stand for it wherever an option names a buffer.
+  void resolve_aliases() {
+    VerifySpec& verify = workload_.verify;
+    for (const auto& [name, value] : done_.configuration.bindings) {
+      const auto alias = value.alias();
+      if (!alias || alias->second) continue;
+      std::ranges::replace(verify.outputs, name, alias->first);
+      for (Save& save : done_.configuration.saves)
+        save.buffer = save.buffer == name ? alias->first : save.buffer;
+      if (const auto expected = verify.expect.extract(name))
+        verify.expect[alias->first] = expected.mapped();
     }
   }
 
@@ -119,6 +171,7 @@ class Completer {
     }
     for (BufferSpec& buffer : workload_.buffers) {
       const bool swapped = contains(workload_.swap, buffer.name);
+      buffer.write_only = !swapped && !contains(read_, buffer.name);
       if (!swapped && !contains(written_, buffer.name)) continue;
       if (!chosen && (!has_reference || swapped || contains(in_reference_, buffer.name))) {
         outputs.push_back(buffer.name);
@@ -146,7 +199,10 @@ class Completer {
   Workload workload_;
   MissingValues missing_;
   std::vector<Value> used_;  // every expression so far
-  std::vector<std::string> written_, in_reference_;
+  std::vector<std::string> read_, written_, in_reference_;
+  std::vector<std::tuple<std::string, Parameter, std::vector<Value>>> aliased_;
+  std::map<std::string, Scalar> implied_types_;
+  std::optional<ImageFormat> usual_format_;
 };
 
 }  // namespace
@@ -154,6 +210,7 @@ class Completer {
 Completion complete_standalone(Prepared open, const std::vector<Signature>& signatures) {
   Completer completer(open.configuration);
   const auto entries = choose_entries(open.configuration.kernel, signatures, open.plan);
+  completer.survey(entries, open.plan.programs.front());
   completer.add_launches(entries, open, false);
   if (open.reference) {
     Prepared reference = *open.reference;

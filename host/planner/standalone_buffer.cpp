@@ -2,6 +2,7 @@
 
 #include "data/array_file.hpp"
 #include "planner/buffers.hpp"
+#include "planner/image_files.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
 
@@ -11,8 +12,10 @@ namespace {
 // Returns the shape of the elements in a file, on its own axes where those can be kept.
 Shape shape_in_file(const BufferSpec& spec, const Parameter& parameter, std::int64_t per_struct,
                     const std::string& path) {
+  if (reads_pixels(spec, path)) return pixel_shape(path, 2);
   const ArrayView& view = open_array(path);
   Shape shape = view.shape;
+  if (!view.fields.empty()) return {shape.front()};
   const std::int64_t lanes = spec.type.lanes;
   if (!view.raw && per_struct == 1 && (lanes == 1 || (shape.size() > 1 && shape.back() == lanes))) {
     if (lanes > 1) shape.pop_back();
@@ -38,6 +41,7 @@ std::int64_t choose_type(const Parameter& parameter, const Kernel& kernel, Buffe
   spec.type = chosen != kernel.types.end() ? element_type(chosen->second)
                                            : declared.value_or(ElementType{Scalar::u8});
   if (declared) return 1;
+  spec.sized_by_kernel = chosen == kernel.types.end();
   if (parameter.struct_bytes == 0) {
     fail(Exit::device,
          "the size of {}, to which {} points, is not known; give --source, or its type in "
@@ -56,10 +60,15 @@ std::int64_t choose_type(const Parameter& parameter, const Kernel& kernel, Buffe
 
 BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter,
                              const Configuration& configuration, const std::vector<Value>& global,
-                             std::vector<std::string>& notices) {
+                             std::optional<Scalar> viewed_as, std::vector<std::string>& notices) {
   BufferSpec spec;
   spec.name = name;
   const std::int64_t per_struct = choose_type(parameter, configuration.kernel, spec);
+  if (viewed_as) spec.type = {*viewed_as};
+  if (configuration.kernel.images.contains(name)) {
+    spec.format = configuration.kernel.images.at(name);
+    spec.type = spec.format->element();
+  }
   const bool bound = configuration.bindings.contains(name);
   spec.fill = bound ? configuration.bindings.at(name) : Value{"random", name};
   if (const auto local = spec.fill.local_count())
@@ -69,17 +78,23 @@ BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter
     for (const std::int64_t length : shape_in_file(spec, parameter, per_struct, *path))
       spec.shape.emplace_back(Number(length), spec.fill.origin());
   } else if (const auto count = spec.fill.count()) {
-    spec.shape = {*count};
+    spec.shape = lengths_in(*count);
+    if (spec.shape.size() > 3) fail_at(spec.fill.origin(), "a size has at most three values");
   } else {
     spec.assumed = true;
+    const std::string element = spec.record.empty() ? spec.type.name() : spec.record;
     spec.shape.assign(global.rbegin(), global.rend());
+    const std::string by_field = parameter.fields.empty()
+                                     ? ""
+                                     : fmt::format("; '{}={{{}=random,...}}' fills it by field",
+                                                   name, parameter.fields.front().name);
     notices.push_back(
-        bound ? fmt::format("{} has no count, so it gets one {} for each work-item", name,
-                            parameter.type)
-              : fmt::format(
-                    "{} is not bound, so it gets one {} for each work-item, seeded from {}{}", name,
-                    parameter.type, to_text(random_fill(spec.type, !spec.record.empty())),
-                    spec.record.empty() || spec.type.bytes() > 1 ? "" : " in each byte"));
+        bound
+            ? fmt::format("{} has no count, so it gets one {} for each work-item", name, element)
+            : fmt::format(
+                  "{} is not bound, so it gets one {} for each work-item, seeded from {}{}", name,
+                  element, to_text(random_fill(spec.type, !spec.record.empty(), spec.format)),
+                  spec.record.empty() || spec.type.bytes() > 1 ? "" : " in each byte" + by_field));
   }
   if (spec.record.empty()) return spec;
   for (; spec.shape.size() > 1; spec.shape.pop_back())
@@ -89,7 +104,7 @@ BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter
                    "*",
                    {spec.shape.front().expression(), spec.shape.back().expression()}},
         spec.shape.front().origin()};
-  spec.shape.emplace_back(Number(per_struct), spec.fill.origin());
+  spec.shape.emplace_back(Number(spec.sized_by_kernel ? 1 : per_struct), spec.fill.origin());
   return spec;
 }
 

@@ -9,6 +9,6 @@ namespace cldyno {
 // `global` is the size of the first launch that takes the buffer. Each guess adds a notice.
 BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter,
                              const Configuration& configuration, const std::vector<Value>& global,
-                             Notices& notices);
+                             std::optional<Scalar> viewed_as, Notices& notices);
 
 }  // namespace cldyno

@@ -7,6 +7,7 @@
 
 #include "model/element.hpp"
 #include "simulator/builtin_table.hpp"
+#include "simulator/image_functions.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -159,7 +160,8 @@ Builtins builtins_for(const std::string& llvm) {
   Builtins builtins{builtin_prelude, {}};
   for (const std::string& line : lines_of(llvm)) {
     const std::size_t at = line.find(" @_Z");
-    if (!line.starts_with("declare ") || at == std::string::npos) continue;
+    if (!line.starts_with("declare ") || at == std::string::npos || is_image_function(line))
+      continue;
     add_builtin(line.substr(at + 2, line.find('(', at) - at - 2), line.substr(0, at), builtins);
   }
   return builtins;

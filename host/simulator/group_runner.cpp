@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <cstring>
 
+#include "simulator/image_functions.hpp"
 #include "support/error.hpp"
 
 namespace cldyno {
@@ -12,6 +13,7 @@ thread_local GroupRunner* current_runner = nullptr;
 // Only the used part of a stack takes memory. The odd size keeps the stacks in different cache
 // sets.
 constexpr std::size_t fibre_stack_bytes = (1 << 20) + 4096 + 320;
+constexpr std::size_t max_handles = 32;
 
 }  // namespace
 
@@ -25,6 +27,12 @@ void cldyno_count(std::uint32_t counter, bool plus_one) {
 }
 std::uint64_t cldyno_ask(std::uint32_t what, std::uint32_t axis) {
   return current_runner->answers[what][std::min(axis, 3U)];
+}
+void cldyno_image_site(std::uint32_t site) { current_runner->image_site = site; }
+void cldyno_image(std::uint32_t function, const HostImage* image, std::uint64_t sampler,
+                  const std::byte* coordinates, std::byte* value) {
+  perform({function, image, sampler, coordinates, value}, *current_runner->recorder,
+          current_runner->image_site);
 }
 void cldyno_barrier() { current_runner->wait_at_barrier(); }
 int cldyno_printf(const char* /*format*/, ...) { return 0; }
@@ -42,10 +50,10 @@ Shape local_size_of(const Launch& launch) {
   return local;
 }
 
-GroupRunner::GroupRunner(const HostCode& code, std::size_t thread, const Launch& launch,
-                         const Buffers& buffers, std::int64_t step)
+GroupRunner::GroupRunner(const HostCode& code, std::size_t thread, const Plan& plan,
+                         const Launch& launch, const Buffers& buffers, std::int64_t step)
     : counters(code.instruments.counters.size()), function_(code.function(launch.entry, thread)) {
-  bind(launch, buffers, step);
+  bind(plan, launch, buffers, step);
   const Shape local = local_size_of(launch);
   for (std::size_t axis = 0; axis < 4; ++axis) {
     const bool exists = axis < launch.global.size();
@@ -67,16 +75,41 @@ GroupRunner::GroupRunner(const HostCode& code, std::size_t thread, const Launch&
   for (Fibre& fibre : fibres_) ::getcontext(&fibre.context);
 }
 
-void GroupRunner::bind(const Launch& launch, const Buffers& buffers, std::int64_t step) {
+void GroupRunner::bind(const Plan& plan, const Launch& launch, const Buffers& buffers,
+                       std::int64_t step) {
   for (const Argument& argument : launch.arguments) {
-    const auto bytes = argument.bytes_in(step);
-    const Pages& memory =
-        argument.buffer() != nullptr
-            ? buffers.at(*argument.buffer())
-            : values_.emplace_back(bytes.size() + static_cast<std::size_t>(argument.local_bytes()));
-    std::ranges::copy(bytes, memory.as<std::uint8_t>());
-    arguments_.push_back(reinterpret_cast<std::uintptr_t>(memory.as<void>()));
+    const std::byte* address = nullptr;
+    if (const auto* passed = std::get_if<Argument::BufferName>(&argument.content)) {
+      std::byte* memory = buffers.at(passed->name).bytes().data();
+      address = memory + passed->offset_bytes;
+      if (passed->image != ImageKind::none)
+        handles_.push_back(reinterpret_cast<std::uintptr_t>(&images_.emplace_back(
+            buffer_named(plan.buffers, passed->name), passed->image, memory)));
+    } else if (const auto* sampler = std::get_if<ImageSampler>(&argument.content)) {
+      handles_.push_back(sampler->bits());
+    } else if (!std::holds_alternative<Argument::NullPointer>(argument.content)) {
+      const auto bytes = argument.bytes_in(step);
+      const Pages& memory =
+          values_.emplace_back(bytes.size() + static_cast<std::size_t>(argument.local_bytes()));
+      std::ranges::copy(bytes, memory.as<std::uint8_t>());
+      address = memory.bytes().data();
+    }
+    arguments_.push_back(reinterpret_cast<std::uintptr_t>(address));
   }
+  if (handles_.size() > max_handles)
+    fail(Exit::device, "it has over {} images and samplers", max_handles);
+  if (!handles_.empty()) handles_.resize(max_handles);
+}
+
+// In C's calling conventions a function ignores the arguments that it does not have.
+void GroupRunner::call_kernel() const {
+  if (handles_.empty()) return function_(arguments_.data());
+  [&]<std::size_t... index>(std::index_sequence<index...>) {
+    using WithHandles = void (*)(const std::uint64_t*, decltype(std::uint64_t{index})...);
+    reinterpret_cast<WithHandles>(reinterpret_cast<void*>(function_))(arguments_.data(),
+                                                                      handles_[index]...);
+  }
+  (std::make_index_sequence<max_handles>());
 }
 
 template <class Body>
@@ -106,12 +139,12 @@ void GroupRunner::run(std::int64_t group, Recorder& target) {
     rest /= answers[group_count][axis];
   }
   if (!fibres_.empty()) return run_fibres();
-  for_each_item([&](std::size_t) { function_(arguments_.data()); });
+  for_each_item([&](std::size_t) { call_kernel(); });
 }
 
 void GroupRunner::run_fibres() {
   void (*const start)() = [] {
-    current_runner->function_(current_runner->arguments_.data());
+    current_runner->call_kernel();
     current_runner->running_->done = true;
   };
   auto* stack = static_cast<std::byte*>(stacks_.get());

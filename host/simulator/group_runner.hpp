@@ -4,9 +4,11 @@
 
 #include <ucontext.h>
 #include <array>
+#include <deque>
 
 #include "model/plan.hpp"
 #include "simulator/host_code.hpp"
+#include "simulator/host_image.hpp"
 #include "support/pages.hpp"
 
 namespace cldyno {
@@ -19,7 +21,7 @@ class GroupRunner {
  public:
   using Buffers = std::map<std::string, Pages>;
 
-  GroupRunner(const HostCode& code, std::size_t thread, const Launch& launch,
+  GroupRunner(const HostCode& code, std::size_t thread, const Plan& plan, const Launch& launch,
               const Buffers& buffers, std::int64_t step);
   // Runs one work-group, and sends its accesses to `target`. Work-groups are numbered with x
   // fastest.
@@ -28,6 +30,7 @@ class GroupRunner {
   // The instrumented code uses these members.
   void wait_at_barrier();
   Recorder* recorder = nullptr;
+  std::size_t image_site = 0;  // of the image function that is being called
   std::vector<std::int64_t> counters;
   // `answers` holds the results of get_global_id() and the like, by query and axis.
   // builtin_table.cpp uses the same numbers. The fourth axis stands for any that is out of range.
@@ -49,7 +52,8 @@ class GroupRunner {
     bool done;
   };
 
-  void bind(const Launch& launch, const Buffers& buffers, std::int64_t step);
+  void call_kernel() const;
+  void bind(const Plan& plan, const Launch& launch, const Buffers& buffers, std::int64_t step);
   void run_fibres();
   // Calls body(number) for each work-item, with `answers` set for it.
   template <class Body>
@@ -57,6 +61,8 @@ class GroupRunner {
 
   HostCode::Function function_;
   std::vector<std::uint64_t> arguments_;
+  std::vector<std::uint64_t> handles_;  // the addresses of the images, and the bits of the samplers
+  std::deque<HostImage> images_;
   std::vector<Pages> values_;  // by-value arguments and local buffers
   std::vector<Fibre> fibres_;  // none without barriers
   std::shared_ptr<void> stacks_;

@@ -13,10 +13,21 @@ namespace cldyno {
 namespace {
 
 // Returns the source of a wrapper that calls the kernel with arguments from an array. It is OpenCL
-// C, because the compiler knows how to pass each type.
+// C, because the compiler knows how to pass each type. Images and samplers cannot be made from a
+// number, so they are the wrapper's further parameters.
 std::string caller_of(const Entry& entry) {
   std::vector<std::string> arguments;
+  std::string handles;
   for (const Parameter& parameter : entry.parameters) {
+    if (parameter.space == Parameter::Space::opaque) {
+      const char* access = parameter.read_only    ? "__read_only"
+                           : parameter.write_only ? "__write_only"
+                                                  : "__read_write";
+      arguments.push_back(fmt::format("cldyno_{}", arguments.size()));
+      handles += fmt::format(", {} {} {}", parameter.is_image() ? access : "", parameter.type,
+                             arguments.back());
+      continue;
+    }
     const std::map<Parameter::Space, std::string> casts{
         {Parameter::Space::global, "(__global void*)"},
         {Parameter::Space::constant, "(__constant void*)"},
@@ -26,8 +37,9 @@ std::string caller_of(const Entry& entry) {
         fmt::format("{}cldyno_arguments[{}]", casts.at(parameter.space), arguments.size()));
   }
   return fmt::format(
-      "\n__kernel void cldyno_call_{0}(__global const ulong* cldyno_arguments) {{ {0}({1}); }}\n",
-      entry.name, join(arguments));
+      "\n__kernel void cldyno_call_{0}(__global const ulong* cldyno_arguments{2}) {{ {0}({1}); "
+      "}}\n",
+      entry.name, join(arguments), handles);
 }
 
 std::string host_object(Program program, Instruments& instruments, double timeout_seconds) {

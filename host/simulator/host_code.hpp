@@ -11,7 +11,8 @@ namespace cldyno {
 
 class HostCode {
  public:
-  // A Function runs one work-item. Its arguments are the addresses of buffers and of values.
+  // A Function runs one work-item. It takes the addresses of buffers and of values, followed by
+  // one further parameter for each image and sampler.
   using Function = void (*)(const std::uint64_t* arguments);
 
   // The program must have its source and its signature. Each thread gets a copy of the code, since

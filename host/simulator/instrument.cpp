@@ -3,6 +3,7 @@
 #include <regex>
 #include <set>
 
+#include "simulator/image_functions.hpp"
 #include "simulator/llvm_module.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -71,6 +72,7 @@ class FunctionRewriter {
         count_work(instruction, made_.counters[first_counter_ + i]);
         for (const Operand& operand : memory_operands(instruction))
           report_access(operand, instruction);
+        if (const auto kind = image_access(instruction.callee())) report_pixels(*kind, instruction);
       }
       blocks_[i].instructions.back().text.insert(
           0, before_end_[i] + counting(first_counter_ + i, "false"));
@@ -162,14 +164,25 @@ class FunctionRewriter {
   void report_access(const Operand& operand, Instruction& instruction) {
     const std::size_t space = operand.pointer.find("addrspace(");
     if (space == std::string::npos || operand.bytes == 0) return;
-    if (made_.sites.size() == Event::max_sites)
-      fail(Exit::device, "it has over {} loads and stores", Event::max_sites);
     Site site{place_.file, place_.line, operand.kind, MemorySpace::global, operand.bytes};
     if (operand.pointer[space + 10] == '2') site.space = MemorySpace::constant;
     if (operand.pointer[space + 10] == '3') site.space = MemorySpace::local;
     instruction.text.insert(0, fmt::format("  %cldyno.{0} = ptrtoint {1} to i64\n  call void "
                                            "@cldyno_access(i32 {0}, i64 %cldyno.{0})\n",
                                            made_.sites.size(), bare_pointer(operand.pointer)));
+    add_site(site);
+  }
+
+  void report_pixels(AccessKind kind, Instruction& instruction) {
+    instruction.text.insert(
+        0, fmt::format("  call void @cldyno_image_site(i32 {})\n", made_.sites.size()));
+    for (std::size_t i = 0; i < HostImage::sites_per_call; ++i)
+      add_site({place_.file, place_.line, kind, MemorySpace::global, std::int64_t{1} << i});
+  }
+
+  void add_site(const Site& site) {
+    if (made_.sites.size() == Event::max_sites)
+      fail(Exit::device, "it has over {} loads and stores", Event::max_sites);
     made_.sites.push_back(site);
   }
 
@@ -188,13 +201,16 @@ class FunctionRewriter {
 
 std::string instrument(const std::string& llvm, const Builtins& builtins,
                        Instruments& instruments) {
-  LlvmModule module(llvm);
+  // A recent clang has types of its own for images, samplers and events, which no CPU has.
+  LlvmModule module(
+      std::regex_replace(llvm, std::regex(R"(target\("spirv\.[^)]*\))"), "ptr addrspace(1)"));
   for (LlvmFunction& function : module.functions) {
     if (!builtins.by_symbol.contains(function.name))
       FunctionRewriter(module, function, builtins, instruments).rewrite();
   }
   std::string text =
       "declare void @cldyno_access(i32, i64)\ndeclare void @cldyno_count(i32, i1 zeroext)\n";
+  text += image_declarations;
   const std::map<std::string, std::string> changes{{" spir_kernel ", " "},
                                                    {" spir_func ", " "},
                                                    {" dso_local ", " "},
@@ -205,7 +221,7 @@ std::string instrument(const std::string& llvm, const Builtins& builtins,
       if (const auto at = line.find(from); at != std::string::npos)
         line.replace(at, from.size(), to);
     }
-    text += line + "\n";
+    text += with_image_function_defined(line) + "\n";
   }
   return text;
 }

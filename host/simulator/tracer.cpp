@@ -28,9 +28,13 @@ class Tracer {
         threads_(static_cast<std::size_t>(machine.warp == 0 ? machine.units
                                                             : std::min(16, usable_cores()))) {
     for (const Launch& launch : plan.launches) {
-      if (is_opencl_ && launch.when != When::after)
-        code_.try_emplace(launch.program, plan.programs[launch.program], threads_,
-                          plan.timeout_seconds);
+      if (!is_opencl_ || launch.when == When::after) continue;
+      // A file's other kernels may take anything.
+      Program program = plan.programs[launch.program];
+      std::erase_if(program.signature, [&](const Entry& entry) {
+        return std::ranges::count(plan.launches, entry.name, &Launch::entry) == 0;
+      });
+      code_.try_emplace(launch.program, program, threads_, plan.timeout_seconds);
     }
     buffers_ = host_buffers(plan);
   }
@@ -107,7 +111,7 @@ class Tracer {
     subject.sites = code.instruments.sites;
     std::deque<GroupRunner> runners;
     for (std::size_t i = 0; i < threads_; ++i)
-      runners.emplace_back(code, i, launch, buffers_, step);
+      runners.emplace_back(code, i, plan_, launch, buffers_, step);
     const std::int64_t groups = count_of(launch.global) / count_of(local_size_of(launch));
     const auto run_group = [&](std::size_t thread, std::int64_t group, Recorder& recorder) {
       runners[thread].run(group, recorder);

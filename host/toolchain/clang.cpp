@@ -80,16 +80,16 @@ Signature find_signature(const std::string& clang, const Program& program,
                          const TemporaryFolder& folder, double timeout_seconds) {
   Signature signature =
       signature_in_llvm(run_clang(clang, program, "-S", folder.path("kernel.ll"), timeout_seconds));
-  const TypeProbe probe(signature);
-  if (probe.size() == 0) return signature;
-  try {
-    const std::string text = run_clang(clang, probe.appended_to(program), "-S",
-                                       folder.path("probe.ll"), timeout_seconds);
-    probe.apply(array_in_llvm(text, TypeProbe::array_name), signature);
-  } catch (const Error& error) {
-    // A build error means that a type has no size, which is reported when its argument is bound.
-    if (error.code() != Exit::build) throw;
-  }
+  const auto ask = [&](const Program& probe, std::size_t /*count*/) -> std::vector<std::uint64_t> {
+    try {
+      return array_in_llvm(run_clang(clang, probe, "-S", folder.path("probe.ll"), timeout_seconds),
+                           probe_array_name);
+    } catch (const Error& error) {
+      if (error.code() != Exit::build) throw;
+      return {};
+    }
+  };
+  resolve_types(program, ask, signature);
   return signature;
 }
 

@@ -42,10 +42,15 @@ Signature signature_in_llvm(const std::string& text) {
     const auto types = metadata(text, line, "kernel_arg_type");
     const auto numbers = metadata(text, line, "kernel_arg_addr_space");
     const auto qualifiers = metadata(text, line, "kernel_arg_type_qual");
+    const auto accesses = metadata(text, line, "kernel_arg_access_qual");
     for (std::size_t i = 0; i < names.size(); ++i) {
       entry.parameters.push_back(declared_parameter(
           names[i], (mentions(qualifiers.at(i), "pipe") ? "pipe " : "") + types.at(i),
           spaces.at(std::stoul(numbers.at(i))), mentions(qualifiers.at(i), "const")));
+      Parameter& parameter = entry.parameters.back();
+      if (!parameter.is_image()) continue;
+      parameter.read_only = accesses.at(i) == "read_only";
+      parameter.write_only = accesses.at(i) == "write_only";
     }
     for (const std::string& size : metadata(text, line, "reqd_work_group_size"))
       entry.required_local.push_back(std::stoll(size));

@@ -45,31 +45,41 @@ static void from_json(const nlohmann::json& source, SharedText& text) {
   text = source.get<std::string>();
 }
 
+static void to_json(nlohmann::json& /*target*/, const Argument::NullPointer& /*null*/) {}
+static void from_json(const nlohmann::json& /*source*/, Argument::NullPointer& /*null*/) {}
+
 // Each line lists all members of its struct. tests/unit/protocol_test.cpp fails if one is missing.
 #define WIRE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 WIRE(Cache, name, bytes, instances, ways)
 WIRE(DriverTraits, short_name, compiles_per_local_size, small_grid_limit, verbose_option, settings)
 WIRE(HardwareTraits, nvidia, warp_size, work_items_per_unit, registers_per_unit, l1_bytes_per_unit,
      local_memory_multiple)
-WIRE(Device, index, type, simulator, same_name_index, name, vendor, platform, driver, language,
-     compute_units, hardware_threads, vector_width, memory_bytes, max_buffer_bytes,
-     uses_host_memory, local_memory_bytes, constant_memory_bytes, max_work_group, max_work_items,
-     caches, features, driver_traits, hardware)
+WIRE(ImageLimits, max_2d, max_3d, max_layers, max_buffer_pixels)
+WIRE(Device, view_alignment_bytes, images, index, type, simulator, same_name_index, name, vendor,
+     platform, driver, language, compute_units, hardware_threads, vector_width, memory_bytes,
+     max_buffer_bytes, uses_host_memory, local_memory_bytes, constant_memory_bytes, max_work_group,
+     max_work_items, caches, features, driver_traits, hardware)
 WIRE(Inventory, devices, notices)
 WIRE(Placement, device, opencl, threads, partition, end_to_end, mapped, out_of_order)
-WIRE(Parameter, name, type, space, read_only, struct_bytes)
+WIRE(ElementType, scalar, lanes)
+WIRE(Field, name, declarator, type, offset, strides, first_bit, bits)
+WIRE(ImageFormat, order, type)
+WIRE(ImageSampler, addressing, linear, normalised)
+WIRE(PixelConversion, in_colour, channels, opaque, scale)
+WIRE(Parameter, name, type, space, read_only, struct_bytes, fields, write_only)
 WIRE(Entry, name, parameters, local_memory_bytes, required_local)
 WIRE(Program, path, source, source_hash, hash_complete, function, defines, include_folders, options,
      flush_denormals, prelude, included, route, payload, signature)
 WIRE(Binary, payload, log, variants)
-WIRE(ElementType, scalar, lanes)
 WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size)
 WIRE(Expression, kind, number, name, arguments)
-WIRE(Fill, expression, path, file_shape, reshaped, computed_as, nudge, nudge_seed)
-WIRE(Buffer, name, type, layout, fill, on_device, written, write_only, scratch, record)
+WIRE(Fill, expression, path, file_shape, reshaped, computed_as, nudge, nudge_seed, pixels, fields,
+     field, inherited, record_offsets)
+WIRE(Buffer, name, type, layout, fill, on_device, written, write_only, scratch, record, fields,
+     format)
 WIRE(Argument::Bytes, bytes)
 WIRE(Argument::PerStep, type, expression)
-WIRE(Argument::BufferName, name)
+WIRE(Argument::BufferName, name, offset_bytes, image)
 WIRE(Argument::LocalMemory, bytes)
 WIRE(Argument, name, content)
 WIRE(Launch, program, when, entry, global, local, arguments, piece, offset, seconds)

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/build_options.hpp"
+#include "model/source_text.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -29,25 +30,6 @@ std::optional<std::string> include_operand(const std::string& line, std::size_t 
 
 bool is_file_name(const std::string& operand) {
   return operand.starts_with('"') || operand.starts_with('<');
-}
-
-// Replaces the two trigraphs that can hide a directive, and joins lines that end in a backslash.
-std::string spliced(std::string_view source) {
-  std::string text;
-  for (std::size_t at = 0; at < source.size(); ++at) {
-    char c = source[at];
-    if (const auto three = source.substr(at, 3); three == "?\?=" || three == "?\?/") {
-      c = three.back() == '=' ? '#' : '\\';
-      at += 2;
-    }
-    const auto next = c == '\\' ? source.find_first_not_of(" \t", at + 1) : std::string::npos;
-    if (next != std::string::npos && source[next] == '\n') {
-      at = next;
-    } else {
-      text += c;
-    }
-  }
-  return text;
 }
 
 class IncludeReader {
@@ -112,32 +94,6 @@ class IncludeReader {
 };
 
 }  // namespace
-
-std::string without_comments(std::string_view written) {
-  const std::string joined = spliced(written);
-  const std::string_view source = joined;
-  std::string code;
-  char quote = 0;
-  for (std::size_t at = 0; at < source.size(); ++at) {
-    const std::string_view rest = source.substr(at);
-    if (quote == 0 && (rest.starts_with("//") || rest.starts_with("/*"))) {
-      const std::string_view end = rest[1] == '/' ? "\n" : "*/";
-      at = std::min(source.find(end, at + 2), source.size()) + end.size() - 1;
-      code += rest[1] == '/' ? '\n' : ' ';
-      continue;
-    }
-    const char c = source[at];
-    code += c;
-    if (quote != 0 && c == '\\') {
-      ++at;
-    } else if (c == quote || c == '\n') {
-      quote = 0;
-    } else if (quote == 0 && (c == '"' || c == '\'')) {
-      quote = c;
-    }
-  }
-  return code;
-}
 
 WholeSource source_with_includes(const std::string& source, const std::string& path,
                                  const LaunchSpec& launch) {

@@ -15,9 +15,6 @@ struct WholeSource {
   std::string hash{};    // of that text; stored winners and precompiled files hold it
 };
 
-// Returns the source as the preprocessor reads it: with continued lines joined, and no comments.
-std::string without_comments(std::string_view written);
-
 // `launch` names the preludes, and the folders to search, some of them in its build options.
 WholeSource source_with_includes(const std::string& source, const std::string& path,
                                  const LaunchSpec& launch);

@@ -34,9 +34,12 @@ Node find_header(const std::string& source, const std::string& path) {
 Kernel read_kernel(const Node& table, const std::string& own_key,
                    const std::filesystem::path& folder) {
   Kernel kernel;
-  kernel.launch = read_launch(table, {"description", "positional", "type", own_key}, folder);
+  kernel.launch =
+      read_launch(table, {"description", "positional", "type", "image", own_key}, folder);
   kernel.description = table["description"].string();
   for (const Node& type : table["type"].members()) kernel.types[type.name] = read_type(type);
+  for (const Node& image : table["image"].members())
+    kernel.images[image.name] = read_image_format(image);
   const auto tunables = names_of(kernel.launch.tunables);
   kernel.positional = table["positional"] ? table["positional"].strings() : tunables;
   for (const std::string& name : kernel.positional) {
@@ -58,6 +61,10 @@ ElementType element_type(const TypeChoice& choice) {
 
 TypeChoice read_type(const Node& name) { return {name.value().spelling(), name.where}; }
 
+ImageFormat read_image_format(const Node& text) {
+  return located(text.where, [&] { return ImageFormat::parse(text.string()); });
+}
+
 Kernel read_header(const Node& table, const std::filesystem::path& folder) {
   Kernel kernel = read_kernel(table, "workload", folder);
   kernel.workload = table["workload"].string();
@@ -74,6 +81,9 @@ void write_header(const Kernel& kernel, const std::string& name,
   std::map<std::string, std::string> types;
   for (const auto& [buffer, choice] : kernel.types) types[buffer] = choice.name;
   toml.put("type", types);
+  std::map<std::string, std::string> images;
+  for (const auto& [buffer, format] : kernel.images) images[buffer] = format.text();
+  toml.put("image", images);
   write_launch(kernel.launch, name, folder, toml);
 }
 

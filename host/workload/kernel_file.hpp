@@ -10,6 +10,7 @@ namespace cldyno {
 
 ElementType element_type(const TypeChoice& choice);
 TypeChoice read_type(const Node& name);
+ImageFormat read_image_format(const Node& text);
 
 // The source need not have a header.
 Kernel parse_kernel(const std::string& source, const std::string& path);

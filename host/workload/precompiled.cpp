@@ -1,5 +1,7 @@
 #include "workload/precompiled.hpp"
 
+#include <cmath>
+
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/process.hpp"
@@ -66,6 +68,24 @@ std::pair<std::string_view, std::string_view> unwrap(std::string_view bytes,
   return {body.substr(head_bytes, description), body.substr(head_bytes + description)};
 }
 
+Field read_wrapped_field(const Node& table, std::int64_t struct_bytes) {
+  Shape strides;
+  for (const Node& stride : table["strides"].items()) strides.push_back(stride.size());
+  Field field = Field::declared(table.required("name").string(),
+                                element_type(read_type(table.required("type"))),
+                                table["offset"].size(), strides);
+  auto end = static_cast<double>(field.offset + size_of(field.type.scalar));
+  const Shape lengths = field.shape();
+  strides.resize(lengths.size(), size_of(field.type.scalar));
+  for (std::size_t axis = 0; axis < lengths.size(); ++axis)
+    end += lengths[axis] > 0 && strides[axis] > 0
+               ? static_cast<double>(lengths[axis] - 1) * static_cast<double>(strides[axis])
+               : HUGE_VAL;
+  if (end > static_cast<double>(struct_bytes))
+    fail_at(table.where, "the field {} lies outside its struct; compile it again", field.name);
+  return field;
+}
+
 Entry read_wrapped_entry(const Node& table) {
   Entry entry;
   entry.name = table.required("name").string();
@@ -73,9 +93,16 @@ Entry read_wrapped_entry(const Node& table) {
     const auto space = std::ranges::find(space_names, argument.required("space").string());
     if (space == space_names.end())
       fail_at(argument.where, "unknown address space; use a newer cldyno");
-    entry.parameters.push_back({argument["name"].string(), argument["type"].string(),
+    entry.parameters.push_back({argument["name"].string(),
+                                argument["type"].string(),
                                 static_cast<Parameter::Space>(space - space_names.begin()),
-                                argument["const"].flag(), argument["bytes"].size()});
+                                argument["const"].flag(),
+                                argument["bytes"].size(),
+                                {},
+                                argument["write_only"].flag()});
+    Parameter& parameter = entry.parameters.back();
+    for (const Node& field : argument["field"].items())
+      parameter.fields.push_back(read_wrapped_field(field, parameter.struct_bytes));
   }
   return entry;
 }
@@ -90,6 +117,14 @@ void write_wrapped_entry(const Entry& entry, TomlWriter& toml) {
     toml.put("space", space_names.at(static_cast<std::size_t>(parameter.space)));
     toml.flag("const", parameter.read_only);
     toml.count("bytes", parameter.struct_bytes);
+    toml.flag("write_only", parameter.write_only);
+    for (const Field& field : parameter.fields) {
+      toml.table("[[entry.argument.field]]");
+      toml.put("name", field.declarator);
+      toml.put("type", field.type.name());
+      toml.count("offset", field.offset);
+      if (!field.strides.empty()) toml.raw("strides", "[" + join(field.strides, ", ") + "]");
+    }
   }
 }
 

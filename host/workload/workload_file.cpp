@@ -88,7 +88,7 @@ class WorkloadReader {
   void read_buffer(const Node& node) {
     claim_name(node);
     node.allow_only({"like", "type", "shape", "section", "halo", "align", "fill", "help",
-                     "write_only", "scratch", "struct"});
+                     "write_only", "scratch", "struct", "image"});
     BufferSpec buffer;
     if (const Node& like = node["like"]) {
       const BufferSpec* model = find_named(workload_.buffers, like.string());
@@ -105,8 +105,7 @@ class WorkloadReader {
     buffer.scratch = node["scratch"].flag();
     if (node["struct"]) buffer.record = node["struct"].string();
     buffer.help = node["help"].string();
-    if (node["type"] || !node["like"]) buffer.type = element_type(read_type(node.required("type")));
-    if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").values();
+    read_elements(node, buffer);
     if (node["section"]) buffer.section = node["section"].values();
     if (node["halo"]) buffer.halo = node["halo"].count();
     if (node["align"]) buffer.align_bytes = node["align"].count();
@@ -118,6 +117,23 @@ class WorkloadReader {
       fail_at(node.where, "'align' must be a power of two, in bytes");
     }
     workload_.buffers.push_back(buffer);
+  }
+
+  static void read_elements(const Node& node, BufferSpec& buffer) {
+    if (node["type"] && node["image"])
+      fail_at(node.where, "the format in 'image' gives the type of {}; leave out 'type'",
+              node.name);
+    if (buffer.sized_by_kernel) buffer.shape.pop_back();
+    if (node["type"] || node["image"] || !node["like"]) {
+      buffer.format =
+          node["image"] ? std::optional(read_image_format(node["image"])) : std::nullopt;
+      buffer.sized_by_kernel = node["struct"] && !node["type"];
+      buffer.type = buffer.format ? buffer.format->element() : ElementType{Scalar::u8};
+      if (!buffer.format && !buffer.sized_by_kernel)
+        buffer.type = element_type(read_type(node.required("type")));
+    }
+    if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").values();
+    if (buffer.sized_by_kernel) buffer.shape.emplace_back(Number(1), node.where);
   }
 
   void read_rule(const Node& node) {

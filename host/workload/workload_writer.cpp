@@ -68,9 +68,11 @@ class WorkloadWriter {
   void write_buffer(const BufferSpec& buffer) {
     toml_.table("[buffers." + buffer.name + "]");
     toml_.put("help", buffer.help);
-    toml_.put("type", buffer.type.name());
+    if (buffer.format) toml_.put("image", buffer.format->text());
+    if (!buffer.format && !buffer.sized_by_kernel) toml_.put("type", buffer.type.name());
     toml_.put("struct", buffer.record);
-    toml_.put("shape", buffer.shape);
+    toml_.put("shape", std::vector(buffer.shape.begin(),
+                                   buffer.shape.end() - (buffer.sized_by_kernel ? 1 : 0)));
     toml_.put("section", buffer.section);
     toml_.count("halo", buffer.halo);
     toml_.count("align", buffer.align_bytes);

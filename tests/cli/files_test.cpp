@@ -127,7 +127,7 @@ TEST_CASE("control characters in names reach neither the terminal nor a written 
   const std::string options = " --global 4 --samples 1 --device cpu ";
   for (const std::string name : {"new\nline.cl", "e\033[31m.cl", "c1\xC2\x9B.cl"}) {
     shell.write(name, kernel);
-    const Ran ran = shell.run("run '" + name + "'" + options + "--write-workload w.toml");
+    const Ran ran = shell.run(fmt::format("run '{}'{}--write-workload w.toml", name, options));
     CHECK(ran.code == 0);
     CHECK((ran.out + ran.err + shell.run("list w.toml").out).find_first_of("\033\x9B") ==
           std::string::npos);

@@ -61,6 +61,17 @@ Json Shell::report(const std::string& arguments, int code) const {
   return Json::parse(ran.out);
 }
 
+std::vector<double> Shell::values_after(const std::string& arguments,
+                                        const std::string& buffer) const {
+  // A process reads each file only once.
+  static int count = 0;
+  const std::string name = fmt::format("saved{}.npy", ++count);
+  const Ran ran =
+      run(fmt::format("run {} --device cpu --samples 1 --save {}={}", arguments, buffer, name));
+  REQUIRE_MESSAGE(ran.code == 0, arguments, ran.err);
+  return read_array(name);
+}
+
 void Shell::refuses(const std::string& arguments, int code,
                     const std::vector<std::string>& message) const {
   const Ran ran = run(arguments);

@@ -29,6 +29,9 @@ class Shell : public Scratch {
   [[nodiscard]] Json result(const std::string& arguments, int code = 0) const {
     return report(arguments, code)["results"][0];
   }
+  // Runs `arguments` on the CPU device, and returns the values of one buffer afterwards.
+  [[nodiscard]] std::vector<double> values_after(const std::string& arguments,
+                                                 const std::string& buffer) const;
   void refuses(const std::string& arguments, int code,
                const std::vector<std::string>& message) const;
 

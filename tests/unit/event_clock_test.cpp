@@ -30,7 +30,7 @@ TEST_CASE("a clock that stands still or has the wrong unit is not trusted") {
 }
 
 TEST_CASE("one launch that ends before it starts, or takes 1 ns, ends the trust for good") {
-  for (const std::uint64_t end : {1000, 6001}) {
+  for (const std::uint64_t end : {1000U, 6001U}) {
     EventClock clock;
     clock.check({0, 1e-3, 6000, end});
     CHECK_FALSE(clock.trusted());

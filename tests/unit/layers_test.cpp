@@ -4,11 +4,11 @@
 #include <set>
 
 #include "helpers/scratch.hpp"
+#include "model/source_text.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
-#include "workload/includes.hpp"
 
 namespace cldyno {
 namespace {

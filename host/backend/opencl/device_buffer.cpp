@@ -1,5 +1,7 @@
 #include "backend/opencl/device_buffer.hpp"
 
+#include "backend/opencl/device_image.hpp"
+
 namespace cldyno {
 namespace {
 
@@ -14,10 +16,11 @@ struct GuardCopy {
 
 }  // namespace
 
-DeviceBuffer::DeviceBuffer(cl::CommandQueue queue, std::size_t bytes, std::size_t number, Use use)
-    : queue_(std::move(queue)), bytes_(bytes), number_(number) {
-  const cl::Context context = queue_.getInfo<CL_QUEUE_CONTEXT>();
-  const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
+DeviceBuffer::DeviceBuffer(const cl::CommandQueue& queue, std::size_t bytes, std::size_t number,
+                           Use use, const std::optional<ImageFormat>& format)
+    : DeviceMemory(queue, bytes), number_(number) {
+  const cl::Context context = queue.getInfo<CL_QUEUE_CONTEXT>();
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   // The driver's own host memory is pinned, which makes transfers several times as fast.
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (use == Use::resident ? 0 : CL_MEM_ALLOC_HOST_PTR);
   if (is_cpu(device)) {
@@ -25,40 +28,50 @@ DeviceBuffer::DeviceBuffer(cl::CommandQueue queue, std::size_t bytes, std::size_
     pages_ = Pages::guarded(bytes, number);
     handle_ =
         cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pages_.bytes().data());
-  } else if (use == Use::staging || claims_every_type(device)) {
+  } else if (use == Use::staging || claims_every_type(device) || format) {
+    // Not every driver makes an image from a sub-buffer.
     // Oclgrind detects every out-of-bounds access itself, and guard zones would hide some from it.
     handle_ = cl::Buffer(context, flags, bytes);
   } else {
     allocate_guarded(flags);
   }
+  if (format) image_ = make_buffer_image(context, *format, handle_);
 }
 
-// After a kernel's crash every call fails, so this uses the C functions, which do not throw.
-DeviceBuffer::~DeviceBuffer() {
-  if (mapping_.empty()) return;
-  ::clEnqueueUnmapMemObject(queue_(), handle_(), mapping_.data(), 0, nullptr, nullptr);
-  ::clFinish(queue_());
+cl::Memory DeviceBuffer::argument(const Argument::BufferName& passed) {
+  if (passed.image != ImageKind::none) return image_;
+  const auto offset = static_cast<std::size_t>(passed.offset_bytes);
+  if (offset == 0) return handle_;
+  if (!views_.contains(offset)) {
+    // A sub-buffer cannot be made from another.
+    const cl_buffer_region region{offset + (has_device_guards() ? guard_bytes : 0),
+                                  bytes() - offset};
+    views_[offset] = (has_device_guards() ? with_guards_ : handle_)
+                         .createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  }
+  return views_.at(offset);
 }
 
 void DeviceBuffer::allocate_guarded(cl_mem_flags flags) {
-  with_guards_ = cl::Buffer(queue_.getInfo<CL_QUEUE_CONTEXT>(), flags, bytes_ + 2 * guard_bytes);
+  with_guards_ =
+      cl::Buffer(own_queue().getInfo<CL_QUEUE_CONTEXT>(), flags, bytes() + 2 * guard_bytes);
   const GuardCopy copy(number_);
   copy.guards.fill();
-  queue_.enqueueWriteBuffer(with_guards_, CL_TRUE, 0, guard_bytes, copy.guards.before.data());
-  queue_.enqueueWriteBuffer(with_guards_, CL_TRUE, guard_bytes + bytes_, guard_bytes,
-                            copy.guards.after.data());
-  queue_.finish();
-  const cl_buffer_region middle{guard_bytes, bytes_};
+  own_queue().enqueueWriteBuffer(with_guards_, CL_TRUE, 0, guard_bytes, copy.guards.before.data());
+  own_queue().enqueueWriteBuffer(with_guards_, CL_TRUE, guard_bytes + bytes(), guard_bytes,
+                                 copy.guards.after.data());
+  own_queue().finish();
+  const cl_buffer_region middle{guard_bytes, bytes()};
   handle_ = with_guards_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &middle);
 }
 
 std::optional<Overrun> DeviceBuffer::overrun() const {
   if (!has_device_guards()) return pages_.overrun();
   const GuardCopy copy(number_);
-  queue_.enqueueReadBuffer(with_guards_, CL_TRUE, 0, guard_bytes, copy.guards.before.data());
-  queue_.enqueueReadBuffer(with_guards_, CL_TRUE, guard_bytes + bytes_, guard_bytes,
-                           copy.guards.after.data());
-  return copy.guards.overrun(bytes_);
+  own_queue().enqueueReadBuffer(with_guards_, CL_TRUE, 0, guard_bytes, copy.guards.before.data());
+  own_queue().enqueueReadBuffer(with_guards_, CL_TRUE, guard_bytes + bytes(), guard_bytes,
+                                copy.guards.after.data());
+  return copy.guards.overrun(bytes());
 }
 
 cl::Event DeviceBuffer::upload(const cl::CommandQueue& queue, std::size_t offset,
@@ -78,15 +91,8 @@ cl::Event DeviceBuffer::download(const cl::CommandQueue& queue, std::size_t offs
 
 cl::Event DeviceBuffer::map(const cl::CommandQueue& queue, const Events& after) {
   cl::Event event;
-  void* address = queue.enqueueMapBuffer(handle_, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes_,
-                                         &after, &event);
-  mapping_ = {static_cast<std::byte*>(address), bytes_};
-  return event;
-}
-
-cl::Event DeviceBuffer::unmap(const cl::CommandQueue& queue) {
-  cl::Event event;
-  queue.enqueueUnmapMemObject(handle_, std::exchange(mapping_, {}).data(), nullptr, &event);
+  set_mapping(handle_, queue.enqueueMapBuffer(handle_, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                              bytes(), &after, &event));
   return event;
 }
 

@@ -1,55 +1,43 @@
-// One OpenCL buffer, with its guard zones and its transfers. Both executors hold their memory in
-// these, and differ only in when they move the data.
+// An OpenCL buffer, with its guard zones, its sub-buffers and its buffer image.
 #pragma once
 
-#include <span>
+#include <map>
 
-#include "backend/opencl/api.hpp"
+#include "backend/opencl/device_memory.hpp"
 #include "support/pages.hpp"
 
 namespace cldyno {
 
-using Events = std::vector<cl::Event>;
-
-class DeviceBuffer {
+class DeviceBuffer final : public DeviceMemory {
  public:
-  // Kernels use resident and mapped buffers. The host can map mapped and staging ones without a
-  // copy.
-  enum class Use { resident, mapped, staging };
+  // Allocates the memory now, and not at the first launch. `number` sets its guard pattern and its
+  // offset in the caches. With a `format`, kernels can take it as an image1d_buffer_t too.
+  DeviceBuffer(const cl::CommandQueue& queue, std::size_t bytes, std::size_t number, Use use,
+               const std::optional<ImageFormat>& format = {});
+  ~DeviceBuffer() override { abandon_mapping(); }
 
-  // Allocates the memory now, and not at the first launch. Each buffer of a plan needs its own
-  // `number`, which sets its guard pattern and its offset in the caches.
-  DeviceBuffer(cl::CommandQueue queue, std::size_t bytes, std::size_t number, Use use);
-  DeviceBuffer(const DeviceBuffer&) = delete;
-  DeviceBuffer& operator=(const DeviceBuffer&) = delete;
-  ~DeviceBuffer();
+  cl::Memory argument(const Argument::BufferName& passed) override;
+  [[nodiscard]] std::optional<Overrun> overrun() const override;
+  [[nodiscard]] const cl::Buffer* device_buffer() const override {
+    return has_device_guards() ? &handle_ : nullptr;
+  }
 
-  [[nodiscard]] const cl::Buffer& handle() const { return handle_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  // Returns whether the guard zones are in the device's memory, as they are on a GPU.
-  [[nodiscard]] bool has_device_guards() const { return with_guards_() != nullptr; }
-  [[nodiscard]] std::optional<Overrun> overrun() const;
-
-  // These only enqueue a command on `queue`, and return its event.
   [[nodiscard]] cl::Event upload(const cl::CommandQueue& queue, std::size_t offset,
-                                 std::span<const std::byte> source) const;
+                                 std::span<const std::byte> source) const override;
   [[nodiscard]] cl::Event download(const cl::CommandQueue& queue, std::size_t offset,
-                                   std::span<std::byte> target, const Events& after = {}) const;
-  cl::Event map(const cl::CommandQueue& queue, const Events& after = {});
-  cl::Event unmap(const cl::CommandQueue& queue);
-
-  // Returns the host's view of the buffer, which is empty unless the buffer is mapped.
-  [[nodiscard]] std::span<std::byte> mapping() const { return mapping_; }
+                                   std::span<std::byte> target, const Events& after) const override;
+  cl::Event map(const cl::CommandQueue& queue, const Events& after) override;
 
  private:
+  [[nodiscard]] bool has_device_guards() const { return with_guards_() != nullptr; }
   void allocate_guarded(cl_mem_flags flags);
 
-  cl::CommandQueue queue_;
-  std::size_t bytes_, number_;
+  std::size_t number_;
   Pages pages_;  // the memory behind the buffer, on a CPU device
   cl::Buffer handle_;
   cl::Buffer with_guards_;  // on another device, the buffer that `handle_` is the middle of
-  std::span<std::byte> mapping_;
+  std::map<std::size_t, cl::Buffer> views_;  // by offset
+  cl::Memory image_;
 };
 
 }  // namespace cldyno

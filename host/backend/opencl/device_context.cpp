@@ -2,6 +2,7 @@
 
 #include "backend/opencl/binary.hpp"
 #include "backend/opencl/compiler.hpp"
+#include "backend/opencl/device_image.hpp"
 #include "backend/opencl/opencl.hpp"
 #include "backend/opencl/partition.hpp"
 #include "support/pages.hpp"
@@ -46,6 +47,15 @@ std::vector<ReadyLaunch> DeviceContext::ready(const Plan& plan, const std::vecto
     if (launches.size() > 1) chosen.back().place = &launch - launches.data();
   }
   return chosen;
+}
+
+void DeviceContext::check_images(const Plan& plan) {
+  with_cl_errors("listing the image formats", [&] {
+    for (const Buffer& buffer : plan.buffers) {
+      if (const ImageKind kind = image_kind(plan, buffer.name); kind != ImageKind::none)
+        check_image_format(context_, buffer.name, kind, buffer.image_format(), buffer.written);
+    }
+  });
 }
 
 void DeviceContext::evict_caches(std::int64_t bytes) {

@@ -19,6 +19,7 @@ class DeviceContext : public Executor {
   [[nodiscard]] std::int64_t compute_units() const override;
   Signature build(const Program& program) override;
   Binary binary(const Program& program, const std::vector<Launch>& launches) override;
+  void check_images(const Plan& plan) override;
   void evict_caches(std::int64_t bytes) override;
 
   std::vector<Span> take_commands() override { return log_.take(); }

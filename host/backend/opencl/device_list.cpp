@@ -1,5 +1,6 @@
 // Asking every platform for its devices.
 #include "backend/opencl/api.hpp"
+#include "backend/opencl/device_image.hpp"
 #include "backend/opencl/drivers.hpp"
 #include "backend/opencl/gpu_cache.hpp"
 #include "backend/opencl/opencl.hpp"
@@ -59,6 +60,9 @@ Device describe_device(const cl::Device& handle) {
   for (const auto size : handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()) {
     device.max_work_items.push_back(number(size));
   }
+  device.view_alignment_bytes =
+      std::max<std::int64_t>(1, handle.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8);
+  device.images = image_limits(handle);
   device.features = features_of(handle);
   const std::int64_t cache_bytes = cpu ? 0 : gpu_cache_bytes(handle, device);
   if (cache_bytes != 0) device.caches = {{"L2", cache_bytes, 1}};
@@ -76,6 +80,7 @@ std::vector<std::string> features_of(const cl::Device& handle) {
   note(mentions(extensions, "cl_khr_fp64"), "double");
   note(mentions(extensions, "cl_khr_fp16"), "half");
   note(mentions(extensions, "cl_khr_subgroups"), "sub-groups");
+  note(handle.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE, "images");
   note(mentions(extensions, "cl_khr_spir"), "spir");
   std::array<char, 1024> languages{};  // a driver older than OpenCL 2.1 rejects this query
   ::clGetDeviceInfo(handle(), CL_DEVICE_IL_VERSION, languages.size() - 1, languages.data(),

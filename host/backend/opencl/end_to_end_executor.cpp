@@ -3,8 +3,8 @@
 //
 // Each chunk of the problem has buffers of its own and its own chain of events. On an out-of-order
 // queue the chains are independent, so that one chunk's transfers overlap another's kernel.
-#include "backend/opencl/device_buffer.hpp"
 #include "backend/opencl/device_context.hpp"
+#include "backend/opencl/device_memory.hpp"
 #include "backend/opencl/launches.hpp"
 #include "support/process.hpp"
 
@@ -14,11 +14,11 @@ namespace {
 // A Piece is one chunk's part of one buffer. Between two runs, `host` is mapped.
 struct Piece {
   Extent extent;
-  std::unique_ptr<DeviceBuffer> host;
-  std::unique_ptr<DeviceBuffer> device;  // null with mapped buffers, where kernels use the host's
+  std::unique_ptr<DeviceMemory> host;
+  std::unique_ptr<DeviceMemory> device;  // null with mapped buffers, where kernels use the host's
   bool write_only = false;
 
-  [[nodiscard]] const DeviceBuffer& for_kernels() const { return device ? *device : *host; }
+  [[nodiscard]] DeviceMemory& for_kernels() const { return device ? *device : *host; }
 };
 
 double busy_seconds(const Events& events) {
@@ -39,22 +39,23 @@ class EndToEndExecutor final : public DeviceContext {
         down_(placement.out_of_order ? another_queue() : queue()) {}
 
   void allocate(const Plan& plan) override {
-    using Use = DeviceBuffer::Use;
+    using Use = DeviceMemory::Use;
     chunks_.clear();
     with_cl_errors("allocating", [&] {
       std::size_t number = 0;
       for (const Chunk& chunk : plan.chunks) {
         auto& pieces = chunks_.emplace_back();
         for (const auto& [name, extent] : chunk.extents) {
-          const auto make = [&, bytes = static_cast<std::size_t>(extent.bytes)](Use use) {
-            return std::make_unique<DeviceBuffer>(queue(), bytes, ++number, use);
+          const Buffer& buffer = buffer_named(plan.buffers, name);
+          const auto make = [&, bytes = extent.bytes](Use use) {
+            return allocate_memory(queue(), plan, buffer, bytes, ++number, use);
           };
           Piece& piece = pieces[name];
           piece.extent = extent;
-          piece.write_only = buffer_named(plan.buffers, name).write_only;
+          piece.write_only = buffer.write_only;
           piece.host = make(mapped_ ? Use::mapped : Use::staging);
           if (!mapped_) piece.device = make(Use::resident);
-          piece.host->map(down_).wait();
+          piece.host->map(down_, {}).wait();
         }
       }
       queue().finish();
@@ -116,13 +117,10 @@ class EndToEndExecutor final : public DeviceContext {
       }
       timing.end_to_end = now_seconds() - start;
       untimed([&](Piece& piece) {
-        if (piece.host->mapping().empty()) piece.host->map(down_);
+        if (piece.host->mapping().empty()) piece.host->map(down_, {});
       });
-      const bool separate_queues = plan.placement.out_of_order;
-      for (const cl::Event& event : uploads)
-        log().note(event, separate_queues ? "upload queue" : main_queue, "upload", start);
-      for (const cl::Event& event : downloads)
-        log().note(event, separate_queues ? "download queue" : main_queue, "download", start);
+      log_transfers(plan, uploads, "upload", start);
+      log_transfers(plan, downloads, "download", start);
       if (timing.host_clock) return timing;
       timing.upload = busy_seconds(uploads);
       timing.download = busy_seconds(downloads);
@@ -133,11 +131,17 @@ class EndToEndExecutor final : public DeviceContext {
  private:
   using Pieces = std::map<std::string, Piece>;
 
+  void log_transfers(const Plan& plan, const Events& events, const std::string& name,
+                     double start) {
+    for (const cl::Event& event : events)
+      log().note(event, plan.placement.out_of_order ? name + " queue" : main_queue, name, start);
+  }
+
   Events launch_chunk(const Plan& plan, std::size_t chunk, const Stage& stage, Launches& launches,
                       Events after) {
     Pieces& pieces = chunks_[chunk];
-    const Handles handles = [&](const std::string& name) {
-      return pieces.at(name).for_kernels().handle();
+    const Handles handles = [&](const Argument::BufferName& passed) {
+      return pieces.at(passed.name).for_kernels().argument(passed);
     };
     auto sequence = ready(plan, plan.chunks[chunk].launches, stage.when);
     run_steps(stage, plan.swap, pieces, [&](std::int64_t step) {
@@ -149,8 +153,9 @@ class EndToEndExecutor final : public DeviceContext {
   void visit(const std::string& buffer, const Visitor& visitor) const {
     for (const Pieces& pieces : chunks_) {
       const Piece& piece = pieces.at(buffer);
-      visitor(piece.extent.offset,
-              piece.host->mapping().first(static_cast<std::size_t>(piece.extent.own_bytes)));
+      piece.host->visit_mapping([&](std::span<std::byte> bytes) {
+        visitor(piece.extent.offset, bytes.first(static_cast<std::size_t>(piece.extent.own_bytes)));
+      });
     }
   }
 

@@ -3,6 +3,7 @@
 #include <thread>
 #include <utility>
 
+#include "backend/opencl/device_image.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -48,8 +49,14 @@ void ReadyLaunch::set_arguments(std::int64_t step, const Handles& handles) {
   for (cl_uint index = 0; index < launch->arguments.size(); ++index) {
     const Argument& argument = launch->arguments[index];
     try {
-      if (const std::string* buffer = argument.buffer()) {
-        kernel.setArg(index, handles(*buffer));
+      if (const auto* passed = std::get_if<Argument::BufferName>(&argument.content)) {
+        kernel.setArg(index, handles(*passed));
+      } else if (std::holds_alternative<Argument::NullPointer>(argument.content)) {
+        kernel.setArg(index, cl::Memory());
+      } else if (const auto* sampler = std::get_if<ImageSampler>(&argument.content)) {
+        if (!samplers.contains(index))
+          samplers[index] = make_sampler(kernel.getInfo<CL_KERNEL_CONTEXT>(), *sampler);
+        kernel.setArg(index, samplers.at(index));
       } else if (argument.local_bytes() != 0) {
         kernel.setArg(index, static_cast<std::size_t>(argument.local_bytes()), nullptr);
       } else {

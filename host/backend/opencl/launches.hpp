@@ -11,14 +11,15 @@ namespace cldyno {
 
 cl::NDRange range_of(const Shape& sizes);
 
-using Handles = std::function<cl::Buffer(const std::string& buffer)>;
+using Handles = std::function<cl::Memory(const Argument::BufferName&)>;
 
 struct ReadyLaunch {
   void set_arguments(std::int64_t step, const Handles& handles);
 
   const Launch* launch;
   cl::Kernel kernel;
-  std::optional<std::size_t> place;  // among the plan's launches, if there are several
+  std::optional<std::size_t> place;           // among the plan's launches, if there are several
+  std::map<cl_uint, cl::Sampler> samplers{};  // by argument
 };
 
 // Enqueues the launches of a run of steps, `per_step` of them per step, and sums up their events.

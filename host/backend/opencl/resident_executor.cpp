@@ -9,6 +9,7 @@ namespace {
 
 // This is large enough for full speed on a bus, and a multiple of every element's size.
 constexpr std::size_t max_staging_bytes = std::size_t{32} << 20;
+constexpr std::size_t largest_element_bytes = 128;
 
 class ResidentExecutor final : public DeviceContext {
  public:
@@ -23,16 +24,18 @@ class ResidentExecutor final : public DeviceContext {
       std::size_t largest = 0;
       for (const Buffer& buffer : plan.buffers) {
         if (!buffer.on_device) continue;
-        const auto bytes = static_cast<std::size_t>(buffer.bytes());
         buffers_.emplace(buffer.name,
-                         std::make_unique<DeviceBuffer>(queue(), bytes, buffers_.size() + 1,
-                                                        DeviceBuffer::Use::resident));
-        largest = std::max(largest, bytes);
+                         allocate_memory(queue(), plan, buffer, buffer.bytes(), buffers_.size() + 1,
+                                         DeviceMemory::Use::resident));
+        const auto bytes = static_cast<std::size_t>(buffer.bytes());
+        const bool whole = image_kind(plan, buffer.name) != ImageKind::none;
+        largest =
+            std::max(largest, whole ? (bytes / largest_element_bytes + 1) * largest_element_bytes
+                                    : std::min(bytes, max_staging_bytes));
       }
       if (largest == 0) return;
-      staging_ = std::make_unique<DeviceBuffer>(queue(), std::min(largest, max_staging_bytes), 0,
-                                                DeviceBuffer::Use::staging);
-      staging_->map(queue()).wait();
+      staging_ = std::make_unique<DeviceBuffer>(queue(), largest, 0, DeviceMemory::Use::staging);
+      staging_->map(queue(), {}).wait();
       queue().finish();
     });
   }
@@ -52,7 +55,7 @@ class ResidentExecutor final : public DeviceContext {
     with_cl_errors("downloading " + name, [&] {
       for_each_piece(name, [&](std::size_t offset, std::span<std::byte> piece) {
         transfer("download " + name,
-                 [&] { return buffers_.at(name)->download(queue(), offset, piece); });
+                 [&] { return buffers_.at(name)->download(queue(), offset, piece, {}); });
         consume(static_cast<std::int64_t>(offset), piece);
       });
     });
@@ -62,18 +65,18 @@ class ResidentExecutor final : public DeviceContext {
   // plentiful.
   void save_copy(const std::string& name, const std::string& key) override {
     with_cl_errors("copying " + name, [&] {
-      const DeviceBuffer& buffer = *buffers_.at(name);
+      const DeviceMemory& buffer = *buffers_.at(name);
       const cl::Device device = queue().getInfo<CL_QUEUE_DEVICE>();
       std::size_t used = buffer.bytes();
       for (const auto& [other, each] : buffers_) used += each->bytes();
       for (const auto& [other, copy] : copies_) used += copy.getInfo<CL_MEM_SIZE>();
-      if (!buffer.has_device_guards() || shares_host_memory(device) ||
+      if (buffer.device_buffer() == nullptr || shares_host_memory(device) ||
           used > device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 3)
         return;
       try {
         const cl::Buffer copy(queue().getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE,
                               buffer.bytes());
-        queue().enqueueCopyBuffer(buffer.handle(), copy, 0, 0, buffer.bytes());
+        queue().enqueueCopyBuffer(*buffer.device_buffer(), copy, 0, 0, buffer.bytes());
         queue().finish();
         copies_[key] = copy;
       } catch (const cl::Error& error) {
@@ -87,10 +90,10 @@ class ResidentExecutor final : public DeviceContext {
     if (!copies_.contains(key)) return false;
     with_cl_errors("copying " + name, [&] {
       transfer("restore " + name, [&] {
-        const DeviceBuffer& buffer = *buffers_.at(name);
+        const DeviceMemory& buffer = *buffers_.at(name);
         cl::Event event;
-        queue().enqueueCopyBuffer(copies_.at(key), buffer.handle(), 0, 0, buffer.bytes(), nullptr,
-                                  &event);
+        queue().enqueueCopyBuffer(copies_.at(key), *buffer.device_buffer(), 0, 0, buffer.bytes(),
+                                  nullptr, &event);
         return event;
       });
     });
@@ -106,7 +109,9 @@ class ResidentExecutor final : public DeviceContext {
       auto sequence = ready(plan, plan.launches, stage.when);
       begin_batch(plan);
       Launches launches(queue(), std::ssize(sequence), step_done, log());
-      const Handles handles = [&](const std::string& name) { return buffers_.at(name)->handle(); };
+      const Handles handles = [&](const Argument::BufferName& passed) {
+        return buffers_.at(passed.name)->argument(passed);
+      };
       run_steps(stage, plan.swap, buffers_, [&](std::int64_t step) {
         for (ReadyLaunch& launch : sequence) launches.enqueue(launch, step, handles);
       });
@@ -134,7 +139,7 @@ class ResidentExecutor final : public DeviceContext {
     log().end_batch();
   }
 
-  std::map<std::string, std::unique_ptr<DeviceBuffer>> buffers_;
+  std::map<std::string, std::unique_ptr<DeviceMemory>> buffers_;
   std::map<std::string, cl::Buffer> copies_;  // by content key
   std::unique_ptr<DeviceBuffer> staging_;
 };

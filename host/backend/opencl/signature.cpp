@@ -29,9 +29,15 @@ Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
     if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL) space = Parameter::Space::global;
     if (address == CL_KERNEL_ARG_ADDRESS_CONSTANT) space = Parameter::Space::constant;
     if (address == CL_KERNEL_ARG_ADDRESS_LOCAL) space = Parameter::Space::local;
-    return declared_parameter(name,
-                              (qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0 ? "pipe " + type : type,
-                              space, (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0);
+    const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
+    Parameter parameter = declared_parameter(
+        name, (qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0 ? "pipe " + type : type, space,
+        (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0);
+    if (parameter.is_image()) {
+      parameter.read_only = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+      parameter.write_only = access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+    }
+    return parameter;
   } catch (const cl::Error& error) {
     if (error.err() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
     return {};
@@ -61,17 +67,15 @@ Entry read_entry(const cl::Kernel& kernel, const cl::Device& device, const Signa
   return entry;
 }
 
-void resolve_types(const cl::CommandQueue& queue, const Program& program, Signature& entries) {
-  const TypeProbe probe(entries);
-  if (probe.size() == 0) return;
+std::vector<std::uint64_t> ask_driver(const cl::CommandQueue& queue, const Program& probe,
+                                      std::size_t count) {
   cl::Kernel kernel;
   try {
-    kernel = cl::Kernel(build_program(queue, probe.appended_to(program)), TypeProbe::kernel_name);
+    kernel = cl::Kernel(build_program(queue, probe), probe_kernel_name);
   } catch (const Error&) {
-    return;  // a type has no size, which is reported when its argument is bound
+    return {};
   }
-  probe.apply(run_query_kernel<std::uint64_t>(queue, kernel, probe.size(), probe.size(), 1),
-              entries);
+  return run_query_kernel<std::uint64_t>(queue, kernel, count, count, 1);
 }
 
 }  // namespace
@@ -88,7 +92,7 @@ BuiltProgram inspect_program(const cl::CommandQueue& queue, const Program& progr
     built.kernels[built.entries.back().name] = kernel;
   }
   if (program.route == Route::source && program.signature.empty())
-    resolve_types(queue, program, built.entries);
+    resolve_types(program, std::bind_front(ask_driver, queue), built.entries);
   return built;
 }
 

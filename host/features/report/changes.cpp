@@ -60,12 +60,13 @@ class Baseline {
 
 // Returns the fraction of its cores that a run lost to other programs, beyond what the other run
 // lost. The same code uses as many cores each time, so there a drop in them tells too.
-double cores_lost(const Result& result, const Measurement& own, const Result& other,
-                  const Measurement& others) {
+double cores_lost(const Result& run, const Result& peer) {
+  const Measurement own = run.measurement.value_or(Measurement());
+  const Measurement others = peer.measurement.value_or(Measurement());
   constexpr double usual_variation = 0.1;
-  if (result.device.type != DeviceType::cpu && result.device.type != DeviceType::openmp) return 0;
+  if (run.device.type != DeviceType::cpu && run.device.type != DeviceType::openmp) return 0;
   double lost = own.contention.value_or(0) - others.contention.value_or(0);
-  if (result.id == other.id && result.source_hash == other.source_hash && others.seconds.cores > 0)
+  if (run.id == peer.id && run.source_hash == peer.source_hash && others.seconds.cores > 0)
     lost = std::max(lost, 1 - own.seconds.cores / others.seconds.cores);
   return lost > usual_variation ? std::min(lost, 0.99) : 0;
 }
@@ -81,8 +82,8 @@ void judge(const Result& old, const Result& result, double threshold, Change& ch
   // The samples time only the kernel, so an end-to-end speedup has no confidence interval.
   Ratio ratio = both_end_to_end ? Ratio{value, {}, {}, false}
                                 : compare_runs(before.samples, after.samples, value);
-  const double lost_before = cores_lost(old, before, result, after);
-  const double lost_after = cores_lost(result, after, old, before);
+  const double lost_before = cores_lost(old, result);
+  const double lost_after = cores_lost(result, old);
   if (lost_before + lost_after > 0) {
     // A thread that loses its core also holds up the others, so the loss can count twice.
     ratio.low = ratio.low.value_or(value) * std::pow(1 - lost_before, 2);

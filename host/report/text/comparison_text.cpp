@@ -134,7 +134,7 @@ std::string unproven_text(const std::vector<Result>& results) {
   for (const auto& [line, names] : lines) {
     const std::string which =
         names.size() > 2 ? counted(names.size(), "configuration") : join(names, " and ");
-    text += line + (names.size() == results.size() ? "" : ", for " + which) + ".\n";
+    text += fmt::format("{}{}.\n", line, names.size() == results.size() ? "" : ", for " + which);
   }
   return text;
 }

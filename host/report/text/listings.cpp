@@ -82,9 +82,11 @@ std::string render_workload(const std::string& target, const Workload& workload,
   }
   Table buffers;
   for (const BufferSpec& buffer : workload.buffers) {
-    buffers.push_back({buffer.name,
-                       fmt::format("{}[{}]", buffer.type.name(), join(spellings_of(buffer.shape))),
-                       buffer.help});
+    buffers.push_back(
+        {buffer.name,
+         fmt::format("{}[{}]", buffer.format ? buffer.format->text() + " " : buffer.type.name(),
+                     join(spellings_of(buffer.shape))),
+         buffer.help});
   }
   text += "\nVariables\n" + render_list(variables, "lll", "  ");
   text += "\nBuffers\n" + render_list(buffers, "lll", "  ");

@@ -134,6 +134,10 @@ std::string render_run(const Report& report) {
   if (!result.measurement) return render_table(table, "ll");
   add_speed(result, *result.measurement, table);
   for (const Summary& output : result.outputs) {
+    const auto is_its_field = [&](const Summary& other) {
+      return other.name.starts_with(output.name + ".");
+    };
+    if (std::ranges::any_of(result.outputs, is_its_field)) continue;
     table.push_back({"output", fmt::format("{} has L2 norm {:.9g} and values from {:.8g} to {:.8g}",
                                            output.name, output.l2_norm, output.min, output.max)});
   }

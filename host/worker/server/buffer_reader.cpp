@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "data/field_values.hpp"
 #include "data/fill.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -88,10 +89,16 @@ Array download(const BufferReader& read, const Buffer& buffer, std::int64_t slot
 
 std::uint64_t fingerprint(const BufferReader& read, const Plan& plan) {
   std::uint64_t all = 0;
+  const auto add = [&](std::int64_t, std::span<std::byte> piece) {
+    all = 31 * all + hash({reinterpret_cast<const char*>(piece.data()), piece.size()});
+  };
   for (const Buffer& buffer : output_buffers(plan)) {
-    read(buffer, [&](std::int64_t, std::span<std::byte> piece) {
-      all = 31 * all + hash({reinterpret_cast<const char*>(piece.data()), piece.size()});
-    });
+    if (buffer.fields.empty()) read(buffer, add);
+    if (buffer.fields.empty()) continue;
+    // A struct's padding may differ from run to run.
+    const Array structs = download(read, buffer, buffer.type.lanes);
+    for (const Field& field : buffer.fields)
+      add(0, field_values(buffer, field, structs).memory.bytes());
   }
   return all;
 }

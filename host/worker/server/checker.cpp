@@ -34,10 +34,10 @@ std::string run_checker(const Plan& plan, const Check& check, const BufferReader
   for (const char* part : {"in", "out"}) std::filesystem::create_directory(folder.path(part));
   for (const Buffer& buffer : check.buffers) {
     if (!buffer.on_device) continue;
-    save_array({buffer.name, folder.path("in/" + buffer.name + ".npy")},
+    save_array({buffer.name, folder.path("in/" + buffer.name + ".npy")}, buffer,
                fill_dense(check.buffers, buffer.name, buffer.type.scalar));
     if (!buffer.written) continue;
-    save_array({buffer.name, folder.path("out/" + buffer.name + ".npy")},
+    save_array({buffer.name, folder.path("out/" + buffer.name + ".npy")}, buffer,
                download(outputs, buffer, buffer.type.lanes));
     verdict.compared += count_of(buffer.file_shape());
   }

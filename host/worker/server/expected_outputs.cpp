@@ -3,13 +3,16 @@
 #include "data/fill.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "worker/server/buffer_reader.hpp"
+#include "worker/server/by_field.hpp"
 
 namespace cldyno {
 namespace {
 
 std::string argument_text(const Argument& argument) {
-  if (const std::string* buffer = argument.buffer()) return *buffer;
+  if (const auto* passed = std::get_if<Argument::BufferName>(&argument.content))
+    return fmt::format("{}+{} {}", passed->name, passed->offset_bytes, name_of(passed->image));
+  if (const auto* sampler = std::get_if<ImageSampler>(&argument.content))
+    return fmt::format("sampler {}", sampler->bits());
   if (const auto* changing = std::get_if<Argument::PerStep>(&argument.content))
     return changing->type.name() + to_text(changing->expression);
   const auto bytes = argument.bytes_in(0);
@@ -71,16 +74,16 @@ Arrays outputs_after(Stepper& stepper, const Plan& plan, std::int64_t steps) {
   Arrays arrays;
   for (const std::string& name : plan.outputs) {
     const Buffer& buffer = buffer_named(plan.buffers, name);
-    arrays[name] = download(stepper.reader(), buffer, buffer.type.lanes);
+    add_by_field(plan, buffer, download(stepper.reader(), buffer, buffer.type.lanes), arrays);
   }
   stepper.inputs.release();
   return arrays;
 }
 
-Arrays load_expected(const Check& check) {
+Arrays load_expected(const Plan& plan, const Check& check) {
   Arrays arrays;
   for (const Buffer& buffer : check.expected)
-    arrays[buffer.name] = fill_dense(check.expected, buffer.name, buffer.type.scalar);
+    add_by_field(plan, buffer, fill_dense(check.expected, buffer.name, buffer.type.scalar), arrays);
   return arrays;
 }
 

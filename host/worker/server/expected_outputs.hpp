@@ -19,7 +19,7 @@ Plan tested_plan(const Plan& plan, const Check& check);
 // Runs such a plan, and returns its outputs. It frees all buffers on the device.
 Arrays outputs_after(Stepper& stepper, const Plan& plan, std::int64_t steps);
 
-Arrays load_expected(const Check& check);
+Arrays load_expected(const Plan& plan, const Check& check);
 
 // Returns text that identifies a launch by its code and its global and local sizes.
 std::string launch_text(const Plan& plan, const Launch& launch);

@@ -58,6 +58,8 @@ void Harness::run(const Job& job, Outcome& outcome) {
       });
     });
   }
+  if (job.kind == Job::Kind::start || job.kind == Job::Kind::verify)
+    stepper_.executor.check_images(plan);
   if (job.kind == Job::Kind::start) start(job, outcome);
   if (job.kind == Job::Kind::verify) verify(job, outcome);
   if (job.kind == Job::Kind::sample) sample(job, outcome);
@@ -217,25 +219,29 @@ void Harness::sample(const Job& job, Outcome& outcome) {
       const double waiting = std::max(0.0, seconds_waiting_for_cores() - waited);
       outcome.contention = waiting / std::max(waiting + processor_seconds() - used, 1e-9);
     }
-    const bool checked = small || (last && ends_checked);
-    const bool reads_back = last && job.read_back;
-    BufferReader outputs = stepper_.reader();
-    saving_if_wrong(plan, outputs, outcome, [&] {
-      // Configurations share their buffers, so a late out-of-bounds write must be found before the
-      // next configuration runs.
-      monitor_.phase("verification", [&] {
-        if (checked || reads_back) stepper_.run_once(plan, When::after);
-        if (last) stepper_.check_guards(plan);
-      });
-      if (checked) check_again(plan, job.steps, "timed", reads_back, outputs, outcome);
-      if (reads_back) read_back(outputs, monitor_, plan, job.finite, outcome);
-    });
+    inspect_sample(job, small || (last && ends_checked), last, outcome);
   }
   if (job.read_back) {
     monitor_.whole_phase("verification", [&] {
       append(outcome.notices, skipped_work_notices(stepper_, job, outcome.samples.back()));
     });
   }
+}
+
+void Harness::inspect_sample(const Job& job, bool checked, bool last, Outcome& outcome) {
+  const Plan& plan = job.plan;
+  const bool reads_back = last && job.read_back;
+  BufferReader outputs = stepper_.reader();
+  saving_if_wrong(plan, outputs, outcome, [&] {
+    // Configurations share their buffers, so a late out-of-bounds write must be found before the
+    // next configuration runs.
+    monitor_.phase("verification", [&] {
+      if (checked || reads_back) stepper_.run_once(plan, When::after);
+      if (last) stepper_.check_guards(plan);
+    });
+    if (checked) check_again(plan, job.steps, "timed", reads_back, outputs, outcome);
+    if (reads_back) read_back(outputs, monitor_, plan, job.finite, outcome);
+  });
 }
 
 void Harness::check_again(const Plan& plan, std::int64_t steps, const std::string& what,

@@ -29,6 +29,8 @@ class Harness {
   Ruling check_steps(const Plan& plan, const Check& check, std::int64_t first, Outcome& outcome);
   void repeat_check(const Job& job, Outcome& outcome);
   void sample(const Job& job, Outcome& outcome);
+  // Judges the outputs of a sample if it is `checked`, and reads back those of the job's `last`.
+  void inspect_sample(const Job& job, bool checked, bool last, Outcome& outcome);
   // Judges the outputs of another run of `steps` steps from the plan's inputs, which `what` names.
   void check_again(const Plan& plan, std::int64_t steps, const std::string& what, bool ask_checker,
                    BufferReader& outputs, Outcome& outcome);

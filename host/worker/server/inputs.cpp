@@ -17,7 +17,10 @@ std::string allocation_key(const Plan& plan) {
       key += fmt::format("{} {};", extent.offset, extent.bytes);
   }
   for (const Buffer& buffer : plan.buffers) {
-    if (buffer.on_device) key += fmt::format("{} {};", buffer.name, buffer.bytes());
+    if (!buffer.on_device) continue;
+    key += fmt::format("{} {};", buffer.name, buffer.bytes());
+    if (const ImageKind kind = image_kind(plan, buffer.name); kind != ImageKind::none)
+      key += name_of(kind) + buffer.image_format().text() + to_text(buffer.layout.shape);
   }
   return key;
 }

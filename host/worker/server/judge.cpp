@@ -1,6 +1,7 @@
 #include "worker/server/judge.hpp"
 
 #include "support/text.hpp"
+#include "worker/server/by_field.hpp"
 #include "worker/server/checker.hpp"
 #include "worker/server/matching.hpp"
 #include "worker/server/output_ruling.hpp"
@@ -61,9 +62,10 @@ Judge::Known& Judge::compute(const Plan& plan, const Check& check) {
   stepper_.inputs.release();
   Known known{reference_key(plan, check), {}};
   monitor_.whole_phase("reference", [&] {
+    const auto buffers = with_field_buffers(check.buffers);
     for (const auto& [name, exact] : reference_result(plan, check)) {
       const Match match = criterion_of(plan, name).match;
-      const Buffer& buffer = buffer_named(check.buffers, name);
+      const Buffer& buffer = buffer_named(buffers, name);
       known.plain[name] = make_expected(plan, check, compared_buffer(match, buffer),
                                         compared_array(match, buffer, exact));
     }
@@ -79,7 +81,7 @@ void Judge::with_resident(const Plan& plan, const std::function<void(Stepper&)>&
 }
 
 Arrays Judge::reference_result(const Plan& plan, const Check& check) {
-  if (!check.expected.empty()) return load_expected(check);
+  if (!check.expected.empty()) return load_expected(plan, check);
   if (plan.reference_launches.empty())
     return reference_(plan, check, monitor_.progress(check.steps));
   Arrays arrays;
@@ -142,10 +144,14 @@ Ruling Judge::rule(const Plan& plan, const Check& check, const std::string& occa
         return *wide ? &(*wide)->at(name) : nullptr;
       }};
   std::vector<OutputRuling> rulings;
+  const auto buffers = with_field_buffers(check.buffers);
+  const BufferReader fills = initial_reader(check.buffers);
+  const BufferReader actual = field_reader(plan, buffers, outputs);
+  const BufferReader initial = field_reader(plan, buffers, fills);
   monitor_.phase("verification", [&] {
     for (const auto& [name, expected] : known->plain)
-      rulings.push_back(
-          rule_on_output({plan, check, occasion, outputs, opinions}, name, expected, verdict));
+      rulings.push_back(rule_on_output({plan, check, buffers, occasion, actual, initial, opinions},
+                                       name, expected, verdict));
   });
   Ruling ruling = combined(rulings);
   if (plan.own_reference && check.expected.empty())

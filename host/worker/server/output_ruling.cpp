@@ -23,7 +23,7 @@ class OutputTrial {
       : run_(run),
         plan_(run.plan),
         steps_(run.check.steps),
-        buffer_(buffer_named(run.check.buffers, name)),
+        buffer_(buffer_named(run.buffers, name)),
         match_(criterion_of(plan_, name).match),
         form_(compared_buffer(match_, buffer_)),
         plain_(expected),
@@ -145,13 +145,15 @@ class OutputTrial {
   // closer of the two count.
   [[nodiscard]] Differences unchanged_inputs(std::int64_t max_bytes = INT64_MAX) const {
     std::optional<Differences> closest;
-    for (const std::string& name :
-         contains(plan_.swap, buffer_.name) ? plan_.swap : std::vector{buffer_.name}) {
-      const Buffer& source = buffer_named(run_.check.buffers, name);
-      if (source.type != buffer_.type || source.layout != buffer_.layout) continue;
-      const Differences own = compare_output(
-          compared_reader(match_, source, initial_reader(run_.check.buffers, max_bytes)),
-          compared_buffer(match_, source), expected_, bound_);
+    const std::string owner = owner_of(buffer_.name);
+    const BufferReader read =
+        owner == buffer_.name ? initial_reader(run_.check.buffers, max_bytes) : run_.initial;
+    for (const std::string& name : contains(plan_.swap, owner) ? plan_.swap : std::vector{owner}) {
+      const Buffer* source = find_named(run_.buffers, name + buffer_.name.substr(owner.size()));
+      if (source == nullptr || source->type != buffer_.type || source->layout != buffer_.layout)
+        continue;
+      const Differences own = compare_output(compared_reader(match_, *source, read),
+                                             compared_buffer(match_, *source), expected_, bound_);
       if (!closest || own.error_squares < closest->error_squares) closest = own;
     }
     return closest.value_or(Differences());
@@ -265,15 +267,30 @@ class OutputTrial {
             found.max_allowed < std::abs(found_.first.actual - found_.first.expected));
   }
 
+  // Returns whether the buffer holds bytes, and the code has a pointer to floats.
+  [[nodiscard]] bool may_hold_floats() const {
+    if (buffer_.type != ElementType{Scalar::u8} || buffer_.format || !expected_.users_own ||
+        plan_.sources.empty())
+      return false;
+    std::string code = plan_.sources.front().source;
+    std::erase(code, ' ');
+    return found_.compared % 4 == 0 && code.find("float*)") != std::string::npos;
+  }
+
   // Returns the end of the error message.
   [[nodiscard]] std::string likely_cause() const {
     if (found_.first.in_halo) return {};
     if (!buffer_.record.empty()) {
-      return "; that may be the struct's padding, which is compared too" +
+      return "; its fields are not known, so that may be the struct's padding, which is compared "
+             "too" +
              (buffer_.type.scalar == Scalar::u8
                   ? fmt::format(", or rounding, which --type {}=float allows for", buffer_.name)
                   : "");
     }
+    if (may_hold_floats())
+      return fmt::format(
+          "; if {0} holds other values than bytes, give their type, as in --type {0}=float",
+          buffer_.name);
     if (only_rounding_)
       return fmt::format(
           "; in double precision the kernel agrees, so this is its rounding error, "
@@ -284,13 +301,14 @@ class OutputTrial {
       return fmt::format(
           "; they are the same values in another order, and --match {}=unordered "
           "accepts that",
-          buffer_.name);
-    const std::string of_reference = reference_hint();
+          owner_of(buffer_.name));
+    std::string of_reference = reference_hint();
     const bool slight = is_real(form_.type.scalar)
                             ? found_.max_error < 100 * found_.first.allowed
                             : found_.max_error == 1 && run_.check.kind != Check::Kind::integers;
     if (may_reorder && !slight && agrees_as(Match::sum))
-      return fmt::format("; their sum agrees, and --match {}=sum accepts that", buffer_.name) +
+      return fmt::format("; their sum agrees, and --match {}=sum accepts that",
+                         owner_of(buffer_.name)) +
              of_reference;
     if (!of_reference.empty() || !slight || not_rounding_ || bound_.ulp != 0 ||
         !(found_.error_squares > 0))

@@ -16,8 +16,10 @@ struct SecondOpinions {
 struct CheckedRun {
   const Plan& plan;
   const Check& check;
+  const std::vector<Buffer>& buffers;  // the check's, and one for each of their fields
   const std::string& occasion;
-  const BufferReader& outputs;  // a second opinion may replace this by a reader of a copy
+  const BufferReader& outputs;
+  const BufferReader& initial;
   const SecondOpinions& opinions;
 };
 

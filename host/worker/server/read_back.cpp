@@ -4,9 +4,11 @@
 #include <limits>
 
 #include "data/array_file.hpp"
+#include "data/photograph.hpp"
 #include "data/png.hpp"
 #include "support/overwrite.hpp"
 #include "support/text.hpp"
+#include "worker/server/by_field.hpp"
 #include "worker/server/scan.hpp"
 
 namespace cldyno {
@@ -53,7 +55,7 @@ void summarise(const BufferReader& read, Monitor& monitor, bool finite, const Bu
     });
   });
   outcome.outputs.push_back({buffer.name, std::sqrt(tally.squares), tally.min, tally.max});
-  if (tally.first_not_finite == ValueTally::none) return;
+  if (tally.first_not_finite == ValueTally::none || !buffer.fields.empty()) return;
   const std::string finding =
       fmt::format("{}[{}] is NaN or infinite after the timed steps", buffer.name,
                   join(position_of(buffer, tally.first_not_finite), ", "));
@@ -70,12 +72,16 @@ std::optional<Thumbnail> thumbnail(const BufferReader& read, const Plan& plan) {
   for (const std::string& name : plan.outputs) {
     const Buffer& buffer = buffer_named(plan.buffers, name);
     const Shape shape = picture_shape(plan, buffer);
-    if (shape.size() < 2 || buffer.type.lanes > 1 || !buffer.record.empty() ||
+    const bool is_photo = is_photograph(buffer, {{}, {}, 'y', -1, shape}) &&
+                          buffer.fields.empty() &&
+                          (buffer.format || buffer.type.scalar == Scalar::u8);
+    if (shape.size() < 2 || (buffer.type.lanes > 1 && !is_photo) || !buffer.record.empty() ||
         2 * static_cast<double>(buffer.bytes()) > available_memory_bytes())
       continue;
-    Array array = download(read, buffer, 1);
+    Array array = download(read, buffer, buffer.type.lanes);
     array.shape = shape;
-    const Picture picture = shrunk(draw(array, {}, true), 192);
+    const Picture picture =
+        shrunk(is_photo ? photograph(buffer, array, 8) : draw(array, {}, true), 192);
     return Thumbnail{base64(encode_png(picture)),
                      picture.notice.empty() ? name : name + ": " + picture.notice};
   }
@@ -87,7 +93,7 @@ void write_save(const BufferReader& read, const Plan& plan, const Save& save, Ou
   Array array = download(read, buffer, is_raw(save.path) ? buffer.type.slots() : buffer.type.lanes);
   if (!save.picture_shape.empty()) array.shape = save.picture_shape;
   try {
-    const std::string notice = save_array(save, array);
+    const std::string notice = save_array(save, buffer, array);
     if (!notice.empty()) outcome.notices.push_back(notice);
   } catch (const Error& error) {
     if (error.code() != Exit::environment) throw;
@@ -99,8 +105,11 @@ void write_save(const BufferReader& read, const Plan& plan, const Save& save, Ou
 
 void read_back(const BufferReader& read, Monitor& monitor, const Plan& plan, bool finite,
                Outcome& outcome) {
-  for (const std::string& name : plan.outputs)
-    summarise(read, monitor, finite, buffer_named(plan.buffers, name), outcome);
+  const BufferReader by_field = field_reader(plan, plan.buffers, read);
+  for (const std::string& name : plan.outputs) {
+    for (const Buffer& buffer : with_field_buffers({buffer_named(plan.buffers, name)}))
+      summarise(by_field, monitor, finite, buffer, outcome);
+  }
   if (plan.wants_thumbnail)
     outcome.picture = monitor.phase("picture", [&] { return thumbnail(read, plan); });
   for (const Save& save : plan.saves)

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "support/text.hpp"
+#include "worker/server/by_field.hpp"
 #include "worker/server/matching.hpp"
 #include "worker/server/widening.hpp"
 
@@ -43,6 +44,7 @@ class RoundingEstimate {
       : stepper_(stepper),
         plan_(plan),
         check_(check),
+        buffers_(with_field_buffers(check.buffers)),
         from_file_(!check.expected.empty()),
         subject_(from_file_ ? tested_plan(plan, check) : reference_plan(plan, check)) {
     for (const auto& [name, expected] : plain) {
@@ -60,18 +62,18 @@ class RoundingEstimate {
     const auto wide = from_file_
                           ? std::nullopt
                           : if_it_runs(stepper_, [&] { return widened(stepper_, subject_); });
-    std::optional<Arrays> centre = wide ? run(*wide) : std::nullopt;
-    const bool precise = centre && std::ranges::all_of(outputs_, [&](const auto& output) {
-                           return is_plausible(output.first, *centre);
-                         });
-    if (precise) subject_ = *wide;
-    if (!precise) centre = run(subject_);
-    for (std::uint64_t nudge = 0; centre && nudge < 2 * nudge_pairs; ++nudge) {
-      if (const auto moved = run(nudged(nudge))) add_movement(*centre, *moved);
+    Arrays centre = wide ? run(*wide).value_or(Arrays()) : Arrays();
+    const bool precise = !centre.empty() && std::ranges::all_of(outputs_, [&](const auto& output) {
+      return is_plausible(output.first, centre);
+    });
+    if (wide && precise) subject_ = *wide;
+    if (!precise) centre = run(subject_).value_or(Arrays());
+    for (std::uint64_t nudge = 0; !centre.empty() && nudge < 2 * nudge_pairs; ++nudge) {
+      if (const auto moved = run(nudged(nudge))) add_movement(centre, *moved);
     }
     for (auto& [name, output] : outputs_) {
       output.precise = precise || in_double_already(name);
-      if (precise) adopt(name, centre->at(name), output);
+      if (precise) adopt(name, centre.at(name), output);
       finish_bound(name, output);
     }
     return outputs_;
@@ -79,13 +81,14 @@ class RoundingEstimate {
 
  private:
   [[nodiscard]] Buffer form_of(const std::string& name) const {
-    return compared_buffer(criterion_of(plan_, name).match, buffer_named(check_.buffers, name));
+    return compared_buffer(criterion_of(plan_, name).match, buffer_named(buffers_, name));
   }
 
   [[nodiscard]] double largest_input() const {
     std::int64_t count = 0;
-    for (const Buffer& buffer : check_.buffers)
-      count = std::max(count, count_of(buffer.file_shape()));
+    for (const Buffer& buffer : buffers_) {
+      if (buffer.fields.empty()) count = std::max(count, count_of(buffer.file_shape()));
+    }
     return static_cast<double>(count);
   }
 
@@ -106,18 +109,21 @@ class RoundingEstimate {
     auto arrays = if_it_runs(stepper_, [&] { return outputs_after(stepper_, plan, check_.steps); });
     if (!arrays) return arrays;
     for (auto& [name, array] : *arrays)
-      array = compared_array(criterion_of(plan_, name).match, buffer_named(check_.buffers, name),
-                             array);
+      array = compared_array(criterion_of(plan_, name).match, buffer_named(buffers_, name), array);
     return arrays;
   }
 
   [[nodiscard]] Plan nudged(std::uint64_t number) const {
     Plan plan = subject_;
+    const auto nudge = [&](Fill& fill, Scalar type) {
+      if (!is_real(type)) return;
+      fill.nudge = (number % 2 == 0 ? 1 : -1) * rounding_of(fill.computed_as.value_or(type));
+      fill.nudge_seed = number / 2;
+    };
     for (Buffer& buffer : plan.buffers) {
-      if (!is_real(buffer.type.scalar) || !buffer.record.empty()) continue;
-      buffer.fill.nudge = (number % 2 == 0 ? 1 : -1) *
-                          rounding_of(buffer.fill.computed_as.value_or(buffer.type.scalar));
-      buffer.fill.nudge_seed = number / 2;
+      if (buffer.record.empty()) nudge(buffer.fill, buffer.type.scalar);
+      for (Fill& fill : buffer.fill.fields)
+        nudge(fill, find_named(buffer.fields, fill.field)->type.scalar);
     }
     return plan;
   }
@@ -159,7 +165,8 @@ class RoundingEstimate {
     auto* each = output.bound.each.memory.as<double>();
     const double sentinel = sentinel_magnitude(form.type.scalar);
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (!(std::abs(values[i]) < sentinel && std::abs(precise[i]) < sentinel)) continue;
+      const bool ordinary = std::abs(values[i]) < sentinel && std::abs(precise[i]) < sentinel;
+      if (!ordinary) continue;
       const double error = std::abs(values[i] - precise[i]);
       each[i] += reference_error_margin * error;
       output.reference_error += error * error;
@@ -187,6 +194,7 @@ class RoundingEstimate {
   Stepper& stepper_;
   const Plan& plan_;
   const Check& check_;
+  std::vector<Buffer> buffers_;  // the check's, and one for each of their fields
   bool from_file_;
   Plan subject_;      // what is run on the nudged inputs
   double terms_ = 1;  // how many input values there are for each output value

@@ -6,8 +6,7 @@ namespace cldyno {
 namespace {
 
 std::string describe_overrun(const Plan& plan, const Buffer& buffer, const Overrun& overrun) {
-  // A struct is a row of the buffer.
-  const std::int64_t bytes = buffer.type.bytes() * (buffer.record.empty() ? 1 : buffer.layout.nx);
+  const std::int64_t bytes = buffer.item_bytes();
   const auto element = [&](std::int64_t byte) {
     return (byte < 0 ? byte - bytes + 1 : byte) / bytes;
   };

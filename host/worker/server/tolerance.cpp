@@ -26,14 +26,15 @@ double typical_magnitude(const Array& values) {
   std::vector<double> sample(static_cast<std::size_t>((count + stride - 1) / stride));
   load(values.scalar, values.at(0), stride, sample);
   for (double& value : sample) value = std::abs(value);
-  std::erase_if(
-      sample, [&](double size) { return !(size > 0 && size < sentinel_magnitude(values.scalar)); });
+  std::erase_if(sample, [&](double size) {
+    return std::isnan(size) || size == 0 || size >= sentinel_magnitude(values.scalar);
+  });
   if (sample.empty()) return 0;
   // Where results cross 0 by cancellation, magnitudes near 0 are evenly spread, so every quantile
   // gives about the median. Many more small values than that are small in their own right.
   std::ranges::sort(sample);
   double least = HUGE_VAL;
-  for (const std::size_t part : {2, 10, 100, 1000}) {
+  for (const std::size_t part : {2U, 10U, 100U, 1000U}) {
     const double median = sample[(sample.size() - 1) / part] * static_cast<double>(part) / 2;
     least = std::min(least, median);
   }
@@ -96,7 +97,8 @@ Bound stated_bound(const Plan& plan, const Buffer& output, const Expected& expec
   const Scalar type = output.type.scalar;
   if (const Criterion criterion = criterion_of(plan, output.name); criterion.rtol || criterion.atol)
     return {criterion.atol.value_or(0), criterion.rtol.value_or(0)};
-  if (!is_real(type)) return {};
+  // Devices round to a normalised format in different ways.
+  if (!is_real(type)) return {output.format && output.format->is_normalised() ? 1.0 : 0.0};
   if (plan.ulp != 0) return {.ulp = plan.ulp};
   const auto count = static_cast<double>(steps);
   // Without a stated tolerance nothing is known about the kernel, so its errors are assumed to add

@@ -59,6 +59,22 @@ void widen_bytes(std::vector<std::uint8_t>& bytes) {
   std::memcpy(bytes.data(), values.data(), bytes.size());
 }
 
+std::vector<std::uint8_t> widened_struct(const Parameter& narrow, const Parameter& wide,
+                                         const std::vector<std::uint8_t>& bytes) {
+  std::vector<std::uint8_t> result(static_cast<std::size_t>(wide.struct_bytes));
+  for (std::size_t i = 0; i < narrow.fields.size(); ++i) {
+    const Scalar type = narrow.fields[i].type.scalar;
+    const Shape from = narrow.fields[i].offsets();
+    const Shape to = wide.fields[i].offsets();
+    for (std::size_t k = 0; k < from.size(); ++k) {
+      std::vector value(bytes.begin() + from[k], bytes.begin() + from[k] + size_of(type));
+      if (type != wide.fields[i].type.scalar) widen_bytes(value);
+      std::ranges::copy(value, result.begin() + to[k]);
+    }
+  }
+  return result;
+}
+
 // Converts one argument for its parameter's wide type, and returns whether that is possible.
 bool widen_argument(const Parameter& narrow, const Parameter& wide, const Plan& plan,
                     Argument& argument) {
@@ -66,14 +82,27 @@ bool widen_argument(const Parameter& narrow, const Parameter& wide, const Plan& 
   const auto after = parse_element_type(wide.type);
   const bool grew =
       before && after && before->scalar == Scalar::f32 && after->scalar == Scalar::f64;
-  if (const std::string* buffer = argument.buffer())
-    return narrow.struct_bytes == wide.struct_bytes &&
-           grew == (buffer_named(plan.buffers, *buffer).type.scalar == Scalar::f32);
+  const bool same_struct = narrow.struct_bytes == wide.struct_bytes && narrow.fields == wide.fields;
+  if (auto* passed = std::get_if<Argument::BufferName>(&argument.content)) {
+    if (grew) passed->offset_bytes *= 2;
+    return same_struct &&
+           grew == (buffer_named(plan.buffers, passed->name).type.scalar == Scalar::f32);
+  }
   if (auto* local = std::get_if<Argument::LocalMemory>(&argument.content)) {
     if (grew || narrow.struct_bytes != wide.struct_bytes) local->bytes *= 2;
     return true;
   }
-  if (!grew) return narrow.struct_bytes == wide.struct_bytes;
+  const auto alike = [](const Field& a, const Field& b) {
+    return a.declarator == b.declarator && a.type.lanes == b.type.lanes &&
+           (a.type == b.type || (a.type.scalar == Scalar::f32 && b.type.scalar == Scalar::f64));
+  };
+  if (auto* fixed = std::get_if<Argument::Bytes>(&argument.content);
+      fixed != nullptr && !narrow.fields.empty() &&
+      std::ranges::equal(narrow.fields, wide.fields, alike)) {
+    fixed->bytes = widened_struct(narrow, wide, fixed->bytes);
+    return true;
+  }
+  if (!grew) return same_struct || std::holds_alternative<Argument::NullPointer>(argument.content);
   if (auto* fixed = std::get_if<Argument::Bytes>(&argument.content)) widen_bytes(fixed->bytes);
   if (auto* changing = std::get_if<Argument::PerStep>(&argument.content)) changing->type = *after;
   return true;

@@ -1,0 +1,125 @@
+#include "simulator/host_image.hpp"
+
+#include <bit>
+#include <cmath>
+
+namespace cldyno {
+namespace {
+
+using Addressing = ImageSampler::Addressing;
+
+// A coordinate may be any float.
+std::int64_t floor_of(double value) {
+  return std::abs(value) < 1e15 ? static_cast<std::int64_t>(std::floor(value)) : 0;
+}
+
+// Under `clamp` a pixel may lie outside, and then has the border's colour.
+std::int64_t addressed(Addressing mode, std::int64_t index, std::int64_t size) {
+  if (mode == Addressing::clamp) return index;
+  if (mode < Addressing::repeat) return std::clamp<std::int64_t>(index, 0, size - 1);
+  const std::int64_t period = mode == Addressing::repeat ? size : 2 * size;
+  const std::int64_t within = (index % period + period) % period;
+  return within < size ? within : period - 1 - within;
+}
+
+}  // namespace
+
+HostImage::HostImage(const Buffer& buffer, ImageKind kind, std::byte* memory)
+    : memory_(memory),
+      type_(buffer.type),
+      pixel_bytes_(static_cast<std::size_t>(buffer.type.bytes())),
+      sampled_axes_(rank_of(kind) -
+                    (kind == ImageKind::line_array || kind == ImageKind::plane_array ? 1 : 0)),
+      packed_(buffer.fields),
+      unit_(buffer.image_format().is_normalised() ? full_scale(type_.scalar) : 1),
+      normalised_(buffer.image_format().is_normalised()),
+      grey_(buffer.image_format().order == "luminance" ||
+            buffer.image_format().order == "intensity") {
+  std::ranges::reverse_copy(buffer.layout.shape, size_.begin());
+  for (const char channel : buffer.image_format().channels())
+    slots_.push_back(std::string_view("rgba").find(channel));
+}
+
+std::byte* HostImage::touch(const Pixel& pixel, Recorder& recorder, std::size_t site) const {
+  std::int64_t index = 0;
+  for (std::size_t axis = 3; axis-- > 0;) {
+    if (pixel[axis] < 0 || pixel[axis] >= size_[axis]) return nullptr;
+    index = index * size_[axis] + pixel[axis];
+  }
+  std::byte* address = memory_ + static_cast<std::size_t>(index) * pixel_bytes_;
+  recorder.add({site + static_cast<std::size_t>(std::countr_zero(pixel_bytes_)),
+                reinterpret_cast<std::uintptr_t>(address)});
+  return address;
+}
+
+HostImage::Colour HostImage::decode(const std::byte* pixel) const {
+  Colour colour{0, 0, 0, std::ranges::count(slots_, 3) == 0 ? 1.0 : 0.0};
+  if (pixel == nullptr) return colour;
+  Colour stored{};
+  const auto lanes = static_cast<std::size_t>(type_.lanes);
+  load(type_.scalar, pixel, 1, std::span(stored).first(lanes));
+  for (std::size_t i = 0; i < lanes; ++i) colour[slots_[i]] = stored[i] / unit_;
+  for (std::size_t i = 0; i < packed_.size(); ++i) {
+    const std::uint64_t most = (std::uint64_t{1} << packed_[i].bits) - 1;
+    colour[i] =
+        static_cast<double>(static_cast<std::uint64_t>(stored[0]) >> packed_[i].first_bit & most) /
+        static_cast<double>(most);
+  }
+  if (grey_) colour[1] = colour[2] = colour[0];
+  return colour;
+}
+
+HostImage::Colour HostImage::read(std::uint64_t sampler, Place place, Recorder& recorder,
+                                  std::size_t site) const {
+  const auto mode = static_cast<Addressing>(sampler >> 1 & 7);
+  const bool linear = (sampler & 0x20) != 0;
+  for (std::size_t axis = 0; axis < sampled_axes_; ++axis)
+    place[axis] = place[axis] * ((sampler & 1) != 0 ? static_cast<double>(size_[axis]) : 1) -
+                  (linear ? 0.5 : 0);
+  Colour sum{};
+  for (std::size_t corner = 0; corner < (linear ? 1U << sampled_axes_ : 1); ++corner) {
+    Pixel pixel{};
+    double weight = 1;
+    for (std::size_t axis = 0; axis < sampled_axes_; ++axis) {
+      const auto far = static_cast<std::int64_t>(corner >> axis & 1);
+      const double fraction = place[axis] - std::floor(place[axis]);
+      pixel[axis] = addressed(mode, floor_of(place[axis]) + far, size_[axis]);
+      if (linear) weight *= far != 0 ? fraction : 1 - fraction;
+    }
+    if (sampled_axes_ < 3)
+      pixel[sampled_axes_] =
+          std::clamp<std::int64_t>(floor_of(place[sampled_axes_] + 0.5), 0, layers() - 1);
+    const Colour colour = decode(touch(pixel, recorder, site));
+    for (std::size_t i = 0; i < 4; ++i) sum[i] += weight * colour[i];
+  }
+  return sum;
+}
+
+void HostImage::write(Place place, const Colour& colour, Recorder& recorder,
+                      std::size_t site) const {
+  std::byte* pixel =
+      touch({floor_of(place[0]), floor_of(place[1]), floor_of(place[2])}, recorder, site);
+  if (pixel == nullptr) return;
+  const auto level = [](double value, double least, double most) {
+    return std::isnan(value) ? 0 : std::clamp(std::rint(value), least, most);
+  };
+  Colour stored{};
+  const auto lanes = static_cast<std::size_t>(type_.lanes);
+  for (std::size_t i = 0; i < lanes && packed_.empty(); ++i) {
+    stored[i] = colour[slots_[i]] * unit_;
+    if (type_.scalar == Scalar::f16 && std::abs(stored[i]) > Half::max) stored[i] *= HUGE_VAL;
+    if (is_real(type_.scalar)) continue;
+    const double most = full_scale(type_.scalar);
+    const bool is_signed =
+        type_.scalar == Scalar::i8 || type_.scalar == Scalar::i16 || type_.scalar == Scalar::i32;
+    stored[i] = level(stored[i], is_signed ? -most - (normalised_ ? 0 : 1) : 0, most);
+  }
+  for (std::size_t i = 0; i < packed_.size(); ++i) {
+    const double most = std::ldexp(1, static_cast<int>(packed_[i].bits)) - 1;
+    stored[0] +=
+        std::ldexp(level(colour[i] * most, 0, most), static_cast<int>(packed_[i].first_bit));
+  }
+  store(type_.scalar, std::span(stored).first(lanes), pixel, 1);
+}
+
+}  // namespace cldyno

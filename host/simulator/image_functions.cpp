@@ -1,0 +1,144 @@
+#include "simulator/image_functions.hpp"
+
+#include <cmath>
+#include <regex>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+enum class ImageVerb { read, write, size, layers };
+
+// An ImageFunction travels as a number. The value is a pixel's colour, or the sizes from one axis
+// on.
+struct ImageFunction {
+  ImageVerb verb = ImageVerb::read;
+  Scalar value = Scalar::i32, coordinate = Scalar::i32;
+  std::size_t first_axis = 0;
+
+  [[nodiscard]] std::uint32_t number() const {
+    return static_cast<std::uint32_t>(verb) | static_cast<std::uint32_t>(value) << 8 |
+           static_cast<std::uint32_t>(coordinate) << 16 |
+           static_cast<std::uint32_t>(first_axis) << 24;
+  }
+  static ImageFunction numbered(std::uint32_t number) {
+    return {static_cast<ImageVerb>(number & 255), static_cast<Scalar>(number >> 8 & 255),
+            static_cast<Scalar>(number >> 16 & 255), number >> 24};
+  }
+};
+
+std::string plain_name(const std::string& symbol) {
+  const auto start = symbol.find_first_not_of("_Z0123456789");
+  return symbol.substr(start, static_cast<std::size_t>(std::atoll(&symbol[2])));
+}
+
+ImageFunction function_named(const std::string& name) {
+  const std::map<std::string, Scalar> colours{
+      {"f", Scalar::f32}, {"h", Scalar::f16}, {"i", Scalar::i32}, {"ui", Scalar::u32}};
+  const std::map<std::string, std::size_t> axes{
+      {"_width", 0}, {"_dim", 0}, {"_height", 1}, {"_depth", 2}};
+  const std::string ending = name.substr(name.find("image") + 5);
+  if (colours.contains(ending))
+    return {name.starts_with("read") ? ImageVerb::read : ImageVerb::write, colours.at(ending)};
+  if (axes.contains(ending)) return {ImageVerb::size, Scalar::i32, Scalar::i32, axes.at(ending)};
+  if (ending == "_array_size") return {ImageVerb::layers, Scalar::i64};
+  fail(Exit::device, "it calls {}, which the simulator does not implement", name);
+}
+
+// Leaves out the attributes.
+std::string bare_type(const std::string& text) {
+  return trimmed(std::regex_replace(
+      text,
+      std::regex(
+          R"(\b(declare|spir_func|dso_local|noundef|nocapture|readonly|writeonly|captures\(\w+\)))"),
+      ""));
+}
+
+}  // namespace
+
+std::optional<AccessKind> image_access(const std::string& symbol) {
+  if (!is_image_function(symbol)) return std::nullopt;
+  const ImageVerb verb = function_named(plain_name(symbol)).verb;
+  if (verb > ImageVerb::write) return std::nullopt;
+  return verb == ImageVerb::read ? AccessKind::load : AccessKind::store;
+}
+
+std::string with_image_function_defined(const std::string& line) {
+  const auto at = line.find('@');
+  const auto open = line.find('(', at);
+  if (!line.starts_with("declare ") || open == std::string::npos) return line;
+  const std::string symbol = line.substr(at + 1, open - at - 1);
+  const std::string result = bare_type(line.substr(0, at));
+  if (symbol == "__translate_sampler_initializer")
+    return fmt::format(
+        "define internal {0} @{1}(i32 %bits) {{\n  %sampler = inttoptr i32 %bits to {0}\n  ret {0} "
+        "%sampler\n}}",
+        result, symbol);
+  if (!is_image_function(symbol)) return line;
+
+  ImageFunction function = function_named(plain_name(symbol));
+  const bool has_sampler = symbol.find("ocl_sampler") != std::string::npos;
+  std::vector<std::string> parameters =
+      split_list(line.substr(open + 1, line.rfind(')') - open - 1));
+  std::vector<std::string> roles{"image", "sampler", "coordinates", "value"};
+  if (!has_sampler) std::erase(roles, "sampler");
+  if (parameters.size() > roles.size() - (function.verb == ImageVerb::write ? 0 : 1))
+    fail(Exit::device, "it uses mipmaps, which the simulator does not implement");
+  std::string body;
+  for (const char* role : {"coordinates", "value"})
+    body += fmt::format(
+        "  %{0}.room = alloca <4 x i64>\n  store <4 x i64> zeroinitializer, <4 x i64>* %{0}.room\n "
+        " %{0}.word = ptrtoint <4 x i64>* %{0}.room to i64\n",
+        role);
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const std::string type = bare_type(parameters[i]);
+    parameters[i] = type + " %" + roles[i];
+    if (roles[i] == "coordinates" && mentions(type, "float")) function.coordinate = Scalar::f32;
+    body += fmt::format(
+        fmt::runtime(mentions(type, "addrspace") ? "  %{0}.word = ptrtoint {1} %{0} to i64\n"
+                                                 : "  %{0}.at = bitcast <4 x i64>* %{0}.room to "
+                                                   "{1}*\n  store {1} %{0}, {1}* %{0}.at\n"),
+        roles[i], type);
+  }
+  body += fmt::format(
+      "  call void @cldyno_image(i32 {}, i64 %image.word, i64 {}, i64 %coordinates.word, i64 "
+      "%value.word)\n",
+      function.number(), has_sampler ? "%sampler.word" : "0");
+  body += result == "void" ? "  ret void\n"
+                           : fmt::format(
+                                 "  %at = bitcast <4 x i64>* %value.room to {0}*\n  %result = load "
+                                 "{0}, {0}* %at\n  ret {0} %result\n",
+                                 result);
+  return fmt::format("define internal {} @{}({}) noinline {{\n{}}}", result, symbol,
+                     join(parameters), body);
+}
+
+void perform(const ImageCall& call, Recorder& recorder, std::size_t site) {
+  const auto function = ImageFunction::numbered(call.function);
+  HostImage::Place place{};
+  load(function.coordinate, call.coordinates, 1, place);
+  HostImage::Colour value{};
+  switch (function.verb) {
+    case ImageVerb::write:
+      load(function.value, call.value, 1, value);
+      return call.image->write(place, value, recorder, site);
+    case ImageVerb::read: value = call.image->read(call.sampler, place, recorder, site); break;
+    case ImageVerb::layers: value[0] = static_cast<double>(call.image->layers()); break;
+    case ImageVerb::size:
+      for (std::size_t axis = function.first_axis; axis < 3; ++axis)
+        value[axis - function.first_axis] = static_cast<double>(call.image->size(axis));
+  }
+  // A function that does not suit the image's format may give any value, but must not throw.
+  const double most = function.value == Scalar::f16   ? Half::max
+                      : function.value == Scalar::f32 ? HUGE_VAL
+                                                      : full_scale(function.value);
+  for (double& channel : value) {
+    if (!is_real(function.value)) channel = std::isnan(channel) ? 0 : std::trunc(channel);
+    channel = std::clamp(channel, function.value == Scalar::u32 ? 0 : -most, most);
+  }
+  store(function.value, value, call.value, 1);
+}
+
+}  // namespace cldyno

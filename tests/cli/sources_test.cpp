@@ -1,0 +1,109 @@
+// Sources as libraries keep them, and whether every tool reads them as the device does.
+#include "helpers/program.hpp"
+
+namespace cldyno {
+namespace {
+
+TEST_CASE("fragments in raw strings are compiled after their preludes") {
+  Shell shell;
+  shell.cache_kib = 100000;
+  shell.write("parts/common.opencl",
+              "// It's R\"( no opener.\nR\"(\n#define BASE 2\n)\"\nR\"cl(\nint twice(int x) { "
+              "return BASE * x; }\n)cl\"\n");
+  shell.write("parts/more.opencl", "#define N 20\n");
+  shell.write(
+      "k.cl",
+      "const char* text = R\"(\n__kernel void k(__global int* a) { *a = twice(N); }\n)\";\n");
+  const std::string run =
+      "k.cl --prelude parts/common.opencl --prelude parts/more.opencl --global 1";
+  CHECK(shell.values_after(run + " --write-workload w.toml", "a").at(0) == 40);
+  shell.write("parts/more.opencl", "#define N 21\n");
+  CHECK(shell.values_after("w.toml", "a").at(0) == 42);
+  shell.write("parts/more.opencl", "\n\nmistake\n#define N 1\n;");
+  shell.refuses("run " + run + " --device cpu", 3, {"more.opencl:3"});
+  shell.write("open.cl", "R\"(\n");
+  shell.refuses("run open.cl --global 1", 2, {"raw string never ends"});
+}
+
+TEST_CASE("macros may take arguments, and options may have quotes") {
+  const Shell shell;
+  shell.write("my headers/k.h", "#define K 3\n");
+  shell.write("k.cl", "#include \"k.h\"\n__kernel void k(__global T* a) { *a = ADD(K, 4); }");
+  CHECK(
+      shell
+          .values_after(
+              R"(k.cl --global 1 -D T=int -D 'ADD(x,y)=((x)+(y))' --build-options '-I "my headers"' --write-workload w.toml)",
+              "a")
+          .at(0) == 7);
+  CHECK(shell.values_after("w.toml", "a").at(0) == 7);
+  CHECK(
+      shell
+          .values_after(
+              R"(k.cl --global 1 --build-options "-I'my headers' -DADD(x,y)=x*y -D T=\"unsigned int\"")",
+              "a")
+          .at(0) == 12);
+}
+
+TEST_CASE("a #define that overrides a -D gets a warning, unless it is only a default") {
+  const Shell shell;
+  shell.write("k.cl",
+              "#define A 1\n#ifndef B\n#define B 1\n#endif\n#define BB 1\n__kernel void k(__global "
+              "int* a) { *a = A + B; }");
+  const Ran ran = shell.run("run k.cl a=zeros:1 --global 1 -D A=2 -D B=2 --device cpu --samples 1");
+  check_has(ran.err, {"-D A: the source's own `#define A 1` overrides it"});
+  CHECK(ran.err.find("-D B") == std::string::npos);
+}
+
+TEST_CASE("a kernel that needs a missing extension is unsupported, and a mistake is not") {
+  const Shell shell;
+  const std::map<std::string, std::pair<std::string, std::string>> needs{
+      {"half", {"cl_khr_fp16", "half4 h = (half4)(*a); *a = h.x;"}},
+      {"double", {"cl_khr_fp64", "double2 d = *a; *a = d.x;"}},
+      {"sub-groups", {"cl_khr_subgroups", "*a = sub_group_reduce_add(*a);"}}};
+  for (const auto& [feature, need] : needs) {
+    shell.write(
+        "k.cl",
+        fmt::format(
+            "#pragma OPENCL EXTENSION {} : enable\n__kernel void k(__global float* a) {{ {} }}",
+            need.first, need.second));
+    const Ran ran = shell.run("run k.cl a=zeros:1 --global 1 --device cpu --samples 1");
+    if (ran.code == 0) continue;
+    CHECK_MESSAGE((ran.code == 5 && !contains(shell.device()["features"], feature)), ran.err);
+    check_has(ran.err, {"k.cl needs " + need.first});
+  }
+  shell.write("k.cl",
+              "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n__kernel void k(__global half* a) { "
+              "vstore_half(b, 0, a); }");
+  shell.refuses("run k.cl --global 1 --device cpu", 3, {"undeclared"});
+}
+
+TEST_CASE("the SPIR routes and Oclgrind see the device's language version and extensions") {
+  const Shell shell;
+  shell.write("k.cl", R"(__kernel void k(__global int* a) {
+      a[0] = __OPENCL_C_VERSION__;
+      a[1] = __OPENCL_VERSION__;
+      #if defined(cl_amd_media_ops) || defined(cl_khr_gl_msaa_sharing)
+      a[2] = 1;
+      #endif
+      #ifdef cl_khr_fp16
+      a[3] = 1;
+      #endif
+      #ifdef cl_khr_subgroup_ballot
+      a[4] = 1;
+      #endif
+      __local int tile[1];
+      event_t copied = async_work_group_copy(tile, a, 1, 0);
+      wait_group_events(1, &copied);
+      a[5] = *tile; })");
+  const std::string problem = "k.cl a=zeros:6 --global 1 --local 1";
+  const auto seen = shell.values_after(problem + " --save a=seen.npy", "a");
+  for (const std::string route : {"spirv", "spir"}) {
+    if (shell.device_has(route))
+      CHECK_MESSAGE(shell.values_after(problem + " --route " + route, "a") == seen, route);
+  }
+  if (shell.has_program("oclgrind"))
+    CHECK(shell.result("check " + problem + " --expect a=seen.npy --device cpu")["status"] == "ok");
+}
+
+}  // namespace
+}  // namespace cldyno
