@@ -62,6 +62,8 @@ ArrayView decode(const MappedFile& file, bool raw, bool in_colour) {
 
 }  // namespace
 
+bool is_npy(const std::string& path) { return extension_of(path) == ".npy"; }
+
 bool is_raw(const std::string& path) {
   return extension_of(path) == ".raw" || extension_of(path) == ".bin";
 }

@@ -30,7 +30,8 @@ struct ArrayView {
 // A picture is 8-bit grey, unless it is a PNG that is read `in_colour`.
 const ArrayView& open_array(const std::string& path, bool in_colour = false);
 
-// These two look only at the file's extension.
+// These three look only at the file's extension.
+bool is_npy(const std::string& path);
 bool is_raw(const std::string& path);
 bool is_picture(const std::string& path);
 

@@ -8,7 +8,7 @@ namespace cldyno {
 struct Description {
   [[nodiscard]] std::string name() const { return label.empty() ? kernel : kernel + " " + label; }
   // Returns the seconds per step of each timed launch, if there are several. A kernel function that
-  // is launched again is named as in "blur#2".
+  // is launched again is named as in "smooth#2".
   [[nodiscard]] std::vector<std::pair<std::string, double>> launch_times() const;
 
   std::string id, workload, kernel;

@@ -8,6 +8,7 @@
 #include "planner/geometry.hpp"
 #include "planner/image_arguments.hpp"
 #include "planner/structs.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -115,17 +116,20 @@ Argument bind_local(const Parameter& parameter, const Value& value, Scope& scope
           Argument::LocalMemory{std::min(count, (std::int64_t{1} << 50) / bytes) * bytes}};
 }
 
-// A raw file is the value's own bytes, and an array of the same type is copied bit for bit.
+// A file that is no .npy holds the value's own bytes.
 Argument bind_from_file(const Parameter& parameter, ElementType type, const std::string& path) {
-  const ArrayView& view = open_array(path);
-  const std::int64_t wanted = view.raw ? type.bytes() : type.lanes;
-  if (count_of(view.shape) != wanted)
+  const MappedFile file = map_file(path);
+  const bool raw = !is_npy(path);
+  const std::int64_t wanted = raw ? type.bytes() : type.lanes;
+  if (const std::int64_t count = raw ? std::ssize(file.bytes) : count_of(open_array(path).shape);
+      count != wanted)
     fail(Exit::usage, "it is a {}, and no pointer, so its file must have {}, but {} has {}",
-         type.name(), counted(static_cast<std::size_t>(wanted), view.raw ? "byte" : "value"), path,
-         count_of(view.shape));
-  Buffer buffer{parameter.name, type, make_layout({1}), {{}, path, {1}, true}};
-  if (type.lanes > 1) buffer.fill.file_shape.push_back(view.raw ? type.slots() : type.lanes);
-  return {parameter.name, Argument::Bytes{initial_bytes(buffer)}};
+         type.name(), counted(static_cast<std::size_t>(wanted), raw ? "byte" : "value"), path,
+         count);
+  if (raw) return {parameter.name, Argument::Bytes{{file.bytes.begin(), file.bytes.end()}}};
+  return {parameter.name,
+          Argument::Bytes{initial_bytes(
+              {parameter.name, type, make_layout({1}), {{}, path, {1, type.lanes}, true}})}};
 }
 
 Argument bind_numbers(const Parameter& parameter, ElementType type, const Value& value,

@@ -22,6 +22,17 @@ void check_image_size(const Device& device, ImageKind kind, const Buffer& buffer
        crossed(size), device.name, crossed(most), name_of(kind));
 }
 
+// Returns the source from the kernel function's name to the next kernel.
+std::string code_of_entry(const Program& program, const std::string& entry) {
+  const std::string code = without_comments(program.source);
+  for (auto at = code.find("kernel"); at != std::string::npos;) {
+    const auto start = std::exchange(at, code.find("kernel ", at + 1));
+    std::string part = code.substr(start, at - start);
+    if (mentions(part.substr(0, part.find('{')), entry)) return part;
+  }
+  return {};
+}
+
 // Returns the endings, such as "f" and "ui", of the functions that are called on an image.
 std::set<std::string> image_functions(const std::string& code, const std::string& name) {
   std::set<std::string> endings;
@@ -106,8 +117,9 @@ Notices unsuitable_image_formats(const Plan& plan) {
     for (const Argument& argument : launch.arguments) {
       const auto* passed = std::get_if<Argument::BufferName>(&argument.content);
       if (passed == nullptr || passed->image == ImageKind::none) continue;
-      notices.push_back(unsuitable_format(without_comments(plan.programs[launch.program].source),
-                                          argument, buffer_named(plan.buffers, passed->name)));
+      notices.push_back(
+          unsuitable_format(code_of_entry(plan.programs[launch.program], launch.entry), argument,
+                            buffer_named(plan.buffers, passed->name)));
     }
   }
   std::erase(notices, "");

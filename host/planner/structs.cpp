@@ -136,7 +136,8 @@ std::vector<std::uint8_t> struct_bytes(const Parameter& parameter, const Value& 
                                        Scope& scope) {
   const auto size = static_cast<std::size_t>(parameter.struct_bytes);
   if (value.generator() == Generator::zeros && size != 0) return std::vector<std::uint8_t>(size);
-  if (value.braced() || fills_by_field(value)) need_fields(parameter.type, parameter.fields);
+  const bool is_record = value.file() != nullptr && is_npy(*value.file()) && fills_by_field(value);
+  if (value.braced() || is_record) need_fields(parameter.type, parameter.fields);
   if (value.braced()) return braced_bytes(parameter, value, scope);
   if (value.file() == nullptr) {
     fail(Exit::usage,
@@ -145,7 +146,7 @@ std::vector<std::uint8_t> struct_bytes(const Parameter& parameter, const Value& 
          parameter.type, parameter.name,
          parameter.fields.empty() ? "NAME" : parameter.fields.front().name);
   }
-  if (fills_by_field(value)) {
+  if (is_record) {
     Buffer one{parameter.name, {Scalar::u8}, make_layout({1, parameter.struct_bytes}), {}};
     one.record = parameter.type;
     one.fields = parameter.fields;

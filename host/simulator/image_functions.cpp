@@ -52,7 +52,7 @@ std::string bare_type(const std::string& text) {
   return trimmed(std::regex_replace(
       text,
       std::regex(
-          R"(\b(declare|spir_func|dso_local|noundef|nocapture|readonly|writeonly|captures\(\w+\)))"),
+          R"(!dbg !\d+|\b(declare|spir_func|dso_local|noundef|nocapture|readonly|writeonly|captures\(\w+\)))"),
       ""));
 }
 
@@ -66,9 +66,9 @@ std::optional<AccessKind> image_access(const std::string& symbol) {
 }
 
 std::string with_image_function_defined(const std::string& line) {
-  const auto at = line.find('@');
+  const auto at = line.find(" @") + 1;
   const auto open = line.find('(', at);
-  if (!line.starts_with("declare ") || open == std::string::npos) return line;
+  if (!line.starts_with("declare ") || at == 0 || open == std::string::npos) return line;
   const std::string symbol = line.substr(at + 1, open - at - 1);
   const std::string result = bare_type(line.substr(0, at));
   if (symbol == "__translate_sampler_initializer")

@@ -77,32 +77,28 @@ TEST_CASE("structs by value and in buffers have the device's sizes") {
   shell.write("k.cl", R"(struct Body { float mass; double place; };
     __kernel void move(__global struct Body* bodies, struct Body by) { bodies[get_global_id(0)].place += by.mass * by.place; })");
   shell.write("bodies.raw", bytes_of({{1, 0, 2}, {3, 0, 4}}));
-  shell.write("by.raw", bytes_of({{2, 0, 5}}));
+  shell.write("by.dat", bytes_of({{2, 0, 5}}));
   shell.write("short.raw", std::string(12, 'x'));
   const std::string run = "run k.cl --global 2" + on_cpu;
-  CHECK(shell.result(run + "bodies=@bodies.raw by=@by.raw --save bodies=out.raw")["status"] ==
+  CHECK(shell.result(run + "bodies=@bodies.raw by=@by.dat --save bodies=out.raw")["status"] ==
         "unverified");
   CHECK(shell.read("out.raw") == bytes_of({{1, 0, 12}, {3, 0, 14}}));
   CHECK(
       shell.result(
           run +
-          "bodies=@bodies.raw by=@by.raw --expect bodies=out.raw --type bodies=double")["status"] ==
+          "bodies=@bodies.raw by=@by.dat --expect bodies=out.raw --type bodies=double")["status"] ==
       "ok");
   shell.refuses(run + "bodies=@bodies.raw by=zeros --expect bodies=out.raw", 1,
-                {"bodies[0, 14]", "--type bodies="});
+                {"bodies.place[0] is 2, expected 12"});
   shell.refuses(run + "bodies=@bodies.raw by=@short.raw", 2,
                 {"has 12 bytes", "has 16 on this device"});
   shell.refuses(run + "bodies=@short.raw by=zeros", 2, {"has 12 bytes", "has 16"});
-  shell.refuses(run + "bodies=zeros:1 by=@by.raw", 1, {"past the end of bodies: at element 1 "});
+  shell.refuses(run + "bodies=zeros:1 by=@by.dat", 1, {"past the end of bodies: at element 1 "});
 }
 
-TEST_CASE("images and samplers are unsupported, by name") {
+TEST_CASE("a file with several kernels needs --entry") {
   const Shell shell;
-  shell.write("k.cl", R"(__kernel void picture(__read_only image2d_t photo, __global float* out) {}
-                         __kernel void sampled(sampler_t how, int n) {})");
-  CHECK(shell.result("run k.cl --entry picture --global 1" + on_cpu, 5)["status"] == "unsupported");
-  shell.refuses("run k.cl --entry picture" + on_cpu, 5, {"photo", "image2d_t"});
-  shell.refuses("run k.cl --entry sampled" + on_cpu, 5, {"how", "sampler_t"});
+  shell.write("k.cl", "__kernel void first(int n) {}\n__kernel void second(int n) {}");
   shell.refuses("run k.cl --global 1" + on_cpu, 2, {"several kernels", "--entry"});
 }
 
@@ -143,7 +139,11 @@ TEST_CASE("a sequence steps over shared buffers, from the same inputs in every s
 
   const Json again = shell.result("run sub.toml --save log=again.npy" + on_cpu);
   CHECK(shell.read("again.npy") == shell.read("log.npy"));
-  CHECK(again["launches"] == result["launches"]);
+  const auto untimed = [](Json launches) {
+    for (Json& launch : launches) launch.erase("seconds");
+    return launches;
+  };
+  CHECK(untimed(again["launches"]) == untimed(result["launches"]));
   shell.refuses("run k.cl --entry start --global step+1" + on_cpu, 2,
                 {"only a kernel's arguments can change with 'step'"});
 }

@@ -99,8 +99,8 @@ TEST_CASE("a normalised format may be off by one step, and not by two") {
 TEST_CASE("a sampler has its filter, its addressing and its coordinates") {
   const ImageShell shell;
   shell.write_npy("x.npy", {1, 4}, {10, 20, 30, 40});
-  const auto sampled = [&](const std::string& values) {
-    return shell.values_after("k.cl --entry sample src=@x.npy --global 1 " + values, "out").at(0);
+  const auto sampled = [&](const std::string& given) {
+    return shell.values_after("k.cl --entry sample src=@x.npy --global 1 " + given, "out").at(0);
   };
   CHECK(sampled("x=1.9") == 20);
   CHECK(sampled("x=-3") == 10);
@@ -180,17 +180,17 @@ TEST_CASE("a read-write image is updated in place") {
 
 TEST_CASE("images and samplers survive a written workload and a precompiled file") {
   const ImageShell shell;
-  shell.write_npy("x.npy", {1, 4}, {10, 20, 30, 40});
-  const std::string values =
-      " --entry sample src=@x.npy x=2 s=sampler:linear --global 1 --image src=r,half_float";
-  CHECK(shell.values_after("k.cl --write-workload w.toml" + values, "out").at(0) == 25);
-  check_has(shell.read("w.toml"), {"image = \"r,half_float\""});
+  shell.write_npy("x.npy", {1, 2, 3}, {20, 0, 0, 30, 0, 0});
+  const std::string given =
+      " --entry sample src=@x.npy x=1 s=sampler:linear --global 1 --image src=rgba,half_float";
+  CHECK(shell.values_after("k.cl --write-workload w.toml" + given, "out").at(0) == 25);
+  check_has(shell.read("w.toml"), {"image = \"rgba,half_float\""});
   CHECK(shell.values_after("w.toml", "out").at(0) == 25);
   for (const std::string route : {"binary", "spirv", "spir"}) {
     if (route != "binary" && !shell.device_has(route)) continue;
     CAPTURE(route);
     REQUIRE(shell.run("compile k.cl --device cpu -o k.clb --emit " + route).code == 0);
-    CHECK(shell.values_after("k.clb" + values, "out").at(0) == 25);
+    CHECK(shell.values_after("k.clb" + given, "out").at(0) == 25);
   }
 }
 

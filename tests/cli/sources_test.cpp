@@ -68,7 +68,8 @@ TEST_CASE("a kernel that needs a missing extension is unsupported, and a mistake
             need.first, need.second));
     const Ran ran = shell.run("run k.cl a=zeros:1 --global 1 --device cpu --samples 1");
     if (ran.code == 0) continue;
-    CHECK_MESSAGE((ran.code == 5 && !contains(shell.device()["features"], feature)), ran.err);
+    CHECK_MESSAGE((ran.code == 5 && !mentions(shell.device()["features"].dump(), feature)),
+                  ran.err);
     check_has(ran.err, {"k.cl needs " + need.first});
   }
   shell.write("k.cl",
@@ -101,8 +102,9 @@ TEST_CASE("the SPIR routes and Oclgrind see the device's language version and ex
     if (shell.device_has(route))
       CHECK_MESSAGE(shell.values_after(problem + " --route " + route, "a") == seen, route);
   }
-  if (shell.has_program("oclgrind"))
-    CHECK(shell.result("check " + problem + " --expect a=seen.npy --device cpu")["status"] == "ok");
+  if (!shell.has_program("oclgrind")) return;
+  const Ran checked = shell.run("check " + problem + " --expect a=seen.npy --device cpu --strict");
+  CHECK_MESSAGE(checked.code == 0, checked.out, checked.err);
 }
 
 }  // namespace

@@ -126,15 +126,15 @@ TEST_CASE("each field is compared in its own type, and padding is not") {
 TEST_CASE("fields survive a written workload, the build cache and a precompiled file") {
   StructShell shell;
   shell.cache_kib = 100000;
-  const std::string values =
+  const std::string given =
       " --entry last_of 'bodies={corners.weight=3+index.y}:2' out=zeros:9 --global 1";
-  CHECK(shell.values_after("body.cl --write-workload w.toml" + values, "out").at(4) == 4);
+  CHECK(shell.values_after("body.cl --write-workload w.toml" + given, "out").at(4) == 4);
   CHECK(shell.values_after("w.toml", "out").at(4) == 4);
   for (const std::string route : {"binary", "spirv", "spir"}) {
     if (route != "binary" && !shell.device_has(route)) continue;
     CAPTURE(route);
     REQUIRE(shell.run("compile body.cl --device cpu -o k.clb --emit " + route).code == 0);
-    CHECK(shell.values_after("k.clb" + values, "out").at(4) == 4);
+    CHECK(shell.values_after("k.clb" + given, "out").at(4) == 4);
   }
 }
 

@@ -50,7 +50,7 @@ std::string problem_text(const std::vector<Result>& results) {
   for (const std::string& name : first.headline) {
     const auto common = [&](const Result& result) {
       return result.variables.contains(name) &&
-             result.variables.at(name) == first.variables.at(name);
+             result.variables.at(name).text() == first.variables.at(name).text();
     };
     if (std::ranges::all_of(results, common))
       text += fmt::format(" {}={}", name, first.variables.at(name).text());
