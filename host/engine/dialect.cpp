@@ -101,8 +101,17 @@ Program in_device_dialect(Session& session, const Execution& execution, Program 
   return program;
 }
 
-Plan in_device_dialect(Session& session, const Execution& execution, Plan plan) {
-  for (Program& program : plan.programs) program = in_device_dialect(session, execution, program);
+Plan plan_for_simulator(Session& session, const Execution& execution) {
+  Plan plan = execution.plan();
+  auto launches = plan.launches;
+  append(launches, plan.reference_launches);
+  for (std::size_t i = 0; i < plan.programs.size(); ++i) {
+    Program& program = plan.programs[i] = in_device_dialect(session, execution, plan.programs[i]);
+    program.signature = execution.build.signatures.at(i);
+    std::erase_if(program.signature, [&](const Entry& entry) {
+      return std::ranges::count(launches, entry.name, &Launch::entry) == 0;
+    });
+  }
   return plan;
 }
 

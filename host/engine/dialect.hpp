@@ -10,7 +10,10 @@ namespace cldyno {
 // Returns the program with the language version and the extension macros of the execution's device,
 // for clang or Oclgrind. It asks the device's compiler for them.
 Program in_device_dialect(Session& session, const Execution& execution, Program program);
-Plan in_device_dialect(Session& session, const Execution& execution, Plan plan);
+
+// Returns the execution's plan for a simulator: in that dialect, and with the signatures of only
+// the kernels that it launches, since a file's other kernels may be beyond the simulator.
+Plan plan_for_simulator(Session& session, const Execution& execution);
 
 // Returns the program without the macros of vendors' extensions, for code that is to run anywhere.
 Program in_portable_dialect(Program program);

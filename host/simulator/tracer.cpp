@@ -28,13 +28,9 @@ class Tracer {
         threads_(static_cast<std::size_t>(machine.warp == 0 ? machine.units
                                                             : std::min(16, usable_cores()))) {
     for (const Launch& launch : plan.launches) {
-      if (!is_opencl_ || launch.when == When::after) continue;
-      // A file's other kernels may take anything.
-      Program program = plan.programs[launch.program];
-      std::erase_if(program.signature, [&](const Entry& entry) {
-        return std::ranges::count(plan.launches, entry.name, &Launch::entry) == 0;
-      });
-      code_.try_emplace(launch.program, program, threads_, plan.timeout_seconds);
+      if (is_opencl_ && launch.when != When::after)
+        code_.try_emplace(launch.program, plan.programs[launch.program], threads_,
+                          plan.timeout_seconds);
     }
     buffers_ = host_buffers(plan);
   }

@@ -94,6 +94,36 @@ __kernel void k(__global uint* out, __global volatile uint* sink, __global float
   CHECK(result["analysis"]["counts"]["barriers"] == 3 * 8);
 }
 
+TEST_CASE("the simulation reads and writes images as the device does, and counts their pixels") {
+  const Shell& shell = with_peaks();
+  if (!shell.has_program("clang-15")) return;
+  shell.write("k.cl", R"(
+typedef struct { float2 at; int scale; } Probe;
+__constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+__kernel void halve(__read_only image2d_t src, __write_only image2d_t mid) {
+  const int2 at = (int2)(get_global_id(0), get_global_id(1));
+  write_imagef(mid, at, read_imagef(src, edge, at + (int2)(1, 0)) / 2);
+}
+__kernel void look(__read_only image2d_t mid, sampler_t s, __read_only image3d_t counts, Probe probe,
+                   __global uint* out, __global volatile uint* sink, __global int* none) {
+  const Probe copy = probe;
+  out[0] = read_imagef(mid, s, copy.at).y * copy.scale + read_imageui(counts, (int4)(1, 1, 1, 0)).x +
+           get_image_height(mid) + get_global_offset(0) + (none == 0);
+  for (int i = out[0]; i > 0; --i) *sink = i;
+})");
+  const Json result = shell.result(
+      "analyze k.cl --entry halve --entry look --global 8,4 --global 1 --offset 0,0 --offset 3 "
+      "src=iota --image src=rgba,float "
+      "'counts=iota:(2,2,2)' --image counts=rgba,unsigned_int8 s=sampler:linear+repeat+normalized "
+      "'probe={at=(1.25,0.5),scale=8}' out=zeros:1 sink=zeros:1 none=null");
+  const Json& counts = result["analysis"]["counts"];
+  REQUIRE(counts.is_object());
+  // The sampler averages the pixels 10, 11, 18 and 19 of src, halved.
+  CHECK(result["outputs"]["out"]["max"] == 58 + 7 + 4 + 3 + 1);
+  CHECK(counts["loops"].back()["trips"] == 73);
+  CHECK(counts["loads"] == 32 + 4 + 1);
+}
+
 TEST_CASE("the most intricate built-in kernels can be simulated") {
   const Shell& shell = with_peaks();
   if (!shell.has_program("clang-15")) return;

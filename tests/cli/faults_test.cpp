@@ -91,7 +91,7 @@ TEST_CASE("neither a marker, nor an integer in a struct, nor a header elsewhere 
   shell.write("old/old.cl", tagged);
   shell.write("old/id.h", "#define ID 1");
   shell.refuses("run new.cl --global 1 --type s=float --reference old/old.cl --device cpu", 1,
-                {"s[0, 1] is 2.80259693e-45"});
+                {"s.id[0] is 2, expected 1"});
 }
 
 TEST_CASE("a reference that covers too little is pointed out") {

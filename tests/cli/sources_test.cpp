@@ -92,6 +92,7 @@ TEST_CASE("the SPIR routes and Oclgrind see the device's language version and ex
       #ifdef cl_khr_subgroup_ballot
       a[4] = 1;
       #endif
+      barrier(CLK_GLOBAL_MEM_FENCE);
       __local int tile[1];
       event_t copied = async_work_group_copy(tile, a, 1, 0);
       wait_group_events(1, &copied);

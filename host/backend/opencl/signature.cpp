@@ -85,7 +85,11 @@ BuiltProgram inspect_program(const cl::CommandQueue& queue, const Program& progr
   BuiltProgram built{handle, {}, {}};
   if (handle.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) return built;
   std::vector<cl::Kernel> kernels;
-  built.handle.createKernels(&kernels);
+  if (program.route != Route::source || program.signature.empty()) {
+    built.handle.createKernels(&kernels);
+  } else {
+    for (const Entry& entry : program.signature) kernels.emplace_back(handle, entry.name.c_str());
+  }
   for (const cl::Kernel& kernel : kernels) {
     built.entries.push_back(
         read_entry(kernel, queue.getInfo<CL_QUEUE_DEVICE>(), program.signature));

@@ -37,12 +37,10 @@ std::optional<CodeSummary> summarise_code(Session& session, const Execution& exe
 
 std::optional<Trace> simulate(Session& session, const Execution& execution,
                               const SimulatedMachine& machine) {
-  Job job{Job::Kind::trace, in_device_dialect(session, execution, execution.plan())};
+  Job job{Job::Kind::trace, plan_for_simulator(session, execution)};
   job.plan.placement = {};
   job.tracing = machine;
   Outcome outcome;
-  for (std::size_t i = 0; i < job.plan.programs.size(); ++i)
-    job.plan.programs[i].signature = execution.build.signatures[i];
   if (execution.device().is_opencl() && job.plan.programs.front().source.empty()) {
     outcome.message = "it is precompiled; give the .cl file";
   } else {

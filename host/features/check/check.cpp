@@ -1,7 +1,6 @@
 #include "features/check/check.hpp"
 
 #include "engine/comparison.hpp"
-#include "engine/dialect.hpp"
 #include "engine/expansion.hpp"
 #include "engine/results.hpp"
 #include "engine/target.hpp"
@@ -30,10 +29,8 @@ void note_limits(Session& session, const Plan& plan, const Inspection& found) {
 // Returns the plan with those of its checks that the simulator can make within the budget.
 Plan simulated_checks(Session& session, const Execution& execution, const Inspection& found,
                       double budget_seconds) {
-  Plan plan = in_device_dialect(session, execution, execution.plan());
+  Plan plan = plan_for_oclgrind(session, execution);
   plan.sources = plan.programs;
-  plan.placement = {0, true};
-  plan.chunks.clear();
   plan.timeout_seconds = std::min(plan.timeout_seconds, std::max(budget_seconds, 10.0));
   for (Check& check : plan.checks) {
     if (check.kind == Check::Kind::run && execution.configuration().verify != VerifyMode::all)

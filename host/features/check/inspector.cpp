@@ -22,13 +22,7 @@ constexpr std::int64_t checked_steps = 2;
 class Inspector {
  public:
   Inspector(Session& session, Execution& execution)
-      : session_(session),
-        execution_(execution),
-        whole_(in_device_dialect(session, execution, execution.plan())) {
-    whole_.placement = {0, true};
-    whole_.chunks.clear();
-    // An optimiser would remove some faults, and move others to another line.
-    for (Program& program : whole_.programs) program.options += " -cl-opt-disable";
+      : session_(session), execution_(execution), whole_(plan_for_oclgrind(session, execution)) {
     found_.groups = group_count(whole_);
     found_.steps_checked = std::min(checked_steps, whole_.steps);
     found_.races_checked = can_find_races(execution);
@@ -191,6 +185,19 @@ class Inspector {
 };
 
 }  // namespace
+
+Plan plan_for_oclgrind(Session& session, const Execution& execution) {
+  Plan plan = plan_for_simulator(session, execution);
+  plan.placement = {0, true};
+  plan.chunks.clear();
+  for (Program& program : plan.programs) {
+    // An optimiser would remove some faults, and move others to another line. Oclgrind also lacks
+    // some of the instructions that it makes, and that of this hint.
+    program.options += " -cl-opt-disable";
+    program.prelude = "#define __builtin_assume(condition)\n" + program.prelude.str();
+  }
+  return plan;
+}
 
 bool can_find_races(const Execution& execution) {
   return footprint(execution.device(), execution.plan()).device_bytes <= max_raced_bytes;

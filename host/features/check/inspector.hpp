@@ -5,6 +5,8 @@
 
 namespace cldyno {
 
+Plan plan_for_oclgrind(Session& session, const Execution& execution);
+
 // The simulator's detector of races needs some 80 bytes for each byte of the buffers.
 constexpr double max_raced_bytes = 48 << 20;
 bool can_find_races(const Execution& execution);
