@@ -170,7 +170,7 @@ void take_own_binary(Session& session, Execution& execution) {
 
 Program translate_for_device(Session& session, const Execution& execution, const Program& program,
                              Route route) {
-  const Program seen = in_device_dialect(session, execution, program);
+  const Program seen = in_device_dialect(session, execution, program, Reader::driver);
   try {
     const Program code = session.timed("offline compile", [&] {
       return compile_portable(seen, route, execution.plan().timeout_seconds);

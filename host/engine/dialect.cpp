@@ -19,6 +19,9 @@ constexpr std::string_view language_features =
     "__opencl_c_program_scope_global_variables __opencl_c_atomic_order_acq_rel "
     "__opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device";
 
+constexpr std::string_view need_generic_pointers =
+    "__opencl_c_generic_address_space __opencl_c_pipes __opencl_c_device_enqueue";
+
 // Returns the names in the program that may be the macro of an extension or a feature. Those that
 // the user has defined are left out.
 std::set<std::string> feature_macros(const Program& program) {
@@ -72,7 +75,8 @@ std::optional<std::int64_t> number_named(const std::vector<std::string>& answers
 
 }  // namespace
 
-Program in_device_dialect(Session& session, const Execution& execution, Program program) {
+Program in_device_dialect(Session& session, const Execution& execution, Program program,
+                          Reader reader) {
   if (program.source.empty()) return program;
   const auto mentioned = feature_macros(program);
   auto macros = mentioned;
@@ -87,7 +91,8 @@ Program in_device_dialect(Session& session, const Execution& execution, Program 
     prelude = fmt::format("#undef __OPENCL_VERSION__\n#define __OPENCL_VERSION__ {}\n", *version);
   std::string extensions = " -cl-ext=-all";
   for (const std::string& name : macros) {
-    const bool present = contains(answers, "has_" + name);
+    const bool present = contains(answers, "has_" + name) &&
+                         (reader == Reader::driver || !mentions(need_generic_pointers, name));
     if (present) extensions += ",+" + name;
     // A tool's own headers define some of these, whatever its options say.
     if (mentioned.contains(name))
@@ -106,7 +111,8 @@ Plan plan_for_simulator(Session& session, const Execution& execution) {
   auto launches = plan.launches;
   append(launches, plan.reference_launches);
   for (std::size_t i = 0; i < plan.programs.size(); ++i) {
-    Program& program = plan.programs[i] = in_device_dialect(session, execution, plan.programs[i]);
+    Program& program = plan.programs[i] =
+        in_device_dialect(session, execution, plan.programs[i], Reader::tool);
     program.signature = execution.build.signatures.at(i);
     std::erase_if(program.signature, [&](const Entry& entry) {
       return std::ranges::count(launches, entry.name, &Launch::entry) == 0;

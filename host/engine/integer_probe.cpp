@@ -34,7 +34,8 @@ std::vector<std::string> with_default_fill(const Execution& execution) {
 
 const DataFlow* flow_of(Session& session, const Execution& execution, const Launch& launch) {
   const Plan& plan = execution.plan();
-  const Program program = in_device_dialect(session, execution, plan.programs.at(launch.program));
+  const Program program =
+      in_device_dialect(session, execution, plan.programs.at(launch.program), Reader::tool);
   if (!session.data_flows.contains(program)) {
     session.data_flows[program] = session.timed(
         "verification", [&] { return trace_data_flow(program, plan.timeout_seconds); });

@@ -3,7 +3,7 @@ workload    = "blur"
 description = "buffers: both passes in one kernel, through a tile in local memory"
 global      = ["round_up(width, WX)", "ceil_div(height, WY * ROWS) * WY"]
 require     = ["16 * WX * (WY * ROWS + 2 * RADIUS) <= device.local_memory"]
-tune.ROWS   = { default = "if(radius <= 8, 4, 1)", values = "1..8:x2" }
+tune.ROWS   = { default = "if(radius <= 8 && device.local_memory > 32768, 4, 2)", values = "1..8:x2" }
 tune.WX     = { default = "if(radius <= 16, 32, 16)", values = "8..128:x2" }
 */
 // A work-group blurs its tile and RADIUS rows above and below it along x, into local memory, and

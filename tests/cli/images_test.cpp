@@ -58,6 +58,11 @@ TEST_CASE("every kind of image is filled, verified and saved, also end to end") 
     shell.write_ramp("y.npy", pixels, 2);
     const std::string problem =
         fmt::format("kind.cl src=@x.npy --global {} --expect dst=y.npy --device cpu", global);
+    // Mesa 22 lists the formats of buffer images, and cannot make one.
+    if (!unless_skipped(
+            shell.device()["platform"] != "rusticl" || !mentions(type, "image1d_buffer_t"),
+            "buffer images"))
+      continue;
     INFO(problem, " with ", std::string(type));
     CHECK(shell.result("run " + problem)["verification"][0]["compared"] == count_of(pixels));
     const Json both = shell.report("compare " + problem + " --buffers copied,mapped");

@@ -40,7 +40,7 @@ __kernel void move(__global const Particle* in, __global Particle* out) {
   p->kind = in[i].kind;
   p->x = X;
   p->id = ID;
-  ((__global char*)p)[1] = PADDING;
+  *(__global char*)((size_t)p + 1) = PADDING;
 })";
 
 class StructShell : public Shell {

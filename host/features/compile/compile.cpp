@@ -154,9 +154,10 @@ Compilation run_compilation(Session& session, const Experiment& experiment,
         {"the kernel's defaults depend on the device, and are those for a small GPU; --device "
          "chooses another's"});
   if (emit == Emit::llvm) {
-    result.output = compile_to_llvm(
-        no_device ? in_portable_dialect(program) : in_device_dialect(session, execution, program),
-        configuration.timeout_seconds);
+    result.output =
+        compile_to_llvm(no_device ? in_portable_dialect(program)
+                                  : in_device_dialect(session, execution, program, Reader::driver),
+                        configuration.timeout_seconds);
   } else if (portable) {
     const Route route = emit == Emit::spirv ? Route::spirv : Route::spir;
     const Program code = no_device ? compile_portable(in_portable_dialect(program), route,
