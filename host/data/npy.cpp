@@ -74,62 +74,71 @@ void parse_type(const std::string& text, ArrayView& view) {
   view.big_endian = type.front() == '>';
 }
 
-// Returns the fields of a record type, and sets `bytes` to its size.
-std::vector<RecordField> parse_record(const std::string& text, int depth, std::int64_t& bytes) {
-  constexpr double largest_record_bytes = 1 << 30;
-  if (depth > 32) damaged_npy("its records are nested too deep");
+// A RecordType is a record's fields, a number, which is one field with no name, or padding.
+struct RecordType {
   std::vector<RecordField> fields;
+  std::int64_t bytes = 0;
+};
+
+// A name may follow a title.
+std::string member_name(const std::string& text) {
+  const std::string quoted =
+      text.starts_with('(') ? split_list(text.substr(1, text.size() - 2)).back() : text;
+  return quoted.size() < 2 ? "" : quoted.substr(1, quoted.size() - 2);
+}
+
+void add_member(const std::string& name, const RecordType& type, const Shape& shape,
+                RecordType& record) {
+  constexpr double largest_bytes = 1 << 30;
+  if (!type.fields.empty() && !is_identifier(name))
+    fail(Exit::usage, "its field '{:.60}' is no C identifier; rename it as in the struct", name);
+  auto total = static_cast<double>(type.bytes);
+  for (const std::int64_t length : shape) total *= static_cast<double>(length);
+  if (total > largest_bytes || total == 0) damaged_npy("a field is empty, or too large");
+  Shape strides;
+  std::string declarator = name;
+  auto stride = static_cast<std::int64_t>(total);
+  for (const std::int64_t length : shape) {
+    strides.push_back(stride /= length);
+    declarator += fmt::format("[{}]", length);
+  }
+  for (const RecordField& field : type.fields) {
+    Shape all = strides;
+    append(all, field.strides);
+    record.fields.push_back(
+        {Field::declared(declarator + (field.name.empty() ? "" : "." + field.declarator),
+                         field.type, record.bytes + field.offset, all),
+         field.big_endian});
+  }
+  record.bytes += static_cast<std::int64_t>(total);
+}
+
+// The type of a complex number adds an axis to `shape`.
+RecordType parse_record_type(const std::string& text, int depth, Shape& shape) {
+  if (depth > 32) damaged_npy("its records are nested too deep");
+  if (text.find("|V") == 1) return {{}, std::max<std::int64_t>(0, std::atoll(&text[3]))};
+  if (!text.starts_with('[')) {
+    ArrayView number;
+    parse_type(text, number);
+    append(shape, number.shape);
+    return {{{{{}, {}, {number.scalar}, 0, {}}, number.big_endian}}, size_of(number.scalar)};
+  }
+  RecordType record;
   for (const std::string& item : items_in(text)) {
     const auto parts = items_in(item);
-    if (parts.size() < 2 || parts[0].size() < 2) damaged_npy("a field lacks its name or its type");
-    // A name may follow a title.
-    const std::string quoted =
-        split_list(parts[0].starts_with('(') ? parts[0].substr(1, parts[0].size() - 2) : parts[0])
-            .back();
-    const std::string name = items_in(quoted).empty() ? "" : items_in(quoted).front();
-    ArrayView member;
-    if (parts.size() > 2) member.shape = parse_shape(parts[2]);
-    std::int64_t each = 0;
-    std::vector<RecordField> inner;
-    if (parts[1].starts_with('[')) {
-      inner = parse_record(parts[1], depth + 1, each);
-    } else if (parts[1].find("|V") == 1) {  // padding
-      each = std::max<std::int64_t>(0, std::atoll(&parts[1][3]));
-    } else {
-      parse_type(parts[1], member);
-      each = size_of(member.scalar);
-      inner.push_back({{{}, {}, {member.scalar}, 0, {}}, member.big_endian});
-    }
-    Shape strides;
-    std::string lengths;
-    for (std::size_t axis = member.shape.size(); axis-- > 0; each *= member.shape[axis]) {
-      if (static_cast<double>(each) * static_cast<double>(member.shape[axis]) >
-          largest_record_bytes)
-        damaged_npy("its records are too large");
-      strides.insert(strides.begin(), each);
-      lengths.insert(0, fmt::format("[{}]", member.shape[axis]));
-    }
-    if (static_cast<double>(each) > largest_record_bytes) damaged_npy("its records are too large");
-    if (!inner.empty() && !is_identifier(name))
-      fail(Exit::usage, "its field '{:.60}' is no C identifier; rename it as in the struct", name);
-    for (const RecordField& field : inner) {
-      Shape all = strides;
-      append(all, field.strides);
-      fields.push_back(
-          {Field::declared(name + lengths + (field.name.empty() ? "" : "." + field.declarator),
-                           field.type, bytes + field.offset, all),
-           field.big_endian});
-    }
-    bytes += each;
+    if (parts.size() < 2) damaged_npy("a field lacks its name or its type");
+    Shape lengths = parts.size() > 2 ? parse_shape(parts[2]) : Shape();
+    const RecordType type = parse_record_type(parts[1], depth + 1, lengths);
+    add_member(member_name(parts[0]), type, lengths, record);
   }
-  return fields;
+  return record;
 }
 
 void parse_records(const std::string& text, ArrayView& view) {
   if (view.fortran_order && view.shape.size() > 1)
     fail(Exit::usage, "record arrays must be in C order; use numpy.ascontiguousarray");
-  std::int64_t bytes = 0;
-  view.fields = parse_record(text, 0, bytes);
+  const auto [fields, bytes] = parse_record_type(text, 0, view.shape);
+  view.fields = fields;
   if (view.fields.empty()) damaged_npy("its records have no fields");
   view.fortran_order = false;
   view.shape.push_back(bytes);
@@ -209,8 +218,8 @@ std::string npy_header(Scalar scalar, const Shape& shape) {
 
 std::string npy_records(const std::vector<Field>& fields, const Array& structs) {
   const std::string type = record_text(fields, 0);
-  std::int64_t bytes = 0;
-  const auto packed = parse_record(type, 0, bytes);
+  Shape none;
+  const auto [packed, bytes] = parse_record_type(type, 0, none);
   const std::int64_t count = count_of(structs.shape) / structs.shape.back();
   std::string file = header_of(type, {count});
   const std::size_t start = file.size();

@@ -6,6 +6,18 @@
 #include "support/text.hpp"
 
 namespace cldyno {
+namespace {
+
+void add_level(double value, Picture& picture) {
+  const double clipped = value > 0 ? std::min(value, 1.0) : 0;
+  if (clipped != value)
+    picture.notice = "values from 0 (black) to 1 (white); those beyond are clipped";
+  const auto level = std::lround(clipped * (picture.bits == 8 ? 255 : 65535));
+  if (picture.bits == 16) picture.pixels.push_back(static_cast<std::uint8_t>(level >> 8));
+  picture.pixels.push_back(static_cast<std::uint8_t>(level));
+}
+
+}  // namespace
 
 bool is_photograph(const Buffer& buffer, const Save& save) {
   const std::int64_t lanes = buffer.type.lanes;
@@ -32,7 +44,7 @@ Picture photograph(const Buffer& buffer, const Array& array, std::int64_t bits) 
                                                          : "rgb";
   Picture picture{array.shape[1], array.shape[0], std::ssize(shown), {}, {}, bits};
   const double unit = is_real(array.scalar) ? 1 : full_scale(array.scalar);
-  const double levels = bits == 8 ? 255 : 65535;
+
   std::vector<double> row(static_cast<std::size_t>(picture.width * lanes));
   for (std::int64_t y = 0; y < picture.height; ++y) {
     load(array.scalar, array.at(y * std::ssize(row)), 1, row);
@@ -40,11 +52,7 @@ Picture photograph(const Buffer& buffer, const Array& array, std::int64_t bits) 
       for (const char channel : shown) {
         const double value =
             contains(stored, channel) ? row[first + stored.find(channel)] / unit : 0;
-        if (!(value >= 0 && value <= 1))
-          picture.notice = "values from 0 (black) to 1 (white); those beyond are clipped";
-        const auto level = std::lround(levels * (value > 0 ? std::min(value, 1.0) : 0));
-        if (bits == 16) picture.pixels.push_back(static_cast<std::uint8_t>(level >> 8));
-        picture.pixels.push_back(static_cast<std::uint8_t>(level));
+        add_level(value, picture);
       }
     }
   }

@@ -112,7 +112,7 @@ class StructMembers::Parser {
   std::string read_aggregate(int depth) {
     const Token keyword = tokens_[at_++];
     skip_attributes();
-    const std::string tag = is_identifier(peek()) ? keyword.text + " " + tokens_[at_++].text : "";
+    std::string tag = is_identifier(peek()) ? keyword.text + " " + tokens_[at_++].text : "";
     if (peek() != "{") return tag;
     if (keyword.text != "struct" || depth > max_nesting) {
       skip_brackets();

@@ -45,8 +45,8 @@ std::map<std::string, Scalar> implied_types(const Configuration& configuration,
         continue;
       const Scalar type = open_array(*path).scalar;
       const std::string word = name_of(type).substr(name_of(type).starts_with('u') ? 1 : 0);
-      if (!(likely && code.find(word) != std::string::npos) && fits_bytes(*path, parameter))
-        continue;
+      const bool is_named = likely && code.find(word) != std::string::npos;
+      if (!is_named && fits_bytes(*path, parameter)) continue;
       types[name] = type;
       notices.push_back(
           fmt::format("{0} is filled, counted and compared as {1}, the type of {2}; --type {0}={3} "

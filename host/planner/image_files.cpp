@@ -37,6 +37,18 @@ double unit_of(const Buffer& buffer) {
   return buffer.image_format().is_normalised() ? full_scale(buffer.type.scalar) : 0;
 }
 
+std::vector<std::string> changes_made(const Buffer& buffer, const ArrayView& view,
+                                      const PixelConversion& pixels) {
+  std::vector<std::string> changes;
+  if (!view.notice.empty()) changes.push_back(view.notice);
+  if (view.scalar != buffer.type.scalar)
+    changes.push_back(fmt::format(
+        "{} to {}{}", name_of(view.scalar), name_of(buffer.type.scalar),
+        pixels.scale != 1 ? fmt::format(", scaled so that white is {}", unit_of(buffer)) : ""));
+  if (contains(pixels.channels, -1)) changes.emplace_back("with an opaque alpha");
+  return changes;
+}
+
 }  // namespace
 
 bool reads_pixels(const BufferSpec& spec, const std::string& path) {
@@ -107,13 +119,7 @@ Fill fit_pixels(const Buffer& buffer, const std::string& path, std::vector<std::
   if (unit != 0 && (view.picture || is_real(view.scalar)))
     pixels.scale = view.picture ? unit / full_scale(view.scalar) : unit;
 
-  std::vector<std::string> changes;
-  if (!view.notice.empty()) changes.push_back(view.notice);
-  if (view.scalar != buffer.type.scalar)
-    changes.push_back(
-        fmt::format("{} to {}{}", name_of(view.scalar), name_of(buffer.type.scalar),
-                    pixels.scale != 1 ? fmt::format(", scaled so that white is {}", unit) : ""));
-  if (contains(pixels.channels, -1)) changes.emplace_back("with an opaque alpha");
+  const auto changes = changes_made(buffer, view, pixels);
   if (!changes.empty())
     notices.push_back(fmt::format("{} from {}: {}", buffer.name, path, join(changes)));
   if (view.picture || pixels.scale != 1 || count != buffer.type.lanes) fill.pixels = pixels;

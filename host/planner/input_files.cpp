@@ -49,6 +49,22 @@ Shape aligned_shape(const BufferSpec& spec, const std::string& path) {
   return aligned;
 }
 
+Fill fit_raw_file(const Buffer& buffer, const std::string& path,
+                  std::vector<std::string>& notices) {
+  const ArrayView& view = open_array(path);
+  Shape wanted = buffer.file_shape();
+  const std::int64_t bytes = buffer.layout.count() * buffer.type.bytes();
+  if (view.shape.front() != bytes) {
+    fail(Exit::usage, "{} has {} bytes, but {} of {} in shape {} has {}; {}", path,
+         view.shape.front(), buffer.name, buffer.type.name(), to_text(wanted), bytes,
+         view.notice.empty() ? "correct the sizes or the file" : view.notice);
+  }
+  if (!view.notice.empty())
+    notices.push_back(fmt::format("{} from {}: {}", buffer.name, path, view.notice));
+  if (buffer.type.lanes > 1) wanted.back() = buffer.type.slots();
+  return {{}, path, wanted};
+}
+
 }  // namespace
 
 Bindings sizes_from_files(const Workload& workload, const Bindings& fills, const Bindings& fixed) {
@@ -85,19 +101,8 @@ Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& p
            path, buffer.name, owner_of(view.fields.front().name));
     return {{}, path};
   }
-  Shape wanted = buffer.file_shape();
-  if (view.raw) {
-    const std::int64_t bytes = buffer.layout.count() * buffer.type.bytes();
-    if (view.shape.front() != bytes) {
-      fail(Exit::usage, "{} has {} bytes, but {} of {} in shape {} has {}; {}", path,
-           view.shape.front(), buffer.name, buffer.type.name(), to_text(wanted), bytes,
-           view.notice.empty() ? "correct the sizes or the file" : view.notice);
-    }
-    if (!view.notice.empty())
-      notices.push_back(fmt::format("{} from {}: {}", buffer.name, path, view.notice));
-    if (buffer.type.lanes > 1) wanted.back() = buffer.type.slots();
-    return {{}, path, wanted};
-  }
+  const Shape wanted = buffer.file_shape();
+  if (view.raw) return fit_raw_file(buffer, path, notices);
   const auto axes = axis_names(spec);
   // A kernel sees no shape, so the same values on fewer or more axes, or in other vectors, will do.
   const bool reshaped = count_of(view.shape) == count_of(wanted) &&

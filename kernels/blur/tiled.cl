@@ -14,9 +14,10 @@ tune.WX     = { default = "if(radius <= 16, 32, 16)", values = "8..128:x2" }
 
 #define TILE_ROWS (WY * ROWS)
 
-__kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void blur(
-    __global const uchar4* src, __global uchar4* dst, __constant float* weights, int width,
-    int height) {
+__kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void blur(__global const uchar4* src,
+                                                                    __global uchar4* dst,
+                                                                    __constant float* weights,
+                                                                    int width, int height) {
   __local float4 tile[TILE_ROWS + 2 * RADIUS][WX];
   const int x = get_global_id(0), column = get_local_id(0);
   const int top = get_group_id(1) * TILE_ROWS;

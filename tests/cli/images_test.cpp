@@ -63,7 +63,8 @@ TEST_CASE("every kind of image is filled, verified and saved, also end to end") 
             shell.device()["platform"] != "rusticl" || !mentions(type, "image1d_buffer_t"),
             "buffer images"))
       continue;
-    INFO(problem, " with ", std::string(type));
+    const std::string kind = type;
+    INFO(problem, " with ", kind);
     CHECK(shell.result("run " + problem)["verification"][0]["compared"] == count_of(pixels));
     const Json both = shell.report("compare " + problem + " --buffers copied,mapped");
     for (const Json& result : both["results"])

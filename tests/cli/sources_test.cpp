@@ -101,7 +101,8 @@ TEST_CASE("the SPIR routes and Oclgrind see the device's language version and ex
   const auto seen = shell.values_after(problem + " --save a=seen.npy", "a");
   for (const std::string route : {"spirv", "spir"}) {
     if (shell.device_has(route))
-      CHECK_MESSAGE(shell.values_after(problem + " --route " + route, "a") == seen, route);
+      CHECK_MESSAGE(shell.values_after(fmt::format("{} --route {}", problem, route), "a") == seen,
+                    route);
   }
   if (!shell.has_program("oclgrind")) return;
   const Ran checked = shell.run("check " + problem + " --expect a=seen.npy --device cpu --strict");

@@ -15,9 +15,8 @@ TEST_CASE("the hash follows an included file, however the directive is spelt") {
   for (const char* directive :
        {"#include \"v.h\"", "/* see #3 */ #include \"v.h\"", "# /* c */ include \"v.h\"",
         "#include /* two\nlines */ <v.h>", "#inc\\\nlude \"v.\\  \nh\"", "%:include \"v.h\"",
-        "?"
-        R"(?=include "v.h")",
-        "\f#\vinclude\"v.h\"", "#define Q '\"' /*\n*/\n#/**/import \"v.h\""}) {
+        R"(??=include "v.h")", "\f#\vinclude\"v.h\"",
+        "#define Q '\"' /*\n*/\n#/**/import \"v.h\""}) {
     CAPTURE(directive);
     scratch.write("v.h", "#define V 1");
     const WholeSource before = whole_of(scratch, directive);

@@ -79,7 +79,8 @@ std::vector<ImageFormat> listed_formats(const cl::Context& context, ImageKind ki
 
 // Returns the widest access that the device allows, or 0.
 cl_mem_flags access_for(const cl::Context& context, ImageKind kind, const ImageFormat& format) {
-  for (const cl_mem_flags access : {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY}) {
+  for (const cl_mem_flags access :
+       std::array<cl_mem_flags, 3>{CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY}) {
     if (contains(listed_formats(context, kind, access), format)) return access;
   }
   return 0;

@@ -13,8 +13,8 @@ namespace {
 // The integer fields decide first, since rounding cannot change their order.
 Array sorted_structs(const Buffer& buffer, const Array& structs) {
   auto fields = buffer.fields;
-  std::ranges::stable_partition(fields,
-                                [](const Field& field) { return !is_real(field.type.scalar); });
+  std::stable_partition(fields.begin(), fields.end(),
+                        [](const Field& field) { return !is_real(field.type.scalar); });
   const auto count = static_cast<std::size_t>(buffer.item_count());
   std::vector<std::vector<double>> keys(count);
   for (const Field& field : fields) {

@@ -291,7 +291,7 @@ void Harness::saving_if_wrong(const Plan& plan, const BufferReader& outputs, Out
 
 Timing Harness::timed_run(const Plan& plan, std::int64_t steps) {
   const bool overlapped = plan.placement.out_of_order;
-  const Timing timing = monitor_.phase(overlapped ? "kernel and transfers" : "kernel", [&] {
+  Timing timing = monitor_.phase(overlapped ? "kernel and transfers" : "kernel", [&] {
     const double start = now_seconds();
     const double used = processor_seconds();
     Timing own = stepper_.advance(plan, {0, steps});
