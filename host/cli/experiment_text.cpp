@@ -104,7 +104,10 @@ Configuration parse_common(const ExperimentText& text) {
 Bindings parse_tolerances(const std::string& option, const std::vector<std::string>& texts) {
   Bindings tolerances;
   for (const std::string& text : texts) {
-    const auto [name, values] = parse_binding(text);
+    // The name may be that of a field, as in p.mass.
+    const std::string start = text.substr(0, text.find('='));
+    const std::string name = start != text && is_identifier(owner_of(start)) ? start : "";
+    const auto values = parse_values(name, text.substr(name.empty() ? 0 : name.size() + 1));
     if (values.size() != 1)
       fail(Exit::usage, "{0} {1}: give one value, and repeat {0} for another output", option, text);
     tolerances[name] = values.front().with_origin(option);

@@ -27,7 +27,8 @@ int unrepresentable(double value) {
   } else if constexpr (std::is_same_v<T, Half>) {
     return int{std::abs(value) > Half::max} & int{std::abs(value) < HUGE_VAL};
   } else if constexpr (sizeof(T) < sizeof(double)) {
-    return int{std::abs(value) > Limits::max()} & int{std::abs(value) < HUGE_VAL};
+    // Anything less rounds to the largest float, as its usual spelling 3.4028235e38 must.
+    return int{std::abs(value) >= 0x1.ffffffp127} & int{std::abs(value) < HUGE_VAL};
   } else {
     return 0;
   }

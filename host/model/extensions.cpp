@@ -19,7 +19,8 @@ void refuse_missing_extension(const std::string& path, const std::string& log,
       {{"half", "cl_khr_fp16", R"(cl_khr_fp16|'(\w+ )*(convert_|as_)?half\d*(_rt.)?[' ])"},
        {"double", "cl_khr_fp64", R"(cl_khr_fp64|'(\w+ )*(convert_|as_)?double\d*(_rt.)?[' ])"},
        {"sub-groups", "cl_intel_subgroups", "intel_sub_group"},
-       {"sub-groups", "cl_khr_subgroups", R"(cl_khr_subgroups|('|_Z\d+)\w*sub_group)"}}};
+       {"sub-groups", "cl_khr_subgroups",
+        R"(cl_khr_subgroups|('|_Z\d+)(get_\w*sub_group(s|_size|_id|_local_id)|sub_group_(barrier|all|any|broadcast|reduce_|scan_|shuffle|ballot|elect|non_uniform)))"}}};
   const std::regex is_error("error|fatal|symbol", std::regex::icase);
   for (std::string line : lines_of(log)) {
     line.resize(std::min<std::size_t>(line.size(), 1000));

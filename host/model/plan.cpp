@@ -34,6 +34,8 @@ std::vector<std::string> compared_outputs(const Plan& plan) {
 Criterion criterion_of(const Plan& plan, const std::string& output) {
   const auto found = plan.criteria.find(owner_of(output));
   Criterion criterion = found != plan.criteria.end() ? found->second : Criterion();
+  if (const auto own = plan.criteria.find(output); own != plan.criteria.end())
+    criterion = {criterion.match, own->second.rtol, own->second.atol};
   if (criterion.match == Match::unordered && output != owner_of(output))
     criterion.match = Match::each;
   return criterion;

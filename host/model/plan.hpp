@@ -257,8 +257,8 @@ Shape picture_shape(const Plan& plan, const Buffer& buffer);
 
 // Returns the names of the buffers that the checks compare.
 std::vector<std::string> compared_outputs(const Plan& plan);
-// A field has its buffer's criterion. Structs in any order are sorted whole, and then compared
-// each.
+// A field has its buffer's match, and its tolerance unless it has its own. Structs in any order are
+// sorted whole, and then compared each.
 Criterion criterion_of(const Plan& plan, const std::string& output);
 
 // Returns the buffer with the same values in another real type.

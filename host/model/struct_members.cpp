@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "model/source_text.hpp"
 #include "support/text.hpp"
 
@@ -35,8 +37,11 @@ class StructMembers::Parser {
   Parser(StructMembers& found, const std::string& source) : found_(found) {
     for (const std::string& line : lines_of(without_comments(source))) {
       const auto directive = directive_in(line);
-      if (directive) read_directive(*directive, line);
-      if (directive) continue;
+      if (directive) {
+        read_directive(*directive, line);
+        tokens_.push_back({"#" + directive->keyword + " " + directive->operand, 0});
+        continue;
+      }
       for (std::string& text : tokens_of(line))
         tokens_.push_back({std::move(text), guards_.size() - 1});
     }
@@ -47,7 +52,7 @@ class StructMembers::Parser {
       if (peek() == "typedef") {
         for (const Declaration& alias : read_declaration(0))
           found_.aliases_.emplace(alias.name, alias);
-      } else if (peek() == "struct") {
+      } else if (peek() == "struct" || peek() == "union") {
         read_aggregate(0);
       } else {
         ++at_;
@@ -60,13 +65,24 @@ class StructMembers::Parser {
     std::string text;
     std::size_t guard;
   };
+  struct Macro {
+    std::string text;   // all that follows its name
+    std::size_t place;  // among the tokens
+
+    [[nodiscard]] bool takes_arguments() const { return text.starts_with('('); }
+    [[nodiscard]] std::string replacement() const {
+      return trimmed(takes_arguments() ? text.substr(text.find(')') + 1) : text);
+    }
+  };
 
   // A group that defines the name that it tests would no longer hold at the end of the source,
   // where the guards are used. So it is left out of them.
   void read_directive(const Directive& directive, const std::string& line) {
     const auto& [keyword, operand] = directive;
     const auto words = tokens_of(operand);
-    if (keyword == "define" && !words.empty()) {
+    if (keyword == "undef") undefined_.insert(operand);
+    if (keyword == "define" && !words.empty() && is_identifier(words.front())) {
+      macros_.emplace(words.front(), Macro{operand.substr(words.front().size()), tokens_.size()});
       if (!groups_.empty() && mentions(groups_.back(), words.front())) groups_.back().clear();
       if (words.size() > 1 && words.size() < 4 && is_identifier(words.back()))
         found_.aliases_.emplace(
@@ -101,11 +117,50 @@ class StructMembers::Parser {
     }
   }
 
+  // A macro that is empty or an attribute counts as one.
   void skip_attributes() {
-    while (peek().starts_with("__attribute")) {
+    for (;;) {
+      const auto [first, end] = macros_.equal_range(peek());
+      const auto macro = std::find_if(first, end, [](const auto& each) {
+        return each.second.replacement().empty() ||
+               each.second.replacement().starts_with("__attribute");
+      });
+      if (macro == end && !peek().starts_with("__attribute")) return;
       ++at_;
-      skip_brackets();
+      if (macro == end || macro->second.takes_arguments()) skip_brackets();
     }
+  }
+
+  // Returns whether a word is a macro that may stand for more than a type or a name.
+  bool may_declare(const std::string& word, std::set<std::string>& seen) const {
+    if (!seen.insert(word).second) return false;
+    const auto [first, end] = macros_.equal_range(word);
+    return std::any_of(first, end, [&](const auto& macro) {
+      const std::string text = macro.second.replacement();
+      return contains(text, ';') || split_list(text).size() > 1 || mentions(text, "__VA_ARGS__") ||
+             std::ranges::any_of(tokens_of(text), [&](const std::string& inner) {
+               return may_declare(inner, seen);
+             });
+    });
+  }
+
+  // Returns whether the tokens from `first` on may declare members that are not seen here, or whose
+  // #if no longer holds at the end of the source.
+  [[nodiscard]] bool may_hide_members(std::size_t first) const {
+    std::set<std::string> seen;
+    for (std::size_t i = first; i < std::min(at_, tokens_.size()); ++i) {
+      const std::string& text = tokens_[i].text;
+      if (text.starts_with("#include") || may_declare(text, seen)) return true;
+      if (!text.starts_with("#if") && !text.starts_with("#elif")) continue;
+      const bool negated = text.starts_with("#ifndef") || contains(text, '!');
+      for (const std::string& word : tokens_of(text)) {
+        const auto macro = macros_.find(word);
+        if (undefined_.contains(word) ||
+            (negated && macro != macros_.end() && macro->second.place > i))
+          return true;
+      }
+    }
+    return false;
   }
 
   // Reads from `struct`, `union` or `enum` to the end of the type, and returns the type's name.
@@ -114,15 +169,16 @@ class StructMembers::Parser {
     skip_attributes();
     std::string tag = is_identifier(peek()) ? keyword.text + " " + tokens_[at_++].text : "";
     if (peek() != "{") return tag;
-    if (keyword.text != "struct" || depth > max_nesting) {
+    if (keyword.text == "enum" || depth > max_nesting) {
       skip_brackets();
       return {};
     }
-    std::string name = fmt::format("{{{}", at_++);
+    const std::size_t start = at_++;
+    std::string name = fmt::format("{{{}", start);
     std::vector<Declaration> members;
     while (at_ < tokens_.size() && peek() != "}") append(members, read_declaration(depth + 1));
     ++at_;
-    found_.bodies_[name] = members;
+    if (!may_hide_members(start)) found_.bodies_[name] = members;
     if (!tag.empty())
       found_.aliases_.emplace(tag, Declaration{tag, name, 0, guards_[keyword.guard]});
     return name;
@@ -150,7 +206,7 @@ class StructMembers::Parser {
       }
     }
     at_ += static_cast<std::size_t>(peek() == ";" || depth == 0);
-    // A struct with no name lends its members to the one around it.
+    // A struct or a union with no name lends its members to the one around it.
     if (all.front().name.empty() && !all.front().type.starts_with('{')) all.clear();
     return all;
   }
@@ -158,6 +214,8 @@ class StructMembers::Parser {
   StructMembers& found_;
   std::vector<std::string> groups_;  // the directives so far of each open #if group
   std::vector<Guard> guards_{{}};
+  std::multimap<std::string, Macro> macros_;
+  std::set<std::string> undefined_;
   std::vector<Token> tokens_;
   std::size_t at_ = 0;
 };

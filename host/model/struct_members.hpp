@@ -15,7 +15,7 @@ struct Guard {
 
 class StructMembers {
  public:
-  // A Leaf is a member that is no struct, at any depth. A union counts as one.
+  // A Leaf is a member that is no struct or union, at any depth.
   struct Leaf {
     std::string designator;  // "corners[0].weight"
     Guard guard;
@@ -23,8 +23,8 @@ class StructMembers {
 
   explicit StructMembers(const std::string& source);
 
-  // Returns the leaves of every definition of the type, or nothing if it is no struct. The guards
-  // decide which of them exist.
+  // Returns the leaves of every definition of the type, or nothing if its members are not known.
+  // The guards decide which of them exist.
   [[nodiscard]] std::vector<Leaf> leaves_of(const std::string& type) const;
 
  private:

@@ -43,12 +43,12 @@ bool fills_struct(const std::vector<Field>& fields, std::int64_t bytes, std::int
   std::map<std::int64_t, std::int64_t> ends{{bytes, bytes}};
   for (const Field& field : fields) {
     for (const std::int64_t offset : field.offsets())
-      ends[offset] = offset + size_of(field.type.scalar);
+      ends[offset] = std::max(ends[offset], offset + size_of(field.type.scalar));
   }
   std::int64_t reached = 0;
   for (const auto& [start, end] : ends) {
     if (start - reached >= (reached == 0 ? 1 : alignment)) return false;
-    reached = end;
+    reached = std::max(reached, end);
   }
   return true;
 }
@@ -119,7 +119,7 @@ class TypeProbe {
     questions_ += fmt::format("[{}] = {},\n", size_++, question);
   }
 
-  // A member of any other type, such as a union, is an array of bytes.
+  // A member of any other type, such as a struct whose members are not known, is an array of bytes.
   static Field field_of(std::string designator, std::span<const std::uint64_t> answers) {
     Shape strides;
     for (auto at = designator.find('['); at != std::string::npos;

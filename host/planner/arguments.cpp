@@ -20,8 +20,22 @@ void check_element_type(const Parameter& parameter, const Buffer& buffer) {
   const auto declared = parse_element_type(parameter.type);
   if (declared && !parameter.points_to_bytes() && declared->scalar != buffer.type.scalar &&
       (is_real(declared->scalar) || is_real(buffer.type.scalar))) {
-    fail(Exit::usage, "it points to {}, but the buffer holds {}; change the declaration",
-         parameter.type, buffer.type.name());
+    fail(Exit::usage, "it points to {}, but the buffer holds {}; change the declaration{}",
+         parameter.type, buffer.type.name(),
+         size_of(buffer.type.scalar) == 1
+             ? fmt::format(", or give --type {}={}", buffer.name, parameter.type)
+             : "");
+  }
+  const auto has_moved = [&](const Field& field) {
+    const Field* own = find_named(buffer.fields, field.name);
+    return own != nullptr && *own != field;
+  };
+  if (const auto moved = std::ranges::find_if(parameter.fields, has_moved);
+      moved != parameter.fields.end() && !buffer.record.empty()) {
+    throw Unsupported(
+        Exit::usage, fmt::format("{} holds the structs of the kernel under test, whose field {} "
+                                 "has another type or place here; declare the struct alike in both",
+                                 buffer.name, moved->name));
   }
   if (!buffer.record.empty() && parameter.struct_bytes != 0 &&
       parameter.struct_bytes != buffer.item_bytes()) {
@@ -240,6 +254,7 @@ void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>
     if (device.is_opencl()) fit_entry(device, entries[i], launch);
   }
   check_image_kinds(plan);
+  check_image_functions(plan);
 }
 
 }  // namespace cldyno

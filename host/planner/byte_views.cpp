@@ -13,6 +13,13 @@ const std::string* typed_file(const Bindings& files, const std::string& name) {
   return path != nullptr && size_of(open_array(*path).scalar) > 1 ? path : nullptr;
 }
 
+// NumPy computes in double precision unless it is told otherwise.
+Scalar likely_type(Scalar in_file, const std::string& code) {
+  const bool only_floats =
+      code.find("double") == std::string::npos && code.find("float") != std::string::npos;
+  return in_file == Scalar::f64 && only_floats ? Scalar::f32 : in_file;
+}
+
 bool fits_bytes(const std::string& path, const Parameter& parameter) {
   const Shape flat{count_of(open_array(path).shape)};
   const Scalar byte = parameter.type == "char" ? Scalar::i8 : Scalar::u8;
@@ -43,15 +50,15 @@ std::map<std::string, Scalar> implied_types(const Configuration& configuration,
                                     : nullptr;
       if (path == nullptr || types.contains(name) || configuration.kernel.types.contains(name))
         continue;
-      const Scalar type = open_array(*path).scalar;
-      const std::string word = name_of(type).substr(name_of(type).starts_with('u') ? 1 : 0);
+      const Scalar in_file = open_array(*path).scalar;
+      const std::string word = name_of(in_file).substr(name_of(in_file).starts_with('u') ? 1 : 0);
       const bool is_named = likely && code.find(word) != std::string::npos;
       if (!is_named && fits_bytes(*path, parameter)) continue;
-      types[name] = type;
+      const Scalar type = types[name] = likely_type(in_file, code);
       notices.push_back(
-          fmt::format("{0} is filled, counted and compared as {1}, the type of {2}; --type {0}={3} "
-                      "would convert the values instead",
-                      name, name_of(type), *path, parameter.type));
+          fmt::format("{0} is filled, counted and compared as {1}, to suit {2}; --type {0}=TYPE "
+                      "chooses another type",
+                      name, name_of(type), *path));
     }
   }
   return types;

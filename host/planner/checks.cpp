@@ -95,9 +95,22 @@ std::map<std::string, Criterion> resolve_criteria(const VerifySpec& verify, cons
                                                   Scope& scope) {
   auto outputs = plan.outputs;
   append(outputs, keys_of(verify.expect));
+  std::vector<std::string> fields;
+  std::vector<std::string> integer_fields;
+  for (const Buffer& buffer : plan.buffers) {
+    for (const Field& field : contains(outputs, buffer.name) && !buffer.record.empty()
+                                  ? buffer.fields
+                                  : std::vector<Field>()) {
+      fields.push_back(buffer.name + "." + field.name);
+      if (!is_real(field.type.scalar)) integer_fields.push_back(fields.back());
+    }
+  }
   std::map<std::string, Criterion> criteria;
+  // A struct's tolerance is for its real fields.
+  for (const std::string& name : integer_fields) criteria[name] = {};
   const auto criterion = [&](const char* option, const std::string& name) -> Criterion& {
-    if (!contains(outputs, name))
+    if (!contains(outputs, name) &&
+        (!contains(fields, name) || std::string_view(option) == "--match"))
       fail(Exit::usage, "{}: there is no output '{}'{}", option, name, suggestion(name, outputs));
     return criteria[name];
   };

@@ -49,8 +49,8 @@ struct Configuration {
 };
 
 // This kernel cannot run with these values, but the command's other configurations may be fine.
-class Unsupported : public Error {
-  using Error::Error;
+class Unsupported : public LocatedError {
+  using LocatedError::LocatedError;
 };
 
 // The planner adds to such a list what the user should know of but that does not stop it.

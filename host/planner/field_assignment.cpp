@@ -53,7 +53,8 @@ class Assigner {
   Assigner(const std::string& type, const std::vector<Field>& fields)
       : type_(type), fields_(fields) {}
 
-  void assign(const Designator& place, const Value& value) {
+  void assign(Designator place, const Value& value) {
+    select_lane(place);
     const auto inside = fields_within(place);
     const auto items = value.braced();
     if (!items) {
@@ -73,6 +74,17 @@ class Assigner {
   FieldValues values;
 
  private:
+  // A vector's lane may be named, as in position.y.
+  void select_lane(Designator& place) const {
+    if (place.size() < 2 || place.back().name.size() != 1) return;
+    const std::size_t lane = std::string_view("xyzw").find(place.back().name);
+    const Field* field =
+        find_named(fields_, join(names_of(std::span(place).first(place.size() - 1)), "."));
+    if (field == nullptr || field->type.lanes == 1 || lane == std::string::npos) return;
+    place.pop_back();
+    place.back().lengths.push_back(static_cast<std::int64_t>(lane));
+  }
+
   [[nodiscard]] std::vector<Field> fields_within(const Designator& place) const {
     std::vector<Field> inside = fields_;
     std::erase_if(inside, [&](const Field& field) { return !is_within(field, place); });
@@ -123,8 +135,6 @@ FieldValues assign_fields(const std::string& type, const std::vector<Field>& fie
                           const Value& braced) {
   Assigner assigner(type, fields);
   assigner.assign({}, braced);
-  for (const Field& field : fields)
-    assigner.values.try_emplace(field.name, 1, Value(Number(0), braced.origin()));
   return assigner.values;
 }
 

@@ -6,8 +6,8 @@
 
 namespace cldyno {
 
-// By field name, there is either one value for all of a field's scalars, or one for each. A scalar
-// that is not named is 0, as in C.
+// By field name, there is either one value for all of a field's scalars, or one for each. A field
+// that is not named is left out, since it may share a union with one that is.
 using FieldValues = std::map<std::string, std::vector<Value>>;
 
 FieldValues assign_fields(const std::string& type, const std::vector<Field>& fields,

@@ -49,24 +49,6 @@ std::set<std::string> image_functions(const std::string& code, const std::string
   return endings;
 }
 
-std::string unsuitable_format(const std::string& code, const Argument& argument,
-                              const Buffer& buffer) {
-  const ImageFormat format = buffer.image_format();
-  const auto endings = image_functions(code, argument.name);
-  const char* suited = format.type.starts_with("unsigned") ? "ui"
-                       : format.type.starts_with("signed") ? "i"
-                                                           : "f";
-  if (endings.empty() || endings.contains(suited)) return {};
-  const std::string& used = *endings.begin();
-  const std::string type = used == "f" ? "float"
-                                       : fmt::format("{}signed_int{}", used == "ui" ? "un" : "",
-                                                     8 * size_of(buffer.type.scalar));
-  return fmt::format(
-      "the kernel calls read_image{0} or write_image{0} on {1}, which is undefined for its format "
-      "{2}; give --image {1}={3},{4}",
-      used, buffer.name, format.text(), format.order, type);
-}
-
 }  // namespace
 
 void fit_image(const Device& device, ImageKind kind, Buffer& buffer) {
@@ -111,19 +93,35 @@ void check_image_kinds(const Plan& plan) {
   }
 }
 
-Notices unsuitable_image_formats(const Plan& plan) {
-  Notices notices;
+std::optional<ImageFormat> suitable_format(const Program& program, const std::string& entry,
+                                           const std::string& parameter,
+                                           const ImageFormat& format) {
+  const auto endings = image_functions(code_of_entry(program, entry), parameter);
+  const char* suited = format.type.starts_with("unsigned") ? "ui"
+                       : format.type.starts_with("signed") ? "i"
+                                                           : "f";
+  if (endings.empty() || endings.contains(suited)) return std::nullopt;
+  const std::string& used = *endings.begin();
+  return ImageFormat{format.order, used == "f"
+                                       ? "float"
+                                       : fmt::format("{}signed_int{}", used == "ui" ? "un" : "",
+                                                     8 * size_of(format.element().scalar))};
+}
+
+void check_image_functions(const Plan& plan) {
   for (const Launch& launch : plan.launches) {
     for (const Argument& argument : launch.arguments) {
       const auto* passed = std::get_if<Argument::BufferName>(&argument.content);
       if (passed == nullptr || passed->image == ImageKind::none) continue;
-      notices.push_back(
-          unsuitable_format(code_of_entry(plan.programs[launch.program], launch.entry), argument,
-                            buffer_named(plan.buffers, passed->name)));
+      const ImageFormat format = buffer_named(plan.buffers, passed->name).image_format();
+      if (const auto other =
+              suitable_format(plan.programs[launch.program], launch.entry, argument.name, format))
+        fail(Exit::usage,
+             "{0} reads or writes {1} with a function that OpenCL does not define for the format "
+             "{2}; give --image {1}={3}",
+             launch.entry, passed->name, format.text(), other->text());
     }
   }
-  std::erase(notices, "");
-  return notices;
 }
 
 }  // namespace cldyno

@@ -12,8 +12,11 @@ void fit_image(const Device& device, ImageKind kind, Buffer& buffer);
 // Throws if the launches take one buffer as two kinds of memory object.
 void check_image_kinds(const Plan& plan);
 
-// Warns of each image that the source reads or writes only with functions that its format does not
-// allow, since drivers then give garbage.
-Notices unsuitable_image_formats(const Plan& plan);
+// If the kernel calls only functions on an image that are undefined for its format, such as
+// read_imageui on a normalised one, this returns a format for which they are defined.
+std::optional<ImageFormat> suitable_format(const Program& program, const std::string& entry,
+                                           const std::string& parameter, const ImageFormat& format);
+// Throws for such an image, since drivers give garbage or zeros.
+void check_image_functions(const Plan& plan);
 
 }  // namespace cldyno

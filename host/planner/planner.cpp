@@ -41,7 +41,7 @@ class Draft {
     for (const Signature& signature : signatures) append(all_entries, signature);
     adopt_structs(configuration_, all_entries, scope_, plan_, notices_);
     bind_arguments(entries);
-    append(notices_, unsuitable_image_formats(plan_));
+
     append(notices_, missing_variants(configuration_, plan_.launches));
     if (plan_.placement.end_to_end) {
       plan_.chunks = plan_chunks(configuration_, plan_,
@@ -138,6 +138,7 @@ class Draft {
   // The reference and the chunks have the structs of the whole plan.
   void adopt_layouts(const Plan& whole) {
     for (Buffer& buffer : plan_.buffers) {
+      buffer.fields = buffer_named(whole.buffers, buffer.name).fields;
       if (!find_named(workload_.buffers, buffer.name)->sized_by_kernel) continue;
       Shape shape = buffer.layout.shape;
       shape.back() = buffer_named(whole.buffers, buffer.name).layout.nx;

@@ -3,6 +3,7 @@
 #include "model/source_text.hpp"
 #include "planner/arguments.hpp"
 #include "planner/byte_views.hpp"
+#include "planner/image_arguments.hpp"
 #include "planner/missing_values.hpp"
 #include "planner/reference_kernel.hpp"
 #include "planner/sequence.hpp"
@@ -28,6 +29,10 @@ class Completer {
   void survey(const std::vector<Entry>& entries, const Program& program) {
     std::vector<Parameter> parameters;
     for (const Entry& entry : entries) append(parameters, entry.parameters);
+    for (Parameter& parameter : parameters) {
+      if (const auto alias = pointer_value(parameter, {}, done_.configuration.bindings).alias())
+        parameter.name = alias->first;
+    }
     if (std::ranges::any_of(parameters, &Parameter::points_to_bytes))
       implied_types_ = implied_types(done_.configuration, parameters,
                                      without_comments(whole_text(program)), done_.notices);
@@ -44,8 +49,13 @@ class Completer {
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const LaunchStep& step = prepared.steps[i];
       missing_.check_geometry(step, prepared.plan.launches[i], prepared.symbols.scope);
-      for (const Parameter& parameter : entries[i].parameters)
+      for (const Parameter& parameter : entries[i].parameters) {
+        const std::size_t known = workload_.buffers.size();
         add_argument(parameter, step, of_reference);
+        if (parameter.is_image() && workload_.buffers.size() > known)
+          suit_format(prepared.plan.programs[prepared.plan.launches[i].program], entries[i].name,
+                      parameter, workload_.buffers.back());
+      }
     }
     // A buffer that is only passed through an alias has the alias's type.
     for (const auto& [name, parameter, global] : std::exchange(aliased_, {})) {
@@ -84,7 +94,7 @@ class Completer {
       if (of_reference && !value.is_null()) in_reference_.push_back(buffer);
       if (!parameter.read_only && !value.is_null()) written_.push_back(buffer);
       if (!parameter.write_only) read_.push_back(buffer);
-      if (alias) aliased_.emplace_back(buffer, parameter, step.global);
+      if (alias) add_alias(value, buffer, parameter, step.global);
       if (!alias && !value.is_null()) return add_buffer(name, parameter, step.global);
       if (!bindings.contains(name)) return;
     }
@@ -96,6 +106,15 @@ class Completer {
     } else if (!parameter.is_sampler()) {
       missing_.add(parameter);
     }
+  }
+
+  void add_alias(const Value& alias, const std::string& buffer, const Parameter& parameter,
+                 const std::vector<Value>& global) {
+    const Bindings& bindings = done_.configuration.bindings;
+    if (bindings.contains(buffer) && (bindings.at(buffer).alias() || bindings.at(buffer).is_null()))
+      fail_at(alias.origin(), "{} is {}, and no buffer of its own; name the buffer itself", buffer,
+              bindings.at(buffer).spelling());
+    aliased_.emplace_back(buffer, parameter, global);
   }
 
   void add_buffer(const std::string& name, const Parameter& parameter,
@@ -112,12 +131,30 @@ class Completer {
     if (buffer.fill.file() == nullptr) used_.push_back(buffer.fill);
   }
 
+  void suit_format(const Program& program, const std::string& entry, const Parameter& parameter,
+                   BufferSpec& image) {
+    const auto format =
+        suitable_format(program, entry, parameter.name, image.format.value_or(ImageFormat()));
+    if (!format || done_.configuration.kernel.images.contains(image.name)) return;
+    image.format = format;
+    image.type = format->element();
+    done_.notices.push_back(fmt::format(
+        "the image {} gets the format {} instead, to suit the functions that {} calls on it",
+        image.name, format->text(), entry));
+  }
+
   // An alias of a whole buffer may stand for it wherever an option names a buffer.
   void resolve_aliases() {
     VerifySpec& verify = workload_.verify;
     for (const auto& [name, value] : done_.configuration.bindings) {
       const auto alias = value.alias();
-      if (!alias || alias->second) continue;
+      if (!alias) continue;
+      if (alias->second &&
+          (contains(verify.outputs, name) || verify.expect.contains(name) ||
+           std::ranges::count(done_.configuration.saves, name, &Save::buffer) != 0))
+        fail(Exit::usage,
+             "{0} is a view into {1}, which is compared and saved whole; name {1} instead", name,
+             alias->first);
       std::ranges::replace(verify.outputs, name, alias->first);
       for (Save& save : done_.configuration.saves)
         save.buffer = save.buffer == name ? alias->first : save.buffer;

@@ -16,6 +16,11 @@ Shape shape_in_file(const BufferSpec& spec, const Parameter& parameter, std::int
   const ArrayView& view = open_array(path);
   Shape shape = view.shape;
   if (!view.fields.empty()) return {shape.front()};
+  if (spec.sized_by_kernel && is_real(view.scalar) && (shape.empty() || shape.back() != per_struct))
+    fail(Exit::usage,
+         "{0} holds {1} values, and no records; give --type {2}={1} if each {3} is made of them, "
+         "or save a record array",
+         path, name_of(view.scalar), spec.name, parameter.type);
   const std::int64_t lanes = spec.type.lanes;
   if (!view.raw && per_struct == 1 && (lanes == 1 || (shape.size() > 1 && shape.back() == lanes))) {
     if (lanes > 1) shape.pop_back();

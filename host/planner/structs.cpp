@@ -17,8 +17,8 @@ namespace {
 void need_fields(const std::string& type, const std::vector<Field>& fields) {
   if (!fields.empty()) return;
   fail(Exit::usage,
-       "the fields of {} are not known: it is a union, a macro declares its members, or the kernel "
-       "is precompiled without them; give its bytes in a .raw file",
+       "the fields of {} are not known, since the preprocessor may add to them, or the kernel is "
+       "precompiled without them; give its bytes in a .raw file",
        type);
 }
 
@@ -60,7 +60,8 @@ Fill record_fill(const Buffer& buffer, const std::string& path) {
     Fill& own = fill.fields.emplace_back();
     own.field = field.name;
     own.record_offsets = offsets_in_record(view, field, path);
-    if (own.record_offsets.empty()) continue;
+    own.inherited = own.record_offsets.empty();
+    if (own.inherited) continue;
     own.path = path;
     own.file_shape = field_buffer(buffer, field).layout.shape;
   }
@@ -70,7 +71,7 @@ Fill record_fill(const Buffer& buffer, const std::string& path) {
 std::vector<std::string> fields_not_in_file(const Fill& fill) {
   std::vector<std::string> names;
   for (const Fill& own : fill.fields) {
-    if (own.path.empty() && !own.inherited) names.push_back(own.field);
+    if (own.inherited && fill.file_shape.empty()) names.push_back(own.field);
   }
   return names;
 }
@@ -83,6 +84,10 @@ Fill braced_fill(const Buffer& buffer, const Value& braced, Scope& scope) {
   const FieldValues values = assign_fields(buffer.record, buffer.fields, braced);
   Fill fill;
   for (const Field& field : buffer.fields) {
+    if (!values.contains(field.name)) {
+      fill.fields.push_back({.field = field.name, .inherited = true});
+      continue;
+    }
     const auto& given = values.at(field.name);
     Expression list{Expression::Kind::tuple, {}, {}, {}};
     for (const Value& value : given) list.arguments.push_back(expression_for(field, value));
@@ -98,6 +103,7 @@ std::vector<std::uint8_t> braced_bytes(const Parameter& parameter, const Value& 
   const FieldValues values = assign_fields(parameter.type, parameter.fields, braced);
   std::vector<std::uint8_t> bytes(static_cast<std::size_t>(parameter.struct_bytes));
   for (const Field& field : parameter.fields) {
+    if (!values.contains(field.name)) continue;
     const auto& given = values.at(field.name);
     const Shape offsets = field.offsets();
     for (std::size_t i = 0; i < offsets.size(); ++i) {

@@ -1,5 +1,6 @@
 #include "planner/workload_export.hpp"
 
+#include "model/build_options.hpp"
 #include "planner/problem.hpp"
 #include "support/text.hpp"
 #include "workload/launch_spec.hpp"
@@ -35,6 +36,9 @@ Workload as_workload(const Configuration& configuration) {
     buffer.fill = bindings.at(buffer.name).without_count();
 
   workload.flags = configuration.flags;
+  // A folder in the options stays relative to wherever cldyno runs.
+  append(workload.flags.include_folders,
+         split_build_options(workload.flags.build_options).include_folders);
   // Under [flags], the geometry would also override the headers of kernels that are written later.
   if (!has_geometry(workload.launch) && !has_geometry(kernel.launch) &&
       kernel.launch.local.empty() && !workload.flags.global.empty()) {

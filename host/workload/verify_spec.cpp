@@ -18,6 +18,9 @@ Bindings read_tolerances(const Node& node, std::vector<std::string> buffers) {
   if (!node) return {};
   if (node.kind != Node::Kind::table) return {{"", node.value()}};
   buffers.emplace_back("*");
+  for (const Node& member : node.members()) {
+    if (contains(buffers, owner_of(member.name))) buffers.push_back(member.name);
+  }
   node.allow_only(buffers);
   Bindings values;
   for (const auto& [name, value] : node.bindings()) values[name == "*" ? "" : name] = value;

@@ -93,6 +93,13 @@ TEST_CASE("every common format holds what a kernel writes to it") {
             "dst") == std::vector<double>{1, 2});
 }
 
+TEST_CASE("a kernel that reads integers gets an integer format") {
+  const ImageShell shell;
+  shell.write_typed_npy<std::uint8_t>("x.npy", "'|u1'", {1, 2}, {10, 100});
+  CHECK(shell.values_after("k.cl --entry count src=@x.npy --global 2,1", "dst") ==
+        std::vector<double>{11, 101});
+}
+
 TEST_CASE("a normalised format may be off by one step, and not by two") {
   const ImageShell shell;
   shell.write_typed_npy<std::uint8_t>("x.npy", "'|u1'", {2, 2}, {10, 100, 150, 200});
@@ -206,8 +213,7 @@ TEST_CASE("a mistake with an image names its cause and its remedy") {
   shell.write_ramp("turned.npy", {3, 2, 4});
   const std::string copy = "run k.cl --entry copy --global 3,2 --device cpu ";
   shell.refuses(copy + "--image src=rgba,flaot", 2, {"no channel type 'flaot'", "float"});
-  shell.refuses(copy + "--image src=intensity,signed_int8", 5,
-                {"cannot read", "--image src=", "rgba,signed_int8"});
+  shell.refuses(copy + "--image src=depth,snorm_int8", 5, {"cannot read", "--image src=", "rgba,"});
   shell.refuses(copy + "--image nothing=r,float", 2, {"no image 'nothing'"});
   shell.refuses(copy + "--type src=int", 2, {"--image src="});
   shell.refuses(copy + "'src=zeros:(3000000,1)'", 5, {"3000000 x 1 pixels", "smaller"});
@@ -220,8 +226,8 @@ TEST_CASE("a mistake with an image names its cause and its remedy") {
   shell.refuses(sample + "sampler:linear+nearest", 2, {"both linear and nearest"});
   shell.refuses(sample + "sampler:cubic", 2, {"no mode 'cubic'"});
   shell.refuses(sample + "3", 2, {"s=sampler:"});
-  check_has(shell.run("run k.cl --entry count --global 2,2 --device cpu --samples 1").err,
-            {"read_imageui", "--image src=rgba,unsigned_int32"});
+  shell.refuses("run k.cl --entry count --global 2,2 --device cpu --image src=rgba,unorm_int8", 2,
+                {"does not define", "--image src=rgba,unsigned_int8"});
 }
 
 TEST_CASE("every blur kernel is right, at sizes that no tile divides") {

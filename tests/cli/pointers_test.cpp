@@ -17,6 +17,10 @@ TEST_CASE("a byte pointer is viewed in the type of --type, or of its file") {
   CHECK(shell.result("run w.toml --device cpu")["verification"][0]["compared"] == 4);
   CHECK(shell.values_after(run + "dst=zeros:4 --type dst=float", "dst").at(3) ==
         doctest::Approx(14.0 / 3));
+  shell.write_typed_npy<double>("wide.npy", "'<f8'", {4}, {5.0 / 3, 7.0 / 3, 10.0 / 3, 14.0 / 3});
+  CHECK(shell.result("run k.cl all=@x.npy src=alias:all dst=alias:all --global 4 --expect "
+                     "all=y.npy --device cpu")["status"] == "ok");
+  CHECK(shell.result("run " + run + "--expect dst=wide.npy --device cpu")["status"] == "ok");
   shell.write("y.raw", shell.read("y.npy").substr(128));
   shell.refuses("run " + run + "dst=zeros:16 --expect dst=y.raw --device cpu", 1,
                 {"--type dst=float"});
@@ -47,6 +51,8 @@ TEST_CASE("a pointer can be null, another buffer, or a view into one") {
   const std::string run = "run k.cl a=iota:64 --global 1 --device cpu b=alias:";
   shell.refuses(run + "a+1", 5, {"aligns sub-buffers", "a multiple of"});
   shell.refuses(run + "a+64", 2, {"outside a"});
+  shell.refuses(run + "extra extra=alias:a", 2, {"name the buffer itself"});
+  shell.refuses(run + "a+32 --save b=b.npy", 2, {"b is a view into a"});
   shell.refuses(run + "c", 2, {"no buffer 'c'"});
 }
 
@@ -57,6 +63,7 @@ TEST_CASE("a scalar can be NaN, infinite, hexadecimal, or the bytes of a file") 
     return shell.values_after("k.cl --global 1 --json r.json x=" + value, "bits").at(0);
   };
   CHECK(bits("0x1.8p3") == 0x41400000);
+  CHECK(bits("3.4028235e38") == 0x7F7FFFFF);
   CHECK(bits("-inf") == 0xFF800000);
   CHECK(bits("nan") == 0x7FC00000);
   check_has(shell.run("report r.json").out, {"x=nan"});

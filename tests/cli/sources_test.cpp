@@ -36,6 +36,7 @@ TEST_CASE("macros may take arguments, and options may have quotes") {
               "a")
           .at(0) == 7);
   CHECK(shell.values_after("w.toml", "a").at(0) == 7);
+  CHECK(shell.script("cd 'my headers' && cldyno run ../w.toml --device cpu --samples 1").code == 0);
   CHECK(
       shell
           .values_after(

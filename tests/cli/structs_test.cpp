@@ -123,6 +123,48 @@ TEST_CASE("each field is compared in its own type, and padding is not") {
   CHECK(shell.result(run + "--match out=unordered", 1)["status"] == "wrong");
 }
 
+TEST_CASE("no member is taken for padding, however it is declared") {
+  const Shell shell;
+  shell.write("id.h", "int id;");
+  for (const char* member :
+       {"union { int id; float f; };", "COMMON", "INDIRECT", "\n#include \"id.h\"\n",
+        "\n#ifdef HAS_ID\nint id;\n#endif\n", "int id ALIGN(4);"}) {
+    shell.write("k.cl", fmt::format(R"(#define COMMON int id;
+        #define INDIRECT COMMON
+        #define ALIGN(n) __attribute__((aligned(n)))
+        #define HAS_ID
+        typedef struct ALIGN(16) {{ float4 place; {} float mass; }} P;
+        #undef HAS_ID
+        __kernel void bad(__global P* p) {{ p->mass = 1; p->id = 5; }}
+        __kernel void good(__global P* p) {{ p->mass = 1; p->id = 6; }})",
+                                    member));
+    CHECK_MESSAGE(
+        shell.run("run k.cl --entry bad p=zeros:1 --global 1 --reference k.cl:good --device cpu")
+                .code == 1,
+        std::string(member));
+  }
+}
+
+TEST_CASE("a union's member, a vector's lane and a field's tolerance can be named") {
+  const Shell shell;
+  shell.write("k.cl", R"(typedef struct { union { float f; int i; }; float2 v; } S;
+      __kernel void k(S s, __global float* out) { *out = s.f + s.v.y; })");
+  CHECK(shell.values_after("k.cl 's={f=2,v.y=3}' --global 1", "out").at(0) == 5);
+
+  const StructShell particles;
+  particles.write_particles("k.cl", "i", "in[i].x / 3.001f", "in[i].id + 2");
+  const std::string run =
+      "run k.cl 'in={x=random,id=100000}:8' --global 8 --reference plain.cl --device cpu --rtol "
+      "1e-3";
+  particles.refuses(run, 1, {"out.id[0]"});
+  CHECK(particles.result(run + " --atol out.id=1 --write-workload w.toml")["status"] == "ok");
+  CHECK(particles.result("run w.toml --device cpu")["status"] == "ok");
+  particles.write("other.cl",
+                  replaced(particles.read("plain.cl"), "float x; int id;", "int id; float x;"));
+  particles.refuses("run other.cl --global 8 --reference plain.cl --device cpu", 2,
+                    {"declare the struct alike"});
+}
+
 TEST_CASE("fields survive a written workload, the build cache and a precompiled file") {
   StructShell shell;
   shell.cache_kib = 100000;

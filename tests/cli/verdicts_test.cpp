@@ -181,6 +181,7 @@ TEST_CASE("a checker is given the inputs, the outputs and the values, and its st
   pair.judged("ok", "o[i] = a[i];", "--checker judge --steps 2 --write-workload w.toml");
   check_has(pair.judged("wrong", "o[i] = -a[i];", "--checker ./judge --steps 2"), {"not a copy"});
   pair.refuses("run w.toml --device cpu", 1, {"not a copy"});
+  pair.judged("ok", "o[i] = a[i];", "--checker 'sh judge' --steps 2");
   pair.refuses("run k.cl --global 4 --checker judge", 2, {"checker", "status 3"});
   pair.refuses("run k.cl --global 4 --checker ./missing", 2, {"checker", "missing"});
 }

@@ -4,6 +4,8 @@
 
 #include "data/npy.hpp"
 #include "data/pgm.hpp"
+#include "model/struct_members.hpp"
+#include "planner/field_assignment.hpp"
 #include "planner/planner.hpp"
 #include "report/html/page.hpp"
 #include "report/json/json.hpp"
@@ -16,6 +18,7 @@
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/precompiled.hpp"
+#include "workload/raw_strings.hpp"
 #include "workload/spirv.hpp"
 #include "workload/workload_file.hpp"
 
@@ -67,6 +70,35 @@ void try_npy(std::string_view bytes) {
   const char* end =
       reinterpret_cast<const char*>(view.data) + count_of(view.shape) * size_of(view.scalar);
   hold(end == bytes.data() + bytes.size(), "an array ends with its file");
+  for (const Field& field : view.fields) {
+    if (count_of(field.shape()) < 1000)
+      hold(std::ranges::max(field.offsets()) < view.shape.back(), "a field lies in its record");
+  }
+}
+
+std::vector<Field> seed_fields() {
+  return {Field::declared("id", {Scalar::i16}, 0, {}),
+          Field::declared("c[2].w", {Scalar::u8, 2}, 2, {2})};
+}
+
+std::string records_seed() { return npy_records(seed_fields(), Array(Scalar::u8, {2, 6})); }
+
+void try_structs(std::string_view bytes) {
+  const auto leaves = StructMembers(std::string(bytes)).leaves_of("P");
+  if (leaves.empty()) fail(Exit::usage, "the members are not known");
+  for (const auto& leaf : leaves) hold(!leaf.designator.empty(), "a member has a name");
+}
+
+void try_fields(std::string_view bytes) {
+  for (const auto& [name, values] :
+       assign_fields("S", seed_fields(), Value(std::string(bytes), "here")))
+    hold(values.size() == 1 || values.size() == 4, "a field has one value, or one for each scalar");
+}
+
+void try_raw_string(std::string_view bytes) {
+  const std::string source = without_raw_string_wrapper(std::string(bytes));
+  hold(std::ranges::count(source, '\n') == std::ranges::count(bytes, '\n'),
+       "every line keeps its number");
 }
 
 void try_pgm(std::string_view bytes) {
@@ -181,10 +213,19 @@ const std::vector<ParserTarget>& parser_targets() {
        {"round_up(n, 8) / -2 % 5 + 0x1F", "if(a < 1e3 && !bb, pow(2.5f, n), max(1, 2, floor(xy)))",
         "9223372036854775807 - ceil_div(1, a * a)"},
        try_expression},
-      {"value", {"random(0, 2):n * 4", "local:W + 2", "@a.npy", "18446744073709551615"}, try_value},
+      {"value",
+       {"random(0, 2):n * 4", "local:W + 2", "@a.npy", "18446744073709551615", "{a={1,2},b=3}:n",
+        "alias:a+8"},
+       try_value},
       {"header", {header_seed}, try_header},
       {"workload", {workload_seed}, try_workload},
-      {"npy", {npy_header(Scalar::i16, {2, 3}) + std::string(12, 'x')}, try_npy},
+      {"npy", {npy_header(Scalar::i16, {2, 3}) + std::string(12, 'x'), records_seed()}, try_npy},
+      {"structs",
+       {"#define A __attribute__((packed))\ntypedef struct A S {\n#if X\nT a[2], b;\n#endif\nunion "
+        "{ int c; };} P;\ntypedef struct { P p[3]; } T;"},
+       try_structs},
+      {"fields", {"{id=1,c[1].w=(1,2),c={{{3,4}}}}", "{1,{2}}"}, try_fields},
+      {"raw string", {"/* a */ x = R\"cl(a)\" b)cl\" 'c'; // d"}, try_raw_string},
       {"pgm",
        {"P5 2 1 255\nab", "P2\n# a\n2 2\n1000\n1 20 300 1000\n", "P5 1 1 65535\nab"},
        try_pgm},

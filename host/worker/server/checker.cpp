@@ -44,6 +44,10 @@ std::string run_checker(const Plan& plan, const Check& check, const BufferReader
   write_file(folder.path("values.json"), values_json(plan));
 
   auto command = plan.checker;
+  if (!contains(command.front(), '/')) command.front() = find_program(command.front());
+  if (command.front().empty())
+    fail(Exit::usage, "the checker {} is not on PATH; give the path of its file",
+         plan.checker.front());
   command.push_back(folder.path());
   ToolResult result;
   try {
