@@ -129,6 +129,9 @@ class Completer {
                              : standalone_buffer(name, parameter, done_.configuration, global,
                                                  viewed_as, done_.notices));
     if (buffer.fill.file() == nullptr) used_.push_back(buffer.fill);
+    // A count of arrays is in the shape now, and would not agree with the count of elements.
+    if (contains(parameter.type, '[') && buffer.fill.count())
+      done_.configuration.bindings[name] = buffer.fill.without_count();
   }
 
   void suit_format(const Program& program, const std::string& entry, const Parameter& parameter,

@@ -39,14 +39,25 @@ Shape shape_in_file(const BufferSpec& spec, const Parameter& parameter, std::int
   return {total / each};
 }
 
+// Returns float for a pointer to arrays, whose type reads like "const __global float[3]".
+std::optional<ElementType> array_element(const Parameter& parameter) {
+  auto words = words_of(parameter.type.substr(0, parameter.type.find('[')));
+  std::erase_if(words, [](const std::string& word) {
+    return mentions("const volatile __global __constant", word);
+  });
+  return contains(parameter.type, '[') ? parse_element_type(join(words, " ")) : std::nullopt;
+}
+
 // Sets the buffer's type, and returns how many of its elements make one of the argument's.
 std::int64_t choose_type(const Parameter& parameter, const Kernel& kernel, BufferSpec& spec) {
   const auto declared = parse_element_type(parameter.type);
+  const auto in_array = array_element(parameter);
   const auto chosen = kernel.types.find(spec.name);
-  spec.type = chosen != kernel.types.end() ? element_type(chosen->second)
-                                           : declared.value_or(ElementType{Scalar::u8});
+  spec.type = chosen != kernel.types.end()
+                  ? element_type(chosen->second)
+                  : declared.value_or(in_array.value_or(ElementType{Scalar::u8}));
   if (declared) return 1;
-  spec.sized_by_kernel = chosen == kernel.types.end();
+  spec.sized_by_kernel = chosen == kernel.types.end() && !in_array;
   if (parameter.struct_bytes == 0) {
     fail(Exit::device,
          "the size of {}, to which {} points, is not known; give --source, or its type in "
@@ -57,7 +68,7 @@ std::int64_t choose_type(const Parameter& parameter, const Kernel& kernel, Buffe
     fail(Exit::usage, "a {} has {} bytes, so it is not made of {}; choose another --type",
          parameter.type, parameter.struct_bytes, spec.type.name());
   }
-  spec.record = parameter.type;
+  if (!in_array) spec.record = parameter.type;
   return parameter.struct_bytes / spec.type.bytes();
 }
 
@@ -87,7 +98,7 @@ BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter
     if (spec.shape.size() > 3) fail_at(spec.fill.origin(), "a size has at most three values");
   } else {
     spec.assumed = true;
-    const std::string element = spec.record.empty() ? spec.type.name() : spec.record;
+    const std::string element = parameter.struct_bytes == 0 ? spec.type.name() : parameter.type;
     spec.shape.assign(global.rbegin(), global.rend());
     const std::string by_field = parameter.fields.empty()
                                      ? ""
@@ -101,7 +112,7 @@ BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter
                   element, to_text(random_fill(spec.type, !spec.record.empty(), spec.format)),
                   spec.record.empty() || spec.type.bytes() > 1 ? "" : " in each byte" + by_field));
   }
-  if (spec.record.empty()) return spec;
+  if (spec.record.empty() && per_struct == 1) return spec;
   for (; spec.shape.size() > 1; spec.shape.pop_back())
     spec.shape.front() = {
         Expression{Expression::Kind::call,

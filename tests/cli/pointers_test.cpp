@@ -56,6 +56,16 @@ TEST_CASE("a pointer can be null, another buffer, or a view into one") {
   shell.refuses(run + "c", 2, {"no buffer 'c'"});
 }
 
+TEST_CASE("a pointer to arrays is counted in arrays, and holds their elements") {
+  const Shell shell;
+  shell.write(
+      "k.cl",
+      R"(__kernel void k(__global const float (*rows)[3], __global int (*out)[2][2]) { out[1][1][0] = rows[1][2]; })");
+  shell.write_npy("x.npy", {2, 3}, {1, 2, 3, 4, 5, 6});
+  CHECK(shell.values_after("k.cl rows=@x.npy out=zeros:2 --global 1", "out") ==
+        std::vector<double>{0, 0, 0, 0, 0, 0, 6, 0});
+}
+
 TEST_CASE("a scalar can be NaN, infinite, hexadecimal, or the bytes of a file") {
   const Shell shell;
   shell.write("k.cl", "__kernel void k(float x, __global uint* bits) { *bits = as_uint(x); }");

@@ -26,10 +26,10 @@ class Inspector {
     found_.groups = group_count(whole_);
     found_.steps_checked = std::min(checked_steps, whole_.steps);
     found_.races_checked = can_find_races(execution);
-    if (std::ranges::any_of(whole_.buffers, [&](const Buffer& buffer) {
-          return image_kind(whole_, buffer.name) != ImageKind::none;
-        }))
-      leave_out_uninitialised("takes what an image function returns for one");
+    // Oclgrind takes whatever an image function returns for an uninitialised value.
+    found_.uninitialised_checked = std::ranges::all_of(whole_.buffers, [&](const Buffer& buffer) {
+      return image_kind(whole_, buffer.name) == ImageKind::none;
+    });
   }
 
   // A work-item's cost is unknown, so the part starts small and grows while there is time.
@@ -129,15 +129,11 @@ class Inspector {
            });
   }
 
-  void leave_out_uninitialised(const std::string& reason) {
+  double without_uninitialised(std::int64_t width, const std::string& reason) {
     found_.uninitialised_checked = false;
+    found_.faults.clear();
     session_.note(
         {"the simulator's search for uninitialised values " + reason + ", so it is left out"});
-  }
-
-  double without_uninitialised(std::int64_t width, const std::string& reason) {
-    leave_out_uninitialised(reason);
-    found_.faults.clear();
     return simulate(width);
   }
 

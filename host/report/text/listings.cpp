@@ -82,11 +82,13 @@ std::string render_workload(const std::string& target, const Workload& workload,
   }
   Table buffers;
   for (const BufferSpec& buffer : workload.buffers) {
-    buffers.push_back(
-        {buffer.name,
-         fmt::format("{}[{}]", buffer.format ? buffer.format->text() + " " : buffer.type.name(),
-                     join(spellings_of(buffer.shape))),
-         buffer.help});
+    auto axes = spellings_of(buffer.shape);
+    std::string type = buffer.format ? buffer.format->text() : buffer.type.name();
+    if (buffer.sized_by_kernel) {
+      axes.pop_back();
+      type = buffer.record;
+    }
+    buffers.push_back({buffer.name, fmt::format("{}[{}]", type, join(axes)), buffer.help});
   }
   text += "\nVariables\n" + render_list(variables, "lll", "  ");
   text += "\nBuffers\n" + render_list(buffers, "lll", "  ");
