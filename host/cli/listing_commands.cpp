@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "engine/device_choice.hpp"
 #include "report/json/json.hpp"
 #include "report/text/renderers.hpp"
 #include "support/text.hpp"

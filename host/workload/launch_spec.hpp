@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "model/workload.hpp"
 #include "workload/document.hpp"
 #include "workload/toml_writer.hpp"
 

@@ -1,5 +1,7 @@
 #include "workload/workload_writer.hpp"
 
+#include <fmt/core.h>
+
 #include "support/text.hpp"
 #include "workload/file_names.hpp"
 #include "workload/kernel_file.hpp"
