@@ -1,6 +1,7 @@
 #include "toolchain/code_summary.hpp"
 
 #include <regex>
+#include <utility>
 
 #include "support/text.hpp"
 
