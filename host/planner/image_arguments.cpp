@@ -25,8 +25,11 @@ void check_image_size(const Device& device, ImageKind kind, const Buffer& buffer
 // Returns the source from the kernel function's name to the next kernel.
 std::string code_of_entry(const Program& program, const std::string& entry) {
   const std::string code = without_comments(program.source);
-  for (auto at = code.find("kernel"); at != std::string::npos;) {
-    const auto start = std::exchange(at, code.find("kernel ", at + 1));
+  const auto next_kernel = [&](std::size_t from) {
+    return std::min(find_word(code, "kernel", from), find_word(code, "__kernel", from));
+  };
+  for (auto at = next_kernel(0); at != std::string::npos;) {
+    const auto start = std::exchange(at, next_kernel(at + 1));
     std::string part = code.substr(start, at - start);
     if (mentions(part.substr(0, part.find('{')), entry)) return part;
   }

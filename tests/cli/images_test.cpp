@@ -98,6 +98,10 @@ TEST_CASE("a kernel that reads integers gets an integer format") {
   shell.write_typed_npy<std::uint8_t>("x.npy", "'|u1'", {1, 2}, {10, 100});
   CHECK(shell.values_after("k.cl --entry count src=@x.npy --global 2,1", "dst") ==
         std::vector<double>{11, 101});
+  // The functions that another kernel calls on an image of the same name do not count.
+  shell.write("lines.cl", replaced(image_kernels, "__kernel void count", "__kernel\nvoid count"));
+  CHECK(shell.values_after("lines.cl --entry count src=@x.npy --global 2,1", "dst") ==
+        std::vector<double>{11, 101});
 }
 
 TEST_CASE("a normalised format may be off by one step, and not by two") {

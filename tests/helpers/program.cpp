@@ -32,6 +32,19 @@ std::string without_idle_drivers(std::string text) {
   return text;
 }
 
+// The tests name the CPU device, which every machine has. CLDYNO_TEST_DEVICE=gpu overrides that.
+std::string tested_device() {
+  const char* type = std::getenv("CLDYNO_TEST_DEVICE");
+  return type != nullptr ? type : "cpu";
+}
+
+std::string on_tested_device(std::string script) {
+  const std::string_view named = "--device cpu";
+  for (auto at = script.find(named); at != std::string::npos; at = script.find(named, at + 1))
+    script.replace(at, named.size(), "--device " + tested_device());
+  return script;
+}
+
 }  // namespace
 
 bool unless_skipped(bool present, const std::string& what) {
@@ -41,7 +54,7 @@ bool unless_skipped(bool present, const std::string& what) {
 
 Ran Shell::script(const std::string& text) const {
   const Scratch streams;
-  const std::string file = streams.write("script", text + "\n");
+  const std::string file = streams.write("script", on_tested_device(text) + "\n");
   // PoCL's cache stays with the build, where it makes the next run of the tests quick.
   const int status = std::system(
       fmt::format("cd '{0}' && PATH='{1}':$PATH POCL_CACHE_DIR='{1}/pocl-cache' "
@@ -84,9 +97,9 @@ const Json& Shell::device() const {
   static const Json cpu = [this] {
     const Json all = Json::parse(run("devices --json -").out);
     for (const Json& device : all["devices"]) {
-      if (device["type"] == "cpu" && device["simulator"] == false) return device;
+      if (device["type"] == tested_device() && device["simulator"] == false) return device;
     }
-    FAIL("the tests need an OpenCL CPU device");
+    FAIL("the tests need an OpenCL device of the type ", tested_device());
     return Json();
   }();
   return cpu;
