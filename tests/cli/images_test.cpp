@@ -217,7 +217,7 @@ TEST_CASE("a mistake with an image names its cause and its remedy") {
   shell.write_ramp("turned.npy", {3, 2, 4});
   const std::string copy = "run k.cl --entry copy --global 3,2 --device cpu ";
   shell.refuses(copy + "--image src=rgba,flaot", 2, {"no channel type 'flaot'", "float"});
-  shell.refuses(copy + "--image src=depth,snorm_int8", 5, {"cannot read", "--image src=", "rgba,"});
+  shell.refuses(copy + "--image src=depth,unorm_int8", 5, {"cannot read", "--image src=", "rgba,"});
   shell.refuses(copy + "--image nothing=r,float", 2, {"no image 'nothing'"});
   shell.refuses(copy + "--type src=int", 2, {"--image src="});
   shell.refuses(copy + "'src=zeros:(3000000,1)'", 5, {"3000000 x 1 pixels", "smaller"});

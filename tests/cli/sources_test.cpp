@@ -19,7 +19,7 @@ TEST_CASE("fragments in raw strings are compiled after their preludes") {
   CHECK(shell.values_after(run + " --write-workload w.toml", "a").at(0) == 40);
   shell.write("parts/more.opencl", "#define N 21\n");
   CHECK(shell.values_after("w.toml", "a").at(0) == 42);
-  shell.write("parts/more.opencl", "\n\nmistake\n#define N 1\n;");
+  shell.write("parts/more.opencl", "\n\nint a = mistake;\n#define N 1\n");
   shell.refuses("run " + run + " --device cpu", 3, {"more.opencl:3"});
   shell.write("open.cl", "R\"(\n");
   shell.refuses("run open.cl --global 1", 2, {"raw string never ends"});
