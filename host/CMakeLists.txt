@@ -19,7 +19,7 @@ add_unit(cldyno_loops loops
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
          simulator/group_runner.cpp simulator/host_image.cpp
          simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
-         features/tune/search.cpp)
+         features/record/coverage.cpp features/tune/search.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
 target_compile_options(cldyno_loops PRIVATE -fno-trapping-math ${cheap_temporaries})
 
@@ -33,6 +33,7 @@ add_unit(cldyno_core cli cli/*.cpp)
 add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp)
 add_unit(cldyno_core planner workload/*.cpp planner/*.cpp)
 add_unit(cldyno_core engine engine/*.cpp features/tune/*.cpp)
+add_unit(cldyno_core record features/record/*.cpp)
 add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)
 add_unit(cldyno_core json report/json/*.cpp)
 add_unit(cldyno_core worker worker/*.cpp worker/*/*.cpp)
@@ -85,3 +86,18 @@ if(MPI_FOUND)
   set_target_properties(cldyno_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(cldyno cldyno_mpi)
 endif()
+
+# The recorder is loaded into other programs. So it exports four functions, is never unloaded, links
+# no shared C++ library, and has no sanitizer, whose runtime those programs lack.
+add_library(cldyno_recorder MODULE)
+add_unit(cldyno_recorder recorder recorder/*.cpp)
+target_include_directories(cldyno_recorder PRIVATE .)
+target_compile_options(cldyno_recorder PRIVATE
+                       $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS> -fno-sanitize=all -O1
+                       -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+target_link_libraries(cldyno_recorder PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
+target_link_options(cldyno_recorder PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs
+                    LINKER:--gc-sections,-Bsymbolic
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/recorder/exports.map)
+set_target_properties(cldyno_recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(cldyno cldyno_recorder)

@@ -42,3 +42,16 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   target_link_libraries(fuzz PRIVATE fuzz_entry cldyno_core -fsanitize=fuzzer)
   target_compile_definitions(fuzz PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 endif()
+
+# These are applications for `record`. Like real ones, they have no sanitizer.
+function(add_application name source)
+  add_executable(${name})
+  add_unit(${name} ${name} ${source})
+  target_compile_options(${name} PRIVATE $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS>
+                         -fno-sanitize=all -O0 -Wno-deprecated-declarations)
+  target_link_libraries(${name} PRIVATE OpenCL::OpenCL OpenCL::HeadersCpp Threads::Threads
+                        -static-libstdc++ -static-libgcc)
+  add_dependencies(cli_tests ${name})
+endfunction()
+add_application(scenarios application/scenarios.cpp)
+add_application(denoise ${PROJECT_SOURCE_DIR}/docs/examples/denoise.cpp)

@@ -36,6 +36,7 @@ std::unique_ptr<Command> make_tune_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_peaks_command();
 std::unique_ptr<Command> make_analyze_command();
+std::unique_ptr<Command> make_record_command();
 std::unique_ptr<Command> make_report_command();
 
 }  // namespace cldyno

@@ -26,6 +26,7 @@ void refuse_unknown(const CLI::App& app, const Words& words) {
       for (const std::string& name : option->get_lnames()) options.push_back("--" + name);
     }
     for (const std::string& word : words) {
+      if (word == "--") break;
       const std::string name = word.substr(0, word.find('='));
       if (name.starts_with("--") && !contains(options, name))
         fail(Exit::usage, "{} has no option {}{}", words.front(), name, suggestion(name, options));
@@ -76,7 +77,7 @@ Exit dispatch(const Words& words) {
   for (const auto make :
        {make_devices_command, make_list_command, make_copy_command, make_run_command,
         make_compare_command, make_compile_command, make_tune_command, make_check_command,
-        make_peaks_command, make_analyze_command, make_report_command}) {
+        make_peaks_command, make_analyze_command, make_record_command, make_report_command}) {
     auto command = make();
     const CLI::App* subcommand = &command->define(app);
     commands[subcommand] = std::move(command);

@@ -13,6 +13,7 @@ constexpr const char* main_examples = R"(Examples:
   cldyno run mine.cl n=1024 --global n       your own kernel, with no host code
   cldyno compare iso3dfd                     every variant, OpenMP beside OpenCL
   cldyno analyze iso3dfd --kernel 3_linear   what limits it, and what to try next
+  cldyno record -- ./app                     an application's hot kernels
   cldyno COMMAND --help                      a command's options and examples)";
 
 constexpr std::array<std::pair<Exit, const char*>, 10> exit_meanings{
@@ -75,6 +76,14 @@ constexpr const char* analyze_examples = R"(Examples:
   cldyno analyze iso3dfd --kernel all --device openmp --html variants.html
   cldyno analyze iso3dfd --kernel 4_threaded --simulate-caches L2=256K,L3=2M
   cldyno analyze modulate width=1024,2048,4096 height=width)";
+
+constexpr const char* record_examples = R"(Examples:
+  cldyno record --html app.html -- ./app ARGS
+  cldyno record --capture blur --capture 'gemm*:3' -o caps -- ./app ARGS
+  cldyno tune caps/blur --local LX,LY -D LX=8..64:x2 -D LY=1..8:x2
+  cldyno record --replace caps/blur -- ./app ARGS
+
+record exits with the application's status. Captures hold the application's data.)";
 
 constexpr const char* report_examples = R"(Examples:
   cldyno report result.json --html result.html

@@ -12,6 +12,13 @@ const Change* first_with(const Report& report, const std::string& verdict) {
   return found == report.changes.end() ? nullptr : &*found;
 }
 
+const HotspotChange* first_hotspot_with(const Report& report, const std::string& verdict) {
+  if (!report.application) return nullptr;
+  const auto& changes = report.application->changes;
+  const auto found = std::ranges::find(changes, verdict, &HotspotChange::verdict);
+  return found == changes.end() ? nullptr : &*found;
+}
+
 // Returns the first thing that the report leaves unproven, or an empty string.
 std::string unproven_in(const Report& report) {
   std::vector<const Result*> judged;
@@ -26,6 +33,10 @@ std::string unproven_in(const Report& report) {
     return report.results[missing.front()].name() + " is missing from a later report";
   if (const Change* change = first_with(report, "inconclusive"))
     return "the comparison of " + report.results[change->after].name() + " is inconclusive";
+  for (const char* verdict : {"inconclusive", "gone"}) {
+    if (const HotspotChange* change = first_hotspot_with(report, verdict))
+      return fmt::format("{} is {} in {}", change->name, verdict, change->origin);
+  }
   for (const Result* result : judged) {
     if (result->status == Status::unverified) return result->name() + " is unverified";
   }
@@ -44,7 +55,8 @@ void Gates::adopt(const Experiment& experiment, ReportFiles& files) {
 Exit Gates::exit_for(const Report& report, Exit ungated) const {
   if (ungated != Exit::success) return ungated;
   if (fail_on_slowdown &&
-      (first_with(report, "slower") != nullptr || first_with(report, "failed") != nullptr))
+      (first_with(report, "slower") != nullptr || first_with(report, "failed") != nullptr ||
+       first_hotspot_with(report, "slower") != nullptr))
     return Exit::slowdown;
   const std::string unproven = strict ? unproven_in(report) : "";
   if (unproven.empty()) return Exit::success;

@@ -153,6 +153,28 @@ Budget parse_budget(const std::string& text) {
   return budget;
 }
 
+std::int64_t parse_size(const std::string& option, const std::string& text) {
+  const double bytes = bytes_in(lowercase(text));
+  if (!(bytes >= 0 && bytes < 0x1p60))
+    fail(Exit::usage, "{} {}: give a size in bytes, or one such as 500M or 8G", option, text);
+  return std::llround(bytes);
+}
+
+CaptureRequest parse_capture(const std::string& text) {
+  // A pattern can have colons of its own, as in [[:upper:]]*.
+  const auto colon = text.find(':', text.rfind(']') + 1);
+  const std::string pattern = text.substr(0, colon);
+  const auto launch =
+      colon == std::string::npos ? 1 : whole_number(text.substr(colon + 1)).value_or(0);
+  if (pattern.empty() || launch < 1 || contains(pattern, ','))
+    fail(Exit::usage,
+         "--capture {}: give one kernel's name, a pattern or all, and optionally which launch, "
+         "counted "
+         "from 1, as in gemm:3; repeat the option for several",
+         text);
+  return {pattern == "all" ? "*" : pattern, launch};
+}
+
 CacheSizes parse_caches(const std::string& text) {
   CacheSizes sizes;
   if (text.empty()) return sizes;

@@ -3,6 +3,7 @@
 
 #include "engine/experiment.hpp"
 #include "features/analyze/simulated_machine.hpp"
+#include "features/record/record_options.hpp"
 #include "features/tune/tune_options.hpp"
 
 namespace cldyno {
@@ -30,6 +31,10 @@ Save parse_save(const std::string& text, const std::string& slice);
 Parameter parse_parameter(const std::string& text);
 // Reads "90", "90s", "5min", "2h", "200trials" or "all".
 Budget parse_budget(const std::string& text);
+// Reads a size such as "500M" or "8G".
+std::int64_t parse_size(const std::string& option, const std::string& text);
+// Reads KERNEL or KERNEL:N, where the kernel may be a pattern or `all`.
+CaptureRequest parse_capture(const std::string& text);
 // Reads "L2=512K,L3=4M".
 CacheSizes parse_caches(const std::string& text);
 

@@ -85,7 +85,7 @@ void Outputs::save(Report report) const {
   }
 }
 
-void Outputs::finish(Report report) const {
+void Outputs::finish(Report report, Text text) const {
   stamp(report);
   // An output that cannot be written must not cost the others.
   std::vector<Error> errors;
@@ -98,8 +98,11 @@ void Outputs::finish(Report report) const {
       errors.push_back(error);
     }
   };
-  if (std::ranges::count(destinations_, "-", &Destination::path) == 0)
+  if (text == Text::standard_error) {
+    print_aside(render_text(report));
+  } else if (std::ranges::count(destinations_, "-", &Destination::path) == 0) {
     attempt([&] { print_report(render_text(report)); });
+  }
   // A search's own text sums its failures up.
   if (report.searches.empty()) print_failures(report);
   if (!report.searches.empty() && !report.searches.front().winner) print_error(no_winner(report));

@@ -32,7 +32,8 @@ class Outputs {
   // Writes an incomplete report, to those files that can be written again.
   void save(Report report) const;
   // Prints the text and the reasons for failures, and then writes the files.
-  void finish(Report report) const;
+  enum class Text { standard_output, standard_error };
+  void finish(Report report, Text text = Text::standard_output) const;
 
  private:
   // Adds the version, the time and the command, unless the report is a saved one that has its own.

@@ -5,6 +5,7 @@
 #include "cli/gates.hpp"
 #include "cli/options.hpp"
 #include "features/report/changes.hpp"
+#include "features/report/recording_changes.hpp"
 #include "report/json/json.hpp"
 
 namespace cldyno {
@@ -48,18 +49,23 @@ class ReportCommand final : public Command {
     const Outputs outputs(files_, words);
     std::vector<Report> reports(paths_.size());
     std::ranges::transform(paths_, reports.begin(), load_saved);
-    const Report report =
-        reports.size() == 1
-            ? reports.front()
-            : compare_reports(reports, paths_, {gates_.threshold_percent / 100, across_devices_});
+    const Report report = reports.size() == 1 ? reports.front() : compared(reports);
     for (const std::string& notice : report.notices) print_notice(notice);
     outputs.finish(report);
-    if (gates_.fail_on_slowdown && report.changes.empty())
+    if (gates_.fail_on_slowdown && report.changes.empty() && !report.application)
       fail(Exit::usage,
            "no configuration that ran in {} has a match, so nothing was compared; run the same "
            "command on the same device for both, or give --across-devices",
            paths_.front());
     return gates_.exit_for(report, Exit::success);
+  }
+
+  [[nodiscard]] Report compared(const std::vector<Report>& reports) const {
+    const double threshold = gates_.threshold_percent / 100;
+    if (std::ranges::any_of(reports,
+                            [](const Report& each) { return each.application.has_value(); }))
+      return compare_recordings(reports, paths_, threshold);
+    return compare_reports(reports, paths_, {threshold, across_devices_});
   }
 
   std::vector<std::string> paths_;

@@ -6,6 +6,7 @@
 #include "cli/experiment_options.hpp"
 #include "cli/gates.hpp"
 #include "cli/option_values.hpp"
+#include "features/record/capture_manifest.hpp"
 #include "features/tune/mpi_team.hpp"
 #include "features/tune/tuner.hpp"
 #include "worker/client/runners.hpp"
@@ -57,6 +58,7 @@ class TuneCommand final : public Command {
                     session_options(text_, files_));
     const Report report = run_tuning(session, experiment, options_, make_worker_runner, *team);
     if (!outputs) return Exit::success;  // any other status would make mpirun end the first rank
+    if (options_.replay.empty()) session.note(keep_winners_in_capture(experiment, report));
     outputs->finish(report);
     const auto has_winner = [](const Search& search) { return search.winner.has_value(); };
     return gates.exit_for(

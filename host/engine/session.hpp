@@ -49,6 +49,7 @@ class Session {
   // since those are reused and would count twice.
   double host_memory_bytes();
 
+  [[nodiscard]] std::size_t most_spans() const { return options.full_timeline ? 200000 : 1000; }
   // Returns a report with the phases, the timeline and the notices so far, but no results.
   [[nodiscard]] Report report() const;
 
@@ -73,7 +74,6 @@ class Session {
   Outcome run_job(const Execution& execution, const Job& job, const std::string& phase);
   void count_time(const Phase& phase);
   void add_span(Span span);
-  [[nodiscard]] std::size_t most_spans() const { return options.full_timeline ? 200000 : 1000; }
 
   std::vector<Phase> phases_;
   std::map<std::pair<std::string, std::optional<std::size_t>>, std::size_t> phase_places_;

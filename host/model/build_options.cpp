@@ -40,23 +40,26 @@ BuildOptions::Macro macro_in(const OptionWord& operand) {
 
 }  // namespace
 
-BuildOptions split_build_options(const std::string& options) {
+BuildOptions split_build_options(const std::string& options, const std::string& home) {
   BuildOptions split;
   const auto words = option_words(options);
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string flag = words[i].unquoted.substr(0, 2);
     if (flag != "-I" && flag != "-D") {
       split.others.push_back(words[i].written);
+      split.without_folders.push_back(words[i].written);
       continue;
     }
     const bool is_apart = words[i].unquoted == flag && i + 1 < words.size();
     const OptionWord operand =
         is_apart ? words[++i] : OptionWord{words[i].written.substr(2), words[i].unquoted.substr(2)};
     if (flag == "-I") {
-      split.include_folders.push_back(std::filesystem::current_path() / operand.unquoted);
-    } else if (split.macros.emplace_back(macro_in(operand)).plain) {
-      split.others.push_back(flag + operand.written);
+      split.include_folders.push_back(std::filesystem::current_path() / home / operand.unquoted);
+      continue;
     }
+    split.without_folders.push_back(flag + (is_apart ? " " : "") + operand.written);
+    if (split.macros.emplace_back(macro_in(operand)).plain)
+      split.others.push_back(flag + operand.written);
   }
   return split;
 }

@@ -16,10 +16,12 @@ struct BuildOptions {
   std::vector<std::string> include_folders;  // as absolute paths
   std::vector<Macro> macros;
   std::vector<std::string> others;
+  std::vector<std::string> without_folders;  // all but the -I options, as they were written
 };
 
-// Splits at white space outside quotes.
-BuildOptions split_build_options(const std::string& options);
+// Splits at white space outside quotes. Relative folders start from `home`, or else the current
+// one.
+BuildOptions split_build_options(const std::string& options, const std::string& home = "");
 
 // Returns "F" for "F(x, y)", and any other name as it is.
 inline std::string macro_name(const std::string& name) { return name.substr(0, name.find('(')); }

@@ -52,7 +52,50 @@ const std::vector<ChannelType>& channel_types() {
   return types;
 }
 
+// The specification numbers these in a row. An empty name is a value that cldyno has no use for.
+constexpr std::uint32_t first_order_code = 0x10B0;
+constexpr std::array<std::string_view, 20> orders_by_code{
+    "r",  "a",   "rg",   "ra",    "rgb", "rgba", "bgra",  "argb",  "intensity", "luminance",
+    "rx", "rgx", "rgbx", "depth", "",    "srgb", "srgbx", "srgba", "sbgra",     "abgr"};
+constexpr std::uint32_t first_type_code = 0x10D0;
+constexpr std::array<std::string_view, 17> types_by_code{"snorm_int8",
+                                                         "snorm_int16",
+                                                         "unorm_int8",
+                                                         "unorm_int16",
+                                                         "unorm_short_565",
+                                                         "unorm_short_555",
+                                                         "unorm_int_101010",
+                                                         "signed_int8",
+                                                         "signed_int16",
+                                                         "signed_int32",
+                                                         "unsigned_int8",
+                                                         "unsigned_int16",
+                                                         "unsigned_int32",
+                                                         "half_float",
+                                                         "float",
+                                                         "",
+                                                         "unorm_int_101010_2"};
+
 }  // namespace
+
+std::optional<ImageFormat> ImageFormat::with_codes(std::uint64_t order, std::uint64_t type) {
+  order -= first_order_code;
+  type -= first_type_code;
+  if (order >= orders_by_code.size() || type >= types_by_code.size() ||
+      orders_by_code.at(order).empty() || types_by_code.at(type).empty())
+    return std::nullopt;
+  return ImageFormat{std::string(orders_by_code.at(order)), std::string(types_by_code.at(type))};
+}
+
+std::uint32_t ImageFormat::order_code() const {
+  return first_order_code + static_cast<std::uint32_t>(std::ranges::find(orders_by_code, order) -
+                                                       orders_by_code.begin());
+}
+
+std::uint32_t ImageFormat::type_code() const {
+  return first_type_code +
+         static_cast<std::uint32_t>(std::ranges::find(types_by_code, type) - types_by_code.begin());
+}
 
 ImageKind image_kind_of(std::string_view type) {
   if (type == "image2d_depth_t") return ImageKind::plane;

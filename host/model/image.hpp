@@ -21,7 +21,11 @@ struct ImageFormat {
   // Returns the format in which such elements are usually held. Integers of 8 and 16 bits are
   // normalised.
   static ImageFormat usual_for(ElementType type);
+  // The codes are the values of OpenCL's constants, such as CL_RGBA. Not every pair has a format.
+  static std::optional<ImageFormat> with_codes(std::uint64_t order, std::uint64_t type);
 
+  [[nodiscard]] std::uint32_t order_code() const;
+  [[nodiscard]] std::uint32_t type_code() const;
   [[nodiscard]] std::string text() const { return order + "," + type; }
   [[nodiscard]] ElementType element() const;
   // Returns a letter for each channel, in the order of memory, such as "bgra".

@@ -21,10 +21,15 @@ Route parse_route(const std::string& name) {
 std::string translation_unit(const Program& program) {
   // A driver's cache may look at the source but not at its includes; the hash covers them.
   std::string text = fmt::format("#define CLDYNO_SOURCE_HASH 0x0{}\n", program.source_hash);
-  for (const auto& [name, value] : program.defines)
+  // A define takes the place of a macro of the same name in the options.
+  const auto macros = split_build_options(program.options).macros;
+  for (const auto& [name, value] : program.defines) {
+    if (find_named(macros, name) != nullptr) text += fmt::format("#undef {}\n", macro_name(name));
     text += fmt::format("#define {} {}\n", name, value);
-  for (const auto& macro : split_build_options(program.options).macros) {
-    if (!macro.plain) text += fmt::format("#define {} {}\n", macro.name, macro.value);
+  }
+  for (const auto& macro : macros) {
+    if (!macro.plain && !program.defines.contains(macro.name))
+      text += fmt::format("#define {} {}\n", macro.name, macro.value);
   }
   return text + program.prelude.str() + line_directive(program.path) + program.source.str() + "\n";
 }

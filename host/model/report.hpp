@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/analysis.hpp"
+#include "model/application.hpp"
 #include "model/description.hpp"
 #include "model/inspection.hpp"
 #include "model/outcome.hpp"
@@ -123,6 +124,8 @@ struct Report {
   std::vector<Search> searches;
   std::vector<Peaks> peaks;
   std::vector<Change> changes;
+  // From `record`. The wall clock, the phases and the timeline are then the application's.
+  std::optional<Application> application;
   std::vector<Span> timeline;  // in seconds from the program's start
   std::int64_t spans_left_out = 0;
   std::vector<Bin> bandwidth;

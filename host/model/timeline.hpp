@@ -9,12 +9,13 @@
 namespace cldyno {
 
 struct Span {
-  std::string track;  // "host", or a queue
+  std::string track;  // "host", a thread whose name starts with that, or a queue
   std::string name;
   double start = 0, end = 0;
   std::int64_t count = 1;  // commands that follow each other may be merged
   std::optional<std::size_t> result = std::nullopt;
   std::optional<double> bytes_per_second = std::nullopt;  // of launches
+  std::string phase{};  // of a span on the host, if it is not named after its phase
 };
 
 constexpr const char* host_track = "host";

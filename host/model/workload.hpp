@@ -62,6 +62,7 @@ struct LaunchSpec {
   std::vector<std::string> include_folders;
   std::vector<std::string> preludes;  // files to compile in front of the kernel's
   std::optional<Denormals> denormals;
+  bool override_defines = false;  // `defines` take the place of the source's own #define lines
 };
 
 // Compiled code from a file, and what is known of how it was compiled. A raw payload, which is not

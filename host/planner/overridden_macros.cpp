@@ -1,5 +1,7 @@
 #include "planner/overridden_macros.hpp"
 
+#include <set>
+
 #include "model/build_options.hpp"
 #include "model/source_text.hpp"
 #include "support/text.hpp"
@@ -32,10 +34,34 @@ std::string override_of(const std::string& name, const std::string& value,
 
 }  // namespace
 
-Notices overridden_macros(const Program& program, const std::string& code) {
+std::string without_defines(const std::string& source,
+                            const std::map<std::string, std::string>& defines) {
+  std::set<std::string> names;
+  for (const auto& [name, value] : defines) names.insert(macro_name(name));
+  std::string text;
+  bool continues = false;
+  for (std::string line : lines_of(source)) {
+    const auto directive = directive_in(line);
+    const bool sets = directive && mentions("define undef", directive->keyword) &&
+                      names.contains({directive->operand.begin(),
+                                      std::ranges::find_if_not(directive->operand, is_word)});
+    if (sets || continues) {
+      continues = line.ends_with('\\');
+      // A comment may go on in the next line.
+      line.erase(0, continues ? line.size() : std::min(line.find("//"), line.rfind("/*")));
+    }
+    text += line + "\n";
+  }
+  return text;
+}
+
+Notices overridden_macros(const Program& program, const LaunchSpec& launch,
+                          const std::string& code) {
   auto macros = program.defines;
-  for (const auto& macro : split_build_options(program.options).macros)
-    macros[macro.name] = macro.value;
+  // Options that came with such a source were written for it.
+  for (const auto& macro :
+       split_build_options(launch.override_defines ? "" : program.options).macros)
+    macros.emplace(macro.name, macro.value);
   if (macros.empty()) return {};
   std::vector<Directive> directives;
   for (const std::string& line : lines_of(code)) {

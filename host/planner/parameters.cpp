@@ -105,8 +105,14 @@ MainProgram main_program(const Configuration& configuration, const LaunchSpec& l
   program.flush_denormals = launch.denormals != Denormals::keep;
   if (!configuration.kernel.is_opencl()) return main;
 
-  const std::string code = without_comments(attach_source(configuration.kernel, launch, program));
-  main.notices = overridden_macros(program, code);
+  std::string code = attach_source(configuration.kernel, launch, program);
+  if (launch.override_defines && !program.defines.empty()) {
+    program.source = without_defines(program.source, program.defines);
+    program.prelude = without_defines(program.prelude, program.defines);
+    code = program.source.str() + program.prelude.str() + program.included.str();
+  }
+  code = without_comments(code);
+  main.notices = overridden_macros(program, launch, code);
   const std::string text = code + program.options;
   // Pasted tokens can spell any name, and one define can name another.
   if (!program.hash_complete || text.find("##") != std::string::npos) return main;

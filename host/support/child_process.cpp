@@ -9,15 +9,11 @@
 #include "support/interrupt.hpp"
 
 namespace cldyno {
-namespace {
-
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   std::vector<char*> pointers(texts.size() + 1);
   for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
   return pointers;
 }
-
-}  // namespace
 
 pid_t spawn_program(const std::string& path, std::vector<std::string> arguments,
                     std::vector<std::string> environment,

@@ -8,6 +8,9 @@
 
 namespace cldyno {
 
+// Returns the list that exec takes, which ends in a null pointer.
+std::vector<char*> pointers_to(std::vector<std::string>& texts);
+
 // Starts a program in a process group of its own, which an interrupt kills. Each pair in
 // `descriptors` is one of our descriptors and the number that it gets in the child. If
 // `environment` is empty, the child inherits ours. On failure, it sets errno and returns 0.

@@ -29,6 +29,9 @@ struct PathToRemove {
   std::atomic<bool> present;
 } part_file, temporary_folder;
 
+constexpr std::array handled_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
+std::array<struct sigaction, handled_signals.size()> first_actions;
+
 // Walking a tree allocates memory, which a signal handler may not, so rm does it.
 void remove_tree(const char* path) {
   const pid_t child = ::_Fork();
@@ -73,7 +76,14 @@ void replace_child(pid_t from, pid_t to) {
 
 }  // namespace
 
+void restore_signals() {
+  for (std::size_t i = 0; i < handled_signals.size(); ++i)
+    ::sigaction(handled_signals.at(i), &first_actions.at(i), nullptr);
+}
+
 void handle_interrupts() {
+  for (std::size_t i = 0; i < handled_signals.size(); ++i)
+    ::sigaction(handled_signals.at(i), nullptr, &first_actions.at(i));
   struct sigaction action {};
   action.sa_handler = on_interrupt;
   sigfillset(&action.sa_mask);

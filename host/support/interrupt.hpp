@@ -8,6 +8,9 @@
 namespace cldyno {
 
 void handle_interrupts();
+// Gives the signals that handle_interrupts() changed the dispositions that the process started
+// with, so that a child can inherit those.
+void restore_signals();
 
 // Registers a child to be stopped on an interrupt. It must lead a process group of its own.
 void stop_on_interrupt(pid_t child);

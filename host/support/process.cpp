@@ -55,6 +55,14 @@ std::string utc_now() {
 
 std::filesystem::path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
+std::filesystem::path own_library(const std::string& name) {
+  for (const char* folder : {".", "../lib/cldyno"}) {
+    auto path = (executable_path().parent_path() / folder / name).lexically_normal();
+    if (std::filesystem::exists(path)) return path;
+  }
+  return {};
+}
+
 int usable_cores() {
   const int count = CPU_COUNT(&start_cores);
   return count > 0 ? count : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));

@@ -18,6 +18,9 @@ double seconds_waiting_for_cores();
 std::string utc_now();
 
 std::filesystem::path executable_path();
+// Returns one of cldyno's own libraries, or an empty path. It is beside the program in a build
+// folder, and under lib/ when installed.
+std::filesystem::path own_library(const std::string& name);
 
 // Returns the number of cores in the affinity mask that the process started with.
 int usable_cores();

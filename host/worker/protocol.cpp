@@ -103,7 +103,7 @@ WIRE(Flow, read, written)
 WIRE(SourceText, file, text)
 WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, compulsory_bytes,
      busy_units, simulated_fraction, sources)
-WIRE(Span, track, name, start, end, count, result, bytes_per_second)
+WIRE(Span, track, name, start, end, count, result, bytes_per_second, phase)
 WIRE(Thumbnail, png_base64, caption)
 WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, max_repeats, tracing,
      driver_cache, launcher)

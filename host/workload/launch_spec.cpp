@@ -70,8 +70,9 @@ void merge_sequence(std::vector<LaunchStep>& under, std::vector<LaunchStep> over
 
 LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
                        const std::filesystem::path& folder) {
-  append(other_keys, {"entry", "launch", "global", "local", "offset", "piece", "require", "define",
-                      "tune", "build_options", "include", "prelude", "denormals"});
+  append(other_keys,
+         {"entry", "launch", "global", "local", "offset", "piece", "require", "define", "tune",
+          "build_options", "include", "prelude", "denormals", "override_defines"});
   table.allow_only(other_keys);
   LaunchSpec launch;
   launch.sequence = read_sequence(table, folder);
@@ -81,6 +82,7 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
   launch.piece = table["piece"].values();
   launch.require = table["require"].values();
   launch.defines = table["define"].bindings();
+  launch.override_defines = table["override_defines"].flag();
   launch.build_options = table["build_options"].string();
   for (const std::string& name : table["include"].strings())
     launch.include_folders.push_back(std::filesystem::absolute(folder / name));
@@ -101,12 +103,19 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
 
 void write_launch(const LaunchSpec& launch, const std::string& name,
                   const std::filesystem::path& folder, TomlWriter& toml) {
+  const auto is_bare = [](const LaunchStep& step) {
+    return !step.entry.empty() && step.file.empty() && step.global.empty() && step.local.empty() &&
+           step.offset.empty() && !step.once && step.arguments.empty();
+  };
+  const bool has_one_entry = launch.sequence.size() == 1 && is_bare(launch.sequence.front());
+  if (has_one_entry) toml.put("entry", launch.sequence.front().entry);
   toml.put("global", launch.global);
   toml.put("local", launch.local);
   toml.put("offset", launch.offset);
   toml.put("piece", launch.piece);
   toml.put("require", launch.require);
   toml.put("define", launch.defines);
+  toml.flag("override_defines", launch.override_defines);
   toml.put("build_options", launch.build_options);
   for (auto [key, paths] :
        {std::pair("include", launch.include_folders), {"prelude", launch.preludes}}) {
@@ -119,6 +128,7 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
     toml.put("tune." + tunable.name + ".default", tunable.initial);
     toml.put("tune." + tunable.name + ".values", tunable.values);
   }
+  if (has_one_entry) return;
   for (const LaunchStep& step : launch.sequence) {
     toml.table(fmt::format("[[{}launch]]", name.empty() ? "" : name + "."));
     if (!step.file.empty()) toml.put("file", path_from(folder, step.file));
@@ -153,6 +163,7 @@ LaunchSpec merge(LaunchSpec under, const LaunchSpec& over) {
   under.include_folders.insert(under.include_folders.begin(), over.include_folders.begin(),
                                over.include_folders.end());
   add_preludes(over.preludes, under);
+  under.override_defines = under.override_defines || over.override_defines;
   if (over.denormals) under.denormals = over.denormals;
   return under;
 }

@@ -8,50 +8,8 @@
 namespace cldyno {
 namespace {
 
-const std::map<std::string, cl_uint>& format_codes() {
-#define CODE(name) \
-  { lowercase(#name), CL_##name }
-  static const std::map<std::string, cl_uint> codes{CODE(R),
-                                                    CODE(A),
-                                                    CODE(RG),
-                                                    CODE(RA),
-                                                    CODE(RGB),
-                                                    CODE(RGBA),
-                                                    CODE(BGRA),
-                                                    CODE(ARGB),
-                                                    CODE(ABGR),
-                                                    CODE(INTENSITY),
-                                                    CODE(LUMINANCE),
-                                                    CODE(DEPTH),
-                                                    CODE(Rx),
-                                                    CODE(RGx),
-                                                    CODE(RGBx),
-                                                    CODE(sRGB),
-                                                    CODE(sRGBx),
-                                                    CODE(sRGBA),
-                                                    CODE(sBGRA),
-                                                    CODE(UNORM_INT8),
-                                                    CODE(UNORM_INT16),
-                                                    CODE(SNORM_INT8),
-                                                    CODE(SNORM_INT16),
-                                                    CODE(SIGNED_INT8),
-                                                    CODE(SIGNED_INT16),
-                                                    CODE(SIGNED_INT32),
-                                                    CODE(UNSIGNED_INT8),
-                                                    CODE(UNSIGNED_INT16),
-                                                    CODE(UNSIGNED_INT32),
-                                                    CODE(HALF_FLOAT),
-                                                    CODE(FLOAT),
-                                                    CODE(UNORM_SHORT_565),
-                                                    CODE(UNORM_SHORT_555),
-                                                    CODE(UNORM_INT_101010),
-                                                    CODE(UNORM_INT_101010_2)};
-#undef CODE
-  return codes;
-}
-
 cl_image_format code_of(const ImageFormat& format) {
-  return {format_codes().at(format.order), format_codes().at(format.type)};
+  return {format.order_code(), format.type_code()};
 }
 
 cl_mem_object_type code_of(ImageKind kind) {
@@ -66,13 +24,11 @@ std::vector<ImageFormat> listed_formats(const cl::Context& context, ImageKind ki
                                         cl_mem_flags access) {
   std::vector<cl::ImageFormat> codes;
   context.getSupportedImageFormats(access, code_of(kind), &codes);
-  std::map<cl_uint, std::string> names;
-  for (const auto& [name, code] : format_codes()) names[code] = name;
   std::vector<ImageFormat> formats;
   for (const auto& code : codes) {
-    if (names.contains(code.image_channel_order) && names.contains(code.image_channel_data_type))
-      formats.push_back(
-          {names.at(code.image_channel_order), names.at(code.image_channel_data_type)});
+    if (const auto format =
+            ImageFormat::with_codes(code.image_channel_order, code.image_channel_data_type))
+      formats.push_back(*format);
   }
   return formats;
 }

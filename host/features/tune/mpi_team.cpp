@@ -17,11 +17,8 @@ bool has_other_ranks() {
   return false;
 }
 
-// The module is beside the program in a build folder, and under lib/ when installed.
 void* load_module() {
-  for (const char* place : {"libcldyno_mpi.so", "../lib/cldyno/libcldyno_mpi.so"}) {
-    const auto path = executable_path().parent_path() / place;
-    if (!std::filesystem::exists(path)) continue;
+  if (const auto path = own_library("libcldyno_mpi.so"); !path.empty()) {
     // MPI's own plugins look for its symbols among the global ones.
     if (void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL)) return module;
     fail(Exit::environment, "MPI does not load: {}; install the package openmpi-bin", ::dlerror());

@@ -63,12 +63,14 @@ Markup timeline_of(const Report& report) {
   const std::vector<Phase> phases = ranked_phases(report);
   std::map<std::string, Markup> tracks;
   for (const Span& span : drawn_timeline(report)) {
-    const bool transfers =
-        mentions("upload download restore", span.name.substr(0, span.name.find(' ')));
+    const bool transfers = mentions("upload download restore on-device fill map unmap",
+                                    span.name.substr(0, span.name.find(' ')));
     const std::string device_colour = transfers ? "transfer" : "launch";
     tracks[span.track] += tag(
         "i",
-        {{"class", span.track == host_track ? phase_colour(phases, span.name) : device_colour},
+        {{"class", span.track.starts_with(host_track)
+                       ? phase_colour(phases, span.phase.empty() ? span.name : span.phase)
+                       : device_colour},
          {"style", fmt::format("left:{:.3f}%;width:{:.3f}%", 100 * span.start / report.wall_seconds,
                                100 * (span.end - span.start) / report.wall_seconds)},
          {"title", span_tip(report, span)}},
@@ -77,9 +79,12 @@ Markup timeline_of(const Report& report) {
   const auto track = [](const std::string& name, const Markup& spans) {
     return styled("div", "track", plain("span", name) + styled("span", "lane", spans));
   };
-  Markup all = track(host_track, tracks[host_track]);
-  tracks.erase(host_track);
-  for (const auto& [name, spans] : tracks) all += track(name, spans);
+  Markup all;
+  for (const bool of_host : {true, false}) {
+    for (const auto& [name, spans] : tracks) {
+      if (name.starts_with(host_track) == of_host) all += track(name, spans);
+    }
+  }
   all += styled("div", "track faint",
                 plain("span", "") + styled("span", "ends",
                                            plain("span", "0") +

@@ -37,7 +37,7 @@ std::string render_chrome_trace(const Report& report) {
     }
     if (span.bytes_per_second) details["bytes_per_second"] = *span.bytes_per_second;
     events.push_back({{"name", span.name},
-                      {"cat", span.track == host_track ? "host" : "device"},
+                      {"cat", span.track.starts_with(host_track) ? "host" : "device"},
                       {"ph", "X"},
                       {"ts", 1e6 * span.start},
                       {"dur", 1e6 * std::max(0.0, span.end - span.start)},

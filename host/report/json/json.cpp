@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "report/json/analysis_fields.hpp"
+#include "report/json/application_fields.hpp"
 #include "report/json/result_fields.hpp"
 #include "report/json/validity.hpp"
 #include "support/encoding.hpp"
@@ -51,6 +52,7 @@ static void describe(Fields& fields, Span& span) {
   fields("count", span.count);
   fields("result", span.result);
   fields("bytes_per_second", span.bytes_per_second);
+  if (fields.reading || !span.phase.empty()) fields("phase", span.phase);
 }
 
 static void describe(Fields& fields, Bin& bin) {
@@ -75,6 +77,7 @@ static void describe(Fields& fields, Report& report) {
   fields("command", report.command);
   fields("complete", report.complete);
   fields("wall_seconds", report.wall_seconds);
+  if (fields.reading || report.application) fields("application", report.application);
   fields.streamed("phases", report.phases);
   fields.streamed("results", report.results);
   fields("limits", report.limits);

@@ -32,7 +32,11 @@ void check_report(const Report& report) {
   const auto in_range = [count](const std::vector<std::size_t>& indices) {
     return std::ranges::all_of(indices, [count](std::size_t index) { return index < count; });
   };
-  require_valid(count != 0 || !report.peaks.empty(), "it has no results and no peaks");
+  require_valid(count != 0 || !report.peaks.empty() || report.application,
+                "it has no results, no peaks and no application");
+  require_valid(!report.application ||
+                    (report.application->wall_seconds > 0 && report.wall_seconds > 0 && count == 0),
+                "its recording has no wall clock, or has results");
   for (const Peaks& peaks : report.peaks) check_device(peaks.device);
   for (const auto* results : {&report.results, &report.limits}) {
     for (const Result& result : *results) {

@@ -89,9 +89,36 @@ std::string peaks_csv(const std::vector<Peaks>& all) {
   return text;
 }
 
+// Kernels come first. The other lines have what they share with a kernel's.
+std::string recording_csv(const Application& application) {
+  std::string text =
+      "kind,name,launches,seconds,median_seconds,spread,share,global,local,bytes,bytes_per_"
+      "second\n";
+  const auto line = [&](const char* kind, const std::string& name, std::int64_t count,
+                        double seconds, const std::string& rest = ",,,,,,") {
+    text += fmt::format("{},{},{},{},{}\n", kind, text_cell(name), count, seconds, rest);
+  };
+  for (const Hotspot& kernel : application.kernels) {
+    const GeometryUse main = kernel.geometries.empty() ? GeometryUse() : kernel.geometries.front();
+    line("kernel", kernel.name, kernel.launches, kernel.seconds,
+         fmt::format("{},{},{},{},{},,", number_cell(kernel.median_seconds),
+                     number_cell(kernel.spread), number_cell(kernel.share), join(main.global, "x"),
+                     join(main.local, "x")));
+  }
+  for (const TransferTotal& each : application.transfers)
+    line("transfer", each.direction, each.count, each.seconds,
+         fmt::format(",,,,,{},{}", each.bytes, number_cell(each.bytes_per_second)));
+  for (const BuildTotal& build : application.builds)
+    line("build", trimmed(build.kind + " " + build.kernels), build.count, build.seconds);
+  for (const CallTotal& wait : application.waits) line("wait", wait.name, wait.calls, wait.seconds);
+  for (const CallTotal& call : application.calls) line("call", call.name, call.calls, call.seconds);
+  return text;
+}
+
 }  // namespace
 
 std::string render_csv(const Report& report) {
+  if (report.application) return recording_csv(*report.application);
   if (report.results.empty()) return peaks_csv(report.peaks);
   std::vector<Result> results = report.results;
   append(results, report.limits);

@@ -3,6 +3,7 @@
 #include "report/text/analysis_tables.hpp"
 #include "report/text/launch_times.hpp"
 #include "report/text/phrases.hpp"
+#include "report/text/recording_text.hpp"
 #include "report/text/renderers.hpp"
 #include "support/encoding.hpp"
 #include "support/text.hpp"
@@ -51,9 +52,28 @@ std::string markdown_table(const Table& rows, std::string_view alignment) {
   return text;
 }
 
+std::string markdown_list(std::vector<std::string> notes, const Report& report) {
+  for (const std::string& notice : report.notices) notes.push_back("Note: " + notice);
+  std::erase(notes, "");
+  std::string text = notes.empty() ? "" : "\n";
+  for (const std::string& note : notes) text += "- " + markdown_text(note) + "\n";
+  return text;
+}
+
+std::string recording_markdown(const Report& report, const Application& application) {
+  std::string text = fmt::format("### {}\n", markdown_text(application_text(application)));
+  for (const TitledTable& table : recording_tables(application, 5))
+    text += fmt::format("\n#### {}\n", table.title) + markdown_table(table.rows, table.alignment);
+  auto notes = capture_paragraphs(application);
+  for (const ApplicationFinding& finding : application.findings)
+    notes.push_back(finding_text(finding, application.wall_seconds) + " " + finding.next_step);
+  return text + markdown_list(notes, report);
+}
+
 }  // namespace
 
 std::string render_markdown(const Report& report) {
+  if (report.application) return recording_markdown(report, *report.application);
   if (report.results.empty())
     return "### Ceilings\n" +
            markdown_table(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r'));
@@ -72,11 +92,7 @@ std::string render_markdown(const Report& report) {
     if (!succeeded(result.status))
       notes.push_back(configuration_text(result) + ": " + result.message);
   }
-  for (const std::string& notice : report.notices) notes.push_back("Note: " + notice);
-  std::erase(notes, "");
-  for (const std::string& note : notes)
-    text += (&note == notes.data() ? "\n- " : "- ") + markdown_text(note) + "\n";
-  return text;
+  return text + markdown_list(notes, report);
 }
 
 }  // namespace cldyno

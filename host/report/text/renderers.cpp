@@ -1,8 +1,11 @@
 #include "report/text/renderers.hpp"
 
+#include "report/text/recording_text.hpp"
+
 namespace cldyno {
 
 std::string render_text(const Report& report) {
+  if (report.application) return render_recording(report, *report.application);
   if (report.results.empty()) return render_peaks(report);
   if (!report.searches.empty()) return render_tuning(report);
   switch (report.kind) {

@@ -1,0 +1,88 @@
+// The options of `record`. Standard output is the application's, so all text goes to standard
+// error.
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/examples.hpp"
+#include "cli/option_values.hpp"
+#include "cli/options.hpp"
+#include "features/record/record.hpp"
+#include "support/overwrite.hpp"
+#include "worker/client/runners.hpp"
+
+namespace cldyno {
+namespace {
+
+class RecordCommand final : public Command {
+  CLI::App& define(CLI::App& program) override {
+    CLI::App& command = *program.add_subcommand(
+        "record", "Profile an application, capture its kernels, or replace them");
+    command.add_option("APPLICATION", options_.command, "The program and its arguments, after --")
+        ->required()
+        ->type_name("");
+    Options capture(command, "Capturing");
+    capture.value(
+        "--capture", "KERNEL[:N]", captures_,
+        "Save its Nth launch (default 1) as a workload; a name, a pattern or all; repeatable");
+    capture.value("-o,--output", "DIR", folder_, "The folder for captures (default captures)");
+    capture.value("--capture-limit", "SIZE", limit_,
+                  "The most data that all captures may hold, such as 500M or 8G (default 1G)");
+    Options replace(command, "Replacing");
+    replace.value(
+        "--replace", "DIR", options_.replacements,
+        "Verify this capture's edited or tuned kernel, and launch it instead; repeatable");
+    replace.value("--device", "D", devices_,
+                  "Verify and replace on this device (default: the capture's); repeatable");
+    replace.flag("--no-tuned", no_tuned_, "Ignore the winner that tune has left in the capture");
+    replace.amount("--timeout", "SECONDS", options_.timeout_seconds,
+                   "The limit for one build or launch of a capture (default 60)");
+    Options(command, "Output").report_files(files_);
+    // What follows the program's name is the program's, with or without a -- before it.
+    command.positionals_at_end();
+    return *command.footer(record_examples);
+  }
+
+  Exit run(const Words& words) override {
+    if (files_.take_standard_output())
+      fail(Exit::usage,
+           "record leaves standard output to the application; give a file in place of -");
+    if (captures_.empty() && !(folder_.empty() && limit_.empty()))
+      fail(Exit::usage,
+           "-o and --capture-limit are for captures; add --capture KERNEL, or give --json FILE");
+    if (options_.replacements.empty() && (!devices_.empty() || no_tuned_))
+      fail(Exit::usage,
+           "--device and --no-tuned are for --replace, since the application chooses its own "
+           "device; "
+           "leave them out");
+    std::ranges::transform(captures_, std::back_inserter(options_.captures), parse_capture);
+    std::ranges::transform(devices_, std::back_inserter(options_.devices), parse_device);
+    if (!folder_.empty()) options_.capture_folder = folder_;
+    if (!limit_.empty()) options_.capture_bytes = parse_size("--capture-limit", limit_);
+    options_.use_tuned = !no_tuned_;
+
+    const Outputs outputs(files_, words);
+    for (const std::string& word : options_.command) check_not_claimed(word);
+    Observer observer = console_observer();
+    observer.on_round = [&](const Report& report) { outputs.save(report); };
+    const auto runner = make_worker_runner();
+    Session session(*runner, observer, {.full_timeline = !files_.trace.empty()});
+    const Report report = record_application(session, options_);
+    try {
+      outputs.finish(report, Outputs::Text::standard_error);
+    } catch (const Error& error) {
+      print_error(error.what());
+    }
+    return static_cast<Exit>(report.application ? report.application->exit_status : 0);
+  }
+
+  RecordOptions options_;
+  std::vector<std::string> captures_, devices_;
+  std::string folder_, limit_;
+  bool no_tuned_ = false;
+  ReportFiles files_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_record_command() { return std::make_unique<RecordCommand>(); }
+
+}  // namespace cldyno

@@ -1,0 +1,87 @@
+#include "features/record/application_process.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "support/child_process.hpp"
+#include "support/error.hpp"
+#include "support/interrupt.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+// While this lives, the signals that concern the application wait to be fetched.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigemptyset(&held);
+    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2})
+      sigaddset(&held, signal);
+    ::pthread_sigmask(SIG_BLOCK, &held, &before);
+    std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, the child's status is lost
+    restore_signals();
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() {
+    // One that came as the application ended was meant for it, and must not cost the report.
+    for (const timespec no_wait{}; ::sigtimedwait(&held, nullptr, &no_wait) > 0;) {
+    }
+    handle_interrupts();
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+
+  sigset_t held{}, before{};
+};
+
+pid_t start_application(std::vector<std::string>& command,
+                        const std::map<std::string, std::string>& variables, const sigset_t& mask) {
+  std::vector<std::string> environment = assignments(variables);
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!variables.contains({*entry, std::strcspn(*entry, "=")})) environment.emplace_back(*entry);
+  }
+  use_all_cores();
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  ::posix_spawnattr_setsigmask(&attributes, &mask);
+  pid_t pid = 0;
+  const int error = ::posix_spawnp(&pid, command.front().c_str(), nullptr, &attributes,
+                                   pointers_to(command).data(), pointers_to(environment).data());
+  ::posix_spawnattr_destroy(&attributes);
+  if (error != 0) {
+    fail(Exit::usage, "cannot run {}: {}; {}", command.front(), std::strerror(error),
+         error == ENOENT ? "give its path, such as ./app, or add its folder to PATH"
+                         : "give an executable file, or put its interpreter before it");
+  }
+  return pid;
+}
+
+}  // namespace
+
+Ending run_application(std::vector<std::string> command,
+                       const std::map<std::string, std::string>& variables,
+                       const std::function<void()>& meanwhile) {
+  const HeldSignals signals;
+  const pid_t pid = start_application(command, variables, signals.before);
+  int status = 0;
+  while (::waitpid(pid, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    const timespec pause{0, 50'000'000};
+    const int signal = ::sigtimedwait(&signals.held, &info, &pause);
+    if (signal < 0) meanwhile();
+    // The terminal sends its signals to the application itself.
+    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL && info.si_pid != pid)
+      ::kill(pid, signal);
+  }
+  if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status), now_seconds()};
+  return {WEXITSTATUS(status), std::nullopt, now_seconds()};
+}
+
+}  // namespace cldyno

@@ -1,0 +1,241 @@
+#include "features/record/capture.hpp"
+
+#include "engine/building.hpp"
+#include "engine/comparison.hpp"
+#include "engine/expansion.hpp"
+#include "engine/verifying.hpp"
+#include "features/record/capture_arguments.hpp"
+#include "features/record/capture_manifest.hpp"
+#include "features/record/capture_sources.hpp"
+#include "model/source_text.hpp"
+#include "planner/workload_export.hpp"
+#include "recorder/log_format.hpp"
+#include "support/encoding.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "workload/launch_spec.hpp"
+#include "workload/workload_writer.hpp"
+
+namespace cldyno {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Returns no sizes if all are 0.
+Shape given_sizes(const std::array<std::uint64_t, 3>& sizes, std::uint64_t axes) {
+  const Shape shape(sizes.begin(), sizes.begin() + std::min<std::uint64_t>(axes, 3));
+  return shape == Shape(shape.size()) ? Shape() : shape;
+}
+
+std::vector<Value> as_values(const Shape& sizes) {
+  std::vector<Value> values;
+  for (const std::int64_t size : sizes) values.emplace_back(Number(size), "the launch");
+  return values;
+}
+
+CaptureManifest manifest_of(const recorder::Entries& launch) {
+  const auto geometry = launch.as_struct<recorder::Geometry>("geometry");
+  auto device = lines_of(launch.text("device"));
+  device.resize(2);
+  CaptureManifest manifest;
+  manifest.kernel = launch.text("kernel");
+  manifest.program = launch.text("identity");
+  manifest.device = device[0];
+  manifest.platform = device[1];
+  manifest.global = given_sizes(geometry.global, geometry.axes);
+  manifest.local = given_sizes(geometry.local, geometry.axes);
+  manifest.offset = given_sizes(geometry.offset, geometry.axes);
+  return manifest;
+}
+
+// A capture is made as a user would make it: as a standalone kernel, which is written as a
+// workload.
+class CaptureWriter {
+ public:
+  CaptureWriter(Session& session, const RecordOptions& options, const fs::path& raw,
+                fs::path folder)
+      : session_(session),
+        launch_{recorder::Entries(map_file(raw / "launch").bytes), raw},
+        folder_(std::move(folder)),
+        manifest_(manifest_of(launch_.entries)),
+        device(device_like(session, manifest_.device, manifest_.platform)) {
+    experiment_.target = folder_ / "kernel.cl";
+    experiment_.use_tuned = false;
+    experiment_.common.timeout_seconds = options.timeout_seconds;
+  }
+
+  // Returns remarks on what it has assumed.
+  std::vector<std::string> write(const std::string& description) {
+    const CapturedSources sources = write_sources(launch_.entries, folder_);
+    manifest_.includes = sources.origins;
+    LaunchSpec& flags = experiment_.common.flags = sources.launch;
+    flags.sequence = {{manifest_.kernel}};
+    flags.global = as_values(manifest_.global);
+    flags.local = as_values(manifest_.local);
+    flags.offset = as_values(manifest_.offset);
+    flags.denormals = Denormals::keep;
+    flags.override_defines = true;
+    experiment_.axes.build_options = {std::exchange(flags.build_options, "")};
+
+    // Names are taken from a build of our own, since asking for them in the application's would
+    // make it miss the driver's cache.
+    Execution built = begin_execution(session_, expand(session_, experiment_, device).front());
+    if (built.alive()) build_programs(session_, built);
+    built.throw_if_failed();
+    const Entry* entry = find_named(built.build.signatures.front(), manifest_.kernel);
+    if (entry == nullptr)
+      fail(Exit::build, "its source has no such kernel when cldyno builds it for {}", device.name);
+    auto remarks = bind_captured_arguments(
+        launch_, *entry, without_comments(whole_text(built.plan().programs.front())),
+        folder_ / "data", experiment_);
+    write_workload(description);
+    describe_arguments(*entry);
+    manifest_.contents = folder_hash(folder_);
+    write_manifest(manifest_, folder_);
+    return remarks;
+  }
+
+ private:
+  void write_workload(const std::string& description) {
+    const auto executions =
+        ready_executions(session_, expand(session_, experiment_, device), false);
+    executions.front().throw_if_failed();
+    Workload workload = as_workload(executions.front().configuration());
+    workload.name = manifest_.kernel;
+    workload.description = description;
+    // At the top of the file, a header that is added to the kernel can override these.
+    workload.launch = merge(workload.launch, std::exchange(workload.flags, {}));
+    workload.verify.steps = {};
+    // What the application's launch left alone, an edited kernel must leave alone too.
+    for (BufferSpec& buffer : workload.buffers) buffer.scratch = false;
+    write_file(folder_ / "workload.toml", workload_text(workload, folder_ / "workload.toml"));
+  }
+
+  void describe_arguments(const Entry& entry) {
+    const auto given = launch_.entries.all("argument");
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      const Parameter& parameter = entry.parameters[i];
+      manifest_.arguments.push_back(
+          {parameter.name, argument_type(parameter),
+           static_cast<std::int64_t>(given[i].number("extent")),
+           parameter.space == Parameter::Space::value ? hexadecimal(given[i].text("bytes")) : ""});
+    }
+  }
+
+  Session& session_;
+  RawLaunch launch_;
+  fs::path folder_;
+  CaptureManifest manifest_;
+  Experiment experiment_;
+
+ public:
+  const Device device;
+};
+
+bool is_untouched_capture(const fs::path& folder) {
+  try {
+    return read_manifest(folder).contents == folder_hash(folder);
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+// Makes room for a capture, and returns a remark if the user's files had to move.
+std::string clear_place(const fs::path& folder) {
+  if (is_untouched_capture(folder)) fs::remove_all(folder);
+  if (!fs::exists(fs::symlink_status(folder))) return {};
+  std::string aside;
+  for (int number = 1; aside.empty() || fs::exists(fs::symlink_status(aside)); ++number)
+    aside = fmt::format("{}.old{}", folder.string(), number);
+  fs::rename(folder, aside);
+  return fmt::format("the folder had been edited, and is kept as {}", aside);
+}
+
+// Returns why the recorder left the launch incomplete, or an empty string.
+std::string recorders_problem(const fs::path& raw) {
+  if (fs::exists(raw / "problem")) return read_text(raw / "problem");
+  if (!fs::exists(raw / "launch"))
+    return "there was no room for its data among the temporary files; set TMPDIR to a folder with "
+           "room";
+  return fs::exists(raw / "done") ? ""
+                                  : "the application ended before it had waited for that launch";
+}
+
+void write_capture(Session& session, const RecordOptions& options, const fs::path& raw,
+                   const fs::path& folder, CaptureResult& result) {
+  result.status = "not-captured";
+  result.message = recorders_problem(raw);
+  if (!result.message.empty()) return;
+  const fs::path part =
+      fs::absolute(folder.parent_path()) / ("." + folder.filename().string() + ".part");
+  std::error_code ignored;
+  try {
+    fs::remove_all(part);
+    fs::create_directories(part);
+    CaptureWriter writer(session, options, raw, part);
+    auto remarks = writer.write(fmt::format("launch {} of {} in {}", result.launch, result.kernel,
+                                            fs::path(options.command.front()).filename().string()));
+    fs::remove_all(raw, ignored);
+    remarks.push_back(clear_place(folder));
+    fs::rename(part, folder);
+    result.folder = folder;
+    const Execution replay =
+        replay_capture(session, folder, writer.device, {}, options.timeout_seconds, false);
+    result.status = name_of(replay.status());
+    remarks.insert(remarks.begin(), replay.message());
+    std::erase(remarks, "");
+    result.message = join(remarks, "; ");
+  } catch (const std::runtime_error& error) {
+    result.message = error.what();
+    if (!result.folder.empty()) result.status = name_of(Status::unverified);
+    fs::remove_all(part, ignored);
+  }
+}
+
+}  // namespace
+
+Device device_like(Session& session, const std::string& name, const std::string& platform) {
+  const Inventory inventory = session.runner.devices();
+  for (const Device& device : inventory.devices) {
+    if (device.name == name && device.platform == platform) return device;
+  }
+  return choose_device(inventory, {});
+}
+
+Execution replay_capture(Session& session, const fs::path& folder, const Device& device,
+                         const LaunchSpec& flags, double timeout_seconds, bool repeats) {
+  Experiment experiment;
+  experiment.target = folder / "workload.toml";
+  experiment.use_tuned = false;
+  experiment.common.flags = flags;
+  experiment.axes.build_options = {flags.build_options};
+  experiment.common.timeout_seconds = timeout_seconds;
+  auto executions = ready_executions(session, expand(session, experiment, device), false);
+  verify(session, executions.front(), repeats);
+  return std::move(executions.front());
+}
+
+std::vector<CaptureResult> write_captures(Session& session, const RecordOptions& options,
+                                          const fs::path& raw) {
+  std::map<std::string, std::map<std::int64_t, fs::path>> launches;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(raw, missing)) {
+    const std::string name = entry.path().filename();
+    const auto dash = name.find('-');
+    if (const auto number = whole_number(name.substr(0, dash)))
+      launches[name.substr(dash + 1)][*number] = entry.path();
+  }
+  std::vector<CaptureResult> results;
+  for (const auto& [kernel, numbered] : launches) {
+    for (const auto& [number, path] : numbered) {
+      const std::string name =
+          number == numbered.begin()->first ? kernel : fmt::format("{}-{}", kernel, number);
+      session.stage = "capturing " + name;
+      write_capture(session, options, path, fs::path(options.capture_folder) / name,
+                    results.emplace_back(CaptureResult{kernel, number}));
+    }
+  }
+  return results;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,161 @@
+#include "features/record/capture_manifest.hpp"
+
+#include "support/encoding.hpp"
+#include "support/files.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+#include "workload/document.hpp"
+#include "workload/launch_spec.hpp"
+#include "workload/toml_writer.hpp"
+
+namespace cldyno {
+namespace {
+
+constexpr std::int64_t capture_format = 1;
+constexpr const char* manifest_name = "capture.toml";
+constexpr const char* winners_name = "tuned.toml";
+
+Node read_capture_file(const std::filesystem::path& path) {
+  Node root = parse_document(read_text(path), path);
+  if (root.required("format").count() != capture_format)
+    fail_at(path, "it is from a newer cldyno; use that, or capture the kernel again");
+  return root;
+}
+
+Shape sizes_in(const Node& list) {
+  Shape sizes;
+  for (const Node& size : list.items()) sizes.push_back(size.size());
+  if (sizes.size() > 3)
+    fail_at(list.where, "it has at most three values; capture the kernel again");
+  return sizes;
+}
+
+using WinnersByDevice = std::map<std::pair<std::string, std::string>, LaunchSpec>;
+
+WinnersByDevice read_winners(const std::filesystem::path& folder) {
+  WinnersByDevice winners;
+  if (!std::filesystem::exists(folder / winners_name)) return winners;
+  const Node root = read_capture_file(folder / winners_name);
+  for (const Node& winner : root["winner"].items())
+    winners[{winner["device"].string(), winner["platform"].string()}] =
+        read_launch(winner, {"device", "platform"}, folder);
+  return winners;
+}
+
+}  // namespace
+
+std::string argument_type(const Parameter& parameter) {
+  if (parameter.space == Parameter::Space::local) return "local";
+  return parameter.takes_buffer() && !parameter.is_image() ? "pointer" : parameter.type;
+}
+
+std::string hexadecimal(std::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return text;
+}
+
+bool is_capture(const std::filesystem::path& folder) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(folder / manifest_name, missing);
+}
+
+void write_manifest(const CaptureManifest& manifest, const std::filesystem::path& folder) {
+  TomlWriter toml;
+  toml.count("format", capture_format);
+  toml.put("kernel", manifest.kernel);
+  toml.put("program", manifest.program);
+  toml.put("device", manifest.device);
+  toml.put("platform", manifest.platform);
+  for (const auto& [key, sizes] : {std::pair("global", manifest.global),
+                                   {"local", manifest.local},
+                                   {"offset", manifest.offset}})
+    toml.raw(key, sizes.empty() ? "" : "[" + join(sizes, ", ") + "]");
+  toml.put("contents", manifest.contents);
+  toml.put("includes", manifest.includes);
+  for (const auto& argument : manifest.arguments) {
+    toml.table("[[argument]]");
+    toml.put("name", argument.name);
+    toml.put("type", argument.type);
+    toml.count("extent", argument.extent);
+    toml.put("value", argument.value);
+  }
+  write_file(
+      folder / manifest_name,
+      "# The application's own launch, by which `cldyno record --replace` knows where this "
+      "capture applies.\n# Edit kernel.cl and workload.toml, and leave this file as it is.\n" +
+          toml.text());
+}
+
+CaptureManifest read_manifest(const std::filesystem::path& folder) {
+  if (!is_capture(folder))
+    fail(Exit::usage,
+         "{} is no capture, since it has no {}; give a kernel's folder from `cldyno record "
+         "--capture`, "
+         "such as captures/KERNEL",
+         folder.string(), manifest_name);
+  const Node root = read_capture_file(folder / manifest_name);
+  CaptureManifest manifest{root.required("kernel").string(),  root.required("program").string(),
+                           root["device"].string(),           root["platform"].string(),
+                           sizes_in(root.required("global")), sizes_in(root["local"]),
+                           sizes_in(root["offset"]),          {},
+                           root["includes"].texts(),          root["contents"].string()};
+  for (const Node& argument : root["argument"].items())
+    manifest.arguments.push_back({argument.required("name").string(), argument["type"].string(),
+                                  argument["extent"].size(), argument["value"].string()});
+  return manifest;
+}
+
+std::string folder_hash(const std::filesystem::path& folder) {
+  std::map<std::string, std::string> hashes;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
+    hashes[file.path().lexically_relative(folder)] =
+        file.is_regular_file() ? hash_text(map_file(file.path()).bytes) : "";
+  }
+  hashes.erase(manifest_name);
+  return hash_text(join(assignments(hashes), "\n"));
+}
+
+std::vector<std::string> keep_winners_in_capture(const Experiment& experiment,
+                                                 const Report& report) {
+  const std::filesystem::path target = experiment.target;
+  const auto folder = target.filename() == "workload.toml" ? target.parent_path() / "" : target;
+  if (!is_capture(folder) || !experiment.kernels.empty()) return {};
+  try {
+    WinnersByDevice winners = read_winners(folder);
+    bool any = false;
+    for (const Search& search : report.searches) {
+      if (!search.winner || report.results.at(*search.winner).status != Status::ok) continue;
+      const Result& result = report.results.at(*search.winner);
+      LaunchSpec& flags = winners[{result.device.name, result.device.platform}] =
+          experiment.common.flags;
+      for (const auto& [name, text] : result.params) flags.defines[name] = {text, name};
+      flags.build_options = join(experiment.axes.build_options, " ");
+      any = true;
+    }
+    if (!any) return {};
+    TomlWriter toml;
+    toml.count("format", capture_format);
+    for (const auto& [device, flags] : winners) {
+      toml.table("[[winner]]");
+      toml.put("device", device.first);
+      toml.put("platform", device.second);
+      write_launch(flags, "winner", folder, toml);
+    }
+    write_file(folder / winners_name, toml.text());
+    return {fmt::format(
+        "the winner is in {}; `cldyno record --replace {} -- APP` runs the "
+        "application with it",
+        (folder / winners_name).string(), shell_word(folder.empty() ? "." : folder.string()))};
+  } catch (const Error& error) {
+    return {fmt::format("the winner is not kept for `record --replace`: {}", error.what())};
+  }
+}
+
+std::optional<LaunchSpec> tuned_flags(const std::filesystem::path& folder, const Device& device) {
+  const WinnersByDevice winners = read_winners(folder);
+  const auto found = winners.find({device.name, device.platform});
+  return found != winners.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace cldyno

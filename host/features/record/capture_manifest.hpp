@@ -1,0 +1,45 @@
+// The files of a capture that only `record --replace` reads: capture.toml says which launches of
+// the application it stands for, and tuned.toml holds the winners of `tune`.
+#pragma once
+
+#include <filesystem>
+
+#include "engine/experiment.hpp"
+#include "model/report.hpp"
+
+namespace cldyno {
+
+struct CaptureManifest {
+  struct Argument {
+    std::string name;
+    std::string type;         // "pointer", "local", or the type of a value, an image or a sampler
+    std::int64_t extent = 0;  // the bytes of its memory, or else of its value
+    std::string value;        // the bytes of a value, in hexadecimal
+  };
+
+  std::string kernel, program;  // the second is the recorder's hash of the source and the options
+  std::string device, platform;
+  Shape global, local, offset;
+  std::vector<Argument> arguments;
+  std::map<std::string, std::string>
+      includes;          // the hash of each of the application's, by its path
+  std::string contents;  // folder_hash() when the capture was made
+};
+
+std::string argument_type(const Parameter& parameter);
+std::string hexadecimal(std::string_view bytes);
+
+bool is_capture(const std::filesystem::path& folder);
+void write_manifest(const CaptureManifest& manifest, const std::filesystem::path& folder);
+CaptureManifest read_manifest(const std::filesystem::path& folder);
+// Returns a hash of the names and contents of all files but the manifest.
+std::string folder_hash(const std::filesystem::path& folder);
+
+// If a search was of a capture's own kernel, this stores its verified winners in that capture, with
+// the options that gave them their meaning. It returns notices.
+std::vector<std::string> keep_winners_in_capture(const Experiment& experiment,
+                                                 const Report& report);
+// Returns the flags of the device's winner, if it has one.
+std::optional<LaunchSpec> tuned_flags(const std::filesystem::path& folder, const Device& device);
+
+}  // namespace cldyno

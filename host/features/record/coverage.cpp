@@ -1,0 +1,26 @@
+#include "features/record/coverage.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace cldyno {
+
+void Coverage::add(double start, double end) {
+  constexpr std::size_t count = 65536;
+  start = std::max(start, 0.0);
+  if (!(end > start)) return;
+  bins_.resize(count);
+  for (; end >= width_ * count; width_ *= 2) {
+    for (std::size_t i = 0; i < count; ++i)
+      bins_[i] = i < count / 2 ? bins_[2 * i] + bins_[2 * i + 1] : 0;
+  }
+  for (auto i = static_cast<std::size_t>(start / width_); i < count; ++i) {
+    const double from = width_ * static_cast<double>(i);
+    if (from >= end) break;
+    bins_[i] = std::min(width_, bins_[i] + std::min(end, from + width_) - std::max(start, from));
+  }
+}
+
+double Coverage::seconds() const { return std::accumulate(bins_.begin(), bins_.end(), 0.0); }
+
+}  // namespace cldyno

@@ -1,0 +1,282 @@
+#include "features/record/ledger.hpp"
+
+#include <cstring>
+
+#include "support/encoding.hpp"
+#include "support/hash.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+using recorder::Activity;
+using recorder::Function;
+using recorder::Role;
+
+constexpr std::size_t most_geometries = 64;
+constexpr std::size_t most_programs = 2000;
+constexpr std::size_t most_sampled_launches = 4096;
+// No command takes a year, so a longer time comes from a damaged record or a driver's fault.
+constexpr double most_seconds = 3e7;
+
+constexpr std::array activity_names{"launch", "upload", "download", "on-device",
+                                    "fill",   "map",    "unmap"};
+constexpr std::array build_names{"source", "binary", "il", "compile", "link", "binary-query"};
+
+// Calls `visit` with the struct at the start of a record and the text after it.
+template <class Body, class Visitor>
+void with_body(std::string_view bytes, const Visitor& visit) {
+  if (bytes.size() < sizeof(Body)) return;
+  Body body{};
+  std::memcpy(&body, bytes.data(), sizeof body);
+  bytes.remove_prefix(sizeof body);
+  visit(body, bytes.empty() ? std::string() : as_utf8(bytes.substr(0, bytes.find('\0'))));
+}
+
+// The result is negative if the times are in the other order.
+double seconds_between(std::uint64_t from, std::uint64_t to) {
+  return 1e-9 * static_cast<double>(static_cast<std::int64_t>(to - from));
+}
+
+template <class Map>
+typename Map::mapped_type found_in(const Map& map, std::uint32_t id) {
+  const auto found = map.find(id);
+  return found != map.end() ? found->second : nullptr;
+}
+
+bool is_known(Activity activity) {
+  return static_cast<std::size_t>(activity) < activity_names.size();
+}
+
+// Sizes are kept far from overflow, whatever the log says.
+std::int64_t size_in_log(std::uint64_t size) {
+  return static_cast<std::int64_t>(std::min<std::uint64_t>(size, 1ULL << 40));
+}
+
+}  // namespace
+
+GeometryUse* Ledger::Kernel::geometry_of(const recorder::CommandRecord& launch) {
+  const std::pair key(launch.global, launch.local);
+  if (const auto known = geometries.find(key); known != geometries.end()) return &known->second;
+  if (geometries.size() == most_geometries) return nullptr;
+  GeometryUse& use = geometries[key];
+  for (std::size_t axis = 0; axis < std::min<std::size_t>(launch.axes, 3); ++axis) {
+    use.global.push_back(static_cast<std::int64_t>(launch.global.at(axis)));
+    if (launch.local[0] != 0) use.local.push_back(launch.local.at(axis));
+  }
+  return &use;
+}
+
+bool Ledger::read(const std::string& process, std::string_view chunk) {
+  Process& own = processes_[process];
+  recorder::Header header{};
+  while (chunk.size() >= sizeof header) {
+    std::memcpy(&header, chunk.data(), sizeof header);
+    if (header.kind == recorder::Record::continued) return true;
+    if (header.bytes < sizeof header || header.bytes > chunk.size()) break;
+    take(own, header.kind, chunk.substr(sizeof header, header.bytes - sizeof header));
+    chunk.remove_prefix(header.bytes);
+  }
+  return false;
+}
+
+void Ledger::take(Process& process, recorder::Record kind, std::string_view body) {
+  using recorder::Named, recorder::Record;
+  switch (kind) {
+    case Record::process:
+      return with_body<Named>(body, [&](Named named, const std::string& name) {
+        process.name = fmt::format("{} {}", name, named.id);
+      });
+    case Record::device:
+      return with_body<recorder::DeviceRecord>(body, [&](auto record, const std::string& text) {
+        auto lines = lines_of(text);
+        lines.resize(2);
+        Device* device = process.devices[record.id] = &devices_[text];
+        device->use = {lines[0], lines[1], record.shares_host_memory != 0};
+      });
+    case Record::kernel:
+      return with_body<Named>(body, [&](Named named, const std::string& name) {
+        process.kernels[named.id] = &kernels_[name];
+        kernels_[name].totals.name = name;
+      });
+    case Record::call:
+      return with_body<recorder::CallRecord>(
+          body, [&](const auto& call, auto&&) { take_call(process, call); });
+    case Record::enqueued:
+      return with_body<recorder::CommandRecord>(
+          body, [&](const auto& command, auto&&) { take_command(process, command); });
+    case Record::completed:
+      return with_body<recorder::CompletionRecord>(
+          body, [&](const auto& done, auto&&) { take_completion(process, done); });
+    case Record::build:
+      return with_body<recorder::BuildRecord>(
+          body,
+          [&](const auto& build, const std::string& names) { take_build(process, build, names); });
+    case Record::bypass:
+      return with_body<Named>(body,
+                              [&](Named, const std::string& name) { bypasses_.insert(name); });
+    default: return;
+  }
+}
+
+double Ledger::seconds_at(std::uint64_t nanoseconds) const {
+  return std::clamp(1e-9 * static_cast<double>(nanoseconds) - origin_, 0.0, most_seconds);
+}
+
+void Ledger::cover(Role role, double start, double end) {
+  if (role == Role::build) building_.add(start, end);
+  if (role != Role::other) waiting_.add(start, end);
+  calling_.add(start, end);
+}
+
+void Ledger::take_call(Process& process, const recorder::CallRecord& call) {
+  const auto function = static_cast<std::size_t>(call.function);
+  if (function >= calls_.size() || call.role > Role::build) return;
+  const double start = seconds_at(call.start);
+  const double end = std::max(start, seconds_at(call.end));
+  cover(call.role, start, end);
+  if (call.role != Role::build) {
+    CallTotal& total = (call.role == Role::wait ? waits_ : calls_).at(function);
+    ++total.calls;
+    total.seconds += end - start;
+  }
+  const bool launches =
+      call.function == Function::clEnqueueNDRangeKernel || call.function == Function::clEnqueueTask;
+  if (launches) process.launching_threads.insert(call.thread);
+  if (launches || call.function == Function::clSetKernelArg) habits.enqueue_seconds += end - start;
+  // A blocking read is left out, since the host may need its data to go on.
+  if (call.role == Role::wait && process.launching_threads.erase(call.thread) != 0 &&
+      (call.function == Function::clFinish || call.function == Function::clWaitForEvents))
+    ++habits.awaited_launches;
+  if (drops_span(end - start)) return;
+  constexpr std::array phases{calling_phase, waiting_phase, building_phase};
+  add_span({.track = fmt::format("{} thread {} of {}", host_track, call.thread, process.name),
+            .name = recorder::function_names.at(function),
+            .start = start,
+            .end = end,
+            .phase = phases.at(static_cast<std::size_t>(call.role))});
+}
+
+void Ledger::take_command(Process& process, const recorder::CommandRecord& command) {
+  const Device* device = found_in(process.devices, command.device);
+  if (!is_known(command.activity) || device == nullptr) return;
+  if (command.activity != Activity::launch) {
+    TransferTotal& total = transfers_[command.activity].totals;
+    total.direction = activity_names.at(static_cast<std::size_t>(command.activity));
+    ++total.count;
+    total.bytes += size_in_log(command.bytes);
+    habits.repeated_uploads += command.is_repeated != 0 ? 1 : 0;
+    habits.repeated_bytes += command.is_repeated != 0 ? size_in_log(command.bytes) : 0;
+  } else if (Kernel* kernel = found_in(process.kernels, command.kernel)) {
+    ++kernel->totals.launches;
+    kernel->devices.insert(&device->use);
+    if (command.swap != recorder::Swap::none) ++kernel->swaps[command.swap];
+    if (GeometryUse* use = kernel->geometry_of(command)) ++use->launches;
+  }
+}
+
+void Ledger::take_completion(Process& process, const recorder::CompletionRecord& done) {
+  const recorder::CommandRecord& command = done.command;
+  Device* device = found_in(process.devices, command.device);
+  Kernel* kernel =
+      command.activity == Activity::launch ? found_in(process.kernels, command.kernel) : nullptr;
+  if (!is_known(command.activity) || device == nullptr ||
+      (command.activity == Activity::launch && kernel == nullptr))
+    return;
+  // The device's clock is its own, so it is anchored at the call that enqueued the command.
+  const double seconds = seconds_between(done.started, done.ended);
+  const double delay = std::max(0.0, seconds_between(done.queued, done.started));
+  const double start = seconds_at(command.called) + delay;
+  // A failed command has no times, and some drivers give the same small numbers for all.
+  if (done.ended < 1000 || seconds < 0 || delay + seconds > now_seconds() - origin_ + 1) {
+    unreal_times_ += kernel != nullptr ? 1 : 0;
+    return;
+  }
+  command_seconds_ += seconds;
+  device->busy.add(start, start + seconds);
+  const std::uint64_t last_end = std::exchange(process.last_ends[command.device], done.ended);
+  if (kernel == nullptr) {
+    transfers_[command.activity].totals.seconds += seconds;
+    transfers_[command.activity].timed_bytes += static_cast<double>(command.bytes);
+    if (command.is_repeated != 0) habits.repeated_seconds += seconds;
+  } else {
+    device->kernels.add(start, start + seconds);
+    kernel->totals.seconds += seconds;
+    if (GeometryUse* use = kernel->geometry_of(command)) use->seconds += seconds;
+    const auto place = random_() % static_cast<std::size_t>(++kernel->totals.timed);
+    if (kernel->sample.size() < most_sampled_launches) {
+      kernel->sample.push_back(seconds);
+    } else if (place < most_sampled_launches) {
+      kernel->sample[place] = seconds;
+    }
+    if (command.is_first != 0) take_first_launch(kernel->totals.name, done, last_end, start);
+  }
+  if (drops_span(seconds)) return;
+  add_span({fmt::format("queue {} of {}", command.queue, process.name),
+            kernel != nullptr ? kernel->totals.name
+                              : activity_names.at(static_cast<std::size_t>(command.activity)),
+            start, start + seconds});
+}
+
+// A driver may compile within the call, or between the moment when the launch could start and its
+// start.
+void Ledger::take_first_launch(const std::string& kernel, const recorder::CompletionRecord& done,
+                               std::uint64_t last_end, double start) {
+  constexpr double least_seconds = 1e-3;
+  const double called = seconds_at(done.command.called);
+  const double in_call = seconds_at(done.command.returned) - called;
+  const std::uint64_t ready =
+      std::max({done.queued, done.submitted, last_end <= done.started ? last_end : 0});
+  const double on_device = std::min(seconds_between(ready, done.started), start - called);
+  const double seconds = std::max(on_device, in_call - seconds_between(done.started, done.ended));
+  if (seconds < least_seconds) return;
+  const double from = seconds == on_device ? start - seconds : called;
+  cover(Role::build, from, from + seconds);
+  if (seconds != on_device) habits.enqueue_seconds -= seconds;
+  BuildTotal& total = build_total("first-launch", hash(kernel));
+  program_names_[hash(kernel)] = kernel;
+  ++total.count;
+  total.seconds += seconds;
+}
+
+BuildTotal& Ledger::build_total(const std::string& kind, std::uint64_t program) {
+  const bool has_room = builds_.size() < most_programs || builds_.contains({kind, program});
+  BuildTotal& total = builds_[{kind, has_room ? program : 0}];
+  total.kind = kind;
+  return total;
+}
+
+void Ledger::take_build(Process& process, const recorder::BuildRecord& build,
+                        const std::string& kernels) {
+  if (static_cast<std::size_t>(build.kind) >= build_names.size()) return;
+  const double seconds = std::min(seconds_between(0, build.nanoseconds), most_seconds);
+  BuildTotal& total =
+      build_total(build_names.at(static_cast<std::size_t>(build.kind)), build.program);
+  ++total.count;
+  total.seconds += seconds;
+  if (!kernels.empty() && program_names_.size() < most_programs) {
+    std::string names = kernels;
+    std::ranges::replace(names, ';', ' ');
+    program_names_[build.program] = join(words_of(names));
+  }
+  if (build.kind != recorder::BuildKind::source) return;
+  if (process.programs.contains(build.program)) habits.rebuild_seconds += seconds;
+  if (process.programs.size() < most_programs) process.programs.insert(build.program);
+}
+
+bool Ledger::drops_span(double seconds) {
+  const bool drops = spans_left_out_ != 0 && seconds <= shortest_span_;
+  spans_left_out_ += drops ? 1 : 0;
+  return drops;
+}
+
+void Ledger::add_span(Span span) {
+  spans_.push_back(std::move(span));
+  if (spans_.size() < most_spans_ + most_spans_ / 2) return;
+  spans_left_out_ += keep_longest(spans_, most_spans_);
+  shortest_span_ = most_seconds;
+  for (const Span& kept : spans_) shortest_span_ = std::min(shortest_span_, kept.end - kept.start);
+}
+
+}  // namespace cldyno

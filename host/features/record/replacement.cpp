@@ -1,0 +1,194 @@
+#include "features/record/replacement.hpp"
+
+#include "features/record/capture.hpp"
+#include "features/record/capture_manifest.hpp"
+#include "model/build_options.hpp"
+#include "recorder/log_format.hpp"
+#include "support/encoding.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+recorder::Geometry geometry_from(const Shape& global, const Shape& local, const Shape& offset) {
+  recorder::Geometry geometry{global.size(), {}, {}, {}};
+  std::ranges::copy(global, geometry.global.begin());
+  std::ranges::copy(local, geometry.local.begin());
+  std::ranges::copy(offset, geometry.offset.begin());
+  return geometry;
+}
+
+void check_includes(const CaptureManifest& manifest) {
+  for (const auto& [path, hash] : manifest.includes) {
+    std::error_code missing;
+    if (std::filesystem::is_regular_file(path, missing) && hash_text(read_source(path)) != hash)
+      fail(Exit::usage,
+           "the application's {} has changed since the capture; capture the kernel again", path);
+  }
+}
+
+class ReplacementMaker {
+ public:
+  ReplacementMaker(const CaptureManifest& manifest, const Execution& verified)
+      : manifest_(manifest), execution_(verified), plan_(verified.plan()) {
+    if (plan_.launches.size() != 1 || plan_.steps != 1 || !plan_.launches.front().piece.empty() ||
+        plan_.programs.front().route != Route::source)
+      fail(
+          Exit::usage,
+          "a replacement is one launch of a kernel from source; leave out [[launch]], steps, piece "
+          "and precompiled files");
+    for (const LaunchStep& step : verified.prepared().steps) {
+      for (const auto* sizes : {&step.global, &step.local, &step.offset}) append(sizes_, *sizes);
+    }
+  }
+
+  Replacement make(const std::filesystem::path& scratch) {
+    const Launch& launch = plan_.launches.front();
+    const Device& device = execution_.device();
+    settings_.add("kernel", manifest_.kernel).add("entry", launch.entry);
+    settings_.add("identity", manifest_.program)
+        .add("device", device.name + "\n" + device.platform);
+    add_code(scratch);
+    const auto captured = geometry_from(manifest_.global, manifest_.local, manifest_.offset);
+    const auto own = geometry_from(launch.global, launch.local, launch.offset);
+    const bool resizes_local_memory = add_parameters(launch);
+    // A size that is a parameter may be compiled into the kernel, even if it has the same value.
+    const bool is_pinned =
+        own != captured || resizes_local_memory ||
+        !std::ranges::all_of(sizes_, [](const Value& size) { return size.literal().has_value(); });
+    std::string summary = "is ok on " + device.name;
+    if (const auto& params = execution_.description().params; !params.empty())
+      summary += " with " + join(assignments(params), " ");
+    if (is_pinned) {
+      settings_.add_struct("geometry", own).add_struct("verified_geometry", captured);
+      add_verified_arguments(launch);
+      summary += fmt::format(
+          "; it has a geometry of its own, so it applies only to launches of {} "
+          "with buffers of the captured sizes",
+          crossed(manifest_.global));
+    }
+    return {{}, manifest_.kernel, settings_, summary};
+  }
+
+ private:
+  void add_code(const std::filesystem::path& scratch) {
+    const Program& program = plan_.programs.front();
+    const BuildOptions split = split_build_options(program.options);
+    // Some drivers print warnings, which would change the application's output.
+    std::string options = program.flush_denormals ? "-w -cl-denorms-are-zero" : "-w";
+    auto folders = program.include_folders;
+    append(folders, split.include_folders);
+    for (const std::string& folder : folders) {
+      const auto link = scratch / hash_text(folder);
+      std::error_code exists;
+      std::filesystem::create_directory_symlink(folder, link, exists);
+      options +=
+          " -I " + (folder.find_first_of(" \t\"'\\") == std::string::npos ? folder : link.string());
+    }
+    settings_.add("source", translation_unit(program));
+    settings_.add("options", options + " " + join(split.others, " "));
+  }
+
+  // The twin's parameters get the application's arguments of the same names. This returns whether
+  // one of them gets another amount of local memory.
+  bool add_parameters(const Launch& launch) {
+    const Entry& entry = *find_named(execution_.build.signatures.front(), launch.entry);
+    bool resizes = false;
+    for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
+      const Parameter& parameter = entry.parameters[i];
+      const auto* given = find_named(manifest_.arguments, parameter.name);
+      if (given == nullptr)
+        fail(Exit::usage, "the application passes no argument '{}'; use a macro for a new value",
+             parameter.name);
+      if (given->type != argument_type(parameter))
+        fail(Exit::usage, "the application passes {} as {}, and not as {}; declare it as it was",
+             parameter.name, given->type, argument_type(parameter));
+      check_value(parameter, launch.arguments[i], *given);
+      recorder::Entries entries;
+      entries.add("argument", static_cast<std::uint64_t>(given - manifest_.arguments.data()));
+      if (const std::int64_t bytes = launch.arguments[i].local_bytes();
+          bytes != 0 && bytes != given->extent) {
+        entries.add("local_bytes", static_cast<std::uint64_t>(bytes));
+        resizes = true;
+      }
+      settings_.add("parameter", entries);
+    }
+    return resizes;
+  }
+
+  // The kernel will get the application's value, so that is the one that must have been verified.
+  static void check_value(const Parameter& parameter, const Argument& verified,
+                          const CaptureManifest::Argument& given) {
+    if (parameter.space != Parameter::Space::value) return;
+    const auto bytes = verified.bytes_in(0);
+    const auto type = parse_element_type(parameter.type);
+    // The fourth slot of three lanes is padding.
+    const auto digits = type ? static_cast<std::size_t>(2 * size_of(type->scalar) * type->lanes)
+                             : std::string::npos;
+    if (hexadecimal(std::string(bytes.begin(), bytes.end())).substr(0, digits) !=
+        given.value.substr(0, digits))
+      fail(Exit::usage,
+           "{} has another value in workload.toml than the application passes; restore it, and use "
+           "a "
+           "macro for a new value",
+           parameter.name);
+  }
+
+  void add_verified_arguments(const Launch& launch) {
+    for (const auto& argument : manifest_.arguments) {
+      recorder::Entries entries;
+      entries.add("extent", static_cast<std::uint64_t>(argument.extent));
+      const Argument* passed = find_named(launch.arguments, argument.name);
+      if (passed != nullptr && !argument.value.empty() && any_mentions(sizes_, argument.name)) {
+        const auto bytes = passed->bytes_in(0);
+        entries.add("bytes", std::string(bytes.begin(), bytes.end()));
+      }
+      settings_.add("verified_argument", entries);
+    }
+  }
+
+  const CaptureManifest& manifest_;
+  const Execution& execution_;
+  const Plan& plan_;
+  std::vector<Value> sizes_;  // the expressions of the geometry
+  recorder::Entries settings_;
+};
+
+void require_ok(const Execution& execution) {
+  execution.throw_if_failed();
+  if (execution.status() == Status::ok) return;
+  fail(Exit::unproven, "it is unverified{}; capture a launch whose results can show a mistake",
+       execution.message().empty() ? "" : ", since " + execution.message());
+}
+
+}  // namespace
+
+std::vector<Replacement> verified_replacements(Session& session, const RecordOptions& options,
+                                               const std::string& folder,
+                                               const std::filesystem::path& scratch) {
+  const CaptureManifest manifest = read_manifest(folder);
+  const auto devices = options.devices.empty()
+                           ? std::vector{device_like(session, manifest.device, manifest.platform)}
+                           : choose_devices(session.runner.devices(), options.devices);
+  std::vector<Replacement> replacements;
+  session.stage = "verifying " + folder;
+  for (const Device& device : devices) {
+    const auto tuned = options.use_tuned ? tuned_flags(folder, device) : std::nullopt;
+    try {
+      check_includes(manifest);
+      const Execution execution = replay_capture(
+          session, folder, device, tuned.value_or(LaunchSpec()), options.timeout_seconds, true);
+      require_ok(execution);
+      replacements.push_back(ReplacementMaker(manifest, execution).make(scratch));
+      replacements.back().folder = folder;
+    } catch (const Error& error) {
+      throw error.prefixed(
+          fmt::format("the replacement {} is refused{}, and the application was not run: ", folder,
+                      tuned ? " with the values of its tuned.toml, which --no-tuned ignores" : ""));
+    }
+  }
+  return replacements;
+}
+
+}  // namespace cldyno

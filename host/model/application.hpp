@@ -1,0 +1,116 @@
+// What `record` found out about an application.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/layout.hpp"
+
+namespace cldyno {
+
+struct GeometryUse {
+  Shape global, local;  // x first; `local` is empty if the driver chose it
+  std::int64_t launches = 0;
+  double seconds = 0;
+};
+
+// A Hotspot sums up the launches of all kernels of one name.
+struct Hotspot {
+  std::string name;
+  std::int64_t launches = 0;
+  std::int64_t timed = 0;  // the launches that had ended, and whose events gave real times
+  double seconds = 0;
+  std::optional<double> median_seconds, spread;
+  std::optional<double> share;  // of the time of all commands on all devices
+  std::vector<std::string> devices;
+  std::vector<GeometryUse> geometries;  // the longest total first
+};
+
+struct TransferTotal {
+  std::string direction;  // "upload", "download", "on-device", "fill", "map" or "unmap"
+  std::int64_t count = 0, bytes = 0;
+  double seconds = 0;
+  std::optional<double> bytes_per_second;
+};
+
+struct BuildTotal {
+  // This is "source", "binary", "il", "compile", "link", "binary-query" or "first-launch".
+  std::string kind;
+  std::string kernels;  // of the program, as far as they are known
+  std::int64_t count = 0;
+  double seconds = 0;
+};
+
+// The time is summed over all threads.
+struct CallTotal {
+  std::string name;
+  std::int64_t calls = 0;
+  double seconds = 0;
+};
+
+// Commands that run at the same time count once.
+struct DeviceUse {
+  std::string name, platform;
+  bool shares_host_memory = false;
+  double kernel_seconds = 0, busy_seconds = 0;
+  double busy = 0;  // as a fraction of the wall clock
+};
+
+struct ApplicationFinding {
+  std::string rule;
+  double seconds = 0;  // what it costs
+  std::string text, next_step;
+};
+
+struct CaptureResult {
+  std::string kernel;
+  std::int64_t launch = 1;
+  std::string folder{};  // empty if the launch could not be captured
+  std::string status{};  // of its replay, or "not-captured"
+  std::string message{};
+};
+
+struct ReplacementUse {
+  std::string kernel;
+  std::vector<std::string> captures;  // the folders of its replacements
+  std::int64_t replaced = 0, unchanged = 0;
+  std::map<std::string, std::int64_t> reasons;  // why launches were unchanged
+};
+
+// This compares a kernel, or the wall clock, in the first recording and in a later one.
+struct HotspotChange {
+  std::string name, origin;
+  std::int64_t launches_before = 0, launches_after = 0;
+  std::optional<double> seconds_before{}, seconds_after{};
+  std::optional<double> speedup{};  // of the time per launch
+  std::string verdict{};            // "faster", "slower", "tie", "inconclusive", "new" or "gone"
+};
+
+struct Application {
+  std::vector<std::string> command;
+  std::int64_t exit_status = 0;
+  std::optional<std::int64_t> signal;  // that ended it
+  double wall_seconds = 0;
+  std::int64_t processes = 0;  // that loaded OpenCL
+  // Each of these has the longest total first.
+  std::vector<Hotspot> kernels;
+  std::vector<TransferTotal> transfers;
+  std::vector<BuildTotal> builds;
+  std::vector<CallTotal> waits, calls;
+  std::vector<DeviceUse> devices;
+  std::vector<ApplicationFinding> findings;
+
+  std::vector<CaptureResult> captures;
+  std::vector<ReplacementUse> replacements;
+  std::vector<HotspotChange> changes;  // from `report`, which shows the last recording beside them
+};
+
+// These are the phases of a recording's wall clock. A moment belongs to the first that applies.
+constexpr const char* building_phase = "builds";
+constexpr const char* waiting_phase = "waits for a device";
+constexpr const char* calling_phase = "other OpenCL calls";
+constexpr const char* outside_phase = "outside OpenCL";
+
+}  // namespace cldyno

@@ -1,0 +1,69 @@
+// Calling the real driver, either on behalf of the application or for the recorder's own needs.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+
+#include <string>
+
+#include "recorder/log_writer.hpp"
+
+namespace cldyno::recorder {
+
+// This is a driver's dispatch table as it was before the recorder changed it.
+using Api = cl_icd_dispatch;
+
+// A Call is one call of the application. It logs the time that the driver takes for it.
+class Call {
+ public:
+  Call(const Api& driver, Function function)
+      : api(driver), record{0, 0, 0, function, Role::other} {}
+
+  template <class Result, class... Parameters, class... Arguments>
+  Result operator()(Result (*function)(Parameters...), Arguments... arguments) {
+    const Timer timer{*this};
+    record.start = now_nanoseconds();
+    return function(arguments...);
+  }
+
+  const Api& api;
+  CallRecord record;
+
+ private:
+  struct Timer {
+    ~Timer();
+    Call& call;
+  };
+};
+
+// These make a query such as clGetKernelInfo. They return zeros or nothing if it fails.
+template <class Value, class Query, class... Arguments>
+Value value_of(Query query, Arguments... arguments) {
+  Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
+  query(arguments..., sizeof(Value), &value, nullptr);
+  return value;
+}
+
+template <class Query, class... Arguments>
+std::string text_of(Query query, Arguments... arguments) {
+  std::size_t size = 0;
+  if (query(arguments..., 0, nullptr, &size) != CL_SUCCESS) return {};
+  std::string text(size + 1, '\0');
+  query(arguments..., size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
+}
+
+// An event that has failed has ended too.
+inline bool has_ended(const Api& api, cl_event event) {
+  return value_of<cl_int>(api.clGetEventInfo, event, cl_uint{CL_EVENT_COMMAND_EXECUTION_STATUS}) <=
+         CL_COMPLETE;
+}
+
+// A WaitList is the events that a command waits for.
+struct WaitList {
+  cl_uint count = 0;
+  const cl_event* events = nullptr;
+};
+
+}  // namespace cldyno::recorder

@@ -1,0 +1,83 @@
+#include "recorder/launch_hook.hpp"
+
+#include <algorithm>
+
+#include "recorder/snapshot.hpp"
+#include "recorder/twins.hpp"
+
+namespace cldyno::recorder {
+namespace {
+
+Geometry geometry_of(cl_uint axes, const std::size_t* offset, const std::size_t* global,
+                     const std::size_t* local) {
+  Geometry geometry{axes, {}, {}, {}};
+  std::copy_n(global, axes, geometry.global.begin());
+  if (local != nullptr) std::copy_n(local, axes, geometry.local.begin());
+  if (offset != nullptr) std::copy_n(offset, axes, geometry.offset.begin());
+  return geometry;
+}
+
+// Launches the twin, if one applies and the driver takes it. `geometry` becomes the one used.
+Swap launch_twin(Call& call, cl_command_queue handle, const TrackedQueue& queue, cl_kernel original,
+                 TrackedKernel& kernel, Geometry& geometry, WaitList waits, cl_event* event) {
+  Swap reason = Swap::none;
+  const Entries* replacement = find_replacement(call.api, queue, kernel, geometry, reason);
+  if (replacement == nullptr) return reason;
+  const Geometry own =
+      replacement->has("geometry") ? replacement->as_struct<Geometry>("geometry") : geometry;
+  const std::lock_guard lock(kernel.twin_mutex);
+  cl_kernel twin = ready_twin(call.api, queue, original, kernel, *replacement);
+  if (twin == nullptr ||
+      call(call.api.clEnqueueNDRangeKernel, handle, twin, static_cast<cl_uint>(own.axes),
+           own.offset.data(), own.global.data(), own.local[0] != 0 ? own.local.data() : nullptr,
+           waits.count, waits.events, event) != CL_SUCCESS)
+    return Swap::failed;
+  geometry = own;
+  return Swap::replaced;
+}
+
+}  // namespace
+
+cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+                      const std::size_t* offset, const std::size_t* global,
+                      const std::size_t* local, WaitList waits, cl_event* event) {
+  const Api& api = call.api;
+  const auto enqueue = [&](WaitList after, cl_event* result) {
+    return call(api.clEnqueueNDRangeKernel, queue, kernel, axes, offset, global, local, after.count,
+                after.events, result);
+  };
+  if (kernel == nullptr || global == nullptr || axes == 0 || axes > 3) return enqueue(waits, event);
+  const auto tracked = tracked_kernel(api, kernel);
+  const auto lane = tracked_queue(api, queue);
+  Geometry geometry = geometry_of(axes, offset, global, local);
+  // A command that waits for a user event can start late for that reason alone.
+  const bool may_be_held = waits.count != 0 && state().has_user_events;
+
+  const std::uint64_t number = ++tracked->shared->launches;
+  const auto snapshot = std::ranges::count(tracked->wanted_launches, number) != 0
+                            ? Snapshot::begin(api, queue, *tracked, geometry, number, waits)
+                            : nullptr;
+  CommandRecord command{};
+  cl_event own = nullptr;
+  // A capture is of the application's own kernel.
+  if (!snapshot && !tracked->replacements.empty())
+    command.swap = launch_twin(call, queue, *lane, kernel, *tracked, geometry, waits, &own);
+  const cl_int status = command.swap == Swap::replaced
+                            ? CL_SUCCESS
+                            : enqueue(snapshot ? snapshot->waits() : waits, &own);
+  if (snapshot) Snapshot::finish(snapshot, status == CL_SUCCESS ? own : nullptr);
+  if (status != CL_SUCCESS) return status;
+
+  if (event != nullptr && (*event = own) != nullptr) api.clRetainEvent(own);
+  command.activity = Activity::launch;
+  command.kernel = tracked->shared->id;
+  command.axes = static_cast<std::uint8_t>(geometry.axes);
+  command.global = geometry.global;
+  std::ranges::transform(geometry.local, command.local.begin(),
+                         [](std::uint64_t size) { return static_cast<std::uint32_t>(size); });
+  command.is_first = static_cast<std::uint8_t>(is_first_launch(*tracked, geometry) && !may_be_held);
+  track_command(call, lane, command, own);
+  return status;
+}
+
+}  // namespace cldyno::recorder

@@ -1,0 +1,98 @@
+// What the recorder and `cldyno record` exchange. Both come from one build, and the files are
+// temporary, so nothing here is a stored format.
+//
+// The folder that CLDYNO_RECORDING names holds:
+//   settings           Entries that say what to capture and to replace
+//   log/PROCESS.N      each process's records, in chunks that are numbered from 0
+//   captures/N-KERNEL  the Nth launch of a kernel: its Entries in `launch`, each region's bytes in
+//                      R.before and R.after, and then either `done` or `problem`
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "recorder/functions.hpp"
+
+namespace cldyno::recorder {
+
+constexpr const char* folder_variable = "CLDYNO_RECORDING";
+
+// A record is a Header, the struct of its kind, and any text, padded with zeros to 8 bytes.
+enum class Record : std::uint32_t {
+  none,       // the process has written no more
+  continued,  // the next record is in the next chunk
+  process,    // a Named with the process id
+  device,     // a DeviceRecord, with the name and the platform on a line each
+  kernel,     // a Named
+  call,       // a CallRecord
+  enqueued,   // a CommandRecord
+  completed,  // a CompletionRecord
+  build,      // a BuildRecord, with the names of the program's kernels
+  bypass,     // a Named, for an extension function whose calls are not seen
+};
+
+struct Header {
+  Record kind;
+  std::uint32_t bytes;  // of the whole record
+};
+
+struct Named {
+  std::uint32_t id;
+};
+
+struct DeviceRecord {
+  std::uint32_t id, shares_host_memory;
+};
+
+enum class Role : std::uint8_t { other, wait, build };
+
+// Host times are nanoseconds of CLOCK_MONOTONIC.
+struct CallRecord {
+  std::uint64_t start, end;
+  std::uint32_t thread;
+  Function function;
+  Role role;
+};
+
+// Sizes beyond `axes` are 0, and so is a local size that is left to the driver.
+struct Geometry {
+  std::uint64_t axes;
+  std::array<std::uint64_t, 3> global, local, offset;
+
+  bool operator==(const Geometry&) const = default;
+};
+
+enum class Activity : std::uint8_t { launch, upload, download, on_device, fill, map, unmap, other };
+
+// This says whether a replacement took a launch's place, or why not. It is `none` for a kernel
+// whose name no replacement has.
+enum class Swap : std::uint8_t { none, replaced, other_program, other_device, other_size, failed };
+
+struct CommandRecord {
+  std::uint64_t called, returned;  // the host's times of the call that enqueued it
+  std::uint64_t bytes;
+  std::array<std::uint64_t, 3> global;
+  std::array<std::uint32_t, 3> local;
+  std::uint32_t queue, device, kernel;
+  Activity activity;
+  Swap swap;
+  std::uint8_t axes;
+  std::uint8_t is_first;     // of this kernel and work-group size, so the driver may compile now
+  std::uint8_t is_repeated;  // it uploads the same bytes as the buffer's last upload did
+};
+
+// These times are nanoseconds of the device's clock.
+struct CompletionRecord {
+  CommandRecord command;
+  std::uint64_t queued, submitted, started, ended;
+};
+
+enum class BuildKind : std::uint32_t { source, binary, il, compile, link, binary_query };
+
+struct BuildRecord {
+  std::uint64_t nanoseconds;
+  std::uint64_t program;  // a hash of its source and options
+  BuildKind kind;
+};
+
+}  // namespace cldyno::recorder

@@ -1,0 +1,66 @@
+#include "recorder/process_state.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace cldyno::recorder {
+namespace {
+
+// Nothing here is ever destroyed, since applications call OpenCL from their own destructors.
+pthread_mutex_t state_mutex = PTHREAD_MUTEX_INITIALIZER;
+std::atomic<State*> current_state;
+thread_local bool holds_lock = false;
+thread_local pid_t thread_id = 0;
+
+void forget_parent() {
+  ::pthread_mutex_init(&state_mutex, nullptr);
+  current_state = nullptr;
+  thread_id = 0;
+}
+
+Settings* read_settings() {
+  const char* folder = std::getenv(folder_variable);
+  const Entries entries(folder != nullptr ? get_file(std::string(folder) + "/settings") : "");
+  if (!entries.has("capture_bytes")) return new Settings;
+  ::pthread_atfork(nullptr, nullptr, forget_parent);
+  return new Settings{folder, entries.text("source_store"), entries.number("capture_bytes"),
+                      entries.all("capture"), entries.all("replacement")};
+}
+
+}  // namespace
+
+Lock::Lock() {
+  holds_lock = true;
+  ::pthread_mutex_lock(&state_mutex);
+}
+
+Lock::~Lock() {
+  ::pthread_mutex_unlock(&state_mutex);
+  holds_lock = false;
+}
+
+bool Lock::is_held_by_this_thread() { return holds_lock; }
+
+const Settings& settings() {
+  static const Settings* const read = read_settings();
+  return *read;
+}
+
+State& state() {
+  if (State* known = current_state) return *known;
+  const std::string& folder = settings().folder;
+  const Lock lock;
+  if (current_state == nullptr) current_state = new State(folder);
+  return *current_state;
+}
+
+Call::Timer::~Timer() {
+  call.record.end = now_nanoseconds();
+  if (thread_id == 0) thread_id = ::gettid();
+  call.record.thread = static_cast<std::uint32_t>(thread_id);
+  log_record(Record::call, call.record);
+}
+
+}  // namespace cldyno::recorder

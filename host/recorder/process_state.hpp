@@ -1,0 +1,121 @@
+// What the recorder knows of the process that it is in.
+//
+// One lock guards it all. No thread calls a driver while it holds that lock, since a driver may
+// hold a lock of its own while it runs the application's callbacks, which call OpenCL in turn.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+
+#include "recorder/driver_call.hpp"
+#include "recorder/entries.hpp"
+
+namespace cldyno::recorder {
+
+class Lock {
+ public:
+  Lock();
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock();
+
+  // If this is so when OpenCL is called, a signal handler has interrupted the recorder.
+  static bool is_held_by_this_thread();
+};
+
+// A Registry holds data for each handle for as long as the application holds the handle. The data
+// is destroyed outside the lock.
+template <class Data>
+class Registry {
+ public:
+  std::shared_ptr<Data> add(const void* handle, const std::shared_ptr<Data>& data) {
+    Item item{data, 1};
+    const Lock lock;
+    if (handle != nullptr) std::swap(items_[handle], item);
+    return data;
+  }
+
+  std::shared_ptr<Data> find(const void* handle) const {
+    const Lock lock;
+    const auto found = items_.find(handle);
+    return found != items_.end() ? found->second.data : nullptr;
+  }
+
+  void retain(const void* handle) {
+    const Lock lock;
+    if (const auto found = items_.find(handle); found != items_.end()) ++found->second.references;
+  }
+
+  void release(const void* handle) {
+    std::shared_ptr<Data> last;
+    const Lock lock;
+    const auto found = items_.find(handle);
+    if (found == items_.end() || --found->second.references > 0) return;
+    last = std::move(found->second.data);
+    items_.erase(found);
+  }
+
+ private:
+  struct Item {
+    std::shared_ptr<Data> data;
+    std::size_t references = 0;
+  };
+  std::unordered_map<const void*, Item> items_;
+};
+
+struct TrackedQueue;
+struct TrackedProgram;
+struct TrackedKernel;
+struct TrackedMemory;
+struct TrackedSampler {};
+class Snapshot;
+
+// Kernels of one name are counted together, whichever programs they are in.
+struct KernelName {
+  std::uint32_t id = 0;
+  std::atomic<std::uint64_t> launches = 0;
+};
+
+struct State {
+  explicit State(const std::string& folder) : log(folder) {}
+
+  LogWriter log;
+  Registry<TrackedQueue> queues;
+  Registry<TrackedProgram> programs;
+  Registry<TrackedKernel> kernels;
+  Registry<TrackedMemory> memory;
+  Registry<TrackedSampler> samplers;
+  std::map<std::string, KernelName> kernel_names;
+  std::map<std::string, std::uint32_t> device_ids;
+  std::set<std::string> bypasses;
+  std::uint32_t queue_count = 0;
+  std::vector<std::shared_ptr<TrackedQueue>> busy_queues;  // those with commands that have no times
+  std::vector<std::shared_ptr<Snapshot>> snapshots;        // those that are still being read
+  std::atomic<bool> has_snapshots = false, has_user_events = false;
+  std::atomic<bool> hides_arguments = false;  // an extension function may set arguments unseen
+};
+
+// A forked child starts with a new state, and a log of its own.
+State& state();
+
+struct Settings {
+  std::string folder;  // empty if the process is not being recorded
+  std::string source_store;
+  std::uint64_t capture_bytes = 0;
+  std::vector<Entries> captures, replacements;
+};
+const Settings& settings();
+
+template <class Body>
+void log_record(Record kind, const Body& body, std::string_view text = {}) {
+  State& process = state();
+  const Lock lock;
+  process.log.write(kind, body, text);
+}
+
+}  // namespace cldyno::recorder

@@ -1,0 +1,195 @@
+#include "recorder/snapshot.hpp"
+
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "recorder/launch_description.hpp"
+
+namespace cldyno::recorder {
+namespace {
+
+// The limit is for all captures of all processes, so the files on disk are what is counted.
+std::uint64_t bytes_captured() {
+  std::uint64_t total = 0;
+  std::error_code error;
+  std::filesystem::recursive_directory_iterator file(settings().folder + "/captures", error);
+  for (; !error && file != decltype(file)(); file.increment(error)) {
+    std::error_code no_file;
+    const auto size = file->file_size(no_file);
+    if (!no_file) total += size;
+  }
+  return total;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(const Api& api, cl_command_queue queue, std::string folder, WaitList waits)
+    : api_(api), queue_(queue), folder_(std::move(folder)), waits_(waits) {}
+
+Snapshot::~Snapshot() {
+  for (cl_event event : {last_, launch_}) {
+    if (event != nullptr) api_.clReleaseEvent(event);
+  }
+}
+
+std::shared_ptr<Snapshot> Snapshot::begin(const Api& api, cl_command_queue queue,
+                                          const TrackedKernel& kernel, const Geometry& geometry,
+                                          std::uint64_t number, WaitList waits) {
+  const std::string folder =
+      settings().folder + "/captures/" + std::to_string(number) + "-" + kernel.name;
+  if (::mkdir(folder.c_str(), 0700) != 0) return nullptr;
+  LaunchDescription launch = describe_launch(api, queue, kernel, geometry);
+  auto snapshot = std::make_shared<Snapshot>(api, queue, folder, waits);
+  snapshot->regions_ = std::move(launch.regions);
+  snapshot->problem_ = launch.problem;
+  if (launch.problem.empty() && snapshot->reserve_files() &&
+      put_file(folder + "/launch", launch.entries.bytes())) {
+    snapshot->read_regions(false);
+    return snapshot;
+  }
+  // Files that were reserved in vain must not take the room of the log, or of other captures.
+  std::error_code ignored;
+  for (const auto& file : std::filesystem::directory_iterator(folder, ignored))
+    std::filesystem::remove(file, ignored);
+  const std::string problem = snapshot->problem_;
+  snapshot.reset();
+  if (!problem.empty()) put_file(folder + "/problem", problem);
+  return nullptr;
+}
+
+bool Snapshot::reserve_files() {
+  std::uint64_t needed = 0;
+  for (const Region& region : regions_) needed += region.bytes * (region.is_read_only ? 1 : 2);
+  if (const std::uint64_t total = needed + bytes_captured(); total > settings().capture_bytes) {
+    const auto mebibytes = [](std::uint64_t bytes) { return std::to_string((bytes >> 20) + 1); };
+    problem_ = "its data takes up to " + mebibytes(needed) +
+               " MiB, which would pass the limit for all captures; give --capture-limit " +
+               mebibytes(total) + "M";
+    return false;
+  }
+  return std::ranges::all_of(regions_, [&](const Region& region) {
+    const std::string stem = folder_ + "/" + std::to_string(before_.size());
+    before_.emplace_back(stem + ".before", region.bytes);
+    after_.push_back(region.is_read_only ? Mapping() : Mapping(stem + ".after", region.bytes));
+    return before_.back().size() != 0 && (region.is_read_only || after_.back().size() != 0);
+  });
+}
+
+void Snapshot::follow(cl_int status, cl_event event) {
+  if (status != CL_SUCCESS) {
+    problem_ = "the driver refused to read its memory, with error " + std::to_string(status);
+    return;
+  }
+  if (last_ != nullptr) api_.clReleaseEvent(last_);
+  last_ = event;
+}
+
+void Snapshot::read_region(const Region& region, char* target) {
+  constexpr std::array<std::size_t, 3> corner{};
+  const bool is_image = region.pixels[0] != 0;
+  const auto enqueue = [&](auto command, auto... arguments) {
+    if (!problem_.empty()) return;
+    cl_event event = nullptr;
+    const cl_int status = command(queue_, arguments..., waits().count, waits().events, &event);
+    follow(status, event);
+  };
+  constexpr cl_bool no_wait = CL_FALSE;
+  constexpr std::size_t zero = 0;
+  if (!region.is_hidden_from_host && is_image)
+    return enqueue(api_.clEnqueueReadImage, region.memory, no_wait, corner.data(),
+                   region.pixels.data(), zero, zero, target);
+  if (!region.is_hidden_from_host)
+    return enqueue(api_.clEnqueueReadBuffer, region.memory, no_wait, region.start, region.bytes,
+                   target);
+  cl_int status = CL_SUCCESS;
+  cl_mem staging = api_.clCreateBuffer(
+      value_of<cl_context>(api_.clGetMemObjectInfo, region.memory, cl_uint{CL_MEM_CONTEXT}),
+      CL_MEM_READ_WRITE, region.bytes, nullptr, &status);
+  if (staging == nullptr) return follow(status, nullptr);
+  if (is_image) {
+    enqueue(api_.clEnqueueCopyImageToBuffer, region.memory, staging, corner.data(),
+            region.pixels.data(), zero);
+  } else {
+    enqueue(api_.clEnqueueCopyBuffer, region.memory, staging, region.start, zero, region.bytes);
+  }
+  enqueue(api_.clEnqueueReadBuffer, staging, no_wait, zero, region.bytes, target);
+  api_.clReleaseMemObject(staging);
+}
+
+void Snapshot::read_regions(bool after) {
+  for (std::size_t i = 0; i < regions_.size(); ++i) {
+    if (char* target = (after ? after_ : before_)[i].data()) read_region(regions_[i], target);
+  }
+}
+
+void Snapshot::finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch) {
+  const Api& api = snapshot->api_;
+  if (launch != nullptr) {
+    api.clRetainEvent(launch);
+    api.clRetainEvent(launch);
+    snapshot->launch_ = launch;
+    snapshot->follow(CL_SUCCESS, launch);
+    snapshot->read_regions(true);
+  } else {
+    snapshot->problem_ = "the driver refused that launch; choose another, as in NAME:2";
+  }
+  api.clFlush(snapshot->queue_);
+  if (!snapshot->problem_.empty()) put_file(snapshot->folder_ + "/problem", snapshot->problem_);
+  State& process = state();
+  const Lock lock;
+  process.snapshots.push_back(snapshot);
+  process.has_snapshots = true;
+}
+
+bool Snapshot::settle() {
+  // Another thread's command can stand between the launch and a read, so the wait has an end.
+  constexpr int most_milliseconds = 10000;
+  if (last_ == nullptr) return true;
+  if (!has_ended(api_, launch_ != nullptr ? launch_ : last_)) return false;
+  for (int waited = 0; !has_ended(api_, last_); ++waited) {
+    if (waited == most_milliseconds) return false;
+    ::poll(nullptr, 0, 1);
+  }
+  const bool failed =
+      value_of<cl_int>(api_.clGetEventInfo, last_, cl_uint{CL_EVENT_COMMAND_EXECUTION_STATUS}) < 0;
+  if (failed) put_file(folder_ + "/problem", "that launch failed on the device");
+  ::mkdir((folder_ + "/done").c_str(), 0700);
+  return true;
+}
+
+void Snapshot::settle_all() {
+  State& process = state();
+  std::vector<std::shared_ptr<Snapshot>> all;
+  {
+    const Lock lock;
+    all = process.snapshots;
+  }
+  for (const auto& snapshot : all) {
+    if (!snapshot->settle()) continue;
+    const Lock lock;
+    std::erase(process.snapshots, snapshot);
+    process.has_snapshots = !process.snapshots.empty();
+  }
+}
+
+std::vector<cl_event> Snapshot::extend(WaitList waits,
+                                       std::vector<std::shared_ptr<Snapshot>>& kept) {
+  State& process = state();
+  if (!process.has_snapshots || waits.events == nullptr) return {};
+  std::vector<cl_event> events(waits.events, waits.events + waits.count);
+  const Lock lock;
+  for (const auto& snapshot : process.snapshots) {
+    if (snapshot->launch_ == snapshot->last_ || snapshot->launch_ == nullptr ||
+        std::ranges::count(events, snapshot->launch_) == 0)
+      continue;
+    kept.push_back(snapshot);
+    events.push_back(snapshot->last_);
+  }
+  if (kept.empty()) events.clear();
+  return events;
+}
+
+}  // namespace cldyno::recorder

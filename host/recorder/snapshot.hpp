@@ -1,0 +1,63 @@
+// Reading a launch's memory before and after it, for a capture.
+//
+// Nothing here blocks. The reads wait for what the launch waits for, the launch waits for the first
+// reads, and the later reads wait for the launch. That orders no two of the application's commands
+// that were not ordered before, so it cannot deadlock on a user event.
+#pragma once
+
+#include "recorder/tracked_programs.hpp"
+#include "recorder/tracked_queues.hpp"
+
+namespace cldyno::recorder {
+
+// A Region is memory that one or more arguments lie in. Arguments that overlap share one.
+struct Region {
+  cl_mem memory = nullptr;
+  std::size_t start = 0, bytes = 0;
+  std::array<std::size_t, 3> pixels{};  // of an image
+  bool is_read_only = false, is_hidden_from_host = false;
+  Entries description;
+};
+
+class Snapshot {
+ public:
+  // Enqueues the reads before the `number`th launch. It returns null if another process has taken
+  // that launch, or if it cannot be captured.
+  static std::shared_ptr<Snapshot> begin(const Api& api, cl_command_queue queue,
+                                         const TrackedKernel& kernel, const Geometry& geometry,
+                                         std::uint64_t number, WaitList waits);
+  // Returns what the launch is to wait for.
+  [[nodiscard]] WaitList waits() const { return last_ != nullptr ? WaitList{1, &last_} : waits_; }
+  // Enqueues the reads after the launch, whose event is null if the driver refused it.
+  static void finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch);
+
+  // Ends the snapshots whose launches have ended. The application may go on to change or free their
+  // memory, so this waits for their last reads.
+  static void settle_all();
+  // Returns the list with the last read added for each captured launch in it, or nothing if there
+  // is none. `kept` keeps those events alive.
+  static std::vector<cl_event> extend(WaitList waits, std::vector<std::shared_ptr<Snapshot>>& kept);
+
+  Snapshot(const Api& api, cl_command_queue queue, std::string folder, WaitList waits);
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot();
+
+ private:
+  bool reserve_files();
+  void read_regions(bool after);
+  void read_region(const Region& region, char* target);
+  // Makes an enqueued command the last one.
+  void follow(cl_int status, cl_event event);
+  bool settle();
+
+  const Api& api_;
+  cl_command_queue queue_;
+  std::string folder_, problem_;
+  WaitList waits_;
+  std::vector<Region> regions_;
+  std::vector<Mapping> before_, after_;
+  cl_event last_ = nullptr, launch_ = nullptr;
+};
+
+}  // namespace cldyno::recorder

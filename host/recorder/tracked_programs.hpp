@@ -1,0 +1,81 @@
+// Where each program's code came from, and what each kernel's arguments are.
+#pragma once
+
+#include <span>
+
+#include "recorder/process_state.hpp"
+
+namespace cldyno::recorder {
+
+// An Owned holds one reference to an object that the recorder has made.
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+struct TrackedProgram {
+  BuildKind origin = BuildKind::source;
+  // A unit has `source`, `options`, and each embedded `header`. A linked program has several, and
+  // one whose source is not known has none.
+  std::vector<Entries> units;
+  std::string folder;          // the current one at the build, from which includes are found
+  std::uint64_t identity = 0;  // a hash of the units, or else of the binary
+  // The lock guards these.
+  std::set<std::uint64_t> launched;  // hashes of the kernels and work-group sizes so far
+  std::map<std::pair<const Entries*, cl_device_id>, Owned<cl_program>> twins;
+};
+
+struct KernelArgument {
+  enum class Kind { unset, bytes, null, shared_pointer };
+
+  Kind kind = Kind::unset;
+  std::size_t size = 0;
+  std::string bytes;
+
+  // Returns the value as a handle, which it need not be.
+  [[nodiscard]] void* as_handle() const;
+};
+
+struct TrackedKernel {
+  std::string name;
+  KernelName* shared = nullptr;
+  std::shared_ptr<TrackedProgram> program;
+  std::vector<std::uint64_t> wanted_launches;  // those to be captured, counted from 1
+  std::vector<const Entries*> replacements;    // those of the same name
+  // Arguments are kept only for a kernel that may be captured or replaced.
+  std::vector<KernelArgument> arguments;
+  bool has_indirect_memory = false;  // from clSetKernelExecInfo
+  std::atomic<std::uint64_t> last_launch = 0;
+
+  std::recursive_mutex twin_mutex;
+  std::map<std::pair<const Entries*, cl_device_id>, Owned<cl_kernel>> twins;
+};
+
+std::uint64_t hash_of(std::string_view bytes);
+
+// These are called after the driver has done the same.
+void note_source(cl_program program, cl_uint count, const char* const* texts,
+                 const std::size_t* lengths);
+void note_binary(const Call& call, cl_program program, std::string_view binary);
+void note_il(const Call& call, cl_program program, std::string_view il);
+void note_link(cl_program program, std::span<const cl_program> inputs);
+std::shared_ptr<TrackedKernel> note_kernel(const Api& api, cl_kernel kernel);
+void note_clone(const Api& api, cl_kernel clone, cl_kernel original);
+void note_argument(const Api& api, cl_kernel kernel, cl_uint index, KernelArgument::Kind kind,
+                   std::size_t size, const void* value);
+
+// This is called before a build, and returns what the program is built from.
+BuildKind note_options(cl_program program, const char* options,
+                       std::span<const cl_program> headers = {},
+                       const char* const* header_names = nullptr);
+// The log names a program by its kernels, which are known only if it `is_built`.
+void log_build(const Call& call, cl_program program, BuildKind kind, bool is_built);
+
+// A driver does not know the source of a binary. So the source is stored whenever an application
+// asks for a binary, and is found again by the binary's hash, in this run or a later one.
+void store_source(const Api& api, cl_program program, unsigned char* const* binaries);
+
+std::shared_ptr<TrackedKernel> tracked_kernel(const Api& api, cl_kernel kernel);
+
+// Returns whether the kernel has not been launched with this work-group size before.
+bool is_first_launch(TrackedKernel& kernel, const Geometry& geometry);
+
+}  // namespace cldyno::recorder

@@ -1,0 +1,67 @@
+#include "recorder/transfers.hpp"
+
+#include <algorithm>
+
+#include "recorder/tracked_programs.hpp"
+
+namespace cldyno::recorder {
+namespace {
+
+std::uint64_t sample_hash_of(const Transfer& upload) {
+  constexpr std::size_t pieces = 32;
+  constexpr std::size_t piece_bytes = 32;
+  const std::size_t size = upload.source.size();
+  std::uint64_t hash = upload.place * 31 + size;
+  const std::size_t stride = std::max(piece_bytes, size / pieces);
+  for (std::size_t at = 0; at < size; at += stride)
+    hash = hash * 31 + hash_of(upload.source.substr(at, piece_bytes));
+  return hash;
+}
+
+}  // namespace
+
+// Hashing is slower than a transfer to a GPU. So a large upload is hashed whole only if a sample of
+// it matches the last one, and its first repeat goes unnoticed.
+bool note_transfer(const Transfer& transfer) {
+  constexpr std::size_t small_bytes = 1 << 20;
+  const auto memory = state().memory.find(transfer.memory);
+  if (!memory) return false;
+  TrackedMemory last;
+  {
+    const Lock lock;
+    last = std::exchange(*memory, {0, 0, memory->was_uploaded});
+  }
+  if (transfer.source.empty()) return false;
+  TrackedMemory next{sample_hash_of(transfer), 0, true};
+  if (next.sample_hash == last.sample_hash ||
+      (!last.was_uploaded && transfer.source.size() <= small_bytes))
+    next.whole_hash = hash_of(transfer.source);
+  const Lock lock;
+  *memory = next;
+  return next.whole_hash != 0 && next.whole_hash == last.whole_hash;
+}
+
+std::size_t volume_of(const std::size_t* region) {
+  return region != nullptr ? region[0] * region[1] * region[2] : 0;
+}
+
+std::size_t image_bytes(const Api& api, cl_mem image, const std::size_t* region) {
+  if (!state().memory.find(image)) return 0;
+  return volume_of(region) *
+         value_of<std::size_t>(api.clGetImageInfo, image, cl_uint{CL_IMAGE_ELEMENT_SIZE});
+}
+
+Transfer image_upload(const Api& api, cl_mem image, cl_bool blocking, const std::size_t* origin,
+                      const std::size_t* region, std::size_t row_pitch, std::size_t slice_pitch,
+                      const void* source) {
+  Transfer upload{Activity::upload, image_bytes(api, image, region), blocking, image};
+  if (upload.bytes == 0 || origin == nullptr) return upload;
+  const std::size_t row_bytes = upload.bytes / region[1] / region[2];
+  if ((row_pitch == 0 || row_pitch == row_bytes) && (slice_pitch == 0 || region[2] == 1)) {
+    upload.source = {static_cast<const char*>(source), upload.bytes};
+    upload.place = hash_of({reinterpret_cast<const char*>(origin), 3 * sizeof *origin});
+  }
+  return upload;
+}
+
+}  // namespace cldyno::recorder

@@ -1,0 +1,179 @@
+#include "report/text/recording_text.hpp"
+
+#include "report/text/phrases.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string seconds_or_nothing(const std::optional<double>& seconds) {
+  return seconds ? format_seconds(*seconds) : "";
+}
+
+std::string geometries_text(const Hotspot& kernel) {
+  if (kernel.geometries.empty()) return {};
+  const GeometryUse& main = kernel.geometries.front();
+  return crossed(main.global) + " / " + (main.local.empty() ? "auto" : crossed(main.local)) +
+         (main.launches == kernel.launches ? "" : ", and others");
+}
+
+TitledTable hotspot_table(const Application& application) {
+  Table rows{{"kernel", "launches", "total", "median", "spread", "share", "global / local size"}};
+  for (const Hotspot& kernel : application.kernels)
+    rows.push_back({kernel.name, std::to_string(kernel.launches),
+                    kernel.timed != 0 ? format_seconds(kernel.seconds) : "",
+                    seconds_or_nothing(kernel.median_seconds), percent_text(kernel.spread, 1),
+                    percent_text(kernel.share, 1), geometries_text(kernel)});
+  return {"Hotspots", rows, "lrrrrrl", "The share is of all device time, transfers included."};
+}
+
+TitledTable geometry_table(const Application& application) {
+  Table rows{{"kernel", "global size", "local size", "launches", "total"}};
+  for (const Hotspot& kernel : application.kernels) {
+    if (kernel.geometries.size() < 2) continue;
+    for (const GeometryUse& use : kernel.geometries)
+      rows.push_back({kernel.name, crossed(use.global),
+                      use.local.empty() ? "auto" : crossed(use.local), std::to_string(use.launches),
+                      format_seconds(use.seconds)});
+  }
+  return {"Kernels with several geometries", rows, "lllrr"};
+}
+
+TitledTable transfer_table(const Application& application) {
+  Table rows{{"direction", "commands", "bytes", "total", "rate"}};
+  for (const TransferTotal& each : application.transfers)
+    rows.push_back({each.direction, std::to_string(each.count),
+                    each.bytes != 0 ? format_bytes(static_cast<double>(each.bytes)) : "",
+                    format_seconds(each.seconds), rate_text(each.bytes_per_second, "B")});
+  return {"Transfers", rows, "lrrrr"};
+}
+
+TitledTable build_table(const Application& application) {
+  constexpr std::size_t most_letters = 60;
+  Table rows{{"kind", "count", "total", "kernels"}};
+  for (const BuildTotal& build : application.builds)
+    rows.push_back({build.kind, std::to_string(build.count), format_seconds(build.seconds),
+                    fmt::format("{:.{}}{}", build.kernels, most_letters,
+                                build.kernels.size() > most_letters ? "..." : "")});
+  return {"Builds", rows, "lrrl"};
+}
+
+TitledTable call_table(const std::string& title, const std::vector<CallTotal>& calls) {
+  Table rows{{"function", "calls", "total"}};
+  for (const CallTotal& call : calls)
+    rows.push_back({call.name, std::to_string(call.calls), format_seconds(call.seconds)});
+  return {title, rows, "lrr"};
+}
+
+TitledTable device_use_table(const Application& application) {
+  Table rows{{"device", "in kernels", "busy", "of wall clock"}};
+  for (const DeviceUse& device : application.devices)
+    rows.push_back({device.name, format_seconds(device.kernel_seconds),
+                    format_seconds(device.busy_seconds), percent_text(device.busy, 1)});
+  return {"Devices", rows, "lrrr"};
+}
+
+TitledTable hotspot_change_table(const Application& application) {
+  Table rows{{"kernel", "launches", "before", "after", "speedup", "verdict", "in"}};
+  const bool has_several =
+      std::ranges::any_of(application.changes, [&](const HotspotChange& change) {
+        return change.origin != application.changes.front().origin;
+      });
+  for (const HotspotChange& change : application.changes) {
+    const std::string launches =
+        change.launches_before == change.launches_after
+            ? std::to_string(change.launches_after)
+            : fmt::format("{} to {}", change.launches_before, change.launches_after);
+    rows.push_back({change.name, launches == "0" ? "" : launches,
+                    seconds_or_nothing(change.seconds_before),
+                    seconds_or_nothing(change.seconds_after),
+                    change.speedup ? format_figure(*change.speedup) : "", change.verdict,
+                    has_several ? change.origin : ""});
+  }
+  return {"Changes", rows, "lrrrrll",
+          "Times are totals, and a kernel's speedup is per launch. The rest describes the last "
+          "recording."};
+}
+
+std::string capture_text(const CaptureResult& capture) {
+  const std::string what = fmt::format("launch {} of {}", capture.launch, capture.kernel);
+  if (capture.folder.empty()) return fmt::format("Not captured, {}: {}", what, capture.message);
+  return fmt::format("Captured {} in {}, and its replay is {}{}", what, capture.folder,
+                     capture.status, capture.message.empty() ? "." : ": " + capture.message);
+}
+
+std::string replacement_text(const ReplacementUse& use) {
+  const std::map<std::string, std::string> meanings{
+      {"other-source-or-options", "had other source or build options"},
+      {"other-device", "ran on a device where it was not verified; give that with --device"},
+      {"other-size", "had sizes at which its geometry was not verified; capture one of those too"},
+      {"refused-by-driver", "could not be given to it"}};
+  std::string text = fmt::format("{} replaced {} of {} launches of {}, and {} ran unchanged.",
+                                 join(use.captures, " and "), use.replaced,
+                                 use.replaced + use.unchanged, use.kernel, use.unchanged);
+  for (const auto& [reason, count] : use.reasons)
+    text += fmt::format(" {} {}.", count, meanings.contains(reason) ? meanings.at(reason) : reason);
+  return text;
+}
+
+}  // namespace
+
+std::string application_text(const Application& application) {
+  std::vector<std::string> words(application.command.size());
+  std::ranges::transform(application.command, words.begin(), shell_word);
+  return fmt::format("{}: {} after {}", join(words, " "),
+                     application.signal ? fmt::format("ended by signal {}", *application.signal)
+                                        : fmt::format("exit status {}", application.exit_status),
+                     format_seconds(application.wall_seconds));
+}
+
+std::vector<TitledTable> recording_tables(const Application& application, std::size_t most_rows) {
+  std::vector<TitledTable> tables{hotspot_change_table(application),
+                                  hotspot_table(application),
+                                  geometry_table(application),
+                                  transfer_table(application),
+                                  build_table(application),
+                                  call_table("Waits, summed over the threads", application.waits),
+                                  call_table("Other calls", application.calls),
+                                  device_use_table(application)};
+  std::erase_if(tables, [](const TitledTable& table) { return table.rows.size() < 2; });
+  for (TitledTable& table : tables) {
+    // Kernels are what a user has come for, so more of those are shown.
+    const std::size_t shown = 1 + (table.rows.front().front() == "kernel" ? 4 : 1) * most_rows;
+    if (table.rows.size() <= shown + 1) continue;
+    const std::size_t more = table.rows.size() - shown;
+    table.rows.resize(shown);
+    table.rows.push_back({fmt::format("and {} more, which --json lists", more)});
+  }
+  return tables;
+}
+
+std::vector<std::string> capture_paragraphs(const Application& application) {
+  std::vector<std::string> paragraphs;
+  std::ranges::transform(application.replacements, std::back_inserter(paragraphs),
+                         replacement_text);
+  std::ranges::transform(application.captures, std::back_inserter(paragraphs), capture_text);
+  return paragraphs;
+}
+
+std::string finding_text(const ApplicationFinding& finding, double wall_seconds) {
+  return fmt::format("{}, {} of the wall clock: {}", format_seconds(finding.seconds),
+                     percent_text(finding.seconds / wall_seconds, 1), finding.text);
+}
+
+std::string render_recording(const Report& report, const Application& application) {
+  std::string text = application_text(application) + "\n";
+  for (const TitledTable& table : recording_tables(application, 5))
+    text += "\n" + table.title + "\n" + render_table(table.rows, table.alignment, "  ") +
+            (table.remark.empty() ? "" : wrapped(table.remark, "  "));
+  if (application.processes != 0) text += phases_text(report);
+  if (!application.findings.empty()) text += "\nFindings\n";
+  for (const ApplicationFinding& finding : application.findings)
+    text += wrapped(finding_text(finding, application.wall_seconds), "  ") +
+            wrapped("Next: " + finding.next_step, "    ");
+  const auto paragraphs = capture_paragraphs(application);
+  return paragraphs.empty() ? text : text + "\n" + join(paragraphs, "\n") + "\n";
+}
+
+}  // namespace cldyno

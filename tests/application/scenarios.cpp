@@ -1,0 +1,348 @@
+// An OpenCL application that behaves in the ways that real ones do, for the tests and the benchmark
+// of `record`. Its first argument chooses a scenario, and it prints what its kernels computed.
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#define CL_HPP_MINIMUM_OPENCL_VERSION 110
+#define CL_HPP_ENABLE_EXCEPTIONS
+#include <unistd.h>
+#include <CL/opencl.hpp>
+
+#include <chrono>
+#include <cstdio>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <thread>
+
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* scale_source = R"(#define UNROLL 1
+__kernel void scale(__global const float* in, __global float* out, float gain, int n) {
+  if (get_global_id(0) < n) out[get_global_id(0)] = gain * in[get_global_id(0)] + BIAS;
+#if UNROLL == 3
+  out[0] = -1;
+#endif
+}
+__kernel void count(__global int* total) { atomic_inc(total); }
+__kernel void spin(__global float* x, int rounds) {
+  float value = *x;
+  for (int i = 0; i < rounds; ++i) value = value * 0.5f + 1;
+  *x = value;
+})";
+
+cl::Device chosen_device() {
+  const char* wanted = std::getenv("CLDYNO_TEST_DEVICE");
+  const bool gpu = wanted != nullptr && std::string(wanted) == "gpu";
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  for (const cl::Platform& platform : platforms) {
+    cl_device_id id = nullptr;
+    if (clGetDeviceIDs(platform(), gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU, 1, &id,
+                       nullptr) == CL_SUCCESS)
+      return cl::Device(id);
+  }
+  throw cl::Error(CL_DEVICE_NOT_FOUND, "clGetDeviceIDs");
+}
+
+struct Application {
+  [[nodiscard]] cl::Program build(const std::string& source,
+                                  const std::string& options = "-DBIAS=0") const {
+    cl::Program program(context, source);
+    program.build(options.c_str());
+    return program;
+  }
+
+  // Returns a buffer of floats that count up from 1.
+  [[nodiscard]] cl::Buffer ramp(std::size_t count, cl_mem_flags flags = CL_MEM_READ_WRITE) const {
+    std::vector<float> values(count);
+    std::iota(values.begin(), values.end(), 1.0F);
+    return {context, flags | CL_MEM_COPY_HOST_PTR, count * sizeof(float), values.data()};
+  }
+
+  template <class... Arguments>
+  static cl::Kernel kernel(const cl::Program& program, const char* name,
+                           const Arguments&... arguments) {
+    cl::Kernel made(program, name);
+    cl_uint index = 0;
+    (made.setArg(index++, arguments), ...);
+    return made;
+  }
+
+  void launch(const cl::Kernel& what, const cl::NDRange& global,
+              const cl::NDRange& local = cl::NullRange) const {
+    queue.enqueueNDRangeKernel(what, cl::NullRange, global, local);
+  }
+
+  void print_sum(const cl::Buffer& buffer) const {
+    std::vector<float> values(buffer.getInfo<CL_MEM_SIZE>() / sizeof(float));
+    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(float), values.data());
+    std::printf("%.9g\n", std::accumulate(values.begin(), values.end(), 0.0));
+    std::fflush(stdout);
+  }
+
+  void scale(const cl::Program& program, int count, float gain = 2) const {
+    const auto size = static_cast<std::size_t>(count);
+    const cl::Buffer in = ramp(size, CL_MEM_READ_ONLY);
+    const cl::Buffer out = ramp(size);
+    launch(kernel(program, "scale", in, out, gain, count), size, 16);
+    print_sum(out);
+  }
+
+  cl::Device device = chosen_device();
+  cl::Context context{device};
+  cl::CommandQueue queue{context, device};
+};
+
+// Launches `scale` with three gains, and then ends in the way that its argument names.
+void plain(const Application& app, const Words& words) {
+  const cl::Program program = app.build(scale_source);
+  for (const float gain : {2.0F, 3.0F, 0.1F}) app.scale(program, 256, gain);
+  const std::string ending = words.empty() ? "" : words[0];
+  if (ending == "abort") std::abort();
+  if (ending == "_exit") ::_exit(42);
+  if (ending == "pause") std::ofstream("paused") << ::getpid() << std::flush;
+  if (ending == "pause") ::pause();
+  if (ending == "exec") ::execl("/proc/self/exe", "scenarios", "plain", nullptr);
+  if (ending == "fork" && ::fork() == 0) std::exit(0);
+}
+
+// Launches `scale` at two sizes, and then from a program with other options.
+void mixed(const Application& app, const Words&) {
+  const cl::Program program = app.build(scale_source);
+  for (const int count : {256, 256, 48}) app.scale(program, count);
+  app.scale(app.build(scale_source, "-DBIAS=1"), 256);
+}
+
+void threads(const Application& app, const Words&) {
+  const cl::Program program = app.build(scale_source);
+  std::vector<std::thread> all(4);
+  for (std::thread& thread : all) {
+    thread = std::thread([&] {
+      const cl::CommandQueue queue(app.context, app.device);
+      const cl::Buffer total = app.ramp(1);
+      const cl::Kernel count = Application::kernel(program, "count", total);
+      for (int i = 0; i < 500; ++i) queue.enqueueNDRangeKernel(count, cl::NullRange, 1);
+      queue.finish();
+    });
+  }
+  for (std::thread& thread : all) thread.join();
+}
+
+void transfers(const Application& app, const Words&) {
+  std::vector<float> data(1024, 1);
+  const cl::Buffer constant = app.ramp(1024);
+  const cl::Buffer changing = app.ramp(1024);
+  for (int i = 0; i < 5; ++i) {
+    data[100] = 1;
+    app.queue.enqueueWriteBuffer(constant, CL_TRUE, 0, 4096, data.data());
+    data[100] = static_cast<float>(i);
+    app.queue.enqueueWriteBuffer(changing, CL_TRUE, 0, 4096, data.data());
+  }
+  app.queue.enqueueCopyBuffer(constant, changing, 0, 0, 512);
+  app.queue.enqueueFillBuffer(changing, 2.0F, 0, 64);
+  app.queue.enqueueUnmapMemObject(
+      constant, app.queue.enqueueMapBuffer(constant, CL_TRUE, CL_MAP_READ, 0, 128));
+  app.print_sum(changing);
+}
+
+// Prints what an application can see of its queue's profiling.
+void profiling(const Application& app, const Words&) {
+  const cl::Buffer total = app.ramp(1);
+  const cl::Kernel count = Application::kernel(app.build(scale_source), "count", total);
+  for (const cl::CommandQueue& queue :
+       {app.queue, cl::CommandQueue(clCreateCommandQueue(app.context(), app.device(), 0, nullptr)),
+        cl::CommandQueue(app.context, app.device, CL_QUEUE_PROFILING_ENABLE)}) {
+    cl::Event event;
+    queue.enqueueNDRangeKernel(count, cl::NullRange, 1, cl::NullRange, nullptr, &event);
+    event.wait();
+    cl_ulong time = 0;
+    std::size_t listed = 0;
+    clGetCommandQueueInfo(queue(), CL_QUEUE_PROPERTIES_ARRAY, 0, nullptr, &listed);
+    std::printf(
+        "%d %d %zu\n", static_cast<int>(queue.getInfo<CL_QUEUE_PROPERTIES>()),
+        clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr),
+        listed);
+  }
+}
+
+// The launch waits for a user event, and another queue overwrites its output as soon as it has
+// ended.
+void held(const Application& app, const Words& words) {
+  const cl::CommandQueue first(app.context, app.device,
+                               words.empty() ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const cl::Buffer in = app.ramp(4096);
+  const cl::Buffer out = app.ramp(4096);
+  cl::UserEvent go(app.context);
+  const std::vector<cl::Event> before{go};
+  std::vector<cl::Event> launched(1);
+  first.enqueueNDRangeKernel(
+      Application::kernel(app.build(scale_source), "scale", in, out, 2.0F, 4096), cl::NullRange,
+      4096, cl::NullRange, &before, launched.data());
+  first.flush();
+  app.queue.enqueueFillBuffer(out, 1.0F, 0, 4096, &launched);
+  go.setStatus(CL_COMPLETE);
+  app.print_sum(out);
+}
+
+void arguments(const Application& app, const Words&) {
+  const cl::Program program = app.build(R"(
+    typedef struct { char tag; float weight; } Item;
+    __kernel void kinds(__global const float* a, __global float* same, __global const int* none,
+                        __local float* tile, float3 v, Item item, __global Item* items, ulong big,
+                        float inf, __constant float* hidden, __global float3* points) {
+      const int i = get_global_id(0);
+      tile[get_local_id(0)] = a[i] + v.z + item.weight + hidden[i];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      same[i] = tile[0] + (none == 0) + (big >> 60) + isinf(inf);
+      items[i].weight += item.tag;
+      points[i] *= v;
+    }
+    __kernel void views(__global const float* low, __global float* high, __global float* apart) {
+      high[get_global_id(0) + 512] = low[get_global_id(0) + 1024] + low[get_global_id(0)];
+      apart[get_global_id(0)] *= 3;
+    }
+    __kernel void bytes(__global const uchar* in, __global uchar* out) {
+      ((__global float*)out)[get_global_id(0)] = sqrt(((__global const float*)in)[get_global_id(0)] + 0.1f);
+    })");
+  const struct {
+    char tag;
+    float weight;
+  } item{3, 0.1F};
+  const cl::Buffer both = app.ramp(64);
+  const cl::Buffer items = app.ramp(128);
+  const cl::Buffer hidden = app.ramp(64, CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS);
+  const cl::Buffer points = app.ramp(256);
+  app.queue.enqueueNDRangeKernel(
+      Application::kernel(program, "kinds", both, both, cl::Buffer(), cl::Local(32),
+                          cl_float3{{1, 2, 0.3F}}, item, items, ~cl_ulong{0}, __builtin_inff(),
+                          hidden, points),
+      16, 32, 8);
+  app.print_sum(both);
+
+  cl::Buffer whole = app.ramp(8192);
+  const auto view = [&](std::size_t start, std::size_t bytes) {
+    const cl_buffer_region region{start, bytes};
+    return whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  };
+  const std::array views{view(4096, 8192), view(8192, 8192), view(20480, 256)};
+  app.launch(Application::kernel(program, "views", views[0], views[1], views[2]), 64);
+  app.print_sum(whole);
+  app.launch(Application::kernel(program, "bytes", items, points), 64);
+  app.print_sum(points);
+}
+
+void images(const Application& app, const Words&) {
+  std::vector<std::uint8_t> pixels(std::size_t{8} * 4 * 4);
+  std::iota(pixels.begin(), pixels.end(), 0);
+  const cl::Image2D in(app.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                       {CL_BGRA, CL_UNORM_INT8}, 8, 4, 0, pixels.data());
+  const cl::Image2D out(app.context, CL_MEM_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS, {CL_RGBA, CL_FLOAT},
+                        16, 8);
+  const cl::Sampler sampler(
+      clCreateSampler(app.context(), CL_TRUE, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR, nullptr));
+  const cl::Program program = app.build(R"(
+    __kernel void zoom(__read_only image2d_t in, sampler_t s, __write_only image2d_t out) {
+      const int2 at = (int2)(get_global_id(0), get_global_id(1));
+      write_imagef(out, at, read_imagef(in, s, convert_float2(at) / (float2)(12, 6)));
+    })");
+  app.launch(Application::kernel(program, "zoom", in, sampler, out), {16, 8});
+  const cl::Buffer result = app.ramp(512);
+  app.queue.enqueueCopyImageToBuffer(out, result, {0, 0, 0}, {16, 8, 1}, 0);
+  app.print_sum(result);
+}
+
+void shared_memory(const Application& app, const Words&) {
+  void* total = clSVMAlloc(app.context(), CL_MEM_READ_WRITE, 4, 0);
+  const cl::Kernel count(app.build(scale_source), "count");
+  clSetKernelArgSVMPointer(count(), 0, total);
+  app.launch(count, 1);
+  app.queue.finish();
+}
+
+// Keeps its program in a file, as applications with a cache of binaries do.
+void cached(const Application& app, const Words&) {
+  std::ifstream stored("cache.bin", std::ios::binary);
+  if (stored) {
+    const cl::Program program(app.context, {app.device},
+                              {{std::istreambuf_iterator<char>(stored), {}}});
+    program.build();
+    return app.scale(program, 64);
+  }
+  const cl::Program program = app.build(scale_source, "-D BIAS=5");
+  app.scale(program, 64);
+  const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().front();
+  std::ofstream("cache.bin", std::ios::binary) << std::string(binary.begin(), binary.end());
+}
+
+// Both parts have a static function and a macro of one name, and an embedded header with no guard.
+void linked(const Application& app, const Words&) {
+  const cl::Program header(app.context,
+                           "typedef struct { float x; } Box;\nfloat twice(Box box);\n");
+  const auto compiled = [&](const char* source, const char* options) {
+    cl::Program part(app.context, source);
+    const char* name = "api/box.h";
+    cl_program handle = header();
+    clCompileProgram(part(), 0, nullptr, options, 1, &handle, &name, nullptr, nullptr);
+    return part;
+  };
+  const cl::Program main = compiled(R"(#include "api/box.h"
+    static float own(void) { return K; }
+    __kernel void scale(__global const float* in, __global float* out, float gain, int n) {
+      const Box box = {in[get_global_id(0)]};
+      out[get_global_id(0)] = twice(box) + own();
+    })",
+                                    "-DK=100");
+  const cl::Program helper = compiled(R"(#include "api/box.h"
+    static float own(void) { return K; }
+    float twice(Box box) { return own() * box.x; })",
+                                      "-DK=2");
+  app.scale(cl::linkProgram({main, helper}), 64);
+}
+
+// Takes the source and the options of `scale` from its arguments.
+void given(const Application& app, const Words& words) {
+  app.scale(app.build(words.at(0), words.at(1)), 64);
+}
+
+// Makes COUNT launches of ROUNDS operations, waits after every BATCH, and prints the seconds of
+// wall clock and of processor time that this took.
+void repeat(const Application& app, const Words& words) {
+  const cl::Buffer x = app.ramp(1);
+  cl::Kernel spin = Application::kernel(app.build(scale_source), "spin", x, 0);
+  const int count = std::stoi(words.at(0));
+  const int rounds = std::stoi(words.at(1));
+  const int batch = std::stoi(words.at(2));
+  app.launch(spin, 1, 1);
+  app.queue.finish();
+  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t processor = std::clock();
+  for (int i = 1; i <= count; ++i) {
+    spin.setArg(0, x);
+    spin.setArg(1, rounds);
+    app.launch(spin, 1, 1);
+    if (i % batch == 0 || i == count) app.queue.finish();
+  }
+  std::printf("%.6f %.6f\n",
+              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+              static_cast<double>(std::clock() - processor) / CLOCKS_PER_SEC);
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  const std::map<std::string, std::function<void(const Application&, const Words&)>> scenarios{
+      {"plain", plain},         {"mixed", mixed},         {"threads", threads},
+      {"transfers", transfers}, {"profiling", profiling}, {"held", held},
+      {"arguments", arguments}, {"images", images},       {"shared-memory", shared_memory},
+      {"cached", cached},       {"linked", linked},       {"given", given},
+      {"repeat", repeat}};
+  try {
+    scenarios.at(count > 1 ? words[1] : "plain")(Application(),
+                                                 Words(words + std::min(count, 2), words + count));
+  } catch (const cl::Error& error) {
+    std::fprintf(stderr, "%s failed with %d\n", error.what(), error.err());
+    return 1;
+  }
+}
