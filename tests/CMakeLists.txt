@@ -28,7 +28,7 @@ target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(cli_tests faulty_driver)
 
 # The results of these depend on the driver, so they are repeated on each runtime.
-foreach(name binding cache faults fixtures images kernels modes pointers precompiled sources structs verdicts verification)
+foreach(name binding cache capture faults fixtures images kernels modes pointers precompiled record sources structs verdicts verification)
   set_tests_properties(cli/${name}_test PROPERTIES LABELS "cli;device")
 endforeach()
 

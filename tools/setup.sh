@@ -9,10 +9,11 @@ build_packages=(g++ make cmake ccache ocl-icd-opencl-dev opencl-clhpp-headers po
   doctest-dev clang-15 binutils)
 # shellcheck disable=SC2034
 test_packages=(procps)
-# These are for SPIR-V, `check`, `tune` under mpirun, and testing the pages. A test that needs a
-# missing one is skipped and says so, except in CI, where it fails.
+# These are for SPIR-V, `check`, `tune` under mpirun, and testing the pages and `record`. A test that
+# needs a missing one is skipped and says so, except in CI, where it fails.
 # shellcheck disable=SC2034
-optional_packages=(llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin man-db chromium fonts-dejavu-core)
+optional_packages=(llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin man-db chromium fonts-dejavu-core
+  ffmpeg python3-pyopencl)
 
 # Installs those of the named packages that are missing.
 install_packages() {

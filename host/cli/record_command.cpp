@@ -16,7 +16,8 @@ class RecordCommand final : public Command {
   CLI::App& define(CLI::App& program) override {
     CLI::App& command = *program.add_subcommand(
         "record", "Profile an application, capture its kernels, or replace them");
-    command.add_option("APPLICATION", options_.command, "The program and its arguments, after --")
+    command
+        .add_option("APPLICATION", options_.application, "The program and its arguments, after --")
         ->required()
         ->type_name("");
     Options capture(command, "Capturing");
@@ -60,7 +61,7 @@ class RecordCommand final : public Command {
     options_.use_tuned = !no_tuned_;
 
     const Outputs outputs(files_, words);
-    for (const std::string& word : options_.command) check_not_claimed(word);
+    for (const std::string& word : options_.application) check_not_claimed(word);
     Observer observer = console_observer();
     observer.on_round = [&](const Report& report) { outputs.save(report); };
     const auto runner = make_worker_runner();

@@ -21,8 +21,7 @@ class Call {
 
   template <class Result, class... Parameters, class... Arguments>
   Result operator()(Result (*function)(Parameters...), Arguments... arguments) {
-    const Timer timer{*this};
-    record.start = now_nanoseconds();
+    const Timer timer(*this);
     return function(arguments...);
   }
 
@@ -31,6 +30,7 @@ class Call {
 
  private:
   struct Timer {
+    explicit Timer(Call& timed);
     ~Timer();
     Call& call;
   };

@@ -24,6 +24,7 @@ enum class Record : std::uint32_t {
   process,    // a Named with the process id
   device,     // a DeviceRecord, with the name and the platform on a line each
   kernel,     // a Named
+  entered,    // a CallRecord with no end yet, for a wait or a build, which may never return
   call,       // a CallRecord
   enqueued,   // a CommandRecord
   completed,  // a CompletionRecord
@@ -66,7 +67,15 @@ enum class Activity : std::uint8_t { launch, upload, download, on_device, fill, 
 
 // This says whether a replacement took a launch's place, or why not. It is `none` for a kernel
 // whose name no replacement has.
-enum class Swap : std::uint8_t { none, replaced, other_program, other_device, other_size, failed };
+enum class Swap : std::uint8_t {
+  none,
+  replaced,
+  other_program,
+  unknown_source,
+  other_device,
+  other_size,
+  failed
+};
 
 struct CommandRecord {
   std::uint64_t called, returned;  // the host's times of the call that enqueued it

@@ -56,10 +56,15 @@ State& state() {
   return *current_state;
 }
 
-Call::Timer::~Timer() {
-  call.record.end = now_nanoseconds();
+Call::Timer::Timer(Call& timed) : call(timed) {
   if (thread_id == 0) thread_id = ::gettid();
   call.record.thread = static_cast<std::uint32_t>(thread_id);
+  call.record.start = now_nanoseconds();
+  if (call.record.role != Role::other) log_record(Record::entered, call.record);
+}
+
+Call::Timer::~Timer() {
+  call.record.end = now_nanoseconds();
   log_record(Record::call, call.record);
 }
 

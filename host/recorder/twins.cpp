@@ -68,7 +68,7 @@ const Entries* find_replacement(const Api& api, const TrackedQueue& queue,
   for (const Entries* replacement : kernel.replacements) {
     Swap obstacle = Swap::none;
     if (replacement->number("identity") != kernel.program->identity) {
-      obstacle = Swap::other_program;
+      obstacle = kernel.program->units.empty() ? Swap::unknown_source : Swap::other_program;
     } else if (replacement->text("device") != queue.device_name) {
       obstacle = Swap::other_device;
     } else if (!has_verified_sizes(api, kernel, geometry, *replacement)) {

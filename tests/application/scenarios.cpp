@@ -3,6 +3,7 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #define CL_HPP_MINIMUM_OPENCL_VERSION 110
 #define CL_HPP_ENABLE_EXCEPTIONS
+#include <sys/resource.h>
 #include <unistd.h>
 #include <CL/opencl.hpp>
 
@@ -103,7 +104,7 @@ void plain(const Application& app, const Words& words) {
   if (ending == "abort") std::abort();
   if (ending == "_exit") ::_exit(42);
   if (ending == "pause") std::ofstream("paused") << ::getpid() << std::flush;
-  if (ending == "pause") ::pause();
+  if (ending == "pause") cl::UserEvent(app.context).wait();
   if (ending == "exec") ::execl("/proc/self/exe", "scenarios", "plain", nullptr);
   if (ending == "fork" && ::fork() == 0) std::exit(0);
 }
@@ -306,6 +307,15 @@ void given(const Application& app, const Words& words) {
   app.scale(app.build(words.at(0), words.at(1)), 64);
 }
 
+// Once the driver has written its own files, no file may grow large.
+void cramped(const Application& app, const Words&) {
+  const cl::Program program = app.build(scale_source);
+  app.scale(program, 16);
+  const rlimit limit{20000, 20000};
+  ::setrlimit(RLIMIT_FSIZE, &limit);
+  for (int i = 0; i < 500; ++i) app.scale(program, 16);
+}
+
 // Makes COUNT launches of ROUNDS operations, waits after every BATCH, and prints the seconds of
 // wall clock and of processor time that this took.
 void repeat(const Application& app, const Words& words) {
@@ -337,7 +347,7 @@ int main(int count, char** words) {
       {"transfers", transfers}, {"profiling", profiling}, {"held", held},
       {"arguments", arguments}, {"images", images},       {"shared-memory", shared_memory},
       {"cached", cached},       {"linked", linked},       {"given", given},
-      {"repeat", repeat}};
+      {"cramped", cramped},     {"repeat", repeat}};
   try {
     scenarios.at(count > 1 ? words[1] : "plain")(Application(),
                                                  Words(words + std::min(count, 2), words + count));

@@ -4,6 +4,8 @@
 
 #include "data/npy.hpp"
 #include "data/pgm.hpp"
+#include "features/record/application_findings.hpp"
+#include "helpers/made_up_log.hpp"
 #include "model/struct_members.hpp"
 #include "planner/field_assignment.hpp"
 #include "planner/planner.hpp"
@@ -205,6 +207,27 @@ std::string spirv_seed() {
   return {reinterpret_cast<const char*>(words.data()), 4 * words.size()};
 }
 
+// An application can scribble over its log, which is mapped into its memory.
+void try_log(std::string_view bytes) {
+  Ledger ledger(MadeUpLog::origin, 100);
+  if (ledger.read("process", bytes) == Ledger::Chunk::damaged) fail(Exit::usage, "it is damaged");
+  ledger.end_open_calls(5);
+  Report report;
+  ledger.summarise(5, report);
+  if (report.application) report.application->findings = findings_of(report, ledger.habits);
+  try_report(render_json(report));
+}
+
+std::string log_seed() {
+  MadeUpLog log;
+  log.call(recorder::Function::clFinish, recorder::Role::wait, 1, 3);
+  log.command(recorder::Activity::launch, 0, 1, 2, true);
+  log.command(recorder::Activity::upload, 1, 2, 3, true);
+  log.add(recorder::Record::build, recorder::BuildRecord{1000, 7, recorder::BuildKind::source},
+          "k;l");
+  return log.bytes;
+}
+
 }  // namespace
 
 const std::vector<ParserTarget>& parser_targets() {
@@ -231,6 +254,7 @@ const std::vector<ParserTarget>& parser_targets() {
        try_pgm},
       {"wrapper", {wrapper_seed()}, try_wrapper},
       {"spirv", {spirv_seed()}, try_spirv},
+      {"log", {log_seed()}, try_log},
       {"report", {read_text(SOURCE_FOLDER "/tests/fixtures/format_1/result.json")}, try_report}};
   return targets;
 }

@@ -32,6 +32,7 @@ std::map<std::string, std::vector<std::string>> allowed_folders() {
     if (!std::regex_match(line, cells, row)) continue;
     auto& usable = allowed[cells[1]] = split_list(cells.str(2));
     for (const char* base : {"support", "expr", "model"}) {
+      if (cells[1] == "recorder") break;
       usable.emplace_back(base);
       if (cells[1] == base) break;
     }
@@ -49,7 +50,7 @@ TEST_CASE("a folder includes only the folders that it may use") {
          ++match) {
       CHECK_MESSAGE(contains(allowed.at(folder), match->str(1)), match->str());
     }
-    if (folder == "backend/opencl") return;
+    if (folder == "backend/opencl" || folder == "recorder") return;
     CHECK(text.find("<CL/") == std::string::npos);
     CHECK(text.find("opencl/api.hpp") == std::string::npos);
   });

@@ -19,7 +19,7 @@ class ApplicationReview {
   std::vector<ApplicationFinding> review() {
     cacheable_builds();
     // Without most of the device's times, it would seem idle.
-    if (2 * timed_ >= launches_) {
+    if (2 * timed_ >= launches_ && !habits_.ended_in_wait) {
       repeated_uploads();
       exposed_transfers();
       waits_after_launches();

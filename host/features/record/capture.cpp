@@ -173,8 +173,9 @@ void write_capture(Session& session, const RecordOptions& options, const fs::pat
     fs::remove_all(part);
     fs::create_directories(part);
     CaptureWriter writer(session, options, raw, part);
-    auto remarks = writer.write(fmt::format("launch {} of {} in {}", result.launch, result.kernel,
-                                            fs::path(options.command.front()).filename().string()));
+    auto remarks =
+        writer.write(fmt::format("launch {} of {} in {}", result.launch, result.kernel,
+                                 fs::path(options.application.front()).filename().string()));
     fs::remove_all(raw, ignored);
     remarks.push_back(clear_place(folder));
     fs::rename(part, folder);

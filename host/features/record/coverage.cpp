@@ -23,4 +23,12 @@ void Coverage::add(double start, double end) {
 
 double Coverage::seconds() const { return std::accumulate(bins_.begin(), bins_.end(), 0.0); }
 
+double Coverage::seconds(double start, double end) const {
+  const auto bin = [&](double time) {
+    return bins_.begin() + static_cast<std::ptrdiff_t>(
+                               std::clamp(time / width_, 0.0, static_cast<double>(bins_.size())));
+  };
+  return std::accumulate(bin(start), bin(std::max(start, end)), 0.0);
+}
+
 }  // namespace cldyno

@@ -12,6 +12,8 @@ class Coverage {
   // Times are in seconds from 0.
   void add(double start, double end);
   [[nodiscard]] double seconds() const;
+  // Returns the time covered between two moments, to the same resolution.
+  [[nodiscard]] double seconds(double start, double end) const;
 
  private:
   std::vector<double> bins_;

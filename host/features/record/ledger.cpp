@@ -68,17 +68,28 @@ GeometryUse* Ledger::Kernel::geometry_of(const recorder::CommandRecord& launch) 
   return &use;
 }
 
-bool Ledger::read(const std::string& process, std::string_view chunk) {
+Ledger::Chunk Ledger::read(const std::string& process, std::string_view chunk) {
   Process& own = processes_[process];
   recorder::Header header{};
   while (chunk.size() >= sizeof header) {
     std::memcpy(&header, chunk.data(), sizeof header);
-    if (header.kind == recorder::Record::continued) return true;
-    if (header.bytes < sizeof header || header.bytes > chunk.size()) break;
+    if (header.kind == recorder::Record::continued) return Chunk::continued;
+    if (header.kind == recorder::Record::none) break;
+    if (header.bytes < sizeof header || header.bytes > chunk.size()) return Chunk::damaged;
     take(own, header.kind, chunk.substr(sizeof header, header.bytes - sizeof header));
     chunk.remove_prefix(header.bytes);
   }
-  return false;
+  return Chunk::last;
+}
+
+void Ledger::end_open_calls(double seconds) {
+  for (auto& [name, process] : processes_) {
+    for (auto [thread, call] : std::exchange(process.open_calls, {})) {
+      call.end = static_cast<std::uint64_t>(1e9 * (origin_ + seconds));
+      take_call(process, call);
+      habits.ended_in_wait = habits.ended_in_wait || call.role == Role::wait;
+    }
+  }
 }
 
 void Ledger::take(Process& process, recorder::Record kind, std::string_view body) {
@@ -100,6 +111,9 @@ void Ledger::take(Process& process, recorder::Record kind, std::string_view body
         process.kernels[named.id] = &kernels_[name];
         kernels_[name].totals.name = name;
       });
+    case Record::entered:
+      return with_body<recorder::CallRecord>(
+          body, [&](const auto& call, auto&&) { process.open_calls[call.thread] = call; });
     case Record::call:
       return with_body<recorder::CallRecord>(
           body, [&](const auto& call, auto&&) { take_call(process, call); });
@@ -136,6 +150,7 @@ void Ledger::take_call(Process& process, const recorder::CallRecord& call) {
   const double start = seconds_at(call.start);
   const double end = std::max(start, seconds_at(call.end));
   cover(call.role, start, end);
+  if (call.role != Role::other) process.open_calls.erase(call.thread);
   if (call.role != Role::build) {
     CallTotal& total = (call.role == Role::wait ? waits_ : calls_).at(function);
     ++total.calls;
@@ -191,6 +206,12 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
   // A failed command has no times, and some drivers give the same small numbers for all.
   if (done.ended < 1000 || seconds < 0 || delay + seconds > now_seconds() - origin_ + 1) {
     unreal_times_ += kernel != nullptr ? 1 : 0;
+    return;
+  }
+  // A CPU driver's first launch can stand in line for its compiler, after the event's start.
+  if (kernel != nullptr && command.is_first != 0 && device->use.shares_host_memory &&
+      seconds > 0.1 && building_.seconds(start, start + seconds) > 0.9 * seconds) {
+    ++launches_in_builds_;
     return;
   }
   command_seconds_ += seconds;

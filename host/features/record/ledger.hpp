@@ -18,6 +18,7 @@ struct Habits {
   std::int64_t repeated_uploads = 0, repeated_bytes = 0;
   double repeated_seconds = 0;
   double rebuild_seconds = 0;  // for programs that the same process had built before
+  bool ended_in_wait = false;  // so the device may have been at work for longer than is known
 };
 
 class Ledger {
@@ -25,9 +26,12 @@ class Ledger {
   // `origin` is the application's start on the monotonic clock, in seconds.
   Ledger(double origin, std::size_t most_spans) : origin_(origin), most_spans_(most_spans) {}
 
-  // Reads one chunk of a process's log, and returns whether the log goes on in another. Reading
-  // stops at a damaged record.
-  bool read(const std::string& process, std::string_view chunk);
+  enum class Chunk { last, continued, damaged };
+  // Reads one chunk of a process's log, as far as it is sound.
+  Chunk read(const std::string& process, std::string_view chunk);
+  // Counts the waits and builds that have not returned as lasting until then, in seconds from the
+  // start.
+  void end_open_calls(double seconds);
 
   // Sets the report's application, wall clock, phases and timeline, and adds notices.
   void summarise(double wall_seconds, Report& report);
@@ -58,8 +62,9 @@ class Ledger {
     std::string name;
     std::map<std::uint32_t, Kernel*> kernels;
     std::map<std::uint32_t, Device*> devices;
-    std::map<std::uint32_t, std::uint64_t> last_ends;  // by device, on its clock
-    std::set<std::uint32_t> launching_threads;         // those that have not waited since
+    std::map<std::uint32_t, std::uint64_t> last_ends;          // by device, on its clock
+    std::set<std::uint32_t> launching_threads;                 // those that have not waited since
+    std::map<std::uint32_t, recorder::CallRecord> open_calls;  // by thread
     std::set<std::uint64_t> programs;
   };
 
@@ -92,7 +97,7 @@ class Ledger {
   // Each of these also covers the one before it.
   Coverage building_, waiting_, calling_;
   double command_seconds_ = 0;
-  std::int64_t unreal_times_ = 0;
+  std::int64_t unreal_times_ = 0, launches_in_builds_ = 0;
   std::set<std::string> bypasses_;
   std::vector<Span> spans_;
   std::int64_t spans_left_out_ = 0;

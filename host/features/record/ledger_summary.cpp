@@ -43,6 +43,7 @@ std::vector<Hotspot> Ledger::hotspots() const {
 std::vector<ReplacementUse> Ledger::replacements() const {
   using recorder::Swap;
   const std::map<Swap, std::string> reasons{{Swap::other_program, "other-source-or-options"},
+                                            {Swap::unknown_source, "unknown-source"},
                                             {Swap::other_device, "other-device"},
                                             {Swap::other_size, "other-size"},
                                             {Swap::failed, "refused-by-driver"}};
@@ -77,7 +78,7 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
         "accepts, and many pass over CPUs unless told otherwise; `cldyno devices` lists the "
         "devices");
   }
-  std::int64_t untimed = -unreal_times_;
+  std::int64_t untimed = -unreal_times_ - launches_in_builds_;
   for (const Hotspot& kernel : application.kernels) untimed += kernel.launches - kernel.timed;
   const auto launches = [](std::int64_t count) {
     return fmt::format("{} launch{}", count, count == 1 ? "" : "es");
@@ -92,6 +93,11 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
                     "times; the host's "
                     "waits include them",
                     launches(unreal_times_)));
+  if (launches_in_builds_ > 0)
+    all.push_back(
+        fmt::format("the times leave out {} that lasted as long as a build beside it, and may have "
+                    "waited for the compiler; record a second run",
+                    launches(launches_in_builds_)));
   if (!bypasses_.empty())
     all.push_back(fmt::format(
         "the application looked up {}; commands that it enqueues through such extension functions "

@@ -43,7 +43,7 @@ void LogFolder::read(bool also_last) {
         break;
       const MappedFile file = chunk_in(chunk->second);
       // The recorder leaves a chunk empty if it gets no room for it.
-      if (ledger_.read(process, file.bytes) || file.bytes.empty()) {
+      if (ledger_.read(process, file.bytes) != Ledger::Chunk::last || file.bytes.empty()) {
         unfinished_.insert(process);
       } else {
         unfinished_.erase(process);

@@ -139,7 +139,8 @@ Report record_application(Session& session, const RecordOptions& options) {
   const double start = now_seconds();
   Ledger ledger(start, session.most_spans());
   LogFolder logs(folder / "log", ledger);
-  const Ending ending = run_application(options.command, variables, [&] { logs.read_finished(); });
+  const Ending ending =
+      run_application(options.application, variables, [&] { logs.read_finished(); });
 
   Report report = session.report();
   report.complete = logs.read_rest();
@@ -148,9 +149,11 @@ Report record_application(Session& session, const RecordOptions& options) {
         "the recording stops early, since there was no room for its log; set TMPDIR to a folder "
         "with "
         "room");
+  // A shell or an interpreter may report a signal as an exit status.
+  if (report.complete && ending.exit_status > 128) ledger.end_open_calls(ending.seconds - start);
   ledger.summarise(ending.seconds - start, report);
   Application& application = report.application.value();
-  application.command = options.command;
+  application.command = options.application;
   application.exit_status = ending.exit_status;
   application.signal = ending.signal;
   if (report.complete) application.findings = findings_of(report, ledger.habits);

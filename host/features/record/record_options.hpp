@@ -11,7 +11,7 @@ struct CaptureRequest {
 };
 
 struct RecordOptions {
-  std::vector<std::string> command;
+  std::vector<std::string> application;  // the program and its arguments
 
   std::vector<CaptureRequest> captures;
   std::string capture_folder = "captures";

@@ -106,6 +106,8 @@ std::string capture_text(const CaptureResult& capture) {
 std::string replacement_text(const ReplacementUse& use) {
   const std::map<std::string, std::string> meanings{
       {"other-source-or-options", "had other source or build options"},
+      {"unknown-source",
+       "came from a binary whose source is not known; empty the application's cache of kernels"},
       {"other-device", "ran on a device where it was not verified; give that with --device"},
       {"other-size", "had sizes at which its geometry was not verified; capture one of those too"},
       {"refused-by-driver", "could not be given to it"}};

@@ -20,15 +20,14 @@ double least_scale(Scalar type) {
 }
 
 // A sample is enough. Its stride is odd, so that it meets every lane of a vector.
-double typical_magnitude(const Array& values) {
+double typical_magnitude(const Array& values, double sentinel) {
   const std::int64_t count = count_of(values.shape);
   const std::int64_t stride = count >> 16 | 1;
   std::vector<double> sample(static_cast<std::size_t>((count + stride - 1) / stride));
   load(values.scalar, values.at(0), stride, sample);
   for (double& value : sample) value = std::abs(value);
-  std::erase_if(sample, [&](double size) {
-    return std::isnan(size) || size == 0 || size >= sentinel_magnitude(values.scalar);
-  });
+  std::erase_if(sample,
+                [&](double size) { return std::isnan(size) || size == 0 || size >= sentinel; });
   if (sample.empty()) return 0;
   // Where results cross 0 by cancellation, magnitudes near 0 are evenly spread, so every quantile
   // gives about the median. Many more small values than that are small in their own right.
@@ -39,6 +38,30 @@ double typical_magnitude(const Array& values) {
     least = std::min(least, median);
   }
   return least;
+}
+
+// An application's buffer can hold junk where the kernel does not write. Such values must not set
+// the scale of the tolerance, so this returns the magnitude from which they dwarf all that was
+// written.
+double junk_magnitude(const Plan& plan, const Check& check, const Buffer& output,
+                      const Array& exact) {
+  constexpr double dwarfing = 1000;
+  const Buffer* buffer = find_named(check.buffers, output.name);
+  if (check.kind != Check::Kind::expect || buffer == nullptr || buffer->fill.path.empty() ||
+      !is_real(exact.scalar) || !plan.swap.empty() ||
+      criterion_of(plan, output.name).match != Match::each)
+    return HUGE_VAL;
+  const Array initial = fill_dense(check.buffers, output.name, exact.scalar);
+  const std::int64_t count = count_of(exact.shape);
+  if (count_of(initial.shape) != count) return HUGE_VAL;
+  double largest_written = 0;
+  for (std::int64_t at = 0; at < count; ++at) {
+    if (std::equal(exact.at(at), exact.at(at + 1), initial.at(at))) continue;
+    double value = 0;
+    load(exact.scalar, exact.at(at), 1, {&value, 1});
+    largest_written = std::max(largest_written, std::abs(value));
+  }
+  return largest_written > 0 ? dwarfing * largest_written : HUGE_VAL;
 }
 
 }  // namespace
@@ -63,11 +86,12 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& outpu
     const auto [low, high] = extremes(check.buffers, name);
     expected.scale = std::max({expected.scale, -low, high});
   }
+  const double sentinel =
+      std::min(sentinel_magnitude(exact.scalar), junk_magnitude(plan, check, output, exact));
   std::mutex mutex;
   const auto convert = [&](std::int64_t begin, std::int64_t end) {
     constexpr std::int64_t block = 512;
     std::array<double, block> storage;
-    const double sentinel = sentinel_magnitude(exact.scalar);
     double peak = 0;
     for (std::int64_t at = begin; at < end; at += block) {
       const std::span values(storage.data(), static_cast<std::size_t>(std::min(block, end - at)));
@@ -82,7 +106,7 @@ Expected make_expected(const Plan& plan, const Check& check, const Buffer& outpu
   };
   located("the reference's " + output.name,
           [&] { parallel_for(count_of(exact.shape), 1 << 20, convert); });
-  if (expected.users_own) expected.typical = typical_magnitude(expected.values);
+  if (expected.users_own) expected.typical = typical_magnitude(expected.values, sentinel);
   return expected;
 }
 

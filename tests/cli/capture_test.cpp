@@ -1,0 +1,187 @@
+// `record --capture` and `record --replace`.
+#include "helpers/program.hpp"
+
+namespace cldyno {
+namespace {
+
+class CaptureShell : public Shell {
+ public:
+  // Runs a scenario under `record` with these options, and returns the report's application.
+  Json record(const std::string& options, const std::string& scenario) {
+    ran = run(fmt::format("record --json r.json {} -- scenarios {}", options, scenario));
+    REQUIRE_MESSAGE(ran.code == 0, ran.err);
+    return Json::parse(read("r.json"))["application"];
+  }
+
+  // The scenario must print what it prints alone, and every capture must replay as `ok`.
+  void capture_all(const std::string& scenario, std::size_t count = 1) {
+    CAPTURE(scenario);
+    const Json captures = record("--capture all", scenario)["captures"];
+    CHECK(ran.out == script("scenarios " + scenario).out);
+    CHECK(captures.size() == count);
+    for (const Json& capture : captures) CHECK_MESSAGE(capture["status"] == "ok", capture.dump());
+  }
+
+  void edit(const std::string& file, const std::string& from, const std::string& to) const {
+    write(file, replaced(read(file), from, to));
+  }
+
+  Ran ran;
+};
+
+TEST_CASE("a capture is a workload that holds the chosen launch, and can be moved") {
+  CaptureShell shell;
+  const Json captures =
+      shell.record("--capture 'sc*:3' --capture scale:2 --capture scale:4 --capture scael -o caps",
+                   "plain")["captures"];
+  REQUIRE(captures.size() == 4);
+  CHECK((captures[0]["folder"] == "caps/scale" && captures[1]["folder"] == "caps/scale-3"));
+  check_has(shell.ran.err, {"no process launched it 4 times", "did you mean 'scale'"});
+  check_has(shell.read("caps/scale/workload.toml"), {"gain = 3.0\n", "n = 256\n", "local = [16]"});
+  check_has(shell.read("caps/scale-3/workload.toml"), {"gain = 0.1\n"});
+  CHECK(shell.read_array("caps/scale/data/out.npy").at(9) == 10);
+  CHECK(shell.read_array("caps/scale/data/out.expected.npy").at(9) == 30);
+
+  REQUIRE(shell.script("mv caps/scale 'far away'; rm -r caps").code == 0);
+  CHECK(shell.result("run 'far away' --device cpu")["status"] == "ok");
+  // Both the application's -D and the source's own #define can be changed.
+  CHECK(shell.result("run 'far away' --device cpu -D BIAS=1", 1)["status"] == "wrong");
+  const Json swept = shell.report("compare 'far away' --device cpu -D UNROLL=2,3", 1)["results"];
+  CHECK((swept[0]["status"] == "ok" && swept[1]["status"] == "wrong"));
+  if (shell.has_program("oclgrind"))
+    CHECK(shell.run("check 'far away' --device cpu --strict").code == 0);
+}
+
+TEST_CASE("every kind of argument replays") {
+  CaptureShell shell;
+  shell.capture_all("arguments", 3);
+  check_has(shell.read("captures/kinds/workload.toml"),
+            {"same = \"alias:a\"", "none = \"null\"", "tile = \"local:8\"", "offset = [16]",
+             "struct = \"Item\""});
+  check_has(shell.read("captures/views/workload.toml"),
+            {"high = \"alias:low+1024\"", "[buffers.apart]"});
+  check_has(shell.read("captures/bytes/workload.toml"), {"type = \"float\""});
+  shell.capture_all("images");
+  check_has(shell.read("captures/zoom/workload.toml"),
+            {"bgra,unorm_int8", "sampler:linear+repeat+normalized"});
+}
+
+TEST_CASE("a launch that waits for a user event is captured before another queue overwrites it") {
+  CaptureShell shell;
+  shell.capture_all("held");
+  if (shell.device_has("out-of-order")) shell.capture_all("held out-of-order");
+}
+
+TEST_CASE("linked programs replay, and so do cached binaries whose build was seen") {
+  CaptureShell shell;
+  shell.capture_all("linked");
+  REQUIRE(shell.script("scenarios cached").code == 0);
+  CHECK(shell.record("--capture scale", "cached")["captures"][0]["status"] == "not-captured");
+  check_has(shell.ran.err, {"binary whose source is not known", "empty the application's cache"});
+  REQUIRE(shell.script("rm cache.bin; cldyno record -- scenarios cached").code == 0);
+  shell.capture_all("cached");
+  check_has(shell.read("captures/scale/workload.toml"), {"-D BIAS=5"});
+  CHECK(shell.record("--replace captures/scale", "cached")["replacements"][0]["replaced"] == 1);
+}
+
+TEST_CASE("a capture has its includes, however they are named") {
+  CaptureShell shell;
+  shell.write("lib/deep/one.h", "#include \"../two.h\"\n#define ONE (TWO - 1)\n");
+  shell.write("lib/two.h", "#define TWO 2\n");
+  shell.write("other/two.h", "#define THREE 3\n");
+  shell.write("k.cl", R"(#include <deep/one.h>
+      #define TEXT(x) #x
+      #define QUOTED(x) TEXT(x)
+      #include QUOTED(FOLDER/two.h)
+      __kernel void scale(__global const float* in, __global float* out, float gain, int n) {
+        out[get_global_id(0)] = ONE + THREE * in[get_global_id(0)]; })");
+  const std::string scenario = "given \"$(cat k.cl)\" \"-I lib -DFOLDER=$PWD/other\"";
+  shell.capture_all(scenario);
+  CHECK(shell.record("--replace captures/scale", scenario)["replacements"][0]["replaced"] == 1);
+  shell.write("lib/two.h", "#define TWO 4\n");
+  shell.refuses("record --replace captures/scale -- true", 2, {"lib/two.h has changed"});
+  REQUIRE(shell.script("rm -r lib other").code == 0);
+  CHECK(shell.result("run captures/scale --device cpu")["status"] == "ok");
+}
+
+TEST_CASE("what cannot be captured is named with the reason, and edits are never overwritten") {
+  CaptureShell shell;
+  shell.record("--capture scale --capture-limit 1K", "plain");
+  check_has(shell.ran.err, {"Not captured, launch 1 of scale", "--capture-limit 1M"});
+  CHECK(shell.script("test -e captures").code != 0);
+  if (unless_skipped(shell.script("scenarios shared-memory").code == 0, "shared virtual memory")) {
+    shell.record("--capture count", "shared-memory");
+    check_has(shell.ran.err, {"shared virtual memory"});
+  }
+  shell.record("--capture scale", "plain");
+  shell.record("--capture scale", "plain");
+  CHECK(shell.script("ls -A captures").out == "scale\n");
+  shell.edit("captures/scale/kernel.cl", "UNROLL 1", "UNROLL 2");
+  shell.record("--capture scale", "plain");
+  check_has(shell.read("captures/scale.old1/kernel.cl"), {"UNROLL 2"});
+}
+
+TEST_CASE("junk that a kernel leaves alone does not widen the tolerance") {
+  const Shell shell;
+  shell.write("k.cl", "__kernel void k(__global float* out) { out[get_global_id(0)] = VALUE; }");
+  std::vector<float> values(20000, 1e20F);
+  shell.write_npy("before.npy", {20000}, values);
+  std::fill_n(values.begin(), 4, 5);
+  shell.write_npy("after.npy", {20000}, values);
+  const std::string run =
+      "run k.cl out=@before.npy --expect out=after.npy --global 4 --device cpu -D VALUE=";
+  CHECK(shell.result(run + "5")["status"] == "ok");
+  CHECK(shell.result(run + "5.1f", 1)["status"] == "wrong");
+}
+
+TEST_CASE("an edited kernel replaces the launches of the same source and options") {
+  CaptureShell shell;
+  shell.record("--capture scale", "mixed");
+  // The twin declares its arguments in another order, and marks the one size that was not captured.
+  shell.edit("captures/scale/kernel.cl", "float gain, int n", "int n, float gain");
+  shell.edit("captures/scale/kernel.cl", "+ BIAS", "+ BIAS + (n == 48)");
+  const Json use = shell.record("--replace captures/scale", "mixed")["replacements"][0];
+  CHECK((use["replaced"] == 3 && use["unchanged"] == 1));
+  CHECK(use["reasons"] == Json{{"other-source-or-options", 1}});
+  CHECK(shell.ran.out == "65792\n65792\n2400\n66048\n");
+}
+
+TEST_CASE("a tuned geometry replaces only launches of the captured size") {
+  CaptureShell shell;
+  shell.record("--capture scale", "mixed");
+  const std::string alone = shell.ran.out;
+  REQUIRE(shell.run("tune captures/scale --device cpu --local LX -D LX=32,64 --samples 1").code ==
+          0);
+  const Json application = shell.record("--replace captures/scale", "mixed");
+  CHECK(shell.ran.out == alone);
+  CHECK(application["replacements"][0]["replaced"] == 2);
+  CHECK(application["replacements"][0]["reasons"] ==
+        Json{{"other-size", 1}, {"other-source-or-options", 1}});
+  int with_tuned_size = 0;
+  for (const Json& use : application["kernels"][0]["geometries"])
+    with_tuned_size += use["local"][0] >= 32 ? use["launches"].get<int>() : 0;
+  CHECK(with_tuned_size == 2);
+  CHECK(shell.record("--replace captures/scale --no-tuned",
+                     "mixed")["replacements"][0]["replaced"] == 3);
+}
+
+TEST_CASE("a replacement that is not proven right is refused, and the application does not run") {
+  CaptureShell shell;
+  shell.record("--capture scale", "plain");
+  const auto refuses_edit = [&](const std::string& file, const std::string& from,
+                                const std::string& to, int code, const std::string& message) {
+    const std::string original = shell.read("captures/scale/" + file);
+    shell.edit("captures/scale/" + file, from, to);
+    shell.refuses("record --replace captures/scale -- touch ran", code, {"is refused", message});
+    shell.write("captures/scale/" + file, original);
+  };
+  refuses_edit("kernel.cl", "+ BIAS", "+ 1", 1, "expected 2");
+  refuses_edit("kernel.cl", "+ BIAS", "+ +", 3, "did not build");
+  refuses_edit("kernel.cl", "int n", "long n", 2, "passes n as int");
+  refuses_edit("workload.toml", "n = 256", "n = 300", 2, "n has another value");
+  refuses_edit("workload.toml", "expect.out", "# expect.out", 8, "unverified");
+  CHECK(shell.script("test -e ran").code != 0);
+}
+
+}  // namespace
+}  // namespace cldyno
