@@ -316,8 +316,7 @@ void cramped(const Application& app, const Words&) {
   for (int i = 0; i < 500; ++i) app.scale(program, 16);
 }
 
-// Makes COUNT launches of ROUNDS operations, waits after every BATCH, and prints the seconds of
-// wall clock and of processor time that this took.
+// Makes COUNT launches of ROUNDS operations, waits after every BATCH, and prints the seconds taken.
 void repeat(const Application& app, const Words& words) {
   const cl::Buffer x = app.ramp(1);
   cl::Kernel spin = Application::kernel(app.build(scale_source), "spin", x, 0);
@@ -327,16 +326,14 @@ void repeat(const Application& app, const Words& words) {
   app.launch(spin, 1, 1);
   app.queue.finish();
   const auto start = std::chrono::steady_clock::now();
-  const std::clock_t processor = std::clock();
   for (int i = 1; i <= count; ++i) {
     spin.setArg(0, x);
     spin.setArg(1, rounds);
     app.launch(spin, 1, 1);
     if (i % batch == 0 || i == count) app.queue.finish();
   }
-  std::printf("%.6f %.6f\n",
-              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-              static_cast<double>(std::clock() - processor) / CLOCKS_PER_SEC);
+  std::printf("%.6f\n",
+              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The tutorial's commands do what it says.
+// The tutorials' commands do what they say.
 #include <regex>
 #include "helpers/program.hpp"
 #include "support/encoding.hpp"
@@ -19,12 +19,11 @@ void check_command(const Shell& shell, const std::string& line) {
   check_has(ran.out + ran.err, {claim[3]});
 }
 
-TEST_CASE("the tutorial, from top to bottom") {
-  const Shell shell;
+void follow_tutorial(const Shell& shell, const std::string& name) {
   std::string language;
   std::vector<std::string> block;
   int commands = 0;
-  for (const std::string& line : lines_of(read_text(SOURCE_FOLDER "/docs/tutorial.md"))) {
+  for (const std::string& line : lines_of(read_text(SOURCE_FOLDER "/docs/" + name))) {
     if (!line.starts_with("```")) {
       block.push_back(line);
       if (language == "sh") check_command(shell, line);
@@ -37,6 +36,16 @@ TEST_CASE("the tutorial, from top to bottom") {
     block.clear();
   }
   CHECK(commands >= 10);
+}
+
+TEST_CASE("the tutorial, from top to bottom") { follow_tutorial(Shell(), "tutorial.md"); }
+
+TEST_CASE("the tutorial on recording, from top to bottom") {
+  const Shell shell;
+  std::filesystem::create_directory_symlink(SOURCE_FOLDER "/docs", shell.path("docs"));
+  follow_tutorial(shell, "tutorial_recording.md");
+  CHECK(shell.run("record --replace captures/smooth -- ./denoise").out ==
+        shell.script("./denoise").out);
 }
 
 }  // namespace
