@@ -19,7 +19,7 @@ add_unit(cldyno_loops loops
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
          simulator/group_runner.cpp simulator/host_image.cpp
          simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
-         features/record/coverage.cpp features/tune/search.cpp)
+         features/record/coverage.cpp features/record/ledger.cpp features/tune/search.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
 target_compile_options(cldyno_loops PRIVATE -fno-trapping-math ${cheap_temporaries})
 
@@ -93,7 +93,7 @@ add_library(cldyno_recorder MODULE)
 add_unit(cldyno_recorder recorder recorder/*.cpp)
 target_include_directories(cldyno_recorder PRIVATE .)
 target_compile_options(cldyno_recorder PRIVATE
-                       $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS> -fno-sanitize=all -O1
+                       $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS> -fno-sanitize=all -O2
                        -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 target_link_libraries(cldyno_recorder PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
 target_link_options(cldyno_recorder PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs

@@ -27,6 +27,7 @@ class Call {
 
   const Api& api;
   CallRecord record;
+  bool is_logged = true;  // if not, the hook logs the time in another way
 
  private:
   struct Timer {

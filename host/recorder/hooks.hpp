@@ -263,7 +263,9 @@ CLDYNO_HOOK(clCloneKernel, cl_kernel original, cl_int* error) {
 
 CLDYNO_HOOK(clSetKernelArg, cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   using Kind = KernelArgument::Kind;
+  call.is_logged = false;
   const cl_int status = call(real, kernel, index, size, value);
+  count_argument_call(call.record);
   if (status == CL_SUCCESS)
     note_argument(call.api, kernel, index, value != nullptr ? Kind::bytes : Kind::null, size,
                   value);

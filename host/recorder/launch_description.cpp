@@ -144,7 +144,7 @@ LaunchDescription describe_launch(const Api& api, cl_command_queue queue,
   launch.regions = regions_of(api, views, arguments);
 
   Entries& all = launch.entries;
-  all.add("kernel", kernel.name).add("device", tracked_queue(api, queue)->device_name);
+  all.add("kernel", kernel.name).add("device", tracked_queue(api, queue).device_name);
   all.add("identity", kernel.program->identity).add("folder", kernel.program->folder);
   all.add_struct("geometry", geometry);
   for (const Entries& unit : kernel.program->units) all.add("unit", unit);

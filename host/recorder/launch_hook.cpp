@@ -47,13 +47,14 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
                 after.events, result);
   };
   if (kernel == nullptr || global == nullptr || axes == 0 || axes > 3) return enqueue(waits, event);
-  const auto tracked = tracked_kernel(api, kernel);
-  const auto lane = tracked_queue(api, queue);
+  call.is_logged = false;
+  TrackedKernel* tracked = tracked_kernel(api, kernel);
+  TrackedQueue& lane = tracked_queue(api, queue);
   Geometry geometry = geometry_of(axes, offset, global, local);
   // A command that waits for a user event can start late for that reason alone.
   const bool may_be_held = waits.count != 0 && state().has_user_events;
 
-  const std::uint64_t number = ++tracked->shared->launches;
+  const std::uint64_t number = tracked->wanted_launches.empty() ? 0 : ++tracked->shared->launches;
   const auto snapshot = std::ranges::count(tracked->wanted_launches, number) != 0
                             ? Snapshot::begin(api, queue, *tracked, geometry, number, waits)
                             : nullptr;
@@ -61,12 +62,15 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
   cl_event own = nullptr;
   // A capture is of the application's own kernel.
   if (!snapshot && !tracked->replacements.empty())
-    command.swap = launch_twin(call, queue, *lane, kernel, *tracked, geometry, waits, &own);
+    command.swap = launch_twin(call, queue, lane, kernel, *tracked, geometry, waits, &own);
   const cl_int status = command.swap == Swap::replaced
                             ? CL_SUCCESS
                             : enqueue(snapshot ? snapshot->waits() : waits, &own);
   if (snapshot) Snapshot::finish(snapshot, status == CL_SUCCESS ? own : nullptr);
-  if (status != CL_SUCCESS) return status;
+  if (status != CL_SUCCESS) {
+    log_record(Record::call, call.record);
+    return status;
+  }
 
   if (event != nullptr && (*event = own) != nullptr) api.clRetainEvent(own);
   command.activity = Activity::launch;

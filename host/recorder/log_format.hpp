@@ -21,12 +21,14 @@ constexpr const char* folder_variable = "CLDYNO_RECORDING";
 enum class Record : std::uint32_t {
   none,       // the process has written no more
   continued,  // the next record is in the next chunk
+  consumed,   // the reader has put this first in a chunk, which the process may now use again
   process,    // a Named with the process id
   device,     // a DeviceRecord, with the name and the platform on a line each
   kernel,     // a Named
   entered,    // a CallRecord with no end yet, for a wait or a build, which may never return
   call,       // a CallRecord
-  enqueued,   // a CommandRecord
+  enqueued,   // a CommandRecord, for any command but a launch
+  launched,   // a LaunchRecord
   completed,  // a CompletionRecord
   build,      // a BuildRecord, with the names of the program's kernels
   bypass,     // a Named, for an extension function whose calls are not seen
@@ -88,6 +90,14 @@ struct CommandRecord {
   std::uint8_t axes;
   std::uint8_t is_first;     // of this kernel and work-group size, so the driver may compile now
   std::uint8_t is_repeated;  // it uploads the same bytes as the buffer's last upload did
+};
+
+// Launches are the commonest commands, so one record also stands for the call that enqueued it, and
+// for the thread's calls of clSetKernelArg since its last launch.
+struct LaunchRecord {
+  CommandRecord command;
+  std::uint32_t thread, argument_calls, argument_nanoseconds;
+  Function function;
 };
 
 // These times are nanoseconds of the device's clock.

@@ -65,7 +65,7 @@ Call::Timer::Timer(Call& timed) : call(timed) {
 
 Call::Timer::~Timer() {
   call.record.end = now_nanoseconds();
-  log_record(Record::call, call.record);
+  if (call.is_logged) log_record(Record::call, call.record);
 }
 
 }  // namespace cldyno::recorder

@@ -33,10 +33,13 @@ class Lock {
 template <class Data>
 class Registry {
  public:
+  Registry() { ++version; }
+
   std::shared_ptr<Data> add(const void* handle, const std::shared_ptr<Data>& data) {
     Item item{data, 1};
     const Lock lock;
     if (handle != nullptr) std::swap(items_[handle], item);
+    ++version;
     return data;
   }
 
@@ -58,9 +61,26 @@ class Registry {
     if (found == items_.end() || --found->second.references > 0) return;
     last = std::move(found->second.data);
     items_.erase(found);
+    ++version;
+  }
+
+  // This is find() for a handle that the caller holds and uses again and again. It takes no lock
+  // while the thread asks for the same handle, and nothing has been added or removed.
+  Data* find_held(const void* handle) const {
+    thread_local struct {
+      const void* handle = nullptr;
+      std::uint64_t version = 0;
+      Data* data = nullptr;
+    } last;
+    if (const std::uint64_t now = version; last.handle != handle || last.version != now)
+      last = {handle, now, find(handle).get()};
+    return last.data;
   }
 
  private:
+  // A forked child makes new registries, and this goes on counting.
+  static inline std::atomic<std::uint64_t> version = 1;
+
   struct Item {
     std::shared_ptr<Data> data;
     std::size_t references = 0;

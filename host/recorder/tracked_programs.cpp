@@ -159,7 +159,7 @@ std::shared_ptr<TrackedKernel> note_kernel(const Api& api, cl_kernel kernel) {
 }
 
 void note_clone(const Api& api, cl_kernel clone, cl_kernel original) {
-  const auto from = tracked_kernel(api, original);
+  const TrackedKernel* from = tracked_kernel(api, original);
   const auto to = note_kernel(api, clone);
   to->program = from->program;
   to->arguments = from->arguments;
@@ -169,15 +169,15 @@ void note_clone(const Api& api, cl_kernel clone, cl_kernel original) {
 void note_argument(const Api& api, cl_kernel kernel, cl_uint index, KernelArgument::Kind kind,
                    std::size_t size, const void* value) {
   if (!keeps_arguments()) return;
-  const auto tracked = tracked_kernel(api, kernel);
+  TrackedKernel* tracked = tracked_kernel(api, kernel);
   if (index >= tracked->arguments.size()) return;
   tracked->arguments[index] = {
       kind, size, value != nullptr ? std::string(static_cast<const char*>(value), size) : ""};
 }
 
-std::shared_ptr<TrackedKernel> tracked_kernel(const Api& api, cl_kernel kernel) {
-  const auto known = state().kernels.find(kernel);
-  return known ? known : note_kernel(api, kernel);
+TrackedKernel* tracked_kernel(const Api& api, cl_kernel kernel) {
+  TrackedKernel* known = state().kernels.find_held(kernel);
+  return known != nullptr ? known : note_kernel(api, kernel).get();
 }
 
 bool is_first_launch(TrackedKernel& kernel, const Geometry& geometry) {
@@ -185,7 +185,8 @@ bool is_first_launch(TrackedKernel& kernel, const Geometry& geometry) {
   // A driver that chooses the work-group size goes by the global size.
   const auto& sizes = geometry.local[0] != 0 ? geometry.local : geometry.global;
   const std::uint64_t key = XXH3_64bits_withSeed(sizes.data(), sizeof sizes, kernel.shared->id);
-  if (kernel.last_launch.exchange(key, std::memory_order_relaxed) == key) return false;
+  if (kernel.last_launch.load(std::memory_order_relaxed) == key) return false;
+  kernel.last_launch.store(key, std::memory_order_relaxed);
   const Lock lock;
   auto& launched = kernel.program->launched;
   return launched.size() < most_remembered && launched.insert(key).second;

@@ -73,7 +73,7 @@ void log_build(const Call& call, cl_program program, BuildKind kind, bool is_bui
 // asks for a binary, and is found again by the binary's hash, in this run or a later one.
 void store_source(const Api& api, cl_program program, unsigned char* const* binaries);
 
-std::shared_ptr<TrackedKernel> tracked_kernel(const Api& api, cl_kernel kernel);
+TrackedKernel* tracked_kernel(const Api& api, cl_kernel kernel);
 
 // Returns whether the kernel has not been launched with this work-group size before.
 bool is_first_launch(TrackedKernel& kernel, const Geometry& geometry);

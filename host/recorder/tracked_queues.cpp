@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 
 #include "recorder/snapshot.hpp"
 
@@ -9,6 +10,10 @@ namespace cldyno::recorder {
 namespace {
 
 constexpr cl_command_queue_properties profiling = CL_QUEUE_PROFILING_ENABLE;
+// Looking at events competes with the driver's threads for their locks, so it is done seldom.
+constexpr std::uint64_t poll_nanoseconds = 10'000'000;
+
+thread_local struct { std::uint32_t argument_calls = 0, argument_nanoseconds = 0; } next_launch;
 
 std::string without_padding(std::string name) {
   name.erase(name.find_last_not_of(' ') + 1);
@@ -57,34 +62,50 @@ cl_command_queue adopt_queue(const Api& api, cl_command_queue handle, bool force
   return handle;
 }
 
-void log_times(const Api& api, const TrackedQueue::Pending& ended) {
+CompletionRecord times_of(const Api& api, const TrackedQueue::Pending& ended) {
   const auto time = [&](cl_uint name) {
     return value_of<cl_ulong>(api.clGetEventProfilingInfo, ended.event, name);
   };
-  const CompletionRecord record{ended.command, time(CL_PROFILING_COMMAND_QUEUED),
-                                ended.command.is_first != 0 ? time(CL_PROFILING_COMMAND_SUBMIT) : 0,
-                                time(CL_PROFILING_COMMAND_START), time(CL_PROFILING_COMMAND_END)};
-  log_record(Record::completed, record);
-  api.clReleaseEvent(ended.event);
+  return {ended.command, time(CL_PROFILING_COMMAND_QUEUED),
+          ended.command.is_first != 0 ? time(CL_PROFILING_COMMAND_SUBMIT) : 0,
+          time(CL_PROFILING_COMMAND_START), time(CL_PROFILING_COMMAND_END)};
 }
 
-// In an out-of-order queue a command may never end, so the unfinished ones go to the back.
+// Commands are taken in batches, for as long as a batch has one that has ended. In an out-of-order
+// queue a command may never end, so the unfinished ones go to the back.
 void collect_from(TrackedQueue& queue) {
-  for (int misses = 0; misses < (queue.out_of_order ? 8 : 1);) {
-    TrackedQueue::Pending next{};
+  constexpr std::size_t most = 32;
+  std::array<TrackedQueue::Pending, most> batch;
+  std::array<CompletionRecord, most> records;
+  const Api& api = *queue.api;
+  State& process = state();
+  for (bool goes_on = true; goes_on;) {
+    std::span<TrackedQueue::Pending> taken;
     {
       const Lock lock;
-      if (queue.pending.empty()) return;
-      next = queue.pending.front();
-      queue.pending.pop_front();
+      taken = {batch.data(), std::min(most, queue.pending.size())};
+      const auto end = queue.pending.begin() + std::ssize(taken);
+      std::copy(queue.pending.begin(), end, taken.begin());
+      queue.pending.erase(queue.pending.begin(), end);
     }
-    if (has_ended(*queue.api, next.event)) {
-      log_times(*queue.api, next);
-      continue;
+    if (taken.empty()) return;
+    const bool all_ended = !queue.out_of_order && has_ended(api, taken.back().event);
+    std::size_t ended = 0;
+    std::size_t left = 0;
+    for (const TrackedQueue::Pending& command : taken) {
+      if (all_ended || ((queue.out_of_order || left == 0) && has_ended(api, command.event))) {
+        records.at(ended++) = times_of(api, command);
+        api.clReleaseEvent(command.event);
+      } else {
+        batch.at(left++) = command;
+      }
     }
-    ++misses;
     const Lock lock;
-    queue.pending.insert(queue.out_of_order ? queue.pending.end() : queue.pending.begin(), next);
+    for (const CompletionRecord& record : std::span(records).first(ended))
+      process.log.write(Record::completed, record);
+    queue.pending.insert(queue.out_of_order ? queue.pending.end() : queue.pending.begin(),
+                         batch.begin(), batch.begin() + left);
+    goes_on = taken.size() == most && (queue.out_of_order ? ended != 0 : left == 0);
   }
 }
 
@@ -149,27 +170,38 @@ bool hides_profiling(const Api& api, cl_event event) {
   return queue && queue->hides_profiling;
 }
 
-std::shared_ptr<TrackedQueue> tracked_queue(const Api& api, cl_command_queue queue) {
-  const auto known = state().queues.find(queue);
-  return known ? known : state().queues.add(queue, describe_queue(api, queue));
+TrackedQueue& tracked_queue(const Api& api, cl_command_queue queue) {
+  TrackedQueue* known = state().queues.find_held(queue);
+  return known != nullptr ? *known : *state().queues.add(queue, describe_queue(api, queue));
 }
 
-void track_command(const Call& call, const std::shared_ptr<TrackedQueue>& queue,
-                   CommandRecord command, cl_event event) {
+void count_argument_call(const CallRecord& call) {
+  ++next_launch.argument_calls;
+  next_launch.argument_nanoseconds += static_cast<std::uint32_t>(call.end - call.start);
+}
+
+void track_command(const Call& call, TrackedQueue& queue, CommandRecord command, cl_event event) {
   // Exit handlers run in reverse order, so by now this one comes before the driver's.
   [[maybe_unused]] static const int registered = std::atexit(collect_at_exit);
   command.called = call.record.start;
   command.returned = call.record.end;
-  command.queue = queue->id;
-  command.device = queue->device_id;
+  command.queue = queue.id;
+  command.device = queue.device_id;
   State& process = state();
   bool is_due = call.record.role == Role::wait;
   {
     const Lock lock;
-    process.log.write(Record::enqueued, command);
-    if (event != nullptr) queue->pending.push_back({event, command});
-    if (!std::exchange(queue->is_busy, true)) process.busy_queues.push_back(queue);
-    is_due = ++queue->commands % 32 == 0 || is_due;
+    if (command.activity == Activity::launch) {
+      const auto [calls, nanoseconds] = std::exchange(next_launch, {});
+      process.log.write(Record::launched, LaunchRecord{command, call.record.thread, calls,
+                                                       nanoseconds, call.record.function});
+    } else {
+      process.log.write(Record::enqueued, command);
+    }
+    if (event != nullptr) queue.pending.push_back({event, command});
+    if (!std::exchange(queue.is_busy, true))
+      process.busy_queues.push_back(queue.shared_from_this());
+    is_due = is_due || command.returned > queue.next_poll;
   }
   if (is_due) collect_times();
 }
@@ -177,6 +209,7 @@ void track_command(const Call& call, const std::shared_ptr<TrackedQueue>& queue,
 void collect_times() {
   State& process = state();
   if (process.has_snapshots) Snapshot::settle_all();
+  const std::uint64_t now = now_nanoseconds();
   for (std::size_t i = 0;;) {
     std::shared_ptr<TrackedQueue> queue;
     {
@@ -188,6 +221,7 @@ void collect_times() {
     collect_from(*queue);
     const Lock lock;
     --queue->collectors;
+    queue->next_poll = std::max(queue->next_poll, now + poll_nanoseconds);
     if (queue->pending.empty() && queue->collectors == 0) {
       queue->is_busy = false;
       std::erase(process.busy_queues, queue);

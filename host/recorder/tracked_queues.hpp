@@ -6,7 +6,7 @@
 
 namespace cldyno::recorder {
 
-struct TrackedQueue {
+struct TrackedQueue : std::enable_shared_from_this<TrackedQueue> {
   struct Pending {
     cl_event event;
     CommandRecord command;
@@ -23,7 +23,7 @@ struct TrackedQueue {
   std::deque<Pending> pending;
   bool is_busy = false;
   int collectors = 0;  // threads that may have taken a command out of `pending` to look at it
-  std::uint64_t commands = 0;
+  std::uint64_t next_poll = 0;  // on the host's clock
 };
 
 cl_command_queue create_queue(Call& call, cl_context context, cl_device_id device,
@@ -35,11 +35,13 @@ cl_int query_queue(Call& call, cl_command_queue queue, cl_command_queue_info nam
 // Returns whether the application made the event's queue without profiling.
 bool hides_profiling(const Api& api, cl_event event);
 
-std::shared_ptr<TrackedQueue> tracked_queue(const Api& api, cl_command_queue queue);
+TrackedQueue& tracked_queue(const Api& api, cl_command_queue queue);
 
 // Logs a command that `call` has enqueued, and takes over one reference to its event.
-void track_command(const Call& call, const std::shared_ptr<TrackedQueue>& queue,
-                   CommandRecord command, cl_event event);
+void track_command(const Call& call, TrackedQueue& queue, CommandRecord command, cl_event event);
+
+// Adds a call of clSetKernelArg to those that the thread's next launch logs.
+void count_argument_call(const CallRecord& call);
 
 // Logs the times of the commands that have ended. It never waits for the application's commands.
 void collect_times();

@@ -37,11 +37,17 @@ struct MadeUpLog {
   void command(recorder::Activity activity, double enqueued, double start, double end,
                bool marked = false) {
     recorder::CommandRecord record{};
-    record.called = record.returned = at(enqueued);
+    record.called = at(enqueued);
+    record.returned = at(enqueued + enqueue_seconds);
     record.activity = activity;
     (activity == recorder::Activity::launch ? record.is_first : record.is_repeated) =
         marked ? 1 : 0;
-    add(recorder::Record::enqueued, record);
+    if (activity == recorder::Activity::launch) {
+      add(recorder::Record::launched,
+          recorder::LaunchRecord{record, 1, 0, 0, recorder::Function::clEnqueueNDRangeKernel});
+    } else {
+      add(recorder::Record::enqueued, record);
+    }
     constexpr double device_clock = 1000;
     add(recorder::Record::completed,
         recorder::CompletionRecord{record, at(device_clock + enqueued), at(device_clock + enqueued),
@@ -52,6 +58,7 @@ struct MadeUpLog {
     return static_cast<std::uint64_t>(std::llround(1e9 * (origin + seconds)));
   }
 
+  double enqueue_seconds = 0;
   std::string bytes;
 };
 

@@ -74,7 +74,7 @@ TEST_CASE("each habit has its finding and its cost, and a busy application has n
   const Summed good = sum_up(busy, 1);
   CHECK(good.findings.empty());
   CHECK(good.application.kernels.at(0).median_seconds.value_or(0) == about(1e-3));
-  CHECK((good.report.timeline.size() == 10 && good.report.spans_left_out == 991));
+  CHECK((good.report.timeline.size() == 10 && good.report.spans_left_out == 1991));
 
   MadeUpLog building = busy;
   building.call(Function::clBuildProgram, Role::build, 1, 1.5);
@@ -96,11 +96,11 @@ TEST_CASE("each habit has its finding and its cost, and a busy application has n
   }
 
   MadeUpLog waiting;
+  waiting.enqueue_seconds = 10e-6;
   for (int i = 0; i < 1000; ++i) {
     const double start = i * 30e-6;
-    waiting.call(Function::clEnqueueNDRangeKernel, Role::other, start, start + 10e-6);
-    waiting.call(Function::clFinish, Role::wait, start + 10e-6, start + 30e-6);
     waiting.command(Activity::launch, start, start + 15e-6, start + 20e-6);
+    waiting.call(Function::clFinish, Role::wait, start + 10e-6, start + 30e-6);
   }
   const auto findings = sum_up(waiting, 0.03).findings;
   CHECK(findings.at("wait-per-launch") == about(0.025));

@@ -17,7 +17,7 @@ class Coverage {
 
  private:
   std::vector<double> bins_;
-  double width_ = 1e-6;
+  double width_ = 0x1p-20, bins_per_second_ = 0x1p20;
 };
 
 }  // namespace cldyno

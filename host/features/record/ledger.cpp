@@ -70,6 +70,7 @@ GeometryUse* Ledger::Kernel::geometry_of(const recorder::CommandRecord& launch) 
 
 Ledger::Chunk Ledger::read(const std::string& process, std::string_view chunk) {
   Process& own = processes_[process];
+  latest_ = now_seconds() - origin_ + 1;
   recorder::Header header{};
   while (chunk.size() >= sizeof header) {
     std::memcpy(&header, chunk.data(), sizeof header);
@@ -120,6 +121,9 @@ void Ledger::take(Process& process, recorder::Record kind, std::string_view body
     case Record::enqueued:
       return with_body<recorder::CommandRecord>(
           body, [&](const auto& command, auto&&) { take_command(process, command); });
+    case Record::launched:
+      return with_body<recorder::LaunchRecord>(
+          body, [&](const auto& launch, auto&&) { take_launch(process, launch); });
     case Record::completed:
       return with_body<recorder::CompletionRecord>(
           body, [&](const auto& done, auto&&) { take_completion(process, done); });
@@ -156,10 +160,6 @@ void Ledger::take_call(Process& process, const recorder::CallRecord& call) {
     ++total.calls;
     total.seconds += end - start;
   }
-  const bool launches =
-      call.function == Function::clEnqueueNDRangeKernel || call.function == Function::clEnqueueTask;
-  if (launches) process.launching_threads.insert(call.thread);
-  if (launches || call.function == Function::clSetKernelArg) habits.enqueue_seconds += end - start;
   // A blocking read is left out, since the host may need its data to go on.
   if (call.role == Role::wait && process.launching_threads.erase(call.thread) != 0 &&
       (call.function == Function::clFinish || call.function == Function::clWaitForEvents))
@@ -171,6 +171,21 @@ void Ledger::take_call(Process& process, const recorder::CallRecord& call) {
             .start = start,
             .end = end,
             .phase = phases.at(static_cast<std::size_t>(call.role))});
+}
+
+void Ledger::take_launch(Process& process, const recorder::LaunchRecord& launch) {
+  const recorder::CommandRecord& command = launch.command;
+  take_call(process,
+            {command.called, command.returned, launch.thread, launch.function, Role::other});
+  take_command(process, command);
+  process.launching_threads.insert(launch.thread);
+  const double called = seconds_at(command.called);
+  const double setting = 1e-9 * launch.argument_nanoseconds;
+  CallTotal& total = calls_.at(static_cast<std::size_t>(Function::clSetKernelArg));
+  total.calls += launch.argument_calls;
+  total.seconds += setting;
+  cover(Role::other, called - setting, called);
+  habits.enqueue_seconds += setting + std::max(0.0, seconds_at(command.returned) - called);
 }
 
 void Ledger::take_command(Process& process, const recorder::CommandRecord& command) {
@@ -204,7 +219,7 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
   const double delay = std::max(0.0, seconds_between(done.queued, done.started));
   const double start = seconds_at(command.called) + delay;
   // A failed command has no times, and some drivers give the same small numbers for all.
-  if (done.ended < 1000 || seconds < 0 || delay + seconds > now_seconds() - origin_ + 1) {
+  if (done.ended < 1000 || seconds < 0 || delay + seconds > latest_) {
     unreal_times_ += kernel != nullptr ? 1 : 0;
     return;
   }

@@ -70,6 +70,7 @@ class Ledger {
 
   void take(Process& process, recorder::Record kind, std::string_view body);
   void take_call(Process& process, const recorder::CallRecord& call);
+  void take_launch(Process& process, const recorder::LaunchRecord& launch);
   void take_command(Process& process, const recorder::CommandRecord& command);
   void take_completion(Process& process, const recorder::CompletionRecord& done);
   void take_first_launch(const std::string& kernel, const recorder::CompletionRecord& done,
@@ -86,6 +87,7 @@ class Ledger {
   [[nodiscard]] std::vector<std::string> notices(const Application& application) const;
 
   double origin_;
+  double latest_ = 0;  // no command that has been read so far can have lasted longer
   std::size_t most_spans_;
   std::map<std::string, Process> processes_;
   std::map<std::string, Kernel> kernels_;

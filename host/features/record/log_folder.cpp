@@ -1,7 +1,10 @@
 #include "features/record/log_folder.hpp"
 
+#include <fcntl.h>
+
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -38,7 +41,7 @@ void LogFolder::read(bool also_last) {
   }
   for (auto& [process, chunks] : logs) {
     // A listing can miss a file that is made meanwhile, so only consecutive chunks are trusted.
-    for (auto chunk = chunks.begin(); chunk != chunks.end(); ++chunk) {
+    for (auto chunk = chunks.lower_bound(next_[process]); chunk != chunks.end(); ++chunk) {
       if (!also_last && (!chunks.contains(chunk->first + 1) || chunk->first != next_[process]))
         break;
       const MappedFile file = chunk_in(chunk->second);
@@ -49,9 +52,21 @@ void LogFolder::read(bool also_last) {
         unfinished_.erase(process);
       }
       next_[process] = chunk->first + 1;
-      std::filesystem::remove(chunk->second, gone);
+      hand_back(chunk->second);
     }
   }
+  for (; !handed_back_.empty() && handed_back_.front().first < now_seconds() - 1;
+       handed_back_.pop_front())
+    std::filesystem::remove(handed_back_.front().second, gone);
+}
+
+// A process that uses the chunk again renames it. One that has not within a second has no need of
+// it.
+void LogFolder::hand_back(const std::filesystem::path& chunk) {
+  const recorder::Header mark{recorder::Record::consumed, sizeof mark};
+  write_all(Descriptor(::open(chunk.c_str(), O_WRONLY | O_CLOEXEC)).get(),
+            {reinterpret_cast<const char*>(&mark), sizeof mark});
+  handed_back_.emplace_back(now_seconds(), chunk);
 }
 
 }  // namespace cldyno

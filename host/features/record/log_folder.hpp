@@ -1,7 +1,8 @@
-// Following the logs while the application writes them. Each chunk is deleted once it is read, so a
-// long run needs no more disk than a short one.
+// Following the logs while the application writes them. Each chunk is handed back once it is read,
+// so a long run needs no more disk than a short one.
 #pragma once
 
+#include <deque>
 #include <filesystem>
 
 #include "features/record/ledger.hpp"
@@ -20,7 +21,10 @@ class LogFolder {
  private:
   void read(bool also_last);
 
+  void hand_back(const std::filesystem::path& chunk);
+
   std::filesystem::path folder_;
+  std::deque<std::pair<double, std::filesystem::path>> handed_back_;  // each with its time
   Ledger& ledger_;
   std::set<std::string> unfinished_;          // the logs whose last chunk so far promises another
   std::map<std::string, std::int64_t> next_;  // the chunk of each log that is to be read next
