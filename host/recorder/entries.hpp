@@ -34,6 +34,12 @@ class Entries {
     return add(key, std::string_view(reinterpret_cast<const char*>(&value), sizeof value));
   }
 
+  void append_to(std::string_view key, std::string_view more) {
+    for (auto& [name, value] : items_) {
+      if (name == key) value += more;
+    }
+  }
+
   [[nodiscard]] bool has(std::string_view key) const { return find(key) != nullptr; }
   // These return an empty value, or zeros, for a key that is absent.
   [[nodiscard]] std::string text(std::string_view key) const { return has(key) ? *find(key) : ""; }

@@ -40,39 +40,58 @@ bool is_in_loader_with_layers(const void* address) {
   return ::dl_iterate_phdr(search, const_cast<void*>(address)) > 0;
 }
 
-// Returns the libraries that a loader without layers loads, all of which follow Khronos' rules.
-std::vector<std::string> driver_libraries() {
-  std::vector<std::string> libraries(1);
-  const char* names = std::getenv("OCL_ICD_FILENAMES");
-  for (const char c : std::string_view(names != nullptr ? names : "")) {
-    if (c == ':') libraries.emplace_back();
-    if (c != ':') libraries.back() += c;
+std::vector<std::string> entries_of(std::string_view list) {
+  std::vector<std::string> names(1);
+  for (const char c : list) {
+    if (c == ':') names.emplace_back();
+    if (c != ':') names.back() += c;
   }
+  std::erase(names, "");
+  return names;
+}
+
+// Loaders cut their lists at the colons, in the environment itself, so a child gets only the first
+// entry. This gives it the recorder, beside the entry that it would have got without the recorder.
+void extend_for_children(const char* variable, const std::string& list) {
+  const auto names = entries_of(list);
+  const char* now = std::getenv(variable);
+  if (names.size() < 2 || now == nullptr || now != names.front()) return;
+  const std::string& other = names.front() == settings().library ? names[1] : settings().library;
+  ::setenv(variable, (names.front() + ":" + other).c_str(), 1);
+}
+
+cl_int CL_API_CALL list_no_platforms(cl_uint /*room*/, cl_platform_id* /*platforms*/,
+                                     cl_uint* count);
+
+void attach_library(const std::string& name, int flags) {
+  void* library = ::dlopen(name.c_str(), RTLD_NOW | flags);
+  const auto find = reinterpret_cast<void* (*)(const char*)>(
+      library != nullptr ? ::dlsym(library, "clGetExtensionFunctionAddress") : nullptr);
+  const auto list =
+      reinterpret_cast<PlatformLister>(find != nullptr ? find("clIcdGetPlatformIDsKHR") : nullptr);
+  if (list != nullptr && list != list_no_platforms) attach_platforms(list);
+}
+
+// A loader without layers follows Khronos' rules. By now it has loaded the rest of
+// OCL_ICD_FILENAMES. It makes no call after it has loaded those of its folder, so the recorder
+// loads the same ones first. Other loaders may have other drivers, which need not get along with
+// these.
+cl_int CL_API_CALL list_no_platforms(cl_uint /*room*/, cl_platform_id* /*platforms*/,
+                                     cl_uint* count) {
+  if (count != nullptr) *count = 0;
+  if (settings().folder.empty()) return no_platforms;
+  extend_for_children("OCL_ICD_FILENAMES", settings().drivers);
+  if (is_in_loader_with_layers(__builtin_return_address(0))) return no_platforms;
+  const char* listed = std::getenv("OCL_ICD_FILENAMES");
+  for (const std::string& name :
+       entries_of(settings().drivers + ":" + (listed != nullptr ? listed : "")))
+    attach_library(name, RTLD_NOLOAD);
   const char* folder = std::getenv("OCL_ICD_VENDORS");
   std::error_code missing;
   for (const auto& file : std::filesystem::directory_iterator(
            folder != nullptr ? folder : "/etc/OpenCL/vendors", missing)) {
-    if (file.path().extension() != ".icd") continue;
-    const std::string text = get_file(file.path());
-    libraries.push_back(text.substr(0, text.find('\n')));
-  }
-  std::erase(libraries, "");
-  return libraries;
-}
-
-// A loader without layers makes no call after it has loaded its drivers. So the recorder loads the
-// same ones itself. Other loaders may have other drivers, which need not get along with these.
-cl_int CL_API_CALL list_no_platforms(cl_uint, cl_platform_id*, cl_uint* count) {
-  if (count != nullptr) *count = 0;
-  if (settings().folder.empty() || is_in_loader_with_layers(__builtin_return_address(0)))
-    return no_platforms;
-  for (const std::string& name : driver_libraries()) {
-    void* library = ::dlopen(name.c_str(), RTLD_NOW);
-    const auto find = reinterpret_cast<void* (*)(const char*)>(
-        library != nullptr ? ::dlsym(library, "clGetExtensionFunctionAddress") : nullptr);
-    const auto list = reinterpret_cast<PlatformLister>(
-        find != nullptr ? find("clIcdGetPlatformIDsKHR") : nullptr);
-    if (list != nullptr && list != list_no_platforms) attach_platforms(list);
+    const std::string text = file.path().extension() == ".icd" ? get_file(file.path()) : "";
+    if (!text.empty()) attach_library(text.substr(0, text.find('\n')), 0);
   }
   return no_platforms;
 }
@@ -103,6 +122,7 @@ cl_int clGetLayerInfo(cl_uint name, size_t size, void* value, size_t* needed) {
 cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* next, cl_uint* own_entries,
                    const cl_icd_dispatch** own) {
   cldyno::recorder::attach_platforms(next->clGetPlatformIDs);
+  cldyno::recorder::extend_for_children("OPENCL_LAYERS", cldyno::recorder::settings().layers);
   *own_entries = entries;
   *own = next;
   return CL_SUCCESS;

@@ -23,7 +23,7 @@
   X(clReleaseKernel) X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) \
   X(clGetKernelWorkGroupInfo) \
   X(clWaitForEvents) X(clFinish) X(clFlush) X(clGetEventInfo) X(clGetEventProfilingInfo) \
-  X(clCreateUserEvent) \
+  X(clCreateUserEvent) X(clSetEventCallback) \
   X(clEnqueueNDRangeKernel) X(clEnqueueTask) X(clEnqueueNativeKernel) \
   X(clEnqueueReadBuffer) X(clEnqueueReadBufferRect) X(clEnqueueReadImage) \
   X(clEnqueueWriteBuffer) X(clEnqueueWriteBufferRect) X(clEnqueueWriteImage) \

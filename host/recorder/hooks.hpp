@@ -157,6 +157,13 @@ CLDYNO_HOOK(clReleaseContext, cl_context context) {
   return call(real, context);
 }
 
+CLDYNO_HOOK(clSetEventCallback, cl_event event, cl_int status, EventCallback callback, void* data) {
+  if (status == CL_COMPLETE && callback != nullptr &&
+      Snapshot::delay_callback(event, callback, data))
+    return cl_int{CL_SUCCESS};
+  return call(real, event, status, callback, data);
+}
+
 CLDYNO_HOOK(clCreateUserEvent, cl_context context, cl_int* error) {
   state().has_user_events = true;
   return call(real, context, error);
@@ -191,13 +198,13 @@ CLDYNO_HOOK(clCreateProgramWithIL, cl_context context, const void* il, size_t le
 
 using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
 
-// A build is described before it starts, since its callback may already launch its kernels.
 CLDYNO_HOOK(clBuildProgram, cl_program program, cl_uint count, const cl_device_id* devices,
             const char* options, BuildCallback callback, void* data) {
   call.record.role = Role::build;
-  const BuildKind kind = note_options(program, options);
+  const ProgramCode before = begin_build(program, options);
   const cl_int status = call(real, program, count, devices, options, callback, data);
-  log_build(call, program, kind, status == CL_SUCCESS && callback == nullptr);
+  end_build(call, program, before, status, {devices, devices != nullptr ? count : 0},
+            callback != nullptr);
   return status;
 }
 
@@ -206,10 +213,12 @@ CLDYNO_HOOK(clCompileProgram, cl_program program, cl_uint count, const cl_device
             const char** header_names, BuildCallback callback, void* data) {
   call.record.role = Role::build;
   const bool has_headers = headers != nullptr && header_names != nullptr;
-  note_options(program, options, {headers, has_headers ? header_count : 0}, header_names);
+  const ProgramCode before =
+      begin_build(program, options, {headers, has_headers ? header_count : 0}, header_names);
   const cl_int status = call(real, program, count, devices, options, header_count, headers,
                              header_names, callback, data);
-  log_build(call, program, BuildKind::compile, false);
+  end_build(call, program, before, status, {devices, devices != nullptr ? count : 0},
+            callback != nullptr);
   return status;
 }
 
@@ -220,7 +229,7 @@ CLDYNO_HOOK(clLinkProgram, cl_context context, cl_uint count, const cl_device_id
   cl_program program =
       call(real, context, count, devices, options, input_count, inputs, callback, data, error);
   if (program == nullptr) return program;
-  note_link(program, {inputs, input_count});
+  note_link(program, options, {inputs, input_count});
   log_build(call, program, BuildKind::link, callback == nullptr);
   return program;
 }

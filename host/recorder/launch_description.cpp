@@ -97,6 +97,7 @@ std::string sampler_modes(const Api& api, cl_sampler sampler) {
 }
 
 std::string missing_source(const TrackedProgram& program) {
+  if (program.varies_by_device) return "its program was built with other options for each device";
   if (!program.units.empty()) return {};
   if (program.origin == BuildKind::il) return "its program is SPIR-V, and a capture needs source";
   if (program.origin == BuildKind::source) return "its program has no source";

@@ -25,8 +25,14 @@ Settings* read_settings() {
   const Entries entries(folder != nullptr ? get_file(std::string(folder) + "/settings") : "");
   if (!entries.has("capture_bytes")) return new Settings;
   ::pthread_atfork(nullptr, nullptr, forget_parent);
-  return new Settings{folder, entries.text("source_store"), entries.number("capture_bytes"),
-                      entries.all("capture"), entries.all("replacement")};
+  return new Settings{folder,
+                      entries.text("source_store"),
+                      entries.text("library"),
+                      entries.text("layers"),
+                      entries.text("drivers"),
+                      entries.number("capture_bytes"),
+                      entries.all("capture"),
+                      entries.all("replacement")};
 }
 
 }  // namespace
@@ -47,6 +53,8 @@ const Settings& settings() {
   static const Settings* const read = read_settings();
   return *read;
 }
+
+bool has_state() { return current_state != nullptr; }
 
 State& state() {
   if (State* known = current_state) return *known;

@@ -113,6 +113,8 @@ struct State {
   std::map<std::string, KernelName> kernel_names;
   std::map<std::string, std::uint32_t> device_ids;
   std::set<std::string> bypasses;
+  // These are the host's addresses that the latest downloads without a wait went to.
+  std::deque<std::pair<std::uintptr_t, std::uintptr_t>> staging;
   std::uint32_t queue_count = 0;
   std::vector<std::shared_ptr<TrackedQueue>> busy_queues;  // those with commands that have no times
   std::vector<std::shared_ptr<Snapshot>> snapshots;        // those that are still being read
@@ -122,10 +124,13 @@ struct State {
 
 // A forked child starts with a new state, and a log of its own.
 State& state();
+bool has_state();
 
 struct Settings {
   std::string folder;  // empty if the process is not being recorded
   std::string source_store;
+  // These are the recorder's own path, and the two lists that name it, as `record` set them.
+  std::string library, layers, drivers;
   std::uint64_t capture_bytes = 0;
   std::vector<Entries> captures, replacements;
 };

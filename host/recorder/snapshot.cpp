@@ -144,11 +144,11 @@ void Snapshot::finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch
   process.has_snapshots = true;
 }
 
-bool Snapshot::settle() {
+bool Snapshot::settle(bool after_wait) {
   // Another thread's command can stand between the launch and a read, so the wait has an end.
   constexpr int most_milliseconds = 10000;
   if (last_ == nullptr) return true;
-  if (!has_ended(api_, launch_ != nullptr ? launch_ : last_)) return false;
+  if (!has_ended(api_, after_wait && launch_ != nullptr ? launch_ : last_)) return false;
   for (int waited = 0; !has_ended(api_, last_); ++waited) {
     if (waited == most_milliseconds) return false;
     ::poll(nullptr, 0, 1);
@@ -160,7 +160,7 @@ bool Snapshot::settle() {
   return true;
 }
 
-void Snapshot::settle_all() {
+void Snapshot::settle_all(bool after_wait) {
   State& process = state();
   std::vector<std::shared_ptr<Snapshot>> all;
   {
@@ -168,11 +168,31 @@ void Snapshot::settle_all() {
     all = process.snapshots;
   }
   for (const auto& snapshot : all) {
-    if (!snapshot->settle()) continue;
+    if (!snapshot->settle(after_wait)) continue;
     const Lock lock;
     std::erase(process.snapshots, snapshot);
     process.has_snapshots = !process.snapshots.empty();
   }
+}
+
+bool Snapshot::delay_callback(cl_event event, EventCallback callback, void* data) {
+  struct Delayed {
+    std::shared_ptr<Snapshot> snapshot;
+    EventCallback callback;
+    void* data;
+  };
+  std::vector<std::shared_ptr<Snapshot>> found;
+  if (extend({1, &event}, found).empty()) return false;
+  const auto call_back = [](cl_event, cl_int status, void* pointer) {
+    // This is not freed, since some drivers hold the event's lock here, which releasing it would
+    // need.
+    const auto* delayed = static_cast<Delayed*>(pointer);
+    if (status == CL_COMPLETE) ::mkdir((delayed->snapshot->folder_ + "/done").c_str(), 0700);
+    delayed->callback(delayed->snapshot->launch_, status, delayed->data);
+  };
+  const auto& snapshot = found.front();
+  return snapshot->api_.clSetEventCallback(snapshot->last_, CL_COMPLETE, call_back,
+                                           new Delayed{snapshot, callback, data}) == CL_SUCCESS;
 }
 
 std::vector<cl_event> Snapshot::extend(WaitList waits,

@@ -19,6 +19,8 @@ struct Region {
   Entries description;
 };
 
+using EventCallback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
+
 class Snapshot {
  public:
   // Enqueues the reads before the `number`th launch. It returns null if another process has taken
@@ -31,9 +33,12 @@ class Snapshot {
   // Enqueues the reads after the launch, whose event is null if the driver refused it.
   static void finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch);
 
-  // Ends the snapshots whose launches have ended. The application may go on to change or free their
-  // memory, so this waits for their last reads.
-  static void settle_all();
+  // Ends the snapshots whose reads have ended. After a wait the application may go on to change or
+  // free a launch's memory, so this then waits for the reads of the launches that have ended.
+  static void settle_all(bool after_wait);
+  // A callback may do the same. If the event is a captured launch's, this has the callback called
+  // after the last read, and returns true.
+  static bool delay_callback(cl_event event, EventCallback callback, void* data);
   // Returns the list with the last read added for each captured launch in it, or nothing if there
   // is none. `kept` keeps those events alive.
   static std::vector<cl_event> extend(WaitList waits, std::vector<std::shared_ptr<Snapshot>>& kept);
@@ -49,7 +54,7 @@ class Snapshot {
   void read_region(const Region& region, char* target);
   // Makes an enqueued command the last one.
   void follow(cl_int status, cl_event event);
-  bool settle();
+  bool settle(bool after_wait);
 
   const Api& api_;
   cl_command_queue queue_;

@@ -42,8 +42,10 @@ void* KernelArgument::as_handle() const {
 }
 
 void log_build(const Call& call, cl_program program, BuildKind kind, bool is_built) {
-  const std::string names =
+  std::string names =
       is_built ? text_of(call.api.clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES}) : "";
+  for (auto at = names.find(';'); at != std::string::npos; at = names.find(';'))
+    names.replace(at, 1, ", ");
   log_record(
       Record::build,
       BuildRecord{call.record.end - call.record.start, tracked_program(program)->identity, kind},
@@ -94,9 +96,10 @@ void note_il(const Call& call, cl_program program, std::string_view il) {
   log_build(call, program, BuildKind::il, false);
 }
 
-BuildKind note_options(cl_program program, const char* options, std::span<const cl_program> headers,
-                       const char* const* header_names) {
+ProgramCode begin_build(cl_program program, const char* options,
+                        std::span<const cl_program> headers, const char* const* header_names) {
   const auto tracked = tracked_program(program);
+  ProgramCode before = *tracked;
   if (tracked->origin == BuildKind::source && !tracked->units.empty()) {
     Entries unit;
     unit.add("source", tracked->units.front().text("source"));
@@ -111,10 +114,28 @@ BuildKind note_options(cl_program program, const char* options, std::span<const 
     tracked->units = {unit};
     identify(*tracked);
   }
-  return tracked->origin;
+  return before;
 }
 
-void note_link(cl_program program, std::span<const cl_program> inputs) {
+void end_build(const Call& call, cl_program program, const ProgramCode& before, cl_int status,
+               std::span<const cl_device_id> devices, bool has_callback) {
+  const auto tracked = tracked_program(program);
+  const bool is_whole = call.record.function == Function::clBuildProgram;
+  log_build(call, program, is_whole ? tracked->origin : BuildKind::compile,
+            is_whole && status == CL_SUCCESS && !has_callback);
+  if (status != CL_SUCCESS) {
+    static_cast<ProgramCode&>(*tracked) = before;
+    return;
+  }
+  const std::vector list(devices.begin(), devices.end());
+  const bool leaves_others = !list.empty() && tracked->built_for && *tracked->built_for != list;
+  tracked->varies_by_device =
+      !list.empty() &&
+      (tracked->varies_by_device || (leaves_others && tracked->identity != before.identity));
+  tracked->built_for = list;
+}
+
+void note_link(cl_program program, const char* options, std::span<const cl_program> inputs) {
   const auto linked = state().programs.add(program, std::make_shared<TrackedProgram>());
   linked->origin = BuildKind::link;
   for (cl_program input : inputs) {
@@ -125,6 +146,14 @@ void note_link(cl_program program, std::span<const cl_program> inputs) {
     }
     linked->units.insert(linked->units.end(), part->units.begin(), part->units.end());
     linked->folder = part->folder;
+  }
+  // The linker's options for arithmetic are also the compiler's, and count as those of every part.
+  const std::string all = std::string(" ") + (options != nullptr ? options : "");
+  std::string arithmetic;
+  for (auto at = all.find(" -cl-"); at != std::string::npos; at = all.find(" -cl-", at + 1))
+    arithmetic += all.substr(at, all.find(' ', at + 1) - at);
+  for (Entries& unit : linked->units) {
+    if (!arithmetic.empty()) unit.append_to("options", arithmetic);
   }
   identify(*linked);
 }

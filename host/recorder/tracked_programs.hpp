@@ -1,6 +1,7 @@
 // Where each program's code came from, and what each kernel's arguments are.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "recorder/process_state.hpp"
@@ -11,14 +12,21 @@ namespace cldyno::recorder {
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
-struct TrackedProgram {
-  BuildKind origin = BuildKind::source;
+struct ProgramCode {
   // A unit has `source`, `options`, and each embedded `header`. A linked program has several, and
   // one whose source is not known has none.
   std::vector<Entries> units;
   std::string folder;          // the current one at the build, from which includes are found
   std::uint64_t identity = 0;  // a hash of the units, or else of the binary
+};
+
+struct TrackedProgram : ProgramCode {
+  BuildKind origin = BuildKind::source;
+  std::optional<std::vector<cl_device_id>>
+      built_for;                  // the last build's list, which is empty for all
+  bool varies_by_device = false;  // its devices were given different options
   // The lock guards these.
+  std::map<const Entries*, bool> has_includes_of;  // each replacement
   std::set<std::uint64_t> launched;  // hashes of the kernels and work-group sizes so far
   std::map<std::pair<const Entries*, cl_device_id>, Owned<cl_program>> twins;
 };
@@ -56,16 +64,19 @@ void note_source(cl_program program, cl_uint count, const char* const* texts,
                  const std::size_t* lengths);
 void note_binary(const Call& call, cl_program program, std::string_view binary);
 void note_il(const Call& call, cl_program program, std::string_view il);
-void note_link(cl_program program, std::span<const cl_program> inputs);
+void note_link(cl_program program, const char* options, std::span<const cl_program> inputs);
 std::shared_ptr<TrackedKernel> note_kernel(const Api& api, cl_kernel kernel);
 void note_clone(const Api& api, cl_kernel clone, cl_kernel original);
 void note_argument(const Api& api, cl_kernel kernel, cl_uint index, KernelArgument::Kind kind,
                    std::size_t size, const void* value);
 
-// This is called before a build, and returns what the program is built from.
-BuildKind note_options(cl_program program, const char* options,
-                       std::span<const cl_program> headers = {},
-                       const char* const* header_names = nullptr);
+// This is called before a build, since the build's callback may already launch kernels. It returns
+// what the program was, for end_build().
+ProgramCode begin_build(cl_program program, const char* options,
+                        std::span<const cl_program> headers = {},
+                        const char* const* header_names = nullptr);
+void end_build(const Call& call, cl_program program, const ProgramCode& before, cl_int status,
+               std::span<const cl_device_id> devices, bool has_callback);
 // The log names a program by its kernels, which are known only if it `is_built`.
 void log_build(const Call& call, cl_program program, BuildKind kind, bool is_built);
 

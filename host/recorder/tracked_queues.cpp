@@ -110,7 +110,7 @@ void collect_from(TrackedQueue& queue) {
 }
 
 void collect_at_exit() {
-  if (hook_depth == 0) collect_times();
+  if (hook_depth == 0 && has_state()) collect_times();
 }
 
 }  // namespace
@@ -203,12 +203,12 @@ void track_command(const Call& call, TrackedQueue& queue, CommandRecord command,
       process.busy_queues.push_back(queue.shared_from_this());
     is_due = is_due || command.returned > queue.next_poll;
   }
-  if (is_due) collect_times();
+  if (is_due) collect_times(call.record.role == Role::wait);
 }
 
-void collect_times() {
+void collect_times(bool after_wait) {
   State& process = state();
-  if (process.has_snapshots) Snapshot::settle_all();
+  if (process.has_snapshots) Snapshot::settle_all(after_wait);
   const std::uint64_t now = now_nanoseconds();
   for (std::size_t i = 0;;) {
     std::shared_ptr<TrackedQueue> queue;

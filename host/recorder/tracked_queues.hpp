@@ -44,7 +44,7 @@ void track_command(const Call& call, TrackedQueue& queue, CommandRecord command,
 void count_argument_call(const CallRecord& call);
 
 // Logs the times of the commands that have ended. It never waits for the application's commands.
-void collect_times();
+void collect_times(bool after_wait = true);
 
 // A thread counts the hooks that it is in. If a signal handler exits from within one, the driver
 // may hold its locks, so no times are collected then.

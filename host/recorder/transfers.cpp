@@ -18,6 +18,22 @@ std::uint64_t sample_hash_of(const Transfer& upload) {
   return hash;
 }
 
+// Returns whether the source of an upload may yet be filled by an earlier download.
+bool is_staged(const Transfer& transfer) {
+  constexpr std::size_t most_ranges = 64;
+  const bool fills = transfer.target != nullptr && transfer.blocking == CL_FALSE;
+  const auto start =
+      reinterpret_cast<std::uintptr_t>(fills ? transfer.target : transfer.source.data());
+  const std::pair range(start, start + transfer.bytes);
+  auto& staging = state().staging;
+  const Lock lock;
+  if (fills && std::ranges::count(staging, range) == 0) staging.push_back(range);
+  if (staging.size() > most_ranges) staging.pop_front();
+  return std::ranges::any_of(staging, [&](const auto& other) {
+    return other.first < range.second && range.first < other.second;
+  });
+}
+
 }  // namespace
 
 // Hashing is slower than a transfer to a GPU. So a large upload is hashed whole only if a sample of
@@ -31,7 +47,7 @@ bool note_transfer(const Transfer& transfer) {
     const Lock lock;
     last = std::exchange(*memory, {0, 0, memory->was_uploaded});
   }
-  if (transfer.source.empty()) return false;
+  if (is_staged(transfer) || transfer.source.empty()) return false;
   TrackedMemory next{sample_hash_of(transfer), 0, true};
   if (next.sample_hash == last.sample_hash ||
       (!last.was_uploaded && transfer.source.size() <= small_bytes))

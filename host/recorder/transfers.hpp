@@ -21,6 +21,7 @@ struct Transfer {
   // An upload's source, and its place in `memory`. They are empty where it has gaps.
   std::string_view source{};
   std::uint64_t place = 0;
+  const void* target = nullptr;  // a download's
 };
 
 // Call this once the driver has accepted the command. It returns whether it is a repeated upload.
@@ -62,15 +63,17 @@ CLDYNO_TRANSFER(clEnqueueWriteImage, cl_mem to, cl_bool blocking, Sizes origin, 
                 size_t row_pitch, size_t slice_pitch, const void* source) {
   return image_upload(api, to, blocking, origin, region, row_pitch, slice_pitch, source);
 }
-CLDYNO_TRANSFER(clEnqueueReadBuffer, cl_mem from, cl_bool blocking, size_t, size_t bytes) {
-  return {Activity::download, bytes, blocking, from};
+CLDYNO_TRANSFER(clEnqueueReadBuffer, cl_mem from, cl_bool blocking, size_t, size_t bytes,
+                void* target) {
+  return {Activity::download, bytes, blocking, from, {}, 0, target};
 }
 CLDYNO_TRANSFER(clEnqueueReadBufferRect, cl_mem from, cl_bool blocking, Sizes, Sizes,
                 Sizes region) {
   return {Activity::download, volume_of(region), blocking, from};
 }
-CLDYNO_TRANSFER(clEnqueueReadImage, cl_mem from, cl_bool blocking, Sizes, Sizes region) {
-  return {Activity::download, image_bytes(api, from, region), blocking, from};
+CLDYNO_TRANSFER(clEnqueueReadImage, cl_mem from, cl_bool blocking, Sizes, Sizes region, size_t,
+                size_t, void* target) {
+  return {Activity::download, image_bytes(api, from, region), blocking, from, {}, 0, target};
 }
 CLDYNO_TRANSFER(clEnqueueCopyBuffer, cl_mem, cl_mem to, size_t, size_t, size_t bytes) {
   return {Activity::on_device, bytes, CL_FALSE, to};

@@ -1,23 +1,41 @@
 #include "recorder/twins.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "recorder/launch_description.hpp"
 
 namespace cldyno::recorder {
 namespace {
 
-// A replacement with a geometry of its own lists the sizes at which that was verified.
+// A replacement lists the sizes and the values that it depends on, as they were when it was
+// verified.
 bool has_verified_sizes(const Api& api, const TrackedKernel& kernel, const Geometry& geometry,
                         const Entries& replacement) {
-  if (!replacement.has("geometry")) return true;
-  if (replacement.as_struct<Geometry>("verified_geometry") != geometry) return false;
-  const auto verified = replacement.all("verified_argument");
-  return std::ranges::equal(
-      verified, kernel.arguments, [&](const Entries& wanted, const KernelArgument& argument) {
-        return wanted.number("extent") == extent_of(api, argument) &&
-               (!wanted.has("bytes") || wanted.text("bytes") == argument.bytes);
-      });
+  if (replacement.has("geometry") &&
+      replacement.as_struct<Geometry>("verified_geometry") != geometry)
+    return false;
+  return std::ranges::all_of(replacement.all("requirement"), [&](const Entries& wanted) {
+    if (wanted.number("argument") >= kernel.arguments.size()) return false;
+    const KernelArgument& argument = kernel.arguments[wanted.number("argument")];
+    return wanted.has("bytes") ? wanted.text("bytes") == argument.bytes
+                               : wanted.number("extent") == extent_of(api, argument);
+  });
+}
+
+// The same source and options can reach other files, from another folder or on another day.
+bool has_captured_includes(TrackedProgram& program, const Entries& replacement) {
+  {
+    const Lock lock;
+    if (program.has_includes_of.contains(&replacement))
+      return program.has_includes_of.at(&replacement);
+  }
+  const bool same = std::ranges::all_of(replacement.all("include"), [&](const Entries& include) {
+    return hash_of(get_file(std::filesystem::path(program.folder) / include.text("path"))) ==
+           include.number("hash");
+  });
+  const Lock lock;
+  return program.has_includes_of[&replacement] = same;
 }
 
 Owned<cl_program> build_twin(const Api& api, cl_context context, cl_device_id device,
@@ -67,7 +85,8 @@ const Entries* find_replacement(const Api& api, const TrackedQueue& queue,
                                 Swap& reason) {
   for (const Entries* replacement : kernel.replacements) {
     Swap obstacle = Swap::none;
-    if (replacement->number("identity") != kernel.program->identity) {
+    if (replacement->number("identity") != kernel.program->identity ||
+        kernel.program->varies_by_device || !has_captured_includes(*kernel.program, *replacement)) {
       obstacle = kernel.program->units.empty() ? Swap::unknown_source : Swap::other_program;
     } else if (replacement->text("device") != queue.device_name) {
       obstacle = Swap::other_device;

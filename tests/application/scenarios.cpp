@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <CL/opencl.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <fstream>
@@ -106,6 +107,7 @@ void plain(const Application& app, const Words& words) {
   if (ending == "pause") std::ofstream("paused") << ::getpid() << std::flush;
   if (ending == "pause") cl::UserEvent(app.context).wait();
   if (ending == "exec") ::execl("/proc/self/exe", "scenarios", "plain", nullptr);
+  if (ending == "child") std::exit(std::system("scenarios plain") == 0 ? 0 : 1);
   if (ending == "fork" && ::fork() == 0) std::exit(0);
 }
 
@@ -185,6 +187,43 @@ void held(const Application& app, const Words& words) {
   app.queue.enqueueFillBuffer(out, 1.0F, 0, 4096, &launched);
   go.setStatus(CL_COMPLETE);
   app.print_sum(out);
+}
+
+// The launch's callback overwrites the memory that the launch has written, and enqueues more work.
+void callback(const Application& app, const Words&) {
+  struct Shared {
+    const Application& app;
+    cl::Kernel next;
+    alignas(4096) std::array<float, 1024> values{};
+    std::atomic<bool> called = false;
+  };
+  const cl::Program program = app.build(scale_source);
+  const cl::Buffer in = app.ramp(1024);
+  static Shared shared{app, Application::kernel(program, "spin", in, 1)};
+  const cl::Buffer out(app.context, CL_MEM_USE_HOST_PTR, sizeof shared.values,
+                       shared.values.data());
+  cl::UserEvent go(app.context);
+  const std::vector<cl::Event> before{go};
+  cl::Event launched;
+  app.queue.enqueueNDRangeKernel(Application::kernel(program, "scale", in, out, 2.0F, 1024),
+                                 cl::NullRange, 1024, cl::NullRange, &before, &launched);
+  launched.setCallback(CL_COMPLETE, [](cl_event, cl_int, void*) {
+    shared.values.fill(-1);
+    shared.app.launch(shared.next, 1);
+    shared.called = true;
+  });
+  go.setStatus(CL_COMPLETE);
+  app.queue.flush();
+  while (!shared.called) std::this_thread::yield();
+  app.print_sum(in);
+}
+
+// A rebuild fails while a kernel exists, so the program keeps its first options.
+void rebuilt(const Application& app, const Words&) {
+  const cl::Program program = app.build(scale_source, "-DBIAS=1");
+  const cl::Kernel existing(program, "count");
+  clBuildProgram(program(), 0, nullptr, "-DBIAS=0", nullptr, nullptr);
+  app.scale(program, 256);
 }
 
 void arguments(const Application& app, const Words&) {
@@ -344,7 +383,8 @@ int main(int count, char** words) {
       {"transfers", transfers}, {"profiling", profiling}, {"held", held},
       {"arguments", arguments}, {"images", images},       {"shared-memory", shared_memory},
       {"cached", cached},       {"linked", linked},       {"given", given},
-      {"cramped", cramped},     {"repeat", repeat}};
+      {"callback", callback},   {"rebuilt", rebuilt},     {"cramped", cramped},
+      {"repeat", repeat}};
   try {
     scenarios.at(count > 1 ? words[1] : "plain")(Application(),
                                                  Words(words + std::min(count, 2), words + count));

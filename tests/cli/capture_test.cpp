@@ -72,6 +72,12 @@ TEST_CASE("a launch that waits for a user event is captured before another queue
   if (shell.device_has("out-of-order")) shell.capture_all("held out-of-order");
 }
 
+TEST_CASE("a launch is captured before its callback overwrites it") {
+  CaptureShell shell;
+  CHECK(shell.record("--capture scale", "callback")["captures"][0]["status"] == "ok");
+  CHECK(shell.ran.out == shell.script("scenarios callback").out);
+}
+
 TEST_CASE("linked programs replay, and so do cached binaries whose build was seen") {
   CaptureShell shell;
   shell.capture_all("linked");
@@ -98,8 +104,13 @@ TEST_CASE("a capture has its includes, however they are named") {
   const std::string scenario = "given \"$(cat k.cl)\" \"-I lib -DFOLDER=$PWD/other\"";
   shell.capture_all(scenario);
   CHECK(shell.record("--replace captures/scale", scenario)["replacements"][0]["replaced"] == 1);
+  // The replacement gets the capture's own includes, and not those in the application's folder.
+  shell.write("one.h", "#error not this one\n");
+  shell.edit("captures/scale/include/two.h", "#define TWO 2", "#define TWO 2\n#define ZERO 0");
+  shell.edit("captures/scale/kernel.cl", "= ONE", "= ZERO + ONE");
+  CHECK(shell.record("--replace captures/scale", scenario)["replacements"][0]["replaced"] == 1);
   shell.write("lib/two.h", "#define TWO 4\n");
-  shell.refuses("record --replace captures/scale -- true", 2, {"lib/two.h has changed"});
+  CHECK(shell.record("--replace captures/scale", scenario)["replacements"][0]["replaced"] == 0);
   REQUIRE(shell.script("rm -r lib other").code == 0);
   CHECK(shell.result("run captures/scale --device cpu")["status"] == "ok");
 }
@@ -119,6 +130,10 @@ TEST_CASE("what cannot be captured is named with the reason, and edits are never
   shell.edit("captures/scale/kernel.cl", "UNROLL 1", "UNROLL 2");
   shell.record("--capture scale", "plain");
   check_has(shell.read("captures/scale.old1/kernel.cl"), {"UNROLL 2"});
+  shell.write("scale", "mine");
+  CHECK(shell.record("--capture scale -o .", "plain")["captures"][0]["folder"] ==
+        "./scale.capture");
+  CHECK(shell.read("scale") == "mine");
 }
 
 TEST_CASE("junk that a kernel leaves alone does not widen the tolerance") {
@@ -144,6 +159,17 @@ TEST_CASE("an edited kernel replaces the launches of the same source and options
   CHECK((use["replaced"] == 3 && use["unchanged"] == 1));
   CHECK(use["reasons"] == Json{{"other-source-or-options", 1}});
   CHECK(shell.ran.out == "65792\n65792\n2400\n66048\n");
+}
+
+TEST_CASE("a replacement does not apply where a dropped argument or the built options differ") {
+  CaptureShell shell;
+  shell.record("--capture scale", "plain");
+  const std::string alone = shell.ran.out;
+  CHECK(shell.record("--replace captures/scale", "rebuilt")["replacements"][0]["replaced"] == 0);
+  shell.edit("captures/scale/kernel.cl", "float gain, ", "");
+  shell.edit("captures/scale/kernel.cl", "gain *", "2 *");
+  CHECK(shell.record("--replace captures/scale", "plain")["replacements"][0]["replaced"] == 1);
+  CHECK(shell.ran.out == alone);
 }
 
 TEST_CASE("a tuned geometry replaces only launches of the captured size") {

@@ -87,7 +87,8 @@ TEST_CASE("what was recorded is reported however the application ends") {
   CHECK((aborted["application"]["signal"] == 6 &&
          aborted["application"]["kernels"][0]["timed"] == 3));
   CHECK(launches_of(recording_of(shell, "scenarios plain exec"), "scale") == 6);
-  CHECK(launches_of(recording_of(shell, "scenarios plain fork"), "scale") == 3);
+  const Json forked = recording_of(shell, "scenarios plain fork");
+  CHECK((launches_of(forked, "scale") == 3 && forked["application"]["processes"] == 1));
   for (const auto& [signal, code] :
        {std::pair("-INT -- -$!", 130), {"-TERM $!", 143}, {"-KILL $(cat paused)", 137}}) {
     const Ran ran = shell.script(fmt::format(
@@ -99,6 +100,36 @@ TEST_CASE("what was recorded is reported however the application ends") {
     CHECK(launches_of(report, "scale") == 3);
     CHECK(item_with(report["application"]["waits"], "name", "clWaitForEvents")["calls"] == 1);
   }
+}
+
+TEST_CASE("a signal reaches the application once, whether it was sent to cldyno or to the group") {
+  const Shell shell;
+  shell.write("app.sh",
+              "trap 'echo got' TERM; touch ready; until [ -e stop ]; do sleep 0.02 & wait; done");
+  for (const char* target : {"$!", "-- -$!"}) {
+    const Ran ran = shell.script(
+        fmt::format("rm -f ready stop; set -m; cldyno record -- bash app.sh >said &\n"
+                    "until [ -e ready ]; do sleep 0.02; done; kill -TERM {}\n"
+                    "until [ -s said ]; do sleep 0.02; done; sleep 0.3; touch stop; wait $!",
+                    target));
+    CHECK_MESSAGE((ran.code == 0 && shell.read("said") == "got\n"), target, ran.err);
+  }
+}
+
+TEST_CASE("a child is recorded although the loader has cut the lists in the environment") {
+  const Shell shell;
+  // Under a loader without layers, the only driver here is the second of a list.
+  const Ran ran = shell.script(
+      "drivers=$(awk 1 ${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*.icd | paste -sd:)\n"
+      "export OPENCL_LAYERS=missing.so OCL_ICD_FILENAMES=missing.so:$drivers:$OCL_ICD_FILENAMES\n"
+      "mkdir none; OCL_ICD_VENDORS=none scenarios plain && OCL_ICD_VENDORS=none cldyno record "
+      "--json listed.json -- scenarios plain\n"
+      "[ -e listed.json ] || cldyno record --json listed.json -- scenarios plain\n"
+      "CLDYNO_TEST_DEVICE=cpu OCL_ICD_FILENAMES=missing.so cldyno record --json r.json -- "
+      "scenarios plain child");
+  REQUIRE_MESSAGE(ran.code == 0, ran.err);
+  CHECK(launches_of(Json::parse(shell.read("listed.json")), "scale") == 3);
+  CHECK(launches_of(Json::parse(shell.read("r.json")), "scale") == 6);
 }
 
 TEST_CASE("a log that finds no room ends, and the application goes on") {

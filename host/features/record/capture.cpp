@@ -143,7 +143,7 @@ bool is_untouched_capture(const fs::path& folder) {
 // Makes room for a capture, and returns a remark if the user's files had to move.
 std::string clear_place(const fs::path& folder) {
   if (is_untouched_capture(folder)) fs::remove_all(folder);
-  if (!fs::exists(fs::symlink_status(folder))) return {};
+  if (!is_capture(folder)) return {};
   std::string aside;
   for (int number = 1; aside.empty() || fs::exists(fs::symlink_status(aside)); ++number)
     aside = fmt::format("{}.old{}", folder.string(), number);
@@ -226,13 +226,17 @@ std::vector<CaptureResult> write_captures(Session& session, const RecordOptions&
     if (const auto number = whole_number(name.substr(0, dash)))
       launches[name.substr(dash + 1)][*number] = entry.path();
   }
+  const fs::path home = options.capture_folder;
   std::vector<CaptureResult> results;
   for (const auto& [kernel, numbered] : launches) {
     for (const auto& [number, path] : numbered) {
-      const std::string name =
+      std::string name =
           number == numbered.begin()->first ? kernel : fmt::format("{}-{}", kernel, number);
+      // A file of the user's may have that name, such as the application itself.
+      while (fs::exists(fs::symlink_status(home / name, missing)) && !is_capture(home / name))
+        name += ".capture";
       session.stage = "capturing " + name;
-      write_capture(session, options, path, fs::path(options.capture_folder) / name,
+      write_capture(session, options, path, home / name,
                     results.emplace_back(CaptureResult{kernel, number}));
     }
   }

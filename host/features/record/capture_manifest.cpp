@@ -1,5 +1,7 @@
 #include "features/record/capture_manifest.hpp"
 
+#include <charconv>
+
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
@@ -53,6 +55,16 @@ std::string hexadecimal(std::string_view bytes) {
   std::string text;
   for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
   return text;
+}
+
+std::string from_hexadecimal(std::string_view digits) {
+  std::string bytes;
+  for (; digits.size() >= 2; digits.remove_prefix(2)) {
+    unsigned char byte = 0;
+    std::from_chars(digits.data(), digits.data() + 2, byte, 16);
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
 }
 
 bool is_capture(const std::filesystem::path& folder) {

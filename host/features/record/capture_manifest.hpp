@@ -28,6 +28,7 @@ struct CaptureManifest {
 
 std::string argument_type(const Parameter& parameter);
 std::string hexadecimal(std::string_view bytes);
+std::string from_hexadecimal(std::string_view digits);
 
 bool is_capture(const std::filesystem::path& folder);
 void write_manifest(const CaptureManifest& manifest, const std::filesystem::path& folder);

@@ -4,6 +4,7 @@
 #include "model/source_text.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -77,7 +78,8 @@ CapturedSources write_sources(const recorder::Entries& launch,
   IncludeCollector collector;
   std::vector<ProgramPart> parts;
   for (const recorder::Entries& unit : launch.all("unit")) {
-    const std::string home = launch.text("folder");
+    // The dot tells a path that starts from there from an absolute one that happens to lead there.
+    const std::string home = launch.text("folder") + "/.";
     IncludeSearch search{split_build_options(unit.text("options"), home), home, {}};
     for (const recorder::Entries& header : unit.all("header"))
       search.embedded.emplace(header.text("name"), header.text("source"));
@@ -100,7 +102,8 @@ CapturedSources write_sources(const recorder::Entries& launch,
   for (const auto& [path, file] : collector.files) {
     store_file(folder / "include" / file.name,
                (file.parts.size() > 1 ? "#pragma once\n" : "") + file.text);
-    if (!file.hash.empty()) sources.origins[path] = file.hash;
+    if (!file.origin.empty())
+      sources.origins[file.origin] = std::to_string(hash(map_file(path).bytes));
   }
   if (!collector.files.empty()) sources.launch.include_folders = {folder / "include"};
   return sources;

@@ -3,7 +3,6 @@
 #include "model/source_text.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
-#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -70,24 +69,25 @@ std::string IncludeCollector::gather(const std::string& name, const std::filesys
   });
   const bool is_embedded = search_->embedded.contains(name);
   if (!is_embedded && found == folders.end()) return {};
-  const std::filesystem::path path =
-      is_embedded ? std::filesystem::path(name)
-                  : std::filesystem::canonical(std::filesystem::path(*found) / name);
-  const auto [place, is_new] = files.try_emplace(path);
+  const auto path = std::filesystem::path(is_embedded ? "" : *found) / name;
+  const auto [place, is_new] =
+      files.try_emplace(is_embedded ? path : std::filesystem::canonical(path));
   File& file = place->second;
   if (is_new) file.name = free_name(path);
   if (!file.parts.insert(part_).second) return file.name;
-  const std::string source = is_embedded ? search_->embedded.at(name) : read_source(path);
-  if (!is_embedded) file.hash = hash_text(source);
-  file.text = rewrite(source, is_embedded ? folder : path.parent_path());
+  const std::string home = search_->home / "";
+  if (!is_embedded)
+    file.origin = path.string().substr(path.string().starts_with(home) ? home.size() : 0);
+  file.text = is_embedded ? rewrite(search_->embedded.at(name), folder)
+                          : rewrite(read_source(path), path.parent_path());
   return file.name;
 }
 
 std::string IncludeCollector::free_name(const std::filesystem::path& path) const {
-  std::string name = path.filename();
+  std::string name = prefix_ + path.filename().string();
   const auto is_taken = [&](const auto& file) { return file.second.name == name; };
   for (int copy = 2; name == "kernel.cl" || std::ranges::any_of(files, is_taken); ++copy)
-    name = fmt::format("{}_{}{}", path.stem().string(), copy, path.extension().string());
+    name = fmt::format("{}{}_{}{}", prefix_, path.stem().string(), copy, path.extension().string());
   return name;
 }
 

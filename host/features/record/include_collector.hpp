@@ -21,9 +21,14 @@ class IncludeCollector {
  public:
   struct File {
     std::string name, text;
-    std::string hash;             // of the file as it is on disk; empty for an embedded header
+    // This is the path by which it was found, which is relative if it starts from the search's
+    // home. It is empty for an embedded header.
+    std::filesystem::path origin;
     std::set<std::size_t> parts;  // of the program, that include it
   };
+
+  // `prefix` starts the name of each gathered file.
+  explicit IncludeCollector(std::string prefix = "") : prefix_(std::move(prefix)) {}
 
   // Returns the source of the next part, with each #include changed to name the gathered file.
   std::string add_part(const std::string& source, const IncludeSearch& search);
@@ -37,6 +42,7 @@ class IncludeCollector {
   [[nodiscard]] std::string name_in(const std::string& operand) const;
   [[nodiscard]] std::string free_name(const std::filesystem::path& path) const;
 
+  std::string prefix_;
   const IncludeSearch* search_ = nullptr;
   std::size_t part_ = 0;
   std::map<std::string, std::set<std::string>> macros_;  // every value of each, so far

@@ -291,11 +291,8 @@ void Ledger::take_build(Process& process, const recorder::BuildRecord& build,
       build_total(build_names.at(static_cast<std::size_t>(build.kind)), build.program);
   ++total.count;
   total.seconds += seconds;
-  if (!kernels.empty() && program_names_.size() < most_programs) {
-    std::string names = kernels;
-    std::ranges::replace(names, ';', ' ');
-    program_names_[build.program] = join(words_of(names));
-  }
+  if (!kernels.empty() && program_names_.size() < most_programs)
+    program_names_[build.program] = kernels;
   if (build.kind != recorder::BuildKind::source) return;
   if (process.programs.contains(build.program)) habits.rebuild_seconds += seconds;
   if (process.programs.size() < most_programs) process.programs.insert(build.program);

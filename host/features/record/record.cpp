@@ -52,7 +52,6 @@ std::map<std::string, std::string> install_recorder(const std::filesystem::path&
                                 .add("launch", static_cast<std::uint64_t>(launch)));
   for (const Replacement& replacement : replacements)
     settings.add("replacement", replacement.settings);
-  write_file(folder / "settings", settings.bytes());
   std::filesystem::create_directory(folder / "log");
   std::filesystem::create_directory(folder / "captures");
   // The variables are lists, so the library's own path will not do if it has a colon.
@@ -61,15 +60,18 @@ std::map<std::string, std::string> install_recorder(const std::filesystem::path&
 
   const auto others = [](const char* name) {
     const char* value = std::getenv(name);
-    return value != nullptr && *value != '\0' ? std::string(value) : std::string();
+    return std::string(value != nullptr ? value : "");
   };
-  // ocl-icd cuts these lists after their first entries, which are then all that children see. So
-  // the recorder is the first layer, and leaves the first driver its place.
-  const std::string layers = others("OPENCL_LAYERS");
-  const std::string drivers = others("OCL_ICD_FILENAMES");
+  // The recorder is the first layer, and the last driver, so that the others are loaded before it.
+  const std::string layers =
+      others("OPENCL_LAYERS").empty() ? link : link + ":" + others("OPENCL_LAYERS");
+  const std::string drivers =
+      others("OCL_ICD_FILENAMES").empty() ? link : others("OCL_ICD_FILENAMES") + ":" + link;
+  write_file(folder / "settings",
+             settings.add("library", link).add("layers", layers).add("drivers", drivers).bytes());
   return {{recorder::folder_variable, folder},
-          {"OPENCL_LAYERS", layers.empty() ? link : link + ":" + layers},
-          {"OCL_ICD_FILENAMES", drivers.empty() ? link : drivers + ":" + link}};
+          {"OPENCL_LAYERS", layers},
+          {"OCL_ICD_FILENAMES", drivers}};
 }
 
 // Gives each replaced kernel an entry, even if it was never launched.

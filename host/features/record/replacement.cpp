@@ -2,10 +2,9 @@
 
 #include "features/record/capture.hpp"
 #include "features/record/capture_manifest.hpp"
-#include "model/build_options.hpp"
+#include "features/record/include_collector.hpp"
 #include "recorder/log_format.hpp"
-#include "support/encoding.hpp"
-#include "support/hash.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -17,15 +16,6 @@ recorder::Geometry geometry_from(const Shape& global, const Shape& local, const 
   std::ranges::copy(local, geometry.local.begin());
   std::ranges::copy(offset, geometry.offset.begin());
   return geometry;
-}
-
-void check_includes(const CaptureManifest& manifest) {
-  for (const auto& [path, hash] : manifest.includes) {
-    std::error_code missing;
-    if (std::filesystem::is_regular_file(path, missing) && hash_text(read_source(path)) != hash)
-      fail(Exit::usage,
-           "the application's {} has changed since the capture; capture the kernel again", path);
-  }
 }
 
 class ReplacementMaker {
@@ -60,9 +50,9 @@ class ReplacementMaker {
     std::string summary = "is ok on " + device.name;
     if (const auto& params = execution_.description().params; !params.empty())
       summary += " with " + join(assignments(params), " ");
+    add_requirements(launch, is_pinned);
     if (is_pinned) {
       settings_.add_struct("geometry", own).add_struct("verified_geometry", captured);
-      add_verified_arguments(launch);
       summary += fmt::format(
           "; it has a geometry of its own, so it applies only to launches of {} "
           "with buffers of the captured sizes",
@@ -72,22 +62,25 @@ class ReplacementMaker {
   }
 
  private:
+  // Drivers look for includes in the application's current folder too. So the twin gets copies of
+  // the verified ones, under names that nothing else has.
   void add_code(const std::filesystem::path& scratch) {
     const Program& program = plan_.programs.front();
-    const BuildOptions split = split_build_options(program.options);
+    IncludeSearch search{split_build_options(program.options),
+                         std::filesystem::absolute(program.path).parent_path(),
+                         {}};
+    auto& folders = search.options.include_folders;
+    folders.insert(folders.begin(), program.include_folders.begin(), program.include_folders.end());
+    IncludeCollector collector(program.source_hash + "_");
+    settings_.add("source", collector.add_part(translation_unit(program), search));
+    for (const auto& [path, file] : collector.files) write_file(scratch / file.name, file.text);
     // Some drivers print warnings, which would change the application's output.
-    std::string options = program.flush_denormals ? "-w -cl-denorms-are-zero" : "-w";
-    auto folders = program.include_folders;
-    append(folders, split.include_folders);
-    for (const std::string& folder : folders) {
-      const auto link = scratch / hash_text(folder);
-      std::error_code exists;
-      std::filesystem::create_directory_symlink(folder, link, exists);
-      options +=
-          " -I " + (folder.find_first_of(" \t\"'\\") == std::string::npos ? folder : link.string());
-    }
-    settings_.add("source", translation_unit(program));
-    settings_.add("options", options + " " + join(split.others, " "));
+    settings_.add("options",
+                  fmt::format("-w{}{} {}", program.flush_denormals ? " -cl-denorms-are-zero" : "",
+                              collector.files.empty() ? "" : " -I " + scratch.string(),
+                              join(search.options.others, " ")));
+    for (const auto& [path, hash] : manifest_.includes)
+      settings_.add("include", recorder::Entries().add("path", path).add("hash", hash));
   }
 
   // The twin's parameters get the application's arguments of the same names. This returns whether
@@ -135,16 +128,18 @@ class ReplacementMaker {
            parameter.name);
   }
 
-  void add_verified_arguments(const Launch& launch) {
-    for (const auto& argument : manifest_.arguments) {
+  // A kernel that has dropped an argument may have its captured value built in.
+  void add_requirements(const Launch& launch, bool is_pinned) {
+    for (std::size_t i = 0; i < manifest_.arguments.size(); ++i) {
+      const auto& [name, type, extent, value] = manifest_.arguments[i];
       recorder::Entries entries;
-      entries.add("extent", static_cast<std::uint64_t>(argument.extent));
-      const Argument* passed = find_named(launch.arguments, argument.name);
-      if (passed != nullptr && !argument.value.empty() && any_mentions(sizes_, argument.name)) {
-        const auto bytes = passed->bytes_in(0);
-        entries.add("bytes", std::string(bytes.begin(), bytes.end()));
+      entries.add("argument", i);
+      if (!value.empty() &&
+          (find_named(launch.arguments, name) == nullptr || any_mentions(sizes_, name))) {
+        settings_.add("requirement", entries.add("bytes", from_hexadecimal(value)));
+      } else if (is_pinned) {
+        settings_.add("requirement", entries.add("extent", static_cast<std::uint64_t>(extent)));
       }
-      settings_.add("verified_argument", entries);
     }
   }
 
@@ -176,7 +171,6 @@ std::vector<Replacement> verified_replacements(Session& session, const RecordOpt
   for (const Device& device : devices) {
     const auto tuned = options.use_tuned ? tuned_flags(folder, device) : std::nullopt;
     try {
-      check_includes(manifest);
       const Execution execution = replay_capture(
           session, folder, device, tuned.value_or(LaunchSpec()), options.timeout_seconds, true);
       require_ok(execution);

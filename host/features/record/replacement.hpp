@@ -13,8 +13,8 @@ struct Replacement {
   std::string summary;  // what was verified, and where it applies
 };
 
-// Verifies the capture as it is now, on each of its devices, and throws unless it is `ok`. Links to
-// its include folders go into `scratch`, since drivers differ in what paths they can read.
+// Verifies the capture as it is now, on each of its devices, and throws unless it is `ok`. Copies
+// of its includes go into `scratch`.
 std::vector<Replacement> verified_replacements(Session& session, const RecordOptions& options,
                                                const std::string& folder,
                                                const std::filesystem::path& scratch);

@@ -105,11 +105,12 @@ std::string capture_text(const CaptureResult& capture) {
 
 std::string replacement_text(const ReplacementUse& use) {
   const std::map<std::string, std::string> meanings{
-      {"other-source-or-options", "had other source or build options"},
+      {"other-source-or-options", "had other source, includes or build options"},
       {"unknown-source",
        "came from a binary whose source is not known; empty the application's cache of kernels"},
       {"other-device", "ran on a device where it was not verified; give that with --device"},
-      {"other-size", "had sizes at which its geometry was not verified; capture one of those too"},
+      {"other-size",
+       "had sizes or values that it depends on and was not verified at; capture one of those too"},
       {"refused-by-driver", "could not be given to it"}};
   std::string text = fmt::format("{} replaced {} of {} launches of {}, and {} ran unchanged.",
                                  join(use.captures, " and "), use.replaced,
