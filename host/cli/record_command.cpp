@@ -37,6 +37,8 @@ class RecordCommand final : public Command {
     replace.amount("--timeout", "SECONDS", options_.timeout_seconds,
                    "The limit for one build or launch of a capture (default 60)");
     Options(command, "Output").report_files(files_);
+    command.get_option("--json")->description("Write the report as JSON");
+    command.get_option("--csv")->description("Write its totals as CSV");
     // What follows the program's name is the program's, with or without a -- before it.
     command.positionals_at_end();
     return *command.footer(record_examples);

@@ -36,7 +36,8 @@ struct TransferTotal {
 };
 
 struct BuildTotal {
-  // This is "source", "binary", "il", "compile", "link", "binary-query" or "first-launch".
+  // This is "source", "binary", "il", "compile", "link", "binary-query", "first-launch" or
+  // "failed".
   std::string kind;
   std::string kernels;  // of the program, as far as they are known
   std::int64_t count = 0;

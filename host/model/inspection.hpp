@@ -27,6 +27,11 @@ struct Fault {
   // The race is between a plain read and an atomic update, as in a compare-and-swap loop. This is
   // not stored.
   bool reads_atomic = false;
+
+  // A larger work-group can do this unnoticed, since local memory has no guard zones.
+  [[nodiscard]] bool overflows_local_memory() const {
+    return kind == "out-of-bounds" && message.find("local array") != std::string::npos;
+  }
 };
 
 struct Inspection {

@@ -61,8 +61,10 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
   CommandRecord command{};
   cl_event own = nullptr;
   // A capture is of the application's own kernel.
-  if (!snapshot && !tracked->replacements.empty())
-    command.swap = launch_twin(call, queue, lane, kernel, *tracked, geometry, waits, &own);
+  if (!tracked->replacements.empty())
+    command.swap = snapshot
+                       ? Swap::captured
+                       : launch_twin(call, queue, lane, kernel, *tracked, geometry, waits, &own);
   const cl_int status = command.swap == Swap::replaced
                             ? CL_SUCCESS
                             : enqueue(snapshot ? snapshot->waits() : waits, &own);

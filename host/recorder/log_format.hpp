@@ -76,6 +76,7 @@ enum class Swap : std::uint8_t {
   unknown_source,
   other_device,
   other_size,
+  captured,
   failed
 };
 
@@ -106,7 +107,7 @@ struct CompletionRecord {
   std::uint64_t queued, submitted, started, ended;
 };
 
-enum class BuildKind : std::uint32_t { source, binary, il, compile, link, binary_query };
+enum class BuildKind : std::uint32_t { source, binary, il, compile, link, binary_query, failed };
 
 struct BuildRecord {
   std::uint64_t nanoseconds;

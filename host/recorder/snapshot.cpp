@@ -64,10 +64,9 @@ bool Snapshot::reserve_files() {
   std::uint64_t needed = 0;
   for (const Region& region : regions_) needed += region.bytes * (region.is_read_only ? 1 : 2);
   if (const std::uint64_t total = needed + bytes_captured(); total > settings().capture_bytes) {
-    const auto mebibytes = [](std::uint64_t bytes) { return std::to_string((bytes >> 20) + 1); };
-    problem_ = "its data takes up to " + mebibytes(needed) +
-               " MiB, which would pass the limit for all captures; give --capture-limit " +
-               mebibytes(total) + "M";
+    problem_ = "its " + std::to_string(needed) +
+               " bytes of data would pass the limit for all captures; give --capture-limit " +
+               std::to_string((total >> 20) + 1) + "M";
     return false;
   }
   return std::ranges::all_of(regions_, [&](const Region& region) {

@@ -121,7 +121,8 @@ void end_build(const Call& call, cl_program program, const ProgramCode& before, 
                std::span<const cl_device_id> devices, bool has_callback) {
   const auto tracked = tracked_program(program);
   const bool is_whole = call.record.function == Function::clBuildProgram;
-  log_build(call, program, is_whole ? tracked->origin : BuildKind::compile,
+  const BuildKind kind = is_whole ? tracked->origin : BuildKind::compile;
+  log_build(call, program, status == CL_SUCCESS ? kind : BuildKind::failed,
             is_whole && status == CL_SUCCESS && !has_callback);
   if (status != CL_SUCCESS) {
     static_cast<ProgramCode&>(*tracked) = before;

@@ -18,6 +18,16 @@ bool has_verified_sizes(const Api& api, const TrackedKernel& kernel, const Geome
   return std::ranges::all_of(replacement.all("requirement"), [&](const Entries& wanted) {
     if (wanted.number("argument") >= kernel.arguments.size()) return false;
     const KernelArgument& argument = kernel.arguments[wanted.number("argument")];
+    // A kernel that was verified with one buffer in two arguments may depend on that, or the
+    // reverse.
+    if (wanted.has("same_as")) {
+      const void* handle = argument.as_handle();
+      const auto first = std::ranges::find(kernel.arguments, handle, &KernelArgument::as_handle);
+      const std::uint64_t place = handle != nullptr
+                                      ? static_cast<std::uint64_t>(first - kernel.arguments.begin())
+                                      : wanted.number("argument");
+      return place == wanted.number("same_as");
+    }
     return wanted.has("bytes") ? wanted.text("bytes") == argument.bytes
                                : wanted.number("extent") == extent_of(api, argument);
   });

@@ -147,6 +147,13 @@ TEST_CASE("junk that a kernel leaves alone does not widen the tolerance") {
       "run k.cl out=@before.npy --expect out=after.npy --global 4 --device cpu -D VALUE=";
   CHECK(shell.result(run + "5")["status"] == "ok");
   CHECK(shell.result(run + "5.1f", 1)["status"] == "wrong");
+  // Sentinels are no reason to suggest comparing the sum, even where it overflows.
+  for (const float sentinel : {1e30F, 3e38F}) {
+    std::fill(values.begin() + 4, values.end(), sentinel);
+    shell.write_npy("before.npy", {20000}, std::vector(20000, sentinel));
+    shell.write_npy("after.npy", {20000}, values);
+    CHECK_FALSE(mentions(shell.result(run + "7", 1)["message"].get<std::string>(), "match"));
+  }
 }
 
 TEST_CASE("an edited kernel replaces the launches of the same source and options") {
@@ -170,6 +177,24 @@ TEST_CASE("a replacement does not apply where a dropped argument or the built op
   shell.edit("captures/scale/kernel.cl", "gain *", "2 *");
   CHECK(shell.record("--replace captures/scale", "plain")["replacements"][0]["replaced"] == 1);
   CHECK(shell.ran.out == alone);
+}
+
+TEST_CASE("a replacement keeps to its capture's aliases, and within its local memory") {
+  CaptureShell shell;
+  shell.record("--capture kinds", "arguments");
+  CHECK(shell.record("--replace captures/kinds", "arguments")["replacements"][0]["replaced"] == 1);
+  shell.edit("captures/kinds/capture.toml", "alias_of = \"a\"", "");
+  CHECK(shell.record("--replace captures/kinds", "arguments")["replacements"][0]["replaced"] == 0);
+  if (!shell.has_program("oclgrind")) return;
+  shell.write(
+      "k.cl",
+      R"(__kernel void scale(__global const float* in, __global float* out, float gain, int n) {
+      __local volatile float tile[17];
+      tile[get_local_id(0)] = gain * in[get_global_id(0)];
+      out[get_global_id(0)] = tile[get_local_id(0)]; })");
+  shell.record("--capture scale", "given \"$(cat k.cl)\" ''");
+  shell.edit("captures/scale/workload.toml", "local = [16]", "local = [32]");
+  shell.refuses("record --replace captures/scale -- true", 1, {"is refused", "local array"});
 }
 
 TEST_CASE("a tuned geometry replaces only launches of the captured size") {

@@ -115,10 +115,18 @@ class CaptureWriter {
     const auto given = launch_.entries.all("argument");
     for (std::size_t i = 0; i < given.size(); ++i) {
       const Parameter& parameter = entry.parameters[i];
+      const auto first = static_cast<std::size_t>(
+          std::ranges::find_if(given,
+                               [&](const recorder::Entries& other) {
+                                 return other.has("region") &&
+                                        other.text("bytes") == given[i].text("bytes");
+                               }) -
+          given.begin());
       manifest_.arguments.push_back(
           {parameter.name, argument_type(parameter),
            static_cast<std::int64_t>(given[i].number("extent")),
-           parameter.space == Parameter::Space::value ? hexadecimal(given[i].text("bytes")) : ""});
+           parameter.space == Parameter::Space::value ? hexadecimal(given[i].text("bytes")) : "",
+           first < i ? entry.parameters[first].name : ""});
     }
   }
 

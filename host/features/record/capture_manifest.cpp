@@ -91,6 +91,7 @@ void write_manifest(const CaptureManifest& manifest, const std::filesystem::path
     toml.put("type", argument.type);
     toml.count("extent", argument.extent);
     toml.put("value", argument.value);
+    toml.put("alias_of", argument.alias_of);
   }
   write_file(
       folder / manifest_name,
@@ -114,7 +115,8 @@ CaptureManifest read_manifest(const std::filesystem::path& folder) {
                            root["includes"].texts(),          root["contents"].string()};
   for (const Node& argument : root["argument"].items())
     manifest.arguments.push_back({argument.required("name").string(), argument["type"].string(),
-                                  argument["extent"].size(), argument["value"].string()});
+                                  argument["extent"].size(), argument["value"].string(),
+                                  argument["alias_of"].string()});
   return manifest;
 }
 

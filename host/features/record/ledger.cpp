@@ -22,7 +22,8 @@ constexpr double most_seconds = 3e7;
 
 constexpr std::array activity_names{"launch", "upload", "download", "on-device",
                                     "fill",   "map",    "unmap"};
-constexpr std::array build_names{"source", "binary", "il", "compile", "link", "binary-query"};
+constexpr std::array build_names{"source", "binary",       "il",    "compile",
+                                 "link",   "binary-query", "failed"};
 
 // Calls `visit` with the struct at the start of a record and the text after it.
 template <class Body, class Visitor>
@@ -225,7 +226,7 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
   }
   // A CPU driver's first launch can stand in line for its compiler, after the event's start.
   if (kernel != nullptr && command.is_first != 0 && device->use.shares_host_memory &&
-      seconds > 0.1 && building_.seconds(start, start + seconds) > 0.9 * seconds) {
+      seconds > 0.005 && building_.seconds(start, start + seconds) > 0.9 * seconds) {
     ++launches_in_builds_;
     return;
   }

@@ -46,6 +46,7 @@ std::vector<ReplacementUse> Ledger::replacements() const {
                                             {Swap::unknown_source, "unknown-source"},
                                             {Swap::other_device, "other-device"},
                                             {Swap::other_size, "other-size"},
+                                            {Swap::captured, "captured"},
                                             {Swap::failed, "refused-by-driver"}};
   std::vector<ReplacementUse> all;
   for (const auto& [name, kernel] : kernels_) {
@@ -71,6 +72,10 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
         "container or as setuid, is 32-bit, calls a driver with no ICD loader, or has ocl-icd "
         "older "
         "than 2.3");
+  } else if (application.kernels.empty() &&
+             std::ranges::count(application.builds, "failed", &BuildTotal::kind) != 0) {
+    all.emplace_back(
+        "the application launched no kernel, and one of its builds failed; its build log says why");
   } else if (application.kernels.empty()) {
     all.emplace_back(
         "the application loaded OpenCL, but launched no kernel. It may have found no device that "

@@ -60,7 +60,9 @@ std::map<std::string, std::string> install_recorder(const std::filesystem::path&
 
   const auto others = [](const char* name) {
     const char* value = std::getenv(name);
-    return std::string(value != nullptr ? value : "");
+    const std::string list = value != nullptr ? value : "";
+    // An empty entry before the recorder's would hang CUDA's loader.
+    return list.substr(0, list.find_last_not_of(':') + 1);
   };
   // The recorder is the first layer, and the last driver, so that the others are loaded before it.
   const std::string layers =

@@ -1,11 +1,14 @@
 #include "features/record/replacement.hpp"
 
+#include "features/check/inspector.hpp"
 #include "features/record/capture.hpp"
 #include "features/record/capture_manifest.hpp"
 #include "features/record/include_collector.hpp"
+#include "model/source_text.hpp"
 #include "recorder/log_format.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/tool.hpp"
 
 namespace cldyno {
 namespace {
@@ -131,9 +134,17 @@ class ReplacementMaker {
   // A kernel that has dropped an argument may have its captured value built in.
   void add_requirements(const Launch& launch, bool is_pinned) {
     for (std::size_t i = 0; i < manifest_.arguments.size(); ++i) {
-      const auto& [name, type, extent, value] = manifest_.arguments[i];
+      const auto& [name, type, extent, value, alias_of] = manifest_.arguments[i];
       recorder::Entries entries;
       entries.add("argument", i);
+      if (type == "pointer") {
+        const auto* first = find_named(manifest_.arguments, alias_of.empty() ? name : alias_of);
+        settings_.add("requirement",
+                      recorder::Entries(entries).add(
+                          "same_as", first != nullptr ? static_cast<std::size_t>(
+                                                            first - manifest_.arguments.data())
+                                                      : i));
+      }
       if (!value.empty() &&
           (find_named(launch.arguments, name) == nullptr || any_mentions(sizes_, name))) {
         settings_.add("requirement", entries.add("bytes", from_hexadecimal(value)));
@@ -149,6 +160,31 @@ class ReplacementMaker {
   std::vector<Value> sizes_;  // the expressions of the geometry
   recorder::Entries settings_;
 };
+
+// Local memory that is sized for the application's work-group may be too small for another.
+void check_local_memory(Session& session, const Execution& execution, Replacement& replacement) {
+  constexpr double budget_seconds = 3;
+  const Plan& plan = execution.plan();
+  if (!replacement.settings.has("geometry")) return;
+  const std::string code = without_comments(whole_text(plan.programs.front()));
+  if (!mentions(code, "__local") && !mentions(code, "local")) return;
+  Execution simulated = execution;
+  const auto found =
+      find_program("oclgrind").empty() ? std::nullopt : inspect(session, simulated, budget_seconds);
+  if (!found) {
+    replacement.summary +=
+        "; its local memory was not checked for overflow, which needs the package oclgrind and a "
+        "kernel that it can run";
+    return;
+  }
+  for (const Fault& fault : found->faults) {
+    if (fault.overflows_local_memory())
+      fail(Exit::wrong,
+           "the simulator finds {}, at {}:{}; size local memory by the work-group, as in "
+           "\"local:LX\" in workload.toml",
+           fault.message, fault.place.file, fault.place.line);
+  }
+}
 
 void require_ok(const Execution& execution) {
   execution.throw_if_failed();
@@ -176,6 +212,7 @@ std::vector<Replacement> verified_replacements(Session& session, const RecordOpt
       require_ok(execution);
       replacements.push_back(ReplacementMaker(manifest, execution).make(scratch));
       replacements.back().folder = folder;
+      check_local_memory(session, execution, replacements.back());
     } catch (const Error& error) {
       throw error.prefixed(
           fmt::format("the replacement {} is refused{}, and the application was not run: ", folder,

@@ -89,6 +89,17 @@ std::string peaks_csv(const std::vector<Peaks>& all) {
   return text;
 }
 
+std::string changes_csv(const std::vector<HotspotChange>& changes) {
+  std::string text =
+      "name,origin,launches_before,launches_after,seconds_before,seconds_after,speedup,verdict\n";
+  for (const HotspotChange& change : changes)
+    text += fmt::format("{},{},{},{},{},{},{},{}\n", text_cell(change.name),
+                        text_cell(change.origin), change.launches_before, change.launches_after,
+                        number_cell(change.seconds_before), number_cell(change.seconds_after),
+                        number_cell(change.speedup), text_cell(change.verdict));
+  return text;
+}
+
 // Kernels come first. The other lines have what they share with a kernel's.
 std::string recording_csv(const Application& application) {
   std::string text =
@@ -118,6 +129,8 @@ std::string recording_csv(const Application& application) {
 }  // namespace
 
 std::string render_csv(const Report& report) {
+  if (report.application && !report.application->changes.empty())
+    return changes_csv(report.application->changes);
   if (report.application) return recording_csv(*report.application);
   if (report.results.empty()) return peaks_csv(report.peaks);
   std::vector<Result> results = report.results;

@@ -35,7 +35,7 @@ TitledTable geometry_table(const Application& application) {
     for (const GeometryUse& use : kernel.geometries)
       rows.push_back({kernel.name, crossed(use.global),
                       use.local.empty() ? "auto" : crossed(use.local), std::to_string(use.launches),
-                      format_seconds(use.seconds)});
+                      use.seconds > 0 ? format_seconds(use.seconds) : ""});
   }
   return {"Kernels with several geometries", rows, "lllrr"};
 }
@@ -110,7 +110,8 @@ std::string replacement_text(const ReplacementUse& use) {
        "came from a binary whose source is not known; empty the application's cache of kernels"},
       {"other-device", "ran on a device where it was not verified; give that with --device"},
       {"other-size",
-       "had sizes or values that it depends on and was not verified at; capture one of those too"},
+       "had sizes, values or aliases with which it was not verified; capture one of those too"},
+      {"captured", "ran unchanged for a capture"},
       {"refused-by-driver", "could not be given to it"}};
   std::string text = fmt::format("{} replaced {} of {} launches of {}, and {} ran unchanged.",
                                  join(use.captures, " and "), use.replaced,

@@ -1,5 +1,6 @@
 #include "worker/server/matching.hpp"
 
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -22,6 +23,7 @@ Array sum_of(const Array& values) {
     } else {
       long double sum = 0;
       for (const T value : all) sum += static_cast<double>(value);
+      if (total.scalar == Scalar::f32 && std::abs(sum) > FLT_MAX) sum *= HUGE_VALL;
       store(total.scalar, std::array{static_cast<double>(sum)}, total.at(0), 1);
     }
   });

@@ -261,6 +261,11 @@ class OutputTrial {
         make_expected(plan_, run_.check, form, compared_array(match, buffer_, plain_.values));
     const Differences found = compare_output(compared_reader(match, buffer_, run_.outputs), form,
                                              expected, first_bound(form, expected));
+    // Sentinels swamp a sum.
+    double total = 0;
+    load(expected.values.scalar, expected.values.at(0), 1, {&total, 1});
+    if (match == Match::sum && !(std::abs(total) < sentinel_magnitude(form.type.scalar)))
+      return false;
     // A sum that is too coarse to show these errors agrees for no good reason.
     return found.mismatches == 0 &&
            (match != Match::sum ||
@@ -296,7 +301,10 @@ class OutputTrial {
           "; in double precision the kernel agrees, so this is its rounding error, "
           "and {} accepts it",
           passing_option(found_));
-    const bool may_reorder = expected_.users_own && match_ == Match::each && found_.mismatches > 1;
+    // Values that are within the tolerance in their own order would agree in any.
+    const bool may_reorder = expected_.users_own && match_ == Match::each &&
+                             found_.mismatches > 1 &&
+                             compare(plain_, first_bound(form_, plain_)).mismatches > 1;
     if (may_reorder && found_.compared <= most_sorted_values && agrees_as(Match::unordered))
       return fmt::format(
           "; they are the same values in another order, and --match {}=unordered "
