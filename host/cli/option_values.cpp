@@ -155,7 +155,7 @@ Budget parse_budget(const std::string& text) {
 
 std::int64_t parse_size(const std::string& option, const std::string& text) {
   const double bytes = bytes_in(lowercase(text));
-  if (!(bytes >= 0 && bytes < 0x1p60))
+  if (std::isnan(bytes) || bytes < 0 || bytes >= 0x1p60)
     fail(Exit::usage, "{} {}: give a size in bytes, or one such as 500M or 8G", option, text);
   return std::llround(bytes);
 }

@@ -74,7 +74,8 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
     return status;
   }
 
-  if (event != nullptr && (*event = own) != nullptr) api.clRetainEvent(own);
+  if (event != nullptr) *event = own;
+  if (event != nullptr && own != nullptr) api.clRetainEvent(own);
   command.activity = Activity::launch;
   command.kernel = tracked->shared->id;
   command.axes = static_cast<std::uint8_t>(geometry.axes);

@@ -129,7 +129,7 @@ void end_build(const Call& call, cl_program program, const ProgramCode& before, 
     return;
   }
   const std::vector list(devices.begin(), devices.end());
-  const bool leaves_others = !list.empty() && tracked->built_for && *tracked->built_for != list;
+  const bool leaves_others = !list.empty() && tracked->built_for.value_or(list) != list;
   tracked->varies_by_device =
       !list.empty() &&
       (tracked->varies_by_device || (leaves_others && tracked->identity != before.identity));

@@ -34,6 +34,12 @@ __kernel void spin(__global float* x, int rounds) {
   *x = value;
 })";
 
+// Loaders cut this list short in the environment, which could cost the next program its driver.
+const std::string first_drivers = [] {
+  const char* list = std::getenv("OCL_ICD_FILENAMES");
+  return std::string("OCL_ICD_FILENAMES=") + (list != nullptr ? list : "");
+}();
+
 cl::Device chosen_device() {
   const char* wanted = std::getenv("CLDYNO_TEST_DEVICE");
   const bool gpu = wanted != nullptr && std::string(wanted) == "gpu";
@@ -106,7 +112,8 @@ void plain(const Application& app, const Words& words) {
   if (ending == "_exit") ::_exit(42);
   if (ending == "pause") std::ofstream("paused") << ::getpid() << std::flush;
   if (ending == "pause") cl::UserEvent(app.context).wait();
-  if (ending == "exec") ::execl("/proc/self/exe", "scenarios", "plain", nullptr);
+  if (ending == "exec")
+    ::execlp("env", "env", first_drivers.c_str(), "scenarios", "plain", nullptr);
   if (ending == "child") std::exit(std::system("scenarios plain") == 0 ? 0 : 1);
   if (ending == "fork" && ::fork() == 0) std::exit(0);
 }

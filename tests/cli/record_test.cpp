@@ -95,7 +95,8 @@ TEST_CASE("what was recorded is reported however the application ends") {
         "rm -f paused r.json; set -m; cldyno record --json r.json -- scenarios plain pause &\n"
         "until [ -s paused ]; do sleep 0.05; done; sleep 0.3; kill {}; wait $!",
         signal));
-    CHECK_MESSAGE(ran.code == code, signal, ran.err);
+    const std::string sent = signal;
+    CHECK_MESSAGE(ran.code == code, sent, ran.err);
     const Json report = Json::parse(shell.read("r.json"));
     CHECK(launches_of(report, "scale") == 3);
     CHECK(item_with(report["application"]["waits"], "name", "clWaitForEvents")["calls"] == 1);
@@ -193,7 +194,7 @@ TEST_CASE("report compares recordings kernel by kernel") {
                                              {"old.json same.json", "tie", 0},
                                              {"old.json noisy.json", "inconclusive", 8}}) {
     const Ran ran = shell.run(fmt::format("report {} --fail-on-slowdown --strict --json -", files));
-    CHECK_MESSAGE(ran.code == code, files);
+    CHECK_MESSAGE(ran.code == code, ran.out);
     CHECK(Json::parse(ran.out)["application"]["changes"][0]["verdict"] == verdict);
   }
   check_has(shell.run("report slow.json old.json").out, {"Changes", "1.50", "faster"});

@@ -53,7 +53,8 @@ class Witness {
     ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
     line_ = Descriptor(ends[0]);
     const Descriptor other(ends[1]);
-    if ((pid_ = ::fork()) == 0) answer(ends[0], ends[1]);
+    pid_ = ::fork();
+    if (pid_ == 0) answer(ends[0], ends[1]);
   }
   Witness(const Witness&) = delete;
   Witness& operator=(const Witness&) = delete;

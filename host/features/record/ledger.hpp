@@ -34,7 +34,7 @@ class Ledger {
   void end_open_calls(double seconds);
 
   // Sets the report's application, wall clock, phases and timeline, and adds notices.
-  void summarise(double wall_seconds, Report& report);
+  Application& summarise(double wall_seconds, Report& report);
 
   Habits habits;
 

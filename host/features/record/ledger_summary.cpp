@@ -111,7 +111,7 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
   return all;
 }
 
-void Ledger::summarise(double wall_seconds, Report& report) {
+Application& Ledger::summarise(double wall_seconds, Report& report) {
   Application& application = report.application.emplace();
   report.wall_seconds = application.wall_seconds = wall_seconds;
   application.processes = std::ssize(processes_);
@@ -151,6 +151,7 @@ void Ledger::summarise(double wall_seconds, Report& report) {
   report.timeline = std::move(spans_);
   report.spans_left_out = spans_left_out_ + keep_longest(report.timeline, most_spans_);
   append(report.notices, notices(application));
+  return application;
 }
 
 }  // namespace cldyno

@@ -29,7 +29,9 @@ std::filesystem::path ready_source_store() {
   std::uintmax_t total = 0;
   for (const auto& [time, file] : files) {
     const auto size = file.file_size(failed);
-    if (!failed && (total += size) > most_bytes) std::filesystem::remove(file, failed);
+    if (failed) continue;
+    total += size;
+    if (total > most_bytes) std::filesystem::remove(file, failed);
   }
   return store;
 }
@@ -151,12 +153,10 @@ Report record_application(Session& session, const RecordOptions& options) {
   if (!report.complete)
     report.notices.emplace_back(
         "the recording stops early, since there was no room for its log; set TMPDIR to a folder "
-        "with "
-        "room");
+        "with room");
   // A shell or an interpreter may report a signal as an exit status.
   if (report.complete && ending.exit_status > 128) ledger.end_open_calls(ending.seconds - start);
-  ledger.summarise(ending.seconds - start, report);
-  Application& application = report.application.value();
+  Application& application = ledger.summarise(ending.seconds - start, report);
   application.command = options.application;
   application.exit_status = ending.exit_status;
   application.signal = ending.signal;

@@ -11,7 +11,7 @@ namespace {
 void judge_hotspot(const Hotspot& before, const Hotspot& after, double threshold,
                    HotspotChange& change) {
   change.verdict = "inconclusive";
-  if (!(before.seconds > 0 && after.seconds > 0) || before.timed <= 0 || after.timed <= 0) return;
+  if (before.seconds <= 0 || after.seconds <= 0 || before.timed <= 0 || after.timed <= 0) return;
   const double speedup = before.seconds / static_cast<double>(before.timed) /
                          (after.seconds / static_cast<double>(after.timed));
   change.speedup = speedup;
