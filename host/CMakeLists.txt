@@ -19,7 +19,9 @@ add_unit(cldyno_loops loops
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
          simulator/group_runner.cpp simulator/host_image.cpp
          simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
-         features/record/coverage.cpp features/record/ledger.cpp features/tune/search.cpp)
+         features/record/coverage.cpp features/record/ledger.cpp
+         features/tune/additive_model.cpp features/tune/enumeration.cpp features/tune/points.cpp
+         features/tune/search.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
 target_compile_options(cldyno_loops PRIVATE -fno-trapping-math ${cheap_temporaries})
 
@@ -32,7 +34,8 @@ add_unit(cldyno main cli/main.cpp)
 add_unit(cldyno_core cli cli/*.cpp)
 add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp)
 add_unit(cldyno_core planner workload/*.cpp planner/*.cpp)
-add_unit(cldyno_core engine engine/*.cpp features/tune/*.cpp)
+add_unit(cldyno_core engine engine/*.cpp)
+add_unit(cldyno_core tune features/tune/*.cpp)
 add_unit(cldyno_core record features/record/*.cpp)
 add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)
 add_unit(cldyno_core json report/json/*.cpp)

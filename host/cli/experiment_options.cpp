@@ -17,8 +17,8 @@ void add_target(CLI::App& command, ExperimentText& text, Sweeps sweeps) {
       ->type_name("");
   command
       .add_option("VALUES", text.values,
-                  sweeps == Sweeps::yes ? "Positional values and NAME=VALUE; commas sweep"
-                                        : "Positional values, NAME=VALUE and NAME=@FILE")
+                  sweeps != Sweeps::no ? "Positional values and NAME=VALUE; commas sweep"
+                                       : "Positional values, NAME=VALUE and NAME=@FILE")
       ->type_name("");
 }
 
@@ -59,6 +59,9 @@ void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps) {
              "The time limit for one build or launch (default 60)");
   how.flag("--no-cache", text.no_cache, "Neither read nor write the build cache");
   how.flag("--no-tuned", text.no_tuned, "Ignore the values that tune has stored");
+  if (sweeps != Sweeps::defines)
+    how.flag("--nearest-tuned", text.nearest_tuned,
+             "Use the winner of another size or an earlier source, if it verifies");
 }
 
 void add_verifying_options(CLI::App& command, ExperimentText& text) {

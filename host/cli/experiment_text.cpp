@@ -190,10 +190,10 @@ void refuse_sweeps(const Experiment& experiment, const std::string& command, Swe
            count, command);
   };
   const Axes& axes = experiment.axes;
-  for (const auto& [name, values] : axes.bindings)
-    check(name.empty() ? "'" + join(spellings_of(values), ",") + "'" : name, values.size());
-  for (const auto& [name, values] : axes.defines) {
-    if (sweeps == Sweeps::no) check(name, values.size());
+  if (sweeps == Sweeps::no) {
+    for (const auto& [name, values] : axes.bindings)
+      check(name.empty() ? "'" + join(spellings_of(values), ",") + "'" : name, values.size());
+    for (const auto& [name, values] : axes.defines) check(name, values.size());
   }
   check("--steps", axes.steps.size());
   check("--threads", axes.threads.size());
@@ -222,6 +222,7 @@ Experiment parse_experiment(const ExperimentText& text, const std::string& comma
   experiment.axes = parse_axes(text);
   experiment.common = parse_common(text);
   experiment.use_tuned = !text.no_tuned;
+  experiment.use_nearest_tuned = text.nearest_tuned;
   if (sweeps != Sweeps::yes) refuse_sweeps(experiment, command, sweeps);
   return experiment;
 }

@@ -25,13 +25,14 @@ struct ExperimentText {
   std::string slice;
 
   double timeout_seconds = 60;
-  bool no_cache = false, no_tuned = false, cold_caches = false, strict = false;
+  bool no_cache = false, no_tuned = false, nearest_tuned = false, cold_caches = false,
+       strict = false;
 };
 
 // How many configurations a command takes.
 enum class Sweeps {
   no,       // exactly one, as `run` does
-  defines,  // one, but -D may have lists, as for `tune`
+  defines,  // one for each size, and -D may have lists, as for `tune`
   yes,
 };
 

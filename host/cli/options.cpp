@@ -15,6 +15,11 @@ void Options::html(ReportFiles& files) {
   value("--html", "FILE", files.html, "Write it as a page that works offline");
 }
 
+void Options::exported_winners(ReportFiles& files) {
+  value("--export", "FILE", files.winners,
+        "Write the winners of tune as .json, or as a C header .h");
+}
+
 void Options::report_files(ReportFiles& files) {
   value("--json", "FILE", files.json, "Write the report as JSON; - is standard output");
   value("--csv", "FILE", files.csv, "Write it as CSV, with one line per configuration");

@@ -35,6 +35,7 @@ class Options {
   }
 
   void html(ReportFiles& files);
+  void exported_winners(ReportFiles& files);
   // Adds --json, --csv, --html, --markdown and --trace.
   void report_files(ReportFiles& files);
 

@@ -8,6 +8,8 @@
 #include "report/text/csv.hpp"
 #include "report/text/markdown.hpp"
 #include "report/text/renderers.hpp"
+#include "report/text/winners_header.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -21,6 +23,14 @@ bool is_source(const std::filesystem::path& file) {
   std::error_code missing;
   return contains(extensions, lowercase(file.extension().string())) &&
          std::filesystem::is_regular_file(file, missing);
+}
+
+bool is_json(const std::string& path) { return lowercase(path).ends_with(".json"); }
+
+// An empty file holds nothing that could be lost.
+bool is_earlier_export(const std::filesystem::path& file) {
+  const std::string text = read_text(file);
+  return text.empty() || text.starts_with(winners_header_mark);
 }
 
 void print_failures(const Report& report) {
@@ -37,14 +47,14 @@ void print_failures(const Report& report) {
   }
 }
 
-std::string no_winner(const Report& report) {
-  if (!report.searches.front().groups.empty())
-    return "there is no winner, since the configurations' outputs disagree; give --reference or "
-           "--expect";
-  const Result& first = report.results.front();
+std::string no_winner(const Report& report, const Search& search) {
+  const std::string start =
+      "there is no winner" + (search.label.empty() ? "" : " at " + search.label);
+  if (!search.groups.empty())
+    return start + ", since the configurations' outputs disagree; give --reference or --expect";
+  const Result& first = report.results.at(search.first_result);
   return fmt::format(
-      "there is no winner, since every configuration failed; with {}: {}{}", first.label,
-      first.message,
+      "{}, since every configuration failed; with {}: {}{}", start, first.label, first.message,
       first.status == Status::wrong
           ? "\nIf all are wrong, suspect the reference, or the geometry that it runs with"
           : "");
@@ -58,8 +68,13 @@ Outputs::Outputs(const ReportFiles& files, std::vector<std::string> words,
       destinations_{{files.json, render_json}, {files.csv, render_csv},
                     {files.html, render_html}, {files.trace, render_chrome_trace},
                     {files.t4, render_t4},     {files.markdown, render_markdown}},
+      winners_(files.winners),
       started_(utc_now()) {
+  if (!winners_.empty() && !is_json(winners_) && !winners_.ends_with(".h") &&
+      !winners_.ends_with(".hpp"))
+    fail(Exit::usage, "--export {}: end the name in .json, or in .h for a C header", winners_);
   claim_outputs(files, others);
+  if (!winners_.empty()) check_writable(winners_);
   std::erase_if(destinations_,
                 [](const Destination& destination) { return destination.path.empty(); });
   for (const Destination& destination : destinations_) {
@@ -105,11 +120,25 @@ void Outputs::finish(Report report, Text text) const {
   }
   // A search's own text sums its failures up.
   if (report.searches.empty()) print_failures(report);
-  if (!report.searches.empty() && !report.searches.front().winner) print_error(no_winner(report));
+  for (const Search& search : report.searches) {
+    if (!search.winner) print_error(no_winner(report, search));
+  }
   for (const Destination& to : destinations_) attempt([&] { deliver(to.path, to.render(report)); });
+  if (!report.searches.empty()) attempt([&] { export_winners(report); });
   if (errors.empty()) return;
   for (std::size_t i = 0; i + 1 < errors.size(); ++i) print_error(errors[i].what());
   throw Error(errors.back());
+}
+
+void Outputs::export_winners(const Report& report) const {
+  if (winners_.empty()) return;
+  if (std::ranges::none_of(report.searches,
+                           [](const Search& search) { return search.winner.has_value(); }))
+    return print_notice(winners_ + " is not written, since there is no winner");
+  const Winners winners = winners_of(report);
+  write_file(winners_, is_json(winners_) ? render_json(winners)
+                                         : render_winners_header(
+                                               winners, std::filesystem::path(winners_).stem()));
 }
 
 bool ReportFiles::take_standard_output() const {
@@ -136,7 +165,8 @@ void claim_outputs(const ReportFiles& files, const OtherOutputs& others) {
         std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
     if (!unreachable && !seen.insert(file).second)
       fail(Exit::usage, "two outputs go to {}; give each a file of its own", path);
-    if (is_source(file) && (path != others.workload || file.extension() != ".toml"))
+    if (is_source(file) && (path != others.workload || file.extension() != ".toml") &&
+        !(path == files.winners && is_earlier_export(file)))
       fail(Exit::usage,
            "writing {} would replace a file that this command reads, or another source file; "
            "choose another name",
@@ -144,7 +174,7 @@ void claim_outputs(const ReportFiles& files, const OtherOutputs& others) {
     if (path != "-") claim_output(path, role);
   };
   for (const std::string& path : {files.json, files.csv, files.html, files.trace, files.t4,
-                                  files.markdown, others.workload, others.code})
+                                  files.markdown, files.winners, others.workload, others.code})
     claim(path, FileRole::other);
   for (const Save& save : others.saves) claim(save.path, FileRole::buffer_contents);
 }

@@ -8,6 +8,7 @@ namespace cldyno {
 // An empty path is not written, and "-" is standard output.
 struct ReportFiles {
   std::string json, csv, html, trace, t4, markdown;
+  std::string winners;  // its extension gives its format
 
   [[nodiscard]] bool take_standard_output() const;
 };
@@ -35,6 +36,9 @@ class Outputs {
   enum class Text { standard_output, standard_error };
   void finish(Report report, Text text = Text::standard_output) const;
 
+  // Writes the winners of the report's searches, if that was asked for and there are any.
+  void export_winners(const Report& report) const;
+
  private:
   // Adds the version, the time and the command, unless the report is a saved one that has its own.
   void stamp(Report& report) const;
@@ -46,6 +50,7 @@ class Outputs {
 
   std::vector<std::string> words_;
   std::vector<Destination> destinations_;
+  std::string winners_;
   std::string started_;
 };
 

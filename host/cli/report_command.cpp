@@ -40,6 +40,7 @@ class ReportCommand final : public Command {
     options.flag("--strict", gates_.strict,
                  "Exit with 8 if anything is unverified, inconclusive or missing");
     options.report_files(files_);
+    options.exported_winners(files_);
     return *command.footer(report_examples);
   }
 
@@ -49,9 +50,17 @@ class ReportCommand final : public Command {
     const Outputs outputs(files_, words);
     std::vector<Report> reports(paths_.size());
     std::ranges::transform(paths_, reports.begin(), load_saved);
+    Report searches;
+    for (std::size_t i = 0; !files_.winners.empty() && i < reports.size(); ++i) {
+      if (reports[i].searches.empty())
+        fail(Exit::usage, "--export: {} holds no search; give files from `cldyno tune --json`",
+             paths_[i]);
+      searches.add_searches(reports[i]);
+    }
     const Report report = reports.size() == 1 ? reports.front() : compared(reports);
     for (const std::string& notice : report.notices) print_notice(notice);
     outputs.finish(report);
+    if (reports.size() > 1) outputs.export_winners(searches);
     if (gates_.fail_on_slowdown && report.changes.empty() && !report.application)
       fail(Exit::usage,
            "no configuration that ran in {} has a match, so nothing was compared; run the same "

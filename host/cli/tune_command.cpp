@@ -1,4 +1,4 @@
-// The options of `tune`. Under mpirun, only the first rank prints and writes files.
+// The options of `tune`. Under mpirun or srun, only the first rank prints and writes files.
 #include "backend/opencl/vendors.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -38,11 +38,13 @@ class TuneCommand final : public Command {
     Options output(command, "Output");
     output.report_files(files_);
     output.value("--t4", "FILE", files_.t4, "Write it in the T4 format of auto-tuning results");
+    output.exported_winners(files_);
     return *command.footer(tune_examples);
   }
 
   Exit run(const Words& words) override {
-    const auto team = join_team();
+    std::vector<std::string> notices;
+    const auto team = join_team(notices);
     if (!budget_.empty()) options_.budget = parse_budget(budget_);
     if (text_.kernels.size() > 1)
       fail(Exit::usage, "tune takes one --kernel; run it once for each");
@@ -56,6 +58,7 @@ class TuneCommand final : public Command {
     const auto runner = make_worker_runner();
     Session session(*runner, outputs ? console_observer() : Observer(),
                     session_options(text_, files_));
+    session.note(notices);
     const Report report = run_tuning(session, experiment, options_, make_worker_runner, *team);
     if (!outputs) return Exit::success;  // any other status would make mpirun end the first rank
     if (options_.replay.empty()) session.note(keep_winners_in_capture(experiment, report));

@@ -2,7 +2,7 @@
 
 #include "engine/sweep.hpp"
 #include "engine/target.hpp"
-#include "engine/tuned_store.hpp"
+#include "engine/tuned_values.hpp"
 #include "planner/fixed_values.hpp"
 #include "planner/planner.hpp"
 #include "support/text.hpp"
@@ -20,22 +20,12 @@ bool has_choice(const std::vector<KernelChoice>& choices, KernelChoice::Kind kin
   return std::ranges::count(choices, kind, &KernelChoice::kind) != 0;
 }
 
-bool can_be_prepared(Configuration configuration) {
-  configuration.verify = VerifyMode::off;
-  try {
-    Notices ignored;
-    prepare(std::move(configuration), ignored);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 class Expander {
  public:
-  Expander(const Experiment& experiment, Notices& notices)
+  Expander(const Session& session, const Experiment& experiment, Notices& notices)
       : experiment_(experiment),
         notices_(notices),
+        tuned_(session, experiment, notices),
         target_(load_target(experiment)),
         workload_(*target_.workload) {
     for (const auto& [name, kernels] : target_.kernels) append(named_, kernels);
@@ -83,24 +73,7 @@ class Expander {
                       "move it to the top of the file",
                       workload_.path, kernel.path));
     configuration.flags = merge(merge(workload_.flags, kernel.flags), configuration.flags);
-    if (!experiment_.use_tuned || kernel.precompiled) return;
-
-    auto used = TunedStore(configuration).find(notices_).params;
-    std::erase_if(used, [&](const auto& param) { return typed.contains(param.first); });
-    if (used.empty()) return;
-    Configuration tuned = configuration;
-    tuned.tuned = keys_of(used);
-    for (const auto& [name, text] : used) tuned.flags.defines[name] = {text, "the tuned " + name};
-    if (!typed.empty() && !can_be_prepared(tuned) && can_be_prepared(configuration)) {
-      notices_.push_back(fmt::format(
-          "the tuned values of {} do not go with your -D values, so its defaults are used",
-          kernel.name));
-      return;
-    }
-    notices_.push_back(fmt::format("{} on {} uses the tuned values {}; --no-tuned ignores them",
-                                   kernel.name, configuration.device.name,
-                                   join(assignments(used), " ")));
-    configuration = tuned;
+    tuned_.apply(configuration, typed);
   }
 
   std::vector<Device> wanted_devices(Runner& runner) {
@@ -180,6 +153,7 @@ class Expander {
 
   const Experiment& experiment_;
   Notices& notices_;
+  TunedValues tuned_;
   Target target_;
   const Workload& workload_;
   std::vector<Kernel> named_;
@@ -190,8 +164,9 @@ class Expander {
 std::vector<Configuration> expand(Session& session, const Experiment& experiment,
                                   const std::optional<Device>& only) {
   Notices notices;
-  auto all = session.timed(
-      "start-up", [&] { return Expander(experiment, notices).expand(session.runner, only); });
+  auto all = session.timed("start-up", [&] {
+    return Expander(session, experiment, notices).expand(session.runner, only);
+  });
   session.note(notices);
   return all;
 }

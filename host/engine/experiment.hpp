@@ -70,6 +70,7 @@ struct Experiment {
   // Every configuration starts as a copy of this. It has no workload, kernel or device.
   Configuration common;
   bool use_tuned = true;
+  bool use_nearest_tuned = false;  // where there is no winner of this source and size
 };
 
 }  // namespace cldyno

@@ -12,7 +12,7 @@ std::optional<std::int64_t> Number::whole() const {
   return static_cast<std::int64_t>(real_);
 }
 
-std::int64_t Number::integer() const {
+std::int64_t Number::real_as_integer() const {
   if (const auto value = whole()) return *value;
   fail(Exit::usage, "{} is not a whole number that fits in 64 bits", text());
 }

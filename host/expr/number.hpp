@@ -20,13 +20,15 @@ class Number {
   // Returns the value as an integer if it is a whole number, so that 1e8 can be a size.
   [[nodiscard]] std::optional<std::int64_t> whole() const;
   // Returns the value as an integer, and throws unless it is a whole number that fits in 64 bits.
-  [[nodiscard]] std::int64_t integer() const;
+  [[nodiscard]] std::int64_t integer() const { return is_integer_ ? integer_ : real_as_integer(); }
   // Returns text that parses back to the same value and kind.
   [[nodiscard]] std::string text() const;
 
   bool operator==(const Number&) const = default;
 
  private:
+  [[nodiscard]] std::int64_t real_as_integer() const;
+
   bool is_integer_ = true;
   std::int64_t integer_ = 0;
   double real_ = 0;

@@ -15,6 +15,12 @@ void Scope::define(const std::string& name, Compute compute) {
   slots_[name] = {std::move(compute), {}};
 }
 
+void Scope::forget_results() {
+  for (auto& [name, slot] : slots_) {
+    if (slot.compute) slot = {std::move(slot.compute), {}};
+  }
+}
+
 Number Scope::value(const std::string& name) {
   const auto found = slots_.find(name);
   if (found == slots_.end()) {

@@ -19,6 +19,9 @@ class Scope {
   void define(const std::string& name, const Value& formula);
   void define(const std::string& name, Compute compute);
 
+  // Drops every computed value, so that it follows names that have been defined anew.
+  void forget_results();
+
   [[nodiscard]] bool has(const std::string& name) const { return slots_.contains(name); }
   Number value(const std::string& name);
   Number evaluate(const Value& formula);

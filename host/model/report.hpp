@@ -80,18 +80,34 @@ struct Trial {
   Result result;
 };
 
-// What `tune` did on one model of device. Indices are among the report's results.
+// How much one parameter mattered in a search, with the effects of the others taken out.
+struct Effect {
+  std::string name;
+  double share = 0;         // of the variance in the logarithms of the trials' times
+  double slowdown = 1;      // of its worst value, relative to its best
+  std::string best, worst;  // each is a value, or a range of them
+};
+
+// What `tune` did at one problem size, on one model of device. Indices are among the report's
+// results.
 struct Search {
   std::string device;
+  std::string label;  // the swept values that tell this size from the command's others
+  std::map<std::string, std::int64_t> size;  // the numbers by which an export looks the winner up
   std::int64_t ranks = 1, seed = 0;
-  std::int64_t combinations = 0,
-               possible = 0;  // all, and those that `require` and the device allow
+  // These are all combinations, and those that `require` and the device allow.
+  std::int64_t combinations = 0, possible = 0;
   std::size_t first_result = 0, tried = 0;
   std::int64_t resumed = 0;  // trials taken from a journal
   double seconds = 0;        // of the trials, without the finalists
   std::optional<std::size_t> winner;
   bool stored = false;
   std::vector<std::vector<std::size_t>> groups;  // of equal outputs, if there are several
+  std::vector<Effect> effects;                   // the largest share first
+  // With several sizes, this is the best single configuration over all of them, as it ran at this
+  // size, and its time divided by the winner's.
+  std::optional<std::size_t> overall;
+  std::optional<double> overall_slowdown;
 };
 
 // One experiment in two reports, or a configuration beside the first of its problem and device.
@@ -109,6 +125,9 @@ struct Bin {
 };
 
 struct Report {
+  // Adds another report's searches and their results, with the indices moved to suit.
+  void add_searches(Report other);
+
   // The kind decides how the results are shown. It is not stored: a saved report's command tells
   // it.
   enum class Kind { comparison, run, check, analysis, changes };

@@ -13,7 +13,7 @@ namespace cldyno {
 // A job carries all that it needs, so that a new worker can take over after any failure.
 struct Job {
   enum class Kind {
-    build,    // only the plan's placement and first program are read
+    build,    // open the device of the plan's placement, and build its first program, if any
     compile,  // return that program's binary, ready for the plan's launches
     start,    // build, and run `steps` steps, with nothing checked
     verify,   // launch once, make the plan's checks, and repeat the first for `repeat_seconds`

@@ -1,5 +1,7 @@
 #include "model/source_text.hpp"
 
+#include <cctype>
+
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -24,6 +26,23 @@ std::string spliced(std::string_view source) {
   return text;
 }
 
+std::size_t token_length(std::string_view text) {
+  std::size_t end = 1;
+  if (is_word(text.front())) {
+    while (end < text.size() && is_word(text[end])) ++end;
+    return end;
+  }
+  if (text.front() == '"' || text.front() == '\'') {
+    while (end < text.size() && text[end] != text.front()) end += text[end] == '\\' ? 2 : 1;
+    return end + 1;
+  }
+  for (const std::string_view sign :
+       {"<<=", ">>=", "++", "--", "->", "<<", ">>", "&&", "||", "##"}) {
+    if (text.starts_with(sign)) return sign.size();
+  }
+  return end;
+}
+
 }  // namespace
 
 std::string without_comments(std::string_view written) {
@@ -42,7 +61,7 @@ std::string without_comments(std::string_view written) {
     const char c = source[at];
     code += c;
     if (quote != 0 && c == '\\') {
-      ++at;
+      code += source.substr(std::min(++at, source.size()), 1);
     } else if (c == quote || c == '\n') {
       quote = 0;
     } else if (quote == 0 && (c == '"' || c == '\'')) {
@@ -50,6 +69,24 @@ std::string without_comments(std::string_view written) {
     }
   }
   return code;
+}
+
+std::string as_tokens(std::string_view source) {
+  std::string tokens;
+  for (const std::string& line : lines_of(without_comments(source))) {
+    const auto directive = directive_in(line);
+    if (directive) tokens += '\n';
+    for (std::string_view rest = line; !rest.empty();) {
+      const std::string_view token = rest.substr(0, token_length(rest));
+      rest.remove_prefix(token.size());
+      if (std::isspace(static_cast<unsigned char>(token.front())) != 0) continue;
+      // A space before the parenthesis of a macro's definition makes it part of the macro's text.
+      const bool is_defined = tokens.ends_with("\n# define ");
+      tokens.append(token).append(is_defined && rest.starts_with('(') ? "" : " ");
+    }
+    if (directive) tokens += '\n';
+  }
+  return tokens;
 }
 
 std::optional<Directive> directive_in(const std::string& line) {

@@ -14,4 +14,8 @@ struct Directive {
 };
 std::optional<Directive> directive_in(const std::string& line);
 
+// Returns a text that is the same for sources that differ only in comments and white space. Stored
+// winners are found by it, so it never changes.
+std::string as_tokens(std::string_view source);
+
 }  // namespace cldyno

@@ -129,6 +129,31 @@ void resolve_geometry(const Device& device, const LaunchStep& step, bool provisi
   check_pieces(launch);
 }
 
+std::vector<Value> geometry_conditions(const Device& device, const LaunchStep& step) {
+  std::string left_to_driver;
+  std::string items = "1";
+  for (const Value& size : step.local) {
+    if (size.literal() || size.name() != nullptr) left_to_driver += size.spelling() + " == 0 || ";
+    items += " * (" + size.spelling() + ")";
+  }
+  std::vector<Value> conditions;
+  const auto add = [&](const std::string& text) {
+    conditions.emplace_back(left_to_driver + text, "");
+  };
+  add(fmt::format("{} <= {}", items, device.max_work_group));
+  for (std::size_t axis = 0; axis < step.local.size(); ++axis) {
+    const std::string& local = step.local[axis].spelling();
+    add(fmt::format("({}) >= 1", local));
+    if (axis < device.max_work_items.size())
+      add(fmt::format("({}) <= {}", local, device.max_work_items[axis]));
+    if (step.global.size() == step.local.size())
+      add(fmt::format("({}) % ({}) == 0", step.global[axis].spelling(), local));
+  }
+  for (const Value& size : step.global)
+    conditions.emplace_back("(" + size.spelling() + ") >= 1", "");
+  return conditions;
+}
+
 void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
   if (!entry.required_local.empty()) {
     Shape required = entry.required_local;

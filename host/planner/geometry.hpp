@@ -18,4 +18,8 @@ void resolve_geometry(const Device& device, const LaunchStep& step, bool provisi
 // Applies what only the built kernel can tell: its required work-group size and its local memory.
 void fit_entry(const Device& device, const Entry& entry, Launch& launch);
 
+// Returns conditions that resolve_geometry() would enforce. With them a search rules out most
+// impossible launches without planning each one.
+std::vector<Value> geometry_conditions(const Device& device, const LaunchStep& step);
+
 }  // namespace cldyno

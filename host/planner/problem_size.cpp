@@ -78,4 +78,14 @@ std::string problem_size(const Configuration& configuration) {
   return trimmed(text);
 }
 
+ProblemSize parse_problem_size(const std::string& text) {
+  const auto flags = std::min(text.find("--"), text.size());
+  ProblemSize size{{}, text.substr(flags)};
+  for (const std::string& word : words_of(text.substr(0, flags))) {
+    const auto equals = word.find('=');
+    size.numbers[word.substr(0, equals)] = whole_number(word.substr(equals + 1)).value_or(0);
+  }
+  return size;
+}
+
 }  // namespace cldyno

@@ -10,4 +10,11 @@ namespace cldyno {
 // this text, so it never changes.
 std::string problem_size(const Configuration& configuration);
 
+// These are the parts of that text.
+struct ProblemSize {
+  std::map<std::string, std::int64_t> numbers;
+  std::string geometry;
+};
+ProblemSize parse_problem_size(const std::string& text);
+
 }  // namespace cldyno

@@ -106,6 +106,14 @@ const Entry& choose_entry(const Program& program, const Signature& entries,
        suggestion(name, names_of(entries)));
 }
 
+std::vector<LaunchStep> own_launches(const LaunchSpec& spec) {
+  std::vector<LaunchStep> steps =
+      spec.sequence.empty() ? std::vector<LaunchStep>(1) : spec.sequence;
+  std::erase_if(steps, [](const LaunchStep& step) { return !step.file.empty(); });
+  for (LaunchStep& step : steps) inherit_geometry(spec, step);
+  return steps;
+}
+
 std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const LaunchSpec& spec,
                                       Scope& scope, Plan& plan) {
   const Workload& workload = *configuration.workload;

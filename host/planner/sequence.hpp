@@ -22,4 +22,7 @@ std::vector<Entry> choose_entries(const Kernel& kernel, std::span<const Signatur
 const Entry& choose_entry(const Program& program, const Signature& entries,
                           const std::string& name);
 
+// Returns the launches of the kernel under test, each with the sizes that it inherits.
+std::vector<LaunchStep> own_launches(const LaunchSpec& spec);
+
 }  // namespace cldyno

@@ -7,7 +7,7 @@
 
 namespace cldyno {
 
-std::uint64_t hash(std::string_view bytes);
+std::uint64_t hash(std::string_view bytes, std::uint64_t seed = 0);
 std::string hash_text(std::string_view bytes);
 
 }  // namespace cldyno

@@ -103,7 +103,19 @@ TEST_CASE(
   shell.refuses(tune + "-D MODE=1 --require 0", 2, {"no configuration is possible"});
   shell.refuses("tune" + problem + "-D MODE=1", 2, {"nothing to search"});
   shell.refuses(tune + "--budget soon", 2, {"--budget soon", "200trials"});
-  shell.refuses("tune vecadd 1,2", 2, {"tune takes one"});
+  shell.refuses("tune vecadd --steps 1,2", 2, {"tune takes one"});
+  shell.write("t1.json", R"( {"ConfigurationSpace": {}})");
+  shell.refuses("tune t1.json", 2, {"this is JSON", "T1"});
+}
+
+TEST_CASE("conditions apply before the size of the space is judged") {
+  const Shell shell;
+  const Json search = shell.report(
+      "tune iso3dfd 24 8 8 2 --device openmp --kernel 5_blocked --budget 2trials -D BX=1..1000 "
+      "-D BY=1..1000 -D BZ=1..1000 --require 'BX%24==0 && 8%BY==0' --require 'BY*BZ==8'")
+                          ["searches"][0];
+  CHECK(search["combinations"] == 1000000000);
+  CHECK(search["possible"] == 41 * 4);
 }
 
 TEST_CASE("a winner holds only under the other -D values that it was found with") {
@@ -194,6 +206,25 @@ TEST_CASE("two MPI ranks share one search, but not across models of device") {
         "cpu");
   CHECK(apart["results"][apart["searches"][1]["winner"].get<std::size_t>()]["device"]["type"] ==
         "openmp");
+}
+
+TEST_CASE("the tasks of srun share a search, or say why they cannot") {
+  const Tuning shell;
+  const std::string tune = "cldyno " + blocked + "--budget 2trials --json -";
+  const auto report_of = [&](const std::string& launcher) {
+    const Ran ran = shell.script(launcher + tune);
+    REQUIRE_MESSAGE(ran.code == 0, ran.err);
+    return Json::parse(ran.out);
+  };
+  check_has(report_of("SLURM_STEP_NUM_TASKS=2 ")["notices"].dump(), {"srun --mpi=pmix"});
+  CHECK_FALSE(mentions(report_of("SLURM_NTASKS=2 ")["notices"].dump(), "srun"));
+  if (!shell.has_program("mpirun") || !shell.has_program(BUILD_FOLDER "/libcldyno_mpi.so")) return;
+  // Like `srun --mpi=pmix`, this leaves the tasks a PMIx server, and only Slurm's count of them.
+  CHECK(
+      report_of(
+          "LSAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe "
+          "--bind-to none -n 2 env -u OMPI_COMM_WORLD_SIZE SLURM_STEP_NUM_TASKS=2 ")["searches"][0]
+                                                                                    ["ranks"] == 2);
 }
 
 TEST_CASE("a kernel with a data race does not win, even if its outputs are right") {

@@ -1,9 +1,12 @@
-// The guided search, and JSON that is read back.
+// Search spaces, the guided search, and JSON that is read back.
 #include "features/tune/search.hpp"
 #include <cmath>
 #include <set>
 #include "cli/option_values.hpp"
+#include "expr/scope.hpp"
+#include "features/tune/enumeration.hpp"
 #include "helpers/scratch.hpp"
+#include "model/source_text.hpp"
 #include "report/json/json.hpp"
 
 namespace cldyno {
@@ -19,10 +22,8 @@ double landscape(const Point& at) {
 
 std::vector<std::size_t> order_of_search(std::uint64_t seed, std::size_t batch, std::size_t count,
                                          double& best) {
-  std::vector<Point> points;
-  points.reserve(1200);
-  for (int number = 0; number < 1200; ++number)
-    points.push_back({number % 10, number / 10 % 6, number / 60 % 5, number / 300});
+  const Points points =
+      enumerate_points({{"a", 10, {}}, {"b", 6, {}}, {"c", 5, {}}, {"d", 4, {}}}, {});
   GuidedSearch search(points, seed);
   std::vector<std::size_t> order;
   best = HUGE_VAL;
@@ -55,6 +56,45 @@ TEST_CASE("a seed decides the order, which starts with the default and repeats n
   CHECK(std::set(order.begin(), order.end()).size() == 1200);
   CHECK(order_of_search(1, 4, 24, best) == order_of_search(1, 4, 24, best));
   CHECK(order_of_search(1, 4, 24, best) != order_of_search(2, 4, 24, best));
+}
+
+TEST_CASE("enumeration finds exactly the combinations that the expressions allow") {
+  std::vector<NumberAxis> axes{{"a", 12, {}}, {"b", 7, {}}, {"c", 9, {}}};
+  for (NumberAxis& axis : axes) {
+    for (std::int64_t value = 0; value < axis.length; ++value) axis.values.emplace_back(value - 1);
+  }
+  for (const char* text : {"a % c == 0", "b == 0 || a / b > 1", "c > 0 && (a * b) % c < 2",
+                           "b > 2 ? a < c : max(a, c) == 4", "a * 0.5 >= c", "!(a < b)", "1"}) {
+    INFO(text);
+    const Value condition(text, "");
+    const Points points =
+        enumerate_points(axes, {condition.expression(), Value("a != c", "").expression()});
+    for (int code = 0; code < 12 * 7 * 9; ++code) {
+      const Point point{code / 63, code / 9 % 7, code % 9};
+      Scope scope;
+      for (std::size_t i = 0; i < axes.size(); ++i)
+        scope.define(axes[i].name, [&, i](Scope&) { return Number(point[i] - 1); });
+      bool allowed = false;
+      try {
+        allowed = scope.evaluate(condition).real() != 0 && point[0] != point[2];
+      } catch (const Error&) {
+        // A division by zero rules the point out.
+      }
+      CHECK(points.find(point).has_value() == allowed);
+    }
+  }
+}
+
+TEST_CASE("comments and white space do not count in a source's tokens, and all else does") {
+  const std::string source = "#define F(x) x\nint f(int a) { return a - -F(1) + \"a b\"[0]; }";
+  CHECK(as_tokens("// One.\n#define F(x)  x /* two */\n\nint f( int a ){\n\treturn a- -F(1)+\"a "
+                  "b\"[0];\n}\n") == as_tokens(source));
+  for (const auto& [from, to] : {std::pair("F(x)", "F (x)"),
+                                 {"- -", "--"},
+                                 {"a b", "a  b"},
+                                 {"x\n", "x "},
+                                 {"int a", "inta"}})
+    CHECK(as_tokens(replaced(source, from, to)) != as_tokens(source));
 }
 
 TEST_CASE("budgets are in time or in trials") {

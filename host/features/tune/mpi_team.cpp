@@ -1,6 +1,8 @@
 #include "features/tune/mpi_team.hpp"
 
 #include <dlfcn.h>
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "features/tune/mpi/module.hpp"
@@ -10,11 +12,17 @@
 namespace cldyno {
 namespace {
 
-bool has_other_ranks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+// Slurm sets its other variables for a whole job, in which a plain command runs alone.
+bool has_other_tasks() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* size = std::getenv(name)) return std::string_view(size) != "1";
   }
   return false;
+}
+
+bool can_reach_other_tasks() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
 void* load_module() {
@@ -64,8 +72,13 @@ class MpiTeam final : public Team {
 
 }  // namespace
 
-std::unique_ptr<Team> join_team() {
-  return has_other_ranks() ? std::make_unique<MpiTeam>() : std::make_unique<Team>();
+std::unique_ptr<Team> join_team(std::vector<std::string>& notices) {
+  if (!has_other_tasks()) return std::make_unique<Team>();
+  if (can_reach_other_tasks()) return std::make_unique<MpiTeam>();
+  notices.emplace_back(
+      "srun has started several tasks without MPI, so each searches alone; to share one search, "
+      "give srun --mpi=pmix");
+  return std::make_unique<Team>();
 }
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// The Team of the processes that one `mpirun` started.
+// The Team of the processes that one `mpirun` or `srun` started.
 #pragma once
 
 #include <memory>
@@ -8,6 +8,6 @@
 namespace cldyno {
 
 // Returns a team of one process, unless the environment shows that several ranks were started.
-std::unique_ptr<Team> join_team();
+std::unique_ptr<Team> join_team(std::vector<std::string>& notices);
 
 }  // namespace cldyno

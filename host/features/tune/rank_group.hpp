@@ -28,6 +28,9 @@ class RankGroup {
   // Every member of the team takes part in every round, also when its own group is done.
   Round share(const std::vector<Trial>& own, double seconds, std::size_t batch, bool done);
 
+  // Returns the text that the group's leader passes.
+  std::string from_leader(const std::string& text) { return team_.exchange(text)[ranks_.front()]; }
+
   // Returns each leader's report, with this group's first. What other ranks pass is ignored.
   std::vector<Report> share(const Report& own);
 

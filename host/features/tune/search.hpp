@@ -8,31 +8,33 @@
 #include <random>
 #include <vector>
 
-namespace cldyno {
+#include "features/tune/points.hpp"
 
-// A Point is a configuration: for each parameter, the index of its value among the possible ones.
-using Point = std::vector<int>;
+namespace cldyno {
 
 class GuidedSearch {
  public:
-  // The first point is tried first.
-  GuidedSearch(std::vector<Point> points, std::uint64_t seed);
+  // The first point is tried first, and then the `starts`. The points must outlive the search.
+  GuidedSearch(const Points& points, std::uint64_t seed,
+               const std::vector<std::size_t>& starts = {});
 
   // Records the cost of a point that has been tried. The cost of a failure is infinity.
   void tell(std::size_t point, double cost);
   // Returns the next `count` untried points, or all that are left if those are fewer. The choice
-  // depends only on the seed and on the costs recorded so far.
+  // depends only on the seed, the starts and the costs recorded so far.
   [[nodiscard]] std::vector<std::size_t> ask(std::size_t count) const;
+  [[nodiscard]] std::size_t untried() const { return points_.size() - costs_.size(); }
 
  private:
-  [[nodiscard]] double similarity(std::size_t a, std::size_t b) const;
+  [[nodiscard]] double similarity(const Point& a, const Point& b) const;
   [[nodiscard]] std::vector<std::size_t> candidates(const std::vector<std::size_t>& best_first,
                                                     std::mt19937_64& random) const;
 
-  std::vector<Point> points_;
-  std::vector<std::vector<double>>
-      similarity_by_distance_;  // of two values of a parameter, by their distance
-  std::vector<std::size_t> shuffled_;
+  const Points& points_;
+  // This is the similarity of two values of a parameter, by their distance.
+  std::vector<std::vector<double>> similarity_by_distance_;
+  std::vector<std::uint32_t> shuffled_;
+  std::size_t unguided_;  // how many of those are tried before the model is asked
   std::map<std::size_t, double> costs_;
   std::uint64_t seed_;
 };

@@ -13,30 +13,16 @@
 namespace cldyno {
 namespace {
 
-// Each builder holds a context, which on a GPU costs some hundred MB.
-constexpr int max_builders = 8;
 constexpr std::size_t trials_per_worker = 200;
 constexpr std::size_t max_groups = 8;
 constexpr double sample_seconds = 0.005;
 // A configuration that is this many times as slow as the best is dropped, after 1, 2, ... turns.
 constexpr std::array<double, 4> clear_loss{1.5, 1.2, 1.1, 0};
 
-std::size_t builders_for(const Device& device) {
-  // The timing of a GPU needs a core that no builder disturbs.
-  return static_cast<std::size_t>(
-      std::clamp(usable_cores() - (device.type == DeviceType::cpu ? 0 : 1), 1, max_builders));
-}
-
 bool lacks_reference(const Configuration& configuration) {
   const VerifySpec& verify = configuration.workload->verify;
   return !verify.reference && verify.expect.empty() && verify.checker.empty() &&
          configuration.verify != VerifyMode::off && configuration.device.is_opencl();
-}
-
-double best_cost(const std::vector<Result>& results) {
-  double best = HUGE_VAL;
-  for (const Result& result : results) best = std::min(best, cost_of(result));
-  return best;
 }
 
 // A hang need not cost the whole timeout. The lower bound leaves time for a driver that compiles at
@@ -92,22 +78,26 @@ double cost_of(const Result& result) {
   return seconds / static_cast<double>(measured.steps_timed);
 }
 
-Trials::Trials(Session& session, const Space& space, const TuneOptions& options,
-               const RunnerFactory& make_runner)
+double best_cost(const std::vector<Result>& results) {
+  double best = HUGE_VAL;
+  for (const Result& result : results) best = std::min(best, cost_of(result));
+  return best;
+}
+
+Trials::Trials(Session& session, const Space& space, const TuneOptions& options, Builders& builders)
     : session_(session),
       space_(space),
       options_(options),
       device_(space.device()),
       compares_peers_(lacks_reference(space.configuration(0))),
-      builder_count_(device_.is_opencl() ? builders_for(device_) : 1),
-      builders_(make_runner, builder_count_) {}
+      builders_(builders) {}
 
 // Larger batches keep the builders busy, and smaller ones let the search learn sooner.
 std::size_t Trials::batch_size(std::size_t done) const {
   if (!device_.is_opencl()) return 1;
   const bool nothing_to_learn = options_.budget == Budget();
-  return builder_count_ *
-         (nothing_to_learn ? 8 : std::clamp<std::size_t>(done / (4 * builder_count_), 1, 4));
+  return builders_.count() *
+         (nothing_to_learn ? 8 : std::clamp<std::size_t>(done / (4 * builders_.count()), 1, 4));
 }
 
 Execution Trials::begin(std::size_t point) {
@@ -143,10 +133,11 @@ void Trials::build_together(std::vector<Execution>& executions, double best) {
   for (Execution& execution : executions) {
     finish_building(execution, false);
     shorten_timeout(execution, best);
-    if (!execution.alive() || !device_.driver_traits.compiles_per_local_size || builder_count_ == 1)
+    if (!execution.alive() || !device_.driver_traits.compiles_per_local_size ||
+        builders_.count() == 1)
       continue;
     const double bytes =
-        footprint(device_, execution.plan()).device_bytes * static_cast<double>(builder_count_);
+        footprint(device_, execution.plan()).device_bytes * static_cast<double>(builders_.count());
     if (bytes < available_memory_bytes() / 4)
       launches[&execution] = builders_.launch(execution.runnable_plan());
   }
@@ -157,14 +148,28 @@ void Trials::build_together(std::vector<Execution>& executions, double best) {
   }
 }
 
+// This worker's context is opened while the first builds are under way.
+void Trials::open_device(const std::vector<Execution>& executions) {
+  const auto first = std::ranges::find_if(executions, &Execution::alive);
+  if (first == executions.end()) return;
+  Job open;
+  open.plan.placement = first->plan().placement;
+  session_.attempt(*first, open);
+}
+
 void Trials::make(const std::vector<std::size_t>& points, const std::vector<Result>& earlier,
-                  const std::function<bool(const Result&)>& finished) {
+                  const std::function<bool(const Result&)>& finished, bool last) {
   std::vector<Execution> executions;
   for (const std::size_t point : points) {
     const Execution& execution = executions.emplace_back(begin(point));
     if (execution.alive() && device_.is_opencl()) builders_.compile(execution);
   }
-  if (device_.type == DeviceType::cpu) build_together(executions, best_cost(earlier));
+  if (device_.type == DeviceType::cpu) {
+    build_together(executions, best_cost(earlier));
+  } else if (device_.is_opencl()) {
+    if (last) builders_.retire();
+    if (made_ == 0) open_device(executions);
+  }
   bool going = true;
   for (Execution& execution : executions) {
     // A failure that is known already is worth recording, also past the budget.
@@ -179,6 +184,23 @@ void Trials::make(const std::vector<std::size_t>& points, const std::vector<Resu
     Result result = result_of(execution);
     result.agrees_with = agrees_with;
     going = finished(result);
+  }
+  if (!going) builders_.cancel();
+}
+
+void Trials::sample_again(Result& result, double best) {
+  if (!result.measurement) return;
+  if (++made_ % trials_per_worker == 0) session_.release_workers();
+  Execution execution = ready(space_.find(result.label).value_or(0));
+  execution.verification = {result.verdicts, 0, result.measurement->step_seconds};
+  shorten_timeout(execution, best);
+  if (execution.alive()) sample(execution, best);
+  Result again = result_of(execution);
+  if (!execution.alive()) {
+    result = again;
+  } else if (again.measurement && cost_of(again) < cost_of(result)) {
+    again.measurement->startup_seconds = result.measurement->startup_seconds;
+    result.measurement = again.measurement;
   }
 }
 
@@ -234,14 +256,16 @@ void Trials::sample(Execution& execution, double best) {
           ? plan.steps
           : static_cast<std::int64_t>(std::min(fitting, static_cast<double>(plan.steps)));
   if (plan.evict_bytes != 0) execution.samples.steps = 1;
+  // A GPU's times vary far less than those of cores, which other programs share.
+  const double turn_seconds = sample_seconds / (device_.type == DeviceType::gpu ? 5 : 1);
   const bool is_short =
       execution.verification.step_seconds * static_cast<double>(execution.samples.steps) <
-      sample_seconds / 2;
+      turn_seconds / 2;
   const std::int64_t forced = options_.samples;
   for (std::int64_t turn = 0; forced == 0 || turn < forced; ++turn) {
     const Outcome outcome = session_.perform(
         execution,
-        {Job::Kind::sample, {}, execution.samples.steps, false, is_short ? sample_seconds : 0});
+        {Job::Kind::sample, {}, execution.samples.steps, false, is_short ? turn_seconds : 0});
     if (!execution.alive()) return;
     execution.samples.rounds[turn] = outcome.samples;
     if (forced != 0) continue;

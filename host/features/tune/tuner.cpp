@@ -1,159 +1,142 @@
 #include "features/tune/tuner.hpp"
 
-#include <cmath>
-#include <set>
-
-#include "support/text.hpp"
-#include "support/units.hpp"
+#include <utility>
 
 #include "engine/expansion.hpp"
 #include "engine/tuned_store.hpp"
-#include "features/tune/journal.hpp"
-#include "features/tune/rank_group.hpp"
+#include "features/tune/effects.hpp"
+#include "features/tune/overall.hpp"
 #include "features/tune/replay.hpp"
 #include "features/tune/winner.hpp"
+#include "planner/problem_size.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {
 
-// All members of a rank group hold the same search, and so agree on the next trials without being
-// told.
+// The second look takes this fraction of the search's time, or this many seconds if that is more.
+constexpr double second_look_fraction = 0.1;
+constexpr double least_second_look_seconds = 1;
+
+// Returns the numbers that state the problem's size: the whole variables and whatever is swept, or
+// else the lengths of the buffers.
+std::map<std::string, std::int64_t> size_numbers(const Space& space, const Result& typical) {
+  const auto all = parse_problem_size(problem_size(space.configuration(0))).numbers;
+  auto chosen = all;
+  std::erase_if(chosen, [&](const auto& size) {
+    const auto variable = typical.variables.find(size.first);
+    const bool is_headline = contains(typical.headline, size.first) &&
+                             variable != typical.variables.end() && variable->second.is_integer();
+    return !is_headline &&
+           (" " + space.size_label()).find(" " + size.first + "=") == std::string::npos;
+  });
+  return chosen.empty() ? all : chosen;
+}
+
+// Returns the report of one size. Its results are labelled with that size too.
+Report size_report(const Space& space, Search search, std::vector<Result> results) {
+  search.tried = results.size();
+  search.size = size_numbers(space, results.at(search.winner.value_or(0)));
+  for (Result& result : results) {
+    result.label = trimmed(search.label + " " + result.label);
+    if (!result.agrees_with.empty())
+      result.agrees_with = trimmed(search.label + " " + result.agrees_with);
+  }
+  Report report;
+  report.results = std::move(results);
+  report.searches = {search};
+  return report;
+}
+
 class Tuner {
  public:
-  Tuner(Session& session, const Space& space, const TuneOptions& options,
+  Tuner(Session& session, const std::vector<Space>& spaces, const TuneOptions& options,
         const RunnerFactory& make_runner, Team& team)
-      : session_(session),
-        space_(space),
-        options_(options),
-        key_(space.key()),
-        group_(team, key_, space.device()),
-        journal_(session, key_, team.rank()),
-        trials_(session, space, options, make_runner),
-        guide_(space.points(), static_cast<std::uint64_t>(options.seed)) {
-    if (group_.shares_device())
-      session.note(
-          {"several ranks share one device, which disturbs the timing; start one rank for each "
-           "device"});
+      : session_(session), options_(options), builders_(make_runner, spaces.front().device()) {
+    options_.budget.seconds /= static_cast<double>(spaces.size());
+    for (const Space& space : spaces)
+      sizes_.emplace_back(session, space, options_, builders_, team);
   }
 
   // Returns the reports of all rank groups, with this one's first.
-  std::vector<Report> run() {
-    Search search = space_.new_search(options_.seed);
-    search.ranks = static_cast<std::int64_t>(group_.size());
-    resume();
-    search.resumed = std::ssize(results_);
-    while (!round_.all_done) {
-      const auto points = next_points();
-      share(make(points), points.empty());
-    }
-    search.seconds = elapsed();
-    search.tried = results_.size();
-    trials_.stop_building();
-    if (group_.place() == 0) select_winner(session_, space_, trials_, results_, search);
+  std::vector<Report> run(bool starts_from_stored) {
+    for (SizeSearch& size : sizes_)
+      size.explore(starts_for(size.space, starts_from_stored), sizes_.size() == 1);
+    RankGroup& group = sizes_.front().group;
     Report own;
-    own.results = results_;
-    own.searches = {search};
+    if (group.place() == 0) own = conclude();
+    builders_.stop();
     std::vector<Report> reports;
-    session_.timed("sharing", [&] { reports = group_.share(own); });
-    store(reports.front());
+    session_.timed("sharing", [&] { reports = group.share(own); });
+    for (std::size_t i = 0; i < sizes_.size(); ++i)
+      store(sizes_[i], reports.front().searches.at(i), reports.front().results);
     return reports;
   }
 
  private:
-  [[nodiscard]] double elapsed() const { return now_seconds() - start_; }
-
-  void resume() {
-    if (options_.restart) journal_.remove();
-    const auto earlier = journal_.read();
-    for (const Trial& trial : earlier) start_ = std::min(start_, now_seconds() - trial.seconds);
-    share(earlier, false);
-    if (results_.empty()) return;
-    session_.note({fmt::format("resuming after {}; --restart starts anew",
-                               counted(results_.size(), "trial"))});
-  }
-
-  void share(const std::vector<Trial>& own, bool done) {
-    session_.timed("sharing", [&] {
-      round_ = group_.share(own, elapsed(), trials_.batch_size(shared_), done);
-    });
-    results_.resize(shared_);
-    for (const Trial& trial : round_.trials) {
-      const auto point = space_.find(trial.result.label);
-      if (!point || !tried_.insert(*point).second) continue;
-      guide_.tell(*point, cost_of(trial.result));
-      results_.push_back(trial.result);
+  std::vector<std::size_t> starts_for(const Space& space, bool from_stored) {
+    std::vector<std::size_t> starts;
+    const auto add = [&](const std::map<std::string, std::string>& values) {
+      const auto point = values.empty() ? std::nullopt : space.find_like(values);
+      if (point && !contains(starts, *point)) starts.push_back(*point);
+      return point;
+    };
+    if (from_stored) {
+      const TunedStore store(space.configuration(0));
+      Notices ignored;
+      TunedStore::Winner stored = store.find(ignored);
+      if (stored.params.empty()) stored = store.find_nearest();
+      if (const auto point = add(stored.params))
+        session_.note({fmt::format("the search starts from {}, {}", space.label(*point),
+                                   stored.tuned_for.empty()
+                                       ? "the stored winner"
+                                       : "like the winner that was tuned " + stored.tuned_for)});
     }
-    shared_ = results_.size();
+    for (auto other = sizes_.rbegin(); other != sizes_.rend(); ++other) {
+      const auto best = std::ranges::min_element(other->results, {}, cost_of);
+      if (best != other->results.end() && best->measurement) add(best->params);
+    }
+    return starts;
   }
 
-  // Returns the next points of the whole rank group.
-  std::vector<std::size_t> next_points() {
-    if (shared_ >= options_.budget.trials ||
-        (round_.seconds >= options_.budget.seconds && shared_ > 0))
-      return {};
-    // Ranks must compare their outputs with the same first configuration.
-    const bool needs_first = group_.size() > 1 && trials_.compares_peers() &&
-                             std::ranges::none_of(results_, [](const Result& result) {
-                               return result.measurement.has_value();
-                             });
-    std::vector<std::size_t> points;
-    session_.timed("search", [&] {
-      points = guide_.ask(
-          needs_first ? 1
-                      : std::min(round_.batch * group_.size(), options_.budget.trials - shared_));
-    });
-    return points;
-  }
-
-  std::vector<Trial> make(const std::vector<std::size_t>& points) {
-    std::vector<std::size_t> own;
-    for (std::size_t i = group_.place(); i < points.size(); i += group_.size())
-      own.push_back(points[i]);
-    std::vector<Trial> made;
-    show_progress();
-    trials_.make(own, results_, [&](const Result& result) {
-      journal_.add(made.emplace_back(Trial{elapsed(), result}));
-      results_.push_back(result);
-      show_progress();
-      return elapsed() < options_.budget.seconds;
-    });
-    return made;
-  }
-
-  void show_progress() {
-    const std::size_t most = std::min(space_.points().size(), options_.budget.trials);
-    session_.stage = fmt::format("{}/{}", results_.size(), most);
-    const auto best = std::ranges::min_element(results_, {}, cost_of);
-    if (best == results_.end()) return;
-    const double pace = elapsed() / static_cast<double>(results_.size());
-    const double left =
-        std::min(options_.budget.seconds - elapsed(),
-                 pace * static_cast<double>(most - std::min(most, results_.size())));
-    session_.stage += fmt::format(", {:.0f} s left", std::max(0.0, left));
-    if (best->measurement)
-      session_.stage +=
-          fmt::format(", best {} at {},", format_seconds(cost_of(*best)), best->label);
-    session_.observer.on_progress(session_.stage, {"search"});
+  Report conclude() {
+    if (sizes_.size() == 1) builders_.retire();
+    for (SizeSearch& size : sizes_) {
+      take_second_look(
+          session_, size.trials, size.results,
+          std::max(least_second_look_seconds, second_look_fraction * size.search.seconds));
+      size.search.effects =
+          session_.timed("search", [&] { return effects_in(size.space, size.results); });
+    }
+    const auto candidates = overall_candidates(sizes_);
+    for (SizeSearch& size : sizes_) size.also_try(candidates);
+    for (SizeSearch& size : sizes_)
+      select_winner(session_, size.space, size.trials, candidates, size.results, size.search);
+    select_overall(session_, sizes_);
+    Report report;
+    for (const SizeSearch& size : sizes_)
+      report.add_searches(size_report(size.space, size.search, size.results));
+    return report;
   }
 
   // Every rank stores the winner, since each may be on another machine.
-  void store(Report& report) {
-    Search& search = report.searches.front();
+  void store(SizeSearch& size, Search& search, const std::vector<Result>& results) {
     try {
-      search.stored = search.winner && store_winner(report.results[*search.winner]);
-      journal_.remove();
+      search.stored = search.winner && store_winner(size.space, results[*search.winner]);
+      size.forget_journal();
     } catch (const Error& error) {
       session_.note(
           {fmt::format("the winner is not stored, so give its values with -D: {}", error.what())});
     }
   }
 
-  bool store_winner(const Result& result) {
-    const TunedStore store(space_.configuration(0));
-    const auto winner = store.winner_of(result, space_.names());
+  bool store_winner(const Space& space, const Result& result) {
+    const TunedStore store(space.configuration(0));
+    const auto winner = store.winner_of(result, names_of(space.axes()));
     std::vector<std::string> unreadable;
     const auto old = store.find(unreadable);
-    const std::string old_values = join(assignments(old.params), " ");
+    const std::string old_values = join(assignments(old.params), " ") +
+                                   (space.size_label().empty() ? "" : " at " + space.size_label());
     if (old.verified && !winner.verified) {
       session_.note(
           {fmt::format("the stored winner {} was verified, so it stays; give --reference or "
@@ -163,47 +146,35 @@ class Tuner {
     }
     if (!old.params.empty() && old.params != winner.params)
       session_.note({"this replaces the stored winner " + old_values});
-    store.store(winner, result.workload + " " + result.kernel);
+    store.store(winner);
     return true;
   }
 
   Session& session_;
-  const Space& space_;
-  const TuneOptions& options_;
-  std::string key_;
-  RankGroup group_;
-  Journal journal_;
-  Trials trials_;
-  GuidedSearch guide_;
-  double start_ = now_seconds();
-  RankGroup::Round round_;
-  std::vector<Result>
-      results_;  // those that the rank group has shared, then this member's newer ones
-  std::size_t shared_ = 0;
-  std::set<std::size_t> tried_;
+  TuneOptions options_;
+  Builders builders_;
+  std::deque<SizeSearch> sizes_;
 };
 
-// Each search's indices move by the results before it.
-void append_search(Report part, Report& report) {
-  const std::size_t shift = report.results.size();
-  Search search = part.searches.front();
-  search.first_result = shift;
-  if (search.winner) *search.winner += shift;
-  for (auto& group : search.groups)
-    std::ranges::for_each(group, [=](std::size_t& index) { index += shift; });
-  for (Result& result : part.results) {
-    if (result.measurement)
-      std::ranges::for_each(result.measurement->ties, [=](std::size_t& index) { index += shift; });
+std::vector<Space> spaces_of(const std::vector<Configuration>& sizes, const ValueLists& lists) {
+  std::vector<Space> spaces;
+  std::map<std::string, std::string> labels;
+  for (const Configuration& size : sizes) {
+    if (const auto [other, is_new] = labels.emplace(problem_size(size), size.label); !is_new)
+      fail(Exit::usage,
+           "{} and {} are the same problem size, and tune keeps one winner for each size; give "
+           "lists only for sizes, and use compare to sweep other values",
+           other->second, size.label);
+    spaces.emplace_back(size, lists);
   }
-  append(report.results, part.results);
-  report.searches.push_back(search);
+  return spaces;
 }
 
 }  // namespace
 
 Report run_tuning(Session& session, Experiment experiment, const TuneOptions& options,
                   const RunnerFactory& make_runner, Team& team) {
-  experiment.use_tuned = false;
+  const bool starts_from_stored = std::exchange(experiment.use_tuned, false);
   experiment.local_rank = local_rank_in(team);
   auto& devices = experiment.devices;
   if (devices.size() > 1 && team.exchange("").size() == 1)
@@ -211,14 +182,24 @@ Report run_tuning(Session& session, Experiment experiment, const TuneOptions& op
          "tune takes one --device for each rank; run it once for each, or under mpirun");
   if (devices.size() > 1) devices = {devices[experiment.local_rank % devices.size()]};
   const ValueLists lists = take_lists(experiment.axes);
-  const Configuration base = expand(session, experiment).front();
-  const Space space = session.timed("planning", [&] { return Space(base, lists); });
-  const auto parts = options.replay.empty()
-                         ? Tuner(session, space, options, make_runner, team).run()
-                         : std::vector{replay_search(space, options)};
+  auto sizes = expand(session, experiment);
+  // A name may stand for several kernels, of which the first is tuned.
+  std::erase_if(sizes, [first = sizes.front()](const Configuration& size) {
+    return size.kernel.name != first.kernel.name || size.device.index != first.device.index;
+  });
+  const auto spaces = session.timed("planning", [&] { return spaces_of(sizes, lists); });
+  std::vector<Report> parts;
+  if (options.replay.empty()) {
+    parts = Tuner(session, spaces, options, make_runner, team).run(starts_from_stored);
+  } else {
+    for (const Space& space : spaces) {
+      const Report replayed = replay_search(space, options);
+      parts.push_back(size_report(space, replayed.searches.front(), replayed.results));
+    }
+  }
   session.release_workers();
   Report report = session.report();
-  for (const Report& part : parts) append_search(part, report);
+  for (const Report& part : parts) report.add_searches(part);
   return report;
 }
 

@@ -8,8 +8,8 @@
 
 namespace cldyno {
 
-// The defines with several values are searched, and the rest of the experiment is one
-// configuration. Every rank gets the whole report, with the search of its own device first.
+// The defines with several values are searched, at each size that the bindings sweep. Every rank
+// gets the whole report, with the searches of its own device first.
 Report run_tuning(Session& session, Experiment experiment, const TuneOptions& options,
                   const RunnerFactory& make_runner, Team& team);
 

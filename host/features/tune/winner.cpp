@@ -29,14 +29,30 @@ std::vector<std::vector<std::size_t>> groups_of(const std::vector<Result>& resul
   return groups;
 }
 
+std::vector<std::size_t> fastest_first(const std::vector<Result>& results) {
+  std::vector<std::size_t> order(results.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t place) { return cost_of(results[place]); });
+  return order;
+}
+
+std::vector<std::size_t> close_to_best(const std::vector<Result>& results) {
+  auto order = fastest_first(results);
+  order.resize(std::min(order.size(), max_finalists));
+  const double best = best_cost(results);
+  std::erase_if(
+      order, [&](std::size_t place) { return cost_of(results[place]) > finalist_margin * best; });
+  return order;
+}
+
 class FinalRound {
  public:
   FinalRound(Session& session, const Space& space, Trials& trials, std::vector<Result>& results)
       : session_(session), space_(space), trials_(trials), results_(results) {}
 
   // Returns no winner if every finalist fails, which leaves the others to try.
-  std::optional<std::size_t> run() {
-    choose();
+  std::optional<std::size_t> run(const std::vector<std::string>& invited) {
+    choose(invited);
     for (const std::size_t place : places_)
       agreements_.push_back(
           trials_.verify(executions_.emplace_back(trials_.ready(point_of(place))), results_));
@@ -49,7 +65,7 @@ class FinalRound {
         time_all();
     }
     while (const auto candidate = leader()) {
-      if (confirm(*candidate)) return places_[*candidate];
+      if (holds_up(*candidate)) return places_[*candidate];
     }
     return std::nullopt;
   }
@@ -60,16 +76,12 @@ class FinalRound {
   }
 
   // The finalists keep the space's order. The default comes first, so that speedups are over it.
-  void choose() {
-    std::vector<std::size_t> order(results_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {},
-                             [&](std::size_t place) { return cost_of(results_[place]); });
-    for (const std::size_t place : order) {
-      const bool close =
-          cost_of(results_[place]) <= finalist_margin * cost_of(results_[order.front()]);
-      if (results_[place].measurement &&
-          ((close && places_.size() < max_finalists) || point_of(place) == 0))
+  void choose(const std::vector<std::string>& invited) {
+    const auto close = close_to_best(results_);
+    for (std::size_t place = 0; place < results_.size(); ++place) {
+      const Result& result = results_[place];
+      if (result.measurement &&
+          (contains(close, place) || contains(invited, result.label) || point_of(place) == 0))
         places_.push_back(place);
     }
     std::ranges::sort(places_, {}, [&](std::size_t place) { return point_of(place); });
@@ -78,7 +90,8 @@ class FinalRound {
   void time_all() {
     // The budget allows some twenty turns. It sets the steps in a sample, so it never
     // changes.
-    if (rounds_done_ == 0) budget_seconds_ = std::clamp(22 * step_seconds(fastest()), 0.1, 2.0);
+    const double least = space_.device().type == DeviceType::gpu ? 0.02 : 0.1;
+    if (rounds_done_ == 0) budget_seconds_ = std::clamp(22 * step_seconds(fastest()), least, 2.0);
     const std::int64_t samples = trials_.options().samples;
     const Sampling sampling{Sampling::Style::interleaved, budget_seconds_,
                             samples != 0 ? std::max<std::int64_t>(samples, 3) : 0,
@@ -101,11 +114,7 @@ class FinalRound {
   }
 
   [[nodiscard]] double step_seconds(std::size_t finalist) const {
-    const Result& result = results_[places_[finalist]];
-    if (!result.measurement) return HUGE_VAL;
-    const Timing& seconds = result.measurement->seconds;
-    return (result.placement.end_to_end ? seconds.end_to_end : seconds.kernel) /
-           static_cast<double>(result.measurement->steps_timed);
+    return final_seconds(results_[places_[finalist]]);
   }
 
   [[nodiscard]] std::size_t fastest() const {
@@ -127,19 +136,10 @@ class FinalRound {
     return best;
   }
 
-  // Verifies it as `run` would: from source, in a worker that no other configuration has touched.
-  // It must also be right in many repeats, and free of data races.
-  bool confirm(std::size_t finalist) {
-    session_.stage = "verifying the winner";
-    session_.release_workers();
-    Execution fresh = trials_.ready(point_of(places_[finalist]), true);
-    const std::string agrees_with = trials_.verify(fresh, results_, true);
-    if (fresh.alive() && agrees_with != agreements_[finalist])
-      fresh.fail(Status::wrong, "its outputs differ from run to run; `cldyno check` finds races");
-    const std::string race = fresh.alive() ? find_race(session_, fresh) : "";
-    if (fresh.alive() && race.empty()) return true;
-    executions_[finalist].fail(race.empty() ? fresh.status() : Status::wrong,
-                               race.empty() ? "in a new worker, " + fresh.message() : race);
+  bool holds_up(std::size_t finalist) {
+    const Execution fresh = confirm(session_, space_, trials_, results_, places_[finalist]);
+    if (fresh.alive()) return true;
+    executions_[finalist].fail(fresh.status(), fresh.message());
     publish();
     return false;
   }
@@ -157,13 +157,57 @@ class FinalRound {
 
 }  // namespace
 
+double final_seconds(const Result& result) {
+  if (!result.measurement) return HUGE_VAL;
+  const Timing& seconds = result.measurement->seconds;
+  return (result.placement.end_to_end ? seconds.end_to_end : seconds.kernel) /
+         static_cast<double>(result.measurement->steps_timed);
+}
+
+void take_second_look(Session& session, Trials& trials, std::vector<Result>& results,
+                      double seconds) {
+  const auto close = close_to_best(results);
+  // The time in which a trial's threads waited for a core says nothing against it.
+  std::multimap<double, Result*> by_promise;
+  for (std::size_t place = 0; place < results.size(); ++place) {
+    Result& result = results[place];
+    if (result.measurement && !contains(close, place))
+      by_promise.emplace(cost_of(result) * (1 - result.measurement->contention.value_or(0)),
+                         &result);
+  }
+  session.stage = "a second look";
+  const double deadline = now_seconds() + seconds;
+  const double best = best_cost(results);
+  for (const auto& [promise, result] : by_promise) {
+    if (now_seconds() > deadline) break;
+    trials.sample_again(*result, best);
+  }
+}
+
+Execution confirm(Session& session, const Space& space, Trials& trials,
+                  const std::vector<Result>& results, std::size_t place) {
+  session.stage = "verifying the winner";
+  session.release_workers();
+  Execution fresh = trials.ready(space.find(results[place].label).value_or(0), true);
+  const std::string agrees_with = trials.verify(fresh, results, true);
+  if (fresh.alive() && agrees_with != results[place].agrees_with)
+    fresh.fail(Status::wrong, "its outputs differ from run to run; `cldyno check` finds races");
+  if (!fresh.alive()) {
+    fresh.fail(fresh.status(), "in a new worker, " + fresh.message());
+  } else if (const std::string race = find_race(session, fresh); !race.empty()) {
+    fresh.fail(Status::wrong, race);
+  }
+  return fresh;
+}
+
 void select_winner(Session& session, const Space& space, Trials& trials,
-                   std::vector<Result>& results, Search& search) {
+                   const std::vector<std::string>& invited, std::vector<Result>& results,
+                   Search& search) {
   while (!search.winner) {
     const auto groups = groups_of(results);
     if (groups.size() > 1) search.groups = groups;
     if (groups.size() != 1) return;
-    search.winner = FinalRound(session, space, trials, results).run();
+    search.winner = FinalRound(session, space, trials, results).run(invited);
   }
   // A finalist may have given other outputs the second time.
   if (const auto groups = groups_of(results); groups.size() > 1) {

@@ -83,45 +83,6 @@ Markup sweep_chart(const Report& report, const Device& device) {
                              plot.draw(marks, "Speed against the working set"));
 }
 
-Markup search_chart(const Report& report, const Search& search) {
-  PlotAxis x{"trial", false, tick_text};
-  PlotAxis y{"time per step", true, format_seconds};
-  std::vector<Point> best;
-  std::multimap<double, std::pair<double, const Result*>> by_time;
-  for (std::size_t i = 0; i < search.tried; ++i) {
-    const Result& result = report.results[search.first_result + i];
-    if (!result.measurement) continue;
-    const Point point{static_cast<double>(i + 1), result.measurement->step_seconds};
-    by_time.insert({point.y, {point.x, &result}});
-    x.include(point.x);
-    y.include(point.y);
-    if (!best.empty()) best.push_back({point.x, best.back().y});
-    best.push_back({point.x, by_time.begin()->first});
-  }
-  if (best.empty()) return {};
-  const Plot plot(x, y, 300);
-  Markup marks = plot.line(best, "roof c2");
-  Markup fastest_ten;
-  int shown = 0;
-  for (const auto& [seconds, trial] : by_time) {
-    const bool wins = search.winner && trial.second == &report.results[*search.winner];
-    marks += plot.dot({trial.first, seconds}, wins ? "c2" : "c0",
-                      trial.second->label + ": " + format_seconds(seconds));
-    if (shown++ < 10)
-      fastest_ten += bar(trial.second->label, by_time.begin()->first / seconds,
-                         format_seconds(seconds), wins ? "c2" : "c0");
-  }
-  return plain(
-      "figure",
-      plain("h3", search.device) +
-          remark(fmt::format(
-              "{} of {} configurations were tried, and {} ran. The line is the best so far.",
-              search.tried, search.possible, by_time.size())) +
-          plot.draw(marks, "The time of each trial") +
-          remark("These are the ten fastest configurations. A longer bar is faster.") +
-          fastest_ten);
-}
-
 }  // namespace
 
 Markup speed_bars_of(const Report& report) {
@@ -160,12 +121,6 @@ Markup sweeps_of(const Report& report) {
     if (report.searches.empty() && drawn.insert(device_text(result.device)).second)
       all += sweep_chart(report, result.device);
   }
-  return all;
-}
-
-Markup searches_of(const Report& report) {
-  Markup all;
-  for (const Search& search : report.searches) all += search_chart(report, search);
   return all;
 }
 

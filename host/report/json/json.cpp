@@ -29,8 +29,18 @@ static void describe(Fields& fields, Phase& phase) {
   fields("result", phase.result);
 }
 
+static void describe(Fields& fields, Effect& effect) {
+  fields("name", effect.name);
+  fields("share", effect.share);
+  fields("slowdown", effect.slowdown);
+  fields("best", effect.best);
+  fields("worst", effect.worst);
+}
+
 static void describe(Fields& fields, Search& search) {
   fields("device", search.device);
+  fields("label", search.label);
+  fields("size", search.size);
   fields("ranks", search.ranks);
   fields("seed", search.seed);
   fields("combinations", search.combinations);
@@ -42,6 +52,9 @@ static void describe(Fields& fields, Search& search) {
   fields("winner", search.winner);
   fields("stored", search.stored);
   fields("groups", search.groups);
+  fields("effects", search.effects);
+  fields("overall", search.overall);
+  fields("overall_slowdown", search.overall_slowdown);
 }
 
 static void describe(Fields& fields, Span& span) {
@@ -90,9 +103,13 @@ static void describe(Fields& fields, Report& report) {
   if (!fields.reading && report.searches.empty()) return;
   fields("searches", report.searches);
   if (fields.reading) return;
-  std::optional<std::map<std::string, std::string>> best;
-  if (const auto winner = report.searches.front().winner) best = report.results.at(*winner).params;
-  fields("best", best);
+  const Search& first = report.searches.front();
+  for (const auto& [key, index] :
+       {std::pair("best", first.winner), {"best_overall", first.overall}}) {
+    std::optional<std::map<std::string, std::string>> params;
+    if (index) params = report.results.at(*index).params;
+    fields(key, params);
+  }
 }
 
 static void describe(Fields& fields, Trial& trial) {
@@ -117,6 +134,28 @@ static void describe(Fields& fields, Compilation& compilation) {
   fields("entries", entries);
   fields("code", compilation.summaries);
 }
+
+static void describe(Fields& fields, ExportedWinner& winner) {
+  fields("device", winner.device);
+  fields("platform", winner.platform);
+  const bool has_size = !winner.global.empty() || !winner.size.empty();
+  if (has_size) fields("size", winner.size);
+  fields("params", winner.params);
+  fields("options", winner.options);
+  if (has_size) fields("global", winner.global);
+  fields("local", winner.local);
+  if (has_size) fields("seconds", winner.seconds);
+  fields("verified", winner.verified);
+}
+
+static void describe(Fields& fields, Winners& winners) {
+  describe_schema(fields);
+  fields("kernel", winners.kernel);
+  fields("winners", winners.by_size);
+  fields("overall", winners.overall);
+}
+
+std::string render_json(const Winners& winners) { return json_text(json_of(winners)); }
 
 std::string render_json(const Report& report) {
   std::string text = json_text(json_of(report, Fields::Mode::outline));

@@ -3,12 +3,14 @@
 
 #include "model/compilation.hpp"
 #include "model/report.hpp"
+#include "model/winners.hpp"
 
 namespace cldyno {
 
 std::string render_json(const Report& report);
 std::string render_json(const Inventory& inventory);
 std::string render_json(const Compilation& compilation);
+std::string render_json(const Winners& winners);
 // T4 is the format in which auto-tuners exchange their results.
 std::string render_t4(const Report& report);
 

@@ -5,6 +5,7 @@
 #include "report/text/phrases.hpp"
 #include "report/text/recording_text.hpp"
 #include "report/text/renderers.hpp"
+#include "report/text/tuning_tables.hpp"
 #include "support/encoding.hpp"
 #include "support/text.hpp"
 
@@ -85,8 +86,10 @@ std::string render_markdown(const Report& report) {
     notes = lines_of(comparison_notes(report));
   }
   text += markdown_table(changes_table(report), "llrrll");
+  text += markdown_table(sizes_table(report), sizes_alignment);
+  append(notes, overall_lines(report));
   for (const Search& search : report.searches)
-    notes.push_back("Winner: " +
+    notes.push_back((search.label.empty() ? "Winner: " : "Winner at " + search.label + ": ") +
                     (search.winner ? values_text(report.results[*search.winner].params) : "none"));
   for (const Result& result : report.results) {
     if (!succeeded(result.status))

@@ -4,6 +4,7 @@
 #include "report/text/rate_column.hpp"
 #include "report/text/renderers.hpp"
 #include "report/text/table.hpp"
+#include "report/text/tuning_tables.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -39,6 +40,14 @@ std::string finalists_text(const Report& report, const Search& search) {
                      rank_text(measured)});
   }
   return "\n" + render_table(table, "llrrrll");
+}
+
+std::string effects_text(const Search& search) {
+  if (!search.effects.empty())
+    return "\n" + render_table(effects_table(search), effects_alignment) + effects_remark + "\n";
+  return search.winner && search.tried > 1
+             ? "\nToo few configurations ran to tell which parameters matter.\n"
+             : "";
 }
 
 void add_failures(const Report& report, const Search& search, Table& table) {
@@ -91,10 +100,12 @@ std::string search_text(const Report& report, const Search& search) {
               {"space", fmt::format("{} of {} combinations are valid", search.possible,
                                     search.combinations)},
               {"tried", tried}};
+  if (!search.label.empty()) table.insert(table.begin() + 1, {"size", search.label});
   add_failures(report, search, table);
   Table end{{""}};
   add_winner(report, search, end);
-  return render_table(table, "ll") + finalists_text(report, search) + render_table(end, "ll") +
+  return render_table(table, "ll") + effects_text(search) + finalists_text(report, search) +
+         render_table(end, "ll") +
          (search.winner ? launch_times_text({report.results[*search.winner]}) : "");
 }
 
@@ -102,9 +113,14 @@ std::string search_text(const Report& report, const Search& search) {
 
 std::string render_tuning(const Report& report) {
   // A configuration that failed may have stopped before its variables were evaluated.
-  const Result& typical = report.results.at(report.searches.front().winner.value_or(0));
-  std::string text = fmt::format("{}, kernel {}\n", problem_text({typical}), typical.kernel);
+  std::vector<Result> typical;
+  typical.reserve(report.searches.size());
+  for (const Search& search : report.searches)
+    typical.push_back(report.results.at(search.winner.value_or(search.first_result)));
+  std::string text = fmt::format("{}, kernel {}\n", problem_text(typical), typical.front().kernel);
   for (const Search& search : report.searches) text += "\n" + search_text(report, search);
+  if (const Table sizes = sizes_table(report); !sizes.empty())
+    text += "\n" + render_table(sizes, sizes_alignment) + join(overall_lines(report), "\n") + "\n";
   return text + phases_text(report);
 }
 

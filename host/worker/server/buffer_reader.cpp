@@ -1,5 +1,6 @@
 #include "worker/server/buffer_reader.hpp"
 
+#include <atomic>
 #include <cstring>
 
 #include "data/field_values.hpp"
@@ -87,18 +88,31 @@ Array download(const BufferReader& read, const Buffer& buffer, std::int64_t slot
   return array;
 }
 
+std::uint64_t piece_hash(std::int64_t offset, std::span<const std::byte> piece) {
+  std::atomic<std::uint64_t> sum = 0;
+  parallel_for(std::ssize(piece), 1 << 20, [&](std::int64_t begin, std::int64_t end) {
+    sum += hash({reinterpret_cast<const char*>(piece.data()) + begin,
+                 static_cast<std::size_t>(end - begin)},
+                static_cast<std::uint64_t>(offset + begin));
+  });
+  return sum;
+}
+
 std::uint64_t fingerprint(const BufferReader& read, const Plan& plan) {
   std::uint64_t all = 0;
-  const auto add = [&](std::int64_t, std::span<std::byte> piece) {
-    all = 31 * all + hash({reinterpret_cast<const char*>(piece.data()), piece.size()});
+  const auto add = [&](std::int64_t offset, std::span<std::byte> piece) {
+    all += piece_hash(offset, piece);
   };
   for (const Buffer& buffer : output_buffers(plan)) {
+    all *= 31;
     if (buffer.fields.empty()) read(buffer, add);
     if (buffer.fields.empty()) continue;
     // A struct's padding may differ from run to run.
     const Array structs = download(read, buffer, buffer.type.lanes);
-    for (const Field& field : buffer.fields)
+    for (const Field& field : buffer.fields) {
+      all *= 31;
       add(0, field_values(buffer, field, structs).memory.bytes());
+    }
   }
   return all;
 }

@@ -24,6 +24,8 @@ BufferReader pages_reader(const Pages& pages);
 // Reads a buffer without halo or padding. Each element takes `slots` scalars in the result.
 Array download(const BufferReader& read, const Buffer& buffer, std::int64_t slots);
 
+// Returns a piece's term of a buffer's hash, which is the sum over its pieces. All cores take part.
+std::uint64_t piece_hash(std::int64_t offset, std::span<const std::byte> piece);
 // Returns a hash of the bytes of the plan's outputs.
 std::uint64_t fingerprint(const BufferReader& read, const Plan& plan);
 // Returns how many bytes fingerprint() reads.

@@ -88,7 +88,7 @@ void Harness::verify(const Job& job, Outcome& outcome) {
   saving_if_wrong(plan, stepper_.reader(), outcome, [&] {
     monitor_.whole_phase("verification", [&] {
       stepper_.check_guards(plan);
-      check_inputs_kept(stepper_.reader(), plan, plan.buffers, true);
+      check_inputs_kept(stepper_.reader(), plan, plan.buffers, true, input_hashes_);
     });
   });
   std::string doubt;
@@ -154,18 +154,18 @@ Ruling Harness::make_check(const Plan& plan, const Check& check, std::int64_t fi
   });
   BufferReader outputs = stepper_.reader();
   Ruling ruling;
+  std::uint64_t print = 0;
   saving_if_wrong(plan, outputs, outcome, [&] {
     monitor_.whole_phase("verification", [&] {
       stepper_.check_guards(plan);
-      check_inputs_kept(outputs, plan, check.buffers, false);
+      check_inputs_kept(outputs, plan, check.buffers, false, input_hashes_);
+      print = fingerprint(outputs, plan);
     });
-    ruling = judge_.rule(plan, check, occasion_of(check), outputs, verdict);
+    ruling = judge_.rule(plan, check, occasion_of(check), outputs, print, verdict);
     if (!ruling.error.empty()) fail(Exit::wrong, "{}", ruling.error);
   });
-  if (!check.has_own_inputs() && check.steps == plan.steps) {
-    accepted_[run_key(plan, check.steps)] =
-        monitor_.whole_phase("verification", [&] { return fingerprint(outputs, plan); });
-  }
+  if (!check.has_own_inputs() && check.steps == plan.steps)
+    accepted_[run_key(plan, check.steps)] = print;
   return ruling;
 }
 
@@ -269,7 +269,7 @@ void Harness::check_again(const Plan& plan, std::int64_t steps, const std::strin
     Verdict verdict{what, steps};
     const Ruling ruling = judge_.rule(
         plan, check, occasion_of(check) + (what == "timed" ? " in a timed sample" : " in a repeat"),
-        outputs, verdict);
+        outputs, print, verdict);
     if (ruling.error.empty()) continue;
     outcome.verdicts.push_back(verdict);
     fail(Exit::wrong, "{}{}", ruling.error,

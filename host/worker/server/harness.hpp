@@ -47,6 +47,7 @@ class Harness {
   std::set<std::string> launched_;
   // By run_key(), the fingerprint of the last outputs that were not found wrong.
   std::map<std::string, std::uint64_t> accepted_;
+  std::map<std::string, std::uint64_t> input_hashes_;  // for check_inputs_kept()
 };
 
 }  // namespace cldyno

@@ -12,6 +12,18 @@ namespace {
 // What other plans expect is kept only within these limits, since no memory estimate counts it.
 constexpr std::size_t most_kept_checks = 16;
 constexpr std::int64_t most_kept_bytes = 8 << 20;
+constexpr std::size_t most_kept_rulings = 256;
+
+// Returns what decides a ruling, besides the outputs and the values that are expected.
+std::string bounds_text(const Plan& plan) {
+  std::string text =
+      fmt::format("{} {} {}", plan.tolerance.value_or(-1), plan.ulp, plan.own_reference);
+  for (const Check& check : plan.checks) text += " " + name_of(check.kind);
+  for (const auto& [name, criterion] : plan.criteria)
+    text +=
+        fmt::format(" {} {} {}", name, criterion.rtol.value_or(-1), criterion.atol.value_or(-1));
+  return text;
+}
 
 std::int64_t bytes_of(const ExpectedOutputs& outputs) {
   std::int64_t bytes = 0;
@@ -98,7 +110,7 @@ Arrays Judge::reference_result(const Plan& plan, const Check& check) {
 }
 
 Ruling Judge::rule(const Plan& plan, const Check& check, const std::string& occasion,
-                   BufferReader& outputs, Verdict& verdict) {
+                   BufferReader& outputs, std::uint64_t print, Verdict& verdict) {
   if (check.kind == Check::Kind::checker)
     return {
         monitor_.whole_phase("checker", [&] { return run_checker(plan, check, outputs, verdict); }),
@@ -116,6 +128,11 @@ Ruling Judge::rule(const Plan& plan, const Check& check, const std::string& occa
     prepare(plan);
     known = find(plan, check);
     if (known == nullptr) known = &compute(plan, check);
+  }
+  const std::string judged = fmt::format("{} {} {}", print, occasion, bounds_text(plan));
+  if (const auto same = known->passed.find(judged); same != known->passed.end()) {
+    verdict = same->second.second;
+    return same->second.first;
   }
   const auto estimating = [&](const std::function<void(Stepper&)>& work) {
     free_device();
@@ -157,6 +174,8 @@ Ruling Judge::rule(const Plan& plan, const Check& check, const std::string& occa
   if (plan.own_reference && check.expected.empty())
     ruling.blind =
         "the kernel is its own reference; name another kernel, as in --reference FILE.cl:ENTRY";
+  if (ruling.error.empty() && ruling.doubt.empty() && known->passed.size() < most_kept_rulings)
+    known->passed[judged] = {ruling, verdict};
   return ruling;
 }
 

@@ -34,8 +34,9 @@ class Judge {
 
   // Judges the outputs, and fills in the verdict. If that needs the device, `outputs` is replaced
   // by a reader of a copy on the host. `occasion` says in a message which run this was.
+  // Outputs whose fingerprint, `print`, has passed the same check before are not compared again.
   Ruling rule(const Plan& plan, const Check& check, const std::string& occasion,
-              BufferReader& outputs, Verdict& verdict);
+              BufferReader& outputs, std::uint64_t print, Verdict& verdict);
 
  private:
   struct Known {
@@ -43,6 +44,7 @@ class Judge {
     ExpectedOutputs plain;
     std::map<std::string, Rounding> rounding{};
     std::string rounding_of{};  // the code that the estimate was made with, if there is one
+    std::map<std::string, std::pair<Ruling, Verdict>> passed{};  // by the outputs and their bounds
   };
 
   Known* find(const Plan& plan, const Check& check);

@@ -30,7 +30,7 @@ Signature Stepper::build(const Plan& plan, std::size_t program) {
 }
 
 Signature Stepper::build(const Plan& plan) {
-  if (plan.launches.empty()) return build(plan, 0);
+  if (plan.launches.empty()) return plan.programs.empty() ? Signature() : build(plan, 0);
   Signature signature;
   for (const Launch& launch : plan.launches) signature = build(plan, launch.program);
   return signature;

@@ -1,0 +1,22 @@
+#include "model/report.hpp"
+
+#include "support/text.hpp"
+
+namespace cldyno {
+
+void Report::add_searches(Report other) {
+  const auto shift = [this](std::size_t& index) { index += results.size(); };
+  for (Search& search : other.searches) {
+    shift(search.first_result);
+    if (search.winner) shift(*search.winner);
+    if (search.overall) shift(*search.overall);
+    for (auto& group : search.groups) std::ranges::for_each(group, shift);
+  }
+  for (Result& result : other.results) {
+    if (result.measurement) std::ranges::for_each(result.measurement->ties, shift);
+  }
+  append(results, other.results);
+  append(searches, other.searches);
+}
+
+}  // namespace cldyno

@@ -1,0 +1,24 @@
+// The tables of `tune` that the text, Markdown and the page share.
+#pragma once
+
+#include "model/report.hpp"
+#include "report/text/table.hpp"
+
+namespace cldyno {
+
+// Each table is empty if the report has nothing for it.
+Table effects_table(const Search& search);
+constexpr std::string_view effects_alignment = "lrrll";
+constexpr const char* effects_remark =
+    "The share is of the variance in the trials' times; interactions and noise make up the rest.";
+
+// This has a row for each search, if there are several sizes.
+Table sizes_table(const Report& report);
+constexpr std::string_view sizes_alignment = "lllrrr";
+// Returns a sentence for each device that names its best single configuration over all sizes.
+std::vector<std::string> overall_lines(const Report& report);
+
+// Returns the device, and the size if there are several.
+std::string search_title(const Search& search);
+
+}  // namespace cldyno

@@ -1,0 +1,81 @@
+// Whole searches on a simulated machine, whose times are known.
+#include "features/tune/tuner.hpp"
+
+#include "cli/experiment_text.hpp"
+#include "helpers/scratch.hpp"
+#include "report/html/page.hpp"
+#include "report/text/renderers.hpp"
+
+namespace cldyno {
+namespace {
+
+// A step takes BX * (1 + BY / 100) milliseconds, whatever BZ is.
+class ModelRunner final : public Runner {
+ public:
+  Inventory devices() override { return {{host()}, {}}; }
+  Device host() override {
+    Device device;
+    device.features = {"baseline"};
+    device.memory_bytes = device.max_buffer_bytes = 1 << 30;
+    return device;
+  }
+  void release() override {}
+
+  Outcome run(const Job& job, const ProgressListener& /*listener*/) override {
+    const auto& defines = job.plan.programs[0].defines;
+    Outcome outcome;
+    outcome.status = Status::ok;
+    outcome.entries.emplace_back();
+    outcome.compute_units = 1;
+    outcome.step_seconds =
+        std::stod(defines.at("BX")) * (1 + std::stod(defines.at("BY")) / 100) * 1e-3;
+    if (job.kind != Job::Kind::sample) return outcome;
+    const bool busy = defines.at("BX") == disturbed && busy_samples-- > 0;
+    outcome.samples = {{outcome.step_seconds * static_cast<double>(job.steps) * (busy ? 50 : 1)}};
+    return outcome;
+  }
+
+  std::string disturbed;  // the BX whose first samples meet a busy moment
+  int busy_samples = 0;
+};
+
+Report tuned(ModelRunner& runner, const std::vector<std::string>& defines) {
+  const Scratch state;
+  ::setenv("XDG_STATE_HOME", state.path().c_str(), 1);
+  ExperimentText text;
+  text.target = "iso3dfd";
+  text.values = {"4", "4", "4"};
+  text.kernels = {"5_blocked"};
+  text.defines = defines;
+  Session session(runner);
+  Team alone;
+  return run_tuning(
+      session, parse_experiment(text, "tune", Sweeps::defines), {.budget = {}},
+      [] { return std::make_unique<ModelRunner>(); }, alone);
+}
+
+TEST_CASE("a configuration that meets a busy moment can still win") {
+  ModelRunner runner;
+  runner.disturbed = "1";
+  runner.busy_samples = 1;
+  const Report report = tuned(runner, {"BX=2,1,3..20", "BY=1", "BZ=1"});
+  CHECK(runner.busy_samples < 0);
+  CHECK(report.results.at(report.searches.at(0).winner.value_or(0)).params.at("BX") == "1");
+}
+
+TEST_CASE("the text and the page say which parameters mattered") {
+  ModelRunner runner;
+  const Report report = tuned(runner, {"BX=1,2,4", "BY=50,0", "BZ=1..3"});
+  const auto& effects = report.searches.at(0).effects;
+  REQUIRE(names_of(effects) == std::vector<std::string>{"BX", "BY", "BZ"});
+  CHECK(effects[0].slowdown == doctest::Approx(4));
+  CHECK(effects[1].slowdown == doctest::Approx(1.5));
+  CHECK(effects[1].best == "0");
+  CHECK(effects[2].share == doctest::Approx(0));
+  CHECK(effects[0].share + effects[1].share == doctest::Approx(1));
+  check_has(render_text(report), {"4.00x", "1.50x"});
+  check_has(render_html(report), {"4.00x", "1.50x"});
+}
+
+}  // namespace
+}  // namespace cldyno
