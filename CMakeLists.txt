@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(cldyno VERSION 0.1.0 DESCRIPTION "A dynamometer for OpenCL kernels" LANGUAGES CXX)
+project(cldyno VERSION 0.1.0 DESCRIPTION "A dynamometer for OpenCL kernels" LANGUAGES NONE)
+
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+  message(FATAL_ERROR "There is no C++ compiler. Install this package, or run tools/start, which does: g++")
+endif()
+enable_language(CXX)
 
 option(CLDYNO_WERROR "Treat warnings as errors" OFF)
 option(CLDYNO_UNITY "Compile related files as one unit, which makes a clean build much faster" ON)

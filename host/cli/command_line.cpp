@@ -48,6 +48,9 @@ void describe_program(CLI::App& app) {
   app.add_flag_callback("--bash-completion", [&] { throw Generated{bash_completion(app)}; })
       ->group("")
       ->trigger_on_parse();
+  app.add_flag_callback("--describe-options", [&] { throw Generated{options_json(app)}; })
+      ->group("")
+      ->trigger_on_parse();
 }
 
 // Returns false if the words only asked for a text, which has then been printed.

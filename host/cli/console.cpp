@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "report/text/colour.hpp"
+#include "support/caller.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
@@ -48,12 +49,22 @@ void print_labelled(const std::string& label, Colour colour, const std::string& 
 }
 
 void show_progress(const std::string& task, const Progress& progress) {
+  // A notebook can take only a few updates each second.
+  static double last = process_start_seconds();
+  if (now_seconds() - last < 0.2) return;
+  last = now_seconds();
   winsize window{};
-  if (!is_capable_terminal(STDERR_FILENO) || ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
-    return;
-  std::string line = fmt::format("{:.0f} s  {}: {}", now_seconds() - process_start_seconds(),
-                                 printable(join(lines_of(task), " ")), progress.phase);
+  const bool on_terminal =
+      is_capable_terminal(STDERR_FILENO) && ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0;
+  if (!on_terminal && !has_caller()) return;
+  std::string line = fmt::format("{:.0f} s  {}", last - process_start_seconds(),
+                                 printable(join(lines_of(task), " ")));
+  if (!progress.phase.empty()) line += ": " + progress.phase;
   if (progress.total > 1) line += fmt::format(", step {}/{}", progress.done, progress.total);
+  if (!on_terminal) {
+    write_all(STDERR_FILENO, "progress: " + line + "\n");  // the Python package draws it
+    return;
+  }
   if (window.ws_col > 0) line = line.substr(0, window.ws_col - 1U);
   write_all(STDERR_FILENO, std::string(erase_line) + line);
   progress_shown = true;

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/option_values.hpp"
+#include "support/caller.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
 #include "workload/verify_spec.hpp"
@@ -117,7 +118,9 @@ Bindings parse_tolerances(const std::string& option, const std::vector<std::stri
 
 VerifySpec parse_verification(const ExperimentText& text) {
   VerifySpec verify;
-  if (!text.reference.empty()) {
+  if (is_callers(text.reference)) {
+    verify.function = text.reference;
+  } else if (!text.reference.empty()) {
     verify.reference = kernel_reference(text.reference);
     if (!is_path(verify.reference.name)) verify.reference.name.insert(0, "./");
     verify.reference.overrides = true;

@@ -1,6 +1,7 @@
 // The program is both the command that users type and the worker that it spawns.
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
+#include "support/caller.hpp"
 #include "support/interrupt.hpp"
 #include "worker/protocol.hpp"
 #include "worker/server/child.hpp"
@@ -10,5 +11,6 @@ int main(int argc, char** argv) {
   cldyno::handle_interrupts();
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.size() == 1 && words.front() == cldyno::worker_command) cldyno::serve_parent();
+  cldyno::end_with_caller();
   return static_cast<int>(cldyno::run_command_line(words));
 }

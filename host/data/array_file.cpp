@@ -17,6 +17,10 @@ std::string extension_of(const std::string& path) {
   return lowercase(std::filesystem::path(path).extension().string());
 }
 
+std::string_view bytes_of(const Array& array) {
+  return {array.memory.as<char>(), array.memory.bytes().size()};
+}
+
 ArrayView view_of(Picture picture) {
   const auto kept = std::make_shared<Picture>(std::move(picture));
   ArrayView view;
@@ -95,6 +99,15 @@ void check_save(const Save& save, const Buffer& buffer) {
   check_writable(save.path);
 }
 
+void write_npy(const Buffer& buffer, const Array& array,
+               const std::function<void(std::string_view)>& write) {
+  // With --type, the user has said what the structs are to be seen as.
+  if (!buffer.record.empty() && !buffer.fields.empty() && array.scalar == Scalar::u8)
+    return write(npy_records(buffer.fields, array));
+  write(npy_header(array.scalar, array.shape));
+  write(bytes_of(array));
+}
+
 std::string save_array(const Save& save, const Buffer& buffer, const Array& array) {
   const std::string extension = extension_of(save.path);
   if (extension == ".png" && is_photograph(buffer, save)) {
@@ -102,20 +115,14 @@ std::string save_array(const Save& save, const Buffer& buffer, const Array& arra
     write_file(save.path, encode_png(picture));
     return picture.notice.empty() ? "" : fmt::format("{} shows {}", save.path, picture.notice);
   }
-  // With --type, the user has said what the structs are to be seen as.
-  if (extension == ".npy" && !buffer.record.empty() && !buffer.fields.empty() &&
-      array.scalar == Scalar::u8) {
-    write_file(save.path, npy_records(buffer.fields, array));
-    return {};
-  }
   if (is_picture(save.path)) {
     const Picture picture = draw(array, save, extension == ".png");
     write_file(save.path, extension == ".png" ? encode_png(picture) : encode_pgm(picture));
     return picture.notice.empty() ? "" : fmt::format("{} shows {}", save.path, picture.notice);
   }
   OutputFile file(save.path);
-  if (extension == ".npy") file.write(npy_header(array.scalar, array.shape));
-  file.write({array.memory.as<char>(), array.memory.bytes().size()});
+  const auto write = [&](std::string_view bytes) { file.write(bytes); };
+  extension == ".npy" ? write_npy(buffer, array, write) : write(bytes_of(array));
   file.commit();
   return {};
 }

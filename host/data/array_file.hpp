@@ -1,6 +1,7 @@
 // Arrays in files: npy, raw, PNG and PGM.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -37,6 +38,9 @@ bool is_picture(const std::string& path);
 
 // Throws if the file's extension is unknown, or its format can't hold the buffer.
 void check_save(const Save& save, const Buffer& buffer);
+// Passes the buffer's values to `write` as the parts of an npy file.
+void write_npy(const Buffer& buffer, const Array& array,
+               const std::function<void(std::string_view)>& write);
 // Writes the buffer's values to the file, and returns a notice for the user, or an empty string.
 std::string save_array(const Save& save, const Buffer& buffer, const Array& array);
 

@@ -4,6 +4,7 @@
 
 #include "engine/build_cache.hpp"
 #include "engine/dialect.hpp"
+#include "engine/python_reference.hpp"
 #include "model/extensions.hpp"
 #include "planner/planner.hpp"
 #include "support/text.hpp"
@@ -221,8 +222,15 @@ void make_ready(Session& session, Execution& execution, const Prebuilt* prebuilt
       build_programs(session, execution);
   }
   planning([&](Notices& notices) {
-    execution.replan(cldyno::bind(execution.prepared(), execution.build.signatures,
-                                  session.host_memory_bytes(), notices));
+    const auto bound = [&](const Prepared& prepared) {
+      return cldyno::bind(prepared, execution.build.signatures, session.host_memory_bytes(),
+                          notices);
+    };
+    Plan plan = bound(execution.prepared());
+    const Configuration& configuration = execution.configuration();
+    if (!configuration.workload->verify.function.empty() && configuration.verify != VerifyMode::off)
+      plan = bound(with_function_outputs(session, execution.prepared(), plan));
+    execution.replan(std::move(plan));
   });
   if (execution.alive() && execution.configuration().route == Route::binary)
     take_own_binary(session, execution);

@@ -50,6 +50,7 @@ Outcome Session::attempt(const Execution& execution, const Job& job, const std::
 Outcome Session::run_job(const Execution& execution, const Job& job, const std::string& phase) {
   const std::string task = trimmed(stage + " " + execution.description().kernel);
   const double start = now_seconds();
+  observer.on_progress(task, {});  // a short job reports none of its own
   Outcome outcome =
       runner.run(job, [&](const Progress& progress) { observer.on_progress(task, progress); });
   for (const Phase& own : outcome.phases) {

@@ -61,6 +61,8 @@ class Session {
   std::map<Program, std::optional<std::map<std::string, DataFlow>>> data_flows;
   // By device and query, what dialect.cpp has learnt of the device's compiler.
   std::map<std::pair<std::int64_t, Program>, std::vector<std::string>> dialects;
+  // By problem, the files that hold what a Python reference has returned.
+  std::map<std::string, Bindings> function_outputs;
 
  private:
   struct PhaseTimer {

@@ -9,7 +9,8 @@ namespace {
 
 void override_verification(const VerifySpec& given, Workload& workload) {
   VerifySpec& verify = workload.verify;
-  if (given.reference) verify.reference = given.reference;
+  if (given.reference || !given.function.empty()) verify.reference = given.reference;
+  verify.function = given.function;
   for (const auto& [name, file] : given.expect) verify.expect[name] = file;
   if (!given.outputs.empty()) verify.outputs = given.outputs;
   if (given.tolerance) {

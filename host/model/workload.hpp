@@ -150,6 +150,9 @@ struct VerifySpec {
   Bindings rtol, atol;
   std::map<std::string, Match> match;
   std::vector<std::string> checker;  // a command
+  // A function of the Python package's caller, which gives `expect` for each problem. It is written
+  // <python>/NAME(PARAMETER,...).
+  std::string function;
   bool strict = false;
 };
 

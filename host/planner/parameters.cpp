@@ -6,6 +6,7 @@
 #include "model/build_options.hpp"
 #include "model/source_text.hpp"
 #include "planner/overridden_macros.hpp"
+#include "support/caller.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "workload/includes.hpp"
@@ -44,8 +45,9 @@ std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Progra
   program.source = kernel.source;
   program.options = launch.build_options;
   program.include_folders = launch.include_folders;
-  program.include_folders.insert(program.include_folders.begin(),
-                                 std::filesystem::absolute(program.path).parent_path().string());
+  if (!is_callers(program.path))
+    program.include_folders.insert(program.include_folders.begin(),
+                                   std::filesystem::absolute(program.path).parent_path().string());
   for (const std::string& prelude : launch.preludes)
     program.include_folders.push_back(std::filesystem::absolute(prelude).parent_path());
   const WholeSource whole = source_with_includes(kernel.source, kernel.path, launch);

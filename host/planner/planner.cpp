@@ -14,6 +14,7 @@
 #include "planner/reference_kernel.hpp"
 #include "planner/sequence.hpp"
 #include "planner/structs.hpp"
+#include "support/caller.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -109,14 +110,20 @@ class Draft {
   }
 
   void prepare_saves() {
-    plan_.saves = configuration_.saves;
-    for (Save& save : plan_.saves) {
+    plan_.saves.clear();
+    for (Save save : configuration_.saves) {
+      // The Python package takes every output, since it cannot know their names.
+      if (is_callers(save.path)) {
+        for (const std::string& name : plan_.outputs) plan_.saves.push_back({name, save.path});
+        continue;
+      }
       located("--save", [&] {
         const Buffer& buffer = buffer_named(plan_.buffers, save.buffer);
         if (is_picture(save.path) && buffer.layout.shape.size() == 1)
           save.picture_shape = picture_shape(plan_, buffer);
         check_save(save, buffer);
       });
+      plan_.saves.push_back(save);
     }
   }
 

@@ -202,8 +202,8 @@ class Completer {
     auto& outputs = workload_.verify.outputs;
     const bool chosen = !outputs.empty();
     for (const std::string& name : outputs) {
-      if (!has_reference && workload_.verify.checker.empty() && !workload_.verify.expect.empty() &&
-          !workload_.verify.expect.contains(name))
+      if (!has_reference && workload_.verify.checker.empty() && workload_.verify.function.empty() &&
+          !workload_.verify.expect.empty() && !workload_.verify.expect.contains(name))
         fail(Exit::usage,
              "--outputs names {0}, but there is nothing to compare it with; add --expect {0}=FILE, "
              "or --reference",
@@ -228,7 +228,7 @@ class Completer {
 
   void note_if_left_out(const std::string& name, bool has_reference) {
     const VerifySpec& verify = workload_.verify;
-    if (verify.expect.contains(name) || !verify.checker.empty()) return;
+    if (verify.expect.contains(name) || !verify.checker.empty() || !verify.function.empty()) return;
     if (has_reference ? contains(verify.outputs, name) : verify.expect.empty()) return;
     done_.notices.push_back(
         fmt::format("{} is not compared, since {}", name,

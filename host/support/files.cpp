@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "support/caller.hpp"
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
@@ -33,7 +34,7 @@ bool write_all(int fd, std::string_view bytes) {
 }
 
 MappedFile map_file(const fs::path& path, FileRole role) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const Descriptor file(::open(real_path(path).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) {
     fail(Exit::usage, "cannot read {}: {}; check the path", path.string(), std::strerror(errno));

@@ -65,12 +65,13 @@ TEST_CASE("a configuration that meets a busy moment can still win") {
 
 TEST_CASE("the text and the page say which parameters mattered") {
   ModelRunner runner;
-  const Report report = tuned(runner, {"BX=1,2,4", "BY=50,0", "BZ=1..3"});
+  const Report report = tuned(runner, {"BX=1,2,4", "BY=200,100", "BZ=1..3"});
   const auto& effects = report.searches.at(0).effects;
-  REQUIRE(names_of(effects) == std::vector<std::string>{"BX", "BY", "BZ"});
+  INFO(render_text(report));
+  REQUIRE(join(names_of(effects)) == "BX, BY, BZ");
   CHECK(effects[0].slowdown == doctest::Approx(4));
   CHECK(effects[1].slowdown == doctest::Approx(1.5));
-  CHECK(effects[1].best == "0");
+  CHECK(effects[1].best == "100");
   CHECK(effects[2].share == doctest::Approx(0));
   CHECK(effects[0].share + effects[1].share == doctest::Approx(1));
   check_has(render_text(report), {"4.00x", "1.50x"});

@@ -7,6 +7,7 @@
 #include "engine/sweep.hpp"
 #include "features/tune/conditions.hpp"
 #include "planner/planner.hpp"
+#include "support/caller.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
@@ -231,7 +232,9 @@ std::string Space::key() const {
   for (const auto& [name, match] : verify.match)
     text += fmt::format(" {}:{}", name, static_cast<int>(match));
   for (const std::string& word : verify.checker)
-    text += " " + (std::filesystem::is_regular_file(word) ? content_hash(word) : word);
+    text += " " + (std::filesystem::is_regular_file(real_path(word)) ? content_hash(word) : word);
+  if (!verify.function.empty())
+    text += " " + content_hash(verify.function.substr(0, verify.function.find('(')));
   for (const auto& [name, file] : verify.expect)
     text += " " + name + "=" + content_hash(*file.file());
   for (const auto& [name, value] : first.workload->open ? first.bindings : all_bindings(first)) {

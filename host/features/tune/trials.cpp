@@ -22,7 +22,8 @@ constexpr std::array<double, 4> clear_loss{1.5, 1.2, 1.1, 0};
 bool lacks_reference(const Configuration& configuration) {
   const VerifySpec& verify = configuration.workload->verify;
   return !verify.reference && verify.expect.empty() && verify.checker.empty() &&
-         configuration.verify != VerifyMode::off && configuration.device.is_opencl();
+         verify.function.empty() && configuration.verify != VerifyMode::off &&
+         configuration.device.is_opencl();
 }
 
 // A hang need not cost the whole timeout. The lower bound leaves time for a driver that compiles at

@@ -20,7 +20,7 @@ struct TuneOptions {
   std::int64_t seed = 1;
   std::int64_t samples = 0;  // per trial; with 0, a slow configuration is dropped early
   bool restart = false;      // forget the journal of an interrupted search
-  std::string replay;        // a whole search's report, to take the times from
+  std::string replay{};      // a whole search's report, to take the times from
 };
 
 }  // namespace cldyno

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "data/array_file.hpp"
+#include "data/caller_arrays.hpp"
 #include "data/fill.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
@@ -26,10 +27,30 @@ std::string values_json(const Plan& plan) {
   return values.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
+std::string rejection(const Plan& plan, const std::string& said) {
+  return said.empty() ? join(plan.checker, " ") + " rejects the outputs"
+                      : said.substr(0, max_message_bytes);
+}
+
+std::string ask_caller(const Plan& plan, const Check& check, const BufferReader& outputs) {
+  CallerRequest request("checker");
+  add_inputs(request, plan_values(plan), check.buffers);
+  for (const Buffer& buffer : check.buffers) {
+    if (buffer.on_device && buffer.written)
+      add_output(request, buffer, download(outputs, buffer, buffer.type.lanes));
+  }
+  const auto [ok, said] = request.send();
+  return ok ? "" : rejection(plan, said);
+}
+
 }  // namespace
 
 std::string run_checker(const Plan& plan, const Check& check, const BufferReader& outputs,
                         Verdict& verdict) {
+  for (const Buffer& buffer : check.buffers) {
+    if (buffer.on_device && buffer.written) verdict.compared += count_of(buffer.file_shape());
+  }
+  if (is_callers(plan.checker.front())) return ask_caller(plan, check, outputs);
   const TemporaryFolder folder;
   for (const char* part : {"in", "out"}) std::filesystem::create_directory(folder.path(part));
   for (const Buffer& buffer : check.buffers) {
@@ -39,7 +60,6 @@ std::string run_checker(const Plan& plan, const Check& check, const BufferReader
     if (!buffer.written) continue;
     save_array({buffer.name, folder.path("out/" + buffer.name + ".npy")}, buffer,
                download(outputs, buffer, buffer.type.lanes));
-    verdict.compared += count_of(buffer.file_shape());
   }
   write_file(folder.path("values.json"), values_json(plan));
 
@@ -57,8 +77,7 @@ std::string run_checker(const Plan& plan, const Check& check, const BufferReader
   }
   if (result.exit_status == 0) return {};
   const std::string said = trimmed(result.output).substr(0, max_message_bytes);
-  if (result.exit_status == 1)
-    return said.empty() ? join(plan.checker, " ") + " rejects the outputs" : said;
+  if (result.exit_status == 1) return rejection(plan, said);
   fail(Exit::usage,
        "the checker {} failed with {}; it must exit with 0 for right outputs, and 1 for wrong "
        "ones{}",

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "data/array_file.hpp"
+#include "data/caller_arrays.hpp"
 #include "data/photograph.hpp"
 #include "data/png.hpp"
 #include "support/overwrite.hpp"
@@ -93,6 +94,12 @@ void write_save(const BufferReader& read, const Plan& plan, const Save& save, Ou
   Array array = download(read, buffer, is_raw(save.path) ? buffer.type.slots() : buffer.type.lanes);
   if (!save.picture_shape.empty()) array.shape = save.picture_shape;
   try {
+    if (is_callers(save.path)) {
+      CallerRequest request("outputs");
+      add_output(request, buffer, array);
+      std::ignore = request.send();
+      return;
+    }
     const std::string notice = save_array(save, buffer, array);
     if (!notice.empty()) outcome.notices.push_back(notice);
   } catch (const Error& error) {
@@ -128,6 +135,7 @@ void save_wrong(const BufferReader& read, Monitor& monitor, const Plan& plan, Ou
       continue;
     }
     monitor.phase("save", [&] { write_save(read, plan, save, outcome); });
+    if (is_callers(save.path)) continue;
     outcome.notices.push_back(fmt::format("{} holds {} as it was when the kernel was found wrong",
                                           save.path, save.buffer));
   }

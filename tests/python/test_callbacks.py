@@ -1,0 +1,108 @@
+"""References and checkers that are Python functions."""
+
+import cldyno
+import numpy as np
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("reference", "status"),
+    [
+        (lambda x, y, a: a * x + y, "ok"),
+        (lambda a, y, x, unused=1: {"y": a * x + y}, "ok"),
+        (lambda given: given["a"] * given["x"] + given["y"], "ok"),
+        (lambda **given: 2 * given["x"] + given["y"], "ok"),
+        (lambda x, y: x + y, "wrong"),
+    ],
+)
+def test_a_reference_gets_the_inputs_that_it_names(saxpy, reference, status):
+    assert cldyno.run(**saxpy, reference=reference, samples=1).status == status
+
+
+def test_a_reference_may_work_in_place(saxpy, arrays):
+    def reference(x, y):
+        x *= 2
+        y += x
+        return y
+
+    before = arrays.copy()
+    assert cldyno.run(**saxpy, reference=reference, samples=1).status == "ok"
+    np.testing.assert_array_equal(arrays, before)
+
+
+def test_a_reference_is_called_once_for_each_problem(saxpy):
+    calls = []
+
+    def reference(x, y, a, n):
+        calls.append((n, x.size))
+        return a * x + y
+
+    args = {"n": [64, 128], "x": "random:n", "y": "random:n", "a": 2}
+    saxpy |= {"args": args, "global_size": "n"}
+    report = cldyno.tune(**saxpy, local_size="W", defines={"W": [8, 16]}, reference=reference)
+    assert [result.status for result in report] == ["ok"] * 4
+    assert [winner.variables.n for winner in report.winners] == [64, 128]
+    assert sorted(calls) == [(64, 64), (128, 128)]
+
+
+def test_a_reference_follows_the_defines_that_it_names():
+    source = "kernel void fill(global int* out) { out[get_global_id(0)] = min(K, 2); }"
+    report = cldyno.compare(
+        source=source,
+        global_size=4,
+        defines={"K": [1, 2, 3]},
+        reference=lambda K: np.full(4, K, np.int32),
+        samples=1,
+    )
+    assert {result.params.K: result.status for result in report} == {1: "ok", 2: "ok", 3: "wrong"}
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1, "ok"), (2, "wrong")])
+def test_a_function_replaces_a_workloads_reference(factor, status):
+    result = cldyno.run("vecadd", 64, reference=lambda a, b: factor * (a + b), samples=1)
+    assert result.status == status
+
+
+@pytest.mark.parametrize(
+    ("reference", "message"),
+    [
+        (lambda x, z: x, "takes 'z'"),
+        (lambda x: None, "returns nothing"),
+        (lambda x: {"x": x}, "the kernel writes y"),
+        (lambda x: x[:5], "reference.y.npy"),
+    ],
+)
+def test_a_mistake_in_a_reference_is_named(saxpy, reference, message):
+    with pytest.raises(cldyno.Error, match=message):
+        cldyno.run(**saxpy, reference=reference)
+
+
+def asserting(outputs):
+    assert outputs["y"].max() < 0, "too large"
+
+
+@pytest.mark.parametrize(
+    ("checker", "status", "message"),
+    [
+        (lambda i, o: np.allclose(o["y"], i["a"] * i["x"] + i["y"]), "ok", ""),
+        (lambda outputs: None, "ok", ""),
+        (lambda outputs: (outputs["y"] < 0).all(), "wrong", "rejects the outputs"),
+        (lambda outputs: "not sorted", "wrong", "not sorted"),
+        (asserting, "wrong", "too large"),
+    ],
+)
+def test_a_checker_rules(saxpy, checker, status, message):
+    result = cldyno.run(**saxpy, checker=checker, samples=1)
+    assert result.status == status
+    assert message in (result.message or "")
+
+
+def test_a_checker_must_return_a_verdict(saxpy):
+    with pytest.raises(cldyno.Error, match="returns a ndarray"):
+        cldyno.run(**saxpy, checker=lambda outputs: outputs["y"] > 0)
+
+
+@pytest.mark.parametrize("role", ["reference", "checker"])
+def test_a_functions_own_exception_is_raised(saxpy, role):
+    with pytest.raises(ZeroDivisionError):
+        cldyno.run(**saxpy, **{role: lambda arrays: 1 / 0})
