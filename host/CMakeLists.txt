@@ -13,7 +13,8 @@ add_library(cldyno_loops OBJECT)
 add_unit(cldyno_loops loops
          data/field_values.cpp data/file_source.cpp data/fill.cpp data/fill_source.cpp
          data/photograph.cpp data/random.cpp
-         expr/operations.cpp model/element.cpp support/guard.cpp support/hash.cpp support/pages.cpp
+         expr/operations.cpp model/element.cpp model/source_text.cpp
+         support/guard.cpp support/hash.cpp support/pages.cpp
          worker/server/buffer_reader.cpp worker/server/matching.cpp worker/server/read_back.cpp
          worker/server/tolerance.cpp worker/server/verification.cpp
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp

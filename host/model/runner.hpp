@@ -54,6 +54,8 @@ class Runner {
   virtual Outcome run(const Job& job, const ProgressListener& listener) = 0;
   // Frees all that earlier jobs hold.
   virtual void release() = 0;
+  // Starts opening the device in a new worker, which takes over at the next release().
+  virtual void stand_by(const Placement& /*placement*/) {}
 };
 
 }  // namespace cldyno

@@ -1,55 +1,22 @@
-// A message is its length, then MessagePack, which unlike JSON text carries NaN and any bytes.
+// A message is its length, and then its members.
 #include "worker/protocol.hpp"
 
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <nlohmann/json.hpp>
 
 #include "support/files.hpp"
-
-template <class T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-  static void to_json(json& target, const std::optional<T>& value) {
-    if (value) target = *value;
-  }
-  static void from_json(const json& source, std::optional<T>& value) {
-    if (!source.is_null()) value = source.get<T>();
-  }
-};
-
-// A variant is its index, then its value.
-template <class... Alternatives>
-struct nlohmann::adl_serializer<std::variant<Alternatives...>> {
-  static void to_json(json& target, const std::variant<Alternatives...>& value) {
-    std::visit([&](const auto& held) { target = json::array({value.index(), held}); }, value);
-  }
-  static void from_json(const json& source, std::variant<Alternatives...>& value) {
-    std::size_t index = 0;
-    ((source.at(0) == index++ ? void(value = source.at(1).get<Alternatives>()) : void()), ...);
-  }
-};
+#include "worker/wire.hpp"
 
 namespace cldyno {
 
-static void to_json(nlohmann::json& target, const Number& number) {
-  target = number.is_integer() ? nlohmann::json(number.integer()) : nlohmann::json(number.real());
-}
-static void from_json(const nlohmann::json& source, Number& number) {
-  number = source.is_number_integer() ? Number(source.get<std::int64_t>())
-                                      : Number(source.get<double>());
-}
-
-static void to_json(nlohmann::json& target, const SharedText& text) { target = text.str(); }
-static void from_json(const nlohmann::json& source, SharedText& text) {
-  text = source.get<std::string>();
-}
-
-static void to_json(nlohmann::json& /*target*/, const Argument::NullPointer& /*null*/) {}
-static void from_json(const nlohmann::json& /*source*/, Argument::NullPointer& /*null*/) {}
-
-// Each line lists all members of its struct. tests/unit/protocol_test.cpp fails if one is missing.
-#define WIRE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+// A line does not compile unless it has a name for each member of its struct. The names bind by
+// position, so their order does not matter.
+#define WIRE(Type, ...)                                                                  \
+  static void carry_members(Wire& wire, Type& value) { /* NOLINT(*-macro-parentheses) */ \
+    auto& [__VA_ARGS__] = value;                                                         \
+    wire(__VA_ARGS__);                                                                   \
+  }
 WIRE(Cache, name, bytes, instances, ways)
 WIRE(DriverTraits, short_name, compiles_per_local_size, small_grid_limit, verbose_option, settings)
 WIRE(HardwareTraits, nvidia, warp_size, work_items_per_unit, registers_per_unit, l1_bytes_per_unit,
@@ -123,11 +90,13 @@ WIRE(Reply, inventory, outcome, error_code, error)
 
 namespace {
 
-bool send_json(int channel, const nlohmann::json& message) {
-  std::string bytes;
-  nlohmann::json::to_msgpack(message, bytes);
-  const std::uint64_t size = bytes.size();
-  return write_all(channel, std::string(reinterpret_cast<const char*>(&size), sizeof size) + bytes);
+template <class Message>
+bool send_whole(int channel, const Message& message) {
+  Wire wire;
+  wire(const_cast<Message&>(message));  // NOLINT(*-const-cast): writing changes nothing
+  const std::uint64_t size = wire.written().size();
+  return write_all(channel,
+                   std::string(reinterpret_cast<const char*>(&size), sizeof size) + wire.written());
 }
 
 bool receive_bytes(int channel, char* target, std::size_t size) {
@@ -148,7 +117,10 @@ std::optional<Message> receive_message(int channel) {
   try {
     std::string bytes(size, '\0');
     if (!receive_bytes(channel, bytes.data(), size)) return std::nullopt;
-    return nlohmann::json::from_msgpack(bytes).get<Message>();
+    Wire wire(bytes);
+    Message message;
+    wire(message);
+    return wire.is_read() ? std::optional(std::move(message)) : std::nullopt;
   } catch (const std::exception&) {
     return std::nullopt;  // a wild kernel can damage the worker without ending it
   }
@@ -156,8 +128,8 @@ std::optional<Message> receive_message(int channel) {
 
 }  // namespace
 
-bool send_message(int channel, const Query& query) { return send_json(channel, query); }
-bool send_message(int channel, const Reply& reply) { return send_json(channel, reply); }
+bool send_message(int channel, const Query& query) { return send_whole(channel, query); }
+bool send_message(int channel, const Reply& reply) { return send_whole(channel, reply); }
 std::optional<Query> receive_query(int channel) { return receive_message<Query>(channel); }
 std::optional<Reply> receive_reply(int channel) { return receive_message<Reply>(channel); }
 

@@ -5,8 +5,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
-
 #include "helpers/scratch.hpp"
 #include "support/files.hpp"
 
@@ -18,7 +16,7 @@ constexpr bool is_a = false;
 template <template <class...> class Template, class... Arguments>
 constexpr bool is_a<Template<Arguments...>, Template> = true;
 
-// Makes a value of any type in which no member has its default, and counts the named members.
+// Makes a value of any type in which no member has its default.
 struct Sampler {
   // Converts to whatever member it initialises.
   struct Any {
@@ -35,7 +33,6 @@ struct Sampler {
     if constexpr (requires { T{members..., Any{}}; }) {
       return make_struct<T>(members..., Any{this});
     } else {
-      names += sizeof...(members);
       return T{members...};
     }
   }
@@ -62,7 +59,6 @@ struct Sampler {
       if (++depth < 6) value.push_back(make<typename T::value_type>());
       --depth;
     } else if constexpr (is_a<T, std::map>) {
-      ++names;
       value.emplace("key", make<typename T::mapped_type>());
     } else if constexpr (is_a<T, std::variant>) {
       choose(value);
@@ -73,7 +69,7 @@ struct Sampler {
   }
 
   std::size_t alternative = 0;  // of every variant
-  std::size_t names = 0;
+
   int serial = 0, depth = 0;
 };
 
@@ -107,20 +103,11 @@ std::optional<Message> received(std::optional<Message> (*receive)(int), std::str
   return receive(channel.far.get());
 }
 
-std::size_t names_on_wire(const nlohmann::json& node) {
-  if (node.is_primitive()) return 0;
-  std::size_t count = node.is_object() ? node.size() : 0;
-  for (const auto& child : node) count += names_on_wire(child);
-  return count;
-}
-
 template <class Message>
 void check_whole(std::optional<Message> (*receive)(int)) {
   for (std::size_t alternative = 0; alternative < 8; ++alternative) {
     Sampler sampler{alternative};
     const std::string sent = bytes_of(sampler.make<Message>());
-    CHECK_MESSAGE(names_on_wire(nlohmann::json::from_msgpack(sent.substr(8))) == sampler.names,
-                  "a struct has a member that its WIRE line in worker/protocol.cpp lacks");
     CHECK((bytes_of(received(receive, sent).value_or(Message())) == sent));
   }
 }
@@ -149,7 +136,9 @@ TEST_CASE("a message that is cut or damaged counts as the end of the worker") {
   REQUIRE(received(receive_reply, whole).has_value());
   for (const std::size_t length : {std::size_t{0}, std::size_t{5}, whole.size() - 1})
     CHECK_FALSE(received(receive_reply, whole.substr(0, length)).has_value());
-  CHECK_FALSE(received(receive_reply, replaced(whole, "outcome", "outgone")).has_value());
+  for (const char damage : {'\x01', '\xFF'})
+    CHECK_FALSE(received(receive_reply, whole.substr(0, 8) + std::string(whole.size() - 8, damage))
+                    .has_value());
 }
 
 }  // namespace

@@ -101,6 +101,10 @@ class Tuner {
 
   Report conclude() {
     if (sizes_.size() == 1) builders_.retire();
+    // The winner is verified in a new worker, and a GPU's context takes long to open.
+    if (const SizeSearch& first = sizes_.front();
+        first.space.device().type == DeviceType::gpu && !first.results.empty())
+      session_.runner.stand_by(first.results.front().placement);
     for (SizeSearch& size : sizes_) {
       take_second_look(
           session_, size.trials, size.results,

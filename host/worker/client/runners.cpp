@@ -73,12 +73,19 @@ class WorkerRunner final : public Runner {
   }
 
   void release() override {
-    workers_.clear();
+    workers_ = std::exchange(successors_, {});
     spare_.reset();
   }
 
+  void stand_by(const Placement& placement) override {
+    Job open;
+    open.plan.placement = placement;
+    auto& worker = successors_[placement] = std::make_unique<WorkerProcess>(open);
+    worker->tell({false, open});
+  }
+
  private:
-  std::map<Placement, std::unique_ptr<WorkerProcess>> workers_;
+  std::map<Placement, std::unique_ptr<WorkerProcess>> workers_, successors_;
   std::unique_ptr<WorkerProcess> spare_;
 };
 

@@ -60,9 +60,20 @@ WorkerProcess::~WorkerProcess() {
 
 int WorkerProcess::stop() { return end_program(std::exchange(pid_, 0)); }
 
+void WorkerProcess::tell(const Query& query) { unanswered_ = send_message(channel_.get(), query); }
+
 Reply WorkerProcess::ask(const Query& query, const ProgressListener& listener) {
+  if (unanswered_) {
+    Reply earlier = await(query, listener);
+    if (pid_ == 0) return earlier;
+  }
+  tell(query);
+  return await(query, listener);
+}
+
+Reply WorkerProcess::await(const Query& query, const ProgressListener& listener) {
   Reply failure;
-  if (send_message(channel_.get(), query)) {
+  if (std::exchange(unanswered_, false)) {
     pollfd channel{channel_.get(), POLLIN, 0};
     Watchdog watchdog(pid_);
     while (::poll(&channel, 1, watch_interval_ms) <= 0) {

@@ -23,11 +23,16 @@ class WorkerProcess {
   // outcome says so, and the worker is gone.
   Reply ask(const Query& query, const ProgressListener& listener);
 
+  // Sends a query whose reply is not needed. The next ask() waits for it.
+  void tell(const Query& query);
+
  private:
+  Reply await(const Query& query, const ProgressListener& listener);
   // Kills the worker, and returns the status from waitpid.
   int stop();
 
   pid_t pid_ = 0;
+  bool unanswered_ = false;
   Descriptor channel_;
   std::shared_ptr<Heartbeat> heartbeat_;
 };
