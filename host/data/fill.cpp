@@ -226,7 +226,9 @@ Extremes extremes(const std::vector<Buffer>& buffers, const std::string& name) {
   return {low, high};
 }
 
-std::string content_key(const std::vector<Buffer>& buffers, const std::string& name) {
+namespace {
+
+std::string fill_key(const std::vector<Buffer>& buffers, const std::string& name) {
   const Buffer& buffer = buffer_named(buffers, name);
   const Layout& layout = buffer.layout;
   std::string key = fmt::format("{} {} {} {} {} {} = {}@{}", name, buffer.type.name(),
@@ -238,15 +240,30 @@ std::string content_key(const std::vector<Buffer>& buffers, const std::string& n
   if (buffer.format) key += " " + buffer.format->text();
   for (const Field& field : buffer.fill.fields.empty() ? std::vector<Field>() : buffer.fields) {
     const Buffer own = field_buffer(buffer, field);
-    key += fmt::format(" {{{} {} {}}}", field.offset, own.fill.inherited,
-                       content_key({own}, own.name));
+    key +=
+        fmt::format(" {{{} {} {}}}", field.offset, own.fill.inherited, fill_key({own}, own.name));
   }
   if (!buffer.fill.path.empty()) return key;
   for (const std::string& other : names_in(buffer.fill.expression)) {
     if (other != "index" && find_named(buffers, other) != nullptr)
-      key += " [" + content_key(buffers, other) + "]";
+      key += " [" + fill_key(buffers, other) + "]";
   }
   return key;
+}
+
+}  // namespace
+
+std::string content_key(const std::vector<Buffer>& buffers, const std::string& name) {
+  const Buffer& buffer = buffer_named(buffers, name);
+  const Fill& fill = buffer.fill;
+  const std::int64_t values = count_of(buffer.file_shape());
+  // A file's values lie alike in vectors of any width, which a search may vary from trial to trial.
+  const bool is_whole_file = !fill.path.empty() && count_of(fill.file_shape) == values &&
+                             buffer.bytes() == values * size_of(buffer.type.scalar);
+  if (!is_whole_file || buffer.format || !buffer.record.empty() || fill.pixels ||
+      fill.computed_as || fill.nudge != 0)
+    return fill_key(buffers, name);
+  return fmt::format("{} {} {} @{}", name, name_of(buffer.type.scalar), values, fill.path);
 }
 
 }  // namespace cldyno

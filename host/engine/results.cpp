@@ -85,9 +85,7 @@ std::optional<Measurement> measurement_of(const Execution& execution) {
   result.spread =
       spread(execution.plan().placement.end_to_end ? column(execution, &Timing::end_to_end)
                                                    : result.samples);
-  const DeviceType type = execution.device().type;
-  if (!execution.samples.contention.empty() &&
-      (type == DeviceType::cpu || type == DeviceType::openmp))
+  if (!execution.samples.contention.empty() && execution.plan().on_host_cores)
     result.contention = median(execution.samples.contention);
   result.working_set_bytes =
       static_cast<std::int64_t>(footprint(execution.device(), execution.plan()).device_bytes);

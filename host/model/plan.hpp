@@ -230,6 +230,7 @@ struct Plan {
   bool wants_thumbnail = false;  // make a thumbnail of the first output
   bool each_command = false;     // give each command its own span in the timeline
   std::int64_t evict_bytes = 0;  // read before each sample, for cold caches
+  bool on_host_cores = false;    // so other programs can take time from the kernel
   double timeout_seconds = 60;
   double launch_timeout_seconds = 0;  // if not 0, a shorter timeout for the kernel under test
 };

@@ -60,6 +60,8 @@ class Draft {
  private:
   void prepare_alone() {
     plan_.placement = placement_of(configuration_);
+    plan_.on_host_cores =
+        contains(std::array{DeviceType::cpu, DeviceType::openmp}, configuration_.device.type);
     if (configuration_.cold_caches) plan_.evict_bytes = eviction_bytes(configuration_.device);
     plan_.timeout_seconds = configuration_.timeout_seconds;
     plan_.wants_thumbnail = configuration_.wants_thumbnail;

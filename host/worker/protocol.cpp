@@ -58,7 +58,7 @@ WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
      reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
      launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command, reference_types,
-     own_reference, checker, criteria, sources)
+     own_reference, on_host_cores, checker, criteria, sources)
 WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, cold, seconds)
 WIRE(Site, file, line, kind, space, bytes)
 WIRE(Stride, pattern, bytes)

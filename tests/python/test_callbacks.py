@@ -106,3 +106,21 @@ def test_a_checker_must_return_a_verdict(saxpy):
 def test_a_functions_own_exception_is_raised(saxpy, role):
     with pytest.raises(ZeroDivisionError):
         cldyno.run(**saxpy, **{role: lambda arrays: 1 / 0})
+
+
+def test_vector_widths_share_a_reference_and_are_each_verified(arrays):
+    source = """
+    #define PASTE(a, b) a##b
+    #define VECTOR(width) PASTE(float, width)
+    kernel void twice(global VECTOR(W)* y) { y[get_global_id(0)] *= W == 4 ? 3 : 2; }
+    """
+    calls = []
+    report = cldyno.tune(
+        source=source,
+        args={"y": arrays[0]},
+        global_size="256 / W",
+        defines={"W": [2, 4, 8]},
+        reference=lambda y: calls.append(y.shape) or 2 * y,
+    )
+    assert {result.params.W: result.status for result in report} == {2: "ok", 4: "wrong", 8: "ok"}
+    assert calls == [(256,)]

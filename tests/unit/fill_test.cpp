@@ -110,6 +110,18 @@ TEST_CASE("a file fills a buffer whatever its order, and its unit axes repeat") 
         expected);
 }
 
+TEST_CASE(
+    "a whole file has one content key for every vector width, unless it is repeated or padded") {
+  const auto key = [](std::int64_t count, int lanes, const Shape& in_file) {
+    return content_key({{"a", {Scalar::f32, lanes}, make_layout({count}), {{}, "a.npy", in_file}}},
+                       "a");
+  };
+  CHECK(key(12, 1, {12}) == key(3, 4, {3, 4}));
+  CHECK(key(12, 1, {12}) != key(4, 3, {4, 3}));
+  CHECK(key(3, 4, {3, 1}) != key(3, 4, {3, 4}));
+  CHECK(key(3, 4, {3, 1}) != key(12, 1, {1}));
+}
+
 TEST_CASE("extremes are exact for values, and the bounds for random ones") {
   CHECK(extremes({filled("a", {1000}, "index - 3")}, "a").min == -3);
   CHECK(extremes({filled("a", {1000}, "index - 3")}, "a").max == 996);

@@ -45,8 +45,7 @@ TEST_CASE("the one best of 1200 points is found in 64 trials, also in batches") 
       order_of_search(seed, batch, 64, best);
       found += static_cast<int>(best == 1);
     }
-    // Over 200 seeds it is found in 96% and 70% of the searches. Chance would give 5%.
-    CHECK(found >= (batch == 1 ? 34 : 20));
+    CHECK(found >= 34);  // chance would give 2
   }
 }
 

@@ -14,7 +14,8 @@ constexpr std::size_t random_starts = 8;
 // These limits keep choosing a configuration to a few milliseconds, however long the search.
 constexpr std::size_t max_fitted = 120;
 constexpr std::size_t max_candidates = 600;
-constexpr std::size_t max_neighboured = 3;
+constexpr std::size_t least_neighboured = 3, most_neighboured = 50;
+constexpr std::size_t enough_neighbours = 150;
 constexpr double noise_variance = 0.03;
 
 // A Prediction is what the model expects at a point. Each observation refines it.
@@ -112,7 +113,8 @@ double GuidedSearch::similarity(const Point& a, const Point& b) const {
 std::vector<std::size_t> GuidedSearch::candidates(const std::vector<std::size_t>& best_first,
                                                   std::mt19937_64& random) const {
   std::set<std::size_t> near;
-  for (std::size_t rank = 0; rank < std::min(max_neighboured, best_first.size()); ++rank) {
+  for (std::size_t rank = 0; rank < std::min(most_neighboured, best_first.size()); ++rank) {
+    if (rank >= least_neighboured && near.size() >= enough_neighbours) break;
     const Point best = points_[best_first[rank]];
     for (std::size_t axis = 0; axis < best.size(); ++axis) {
       Point other = best;
@@ -161,10 +163,14 @@ std::vector<std::size_t> GuidedSearch::ask(std::size_t count) const {
   for (const std::size_t point : candidates(best_first, random)) open[point] = {points_[point]};
   const double best = score_of(0, best_first.size());
   while (chosen.size() < count && !open.empty()) {
-    std::pair<double, std::size_t> next{-1, open.begin()->first};
+    // Expected improvement alone favours the unknown, and leaves the last few percent near the
+    // best.
+    const bool greedy = (costs_.size() + chosen.size()) % 2 == 0;
+    std::pair<double, std::size_t> next{-HUGE_VAL, open.begin()->first};
     for (auto& [point, prediction] : open) {
       model.update(prediction);
-      next = std::max(next, {prediction.expected_improvement(best), point});
+      next = std::max(next,
+                      {greedy ? -prediction.mean : prediction.expected_improvement(best), point});
     }
     chosen.push_back(next.second);
     // Until its time is known, the chosen point counts as good but not the best, which steers the

@@ -1,6 +1,6 @@
 // Choosing which configuration to try next. A Gaussian process is fitted to the ranks of the times
-// so far, and the point with the largest expected improvement is taken. With ranks, sudden jumps in
-// time do not distort the fit, and a failure simply ranks last.
+// so far, and the points with the best prediction and the largest expected improvement are taken in
+// turn. With ranks, sudden jumps in time do not distort the fit, and a failure simply ranks last.
 #pragma once
 
 #include <cstdint>

@@ -8,6 +8,7 @@
 #include "features/tune/overall.hpp"
 #include "features/tune/replay.hpp"
 #include "features/tune/winner.hpp"
+#include "planner/placement.hpp"
 #include "planner/problem_size.hpp"
 #include "support/text.hpp"
 
@@ -53,7 +54,7 @@ class Tuner {
   Tuner(Session& session, const std::vector<Space>& spaces, const TuneOptions& options,
         const RunnerFactory& make_runner, Team& team)
       : session_(session), options_(options), builders_(make_runner, spaces.front().device()) {
-    options_.budget.seconds /= static_cast<double>(spaces.size());
+    options_.budget.seconds /= static_cast<double>(spaces.size()) * (1 + second_look_fraction);
     for (const Space& space : spaces)
       sizes_.emplace_back(session, space, options_, builders_, team);
   }
@@ -102,9 +103,8 @@ class Tuner {
   Report conclude() {
     if (sizes_.size() == 1) builders_.retire();
     // The winner is verified in a new worker, and a GPU's context takes long to open.
-    if (const SizeSearch& first = sizes_.front();
-        first.space.device().type == DeviceType::gpu && !first.results.empty())
-      session_.runner.stand_by(first.results.front().placement);
+    if (const Space& space = sizes_.front().space; space.device().type == DeviceType::gpu)
+      session_.runner.stand_by(placement_of(space.configuration(0)));
     for (SizeSearch& size : sizes_) {
       take_second_look(
           session_, size.trials, size.results,

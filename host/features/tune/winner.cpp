@@ -117,6 +117,11 @@ class FinalRound {
     return final_seconds(results_[places_[finalist]]);
   }
 
+  [[nodiscard]] double noise_of(std::size_t finalist) const {
+    const auto& measured = results_[places_[finalist]].measurement;
+    return measured ? measured->spread.value_or(HUGE_VAL) : 0;
+  }
+
   [[nodiscard]] std::size_t fastest() const {
     std::size_t best = 0;
     for (std::size_t i = 1; i < places_.size(); ++i)
@@ -131,7 +136,10 @@ class FinalRound {
     const auto& measured = results_[places_[best]].measurement;
     if (!measured) return std::nullopt;
     for (std::size_t i = 0; i < best; ++i) {
-      if (contains(measured->ties, places_[i])) return i;
+      // A tie also covers a small difference that is beyond the noise, as on a GPU.
+      if (contains(measured->ties, places_[i]) &&
+          step_seconds(i) <= step_seconds(best) * (1 + noise_of(i) + noise_of(best)))
+        return i;
     }
     return best;
   }

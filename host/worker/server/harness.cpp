@@ -201,7 +201,7 @@ void Harness::sample(const Job& job, Outcome& outcome) {
   const bool small = output_bytes(plan) <= always_checked_bytes;
   const bool ends_checked =
       !plan.checks.empty() && (job.read_back || !accepted_.contains(run_key(plan, job.steps)));
-  const double waited = seconds_waiting_for_cores();
+  const double waited = plan.on_host_cores ? seconds_waiting_for_cores() : 0;
   const double used = processor_seconds();
   const double stop = now_seconds() + job.repeat_seconds;
   for (bool last = false; !last;) {
@@ -215,7 +215,7 @@ void Harness::sample(const Job& job, Outcome& outcome) {
     }
     outcome.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
     last = now_seconds() >= stop || std::ssize(outcome.samples) >= job.max_repeats;
-    if (last) {
+    if (last && plan.on_host_cores) {
       const double waiting = std::max(0.0, seconds_waiting_for_cores() - waited);
       outcome.contention = waiting / std::max(waiting + processor_seconds() - used, 1e-9);
     }
