@@ -23,6 +23,12 @@ foreach(kind unit cli)
   add_dependencies(${kind}_tests cldyno)
 endforeach()
 
+# python/ tests the package, in the environment that tools/test makes.
+add_test(NAME python/package COMMAND ${PROJECT_SOURCE_DIR}/build/python/bin/pytest -q -p no:cacheprovider
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(python/package PROPERTIES TIMEOUT 900 LABELS python
+                     ENVIRONMENT CLDYNO_PROGRAM=$<TARGET_FILE:cldyno>)
+
 add_library(faulty_driver MODULE driver/faulty_driver.cpp)
 target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(cli_tests faulty_driver)

@@ -8,7 +8,7 @@ build_packages=(g++ make cmake ccache ocl-icd-opencl-dev opencl-clhpp-headers po
   libcli11-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev
   doctest-dev clang-15 binutils)
 # shellcheck disable=SC2034
-test_packages=(procps)
+test_packages=(procps python3-venv)
 # These are for SPIR-V, `check`, `tune` under mpirun, and testing the pages and `record`. A test that
 # needs a missing one is skipped and says so, except in CI, where it fails.
 # shellcheck disable=SC2034
@@ -47,6 +47,12 @@ quietly() {
   output=$("$@" 2>&1) && return
   printf '%s\nThis failed: %s\n' "$output" "$*" >&2
   exit 6
+}
+
+# python_environment FOLDER PIP_ARGUMENT...
+python_environment() {
+  [[ -x $1/bin/pip ]] || quietly python3 -m venv "$1"
+  quietly "$1/bin/pip" install --disable-pip-version-check --no-compile "${@:2}"
 }
 
 # Brings a target up to date. Standard output stays clean, for `tools/start ... --json -`.

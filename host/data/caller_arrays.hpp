@@ -2,12 +2,16 @@
 #pragma once
 
 #include "model/array.hpp"
+#include "model/executor.hpp"
 #include "model/plan.hpp"
 #include "support/caller.hpp"
 
 namespace cldyno {
 
-// Adds the values that the kernel has left in a buffer.
+// Adds a buffer as the output of a kernel, and returns the function that takes its pieces.
+// The buffer must be dense, and hold no structs.
+Executor::Visitor add_dense_output(CallerRequest& request, const Buffer& buffer);
+// Adds the values that the kernel has left in any buffer.
 void add_output(CallerRequest& request, const Buffer& buffer, const Array& values);
 
 // Returns the plan's steps, defines and variables as text, by name.

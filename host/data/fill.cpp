@@ -258,8 +258,8 @@ std::string content_key(const std::vector<Buffer>& buffers, const std::string& n
   const Fill& fill = buffer.fill;
   const std::int64_t values = count_of(buffer.file_shape());
   // A file's values lie alike in vectors of any width, which a search may vary from trial to trial.
-  const bool is_whole_file = !fill.path.empty() && count_of(fill.file_shape) == values &&
-                             buffer.bytes() == values * size_of(buffer.type.scalar);
+  const bool is_whole_file =
+      !fill.path.empty() && count_of(fill.file_shape) == values && buffer.is_dense();
   if (!is_whole_file || buffer.format || !buffer.record.empty() || fill.pixels ||
       fill.computed_as || fill.nudge != 0)
     return fill_key(buffers, name);

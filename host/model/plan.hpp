@@ -87,6 +87,10 @@ struct Buffer {
   [[nodiscard]] std::int64_t bytes() const { return layout.size * type.bytes(); }
   // Returns the shape that the buffer has in a file, where a vector's lanes are the last axis.
   [[nodiscard]] Shape file_shape() const;
+  // Returns whether its memory has the values of its file, with no halo, padding or unused lane.
+  [[nodiscard]] bool is_dense() const {
+    return bytes() == count_of(file_shape()) * size_of(type.scalar);
+  }
   // Returns how many structs it holds, or else how many elements.
   [[nodiscard]] std::int64_t item_count() const {
     return layout.count() / (record.empty() ? 1 : layout.nx);

@@ -46,10 +46,8 @@ def call(name: str, values: Sequence[Any], keywords: Mapping[str, Any]) -> Repor
         json = text if saved == "-" else ""
         if saved and identity_of(saved) != before:
             json = Path(saved).read_text(encoding="utf-8")
-    report = Report(json, text, status, render)
+    report = Report(json, text, status, callbacks.outputs, render)
     raise_unless_reported(report, messages.errors)
-    if callbacks.outputs:
-        report[0].outputs.update(callbacks.outputs)
     return report
 
 

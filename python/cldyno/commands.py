@@ -49,8 +49,10 @@ def devices(**options: Any) -> list[Fields]:
     return list(call("devices", [], options).devices)
 
 
-def record(application: Sequence[Any] | str | os.PathLike[str], *words: Any, **options: Any) -> Report:
-    """Profiles an application, given as its program and arguments. See the report's `application`."""
+def record(
+    application: Sequence[Any] | str | os.PathLike[str], *words: Any, **options: Any
+) -> Report:
+    """Profiles an application, given as its program and arguments, into the `application`."""
     first = [application] if isinstance(application, str | os.PathLike) else list(application)
     if not first:
         raise Error("record needs an application; give its program and arguments")

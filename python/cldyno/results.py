@@ -53,10 +53,10 @@ class Outputs(dict[str, Array]):
 class Result(Fields):
     """One configuration. docs/results.md lists its fields."""
 
-    def __init__(self, fields: Mapping[str, Any], report: "Report") -> None:
+    def __init__(self, fields: Mapping[str, Any], report: "Report", outputs: Outputs) -> None:
         super().__init__({**fields, "params": typed_values(fields.get("params") or {})})
         self.report = report
-        self.outputs = Outputs()
+        self.outputs = outputs
         """The output buffers as arrays. `result["outputs"]` has the JSON's summaries of them."""
 
     @property
@@ -86,11 +86,17 @@ class Report(Sequence[Result]):
     """What one command found: a sequence of results, with the JSON's fields as attributes."""
 
     def __init__(
-        self, json: str, text: str, exit_status: int, render: Callable[["Report", str], str]
+        self,
+        json: str,
+        text: str,
+        exit_status: int,
+        outputs: Mapping[str, Array],
+        render: Callable[["Report", str], str],
     ) -> None:
         self.json = json
         self.exit_status = exit_status
         self._text = text
+        self._outputs = Outputs(outputs)
         self._render = render
 
     @cached_property
@@ -102,8 +108,12 @@ class Report(Sequence[Result]):
         return Fields(fields)
 
     @cached_property
+    def _rows(self) -> list[Fields]:
+        return self._fields.get("results") or []
+
+    @property
     def results(self) -> list[Result]:
-        return [Result(each._fields, self) for each in self._fields.get("results") or ()]
+        return list(self)
 
     @property
     def best(self) -> dict[str, Any] | None:
@@ -132,10 +142,13 @@ class Report(Sequence[Result]):
     @overload
     def __getitem__(self, index: slice) -> Sequence[Result]: ...
     def __getitem__(self, index: int | slice) -> Result | Sequence[Result]:
-        return self.results[index]
+        if isinstance(index, slice):
+            return self.results[index]
+        # If the report kept its results, a cycle would keep large outputs from being freed.
+        return Result(self._rows[index]._fields, self, self._outputs)
 
     def __len__(self) -> int:
-        return len(self.results)
+        return len(self._rows)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

@@ -133,3 +133,16 @@ def test_arrays_stay_off_the_disk_and_nothing_is_left(saxpy, tmp_path, monkeypat
     assert (result.status, result.outputs) == ("ok", {})
     assert not list(folder.iterdir())
     assert len(list(Path("/proc/self/fd").iterdir())) == descriptors
+
+
+@pytest.mark.parametrize("options", [{}, {"queue": "out-of-order", "chunks": 3}])
+def test_a_large_output_arrives_in_order(options):
+    result = cldyno.run(
+        "modulate", 4100, 2050, samples=1, device="cpu", save={"dst": "o.npy"}, **options
+    )
+    np.testing.assert_array_equal(result.outputs["dst"], np.load("o.npy"), strict=True)
+
+
+def test_a_padded_output_comes_without_its_halo():
+    result = cldyno.run("iso3dfd", 20, 18, 16, 2, device="openmp", samples=1)
+    assert {array.shape for array in result.outputs.values()} == {(16, 18, 20)}

@@ -23,7 +23,9 @@ def processes_in(folder):
     found = []
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if (process / "cwd").readlink() == folder and (process / "exe").resolve().name == "cldyno":
+            if (process / "cwd").readlink() == folder and (
+                process / "exe"
+            ).resolve().name == "cldyno":
                 found.append(process)
     return found
 

@@ -89,17 +89,22 @@ std::optional<Thumbnail> thumbnail(const BufferReader& read, const Plan& plan) {
   return std::nullopt;
 }
 
+void send_output(const BufferReader& read, const Buffer& buffer) {
+  CallerRequest request("outputs");
+  if (buffer.is_dense() && buffer.record.empty()) {
+    read(buffer, add_dense_output(request, buffer));
+  } else {
+    add_output(request, buffer, download(read, buffer, buffer.type.lanes));
+  }
+  std::ignore = request.send();
+}
+
 void write_save(const BufferReader& read, const Plan& plan, const Save& save, Outcome& outcome) {
   const Buffer& buffer = buffer_named(plan.buffers, save.buffer);
+  if (is_callers(save.path)) return send_output(read, buffer);
   Array array = download(read, buffer, is_raw(save.path) ? buffer.type.slots() : buffer.type.lanes);
   if (!save.picture_shape.empty()) array.shape = save.picture_shape;
   try {
-    if (is_callers(save.path)) {
-      CallerRequest request("outputs");
-      add_output(request, buffer, array);
-      std::ignore = request.send();
-      return;
-    }
     const std::string notice = save_array(save, buffer, array);
     if (!notice.empty()) outcome.notices.push_back(notice);
   } catch (const Error& error) {
