@@ -5,6 +5,7 @@
 #include "cli/examples.hpp"
 #include "cli/generated.hpp"
 #include "cli/options.hpp"
+#include "support/caller.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -98,7 +99,10 @@ Exit run_command_line(const Words& words) {
   } catch (const Error& error) {
     std::string message = error.what();
     if (!error.missing_arguments().empty())
-      message += "; put your own values in:\n  " + shell_command(words) + error.missing_arguments();
+      message += has_caller() ? "; give your own values for" + error.missing_arguments() +
+                                    ", in args or as keywords"
+                              : "; put your own values in:\n  " + shell_command(words) +
+                                    error.missing_arguments();
     print_error(message);
     return error.code();
   } catch (const std::bad_alloc&) {

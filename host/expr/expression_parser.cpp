@@ -19,6 +19,8 @@ struct Operator {
   int precedence;
 };
 
+constexpr int ordering = 4;  // the precedence of < and its like
+
 // Two-character symbols come before their prefixes.
 constexpr std::array<Operator, 13> operators{{{"||", 1},
                                               {"&&", 2},
@@ -68,18 +70,35 @@ class Parser {
   }
 
   [[noreturn]] void refuse(std::string_view expected) {
-    fail(Exit::usage, "cannot read '{}': expected {} {}", text_, expected,
-         rest().empty() ? "at the end" : fmt::format("at '{}'", rest()));
+    const bool is_python =
+        text_.find("**") != std::string_view::npos ||
+        std::ranges::any_of(std::array{"and", "or", "not", "in"},
+                            [&](const char* word) { return contains(words_of(text_), word); });
+    fail(Exit::usage, "cannot read '{}': expected {} {}{}", text_, expected,
+         rest().empty() ? "at the end" : fmt::format("at '{}'", rest()),
+         is_python ? "; the operators are C's, so write &&, ||, ! and pow(a, b)" : "");
   }
 
   Expression binary(int lowest) {
     Expression left = operand();
+    std::optional<Expression> middle;
+    int middle_operands = 0;
     for (;;) {
       const auto* next = std::ranges::find_if(
           operators, [&](const Operator& op) { return rest().starts_with(op.symbol); });
       if (next == operators.end() || next->precedence < lowest) return left;
       position_ += next->symbol.size();
-      left = call(next->symbol, std::move(left), binary(next->precedence + 1));
+      const int before = operands_;
+      Expression right = binary(next->precedence + 1);
+      // C's meaning of 16 <= W <= 32 is never the one intended.
+      if (middle && next->precedence == ordering) {
+        left = call("&&", std::move(left), call(next->symbol, *middle, right));
+        operands_ += middle_operands;
+      } else {
+        left = call(next->symbol, std::move(left), right);
+      }
+      middle = next->precedence == ordering ? std::optional(std::move(right)) : std::nullopt;
+      middle_operands = operands_ - before;
     }
   }
 

@@ -198,7 +198,8 @@ std::vector<Value> Value::range() const {
                            : whole_number(text.substr(colon + (multiplies ? 2 : 1))).value_or(0);
   if (*first > *last || step < 1 || (multiplies && (step < 2 || *first < 1)))
     fail(Exit::usage,
-         "the range {} does not rise to its end; write one such as 1..64, 0..64:8 or 1..64:x2",
+         "the range {} is malformed, or does not rise to its end; write one such as 1..64, 0..64:8 "
+         "or 1..64:x2",
          text);
   std::vector<Value> values;
   for (std::int64_t value = *first; value <= *last;) {

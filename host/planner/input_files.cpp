@@ -97,7 +97,8 @@ Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& p
   if (!view.fields.empty()) {
     if (buffer.record.empty())
       fail(Exit::usage,
-           "{} is a record array, but {} holds no structs; save one field, as in records['{}']",
+           "{} is a record array, but {} holds no structs; save one field, as in records['{}'], or "
+           "all as an axis, with numpy.lib.recfunctions.structured_to_unstructured",
            path, buffer.name, owner_of(view.fields.front().name));
     return {{}, path};
   }
@@ -111,6 +112,9 @@ Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& p
   Shape shape = reshaped ? wanted : aligned_shape(spec, path);
   std::vector<std::string> changes;
   if (!view.notice.empty()) changes.push_back(view.notice);
+  if (reshaped && view.shape.size() > 1 && view.shape.back() == 3 && buffer.type.lanes > 1 &&
+      buffer.type.lanes != 3)
+    changes.push_back(fmt::format("its rows of 3 are regrouped into {}", buffer.type.name()));
   if (view.scalar != buffer.type.scalar) {
     changes.push_back(name_of(view.scalar) + " to " + name_of(buffer.type.scalar));
   }

@@ -30,11 +30,12 @@ Shape shape_in_file(const BufferSpec& spec, const Parameter& parameter, std::int
   const std::int64_t each = per_struct * (view.raw ? spec.type.bytes() : lanes);
   if (total == 0 || total % each != 0 ||
       (!view.raw && lanes == 3 && view.shape.size() > 1 && view.shape.back() != 3)) {
-    fail(Exit::usage,
-         "{} has {} {}, which does not divide into elements of {}: a {} has {}; check the file's "
-         "type and length",
+    fail(Exit::usage, "{} has {} {}, which does not divide into elements of {}: a {} has {}; {}",
          path, view.raw ? std::to_string(total) : to_text(view.shape),
-         view.raw ? "bytes" : "values", spec.name, parameter.type, each);
+         view.raw ? "bytes" : "values", spec.name, parameter.type, each,
+         lanes == 3 && !view.raw && !view.shape.empty() && view.shape.back() == 4
+             ? "drop the padding, as in array[..., :3]"
+             : "check the file's type and length");
   }
   return {total / each};
 }

@@ -73,7 +73,7 @@ def spell(
         positional += speller.arguments(args)
     for keyword, value in options.items():
         if keyword in ("reference", "checker") and callable(value):
-            value = callbacks.add(keyword, value)
+            value = callbacks.add(keyword, value, options.get("defines"))
         words += speller.option(keyword, value)
     if options.get("write_workload") and any(
         PREFIX in word for word in words + positional if not word.startswith("--save")
@@ -85,7 +85,8 @@ def spell(
 def add_source(source: Any, files: MemoryFiles) -> str:
     if not isinstance(source, str):
         raise Error("source takes the kernel's text; give a file as the first argument")
-    entry = re.search(r"\b(?:__)?kernel\s+void\s+([A-Za-z_][A-Za-z0-9_]*)\s*\(", source)
+    code = re.sub(r"//[^\n]*|/\*.*?\*/", " ", source, flags=re.DOTALL)
+    entry = re.search(r"\b(?:__)?kernel\s+void\s+([A-Za-z_][A-Za-z0-9_]*)\s*\(", code)
     name = entry[1] if entry and not entry[1].startswith("__") else "kernel"
     return files.add_bytes(f"{name}.cl", source.encode())
 

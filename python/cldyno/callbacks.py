@@ -6,10 +6,11 @@ the sender's memory, which last until the answer is complete. host/support/calle
 side.
 """
 
-import inspect
-import marshal
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ import numpy as np
 from .errors import Error
 from .memory import Array, MemoryFiles, receive_array
 from .results import typed
+from .words import is_sequence
 
 Function = Callable[..., Any]
 
@@ -36,17 +38,19 @@ class Callbacks:
         self._args = args
         self._functions: dict[str, Function] = {}
 
-    def add(self, role: str, function: Function) -> str:
+    def add(self, role: str, function: Function, defines: Any) -> str:
         """Returns the value of --reference or --checker that makes the program call it."""
+        names = [each.name for each in parameters_of(role, function)]
         self._functions[role] = function
         name = getattr(function, "__name__", "")
-        # An interrupted search is resumed only while this file is the same.
-        code = getattr(function, "__code__", None)
-        path = self._files.add_bytes(
-            name if name.isidentifier() else role,
-            marshal.dumps(code, 2) if code else repr(function).encode(),
-        )
-        return f"{path}({','.join(parameters_of(function))})" if role == "reference" else path
+        # An interrupted search is resumed only while this file is the same. Nothing shows that
+        # a function, with all that it refers to, still is.
+        path = self._files.add_bytes(name if name.isidentifier() else role, os.urandom(16))
+        if role == "checker":
+            return path
+        if isinstance(defines, Mapping):
+            names += [name for name, value in defines.items() if not is_sequence(value)]
+        return f"{path}({','.join(names)})"
 
     def answer(self, text: str) -> str:
         request = self._parse(text)
@@ -95,9 +99,14 @@ class Callbacks:
 
     def _judge(self, request: Request) -> str:
         checker = self._functions["checker"]
-        both = (request.inputs, request.outputs)
+        names = [each.name for each in parameters_of("checker", checker) if is_required(each)]
+        dicts = [request.inputs, request.outputs]
+        if len(names) == 1:
+            dicts = [request.outputs]
+        elif names == ["outputs", "inputs"]:
+            dicts.reverse()
         try:
-            verdict = checker(*(both[1:] if len(parameters_of(checker)) == 1 else both))
+            verdict = checker(*dicts)
         except AssertionError as error:
             return f"wrong\n{str(error).strip()}"
         if isinstance(verdict, str):
@@ -110,18 +119,35 @@ class Callbacks:
         return "ok\n" if verdict is None or verdict else "wrong\n"
 
 
-def parameters_of(function: Function) -> list[str]:
-    parameters = inspect.signature(function).parameters.values()
-    return [each.name for each in parameters if each.kind != each.VAR_POSITIONAL]
+def parameters_of(role: str, function: Function) -> list[Parameter]:
+    """Returns the parameters that are left to fill, and refuses a function that names none."""
+    try:
+        parameters = list(signature(function).parameters.values())
+    except (TypeError, ValueError):
+        parameters = None
+    if (
+        parameters is None
+        or isinstance(function, np.ufunc)
+        or (parameters and parameters[0].kind == Parameter.VAR_POSITIONAL)
+    ):
+        example = "lambda x: f(x)" if role == "reference" else "lambda inputs, outputs: ..."
+        raise Error(f"the {role} does not name its parameters; wrap it, as in {example}")
+    bound = function.keywords if isinstance(function, partial) else {}
+    parameters = [p for p in parameters if p.name not in bound and p.kind != p.VAR_POSITIONAL]
+    if role == "checker" and (sum(map(is_required, parameters)) > 2 or not parameters):
+        raise Error("a checker takes dicts of the inputs and the outputs, or of the outputs alone")
+    return parameters
+
+
+def is_required(parameter: Parameter) -> bool:
+    return parameter.default is Parameter.empty and parameter.kind != Parameter.VAR_KEYWORD
 
 
 def call_by_name(function: Function, inputs: dict[str, Any]) -> Any:
     """Passes the inputs that the function names. A single other parameter gets them as a dict."""
-    parameters = list(inspect.signature(function).parameters.values())
-    if any(each.kind == each.VAR_KEYWORD for each in parameters):
-        return function(**inputs)
+    parameters = parameters_of("reference", function)
     named = {each.name: inputs[each.name] for each in parameters if each.name in inputs}
-    lacking = [p.name for p in parameters if p.name not in inputs and p.default is p.empty]
+    lacking = [each.name for each in parameters if each.name not in inputs and is_required(each)]
     if len(lacking) == 1 and not named:
         return function(inputs)
     if lacking:
@@ -129,4 +155,7 @@ def call_by_name(function: Function, inputs: dict[str, Any]) -> Any:
             f"the reference takes '{lacking[0]}', which the kernel does not have; "
             f"name its parameters after {', '.join(inputs)}"
         )
-    return function(**named)
+    if any(each.kind == each.VAR_KEYWORD for each in parameters):
+        named = dict(inputs)
+    first = [named.pop(p.name, p.default) for p in parameters if p.kind == p.POSITIONAL_ONLY]
+    return function(*first, **named)

@@ -34,6 +34,8 @@ class MemoryFiles:
         return path
 
     def add_array(self, name: str, value: Any) -> str:
+        if isinstance(value, np.ma.MaskedArray) and value.mask.any():
+            raise Error(f"{name} has masked elements; fill them, or compare with a checker")
         try:
             array = np.asarray(value)
         except (TypeError, ValueError) as error:
@@ -75,8 +77,10 @@ def in_memory_order(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def receive_array(path: str, like: Any = None) -> Array:
-    """Maps an array that the program has sent, in the form of `like`, which filled its buffer."""
-    array: Array = np.asarray(np.load(path, mmap_mode="c"))
+    """Opens an array that the program has sent, in the form of `like`, which filled its buffer."""
+    # A mapping saves a copy, but holds a file descriptor for as long as the array lives.
+    is_large = os.path.getsize(path) > 16 << 20
+    array: Array = np.asarray(np.load(path, mmap_mode="c" if is_large else None))
     if not hasattr(like, "__array__"):
         return array
     given = np.asarray(like)

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -191,11 +192,12 @@ def flattened(fields: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any
 
 
 def typed(value: Any) -> Any:
-    """Returns the number that a text spells, or else the value as it is."""
+    """Returns the number that a text spells in C, or else the value as it is."""
     if isinstance(value, str):
-        for number in (int, float):
-            with suppress(ValueError):
-                return number(value)
+        with suppress(ValueError):
+            return int(value, 8 if re.fullmatch(r"-?0\d+", value) else 0)
+        with suppress(ValueError):
+            return float(re.sub(r"(?<=[\d.])f$", "", value))
     return value
 
 

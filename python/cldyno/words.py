@@ -10,7 +10,7 @@ import numpy as np
 from .errors import Error
 from .memory import MemoryFiles
 from .program import Option
-from .results import Report, Result
+from .results import Fields, Report, Result
 
 # These options' own names are a keyword of Python or a single letter, or belong with one.
 KEYWORDS = {"global_size": "global", "local_size": "local", "defines": "D", "include": "I"}
@@ -48,6 +48,8 @@ class Speller:
             return [option.flag] if value else []
         texts = self._texts(keyword, option, value)
         if not option.repeatable:
+            if len(texts) > 1 and option.placeholder.startswith(("FILE", "DIR", "PROGRAM")):
+                raise Error(f"{keyword} takes one {option.placeholder}, and no list")
             texts = [",".join(texts)]
         # Joined to its option, a value may start with a dash.
         joint = "=" if option.flag.startswith("--") else ""
@@ -63,14 +65,14 @@ class Speller:
         raise Error(f"{self._command} has no option '{keyword}'; {advice}")
 
     def _texts(self, keyword: str, option: Option, value: Any) -> list[str]:
-        if isinstance(value, Mapping):
+        if isinstance(value, Report | Result):
+            return [self.positional(value)]
+        if isinstance(value, Mapping) and not isinstance(value, Fields):
             if "NAME" not in option.placeholder or "=" not in option.placeholder:
                 raise Error(f"{keyword} takes {option.placeholder}, and no dict")
             return [self._named(keyword, option, *pair) for pair in value.items()]
-        if isinstance(value, Report | Result):
-            return [self.positional(value)]
-        if is_array(value) and option.placeholder.endswith("FILE"):
-            raise Error(f"{keyword} takes a dict by buffer, as in {keyword}={{'y': array}}")
+        if is_array(value) and "FILE" in option.placeholder:
+            raise Error(f"{keyword} takes no bare array; give it as in expect={{'y': array}}")
         if not is_sequence(value):
             return [self._text(keyword, value)]
         # A flat sequence is one size, such as (64, 4). A sequence of those has one for each entry.
@@ -87,7 +89,7 @@ class Speller:
         if value is None:
             return "null"
         if isinstance(value, os.PathLike):
-            return "@" + os.fspath(value)
+            return f"@{os.fspath(value)}"
         if is_array(value) or isinstance(value, np.void):
             return "@" + self._files.add_array(name, value)
         if isinstance(value, Mapping):
@@ -104,6 +106,8 @@ class Speller:
         return self._text(name, value)
 
     def _text(self, what: str, value: Any) -> str:
+        if isinstance(value, Fields) and "platform" in value:
+            value = value.index  # one of devices()
         if isinstance(value, np.generic | np.ndarray):
             value = value.tolist()
         if isinstance(value, str | os.PathLike):
@@ -122,7 +126,7 @@ class Speller:
 
 
 def is_array(value: Any) -> bool:
-    return hasattr(value, "__array__") and not isinstance(value, np.generic) and value.shape != ()
+    return hasattr(type(value), "__array__") and getattr(value, "shape", None) != ()
 
 
 def is_sequence(value: Any) -> bool:

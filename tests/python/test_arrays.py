@@ -132,6 +132,8 @@ def test_arrays_stay_off_the_disk_and_nothing_is_left(saxpy, tmp_path, monkeypat
     result = cldyno.run(**saxpy, checker=nothing_is_stored, keep_outputs=False, samples=1)
     assert (result.status, result.outputs) == ("ok", {})
     assert not list(folder.iterdir())
+    kept = cldyno.run(**saxpy, samples=1).outputs["y"]
+    assert kept.size == 256
     assert len(list(Path("/proc/self/fd").iterdir())) == descriptors
 
 

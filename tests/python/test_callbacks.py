@@ -1,5 +1,7 @@
 """References and checkers that are Python functions."""
 
+from functools import partial
+
 import cldyno
 import numpy as np
 import pytest
@@ -12,10 +14,15 @@ import pytest
         (lambda a, y, x, unused=1: {"y": a * x + y}, "ok"),
         (lambda given: given["a"] * given["x"] + given["y"], "ok"),
         (lambda **given: 2 * given["x"] + given["y"], "ok"),
+        (lambda x, y, /, a: a * x + y, "ok"),
+        (lambda given: given["TWO"] * given["x"] + given["y"], "ok"),
+        (lambda x, y, EIGHT: EIGHT / 4 * x + y, "ok"),
         (lambda x, y: x + y, "wrong"),
+        (partial(lambda x, y, a: a * x + y, a=5), "wrong"),
     ],
 )
 def test_a_reference_gets_the_inputs_that_it_names(saxpy, reference, status):
+    saxpy["defines"] = {"TWO": "2.0f", "EIGHT": "010"}
     assert cldyno.run(**saxpy, reference=reference, samples=1).status == status
 
 
@@ -67,6 +74,10 @@ def test_a_function_replaces_a_workloads_reference(factor, status):
     ("reference", "message"),
     [
         (lambda x, z: x, "takes 'z'"),
+        (np.sqrt, "wrap it"),
+        (max, "wrap it"),
+        (np.zeros(256), "as in expect="),
+        (lambda x: np.ma.masked_less(x, 0.5), "masked elements"),
         (lambda x: None, "returns nothing"),
         (lambda x: {"x": x}, "the kernel writes y"),
         (lambda x: x[:5], "reference.y.npy"),
@@ -86,6 +97,8 @@ def asserting(outputs):
     [
         (lambda i, o: np.allclose(o["y"], i["a"] * i["x"] + i["y"]), "ok", ""),
         (lambda outputs: None, "ok", ""),
+        (lambda outputs, least=0: "x" not in outputs and least == 0, "ok", ""),
+        (lambda outputs, inputs: "x" in inputs, "ok", ""),
         (lambda outputs: (outputs["y"] < 0).all(), "wrong", "rejects the outputs"),
         (lambda outputs: "not sorted", "wrong", "not sorted"),
         (asserting, "wrong", "too large"),
@@ -124,3 +137,17 @@ def test_vector_widths_share_a_reference_and_are_each_verified(arrays):
     )
     assert {result.params.W: result.status for result in report} == {2: "ok", 4: "wrong", 8: "ok"}
     assert calls == [(256,)]
+
+
+def test_a_search_does_not_resume_with_the_verdicts_of_another_function(saxpy):
+    def search(*verdicts):
+        left = list(verdicts)
+
+        def checker(outputs):
+            return left.pop(0) if len(left) > 1 else left[0]()
+
+        return cldyno.tune(**saxpy, local_size="W", defines={"W": [8, 16, 32]}, checker=checker)
+
+    with pytest.raises(ZeroDivisionError):
+        search(False, lambda: 1 / 0)
+    assert [result.status for result in search(lambda: True)] == ["ok"] * 3

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import cldyno
+import numpy as np
 import pandas as pd
 import pytest
 from cldyno.program import options_of, program_path
@@ -46,6 +47,10 @@ def test_a_faulty_kernel_is_a_result(body, status):
         ({"device": "no such device"}, "no such device"),
         ({"write_workload": "w.toml"}, "cannot hold arrays"),
         ({"csv": "missing/a.csv"}, "folder that exists"),
+        ({"csv": ["a.csv", "b.csv"]}, "takes one FILE"),
+        ({"defines": {"T": np.float32}}, "T is a type"),
+        ({"args": {}}, "values for a=.*, in args"),
+        ({"require": "a > 0 and a < 9"}, "write &&"),
         ({"source": None}, "first argument"),
     ],
 )
@@ -122,6 +127,8 @@ def test_notes_are_printed_unless_quiet(saxpy, capsys):
 
 def test_devices_and_other_commands():
     assert {"cpu", "openmp"} <= {device.type for device in cldyno.devices()}
+    last = cldyno.devices()[-1]
+    assert cldyno.run("triad", 8, device=last, samples=1).device.name == last.name
     assert "iso3dfd" in str(cldyno.command("list", names=True)).split()
     with pytest.raises(cldyno.Error, match="use compile"):
         cldyno.command("compyle")

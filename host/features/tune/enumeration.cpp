@@ -139,7 +139,8 @@ class NestedLoops {
       "combinations to test; give fewer values, or conditions that each name fewer parameters";
 
   static void count(std::atomic<std::int64_t>& total, std::int64_t most, const char* what) {
-    if ((total += batch) > most) fail(Exit::usage, "the space has over {} {}", most, what);
+    if (total.fetch_add(batch) + batch > most)
+      fail(Exit::usage, "the space has over {} {}", most, what);
   }
 
   // Returns whether the clause has a value.

@@ -51,9 +51,11 @@ Report size_report(const Space& space, Search search, std::vector<Result> result
 
 class Tuner {
  public:
-  Tuner(Session& session, const std::vector<Space>& spaces, const TuneOptions& options,
+  Tuner(Session& session, const std::vector<Space>& spaces, TuneOptions options,
         const RunnerFactory& make_runner, Team& team)
-      : session_(session), options_(options), builders_(make_runner, spaces.front().device()) {
+      : session_(session),
+        options_(std::move(options)),
+        builders_(make_runner, spaces.front().device()) {
     options_.budget.seconds /= static_cast<double>(spaces.size()) * (1 + second_look_fraction);
     for (const Space& space : spaces)
       sizes_.emplace_back(session, space, options_, builders_, team);
@@ -93,9 +95,10 @@ class Tuner {
                                        ? "the stored winner"
                                        : "like the winner that was tuned " + stored.tuned_for)});
     }
-    for (auto other = sizes_.rbegin(); other != sizes_.rend(); ++other) {
-      const auto best = std::ranges::min_element(other->results, {}, cost_of);
-      if (best != other->results.end() && best->measurement) add(best->params);
+    // The size before this one is likely the nearest, so it comes first.
+    for (std::size_t i = sizes_.size(); i-- > 0;) {
+      const auto best = std::ranges::min_element(sizes_[i].results, {}, cost_of);
+      if (best != sizes_[i].results.end() && best->measurement) add(best->params);
     }
     return starts;
   }

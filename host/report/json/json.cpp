@@ -107,7 +107,7 @@ static void describe(Fields& fields, Report& report) {
   for (const auto& [key, index] :
        {std::pair("best", first.winner), {"best_overall", first.overall}}) {
     std::optional<std::map<std::string, std::string>> params;
-    if (index) params = report.results.at(*index).params;
+    if (index) params = report.results.at(index.value_or(0)).params;
     fields(key, params);
   }
 }

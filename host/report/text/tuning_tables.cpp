@@ -17,7 +17,7 @@ std::string step_text(const Report& report, std::optional<std::size_t> index) {
 
 std::string loss_text(const Report& report, const Search& search) {
   if (!search.overall || !search.overall_slowdown || !search.winner) return {};
-  if (search.overall == search.winner) return "none";
+  if (*search.overall_slowdown <= 1) return "none";
   const auto& measured = report.results[*search.overall].measurement;
   return fmt::format("{:+.1f}%{}", 100 * (*search.overall_slowdown - 1),
                      measured && contains(measured->ties, *search.winner) ? ", a tie" : "");
