@@ -19,6 +19,7 @@ add_unit(cldyno_loops loops
          worker/server/tolerance.cpp worker/server/verification.cpp
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
          simulator/group_runner.cpp simulator/host_image.cpp
+         simulator/banks.cpp simulator/lockstep.cpp simulator/sectored_cache.cpp simulator/shared_caches.cpp
          simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
          features/record/coverage.cpp features/record/ledger.cpp
          features/tune/additive_model.cpp features/tune/enumeration.cpp features/tune/points.cpp

@@ -30,7 +30,7 @@ set_tests_properties(python/package PROPERTIES TIMEOUT 900 LABELS python
                      ENVIRONMENT CLDYNO_PROGRAM=$<TARGET_FILE:cldyno>)
 
 add_library(faulty_driver MODULE driver/faulty_driver.cpp)
-target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS} -static-libstdc++)
 add_dependencies(cli_tests faulty_driver)
 
 # The results of these depend on the driver, so they are repeated on each runtime.

@@ -10,7 +10,8 @@ bool matches(const Device& device, const DeviceChoice& choice) {
   if (choice.kind == DeviceChoice::Kind::type)
     return choice.text == name_of(device.type) && !device.simulator;
   if (choice.kind == DeviceChoice::Kind::index) return choice.text == std::to_string(device.index);
-  return lowercase(device.name + "\n" + device.platform + "\n" + device.driver_traits.short_name)
+  return lowercase(device.name + "\n" + device.board + "\n" + device.platform + "\n" +
+                   device.driver_traits.short_name)
              .find(choice.text) != std::string::npos;
 }
 

@@ -26,6 +26,7 @@ struct Level {
   // `ceiling` is the level's peak bandwidth, and `fraction` is the part of it that was achieved.
   // Above 1, the kernel lies above this level's roof in the roofline plot.
   std::optional<double> ceiling{}, fraction{};
+  bool timed = true;  // false for a simulated device, which has no rates
 };
 
 struct Roofline {
@@ -56,6 +57,9 @@ struct Analysis {
   std::string order;               // of work-groups, as the simulation assumes it
   std::optional<CodeSummary> code;
   std::optional<double> occupancy;  // on a GPU: resident work-items / the most it can hold
+  // This is "registers", "local memory", "work-group size" or "launch size", or empty at full
+  // occupancy.
+  std::string occupancy_limit;
   // This is the time to transfer the inputs and outputs once. `kernel_seconds`, which it is
   // compared with, covers all the steps that were asked for.
   std::optional<double> transfer_seconds;

@@ -1,6 +1,7 @@
 // What a device is and what it can do.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct Cache {
   std::int64_t bytes = 0;  // of all its instances together
   std::int64_t instances = 1;
   std::int64_t ways = 0;  // 0 if it is not known
+  bool assumed = false;   // no driver has reported its size
 };
 
 // The sizes are in pixels, x first.
@@ -27,12 +29,16 @@ struct ImageLimits {
   std::int64_t max_layers = 0, max_buffer_pixels = 0;
 };
 
+// A card of --simulate-device is on this platform.
+constexpr const char* simulated_platform = "simulated";
+
 struct Device {
   std::int64_t index = 0;  // in the output of `devices`
   DeviceType type = DeviceType::openmp;
   bool simulator = false;
   std::int64_t same_name_index = 0;  // how many devices of the same name come before it
   std::string name, vendor, platform, driver, language;
+  std::string board;  // the name of the card, where `name` is only that of its chip
   std::int64_t compute_units = 1;
   // The hardware threads that a CPU's caches serve, if known. A variable such as OMP_NUM_THREADS
   // can make the compute units fewer.
@@ -54,6 +60,13 @@ struct Device {
   [[nodiscard]] std::int64_t units_for(std::int64_t threads) const {
     return threads != 0 ? threads : compute_units;
   }
+  [[nodiscard]] std::int64_t cores_for(std::int64_t threads) const {
+    return std::max<std::int64_t>(1, units_for(threads) / hardware.units_per_core);
+  }
+  [[nodiscard]] std::int64_t largest_work_group() const {
+    return std::max(max_work_group, hardware.largest_work_group);
+  }
+  [[nodiscard]] bool is_simulated_card() const { return platform == simulated_platform; }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
 };
 

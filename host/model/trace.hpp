@@ -16,7 +16,8 @@ struct SimulatedMachine {
   std::vector<Cache> caches;
   std::int64_t units = 1;
   std::int64_t warp = 0;             // work-items in lockstep; 0 for a CPU
-  std::int64_t groups_per_unit = 1;  // work-groups resident on a GPU's compute unit
+  std::int64_t groups_per_unit = 1;  // work-groups resident on a GPU's core
+  HardwareTraits hardware{};
   bool cold = false;
   double seconds = 0;  // the time limit, after which the rest is extrapolated
 };
@@ -39,8 +40,21 @@ struct LineAccess {
   double run_length = 0;   // consecutive executions by one work-item
   double moved_bytes = 0;  // the lines that a CPU's L1 fetches for them, or a GPU's sectors
   std::optional<bool> coalesced;
+  // A GPU's local memory serves a warp in passes. The conflicts are the passes that only occur
+  // because lanes want different words of one bank.
+  double bank_passes = 0, bank_conflicts = 0;
 
   [[nodiscard]] double bytes() const { return count * static_cast<double>(site.bytes); }
+};
+
+// Instructions are counted for each work-item, and for each lane of a vector.
+struct LineWork {
+  std::string file;
+  std::int64_t line = 0;
+  double instructions = 0;
+  // On a GPU, work-items sit out this many instructions of their warps after they part at this
+  // line.
+  double idle_instructions = 0;
 };
 
 struct Loop {
@@ -51,6 +65,8 @@ struct Loop {
 
 // A call of sin, exp or the like counts as this many FLOPs, about those of a polynomial.
 constexpr int elementary_flops = 20;
+// An integer division by a variable takes about this many instructions.
+constexpr int division_instructions = 20;
 
 struct Operations {
   double flops = 0, double_flops = 0;  // `flops` includes `double_flops`
@@ -82,6 +98,13 @@ struct SourceText {
   std::string file, text;
 };
 
+template <class T>
+double sum_of(const std::vector<T>& items, double T::*member) {
+  double sum = 0;
+  for (const T& item : items) sum += item.*member;
+  return sum;
+}
+
 struct Trace {
   Operations operations;
   double loads = 0, stores = 0, local_bytes = 0;
@@ -92,6 +115,12 @@ struct Trace {
   double busy_units = 0;
   double simulated_fraction = 1;    // of the accesses
   std::vector<SourceText> sources;  // of the accesses and the loops
+  std::vector<LineWork> lines;      // of an OpenCL kernel
+  double warp_instructions = 0;     // that a GPU issues, each for a whole warp
+
+  // Returns the sum of a member over the lines, or over the accesses.
+  [[nodiscard]] double total(double LineWork::*member) const { return sum_of(lines, member); }
+  [[nodiscard]] double total(double LineAccess::*member) const { return sum_of(accesses, member); }
 };
 
 }  // namespace cldyno

@@ -21,15 +21,23 @@ struct DriverTraits {
   std::string settings;
 };
 
-// OpenCL has no query for these properties of a GPU. The defaults are those of recent cards.
+// Core OpenCL has no query for these properties of a GPU. A core is what a work-group runs on, and
+// what has an L1 and local memory: an SM, a CU or WGP, or an Xe-core. The defaults are typical.
 struct HardwareTraits {
-  bool nvidia = false;  // the value of `device.nvidia` in expressions
+  std::string architecture;  // as in backend/opencl/gpu_architectures.cpp; empty if it is not known
   std::int64_t warp_size = 32;
-  std::int64_t work_items_per_unit = 2048;
-  std::int64_t registers_per_unit = 65536;
-  std::int64_t l1_bytes_per_unit = 32 << 10;
-  // A compute unit has this many times the local memory that one work-group may use.
-  std::int64_t local_memory_multiple = 1;
+  std::int64_t work_items_per_core = 2048, groups_per_core = 32, registers_per_core = 65536;
+  std::int64_t local_bytes_per_core = 64 << 10, l1_bytes_per_core = 32 << 10;
+  std::int64_t banks = 32;         // of local memory, each 4 bytes wide
+  std::int64_t sector_bytes = 64;  // the least that a cache transfers
+  std::int64_t line_bytes = 64;    // of L2, which may have several sectors
+  std::int64_t fetch_bytes = 64;   // the least that is read from DRAM
+  // Each partition keeps its own copy of what its cores read, so shared data fits less well.
+  std::int64_t l2_partitions = 1;
+  std::int64_t units_per_core = 1;  // Intel's compute units are the vector engines of a core
+  // AMD's drivers report a smaller limit than a kernel with reqd_work_group_size has.
+  std::int64_t largest_work_group = 0;
+  bool nvidia = false;  // the value of `device.nvidia` in expressions
 };
 
 }  // namespace cldyno

@@ -46,11 +46,11 @@ Shape resolve_offset(const std::vector<Value>& values, const Shape& global, Scop
 void check_work_group(const Device& device, const Shape& local) {
   double items = 1;
   for (const std::int64_t size : local) items *= static_cast<double>(size);
-  if (items > static_cast<double>(device.max_work_group)) {
+  if (items > static_cast<double>(device.largest_work_group())) {
     fail(Exit::device,
          "a work-group of {} has {:.0f} work-items, but the limit of {} is {} "
          "(CL_DEVICE_MAX_WORK_GROUP_SIZE); use a smaller one",
-         crossed(local), items, device.name, device.max_work_group);
+         crossed(local), items, device.name, device.largest_work_group());
   }
   for (std::size_t axis = 0; axis < std::min(local.size(), device.max_work_items.size()); ++axis) {
     if (local[axis] > device.max_work_items[axis]) {
@@ -140,7 +140,7 @@ std::vector<Value> geometry_conditions(const Device& device, const LaunchStep& s
   const auto add = [&](const std::string& text) {
     conditions.emplace_back(left_to_driver + text, "");
   };
-  add(fmt::format("{} <= {}", items, device.max_work_group));
+  add(fmt::format("{} <= {}", items, device.largest_work_group()));
   for (std::size_t axis = 0; axis < step.local.size(); ++axis) {
     const std::string& local = step.local[axis].spelling();
     add(fmt::format("({}) >= 1", local));

@@ -23,6 +23,10 @@ void define_device(const Configuration& configuration, Scope& scope) {
   scope.set("device.max_work_group", device.max_work_group);
   scope.set("device.local_memory", device.local_memory_bytes);
 
+  const std::int64_t cores = device.cores_for(configuration.threads);
+  scope.set("device.registers", cores * device.hardware.registers_per_core);
+  scope.set("device.resident_items", cores * device.hardware.work_items_per_core);
+  scope.set("device.warp_size", device.type == DeviceType::gpu ? device.hardware.warp_size : 1);
   scope.set("device.nvidia", device.hardware.nvidia);
   scope.set("device.vector_width", device.vector_width);
   scope.set("device.double", contains(device.features, "double"));

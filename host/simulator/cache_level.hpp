@@ -12,6 +12,11 @@ namespace cldyno {
 // Each request is twice a cache line's number, plus 1 for a write of the whole line.
 using LineRequests = std::vector<std::uint64_t>;
 
+// Each stretch of `sets` lines still covers every set once.
+inline std::uint64_t hashed_set(std::uint64_t line, std::uint64_t sets) {
+  return (line + (line / sets * 0x9E3779B97F4A7C15 >> 32)) % sets;
+}
+
 class CacheLevel {
  public:
   // Large caches spread lines over their sets by a hash, which `hashed` imitates.
@@ -44,8 +49,7 @@ class CacheLevel {
  private:
   [[nodiscard]] std::size_t set_of(std::uint64_t line) const {
     if (plain_) return line & (sets_ - 1);
-    // Each stretch of `sets_` lines still covers every set once.
-    return (line + (hashed_ ? line / sets_ * 0x9E3779B97F4A7C15 >> 32 : 0)) % sets_;
+    return hashed_ ? hashed_set(line, sets_) : line % sets_;
   }
 
   std::size_t ways_, sets_;

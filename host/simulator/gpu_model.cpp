@@ -7,29 +7,12 @@
 #include "support/parallel.hpp"
 
 namespace cldyno {
-namespace {
-
-constexpr std::uint64_t block_sectors = 16;
-
-// Samples the addresses: one block in every `thinning` is kept, at a pseudo-random position, and
-// its sectors are renumbered without gaps. Requests to the other blocks return nothing.
-std::optional<std::uint64_t> thinned(std::uint64_t request, std::uint64_t thinning) {
-  const std::uint64_t block = (request >> 1) / block_sectors;
-  const std::uint64_t stretch = block / thinning;
-  if ((stretch * 0x9E3779B97F4A7C15 >> 40) % thinning != block % thinning) return std::nullopt;
-  return stretch * block_sectors * 2 + request % (block_sectors * 2);
-}
-
-}  // namespace
 
 GpuModel::GpuModel(const SimulatedMachine& machine, std::size_t threads)
-    : machine_(machine),
-      threads_(threads),
-      sampling_factor_(machine.caches.back().bytes >= 8 << 20 ? 16 : 1),
-      l2_(machine.caches.back().bytes / sector_bytes / static_cast<std::int64_t>(sampling_factor_),
-          16, true) {}
+    : machine_(machine), threads_(threads), shared_(machine) {}
 
 LineRequests GpuModel::serve(Unit& unit, const std::vector<LineRequests>& groups) const {
+  const auto sector_bytes = static_cast<double>(machine_.hardware.sector_bytes);
   LineRequests below;
   for (const LineRequests& group : groups) add_requests(group, sector_bytes, unit.asked);
   interleave(groups, 128, [&](std::uint64_t request) {
@@ -37,27 +20,23 @@ LineRequests GpuModel::serve(Unit& unit, const std::vector<LineRequests>& groups
     unit.l1.touch(request >> 1, false, true, below);
   });
   add_requests(below, sector_bytes, unit.passed_on);
-  LineRequests sample;
-  for (const std::uint64_t request : below) {
-    if (const auto kept = thinned(request, sampling_factor_)) sample.push_back(*kept);
-  }
-  return sample;
+  return below;
 }
 
 LaunchTraffic GpuModel::run(const TracedLaunch& subject, std::int64_t groups,
                             const RunGroup& run_group) {
   const Cache& first = machine_.caches.front();
-  std::vector<Unit> units(static_cast<std::size_t>(machine_.units),
-                          {{first.bytes / first.instances / sector_bytes, 8, true}});
+  std::vector<Unit> units(
+      static_cast<std::size_t>(machine_.units),
+      {{first.bytes / first.instances / machine_.hardware.sector_bytes, 8, true}});
   std::deque<WarpRecorder> recorders;
-  for (std::size_t i = 0; i < threads_; ++i) recorders.emplace_back(subject, machine_.warp);
+  for (std::size_t i = 0; i < threads_; ++i) recorders.emplace_back(subject, machine_.hardware);
   const auto simulated_bytes = [&] {
     double bytes = 0;
     for (const WarpRecorder& recorder : recorders) bytes += recorder.tally.bytes(true, false);
     return bytes;
   };
-  const auto dram_bytes = static_cast<double>(sector_bytes * sampling_factor_);
-  TrafficMeter meter(subject, 3);
+  TrafficMeter meter(subject, machine_.caches.size() + 1);
   std::int64_t done = 0;
   do {
     const std::int64_t end = std::min(groups, done + machine_.units * machine_.groups_per_unit);
@@ -73,13 +52,12 @@ LaunchTraffic GpuModel::run(const TracedLaunch& subject, std::int64_t groups,
           streams.push_back(recorders[thread].end_group());
           ++units[unit].groups;
         }
-        to_l2[unit] = serve(units[unit], streams);
+        to_l2[unit] = shared_.sample(serve(units[unit], streams), unit);
       }
     });
-    LineRequests to_dram;
-    interleave(to_l2, 16, [&](std::uint64_t request) { to_dram.push_back(request); });
-    l2_.serve(to_dram);
-    add_requests(to_dram, dram_bytes, meter.flows[2]);
+    LineRequests mixed;
+    interleave(to_l2, 16, [&](std::uint64_t request) { mixed.push_back(request); });
+    shared_.serve(mixed, meter.flows);
     for (Unit& unit : units) {
       meter.flows[0].add(std::exchange(unit.asked, {}));
       meter.flows[1].add(std::exchange(unit.passed_on, {}));
@@ -90,12 +68,8 @@ LaunchTraffic GpuModel::run(const TracedLaunch& subject, std::int64_t groups,
   Tally all(subject);
   for (WarpRecorder& recorder : recorders) all.merge(recorder.tally);
   LaunchTraffic pass = pass_of(all, static_cast<double>(groups) / static_cast<double>(done), false);
-  if (subject.drains && done == groups) {
-    LineRequests rest;
-    l2_.drain(rest);
-    add_requests(rest, dram_bytes, meter.flows[2]);
-  }
-  pass.flows.resize(3);
+  if (subject.drains && done == groups) shared_.drain(meter.flows);
+  pass.flows.resize(meter.flows.size());
   meter.add_estimate(all.bytes(true, false), pass.scale * all.bytes(false, false), pass.flows);
   return pass;
 }

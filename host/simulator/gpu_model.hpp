@@ -1,9 +1,10 @@
-// A GPU's caches, in 32-byte sectors: an L1 for each compute unit, which writes through, and one
-// L2. Work-groups run in waves that fill the device, and those of a wave advance together.
+// A GPU's caches, in sectors: an L1 for each core, which writes through, and those that all share.
+// Work-groups run in waves that fill the device, and those of a wave advance together.
 #pragma once
 
 #include <functional>
 
+#include "simulator/shared_caches.hpp"
 #include "simulator/warps.hpp"
 
 namespace cldyno {
@@ -24,16 +25,12 @@ class GpuModel {
     std::int64_t groups = 0;
   };
 
-  // Passes the work-groups' requests through a compute unit's L1, and returns a sample of its
-  // requests to L2.
+  // Passes the work-groups' requests through a core's L1, and returns its requests to L2.
   LineRequests serve(Unit& unit, const std::vector<LineRequests>& groups) const;
 
   SimulatedMachine machine_;
   std::size_t threads_;
-  // A large L2 is simulated for one address in `sampling_factor_`, with its size divided by the
-  // same factor.
-  std::uint64_t sampling_factor_;
-  CacheLevel l2_;
+  SharedCaches shared_;
 };
 
 }  // namespace cldyno

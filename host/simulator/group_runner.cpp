@@ -24,6 +24,7 @@ void cldyno_access(std::uint32_t site, std::uint64_t address) {
 }
 void cldyno_count(std::uint32_t counter, bool plus_one) {
   ++current_runner->counters[counter + (plus_one ? 1 : 0)];
+  if (current_runner->paths != nullptr) current_runner->paths->add(current_runner->item, counter);
 }
 std::uint64_t cldyno_ask(std::uint32_t what, std::uint32_t axis) {
   return current_runner->answers[what][std::min(axis, 3U)];
@@ -124,6 +125,7 @@ void GroupRunner::for_each_item(const Body& body) {
           answers[global_id][axis] =
               answers[global_offset][axis] + answers[group_id][axis] * size[axis] + id[axis];
         recorder->add({number == 0 ? Event::first_item : Event::next_item, 0});
+        item = number;
         body(number++);
       }
     }
@@ -140,6 +142,13 @@ void GroupRunner::run(std::int64_t group, Recorder& target) {
   }
   if (!fibres_.empty()) return run_fibres();
   for_each_item([&](std::size_t) { call_kernel(); });
+}
+
+void GroupRunner::run_in_lockstep(std::int64_t group, Recorder& target, Lockstep& lockstep) {
+  paths = &lockstep;
+  run(group, target);
+  paths = nullptr;
+  lockstep.end_group();
 }
 
 void GroupRunner::run_fibres() {

@@ -9,6 +9,7 @@
 #include "model/plan.hpp"
 #include "simulator/host_code.hpp"
 #include "simulator/host_image.hpp"
+#include "simulator/lockstep.hpp"
 #include "support/pages.hpp"
 
 namespace cldyno {
@@ -26,10 +27,14 @@ class GroupRunner {
   // Runs one work-group, and sends its accesses to `target`. Work-groups are numbered with x
   // fastest.
   void run(std::int64_t group, Recorder& target);
+  // Runs one, and adds its warps to `lockstep`.
+  void run_in_lockstep(std::int64_t group, Recorder& target, Lockstep& lockstep);
 
   // The instrumented code uses these members.
   void wait_at_barrier();
   Recorder* recorder = nullptr;
+  Lockstep* paths = nullptr;
+  std::size_t item = 0;        // its number in the work-group
   std::size_t image_site = 0;  // of the image function that is being called
   std::vector<std::int64_t> counters;
   // `answers` holds the results of get_global_id() and the like, by query and axis.

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
+#include <regex>
+
 #include "support/error.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
@@ -42,6 +44,19 @@ std::string caller_of(const Entry& entry) {
       entry.name, join(arguments), handles);
 }
 
+// LLVM merges two stores that end their blocks into one, which is on neither's line, and reshapes
+// loops for it. A marker after each store prevents that, and nothing else.
+std::string with_stores_pinned(const std::string& llvm) {
+  static const std::regex shared_store(R"(^  store .*addrspace\([13]\)\*? [%@\w][^,]*, align)");
+  std::string text;
+  for (const std::string& line : lines_of(llvm)) {
+    text += line + "\n";
+    if (line.starts_with("  store ") && std::regex_search(line, shared_store))
+      text += "  call void @llvm.sideeffect()\n";
+  }
+  return text + "declare void @llvm.sideeffect()\n";
+}
+
 std::string host_object(Program program, Instruments& instruments, double timeout_seconds) {
   for (const Entry& entry : program.signature)
     program.source = program.source.str() + caller_of(entry);
@@ -63,11 +78,17 @@ std::string host_object(Program program, Instruments& instruments, double timeou
                                  "-mlink-bitcode-file",      "-Xclang",
                                  folder.path("builtins.bc")};
   append(flags, plain);
-  // With every function inlined, an access belongs to one call, and so to one buffer.
-  append(flags, {"-Dnoinline=used", "-D__noinline__=used", "-mllvm", "-inline-threshold=100000"});
+  append(flags, {"-Dnoinline=used", "-D__noinline__=used"});
+  append(flags, {"-Xclang", "-disable-llvm-passes"});
+  const std::string plain_llvm = optimise_to_llvm(program, LlvmForm::text, flags, timeout_seconds);
+  // With every function inlined, an access belongs to one call, and so to one buffer. Code that two
+  // branches have in common stays apart, or it would belong to no line.
+  std::vector<std::string> passes{"-fno-unroll-loops", "-mllvm", "-inline-threshold=100000",
+                                  "-mllvm", "-simplifycfg-sink-common=false"};
+  append(passes, plain);
   write_file(folder.path("kernel.ll"),
-             instrument(optimise_to_llvm(program, LlvmForm::text, flags, timeout_seconds), builtins,
-                        instruments));
+             instrument(optimise_llvm(with_stores_pinned(plain_llvm), passes, timeout_seconds),
+                        builtins, instruments));
   const ToolResult result =
       run_tool({find_clang(), "-w", "-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic",
                 folder.path("kernel.ll"), "-lm", "-o", folder.path("kernel.so")},

@@ -3,6 +3,7 @@
 #include <regex>
 #include <set>
 
+#include "simulator/block_order.hpp"
 #include "simulator/image_functions.hpp"
 #include "simulator/llvm_module.hpp"
 #include "support/error.hpp"
@@ -66,14 +67,18 @@ class FunctionRewriter {
     find_index_work();
     std::vector<int> state(blocks_.size());
     find_loops(0, state);
+    const auto ranks = block_ranks(blocks_);
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      Counted& block = made_.counters[first_counter_ + i];
+      block.rank = ranks[i];
       for (Instruction& instruction : blocks_[i].instructions) {
         module_.locate(instruction.attached("!dbg"), place_);
-        count_work(instruction, made_.counters[first_counter_ + i]);
+        add_instructions(count_work(instruction, block.operations), block);
         for (const Operand& operand : memory_operands(instruction))
           report_access(operand, instruction);
         if (const auto kind = image_access(instruction.callee())) report_pixels(*kind, instruction);
       }
+      block.branch = place_;
       blocks_[i].instructions.back().text.insert(
           0, before_end_[i] + counting(first_counter_ + i, "false"));
     }
@@ -130,13 +135,25 @@ class FunctionRewriter {
     module_.locate(end.attached("!llvm.loop"), loop.place);
     if (!end.operands[0].starts_with("i1 "))
       return loop.back_edges.push_back(first_counter_ + from);
+    loop.tests_first = false;
     const std::size_t pair = made_.counters.size();
     made_.counters.resize(pair + 2);
     before_end_[from] += counting(pair, end.operands[0].substr(3));
     loop.back_edges.push_back(if_true ? pair + 1 : pair);
   }
 
-  void count_work(const Instruction& instruction, Operations& work) {
+  void add_instructions(double count, Counted& block) const {
+    if (count == 0) return;
+    block.instructions += count;
+    const auto same = [&](const auto& line) {
+      return line.first.line == place_.line && line.first.file == place_.file;
+    };
+    const auto known = std::ranges::find_if(block.lines, same);
+    (known != block.lines.end() ? *known : block.lines.emplace_back(place_, 0)).second += count;
+  }
+
+  // Returns how many instructions it would be on a GPU, which has no vectors except in accesses.
+  double count_work(const Instruction& instruction, Operations& work) {
     const std::string callee = instruction.callee();
     const bool fused = callee.starts_with("llvm.fmuladd") || callee.starts_with("llvm.fma.");
     Builtin done;
@@ -153,12 +170,19 @@ class FunctionRewriter {
     work.barriers += done.is_barrier ? 1 : 0;
     made_.has_barrier = made_.has_barrier || done.is_barrier;
     const bool divides = mentions("sdiv udiv srem urem", instruction.opcode);
+    if (done.flops > 0) return fused || mentions(callee, "fma") ? done.flops / 2 : done.flops;
     if (!divides && !mentions("add sub mul shl lshr ashr and or xor select", instruction.opcode))
-      return;
+      return mentions("icmp fcmp switch load store atomicrmw cmpxchg", instruction.opcode) ||
+                     done.is_barrier
+                 ? 1
+                 : 0;
     const bool for_address = index_work_.contains(instruction.result);
     ++(for_address ? work.index_operations : work.integer_operations);
     // A division by a constant compiles to a multiplication, so it is not counted.
-    if (for_address && divides && instruction.operands[1].starts_with('%')) ++work.index_divisions;
+    const bool is_slow = divides && instruction.operands[1].starts_with('%');
+    if (for_address && is_slow) ++work.index_divisions;
+    return static_cast<double>(first_type_in(instruction.operands[0]).lanes) *
+           (is_slow ? division_instructions : 1);
   }
 
   void report_access(const Operand& operand, Instruction& instruction) {

@@ -10,12 +10,22 @@ struct CountedLoop {
   Site place;
   std::size_t header = 0;  // this and `back_edges` index the counters
   std::vector<std::size_t> back_edges;
+  bool tests_first = true;  // so the header runs once more than the body
+};
+
+// What one count of a counter stands for: a basic block, or an edge, which has no work and no rank.
+struct Counted {
+  Operations operations;
+  std::vector<std::pair<Site, double>> lines;  // the instructions of each source line
+  double instructions = 0;                     // of all those lines
+  Site branch;                                 // where the block ends
+  std::optional<std::uint32_t> rank;           // from block_ranks()
 };
 
 // Instruments says what the site and counter numbers that the instrumented code reports stand for.
 struct Instruments {
   std::vector<Site> sites = std::vector<Site>(Event::first_site);
-  std::vector<Operations> counters;  // the operations per count of each counter
+  std::vector<Counted> counters;
   std::vector<CountedLoop> loops;
   bool has_barrier = false;
 };

@@ -141,6 +141,8 @@ void LlvmModule::locate(const std::string& node, Site& site) const {
     return;
   }
   const std::string line = field(node, "line");
+  // The outermost function is the wrapper that calls the kernel, which is on no line of the user's.
+  if (field(node, "inlinedAt").empty()) return;
   if (line.empty() || line == "0") return locate(field(node, "inlinedAt"), site);
   site.line = std::stoll(line);
   site.file = unescaped(field(field(field(node, "scope"), "file"), "filename"));

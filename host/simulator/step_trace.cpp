@@ -36,6 +36,8 @@ void StepTrace::add_access(LineAccess access) {
   known->run_length = std::max(known->run_length, access.run_length);
   known->count += access.count;
   known->moved_bytes += access.moved_bytes;
+  known->bank_passes += access.bank_passes;
+  known->bank_conflicts += access.bank_conflicts;
 }
 
 void StepTrace::add(const TracedLaunch& subject, const LaunchTraffic& pass) {
@@ -64,8 +66,17 @@ void StepTrace::add_loop(const Site& place, double entries, double iterations) {
   trace.loops.push_back({place.file, place.line, entries, iterations / entries});
 }
 
+void StepTrace::add_work(const Site& place, double instructions, double idle_instructions) {
+  if (instructions + idle_instructions == 0) return;
+  LineWork& work =
+      lines_.try_emplace({place.file, place.line}, LineWork{place.file, place.line}).first->second;
+  work.instructions += instructions;
+  work.idle_instructions += idle_instructions;
+}
+
 Trace StepTrace::finish() const {
   Trace whole = trace;
+  for (const auto& [place, work] : lines_) whole.lines.push_back(work);
   for (const auto& [name, use] : use_) {
     const Buffer& buffer = buffer_named(plan_->buffers, name);
     const auto bytes = static_cast<double>(buffer.layout.count() * buffer.type.bytes());
@@ -74,8 +85,10 @@ Trace StepTrace::finish() const {
   for (LineAccess& access : whole.accesses) {
     // Rows that start between two sectors cost a little more, and are still coalesced.
     if (machine_->warp != 0 && access.site.space == MemorySpace::global)
-      access.coalesced = access.across_items.pattern == Pattern::uniform ||
-                         access.moved_bytes < 1.75 * access.bytes();
+      access.coalesced =
+          access.across_items.pattern == Pattern::uniform ||
+          (access.across_items.pattern == Pattern::unit && machine_->hardware.sector_bytes > 32) ||
+          access.moved_bytes < 1.75 * access.bytes();
   }
   // Simulating a part of a step cannot show that all data stays in a cache, so the working set's
   // size decides.

@@ -14,6 +14,7 @@ class StepTrace {
   // Adds a loop, merged with any other on the same line. `iterations` is the total over all
   // entries.
   void add_loop(const Site& place, double entries, double iterations);
+  void add_work(const Site& place, double instructions, double idle_instructions);
   [[nodiscard]] Trace finish() const;
 
   Trace trace;
@@ -24,6 +25,7 @@ class StepTrace {
   const Plan* plan_;
   const SimulatedMachine* machine_;
   std::map<std::string, Flow> use_;
+  std::map<std::pair<std::string, std::int64_t>, LineWork> lines_;
   double weight_ = 0;
 };
 

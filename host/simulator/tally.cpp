@@ -55,6 +55,8 @@ void Tally::merge(Tally& other) {
     count.assigned = count.executions += added.executions;
     count.simulated += added.simulated;
     count.moved_bytes += added.moved_bytes;
+    count.bank_passes += added.bank_passes;
+    count.bank_conflicts += added.bank_conflicts;
   }
   strides_.merge(other.strides_);
 }
@@ -79,9 +81,11 @@ std::vector<LineAccess> Tally::accesses(double scale) const {
     if (access.site.space != MemorySpace::local)
       access.buffer = subject_->buffers[count.buffer].name;
     access.count = static_cast<double>(count.executions) * scale;
-    if (count.simulated != 0)
-      access.moved_bytes = access.count * static_cast<double>(count.moved_bytes) /
-                           static_cast<double>(count.simulated);
+    const double each =
+        count.simulated != 0 ? access.count / static_cast<double>(count.simulated) : 0;
+    access.moved_bytes = each * static_cast<double>(count.moved_bytes);
+    access.bank_passes = each * static_cast<double>(count.bank_passes);
+    access.bank_conflicts = each * static_cast<double>(count.bank_conflicts);
     strides_.describe(i, access);
   }
   return all;

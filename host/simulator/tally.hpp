@@ -27,7 +27,7 @@ class Tally {
     std::size_t buffer = 0;
     Site const* site = nullptr;
     std::int64_t executions = 0, assigned = 0;  // `assigned` of them are already counted in `use_`
-    std::int64_t simulated = 0, moved_bytes = 0;
+    std::int64_t simulated = 0, moved_bytes = 0, bank_passes = 0, bank_conflicts = 0;
   };
 
   explicit Tally(const TracedLaunch& subject);

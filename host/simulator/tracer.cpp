@@ -19,6 +19,26 @@
 namespace cldyno {
 namespace {
 
+// Divergence is found from a sample of some 500 work-groups, which includes the first.
+bool is_replayed(std::int64_t group, std::int64_t groups) {
+  return (static_cast<std::uint64_t>(group) * 0x9E3779B97F4A7C15 >> 32) %
+             static_cast<std::uint64_t>(groups / 500 + 1) ==
+         0;
+}
+
+// Scales that sample to the launch, which runs `instructions`.
+void add_divergence(const std::deque<Lockstep>& warps, const Instruments& instruments,
+                    double instructions, StepTrace& sum) {
+  double sampled = 0;
+  for (const Lockstep& each : warps) sampled += each.instructions;
+  if (sampled == 0) return;
+  for (const Lockstep& each : warps) {
+    sum.trace.warp_instructions += each.warp_instructions * instructions / sampled;
+    for (std::size_t i = 0; i < each.idle.size(); ++i)
+      sum.add_work(instruments.counters[i].branch, 0, each.idle[i] * instructions / sampled);
+  }
+}
+
 class Tracer {
  public:
   Tracer(const Plan& plan, const SimulatedMachine& machine)
@@ -109,7 +129,12 @@ class Tracer {
     for (std::size_t i = 0; i < threads_; ++i)
       runners.emplace_back(code, i, plan_, launch, buffers_, step);
     const std::int64_t groups = count_of(launch.global) / count_of(local_size_of(launch));
+    std::deque<Lockstep> warps;
+    for (std::size_t i = 0; gpu_ && i < threads_; ++i)
+      warps.emplace_back(code.instruments.counters, count_of(local_size_of(launch)), machine_.warp);
     const auto run_group = [&](std::size_t thread, std::int64_t group, Recorder& recorder) {
+      if (gpu_ && is_replayed(group, groups))
+        return runners[thread].run_in_lockstep(group, recorder, warps[thread]);
       runners[thread].run(group, recorder);
     };
     LaunchTraffic pass =
@@ -125,12 +150,18 @@ class Tracer {
       return total * pass.scale;
     };
     const Instruments& instruments = code.instruments;
-    for (std::size_t i = 0; i < instruments.counters.size(); ++i)
-      sum.trace.operations.add(instruments.counters[i], count(i));
+    double instructions = 0;
+    for (std::size_t i = 0; i < instruments.counters.size(); ++i) {
+      const Counted& block = instruments.counters[i];
+      sum.trace.operations.add(block.operations, count(i));
+      instructions += block.instructions * count(i);
+      for (const auto& [place, each] : block.lines) sum.add_work(place, each * count(i), 0);
+    }
+    add_divergence(warps, instruments, instructions, sum);
     for (const CountedLoop& loop : instruments.loops) {
       double entries = count(loop.header);
       for (const std::size_t edge : loop.back_edges) entries -= count(edge);
-      sum.add_loop(loop.place, entries, count(loop.header));
+      sum.add_loop(loop.place, entries, count(loop.header) - (loop.tests_first ? entries : 0));
     }
   }
 
@@ -181,6 +212,9 @@ Trace trace_step(const Plan& plan, const SimulatedMachine& machine) {
   Trace trace = Tracer(plan, machine).run();
   for (const LineAccess& access : trace.accesses) add_source(plan, access.site.file, trace.sources);
   for (const Loop& loop : trace.loops) add_source(plan, loop.file, trace.sources);
+  for (const LineWork& work : trace.lines) {
+    if (work.line != 0) add_source(plan, work.file, trace.sources);
+  }
   return trace;
 }
 

@@ -1,5 +1,7 @@
 #include "simulator/warps.hpp"
 
+#include <bit>
+
 namespace cldyno {
 
 // These limits bound the memory used. A work-group's accesses beyond them are counted, and their
@@ -13,8 +15,8 @@ void WarpRecorder::take(std::span<const Event> events) {
     if (event.site() == Event::first_item) end_phase();
     if (event.site() == Event::next_item && ++lane_ == warp_) end_warp();
     if (event.site() < Event::first_site) ++item_;
-    // Constant and local memory have paths of their own.
-    if (count != nullptr && count->site->space == MemorySpace::global && held_ < most_sectors)
+    // Constant memory has a path of its own.
+    if (count != nullptr && count->site->space != MemorySpace::constant && held_ < most_sectors)
       join_request(event, *count);
   }
 }
@@ -29,10 +31,14 @@ void WarpRecorder::join_request(Event event, Tally::Count& count) {
     turns.requests.push_back(open_++);
   }
   ++count.simulated;
-  auto& sectors = requests_[turns.requests[turns.done++]].sectors;
+  Request& request = requests_[turns.requests[turns.done++]];
+  if (count.site->space == MemorySpace::local)
+    return request.lanes.push_back({lane_, event.address()});
+  auto& sectors = request.sectors;
+  const int shift = std::countr_zero(sector_bytes_);
   const std::uint64_t last =
-      (event.address() + static_cast<std::uint64_t>(count.site->bytes) - 1) / sector_bytes;
-  for (std::uint64_t sector = event.address() / sector_bytes; sector <= last; ++sector) {
+      (event.address() + static_cast<std::uint64_t>(count.site->bytes) - 1) >> shift;
+  for (std::uint64_t sector = event.address() >> shift; sector <= last; ++sector) {
     if (sectors.empty() || sectors.back() != sector) sectors.push_back(sector);
   }
 }
@@ -46,7 +52,11 @@ void WarpRecorder::end_warp() {
     if (!std::ranges::is_sorted(sectors)) std::ranges::sort(sectors);
     sectors.erase(std::unique(sectors.begin(), sectors.end()), sectors.end());
     Tally::Count& count = tally[request.site];
-    count.moved_bytes += std::ssize(sectors) * sector_bytes;
+    count.moved_bytes += static_cast<std::int64_t>(sectors.size() * sector_bytes_);
+    const BankPasses passes = bank_passes(request.lanes, *count.site, banks_);
+    count.bank_passes += passes.all;
+    count.bank_conflicts += passes.conflicts;
+    request.lanes.clear();
     for (const std::uint64_t sector : sectors)
       stream.push_back(sector << 1 |
                        static_cast<std::uint64_t>(count.site->kind != AccessKind::load));

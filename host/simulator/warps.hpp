@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
+#include "simulator/banks.hpp"
 #include "simulator/cache_level.hpp"
 #include "simulator/tally.hpp"
 
 namespace cldyno {
-
-constexpr std::int64_t sector_bytes = 32;
 
 // Visits the streams in turn, a slice at a time, so that all of them end together.
 template <class Visitor>
@@ -26,8 +25,12 @@ void interleave(const std::vector<LineRequests>& streams, std::size_t slice, con
 
 class WarpRecorder final : public Recorder {
  public:
-  WarpRecorder(const TracedLaunch& subject, std::int64_t warp)
-      : tally(subject), warp_(warp), turns_(subject.sites.size()) {}
+  WarpRecorder(const TracedLaunch& subject, const HardwareTraits& hardware)
+      : tally(subject),
+        warp_(hardware.warp_size),
+        banks_(hardware.banks),
+        sector_bytes_(static_cast<std::uint64_t>(hardware.sector_bytes)),
+        turns_(subject.sites.size()) {}
 
   // Returns the sector requests of the work-group that has just run.
   LineRequests end_group();
@@ -39,6 +42,7 @@ class WarpRecorder final : public Recorder {
   struct Request {
     std::size_t site;
     std::vector<std::uint64_t> sectors;
+    std::vector<LaneAddress> lanes;  // in their place, for local memory
   };
   struct Turns {
     std::vector<std::size_t> requests;
@@ -51,7 +55,9 @@ class WarpRecorder final : public Recorder {
   void end_warp();
   void end_phase();
 
-  std::int64_t warp_, lane_ = 0, item_ = 0;
+  std::int64_t warp_, banks_;
+  std::uint64_t sector_bytes_;
+  std::int64_t lane_ = 0, item_ = 0;
   std::vector<Turns> turns_;
   std::vector<Request> requests_;
   std::size_t open_ = 0, held_ = 0;  // requests of this warp, and sectors of this work-group

@@ -23,9 +23,10 @@ std::map<std::string, std::string> functions_in(std::string_view bytes, double t
   const ToolResult result =
       run_tool({objdump, "-drC", "--no-show-raw-insn", folder.path("code")}, timeout_seconds);
   if (!result.succeeded()) {
-    fail(Exit::device,
-         "objdump cannot read this device's code ({}); take it with --emit binary --raw",
-         trimmed(result.output));
+    fail(
+        Exit::device,
+        "this device's code is not for a processor that objdump knows; take it with --emit binary "
+        "--raw, and give it to llvm-objdump for an AMD GPU, or to `ocloc disasm` for an Intel GPU");
   }
   std::map<std::string, std::string> functions;
   std::string name;

@@ -125,6 +125,28 @@ std::string optimise_to_llvm(const Program& program, LlvmForm form,
                    folder.path("kernel"), timeout_seconds, flags);
 }
 
+std::string optimise_llvm(const std::string& llvm, const std::vector<std::string>& flags,
+                          double timeout_seconds) {
+  const TemporaryFolder folder;
+  write_file(folder.path("in.ll"), llvm);
+  std::vector<std::string> command{find_clang(),
+                                   "-S",
+                                   "-emit-llvm",
+                                   "-target",
+                                   "spir64",
+                                   "-O2",
+                                   "-w",
+                                   "-fno-discard-value-names",
+                                   "-o",
+                                   folder.path("out.ll"),
+                                   folder.path("in.ll")};
+  append(command, flags);
+  const ToolResult result = run_tool(command, timeout_seconds);
+  if (!result.succeeded())
+    fail(Exit::build, "clang cannot optimise it:\n{:.1000}", trimmed(result.output));
+  return std::string(map_file(folder.path("out.ll")).bytes);
+}
+
 std::string compile_to_llvm(const Program& program, double timeout_seconds) {
   return optimise_to_llvm(program, LlvmForm::text, unoptimised_flags, timeout_seconds);
 }

@@ -21,4 +21,8 @@ std::string optimise_to_llvm(const Program& program, LlvmForm form,
 // Returns the path of clang. If there is none, the Error names the package to install.
 std::string find_clang();
 
+// Runs the optimiser on LLVM text that has not been through it.
+std::string optimise_llvm(const std::string& llvm, const std::vector<std::string>& flags,
+                          double timeout_seconds);
+
 }  // namespace cldyno

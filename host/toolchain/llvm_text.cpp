@@ -1,5 +1,7 @@
 #include "toolchain/llvm_text.hpp"
 
+#include <regex>
+
 #include <array>
 
 #include "model/type_probe.hpp"
@@ -74,6 +76,23 @@ std::vector<std::uint64_t> array_in_llvm(const std::string& text, const std::str
   for (const std::string& item : split_list(list))
     values.push_back(std::stoull(words_of(item).back()));
   return values;
+}
+
+std::int64_t local_bytes_in_llvm(const std::string& llvm, const std::string& entry) {
+  static const std::regex variable(
+      R"(addrspace\(3\) global ((?:[\[<]\d+ x )*)(?:i(\d+)|(half|float|double)))");
+  const std::map<std::string, std::int64_t> real_bytes{{"half", 2}, {"float", 4}, {"double", 8}};
+  std::int64_t total = 0;
+  for (const std::string& line : lines_of(llvm)) {
+    std::smatch match;
+    if (!line.starts_with("@" + entry + ".") || !std::regex_search(line, match, variable)) continue;
+    std::int64_t bytes = match[2].matched ? std::stoll(match[2]) / 8 : real_bytes.at(match[3]);
+    for (const std::string& length : words_of(match.str(1))) {
+      if (length != "x") bytes *= length == "<3" ? 4 : std::stoll(length.substr(1));
+    }
+    total += bytes;
+  }
+  return total;
 }
 
 }  // namespace cldyno

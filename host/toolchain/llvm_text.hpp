@@ -14,4 +14,7 @@ bool shuffles_lane(const std::string& text, int lane);
 // Returns the values of the named global array of 64-bit integers.
 std::vector<std::uint64_t> array_in_llvm(const std::string& text, const std::string& name);
 
+// Returns the size of the __local variables that a kernel declares. Structs are not counted.
+std::int64_t local_bytes_in_llvm(const std::string& llvm, const std::string& entry);
+
 }  // namespace cldyno

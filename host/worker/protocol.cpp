@@ -17,13 +17,14 @@ namespace cldyno {
     auto& [__VA_ARGS__] = value;                                                         \
     wire(__VA_ARGS__);                                                                   \
   }
-WIRE(Cache, name, bytes, instances, ways)
+WIRE(Cache, name, bytes, instances, ways, assumed)
 WIRE(DriverTraits, short_name, compiles_per_local_size, small_grid_limit, verbose_option, settings)
-WIRE(HardwareTraits, nvidia, warp_size, work_items_per_unit, registers_per_unit, l1_bytes_per_unit,
-     local_memory_multiple)
+WIRE(HardwareTraits, architecture, warp_size, work_items_per_core, groups_per_core,
+     registers_per_core, local_bytes_per_core, l1_bytes_per_core, banks, sector_bytes, line_bytes,
+     fetch_bytes, l2_partitions, units_per_core, largest_work_group, nvidia)
 WIRE(ImageLimits, max_2d, max_3d, max_layers, max_buffer_pixels)
 WIRE(Device, view_alignment_bytes, images, index, type, simulator, same_name_index, name, vendor,
-     platform, driver, language, compute_units, hardware_threads, vector_width, memory_bytes,
+     platform, driver, language, board, compute_units, hardware_threads, vector_width, memory_bytes,
      max_buffer_bytes, uses_host_memory, local_memory_bytes, constant_memory_bytes, max_work_group,
      max_work_items, caches, features, driver_traits, hardware)
 WIRE(Inventory, devices, notices)
@@ -59,17 +60,19 @@ WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches
      reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
      launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command, reference_types,
      own_reference, on_host_cores, checker, criteria, sources)
-WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, cold, seconds)
+WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, hardware, cold, seconds)
 WIRE(Site, file, line, kind, space, bytes)
 WIRE(Stride, pattern, bytes)
-WIRE(LineAccess, site, buffer, count, across_items, along_loop, run_length, moved_bytes, coalesced)
+WIRE(LineAccess, site, buffer, count, across_items, along_loop, run_length, moved_bytes, coalesced,
+     bank_passes, bank_conflicts)
+WIRE(LineWork, file, line, instructions, idle_instructions)
 WIRE(Loop, file, line, entries, trips)
 WIRE(Operations, flops, double_flops, float_instructions, index_operations, index_divisions,
      integer_operations, barriers)
 WIRE(Flow, read, written)
 WIRE(SourceText, file, text)
 WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, compulsory_bytes,
-     busy_units, simulated_fraction, sources)
+     busy_units, simulated_fraction, sources, lines, warp_instructions)
 WIRE(Span, track, name, start, end, count, result, bytes_per_second, phase)
 WIRE(Thumbnail, png_base64, caption)
 WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, max_repeats, tracing,

@@ -20,10 +20,10 @@ tune.PREFETCH = { default = "device.nvidia && PLANES >= 200", values = [0, 1] }
 tune.STREAM   = { default = "!SMALL", values = [0, 1] }
 define.UNROLL = "if(ROWS == 2, 4, 1)"
 
-# A compute unit holds the registers of 2048 columns, so BAND rows of tiles run at once: a wave.
+# Four columns take 128 registers, so BAND rows of tiles run at once: a wave.
 # Each run along z reads 16 extra planes. So there are as FEW runs as fill a wave, or else, if that
 # leaves many units idle, as MANY as fill three times as many waves.
-define.BAND      = "max(1, 512 * device.compute_units / (WX * WY * ROWS * TILES_X))"
+define.BAND      = "max(1, device.registers / 128 / (WX * WY * ROWS * TILES_X))"
 define.FEW       = "max(1, BAND / TILES_Y)"
 define.MANY      = "3 * round_up(TILES_Y, BAND) / TILES_Y"
 define.FEW_COST  = "ceil_div(FEW * TILES_Y, BAND) * (nz / FEW + 16)"

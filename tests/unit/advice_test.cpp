@@ -57,6 +57,7 @@ class GivenMachine final : public Runner {
     gpu.name = "gpu";
     gpu.uses_host_memory = false;
     gpu.caches = {{"L2", 512 << 10}};
+    gpu.hardware.sector_bytes = 32;
     Device host = cpu;
     host.index = 2;
     host.type = DeviceType::openmp;
@@ -75,7 +76,7 @@ class GivenMachine final : public Runner {
       outcome.entries = program.function.empty()
                             ? compile_portable(program, Route::spir, 60).signature
                             : make_openmp_executor(1)->build(program);
-      outcome.build_seconds = 0.1;
+      outcome.build_seconds = build_seconds;
     }
     if (job.kind == Job::Kind::trace) outcome.trace = trace_step(job.plan, job.tracing);
     outcome.step_seconds = step_seconds;
@@ -108,7 +109,7 @@ class GivenMachine final : public Runner {
   ExperimentText text;
   AnalyzeOptions options;
   std::string notices;
-  double step_seconds = 0;
+  double step_seconds = 0, build_seconds = 1;
 };
 
 std::vector<std::string> rules_of(const Result& result) {
@@ -217,6 +218,9 @@ TEST_CASE("advice on OpenCL kernels follows what they do, whatever they are call
   CHECK(streaming[0] == "at-limit");
   CHECK(contains(streaming, "build"));
   CHECK(contains(streaming, "transfers"));
+  machine.build_seconds = 0.003;
+  CHECK_FALSE(
+      contains(rules_of(machine.analyse("vecadd", "paired", "gpu", "1000000", 8e-6)), "build"));
 
   const std::string bytes = copy("modulate/v1_uchar.cl", "b.cl");
   const auto large = rules_of(machine.analyse("modulate", bytes, "cpu", "2048 1024", 1e-3));
@@ -267,6 +271,30 @@ __kernel void k(__global float* out, __global const float* a, __global const uin
   machine.text.globals = machine.text.locals = {"64"};
   CHECK(contains(rules_of(machine.analyse(file, "", "gpu", "n=1 a=random:65536 where=zeros", 1e-3)),
                  "work-groups"));
+}
+
+TEST_CASE("stores keep their lines, and a loop around a branch its trips") {
+  if (!has_clang()) return;
+  GivenMachine machine;
+  machine.text.globals = machine.text.locals = {"64"};
+  const std::string file =
+      machine.home.write("k.cl", R"(__kernel void k(__global int* a, __local int* sums) {
+  const int me = get_local_id(0);
+  sums[me] = a[me];
+  for (int gap = 1; gap < get_local_size(0); gap += gap) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me % (gap + gap) == 0) sums[me] += sums[me + gap];
+  }
+  if (me == 0) a[0] = sums[0];
+})");
+  const Trace trace = trace_of(machine.analyse(file, "", "cpu", "sums=local:64", 1e-3));
+  std::map<std::int64_t, double> stores;
+  for (const LineAccess& access : trace.accesses) {
+    if (access.site.kind == AccessKind::store) stores[access.site.line] += access.count;
+  }
+  CHECK(stores == std::map<std::int64_t, double>{{3, 64}, {6, 63}, {8, 1}});
+  REQUIRE(trace.loops.size() == 1);
+  CHECK(trace.loops[0].trips == 6);
 }
 
 TEST_CASE("helpers, idle buffers, atomics and integer work don't mislead the advice") {

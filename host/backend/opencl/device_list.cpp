@@ -2,7 +2,7 @@
 #include "backend/opencl/api.hpp"
 #include "backend/opencl/device_image.hpp"
 #include "backend/opencl/drivers.hpp"
-#include "backend/opencl/gpu_cache.hpp"
+#include "backend/opencl/gpu_queries.hpp"
 #include "backend/opencl/opencl.hpp"
 #include "backend/opencl/vendors.hpp"
 #include "support/text.hpp"
@@ -43,7 +43,7 @@ Device describe_device(const cl::Device& handle) {
   device.platform =
       trimmed(cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>());
   device.driver_traits = driver_traits(device.platform, device.vendor);
-  device.hardware = hardware_traits(device.vendor);
+
   // Intel's FPGA emulator has "Emulation" in its platform name.
   device.simulator = claims_every_type(handle) || mentions(device.platform, "Emulation");
   device.driver = trimmed(handle.getInfo<CL_DRIVER_VERSION>());
@@ -64,8 +64,7 @@ Device describe_device(const cl::Device& handle) {
       std::max<std::int64_t>(1, handle.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8);
   device.images = image_limits(handle);
   device.features = features_of(handle);
-  const std::int64_t cache_bytes = cpu ? 0 : gpu_cache_bytes(handle, device);
-  if (cache_bytes != 0) device.caches = {{"L2", cache_bytes, 1}};
+  if (!cpu) describe_gpu(handle, device);
   return device;
 }
 

@@ -1,8 +1,11 @@
-#include "backend/opencl/gpu_cache.hpp"
+#include "backend/opencl/gpu_queries.hpp"
 
 #include <dlfcn.h>
 
 #include <array>
+
+#include "backend/opencl/vendors.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {
@@ -29,13 +32,32 @@ std::int64_t nvidia_l2_bytes(const std::string& name) {
   return 0;
 }
 
+// A driver rejects another vendor's query, which leaves the answer zero.
+template <class T>
+T vendor_answer(const cl::Device& handle, cl_device_info query) {
+  T answer{};
+  return ::clGetDeviceInfo(handle(), query, sizeof answer, &answer, nullptr) == CL_SUCCESS ? answer
+                                                                                           : T{};
+}
+
 }  // namespace
 
-std::int64_t gpu_cache_bytes(const cl::Device& handle, const Device& device) {
-  if (device.hardware.nvidia) return nvidia_l2_bytes(device.name);
+void describe_gpu(const cl::Device& handle, Device& device) {
+  const auto number = [&](cl_device_info query) { return vendor_answer<cl_uint>(handle, query); };
+  device.board =
+      trimmed(vendor_answer<std::array<char, 256>>(handle, CL_DEVICE_BOARD_NAME_AMD).data());
   // A figure as small as this is one compute unit's L1.
   const auto bytes = static_cast<std::int64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>());
-  return bytes > (128 << 10) ? bytes : 0;
+  if (bytes > (128 << 10)) device.caches = {{"L2", bytes}};
+  set_hardware(
+      {number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV), number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV),
+       number(CL_DEVICE_WAVEFRONT_WIDTH_AMD),
+       static_cast<std::int64_t>(
+           vendor_answer<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD)),
+       number(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL), number(CL_DEVICE_NUM_THREADS_PER_EU_INTEL)},
+      device);
+  if (const std::int64_t l2 = device.hardware.nvidia ? nvidia_l2_bytes(device.name) : 0; l2 != 0)
+    device.caches = {{"L2", l2}};
 }
 
 }  // namespace cldyno

@@ -1,4 +1,4 @@
-// The size of a GPU's last-level cache, which OpenCL's own query often gets wrong.
+// Asks a GPU's driver for what core OpenCL cannot tell, or often gets wrong.
 #pragma once
 
 #include "backend/opencl/api.hpp"
@@ -6,7 +6,7 @@
 
 namespace cldyno {
 
-// Returns the size in bytes, or 0 if it is not known.
-std::int64_t gpu_cache_bytes(const cl::Device& handle, const Device& device);
+// Sets the board, the caches and the traits of a device whose other members are known.
+void describe_gpu(const cl::Device& handle, Device& device);
 
 }  // namespace cldyno

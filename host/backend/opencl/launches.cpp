@@ -142,7 +142,9 @@ void Launches::retire_oldest() {
     start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
     end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
   } catch (const cl::Error& error) {
-    fail(Exit::crashed, "the kernel crashed on the device ({}); look for an index out of bounds",
+    fail(Exit::crashed,
+         "the kernel crashed on the device ({}); look for an index out of bounds. A GPU that "
+         "drives a display also aborts a launch after a few seconds, so try a smaller problem",
          describe(error));
   }
   if (!std::exchange(started_, true)) {

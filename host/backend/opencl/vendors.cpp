@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "backend/opencl/gpu_architectures.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -37,15 +38,28 @@ DriverTraits driver_traits(const std::string& platform, const std::string& vendo
   return traits;
 }
 
-HardwareTraits hardware_traits(const std::string& vendor) {
-  HardwareTraits traits;
-  if (is_nvidia(vendor)) {
-    traits.nvidia = true;
-    traits.l1_bytes_per_unit = 128 << 10;
-    traits.local_memory_multiple = 4;
+void set_hardware(const VendorAnswers& answers, Device& device) {
+  HardwareTraits& traits = device.hardware;
+  if (is_nvidia(device.vendor)) {
+    device.caches.clear();  // its driver reports the sum of the L1 caches
+    adopt_architecture(
+        answers.capability_major == 0
+            ? "sm_"
+            : fmt::format("sm_{}{}", answers.capability_major, answers.capability_minor),
+        device);
+  } else if (is_amd(device.vendor)) {
+    adopt_architecture(device.name.substr(0, device.name.find(':')), device);
+    if (answers.wavefront != 0) traits.warp_size = answers.wavefront;
+    traits.largest_work_group = answers.largest_work_group;
+  } else if (device.vendor.starts_with("Intel")) {
+    adopt_architecture(answers.threads_per_unit == 8 ? "xe-hpg" : "xe", device);
+    traits.units_per_core = answers.units_per_core != 0 ? answers.units_per_core : 16;
+    // A thread runs at most 32 work-items, and has 128 registers of eight words.
+    const std::int64_t threads =
+        traits.units_per_core * (answers.threads_per_unit != 0 ? answers.threads_per_unit : 7);
+    traits.work_items_per_core = 32 * threads;
+    traits.registers_per_core = 1024 * threads;
   }
-  if (is_amd(vendor)) traits.warp_size = 64;
-  return traits;
 }
 
 std::string driver_settings() {
@@ -54,7 +68,8 @@ std::string driver_settings() {
     const std::string text = *entry;
     const std::string name = text.substr(0, text.find('='));
     if ((name.starts_with("POCL_") || name.starts_with("CL_CONFIG_") ||
-         name.starts_with("AMD_OCL_")) &&
+         name.starts_with("AMD_OCL_") || name.starts_with("GPU_ENABLE_") ||
+         name.starts_with("IGC_")) &&
         name.find("CACHE") == std::string::npos && name != "POCL_BINARY_SPECIALIZE_WG")
       settings.push_back(text);
   }

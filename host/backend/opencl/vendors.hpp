@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "model/traits.hpp"
+#include "model/device.hpp"
 #include "support/folders.hpp"
 
 namespace cldyno {
@@ -14,7 +14,16 @@ namespace cldyno {
 // Returns a driver's traits, with `settings` left empty. `platform` is CL_PLATFORM_NAME, and
 // `vendor` is CL_DEVICE_VENDOR.
 DriverTraits driver_traits(const std::string& platform, const std::string& vendor);
-HardwareTraits hardware_traits(const std::string& vendor);
+
+// A GPU's answers to its vendor's own queries. Those that the driver does not answer are 0.
+struct VendorAnswers {
+  std::int64_t capability_major = 0, capability_minor = 0;  // NVIDIA's
+  std::int64_t wavefront = 0, largest_work_group = 0;       // AMD's
+  std::int64_t units_per_core = 0, threads_per_unit = 0;    // Intel's
+};
+
+// Sets a GPU's traits: those of its architecture, corrected by what its driver says.
+void set_hardware(const VendorAnswers& answers, Device& device);
 
 // Returns the value for DriverTraits::settings, from this process's environment.
 std::string driver_settings();

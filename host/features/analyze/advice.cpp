@@ -12,6 +12,8 @@ namespace {
 
 constexpr double at_the_limit = 0.8;
 constexpr double min_gain = 1.05;
+// A build happens once in a program's run, where nobody notices a shorter time.
+constexpr double least_noticed_seconds = 0.1;
 
 Finding limit_finding(const Evidence& evidence) {
   const bool compute_bound = evidence.lower_bound_name == "compute";
@@ -26,8 +28,7 @@ Finding limit_finding(const Evidence& evidence) {
           compute_bound ? "Stop tuning. Only fewer operations, or a lower precision, can make the "
                           "kernel much faster."
                         : "Stop tuning. Only moving fewer bytes can make the kernel much faster: "
-                          "smaller types, or several passes fused into one.",
-          std::max(1.0, evidence.seconds / evidence.lower_bound_seconds)};
+                          "smaller types, or several passes fused into one."};
 }
 
 Finding unexplained_finding(const Evidence& evidence) {
@@ -97,7 +98,7 @@ Findings overhead_findings(const Evidence& evidence) {
   const std::string kernel = fmt::format("compared with {} for all steps of the kernel",
                                          format_seconds(analysis.kernel_seconds));
   Findings findings;
-  if (build > analysis.kernel_seconds) {
+  if (build > std::max(analysis.kernel_seconds, least_noticed_seconds)) {
     const bool ready =
         evidence.result.route == Route::binary || evidence.result.build_cache == "hit";
     findings.push_back(
@@ -137,28 +138,31 @@ void rank_findings(Findings& findings) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::gain);
 }
 
-}  // namespace
+// Findings are ranked before they are capped, so that the largest stays first when several reach
+// the lower bound.
+Findings kernel_findings(const Evidence& evidence) {
+  Findings findings;
+  advise_on_warps(evidence, findings);
+  advise_on_accesses(evidence, findings);
+  advise_on_traffic(evidence, findings);
+  advise_on_execution(evidence, findings);
+  rank_findings(findings);
+  cap_gains(evidence, findings);
+  // Strided access is reported even if it is cheap on this device, because it is slow on a GPU.
+  std::erase_if(findings, [](const Finding& finding) {
+    return finding.gain < min_gain && finding.rule != "stride";
+  });
+  return findings;
+}
 
-std::vector<Finding> advise(const Result& result, const Peaks& peaks) {
-  if (!result.measurement || !result.roofline || !result.analysis) return {};
-  const Evidence evidence(result, *result.measurement, *result.roofline, *result.analysis, peaks);
+Findings timed_findings(const Evidence& evidence) {
   Findings findings;
   Findings cache_findings;
   advise_on_caches(evidence, cache_findings);
   if (evidence.lower_bound_seconds >= at_the_limit * evidence.seconds) {
     findings.push_back(limit_finding(evidence));
   } else {
-    advise_on_accesses(evidence, findings);
-    advise_on_traffic(evidence, findings);
-    advise_on_execution(evidence, findings);
-    // Findings are ranked before they are capped, so that the largest stays first when several
-    // reach the lower bound.
-    rank_findings(findings);
-    cap_gains(evidence, findings);
-    // Strided access is reported even if it is cheap on this device, because it is slow on a GPU.
-    std::erase_if(findings, [](const Finding& finding) {
-      return finding.gain < min_gain && finding.rule != "stride";
-    });
+    findings = kernel_findings(evidence);
     advise_on_launches(evidence, findings);
     const bool cache_explains = !cache_findings.empty() && cache_findings.front().gain >= 1.3;
     if (findings.empty() && !cache_explains) findings.push_back(unexplained_finding(evidence));
@@ -168,6 +172,26 @@ std::vector<Finding> advise(const Result& result, const Peaks& peaks) {
   Findings overheads = overhead_findings(evidence);
   rank_findings(overheads);
   append(findings, overheads);
+  return findings;
+}
+
+Findings untimed_findings(const Evidence& evidence) {
+  Findings findings;
+  if (evidence.lower_bound_seconds < at_the_limit * evidence.seconds)
+    findings = kernel_findings(evidence);
+  for (Finding& finding : findings) finding.gain = 1;
+  if (!findings.empty()) return findings;
+  return {{"bound", "The model finds nothing to fix",
+           fmt::format("The nearest ceiling is likely to be {}.", evidence.roofline.bound),
+           "Run the kernel on the card, since latency is not modelled."}};
+}
+
+}  // namespace
+
+std::vector<Finding> advise(const Result& result, const Peaks& peaks) {
+  if (!result.measurement || !result.roofline || !result.analysis) return {};
+  const Evidence evidence(result, *result.measurement, *result.roofline, *result.analysis, peaks);
+  Findings findings = evidence.timed ? timed_findings(evidence) : untimed_findings(evidence);
   for (Finding& finding : findings)
     finding.text = fmt::format("{}. {} {}", finding.summary, finding.evidence, finding.next_step);
   return findings;

@@ -35,8 +35,8 @@ std::optional<CodeSummary> summarise_code(Session& session, const Execution& exe
   }
 }
 
-std::optional<Trace> simulate(Session& session, const Execution& execution,
-                              const SimulatedMachine& machine) {
+Outcome simulation_of(Session& session, const Execution& execution,
+                      const SimulatedMachine& machine) {
   Job job{Job::Kind::trace, plan_for_simulator(session, execution)};
   job.plan.placement = {};
   job.tracing = machine;
@@ -50,6 +50,12 @@ std::optional<Trace> simulate(Session& session, const Execution& execution,
       outcome.message = error.what();
     }
   }
+  return outcome;
+}
+
+std::optional<Trace> simulate(Session& session, const Execution& execution,
+                              const SimulatedMachine& machine) {
+  const Outcome outcome = simulation_of(session, execution, machine);
   if (!outcome.trace)
     session.note({fmt::format("{} is not simulated, so only declared figures are shown: {}",
                               execution.description().name(), outcome.message)});
@@ -105,7 +111,7 @@ std::optional<Analysis> analyse(Session& session, const Execution& execution,
   session.stage = "analysing";
   Analysis analysis;
   analysis.code = summarise_code(session, execution);
-  choose_machine(execution.description(), options.caches, analysis);
+  choose_machine(execution, options.caches, analysis);
   analysis.machine.seconds = options.simulation_seconds;
   analysis.trace = simulate(session, execution, analysis.machine);
   add_transfers(execution, *measured, *peaks, analysis);
@@ -120,7 +126,7 @@ Report run_analysis(Session& session, const Experiment& experiment, const Analyz
   for (const Execution& execution :
        executions) {  // a mistake in the cache sizes should show at once
     if (Analysis trial; execution.alive() && !execution.is_limit)
-      choose_machine(execution.description(), options.caches, trial);
+      choose_machine(execution, options.caches, trial);
   }
   const auto ceilings = find_peaks(session, executions);
   measure_all(session, experiment, options.comparison.sampling, executions);
@@ -143,6 +149,45 @@ Report run_analysis(Session& session, const Experiment& experiment, const Analyz
   warn_of_impossible_rates(report);
   add_bandwidth(report);
   session.note(report.notices);
+  return report;
+}
+
+Report run_simulated_analysis(Session& session, Experiment experiment,
+                              const AnalyzeOptions& options, const Peaks& card) {
+  experiment.common.verify = VerifyMode::off;
+  experiment.use_tuned = false;
+  auto executions = ready_executions(session, expand(session, experiment, card.device), false);
+  session.stage = "analysing";
+  std::vector<Result> results;
+  for (Execution& execution : executions) {
+    const Launch* launch = main_launch(execution.plan());
+    if (!execution.alive() || launch == nullptr) {
+      results.push_back(result_of(execution));
+      continue;
+    }
+    Outcome unrun;
+    unrun.status = Status::unverified;
+    unrun.compute_units = card.threads;
+    execution.pass(unrun);
+    Analysis analysis;
+    analysis.code.emplace().entry = launch->entry;
+    analysis.code->local_memory_bytes =
+        find_named(execution.build.signatures.front(), launch->entry)->local_memory_bytes;
+    choose_machine(execution, options.caches, analysis);
+    analysis.machine.seconds = options.simulation_seconds;
+    const Outcome outcome = simulation_of(session, execution, analysis.machine);
+    if (!outcome.trace)
+      execution.fail(outcome.status == Status::crashed ? Status::crashed : Status::unsupported,
+                     "it cannot be simulated: " + outcome.message);
+    analysis.trace = outcome.trace;
+    Result& result = results.emplace_back(result_of(execution));
+    if (analysis.trace) result.analysis = analysis;
+    explain_without_times(execution, card, result);
+  }
+  session.release_workers();
+  Report report = session.report();
+  report.kind = Report::Kind::analysis;
+  report.results = std::move(results);
   return report;
 }
 

@@ -15,4 +15,9 @@ struct AnalyzeOptions {
 
 Report run_analysis(Session& session, const Experiment& experiment, const AnalyzeOptions& options);
 
+// Simulates the configurations on a card, and runs nothing. The session's runner is an
+// AbsentDevice.
+Report run_simulated_analysis(Session& session, Experiment experiment,
+                              const AnalyzeOptions& options, const Peaks& card);
+
 }  // namespace cldyno

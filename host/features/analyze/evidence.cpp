@@ -9,6 +9,16 @@
 
 namespace cldyno {
 
+double bank_pass_bytes(const SimulatedMachine& machine) {
+  return 4.0 * static_cast<double>(machine.hardware.banks);
+}
+
+// At peak FLOP/s, each lane issues one FMA at a time.
+double seconds_to_issue(const Trace& trace, const SimulatedMachine& machine, const Peaks& peaks) {
+  return 2 * trace.warp_instructions * static_cast<double>(machine.warp) /
+         ceiling(peaks.flops_per_second, "fma_float").value_or(HUGE_VAL);
+}
+
 Evidence::Evidence(const Result& analysed, const Measurement& timing, const Roofline& placed,
                    const Analysis& found, const Peaks& ceilings)
     : result(analysed),
@@ -19,6 +29,7 @@ Evidence::Evidence(const Result& analysed, const Measurement& timing, const Roof
       trace(found.trace.value_or(Trace())),
       device(analysed.device),
       is_gpu(found.machine.warp != 0),
+      timed(!analysed.device.is_simulated_card()),
       seconds(timing.step_seconds),
       working_set_bytes(timing.working_set_bytes) {
   device.caches = analysis.machine.caches;
@@ -45,6 +56,12 @@ double Evidence::seconds_at(const std::string& level, double bytes) const {
 
 double Evidence::gain_from(double saved_seconds) const {
   return seconds / std::max(seconds - saved_seconds, seconds / 100);
+}
+
+std::string Evidence::usage_text(double busy_seconds) const {
+  return timed ? fmt::format(" That is {:.0f}% of the level's peak bandwidth.",
+                             100 * busy_seconds / seconds)
+               : "";
 }
 
 std::string Evidence::traffic_text(double bytes) const {

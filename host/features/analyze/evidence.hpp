@@ -5,6 +5,9 @@
 
 namespace cldyno {
 
+double bank_pass_bytes(const SimulatedMachine& machine);
+double seconds_to_issue(const Trace& trace, const SimulatedMachine& machine, const Peaks& peaks);
+
 struct Evidence {
   Evidence(const Result& analysed, const Measurement& timing, const Roofline& placed,
            const Analysis& found, const Peaks& ceilings);
@@ -13,6 +16,14 @@ struct Evidence {
   [[nodiscard]] double seconds_at(const std::string& level, double bytes) const;
   // This is the speedup from making a step `saved_seconds` shorter, up to 100x.
   [[nodiscard]] double gain_from(double saved_seconds) const;
+  // These are the bytes that one pass of a GPU's local memory can move.
+  [[nodiscard]] double pass_bytes() const { return bank_pass_bytes(analysis.machine); }
+  // This is the time that a GPU needs to issue the kernel's instructions.
+  [[nodiscard]] double issue_seconds() const {
+    return seconds_to_issue(trace, analysis.machine, peaks);
+  }
+  // The text is a sentence on how much of a level's bandwidth is used, or empty without times.
+  [[nodiscard]] std::string usage_text(double busy_seconds) const;
   // The text reads like "12.0 bytes per point", or is per step if the workload declares no items.
   [[nodiscard]] std::string traffic_text(double bytes) const;
   // This is the largest width that at least 20% of the floating-point instructions have. It is
@@ -29,6 +40,8 @@ struct Evidence {
   Trace trace;    // The trace is empty if the kernel was not simulated.
   Device device;  // Its caches are the simulated ones.
   bool is_gpu;
+  // On a simulated device the times are estimates, which rank the findings and are never shown.
+  bool timed;
   // The time per step is longer than measured if smaller simulated caches would slow the kernel.
   double seconds;
   double compulsory_bytes = 0;
@@ -45,6 +58,7 @@ using Findings = std::vector<Finding>;
 void advise_on_accesses(const Evidence& evidence, Findings& findings);
 void advise_on_traffic(const Evidence& evidence, Findings& findings);
 void advise_on_caches(const Evidence& evidence, Findings& findings);
+void advise_on_warps(const Evidence& evidence, Findings& findings);
 void advise_on_execution(const Evidence& evidence, Findings& findings);
 
 }  // namespace cldyno

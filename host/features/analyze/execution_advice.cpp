@@ -9,6 +9,14 @@
 namespace cldyno {
 namespace {
 
+std::string occupancy_remedy(const std::string& limit) {
+  if (limit == "registers")
+    return "Keep fewer values live at once: unroll less, or give each work-item fewer outputs.";
+  if (limit == "local memory") return "Use smaller tiles, or share each among more work-items.";
+  if (limit == "work-group size") return "Use work-groups of 128 to 256 work-items.";
+  return "Give each work-item less to do, so that there are more of them.";
+}
+
 void advise_on_units(const Evidence& evidence, Findings& findings) {
   const auto units = static_cast<double>(evidence.analysis.machine.units);
   const double busy = std::max(1.0, evidence.trace.busy_units);
@@ -26,8 +34,13 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
   // Low occupancy is no problem if the kernel is already within 2x of a ceiling.
   if (!idle && (occupancy >= 0.3 || evidence.roofline.headroom < 2)) return;
   const std::int64_t items = count_of(result.global);
+  const std::string& limit = evidence.analysis.occupancy_limit;
+  const bool too_few = !evidence.is_gpu || limit == "launch size";
   findings.push_back(
-      {"work-groups", evidence.is_gpu || busy >= 1.2 ? "Too few work-groups" : "One core is busy",
+      {"work-groups",
+       !too_few                         ? "Low occupancy"
+       : evidence.is_gpu || busy >= 1.2 ? "Too few work-groups"
+                                        : "One core is busy",
        fmt::format("{}{} keep {:.1f} of {} compute units busy{}.",
                    counted(static_cast<std::size_t>(items), "work-item"),
                    result.local.empty()
@@ -35,9 +48,10 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
                        : " in " + counted(static_cast<std::size_t>(items / count_of(result.local)),
                                           "work-group"),
                    busy, units,
-                   evidence.is_gpu ? fmt::format(", at occupancy {:.0f}%", 100 * occupancy) : ""),
-       evidence.is_gpu ? "Give each work-item less to do, so that there are more of them, in "
-                         "work-groups of 64 to 256 that use few registers and little local memory."
+                   evidence.is_gpu ? fmt::format(", at occupancy {:.0f}%, which is limited by {}",
+                                                 100 * occupancy, limit)
+                                   : ""),
+       evidence.is_gpu ? occupancy_remedy(limit)
                        : "Use smaller work-groups or more work-items, so that each of the driver's "
                          "threads gets several work-groups.",
        std::max(units / busy, 0.5 / occupancy)});
@@ -58,12 +72,10 @@ void advise_on_vectors(const Evidence& evidence, Findings& findings) {
 }
 
 void advise_on_indices(const Evidence& evidence, Findings& findings) {
-  // A division by a variable takes some twenty instructions.
-  constexpr double division_cost = 20;
   const Operations& work = evidence.trace.operations;
   const double accesses = evidence.trace.loads + evidence.trace.stores;
   const double useful = work.float_instructions + accesses;
-  const double indices = work.index_operations + division_cost * work.index_divisions;
+  const double indices = work.index_operations + division_instructions * work.index_divisions;
   // A few operations per work-item, and one per access, are hard to avoid.
   const double unavoidable = accesses + 6 * static_cast<double>(count_of(evidence.result.global));
   if (indices - unavoidable <= 0.25 * useful) return;

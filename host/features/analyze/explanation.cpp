@@ -3,6 +3,8 @@
 #include "engine/ceiling_fit.hpp"
 #include "engine/rooflines.hpp"
 #include "features/analyze/advice.hpp"
+#include "features/analyze/evidence.hpp"
+#include "planner/footprint.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -11,7 +13,10 @@ namespace {
 Roofline simulated_roofline(const Trace& trace, const SimulatedMachine& machine) {
   Roofline roofline;
   if (machine.warp != 0 && trace.local_bytes > 0)
-    roofline.levels.push_back({"local", trace.local_bytes, Basis::simulated});
+    roofline.levels.push_back(
+        {"local",
+         trace.local_bytes + trace.total(&LineAccess::bank_conflicts) * bank_pass_bytes(machine),
+         Basis::simulated});
   for (std::size_t i = 0; i < trace.flows.size(); ++i) {
     const Flow& flow = trace.flows[i];
     roofline.levels.push_back({i < machine.caches.size() ? machine.caches[i].name : "DRAM",
@@ -48,6 +53,37 @@ void warn_of_contention(const std::string& name, const Analysis& analysis, const
 }
 
 }  // namespace
+
+void explain_without_times(const Execution& execution, const Peaks& peaks, Result& result) {
+  if (!result.analysis || !result.analysis->trace) return;
+  Analysis& analysis = *result.analysis;
+  const Trace& trace = *analysis.trace;
+  const Roofline counts = simulated_roofline(trace, analysis.machine);
+  // The rules weigh their findings against a time, so they get that of the busiest unit.
+  Roofline trial = counts;
+  place_on_roofline(trial, 1, peaks);
+  const double issue = seconds_to_issue(trace, analysis.machine, peaks);
+  const double busiest = std::max({1 / trial.headroom.value_or(HUGE_VAL), issue, 1e-12});
+  Result timed = result;
+  Measurement& estimate = timed.measurement.emplace();
+  // Below this occupancy, a GPU cannot keep enough work in flight to reach a ceiling.
+  constexpr double enough_occupancy = 0.25;
+  estimate.step_seconds =
+      busiest * std::max(1.0, enough_occupancy / analysis.occupancy.value_or(1));
+  estimate.working_set_bytes =
+      static_cast<std::int64_t>(footprint(result.device, execution.plan()).device_bytes);
+  Roofline& placed = timed.roofline.emplace(counts);
+  place_on_roofline(placed, estimate.step_seconds, peaks);
+  if (issue == busiest) placed.bound = "compute";
+  analysis.findings = advise(timed, peaks);
+
+  Roofline& shown = result.roofline.emplace(counts);
+  shown.bound = placed.bound;
+  for (std::size_t i = 0; i < shown.levels.size(); ++i) {
+    shown.levels[i].arithmetic_intensity = placed.levels[i].arithmetic_intensity;
+    shown.levels[i].timed = false;
+  }
+}
 
 void explain(const Execution& execution, const Peaks& peaks, Result& result, Notices& notices) {
   if (!result.analysis || !result.measurement || result.measurement->step_seconds <= 0) return;

@@ -1,6 +1,7 @@
 // The machine that `analyze` simulates for a configuration.
 #pragma once
 
+#include "engine/execution.hpp"
 #include "model/analysis.hpp"
 #include "model/description.hpp"
 
@@ -10,6 +11,6 @@ namespace cldyno {
 using CacheSizes = std::map<std::string, std::int64_t>;
 
 // Sets the analysis's machine, order and occupancy. Its `code` must be set already, if it is known.
-void choose_machine(const Description& description, const CacheSizes& sizes, Analysis& analysis);
+void choose_machine(const Execution& execution, const CacheSizes& sizes, Analysis& analysis);
 
 }  // namespace cldyno

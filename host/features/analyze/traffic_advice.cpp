@@ -32,11 +32,10 @@ void advise_on_blocking(const Evidence& evidence, Findings& findings) {
       evidence.is_gpu ? each : std::min(each, cache->bytes / evidence.analysis.machine.units);
   findings.push_back(
       {"blocking", fmt::format("Data is fetched from {} repeatedly", worst->name),
-       fmt::format("{} moves {}, but the compulsory traffic is only {}. The kernel uses {:.0f}% of "
-                   "that level's peak bandwidth.",
-                   worst->name, evidence.traffic_text(worst->bytes),
+       fmt::format("{} moves {}, but the compulsory traffic is only {}.{}", worst->name,
+                   evidence.traffic_text(worst->bytes),
                    evidence.traffic_text(evidence.compulsory_bytes),
-                   100 * evidence.seconds_at(worst->name, worst->bytes) / evidence.seconds),
+                   evidence.usage_text(evidence.seconds_at(worst->name, worst->bytes))),
        evidence.is_gpu && target == "L1"
            ? "Block the work: load a tile into local memory once per work-group, and give each "
              "work-item several outputs."
@@ -53,17 +52,18 @@ void advise_on_reuse(const Evidence& evidence, Findings& findings) {
   double bytes = 0;
   for (const Level& level : evidence.roofline.levels) {
     if (level.name != "L1" && level.name != "local") continue;
-    seconds += evidence.seconds_at(level.name, level.bytes);
-    bytes += level.bytes;
+    // Bank conflicts have a rule of their own.
+    const double own = level.name == "local" ? evidence.trace.local_bytes : level.bytes;
+    seconds += evidence.seconds_at(level.name, own);
+    bytes += own;
   }
   if (bytes < 4 * evidence.compulsory_bytes || bytes == 0) return;
   const bool local = 2 * evidence.trace.local_bytes > bytes;
   findings.push_back(
       {"reuse", fmt::format("Values are loaded from {} many times", local ? "local memory" : "L1"),
-       fmt::format("Loads and stores move {}, {} times the compulsory traffic. That is {:.0f}% of "
-                   "peak bandwidth.",
+       fmt::format("Loads and stores move {}, {} times the compulsory traffic.{}",
                    evidence.traffic_text(bytes), format_figure(bytes / evidence.compulsory_bytes),
-                   100 * seconds / evidence.seconds),
+                   evidence.usage_text(seconds)),
        "Reuse values in registers: compute several neighbouring outputs together, and keep their "
        "common inputs in private variables.",
        evidence.gain_from(seconds * (1 - evidence.compulsory_bytes / bytes))});

@@ -78,7 +78,7 @@ class ProbeMaker {
     add_sweep("L1", "read", groups_, 1, slice_bytes);
     if (device_.caches.empty()) return;
     const std::int64_t slices =
-        std::max<std::int64_t>(2, device_.caches.back().bytes / 4 / slice_bytes) | 1;
+        std::max<std::int64_t>(2, device_.caches.front().bytes / 4 / slice_bytes) | 1;
     for (const char* entry : {"read", "update"})
       add_sweep("L2", entry, groups_, slices, slice_bytes).variables["hop"] = slices * 5 / 13;
   }

@@ -12,7 +12,9 @@ Markup access_note(const Result& result, const LineAccess& access) {
       (access.across_items.pattern != Pattern::unknown ? access.across_items : access.along_loop)
           .pattern;
   const bool poor =
-      !access.coalesced.value_or(pattern != Pattern::strided && pattern != Pattern::random);
+      access.bank_passes > 0
+          ? access.bank_conflicts > 0.2 * access.bank_passes
+          : !access.coalesced.value_or(pattern != Pattern::strided && pattern != Pattern::random);
   return styled("span", poor ? "note bad" : "note",
                 fmt::format("{}, {}: {}", access_text(access), count_text(result, access.count),
                             pattern_text(access)));
@@ -25,6 +27,14 @@ Markup listing_of(const Result& result, const Trace& trace, const SourceText& so
   }
   for (const LineAccess& access : trace.accesses) {
     if (access.site.file == source.file) notes[access.site.line] += access_note(result, access);
+  }
+  const double slots =
+      trace.total(&LineWork::instructions) + trace.total(&LineWork::idle_instructions);
+  for (const LineWork& work : trace.lines) {
+    if (work.file == source.file && work.idle_instructions > 0.05 * slots)
+      notes[work.line] += styled("span", "note bad",
+                                 fmt::format("divergence: {} of the warps' lanes are idle",
+                                             percent_text(work.idle_instructions / slots)));
   }
   Markup lines;
   std::int64_t number = 0;

@@ -35,12 +35,13 @@ void describe(Fields& fields, Peaks& peaks) {
 static void describe(Fields& fields, Level& level) {
   fields("bytes", level.bytes);
   fields.word("source", level.basis, basis_names());
+  if (fields.reading) level.timed = fields.has("bytes_per_second");
   if (fields.reading && fields.has("read_bytes")) level.flow.emplace();
   if (level.flow) {
     fields("read_bytes", level.flow->read);
     fields("written_bytes", level.flow->written);
   }
-  fields("bytes_per_second", level.bytes_per_second);
+  fields.if_known("bytes_per_second", level.bytes_per_second, level.timed);
   fields("flops_per_byte", level.arithmetic_intensity);
   fields("ceiling", level.ceiling);
   fields("share_of_time", level.fraction);
@@ -49,7 +50,8 @@ static void describe(Fields& fields, Level& level) {
 static void describe(Fields& fields, Roofline& roofline) {
   fields("flops", roofline.flops);
   fields.word("source", roofline.flops_basis, basis_names());
-  fields("flops_per_second", roofline.flops_per_second);
+  fields.if_known("flops_per_second", roofline.flops_per_second,
+                  roofline.flops_per_second > 0 || roofline.headroom);
   fields("precision", roofline.precision);
   fields("ceiling", roofline.compute_ceiling);
   fields("share_of_time", roofline.compute_fraction);
@@ -87,6 +89,15 @@ static void describe(Fields& fields, LineAccess& access) {
   fields("along_loop", access.along_loop);
   fields("moved_bytes", access.moved_bytes);
   fields("coalesced", access.coalesced);
+  fields.if_known("bank_passes", access.bank_passes, access.bank_passes != 0);
+  fields.if_known("bank_conflicts", access.bank_conflicts, access.bank_passes != 0);
+}
+
+static void describe(Fields& fields, LineWork& work) {
+  fields("file", work.file);
+  fields("line", work.line);
+  fields("instructions", work.instructions);
+  fields("idle_instructions", work.idle_instructions);
 }
 
 static void describe(Fields& fields, Loop& loop) {
@@ -118,6 +129,8 @@ static void describe(Fields& fields, Trace& trace) {
   fields("busy_units", trace.busy_units);
   fields("accesses", trace.accesses);
   fields("loops", trace.loops);
+  fields("lines", trace.lines);
+  fields.if_known("warp_instructions", trace.warp_instructions, trace.warp_instructions != 0);
   fields("sources", trace.sources);
 }
 
@@ -129,6 +142,7 @@ static void describe(Fields& fields, Analysis& analysis) {
     model.if_known("warp", analysis.machine.warp, analysis.machine.warp != 0);
     model("order", analysis.order);
     model("occupancy", analysis.occupancy);
+    model.text_or_null("occupancy_limit", analysis.occupancy_limit);
   });
   fields("counts", analysis.trace);
   fields("code", analysis.code);

@@ -11,6 +11,7 @@ void describe(Fields& fields, Cache& cache) {
   fields("bytes", cache.bytes);
   fields("instances", cache.instances);
   fields.if_known("ways", cache.ways, cache.ways != 0);
+  fields("assumed", cache.assumed);
 }
 
 void describe(Fields& fields, Device& device) {
@@ -19,6 +20,8 @@ void describe(Fields& fields, Device& device) {
   fields.word("type", device.type, device_type_names());
   fields("simulator", device.simulator);
   fields("vendor", device.vendor);
+  fields.text_or_null("board", device.board);
+  fields.text_or_null("architecture", device.hardware.architecture);
   fields("platform", device.platform);
   fields("driver", device.driver);
   fields("language", device.language);

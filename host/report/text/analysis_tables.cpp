@@ -38,12 +38,27 @@ void add_counts(const Result& result, const Analysis& analysis, const Trace& tra
                                                        " index operations"
                                                  : "",
                                              each(trace.stores), per_unit_text(result))});
+  std::string occupancy;
+  if (analysis.occupancy) occupancy = ", occupancy " + percent_text(analysis.occupancy);
+  if (!analysis.occupancy_limit.empty()) occupancy += ", limited by " + analysis.occupancy_limit;
+  // Intel's GPUs have several compute units in each of the model's.
+  const std::int64_t per_core =
+      analysis.machine.warp == 0
+          ? 1
+          : std::max<std::int64_t>(1, result.threads / analysis.machine.units);
   table.push_back(
-      {"busy", fmt::format("{:.1f} of {}{} (simulated)", trace.busy_units,
-                           units_text(result.device, analysis.machine.units),
-                           analysis.occupancy
-                               ? fmt::format(", occupancy {}", percent_text(analysis.occupancy))
-                               : "")});
+      {"busy",
+       fmt::format("{:.1f} of {}{} (simulated)", trace.busy_units * static_cast<double>(per_core),
+                   units_text(result.device, analysis.machine.units * per_core), occupancy)});
+  if (trace.warp_instructions > 0) {
+    const double lanes = trace.warp_instructions * static_cast<double>(analysis.machine.warp);
+    table.push_back(
+        {"warps", fmt::format("{} instructions per step, with {} of their lanes active, and {} "
+                              "bank conflicts (simulated)",
+                              format_figure(trace.warp_instructions),
+                              percent_text(trace.total(&LineWork::instructions) / lanes),
+                              format_figure(trace.total(&LineAccess::bank_conflicts)))});
+  }
   table.push_back(
       {"caches", caches_text(analysis.machine) +
                      (analysis.uses_device_caches ? "" : ", set by --simulate-caches")});
@@ -98,13 +113,13 @@ Table levels_table(const Result& result, const Roofline& roofline) {
     table.push_back({level.name, format_bytes(level.bytes),
                      items ? format_figure(level.bytes / *items) + " B" : "",
                      level.arithmetic_intensity ? format_figure(*level.arithmetic_intensity) : "",
-                     format_rate(level.bytes_per_second, "B"), rate_text(level.ceiling, "B"),
-                     of_peak(level.fraction), name_of(level.basis)});
+                     level.timed ? format_rate(level.bytes_per_second, "B") : "",
+                     rate_text(level.ceiling, "B"), of_peak(level.fraction), name_of(level.basis)});
   }
   if (roofline.flops > 0) {
     table.push_back({"compute", format_figure(roofline.flops) + " FLOP",
                      items ? format_figure(roofline.flops / *items) + " FLOP" : "", "",
-                     format_rate(roofline.flops_per_second, "FLOP"),
+                     result.measurement ? format_rate(roofline.flops_per_second, "FLOP") : "",
                      rate_text(roofline.compute_ceiling, "FLOP"),
                      of_peak(roofline.compute_fraction), name_of(roofline.flops_basis)});
   }
@@ -127,6 +142,7 @@ Table facts_table(const Result& result, const Analysis& analysis) {
                            percent_text(timing.busy / timing.kernel))});
   }
   if (analysis.trace) add_counts(result, analysis, *analysis.trace, table);
+  if (!result.measurement) return table;
   table.push_back(
       {"transfers",
        analysis.transfer_seconds
@@ -155,6 +171,9 @@ std::string pattern_text(const LineAccess& access) {
   if (access.along_loop.pattern != Pattern::unknown)
     parts.push_back(stride_text(access.along_loop) + " in its loop");
   if (access.coalesced) parts.emplace_back(*access.coalesced ? "coalesced" : "not coalesced");
+  if (access.bank_conflicts > 0.05 * access.bank_passes)
+    parts.push_back(fmt::format("{:.3g}-way bank conflicts",
+                                access.bank_passes / (access.bank_passes - access.bank_conflicts)));
   return join(parts);
 }
 

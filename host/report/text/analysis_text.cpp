@@ -58,11 +58,16 @@ std::string intensity_note(const Roofline& roofline) {
 }
 
 std::string explanation_text(const Result& result) {
-  Table head{{"kernel", trimmed(configuration_text(result) + " " + values_text(result.params))},
+  std::string title = configuration_text(result);
+  for (const std::string& value : words_of(values_text(result.params))) {
+    if (!contains(words_of(title), value)) title += " " + value;
+  }
+  Table head{{"kernel", title},
              {"device", device_text(result.device)},
              {"status", name_of(result.status)}};
-  if (!result.measurement || !result.analysis || !result.roofline) return render_table(head, "ll");
-  head.push_back({"speed", speed_text(result, *result.measurement) + " (measured)"});
+  if (!result.analysis || !result.roofline) return render_table(head, "ll");
+  if (result.measurement)
+    head.push_back({"speed", speed_text(result, *result.measurement) + " (measured)"});
   std::string text =
       render_table(head, "ll") + "\n" + findings_text(result.analysis->findings) + "\n";
   if (const Table levels = levels_table(result, *result.roofline); levels.size() > 1)
@@ -74,8 +79,9 @@ std::string explanation_text(const Result& result) {
 }  // namespace
 
 std::string render_analysis(const Report& report) {
-  std::string text =
-      report.results.size() > 1 ? comparison_text(report) : problem_text(report.results) + "\n";
+  const bool timed = report.results.empty() || !report.results.front().device.is_simulated_card();
+  std::string text = report.results.size() > 1 && timed ? comparison_text(report)
+                                                        : problem_text(report.results) + "\n";
   for (const Result& result : report.results)
     text += (report.results.size() > 1 ? "\n" + std::string(text_columns, '-') : "") + "\n" +
             explanation_text(result);

@@ -57,7 +57,8 @@ std::string render_devices(const Inventory& inventory, std::int64_t default_inde
   std::string text;
   for (const Device& device : inventory.devices) {
     text += fmt::format("{}{:<2}   {}: {}{}\n{}", text.empty() ? "" : "\n", device.index,
-                        device.simulator ? "simulator" : name_of(device.type), device.name,
+                        device.simulator ? "simulator" : name_of(device.type),
+                        device.board.empty() ? device.name : device.board + ", " + device.name,
                         device.index == default_index ? " (default)" : "", device_details(device));
   }
   return text;

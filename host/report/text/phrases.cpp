@@ -107,13 +107,17 @@ std::string speed_text(const Result& result, const Measurement& measured) {
 
 std::string cache_text(const Cache& cache) {
   const std::int64_t each = cache.bytes / cache.instances;
-  return fmt::format("{} {}{}", cache.name,
+  return fmt::format("{} {}{}{}", cache.name,
                      cache.instances > 1 ? fmt::format("{} x ", cache.instances) : "",
-                     format_bytes(static_cast<double>(each)));
+                     format_bytes(static_cast<double>(each)), cache.assumed ? " (assumed)" : "");
 }
 
 std::string device_text(const Device& device) {
-  if (device.is_opencl()) return fmt::format("{} (OpenCL {})", device.name, name_of(device.type));
+  if (device.is_simulated_card()) return device.name + " (simulated)";
+  if (device.is_opencl())
+    return fmt::format("{} (OpenCL {})",
+                       device.board.empty() ? device.name : device.board + ", " + device.name,
+                       name_of(device.type));
   return fmt::format("{} (OpenMP, {})", device.name, device.features.back());
 }
 

@@ -1,0 +1,70 @@
+// Advice on what the work-items of a GPU's warp do to each other.
+#include <fmt/core.h>
+#include <algorithm>
+#include <filesystem>
+
+#include "features/analyze/evidence.hpp"
+#include "support/units.hpp"
+
+namespace cldyno {
+namespace {
+
+std::string line_text(const std::string& file, std::int64_t line) {
+  return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
+}
+
+void advise_on_banks(const Evidence& evidence, Findings& findings) {
+  const Trace& trace = evidence.trace;
+  const double conflicts = trace.total(&LineAccess::bank_conflicts);
+  const double lost = evidence.seconds_at("local", conflicts * evidence.pass_bytes());
+  if (conflicts < 0.2 * trace.total(&LineAccess::bank_passes) || lost < 0.1 * evidence.seconds)
+    return;
+  const LineAccess& worst =
+      *std::ranges::max_element(trace.accesses, {}, &LineAccess::bank_conflicts);
+  const Stride& stride = worst.across_items;
+  findings.push_back(
+      {"bank-conflicts", "Bank conflicts in local memory",
+       fmt::format("At {}, the work-items of a warp want words of the same bank{}, so the access "
+                   "takes {} times the passes that it needs. There are {} conflicts per step.",
+                   line_text(worst.site.file, worst.site.line),
+                   stride.pattern == Pattern::strided
+                       ? fmt::format(", at a stride of {} bytes", stride.bytes)
+                       : "",
+                   format_figure(worst.bank_passes / (worst.bank_passes - worst.bank_conflicts)),
+                   format_figure(conflicts)),
+       worst.site.kind == AccessKind::atomic
+           ? "Keep several copies of the counters, so that neighbouring work-items update "
+             "different ones, and add them up at the end."
+           : "Pad each row of the array by one element, or index it so that neighbouring "
+             "work-items take neighbouring words.",
+       evidence.gain_from(lost), false, worst.site.file, worst.site.line});
+}
+
+void advise_on_divergence(const Evidence& evidence, Findings& findings) {
+  const Trace& trace = evidence.trace;
+  const double idle = trace.total(&LineWork::idle_instructions);
+  const double idle_fraction = idle / std::max(1.0, idle + trace.total(&LineWork::instructions));
+  // The counts include loop control that a driver unrolls, so they can exceed the time.
+  const double lost = idle_fraction * std::min(evidence.issue_seconds(), evidence.seconds);
+  if (idle_fraction < 0.25 || lost < 0.2 * evidence.seconds) return;
+  const LineWork& worst = *std::ranges::max_element(trace.lines, {}, &LineWork::idle_instructions);
+  findings.push_back(
+      {"divergence", "Branch divergence",
+       fmt::format("At {}, the work-items of a warp take different paths, which the warp runs one "
+                   "after another. On average {:.0f}% of its work-items are idle.",
+                   line_text(worst.file, worst.line), 100 * idle_fraction),
+       fmt::format("Order the work so that each {} neighbouring work-items take the same branch "
+                   "and the same number of iterations.",
+                   evidence.analysis.machine.warp),
+       evidence.gain_from(lost), false, worst.file, worst.line});
+}
+
+}  // namespace
+
+void advise_on_warps(const Evidence& evidence, Findings& findings) {
+  if (!evidence.is_gpu || evidence.trace.lines.empty()) return;
+  advise_on_banks(evidence, findings);
+  advise_on_divergence(evidence, findings);
+}
+
+}  // namespace cldyno
