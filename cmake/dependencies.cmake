@@ -47,6 +47,11 @@ if(NOT MPI_FOUND)
   message(STATUS "Without the package libopenmpi-dev, tune cannot share a search among ranks.")
 endif()
 
+find_package(CUDAToolkit 12.6 QUIET)
+if(NOT TARGET CUDA::cupti)
+  message(STATUS "Without the CUDA toolkit 12.6 or later, analyze reads no hardware counters.")
+endif()
+
 # A driver may bring a newer libstdc++ than the system's, and then fails to load into a program
 # that has loaded the system's. So the program links its own, and no shared C++ library. Of fmt and
 # toml++ it takes only the headers, and compiles each library once.

@@ -15,6 +15,10 @@ if(TARGET cldyno_mpi)
   install(TARGETS cldyno_mpi LIBRARY DESTINATION lib/cldyno COMPONENT mpi)
 endif()
 
+if(TARGET cldyno_counters)
+  install(TARGETS cldyno_counters LIBRARY DESTINATION lib/cldyno COMPONENT counters)
+endif()
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_FILE_NAME cldyno-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
@@ -22,14 +26,18 @@ set(CPACK_PACKAGE_CONTACT "The cldyno project")
 set(CPACK_PACKAGE_DESCRIPTION "Builds, verifies, times, tunes and explains them, with no host code.")
 set(CPACK_STRIP_FILES ON)
 
-# The module is a package of its own, so that the program does not pull in MPI.
+# Each module is a package of its own, so that the program pulls in neither MPI nor CUDA.
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME cldyno)
 set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, binutils, clang-15 | clang")
-set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "oclgrind, llvm-spirv-15, cldyno-mpi")
+set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "oclgrind, llvm-spirv-15, cldyno-mpi, cldyno-counters")
 set(CPACK_DEBIAN_MPI_PACKAGE_NAME cldyno-mpi)
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "cldyno (= ${PROJECT_VERSION}), openmpi-bin")
 set(CPACK_DEBIAN_MPI_DESCRIPTION "Lets `cldyno tune` share a search among MPI ranks.")
+set(CPACK_DEBIAN_COUNTERS_PACKAGE_NAME cldyno-counters)
+set(CPACK_DEBIAN_COUNTERS_PACKAGE_SHLIBDEPS OFF)  # the CUDA toolkit often belongs to no package
+set(CPACK_DEBIAN_COUNTERS_PACKAGE_DEPENDS "cldyno (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_COUNTERS_DESCRIPTION "Lets `cldyno analyze` read NVIDIA's hardware counters through CUPTI.")
 include(CPack)

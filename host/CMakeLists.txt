@@ -34,7 +34,8 @@ add_library(cldyno_core STATIC $<TARGET_OBJECTS:cldyno_kernels> $<TARGET_OBJECTS
 add_executable(cldyno)
 add_unit(cldyno main cli/main.cpp)
 add_unit(cldyno_core cli cli/*.cpp)
-add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp)
+add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp
+         backend/nvidia/*.cpp)
 add_unit(cldyno_core planner workload/*.cpp planner/*.cpp)
 add_unit(cldyno_core engine engine/*.cpp)
 add_unit(cldyno_core tune features/tune/*.cpp)
@@ -90,6 +91,18 @@ if(MPI_FOUND)
   target_compile_options(cldyno_mpi PRIVATE $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS>)
   set_target_properties(cldyno_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(cldyno cldyno_mpi)
+endif()
+
+if(TARGET CUDA::cupti)
+  add_library(cldyno_counters MODULE)
+  add_unit(cldyno_counters counters backend/nvidia/cupti/*.cpp)
+  target_include_directories(cldyno_counters PRIVATE .)
+  target_link_libraries(cldyno_counters PRIVATE CUDA::cupti -static-libstdc++)
+  target_compile_options(cldyno_counters PRIVATE $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS>
+                         -fno-sanitize=all)
+  set_target_properties(cldyno_counters PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                        INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(cldyno cldyno_counters)
 endif()
 
 # The recorder is loaded into other programs. So it exports four functions, is never unloaded, links

@@ -33,6 +33,18 @@ add_library(faulty_driver MODULE driver/faulty_driver.cpp)
 target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS} -static-libstdc++)
 add_dependencies(cli_tests faulty_driver)
 
+add_library(fake_card MODULE driver/fake_card.cpp)
+set_target_properties(fake_card PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY fake_card)
+target_link_libraries(fake_card PRIVATE -static-libstdc++)
+add_custom_command(TARGET fake_card POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 fake_card/libnvidia-ml.so.1)
+add_dependencies(cli_tests fake_card)
+if(TARGET cldyno_counters)
+  add_library(fake_sampler MODULE driver/fake_sampler.cpp)
+  target_link_libraries(fake_sampler PRIVATE CUDA::cupti ${CMAKE_DL_LIBS} -static-libstdc++)
+  add_dependencies(cli_tests fake_sampler)
+endif()
+
 # The results of these depend on the driver, so they are repeated on each runtime.
 foreach(name binding cache capture faults fixtures images kernels modes pointers precompiled record sources structs verdicts verification)
   set_tests_properties(cli/${name}_test PROPERTIES LABELS "cli;device")

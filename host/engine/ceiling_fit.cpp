@@ -5,6 +5,7 @@
 namespace cldyno {
 
 void place_on_roofline(Roofline& roofline, double step_seconds, const Peaks& peaks) {
+  roofline.above_roof.clear();
   double largest = 0;
   const auto note = [&](const std::string& name, double fraction) {
     if (fraction > largest) roofline.bound = name;

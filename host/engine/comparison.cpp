@@ -2,6 +2,7 @@
 
 #include "engine/building.hpp"
 #include "engine/expansion.hpp"
+#include "engine/power.hpp"
 #include "engine/ranking.hpp"
 #include "engine/results.hpp"
 #include "engine/rooflines.hpp"
@@ -104,6 +105,7 @@ void take_samples(Session& session, const Schedule& schedule, std::int64_t& roun
       samples.steps = job.steps;
       samples.rounds[rounds_done] = outcome.samples;
       samples.contention.push_back(outcome.contention);
+      if (outcome.clock) samples.clocks.push_back(*outcome.clock);
       if (outcome.picture) samples.picture = outcome.picture;
       if (job.read_back && job.steps == execution->plan().steps) samples.outputs = outcome.outputs;
     }
@@ -154,6 +156,7 @@ void measure_all(Session& session, const Experiment& experiment, Sampling sampli
     for (const Execution* execution : group) {
       if (execution->alive()) cache_programs(session, *execution);
     }
+    for (Execution* execution : group) measure_draw(session, *execution);
     session.release_workers();
   }
 }

@@ -32,7 +32,9 @@ struct Verification {
 struct Samples {
   std::int64_t steps = 0;  // in each sample
   std::map<std::int64_t, std::vector<Timing>> rounds;
-  std::vector<double> contention;  // of each turn, as in Outcome
+  std::vector<double> contention;    // of each turn, as in Outcome
+  std::vector<ClockReading> clocks;  // likewise, where they can be read
+  std::optional<Draw> draw;
   std::vector<Summary> outputs;
   std::optional<Thumbnail> picture;
   // Start-up latencies, from a cold and from a warm driver cache.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/power.hpp"
 #include "engine/ranking.hpp"
 #include "engine/routes.hpp"
 #include "engine/statistics.hpp"
@@ -87,6 +88,7 @@ std::optional<Measurement> measurement_of(const Execution& execution) {
                                                    : result.samples);
   if (!execution.samples.contention.empty() && execution.plan().on_host_cores)
     result.contention = median(execution.samples.contention);
+  result.power = power_of(execution.samples);
   result.working_set_bytes =
       static_cast<std::int64_t>(footprint(execution.device(), execution.plan()).device_bytes);
   result.fits = level_that_holds(result.working_set_bytes, execution.device(),
@@ -130,6 +132,7 @@ void add_results(const std::vector<Execution>& executions, Report& report) {
   rank_results(executions, report);
   add_break_even(executions, report);
   warn_of_noise(report);
+  warn_of_throttling(report);
 }
 
 }  // namespace cldyno

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/compilation.hpp"
+#include "model/sensors.hpp"
 #include "model/trace.hpp"
 
 namespace cldyno {
@@ -26,7 +27,8 @@ struct Level {
   // `ceiling` is the level's peak bandwidth, and `fraction` is the part of it that was achieved.
   // Above 1, the kernel lies above this level's roof in the roofline plot.
   std::optional<double> ceiling{}, fraction{};
-  bool timed = true;  // false for a simulated device, which has no rates
+  bool timed = true;                        // false for a simulated device, which has no rates
+  std::optional<double> simulated_bytes{};  // the model's figure, where `bytes` is measured
 };
 
 struct Roofline {
@@ -55,7 +57,9 @@ struct Analysis {
   SimulatedMachine machine;
   bool uses_device_caches = true;  // false with --simulate-caches
   std::string order;               // of work-groups, as the simulation assumes it
+  std::optional<Counters> counters;
   std::optional<CodeSummary> code;
+  std::string assembly;             // of the kernel function that `code` summarises
   std::optional<double> occupancy;  // on a GPU: resident work-items / the most it can hold
   // This is "registers", "local memory", "work-group size" or "launch size", or empty at full
   // occupancy.

@@ -39,6 +39,7 @@ struct Device {
   std::int64_t same_name_index = 0;  // how many devices of the same name come before it
   std::string name, vendor, platform, driver, language;
   std::string board;  // the name of the card, where `name` is only that of its chip
+  std::string uuid;   // by which NVIDIA's other libraries know the card; empty for any other device
   std::int64_t compute_units = 1;
   // The hardware threads that a CPU's caches serve, if known. A variable such as OMP_NUM_THREADS
   // can make the compute units fewer.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/plan.hpp"
+#include "model/sensors.hpp"
 #include "model/timeline.hpp"
 #include "model/trace.hpp"
 #include "support/error.hpp"
@@ -106,6 +107,9 @@ struct Outcome {
   std::optional<Thumbnail> picture;
 
   std::optional<Trace> trace;
+  std::optional<ClockReading> clock;
+  std::optional<Draw> draw;
+  std::optional<Counters> counters;
 };
 
 }  // namespace cldyno

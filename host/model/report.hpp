@@ -38,6 +38,7 @@ struct Measurement {
   std::optional<double> spread;  // the samples' robust deviation, as a fraction of their median
   // On a CPU, this is the fraction of their time that the threads waited for a core.
   std::optional<double> contention;
+  std::optional<Power> power;
   Rates rates;
   // The peak is the best bandwidth that --limit measured, or else the ceiling that `limit` names.
   std::optional<double> fraction_of_peak;

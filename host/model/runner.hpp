@@ -18,6 +18,8 @@ struct Job {
     start,    // build, and run `steps` steps, with nothing checked
     verify,   // launch once, make the plan's checks, and repeat the first for `repeat_seconds`
     sample,   // time `steps` steps from the initial inputs
+    sustain,  // repeat `steps` steps for `repeat_seconds` with no pause, and measure the power
+    count,    // read the hardware counters over `steps` steps from the initial inputs
     trace,    // run one step on the host, instrumented, in a worker of its own
   };
   Kind kind = Kind::build;
@@ -32,6 +34,8 @@ struct Job {
   // If either of these is set, a new worker is started for this one job.
   std::string driver_cache{};           // the folder in which its driver is to cache
   std::vector<std::string> launcher{};  // the command that starts it
+  std::string card{};                   // Device::uuid, if the card's sensors are to be read
+  double step_seconds = 0;              // as timed, for `sustain` and `count`
 };
 
 struct Progress {

@@ -12,6 +12,7 @@ namespace cldyno {
 struct Stage {
   std::int64_t first = 0, steps = 1;
   When when = When::each_step;
+  std::int64_t repeats = 1;  // of the whole range
 };
 
 // Calls launch(step) for each step of the stage. `buffers` maps names to memory of any kind, and
@@ -19,8 +20,8 @@ struct Stage {
 template <class Buffers, class LaunchStep>
 void run_steps(const Stage& stage, const std::vector<std::string>& swap, Buffers& buffers,
                const LaunchStep& launch) {
-  for (std::int64_t step = stage.first; step < stage.first + stage.steps; ++step) {
-    launch(step);
+  for (std::int64_t done = 0; done < stage.steps * stage.repeats; ++done) {
+    launch(stage.first + done % stage.steps);
     if (stage.when == When::each_step && !swap.empty())
       std::swap(buffers.at(swap[0]), buffers.at(swap[1]));
   }

@@ -24,9 +24,9 @@ WIRE(HardwareTraits, architecture, warp_size, work_items_per_core, groups_per_co
      fetch_bytes, l2_partitions, units_per_core, largest_work_group, nvidia)
 WIRE(ImageLimits, max_2d, max_3d, max_layers, max_buffer_pixels)
 WIRE(Device, view_alignment_bytes, images, index, type, simulator, same_name_index, name, vendor,
-     platform, driver, language, board, compute_units, hardware_threads, vector_width, memory_bytes,
-     max_buffer_bytes, uses_host_memory, local_memory_bytes, constant_memory_bytes, max_work_group,
-     max_work_items, caches, features, driver_traits, hardware)
+     platform, driver, language, board, uuid, compute_units, hardware_threads, vector_width,
+     memory_bytes, max_buffer_bytes, uses_host_memory, local_memory_bytes, constant_memory_bytes,
+     max_work_group, max_work_items, caches, features, driver_traits, hardware)
 WIRE(Inventory, devices, notices)
 WIRE(Placement, device, opencl, threads, partition, end_to_end, mapped, out_of_order)
 WIRE(ElementType, scalar, lanes)
@@ -76,7 +76,11 @@ WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, comp
 WIRE(Span, track, name, start, end, count, result, bytes_per_second, phase)
 WIRE(Thumbnail, png_base64, caption)
 WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, max_repeats, tracing,
-     driver_cache, launcher)
+     driver_cache, launcher, card, step_seconds)
+WIRE(ClockReading, hz, throttle_reason)
+WIRE(Draw, watts, joules_per_step)
+WIRE(Counters, dram_read_bytes, dram_written_bytes, l2_bytes, warp_instructions, bank_conflicts,
+     occupancy, stalls, passes)
 WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores,
      host_clock, launches)
@@ -86,7 +90,7 @@ WIRE(Verdict, name, steps, compared, mismatches, not_finite, max_error, allowed_
 WIRE(Summary, name, l2_norm, min, max)
 WIRE(Outcome, status, message, failed_phase, phases, notices, unsaved, seconds, entries, binary,
      build_seconds, compute_units, first_launch_seconds, step_seconds, verdicts, samples,
-     contention, outputs, picture, trace, timeline)
+     contention, outputs, picture, trace, timeline, clock, draw, counters)
 WIRE(Query, wants_devices, job)
 WIRE(Reply, inventory, outcome, error_code, error)
 #undef WIRE

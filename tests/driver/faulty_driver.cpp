@@ -40,6 +40,11 @@ std::map<cl_device_info, std::string> answers() {
             {CL_DEVICE_WAVEFRONT_WIDTH_AMD, bytes_of<cl_uint>(32)},
             {CL_DEVICE_MAX_WORK_GROUP_SIZE, bytes_of<size_t>(256)},
             {CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD, bytes_of<size_t>(1024)}};
+  if (has_fault("nvidia"))
+    return {{CL_DEVICE_TYPE, gpu},
+            {CL_DEVICE_VENDOR, bytes_of("NVIDIA Corporation")},
+            {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, bytes_of<cl_uint>(9)},
+            {CL_DEVICE_UUID_KHR, "0123456789abcdef"}};
   if (has_fault("intel"))
     return {{CL_DEVICE_TYPE, gpu},
             {CL_DEVICE_VENDOR, bytes_of("Intel(R) Corporation")},

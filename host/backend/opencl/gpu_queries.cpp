@@ -1,36 +1,13 @@
 #include "backend/opencl/gpu_queries.hpp"
 
-#include <dlfcn.h>
-
 #include <array>
 
+#include "backend/nvidia/cuda_driver.hpp"
 #include "backend/opencl/vendors.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
-
-// NVIDIA's OpenCL driver reports the sum of the L1 caches, so the L2 size is read from the CUDA
-// driver, which is installed with it.
-std::int64_t nvidia_l2_bytes(const std::string& name) {
-  void* cuda = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-  if (cuda == nullptr) return 0;
-  const auto call = [cuda]<class... Args>(const char* function, Args... args) {
-    auto* address = reinterpret_cast<int (*)(Args...)>(::dlsym(cuda, function));
-    return address != nullptr && address(args...) == 0;
-  };
-  constexpr int l2_cache_size = 38;
-  if (!call("cuInit", 0U)) return 0;
-  for (int ordinal = 0, device = 0; call("cuDeviceGet", &device, ordinal); ++ordinal) {
-    std::array<char, 256> found{};
-    int bytes = 0;
-    if (call("cuDeviceGetName", found.data(), 255, device) && name == found.data() &&
-        call("cuDeviceGetAttribute", &bytes, l2_cache_size, device)) {
-      return bytes;
-    }
-  }
-  return 0;
-}
 
 // A driver rejects another vendor's query, which leaves the answer zero.
 template <class T>
@@ -56,8 +33,11 @@ void describe_gpu(const cl::Device& handle, Device& device) {
            vendor_answer<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD)),
        number(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL), number(CL_DEVICE_NUM_THREADS_PER_EU_INTEL)},
       device);
-  if (const std::int64_t l2 = device.hardware.nvidia ? nvidia_l2_bytes(device.name) : 0; l2 != 0)
-    device.caches = {{"L2", l2}};
+  if (!device.hardware.nvidia) return;
+  // NVIDIA's OpenCL driver reports the sum of the L1 caches as its cache size.
+  if (const std::int64_t l2 = cuda_l2_bytes(device.name); l2 != 0) device.caches = {{"L2", l2}};
+  if (const auto uuid = vendor_answer<Uuid>(handle, CL_DEVICE_UUID_KHR); uuid != Uuid())
+    device.uuid = uuid_text(uuid);
 }
 
 }  // namespace cldyno

@@ -14,25 +14,42 @@
 namespace cldyno {
 namespace {
 
-// Summarises the machine code of the first launch in a step of the kernel under test.
-std::optional<CodeSummary> summarise_code(Session& session, const Execution& execution) {
+// Adds the machine code of the first launch in a step of the kernel under test.
+void add_code(Session& session, const Execution& execution, Analysis& analysis) {
   const Launch* launch = main_launch(execution.plan());
-  if (!execution.device().is_opencl() || launch == nullptr) return std::nullopt;
+  if (!execution.device().is_opencl() || launch == nullptr) return;
   try {
     const Binary binary = take_binary(session, execution, {*launch}, true);
-    CodeSummary summary;
-    session.timed("machine code", [&] {
-      summary =
-          disassemble(binary, {*find_named(execution.build.signatures.front(), launch->entry)},
-                      {*launch}, execution.configuration().timeout_seconds)
-              .summaries.front();
+    const Assembly assembly = session.timed("machine code", [&] {
+      return disassemble(binary, {*find_named(execution.build.signatures.front(), launch->entry)},
+                         {*launch}, execution.configuration().timeout_seconds);
     });
-    return summary;
+    analysis.code = assembly.summaries.front();
+    analysis.assembly = assembly.text;
   } catch (const Error& error) {
     session.note({fmt::format("vector width and spills of {} are not known: {}",
                               execution.description().name(), error.what())});
-    return std::nullopt;
   }
+}
+
+// The counters would include the transfers of an end-to-end run, and know nothing of other caches.
+std::optional<Counters> read_counters(Session& session, const Execution& execution,
+                                      const Measurement& measured, const Analysis& analysis) {
+  constexpr double counted_seconds = 0.05;
+  if (execution.device().uuid.empty() || execution.plan().placement.end_to_end ||
+      !analysis.uses_device_caches)
+    return std::nullopt;
+  Job job{Job::Kind::count, execution.runnable_plan()};
+  job.steps = std::clamp<std::int64_t>(std::llround(counted_seconds / measured.step_seconds), 1,
+                                       measured.steps_timed);
+  job.step_seconds = measured.step_seconds;
+  job.card = execution.device().uuid;
+  job.tracing = analysis.machine;
+  const Outcome outcome = session.attempt(execution, job, "counters");
+  if (!outcome.counters)
+    session.note(
+        {"the hardware counters are not read, so the traffic is the model's: " + outcome.message});
+  return outcome.counters;
 }
 
 Outcome simulation_of(Session& session, const Execution& execution,
@@ -110,9 +127,10 @@ std::optional<Analysis> analyse(Session& session, const Execution& execution,
   if (!measured || !peaks || execution.is_limit) return std::nullopt;
   session.stage = "analysing";
   Analysis analysis;
-  analysis.code = summarise_code(session, execution);
+  add_code(session, execution, analysis);
   choose_machine(execution, options.caches, analysis);
   analysis.machine.seconds = options.simulation_seconds;
+  analysis.counters = read_counters(session, execution, *measured, analysis);
   analysis.trace = simulate(session, execution, analysis.machine);
   add_transfers(execution, *measured, *peaks, analysis);
   return analysis;

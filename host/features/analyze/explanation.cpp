@@ -28,6 +28,24 @@ Roofline simulated_roofline(const Trace& trace, const SimulatedMachine& machine)
   return roofline;
 }
 
+// Measured traffic takes the place of the model's, or of the declared bytes.
+void add_counted_traffic(const Counters& counters, Roofline& roofline) {
+  const auto set = [&](const std::string& name, double bytes, std::optional<Flow> flow) {
+    std::erase_if(roofline.levels,
+                  [](const Level& level) { return level.basis == Basis::declared; });
+    Level* level = find_named(roofline.levels, name);
+    if (level == nullptr) level = &roofline.levels.emplace_back(Level{name});
+    if (level->basis == Basis::simulated) level->simulated_bytes = level->bytes;
+    level->bytes = bytes;
+    level->basis = Basis::measured;
+    level->flow = flow;
+  };
+  if (counters.l2_bytes) set("L2", *counters.l2_bytes, std::nullopt);
+  if (counters.dram_read_bytes && counters.dram_written_bytes)
+    set("DRAM", *counters.dram_read_bytes + *counters.dram_written_bytes,
+        Flow{*counters.dram_read_bytes, *counters.dram_written_bytes});
+}
+
 void warn_above_roof(const std::string& name, const Analysis& analysis, const Roofline& roofline,
                      Notices& notices) {
   if (roofline.above_roof.empty()) return;
@@ -89,11 +107,10 @@ void explain(const Execution& execution, const Peaks& peaks, Result& result, Not
   if (!result.analysis || !result.measurement || result.measurement->step_seconds <= 0) return;
   Analysis& analysis = *result.analysis;
   const Measurement& measured = *result.measurement;
-  Roofline roofline = declared_roofline(execution, measured, peaks);
-  if (analysis.trace) {
-    roofline = simulated_roofline(*analysis.trace, analysis.machine);
-    place_on_roofline(roofline, measured.step_seconds, peaks);
-  }
+  Roofline roofline = analysis.trace ? simulated_roofline(*analysis.trace, analysis.machine)
+                                     : declared_roofline(execution, measured, peaks);
+  if (analysis.counters) add_counted_traffic(*analysis.counters, roofline);
+  place_on_roofline(roofline, measured.step_seconds, peaks);
   warn_above_roof(result.name(), analysis, roofline, notices);
   warn_of_contention(result.name(), analysis, measured.seconds, notices);
   result.roofline = roofline;

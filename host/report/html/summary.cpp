@@ -52,7 +52,7 @@ Markup card_of(const Result& result, bool open) {
     if (!open) head += styled("span", "lead", finding_title(findings.front()));
   }
   if (result.analysis && result.roofline)
-    body += table_of(levels_table(result, *result.roofline), "lrrrrrrl") +
+    body += table_of(levels_table(result, *result.roofline), levels_alignment) +
             table_of(facts_table(result, *result.analysis), "ll", false);
   Markup::Attributes attributes{{"class", "card"}};
   if (open || !succeeded(result.status)) attributes.emplace_back("open", "");

@@ -35,6 +35,7 @@ void describe(Fields& fields, Peaks& peaks) {
 static void describe(Fields& fields, Level& level) {
   fields("bytes", level.bytes);
   fields.word("source", level.basis, basis_names());
+  fields("simulated_bytes", level.simulated_bytes);
   if (fields.reading) level.timed = fields.has("bytes_per_second");
   if (fields.reading && fields.has("read_bytes")) level.flow.emplace();
   if (level.flow) {
@@ -134,6 +135,17 @@ static void describe(Fields& fields, Trace& trace) {
   fields("sources", trace.sources);
 }
 
+static void describe(Fields& fields, Counters& counters) {
+  fields("dram_read_bytes", counters.dram_read_bytes);
+  fields("dram_written_bytes", counters.dram_written_bytes);
+  fields("l2_bytes", counters.l2_bytes);
+  fields("warp_instructions", counters.warp_instructions);
+  fields("bank_conflicts", counters.bank_conflicts);
+  fields("occupancy", counters.occupancy);
+  fields("stalls", counters.stalls);
+  fields("passes", counters.passes);
+}
+
 static void describe(Fields& fields, Analysis& analysis) {
   fields.group("model", [&](Fields& model) {
     model("caches", analysis.machine.caches);
@@ -145,7 +157,9 @@ static void describe(Fields& fields, Analysis& analysis) {
     model.text_or_null("occupancy_limit", analysis.occupancy_limit);
   });
   fields("counts", analysis.trace);
+  fields("counters", analysis.counters);
   fields("code", analysis.code);
+  fields.text_or_null("assembly", analysis.assembly);
   fields.group("transfers", [&](Fields& transfers) {
     transfers("bytes", analysis.transfer_bytes);
     transfers("seconds", analysis.transfer_seconds);

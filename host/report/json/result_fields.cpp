@@ -105,6 +105,14 @@ static void describe(Fields& fields, Inspection& found) {
   fields("uninitialised_checked", found.uninitialised_checked);
 }
 
+static void describe(Fields& fields, Power& power) {
+  fields("watts", power.watts);
+  fields("joules_per_step", power.joules_per_step);
+  fields("clock_hz", power.clock_hz);
+  fields("throttled", power.throttled);
+  fields.text_or_null("throttle_reason", power.throttle_reason);
+}
+
 static void describe(Fields& fields, Measurement& measured) {
   fields("steps_timed", measured.steps_timed);
   fields.group("seconds", [&](Fields& seconds) {
@@ -133,6 +141,7 @@ static void describe(Fields& fields, Measurement& measured) {
   fields.word("clock", measured.seconds.host_clock, {"events", "host"});
   fields("cores_busy", measured.seconds.cores);
   fields("contention", measured.contention);
+  fields("power", measured.power);
   fields("samples", measured.samples);
   fields("spread", measured.spread);
   fields.if_known("rank", measured.rank, measured.rank != 0);

@@ -28,6 +28,24 @@ std::string caches_text(const SimulatedMachine& machine) {
   return join(parts);
 }
 
+void add_counters(const Counters& counters, Table& table) {
+  std::vector<std::string> parts;
+  if (counters.occupancy) parts.push_back("achieved occupancy " + percent_text(counters.occupancy));
+  if (counters.warp_instructions)
+    parts.push_back(format_figure(*counters.warp_instructions) + " warp instructions per step");
+  if (counters.bank_conflicts)
+    parts.push_back(format_figure(*counters.bank_conflicts) + " bank conflicts per step");
+  if (!parts.empty()) table.push_back({"counters", join(parts) + " (measured)"});
+  std::multimap<double, std::string, std::greater<>> stalls;
+  for (const auto& [reason, fraction] : counters.stalls) stalls.emplace(fraction, reason);
+  parts.clear();
+  for (const auto& [fraction, reason] : stalls) {
+    if (fraction >= 0.01) parts.push_back(reason + " " + percent_text(fraction));
+  }
+  if (!parts.empty())
+    table.push_back({"stalls", join(parts) + " of the resident warps (measured)"});
+}
+
 void add_counts(const Result& result, const Analysis& analysis, const Trace& trace, Table& table) {
   const double items = items_of(result).value_or(1);
   const auto each = [&](double count) { return format_figure(count / items); };
@@ -108,13 +126,14 @@ Table levels_table(const Result& result, const Roofline& roofline) {
     return percent_text(value) + (value > 1 ? " above the roof" : "");
   };
   Table table{{"level", "per step", "per " + singular(result.unit), "FLOP/byte", "rate", "ceiling",
-               "% of peak", "source"}};
+               "% of peak", "source", "model"}};
   for (const Level& level : roofline.levels) {
     table.push_back({level.name, format_bytes(level.bytes),
                      items ? format_figure(level.bytes / *items) + " B" : "",
                      level.arithmetic_intensity ? format_figure(*level.arithmetic_intensity) : "",
                      level.timed ? format_rate(level.bytes_per_second, "B") : "",
-                     rate_text(level.ceiling, "B"), of_peak(level.fraction), name_of(level.basis)});
+                     rate_text(level.ceiling, "B"), of_peak(level.fraction), name_of(level.basis),
+                     level.simulated_bytes ? format_bytes(*level.simulated_bytes) : ""});
   }
   if (roofline.flops > 0) {
     table.push_back({"compute", format_figure(roofline.flops) + " FLOP",
@@ -141,6 +160,9 @@ Table facts_table(const Result& result, const Analysis& analysis) {
              : fmt::format("kernels run for {} of the sample time (measured)",
                            percent_text(timing.busy / timing.kernel))});
   }
+  if (result.measurement && result.measurement->power)
+    table.push_back({"power", power_text(*result.measurement->power) + " (measured)"});
+  if (analysis.counters) add_counters(*analysis.counters, table);
   if (analysis.trace) add_counts(result, analysis, *analysis.trace, table);
   if (!result.measurement) return table;
   table.push_back(

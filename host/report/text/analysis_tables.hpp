@@ -9,6 +9,7 @@ namespace cldyno {
 // Each of these three tables starts with a heading row.
 Table peaks_table(const std::vector<Peaks>& all);
 Table levels_table(const Result& result, const Roofline& roofline);
+constexpr const char* levels_alignment = "lrrrrrrlr";
 Table changes_table(const Report& report);
 
 // This table has no heading. It lists the headroom, the utilisation, the operation counts and the

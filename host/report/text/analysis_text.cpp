@@ -71,7 +71,7 @@ std::string explanation_text(const Result& result) {
   std::string text =
       render_table(head, "ll") + "\n" + findings_text(result.analysis->findings) + "\n";
   if (const Table levels = levels_table(result, *result.roofline); levels.size() > 1)
-    text += render_table(levels, "lrrrrrrl") + intensity_note(*result.roofline) + "\n";
+    text += render_table(levels, levels_alignment) + intensity_note(*result.roofline) + "\n";
   text += render_table(facts_table(result, *result.analysis), "lw");
   return result.analysis->trace ? text + accesses_text(result, *result.analysis->trace) : text;
 }

@@ -65,6 +65,13 @@ std::map<std::string, std::string> values_of(const Result& result) {
   for (const auto& [name, value] : result.params) values["params." + name] = value;
   for (const auto& [name, seconds] : result.launch_times())
     values["step_seconds." + name] = number_cell(seconds);
+  if (result.measurement && result.measurement->power) {
+    const Power& power = *result.measurement->power;
+    values["power.watts"] = number_cell(power.watts);
+    values["power.joules_per_step"] = number_cell(power.joules_per_step);
+    values["power.clock_hz"] = number_cell(power.clock_hz);
+    values["power.throttled"] = power.throttled ? "true" : "false";
+  }
   if (!result.origin.empty()) values["origin"] = result.origin;
   if (result.analysis && !result.analysis->findings.empty())
     values["advice"] = result.analysis->findings.front().text;

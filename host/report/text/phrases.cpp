@@ -152,4 +152,13 @@ std::string phases_text(const Report& report) {
                      render_list(table, "lrrl", "  "));
 }
 
+std::string power_text(const Power& power) {
+  std::string text;
+  if (power.watts && power.joules_per_step)
+    text = fmt::format("{:.0f} W and {} mJ per step, ", *power.watts,
+                       format_figure(1e3 * *power.joules_per_step));
+  return text + fmt::format("at {:.0f} MHz", power.clock_hz / 1e6) +
+         (power.throttled ? ", throttled by its " + power.throttle_reason : "");
+}
+
 }  // namespace cldyno

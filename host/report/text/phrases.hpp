@@ -44,4 +44,7 @@ std::string not_compared_text(const Result& result);
 // Says why a result is `unverified`.
 std::string unverified_text(const Result& result);
 
+// The text reads like "640 W and 492 mJ per step, at 1980 MHz".
+std::string power_text(const Power& power);
+
 }  // namespace cldyno

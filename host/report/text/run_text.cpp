@@ -93,6 +93,7 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
   table.push_back({"memory", "working set " +
                                  format_bytes(static_cast<double>(measured.working_set_bytes)) +
                                  (measured.fits.empty() ? "" : ", fits in " + measured.fits)});
+  if (measured.power) table.push_back({"power", power_text(*measured.power)});
   if (result.placement.end_to_end) {
     table.push_back(
         {"end-to-end", fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",

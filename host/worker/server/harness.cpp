@@ -1,9 +1,11 @@
 #include "worker/server/harness.hpp"
 
+#include "backend/nvidia/power_sensor.hpp"
 #include "support/hash.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "worker/server/read_back.hpp"
+#include "worker/server/sensing.hpp"
 #include "worker/server/skipped_work.hpp"
 #include "worker/server/verdict_text.hpp"
 #include "worker/server/verification.hpp"
@@ -63,6 +65,10 @@ void Harness::run(const Job& job, Outcome& outcome) {
   if (job.kind == Job::Kind::start) start(job, outcome);
   if (job.kind == Job::Kind::verify) verify(job, outcome);
   if (job.kind == Job::Kind::sample) sample(job, outcome);
+  if (job.kind == Job::Kind::sustain)
+    outcome.draw = monitor_.whole_phase("power", [&] { return sustain_steps(stepper_, job); });
+  if (job.kind == Job::Kind::count)
+    monitor_.whole_phase("counters", [&] { count_steps(stepper_, job, outcome); });
 }
 
 void Harness::start(const Job& job, Outcome& outcome) {
@@ -198,6 +204,10 @@ void Harness::sample(const Job& job, Outcome& outcome) {
     restore();
     warm_up(plan, outcome);
   }
+  // NVML is started beforehand, and read only between samples.
+  const auto sensor = job.card.empty() ? std::nullopt : monitor_.phase("power", [&] {
+    return std::optional(PowerSensor(job.card));
+  });
   const bool small = output_bytes(plan) <= always_checked_bytes;
   const bool ends_checked =
       !plan.checks.empty() && (job.read_back || !accepted_.contains(run_key(plan, job.steps)));
@@ -215,6 +225,7 @@ void Harness::sample(const Job& job, Outcome& outcome) {
     }
     outcome.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
     last = now_seconds() >= stop || std::ssize(outcome.samples) >= job.max_repeats;
+    if (last && sensor) outcome.clock = sensor->clock();
     if (last && plan.on_host_cores) {
       const double waiting = std::max(0.0, seconds_waiting_for_cores() - waited);
       outcome.contention = waiting / std::max(waiting + processor_seconds() - used, 1e-9);

@@ -39,8 +39,9 @@ Signature Stepper::build(const Plan& plan) {
 Timing Stepper::advance(const Plan& plan, const Stage& stage) {
   inputs.forget_written(plan.buffers);
   return monitor_.within(
-      plan.launch_timeout_seconds != 0 ? plan.launch_timeout_seconds : plan.timeout_seconds,
-      [&] { return executor.advance(plan, stage, monitor_.progress(stage.steps)); });
+      plan.launch_timeout_seconds != 0 ? plan.launch_timeout_seconds : plan.timeout_seconds, [&] {
+        return executor.advance(plan, stage, monitor_.progress(stage.steps * stage.repeats));
+      });
 }
 
 void Stepper::run_once(const Plan& plan, When when) {
