@@ -114,7 +114,8 @@ void take_samples(Session& session, const Schedule& schedule, std::int64_t& roun
 }
 
 void measure_all(Session& session, const Experiment& experiment, Sampling sampling,
-                 std::vector<Execution>& executions, const MoreRounds& more) {
+                 std::vector<Execution>& executions, const MoreRounds& more,
+                 const std::function<void(const Execution&)>& while_loaded) {
   sampling.times_transfers = !experiment.axes.buffers.empty() || !experiment.axes.queues.empty();
   time_starts(session, experiment, sampling, executions);
   const auto groups = group_by_memory(executions, available_memory_bytes());
@@ -156,6 +157,7 @@ void measure_all(Session& session, const Experiment& experiment, Sampling sampli
     for (const Execution* execution : group) {
       if (execution->alive()) cache_programs(session, *execution);
     }
+    for (const Execution* execution : group) while_loaded(*execution);
     for (Execution* execution : group) measure_draw(session, *execution);
     session.release_workers();
   }

@@ -38,9 +38,12 @@ struct MoreRounds {
   double seconds = 0;
 };
 
-// Verifies and samples them all.
-void measure_all(Session& session, const Experiment& experiment, Sampling sampling,
-                 std::vector<Execution>& executions, const MoreRounds& more = {});
+// Verifies and samples them all. `while_loaded` is called for each after its last sample, before
+// the workers end.
+void measure_all(
+    Session& session, const Experiment& experiment, Sampling sampling,
+    std::vector<Execution>& executions, const MoreRounds& more = {},
+    const std::function<void(const Execution&)>& while_loaded = [](auto&) {});
 
 // Calls `after_round` after each round. `rounds_done` numbers the rounds across several schedules.
 void take_samples(Session& session, const Schedule& schedule, std::int64_t& rounds_done,

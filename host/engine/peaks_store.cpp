@@ -12,7 +12,6 @@
 #include "workload/toml_writer.hpp"
 
 namespace cldyno {
-namespace {
 
 std::filesystem::path peaks_path(const Device& device, std::int64_t threads) {
   std::string key =
@@ -23,8 +22,6 @@ std::filesystem::path peaks_path(const Device& device, std::int64_t threads) {
   return cache_folder() / "peaks" / (hash_text(key) + ".toml");
 }
 
-}  // namespace
-
 std::optional<Peaks> stored_peaks(const Device& device, std::int64_t threads) {
   Peaks peaks{device, device.units_for(threads), {}, {}, {}, {}};
   const auto path = peaks_path(device, peaks.threads);
@@ -33,6 +30,7 @@ std::optional<Peaks> stored_peaks(const Device& device, std::int64_t threads) {
   try {
     const Node root = parse_document(read_text(path), path);
     peaks.measured = root.required("measured").string();
+    peaks.busy = root["busy"] && root["busy"].flag();
     for (const auto& [table, member] : ceiling_tables) {
       for (const auto& [name, number] : root[table].bindings()) {
         const double value = (peaks.*member)[name] = number.literal().value_or(0).real();
@@ -49,6 +47,7 @@ void store_peaks(const Peaks& peaks) {
   if (cache_folder().empty()) fail(Exit::environment, "there is no home folder");
   TomlWriter toml;
   toml.put("measured", peaks.measured);
+  toml.flag("busy", peaks.busy);
   for (const auto& [table, member] : ceiling_tables) {
     toml.table("[" + table + "]");
     for (const auto& [name, value] : peaks.*member) toml.raw(name, fmt::format("{:.17e}", value));

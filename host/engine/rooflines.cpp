@@ -64,6 +64,8 @@ void add_declared_roofline(const Execution& execution, const Peaks& peaks, Resul
     return other.device.index == peaks.device.index && other.threads == peaks.threads;
   };
   if (std::ranges::none_of(report.peaks, same)) report.peaks.push_back(peaks);
+  if (peaks.busy && !contains(report.notices, busy_ceilings_notice(peaks)))
+    report.notices.push_back(busy_ceilings_notice(peaks));
   if (!result.measurement || result.measurement->step_seconds <= 0) return;
   Measurement& measured = *result.measurement;
   const Roofline roofline = declared_roofline(execution, measured, peaks);
@@ -72,6 +74,13 @@ void add_declared_roofline(const Execution& execution, const Peaks& peaks, Resul
   if (measured.fraction_of_peak) return;
   measured.fraction_of_peak = 1 / *roofline.headroom;
   measured.limit = roofline.bound;
+}
+
+std::string busy_ceilings_notice(const Peaks& peaks) {
+  return fmt::format(
+      "the ceilings of {} were measured while other programs ran, so they may be too low; run "
+      "`cldyno peaks` when the machine is idle",
+      peaks.device.name);
 }
 
 void warn_of_impossible_rates(Report& report) {

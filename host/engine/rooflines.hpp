@@ -24,4 +24,6 @@ void add_bandwidth(Report& report);
 // Adds a notice if a result is far faster than its device can be.
 void warn_of_impossible_rates(Report& report);
 
+std::string busy_ceilings_notice(const Peaks& peaks);
+
 }  // namespace cldyno

@@ -50,6 +50,7 @@ struct Finding {
   std::string file{};
   std::int64_t line = 0;
   std::string text{};  // the whole finding as text
+  std::optional<double> gain_low{}, gain_high{};
 };
 
 struct Analysis {

@@ -21,6 +21,7 @@ struct Peaks {
   // The keys are "latency", from queued to started, and "interval", between empty launches that run
   // back to back.
   std::map<std::string, double> launch_seconds;
+  bool busy = false;  // other programs were running, so the ceilings may be too low
 };
 
 inline const std::map<std::string, std::map<std::string, double> Peaks::*> ceiling_tables{

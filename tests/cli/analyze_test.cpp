@@ -49,6 +49,28 @@ TEST_CASE("peaks gives every ceiling, and later runs are compared with them") {
   CHECK(Shell().result("run triad 1000 --device openmp")["share_of_limit"].is_null());
 }
 
+TEST_CASE("ceilings from a busy machine are flagged, and never replace better ones") {
+  const Shell shell;
+  const std::string peaks = "cldyno peaks --device openmp --threads 1 --json p.json";
+  const auto stored = [&] { return Json::parse(shell.read("p.json"))["peaks"][0]; };
+  // The probes share one core with a loop.
+  const Ran busy = shell.script(
+      "taskset -cp \"$(taskset -cp $$ | grep -o '[0-9]*$')\" $$; while :; do :; done & " + peaks +
+      "; kill $!");
+  CHECK(stored()["busy"] == true);
+  check_has(busy.err, {"while other programs ran"});
+  check_has(shell.run("run triad 1000 --device openmp --threads 1").err,
+            {"while other programs ran"});
+
+  const Ran slower = shell.script(
+      "sed -i -E 's/busy = true/busy = false/; s/e[+][0-9]+/e+14/' "
+      "\"$XDG_CACHE_HOME\"/cldyno/peaks/*.toml; " +
+      peaks);
+  check_has(slower.err, {"the better of each is kept"});
+  CHECK(stored()["bytes_per_second"]["DRAM"] >= 1e14);
+  CHECK(stored()["busy"] == false);
+}
+
 TEST_CASE("the simulation computes what the device does") {
   const Shell& shell = with_peaks();
   if (!shell.has_program("clang-15")) return;

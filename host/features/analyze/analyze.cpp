@@ -114,15 +114,17 @@ std::vector<std::optional<Peaks>> find_peaks(Session& session,
     auto& peaks = known[{device.index, configuration.threads}];
     if (!peaks) peaks = stored_peaks(device, configuration.threads);
     if (!peaks)
-      peaks =
-          measure_peaks(session, device, {configuration.threads, configuration.timeout_seconds});
+      peaks = measure_peaks(session, device,
+                            {configuration.threads, configuration.timeout_seconds, true});
     all[i] = peaks;
   }
   return all;
 }
 
-std::optional<Analysis> analyse(Session& session, const Execution& execution,
-                                const std::optional<Peaks>& peaks, const AnalyzeOptions& options) {
+// Returns the part of the analysis that needs the device.
+std::optional<Analysis> inspect_on_device(Session& session, const Execution& execution,
+                                          const std::optional<Peaks>& peaks,
+                                          const AnalyzeOptions& options) {
   const auto measured = measurement_of(execution);
   if (!measured || !peaks || execution.is_limit) return std::nullopt;
   session.stage = "analysing";
@@ -131,7 +133,6 @@ std::optional<Analysis> analyse(Session& session, const Execution& execution,
   choose_machine(execution, options.caches, analysis);
   analysis.machine.seconds = options.simulation_seconds;
   analysis.counters = read_counters(session, execution, *measured, analysis);
-  analysis.trace = simulate(session, execution, analysis.machine);
   add_transfers(execution, *measured, *peaks, analysis);
   return analysis;
 }
@@ -147,10 +148,17 @@ Report run_analysis(Session& session, const Experiment& experiment, const Analyz
       choose_machine(execution, options.caches, trial);
   }
   const auto ceilings = find_peaks(session, executions);
-  measure_all(session, experiment, options.comparison.sampling, executions);
   std::vector<std::optional<Analysis>> analyses(executions.size());
-  for (std::size_t i = 0; i < executions.size(); ++i)
-    analyses[i] = analyse(session, executions[i], ceilings[i], options);
+  measure_all(session, experiment, options.comparison.sampling, executions, {},
+              [&](const Execution& execution) {
+                const auto i = static_cast<std::size_t>(&execution - executions.data());
+                analyses[i] = inspect_on_device(session, execution, ceilings[i], options);
+              });
+  session.stage = "analysing";
+  for (std::size_t i = 0; i < executions.size(); ++i) {
+    if (auto& analysis = analyses[i])
+      analysis->trace = simulate(session, executions[i], analysis->machine);
+  }
   session.release_workers();
 
   Report report = session.report();

@@ -2,6 +2,8 @@
 
 #include "engine/building.hpp"
 #include "engine/peaks_store.hpp"
+#include "engine/rooflines.hpp"
+#include "engine/statistics.hpp"
 #include "features/peaks/probes.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
@@ -10,10 +12,15 @@ namespace cldyno {
 namespace {
 
 constexpr double probe_sample_seconds = 0.012;
-constexpr double probe_turn_seconds = 0.1;
+constexpr double probe_turn_seconds = 0.1, brief_turn_seconds = 0.035;
 // The turns are some time apart, since a machine's slow spells outlast a turn.
 constexpr int probe_turns = 2;
 constexpr std::int64_t fewest_rounds = 16;
+// The machine is busy if the probes' threads wait for a core for this fraction of their time.
+constexpr double busy_contention = 0.1;
+// A GPU does not show its other users, so a typical ceiling this far below the stored one also
+// counts as busy.
+constexpr double suspect_ratio = 0.85;
 
 class PeakMeter {
  public:
@@ -25,17 +32,21 @@ class PeakMeter {
 
   Peaks measure() {
     std::vector<Probe> probes = probes_for(peaks_.device, peaks_.threads);
+    if (options_.brief && peaks_.device.uses_host_memory)
+      std::erase_if(probes, [](const Probe& probe) { return probe.kind == Probe::Kind::transfer; });
+    const double turn_seconds = options_.brief ? brief_turn_seconds : probe_turn_seconds;
     for (int turn = 0; turn < probe_turns; ++turn) {
       for (Probe& probe : probes) {
         session_.stage =
             trimmed(fmt::format("ceilings {}/{} {}", turn + 1, probe_turns, probe.ceiling));
         if (turn == 0) size_rounds(probe);
-        const double seconds = probe_turn_seconds * (probe.kind == Probe::Kind::transfer ? 5 : 1);
+        const double seconds = turn_seconds * (probe.kind == Probe::Kind::transfer ? 5 : 1);
         for (const Timing& timing : sample(probe, seconds)) record(probe, timing);
       }
     }
     if (peaks_.bytes_per_second.empty() && failure_)
       throw failure_->prefixed("no ceiling could be measured: ");
+    peaks_.busy = !contention_.empty() && median(contention_) > busy_contention;
     return peaks_;
   }
 
@@ -82,6 +93,7 @@ class PeakMeter {
       session_.note({fmt::format("a probe failed on {}, so a ceiling is missing: {}",
                                  peaks_.device.name, execution.message())});
     }
+    if (seconds > 0) contention_.push_back(outcome.contention);
     return outcome.samples;
   }
 
@@ -116,7 +128,29 @@ class PeakMeter {
   Peaks peaks_;
   std::shared_ptr<const Workload> workload_;
   std::optional<Error> failure_;
+  std::vector<double> contention_;
 };
+
+double median_ratio(const Peaks& fresh, const Peaks& stored) {
+  std::vector<double> ratios;
+  for (const auto member : {&Peaks::flops_per_second, &Peaks::bytes_per_second}) {
+    for (const auto& [name, value] : fresh.*member) {
+      if (const auto before = ceiling(stored.*member, name)) ratios.push_back(value / *before);
+    }
+  }
+  return ratios.empty() ? 1 : median(ratios);
+}
+
+void keep_better(const Peaks& stored, Peaks& fresh) {
+  for (const auto& [table, member] : ceiling_tables) {
+    for (const auto& [name, before] : stored.*member) {
+      double& value = (fresh.*member).emplace(name, before).first->second;
+      value = member == &Peaks::launch_seconds ? std::min(value, before) : std::max(value, before);
+    }
+  }
+  fresh.busy = stored.busy;
+  fresh.measured = stored.measured;
+}
 
 std::vector<Device> devices_to_probe(Session& session, std::vector<DeviceChoice> choices) {
   if (only_openmp(choices)) return {session.runner.host()};
@@ -131,6 +165,16 @@ std::vector<Device> devices_to_probe(Session& session, std::vector<DeviceChoice>
 Peaks measure_peaks(Session& session, const Device& device, const PeaksOptions& options) {
   Peaks peaks = PeakMeter(session, device, options).measure();
   session.release_workers();
+  const auto stored = stored_peaks(device, options.threads);
+  if (stored && (peaks.busy || median_ratio(peaks, *stored) < suspect_ratio)) {
+    session.note(
+        {fmt::format("{} seems busy, at {:.0f}% of its stored ceilings, so the better of each is "
+                     "kept; if it has become slower for good, delete {}",
+                     device.name, 100 * median_ratio(peaks, *stored),
+                     peaks_path(device, peaks.threads).string())});
+    keep_better(*stored, peaks);
+  }
+  if (peaks.busy) session.note({busy_ceilings_notice(peaks)});
   try {
     store_peaks(peaks);
   } catch (const Error& error) {

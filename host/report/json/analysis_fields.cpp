@@ -29,6 +29,7 @@ void describe(Fields& fields, Peaks& peaks) {
   fields("device", peaks.device);
   fields("threads", peaks.threads);
   fields("measured", peaks.measured);
+  fields("busy", peaks.busy);
   for (const auto& [name, member] : ceiling_tables) fields(name, peaks.*member);
 }
 
@@ -68,6 +69,8 @@ static void describe(Fields& fields, Finding& finding) {
   fields("evidence", finding.evidence);
   fields("next_step", finding.next_step);
   fields("gain", finding.gain);
+  fields("gain_low", finding.gain_low);
+  fields("gain_high", finding.gain_high);
   fields.word("scope", finding.whole_run, {"kernel", "run"});
   fields.text_or_null("file", finding.file);
   fields.if_known("line", finding.line, finding.line != 0);

@@ -116,7 +116,8 @@ Table peaks_table(const std::vector<Peaks>& all) {
   add("launch latency, queued to started", &Peaks::launch_seconds, "latency", "");
   add("launch interval, back to back", &Peaks::launch_seconds, "interval", "");
   table.push_back({"measured"});
-  for (const Peaks& peaks : all) table.back().push_back(peaks.measured);
+  for (const Peaks& peaks : all)
+    table.back().push_back(peaks.measured + (peaks.busy ? " (busy)" : ""));
   return table;
 }
 

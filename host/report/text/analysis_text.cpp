@@ -95,8 +95,7 @@ std::string render_peaks(const Report& report) {
         fmt::format("{}, {}\n", device_text(peaks.device), units_text(peaks.device, peaks.threads));
   return text + "\n" +
          render_table(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')) +
-         "\nEach ceiling is the best of this run's samples, so measure again if the machine was "
-         "busy.\n"
+         "\nEach ceiling is the best of its samples.\n"
          "run, compare and analyze now compare their results with these ceilings.\n";
 }
 
