@@ -45,11 +45,13 @@ struct Roofline {
 struct Finding {
   std::string rule;
   std::string summary, evidence, next_step;
-  double gain = 1;         // the largest speedup that a fix can bring
+  double gain = 1;  // `gain_high`, or 1 without an estimate; for the whole run, its upper bound
   bool whole_run = false;  // the speedup is of the whole run, not of the kernel alone
   std::string file{};
   std::int64_t line = 0;
   std::string text{};  // the whole finding as text
+  // This is the range of the speedup that a fix is expected to bring, if an estimate can be
+  // defended.
   std::optional<double> gain_low{}, gain_high{};
 };
 

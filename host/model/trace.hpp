@@ -74,12 +74,13 @@ struct Operations {
   double index_operations = 0, index_divisions = 0;  // integer work that goes into addresses
   double integer_operations = 0;                     // all other integer work
   double barriers = 0;
+  double private_accesses = 0;  // to arrays that the compiler could not keep in registers
 
   void add(const Operations& other, double times) {
     for (const auto member :
          {&Operations::flops, &Operations::double_flops, &Operations::float_instructions,
           &Operations::index_operations, &Operations::index_divisions,
-          &Operations::integer_operations, &Operations::barriers})
+          &Operations::integer_operations, &Operations::barriers, &Operations::private_accesses})
       this->*member += other.*member * times;
   }
 };
@@ -93,6 +94,11 @@ struct Flow {
     written += other.written * times;
   }
 };
+
+// The text reads like "blur.cl:12".
+inline std::string line_text(const std::string& file, std::int64_t line) {
+  return file.substr(file.rfind('/') + 1) + ":" + std::to_string(line);
+}
 
 struct SourceText {
   std::string file, text;

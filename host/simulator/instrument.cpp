@@ -74,8 +74,10 @@ class FunctionRewriter {
       for (Instruction& instruction : blocks_[i].instructions) {
         module_.locate(instruction.attached("!dbg"), place_);
         add_instructions(count_work(instruction, block.operations), block);
-        for (const Operand& operand : memory_operands(instruction))
+        for (const Operand& operand : memory_operands(instruction)) {
+          if (!mentions(operand.pointer, "addrspace")) ++block.operations.private_accesses;
           report_access(operand, instruction);
+        }
         if (const auto kind = image_access(instruction.callee())) report_pixels(*kind, instruction);
       }
       block.branch = place_;

@@ -6,6 +6,7 @@
 #include <array>
 #include <ctime>
 #include <fstream>
+#include <sstream>
 #include <thread>
 
 namespace cldyno {
@@ -74,6 +75,33 @@ std::vector<int> usable_core_ids() {
     if (CPU_ISSET(id, &start_cores)) ids.push_back(static_cast<int>(id));
   }
   return ids;
+}
+
+double load_of_cores(double seconds) {
+  const std::vector<int> cores = usable_core_ids();
+  // A core's line has its ticks in eight states, of which the fourth and the fifth are idle.
+  const auto ticks = [&] {
+    std::pair<double, double> busy_and_all;
+    std::ifstream file("/proc/stat");
+    for (std::string line; std::getline(file, line);) {
+      std::istringstream words(line);
+      std::string name;
+      words >> name;
+      if (std::ranges::none_of(cores,
+                               [&](int core) { return name == "cpu" + std::to_string(core); }))
+        continue;
+      double count = 0;
+      for (int state = 0; state < 8 && words >> count; ++state) {
+        busy_and_all.first += state == 3 || state == 4 ? 0 : count;
+        busy_and_all.second += count;
+      }
+    }
+    return busy_and_all;
+  };
+  const auto before = ticks();
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  const auto after = ticks();
+  return (after.first - before.first) / std::max(1.0, after.second - before.second);
 }
 
 void use_all_cores() { ::sched_setaffinity(0, sizeof start_cores, &start_cores); }

@@ -25,6 +25,8 @@ std::filesystem::path own_library(const std::string& name);
 // Returns the number of cores in the affinity mask that the process started with.
 int usable_cores();
 std::vector<int> usable_core_ids();
+// Sleeps for `seconds`, and returns the fraction of that time in which those cores were not idle.
+double load_of_cores(double seconds);
 // With OMP_PROC_BIND set, libgomp pins the first thread to one core before main(), and every
 // thread and child would inherit that. This undoes it for the calling thread.
 void use_all_cores();

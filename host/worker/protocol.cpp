@@ -68,7 +68,7 @@ WIRE(LineAccess, site, buffer, count, across_items, along_loop, run_length, move
 WIRE(LineWork, file, line, instructions, idle_instructions)
 WIRE(Loop, file, line, entries, trips)
 WIRE(Operations, flops, double_flops, float_instructions, index_operations, index_divisions,
-     integer_operations, barriers)
+     integer_operations, barriers, private_accesses)
 WIRE(Flow, read, written)
 WIRE(SourceText, file, text)
 WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, compulsory_bytes,

@@ -223,7 +223,7 @@ TEST_CASE("advice on OpenCL kernels follows what they do, whatever they are call
       contains(rules_of(machine.analyse("vecadd", "paired", "gpu", "1000000", 8e-6)), "build"));
 
   const std::string bytes = copy("modulate/v1_uchar.cl", "b.cl");
-  const auto large = rules_of(machine.analyse("modulate", bytes, "cpu", "2048 1024", 1e-3));
+  const auto large = rules_of(machine.analyse("modulate", bytes, "cpu", "2048 1024", 5e-4));
   CHECK(contains(large, "cache-step"));
   CHECK(contains(large, "narrow-access"));
   CHECK(rules_of(machine.analyse("modulate", copy("modulate/v7_stream.cl", "c.cl"), "cpu",

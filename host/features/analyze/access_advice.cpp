@@ -1,9 +1,8 @@
 // Advice on a kernel's memory access patterns.
 #include <fmt/core.h>
 #include <algorithm>
-#include <filesystem>
 
-#include "features/analyze/evidence.hpp"
+#include "features/analyze/estimate.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -38,25 +37,30 @@ struct Waste {
 double atomics_of(const Trace& trace) {
   double count = 0;
   for (const LineAccess& access : trace.accesses)
-    count += access.site.kind == AccessKind::atomic && access.site.space == MemorySpace::global
-                 ? access.count
-                 : 0;
+    count += is_global_atomic(access) ? access.count : 0;
   return count;
 }
 
 void advise_on_atomics(const Evidence& evidence, Findings& findings) {
-  // A contended atomic costs as much as dozens of plain accesses.
-  constexpr double atomic_cost = 30;
   const double fraction =
       atomics_of(evidence.trace) / std::max(1.0, evidence.trace.loads + evidence.trace.stores);
   if (fraction < 0.02) return;
-  findings.push_back(
+  const auto count_of_atomic = [](const LineAccess& access) {
+    return is_global_atomic(access) ? access.count : 0;
+  };
+  const Site& site = std::ranges::max_element(evidence.trace.accesses, {}, count_of_atomic)->site;
+  const Cost cost{seconds_of_atomics(evidence.trace, evidence.analysis.machine), 4};
+  Demand after(evidence);
+  after.vectorise();
+  for (const char* level : {"L1", "L2"}) after.cut_traffic(level, evidence.is_gpu ? HUGE_VAL : 1);
+  findings.push_back(estimated(
       {"atomics", "Atomics on global memory",
-       fmt::format(
-           "Atomics are {:.0f}% of the accesses, and those to the same cache line are serialised.",
-           100 * fraction),
-       "Accumulate in private variables or in local memory, and merge once per work-group.",
-       1 + atomic_cost * fraction});
+       fmt::format("Atomics are {:.0f}% of the accesses, most of them at {}, and those to the same "
+                   "cache line are serialised.",
+                   100 * fraction, line_text(site.file, site.line)),
+       "Accumulate in private variables or in local memory, and merge once per work-group.", 1,
+       false, site.file, site.line},
+      evidence, cost, after));
 }
 
 Stride inner_stride(const LineAccess& access) {
@@ -74,16 +78,16 @@ double line_factor(const Stride& stride, const LineAccess& access) {
 }
 
 Finding stride_finding(const Waste& waste, const Stride& stride, const std::string& between,
-                       const std::string& effect, const std::string& remedy, double gain) {
+                       const std::string& effect, const std::string& remedy) {
   const bool random = stride.pattern != Pattern::strided;
   const Site& site = waste.worst.site;
   return {
       random ? "random-access" : "stride",
       random ? "Scattered access" : "Strided access",
       fmt::format(
-          "At {}:{}, {} is accessed {} from one {} to the next. {:.0f}% of the bytes are accessed "
+          "At {}, {} is accessed {} from one {} to the next. {:.0f}% of the bytes are accessed "
           "with a non-unit stride, {}.",
-          std::filesystem::path(site.file).filename().string(), site.line, waste.worst.buffer,
+          line_text(site.file, site.line), waste.worst.buffer,
           random ? "at no fixed stride" : fmt::format("with a stride of {} bytes", stride.bytes),
           between, 100 * waste.affected / waste.requested, effect),
       random
@@ -92,28 +96,47 @@ Finding stride_finding(const Waste& waste, const Stride& stride, const std::stri
           : remedy + (stride.bytes % 2048 == 0
                           ? " This stride also maps to few cache sets, so pad each row by 64 bytes."
                           : ""),
-      gain,
+      1,
       false,
       site.file,
       site.line};
 }
 
+// Accesses that waste most of each cache line also defeat a CPU's prefetching. The latency of L3 or
+// DRAM is about 25 times a line's time at peak bandwidth. That of a nearer level, or on a GPU, is
+// mostly hidden.
+Finding with_dense_accesses(const Finding& finding, const Evidence& evidence, const Waste& waste) {
+  Demand after(evidence);
+  after.vectorise();
+  double saved = 0;
+  double with_latency = 0;
+  for (const Level& level : evidence.roofline.levels) {
+    if (level.name == "local" || (level.name == "L1" && !evidence.is_gpu)) continue;
+    const double seconds = after.cut_traffic(level.name, waste.ratio());
+    saved += seconds;
+    with_latency += seconds * (evidence.is_gpu || level.name == "L2" ? 4 : 25);
+  }
+  return estimated(finding, evidence, {saved, saved > 0 ? with_latency / saved : 1}, after);
+}
+
 void advise_on_coalescing(const Evidence& evidence, Findings& findings) {
   const Waste waste(evidence.trace, [](const LineAccess& access) {
     const Pattern pattern = access.across_items.pattern;
-    return access.coalesced == false && (pattern == Pattern::strided || pattern == Pattern::random)
+    return access.site.kind != AccessKind::atomic && access.coalesced == false &&
+                   (pattern == Pattern::strided || pattern == Pattern::random)
                ? access.moved_bytes / access.bytes()
                : 1;
   });
   if (waste.ratio() < 1.3) return;
-  findings.push_back(stride_finding(
-      waste, waste.worst.across_items, "work-item",
-      fmt::format(
-          "so the accesses are not coalesced, and warps move {} times the bytes that they use",
-          format_figure(waste.ratio())),
-      "Let get_global_id(0) run along the contiguous axis, or pass the data through a tile in "
-      "local memory.",
-      waste.ratio()));
+  findings.push_back(with_dense_accesses(
+      stride_finding(
+          waste, waste.worst.across_items, "work-item",
+          fmt::format(
+              "so the accesses are not coalesced, and warps move {} times the bytes that they use",
+              format_figure(waste.ratio())),
+          "Let get_global_id(0) run along the contiguous axis, or pass the data through a tile in "
+          "local memory."),
+      evidence, waste));
 }
 
 void advise_on_strides(const Evidence& evidence, Findings& findings) {
@@ -125,26 +148,29 @@ void advise_on_strides(const Evidence& evidence, Findings& findings) {
   if (inner.ratio() >= 1.5 && flows[1].read > 1.2 * inner.requested) {
     const bool in_loop =
         !evidence.device.is_opencl() || inner_stride(inner.worst) != inner.worst.across_items;
-    return findings.push_back(stride_finding(
-        inner, inner_stride(inner.worst), in_loop ? "iteration of the inner loop" : "work-item",
-        fmt::format("and L1 fetches {} times the bytes requested",
-                    format_figure(flows[1].read / inner.requested)),
-        in_loop ? "Make the contiguous axis the innermost loop, or let each iteration use a whole "
+    return findings.push_back(with_dense_accesses(
+        stride_finding(
+            inner, inner_stride(inner.worst), in_loop ? "iteration of the inner loop" : "work-item",
+            fmt::format("and L1 fetches {} times the bytes requested",
+                        format_figure(flows[1].read / inner.requested)),
+            in_loop
+                ? "Make the contiguous axis the innermost loop, or let each iteration use a whole "
                   "64-byte cache line."
                 : "Let get_global_id(0) run along the contiguous axis. If one array must be "
-                  "accessed across it, work in small square tiles.",
-        inner.ratio()));
+                  "accessed across it, work in small square tiles."),
+        evidence, inner));
   }
   const Waste across(evidence.trace, [](const LineAccess& access) {
     return line_factor(access.across_items, access);
   });
   if (across.ratio() < 8) return;
-  findings.push_back(stride_finding(across, across.worst.across_items, "work-item",
-                                    "so the driver cannot pack neighbouring work-items into one "
-                                    "vector, and on a GPU the accesses would not be coalesced",
-                                    "Let get_global_id(0) run along the contiguous axis, or have "
-                                    "each work-item operate on vectors along it.",
-                                    evidence.vector_gain()));
+  findings.push_back(with_wider_instructions(
+      stride_finding(across, across.worst.across_items, "work-item",
+                     "so the driver cannot pack neighbouring work-items into one "
+                     "vector, and on a GPU the accesses would not be coalesced",
+                     "Let get_global_id(0) run along the contiguous axis, or have "
+                     "each work-item operate on vectors along it."),
+      evidence, evidence.vector_gain()));
 }
 
 void advise_on_width(const Evidence& evidence, Findings& findings) {
@@ -155,16 +181,16 @@ void advise_on_width(const Evidence& evidence, Findings& findings) {
   const bool streams = bytes > 0 && atomics_of(trace) == 0 && bytes < 1.5 * trace.compulsory_bytes;
   // On a CPU, a kernel with floating-point work is judged by its vector width instead.
   const bool computes = trace.operations.integer_operations > 4 * (trace.loads + trace.stores);
-  if (!streams || computes || each >= 8 || !evidence.device.is_opencl() ||
-      (!evidence.is_gpu && trace.operations.flops > 0))
+  if (!streams || computes || evidence.is_bound_to_scalars() || each >= 8 ||
+      !evidence.device.is_opencl() || (!evidence.is_gpu && trace.operations.flops > 0))
     return;
-  findings.push_back(
+  findings.push_back(with_wider_instructions(
       {"narrow-access", "Narrow accesses",
        fmt::format("A load or a store moves {} bytes on average, and no data is reused.",
                    format_figure(each)),
        "Give each work-item 16 bytes, through a pointer to a vector type such as float4 or "
-       "uchar16.",
-       16 / each});
+       "uchar16."},
+      evidence, 16 / each));
 }
 
 // A compiler splits vloadn wherever it cannot prove the alignment.
@@ -176,13 +202,14 @@ void advise_on_splitting(const Evidence& evidence, Findings& findings) {
   });
   if (split.ratio() < 2) return;
   const Site& site = split.worst.site;
-  findings.push_back(
+  findings.push_back(with_wider_instructions(
       {"split-access", "Vector accesses are split",
        fmt::format("The source moves {} bytes at once, but the compiled code moves at most {:.0f}.",
                    site.bytes, widest),
        "Use a pointer to the vector type in place of vload and vstore, so that the compiler knows "
        "the alignment.",
-       split.ratio(), false, site.file, site.line});
+       1, false, site.file, site.line},
+      evidence, split.ratio()));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "features/analyze/evidence.hpp"
+#include "features/analyze/estimate.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -11,7 +11,7 @@ namespace cldyno {
 namespace {
 
 constexpr double at_the_limit = 0.8;
-constexpr double min_gain = 1.05;
+constexpr double min_gain = 1.15;
 // A build happens once in a program's run, where nobody notices a shorter time.
 constexpr double least_noticed_seconds = 0.1;
 
@@ -50,15 +50,16 @@ Finding unexplained_finding(const Evidence& evidence) {
         "Shorten its chains of dependent operations, or run several at once with a vector type "
         "such as uint8."};
   }
-  if (fraction < at_the_limit && !evidence.is_gpu && evidence.trace.operations.barriers > 0) {
-    return {"barriers", "Barriers on a CPU",
-            fmt::format("No ceiling is reached, and each work-item passes {} "
-                        "barriers, at which the driver must save its private variables.",
-                        format_figure(evidence.trace.operations.barriers /
-                                      static_cast<double>(count_of(evidence.result.global)))),
-            "Drop local memory, which is ordinary cached memory on a CPU, and let each work-item "
-            "loop over a block of its own.",
-            *roofline.headroom};
+  if (fraction < at_the_limit && !evidence.is_gpu && work.barriers > 0)
+    return barrier_finding(evidence);
+  if (fraction < at_the_limit && !evidence.is_gpu && evidence.is_bound_to_scalars() &&
+      evidence.issue_seconds() > 0.25 * evidence.seconds) {
+    return {"scalar-work", "Bound by scalar instructions",
+            fmt::format(
+                "The kernel runs {} instructions per second. Many of its addresses depend on data "
+                "or lie in private arrays, so vectors would not help.",
+                format_figure(evidence.trace.total(&LineWork::instructions) / evidence.seconds)),
+            "Expect little from tuning. Only fewer instructions per element make it faster."};
   }
   const std::string bottleneck =
       roofline.bound == "compute" ? "Compute-bound" : "Memory-bound at " + roofline.bound;
@@ -69,15 +70,11 @@ Finding unexplained_finding(const Evidence& evidence) {
           fraction >= at_the_limit
               ? "Move less data through that level, or try other parameters with `cldyno tune`."
               : "The kernel is latency-bound, or runs instructions that are not counted. Issue "
-                "loads earlier, keep more independent work in flight, and try `cldyno tune`.",
-          std::max(1.0, *roofline.headroom)};
+                "loads earlier, keep more independent work in flight, and try `cldyno tune`."};
 }
 
 void advise_on_launches(const Evidence& evidence, Findings& findings) {
-  const auto launches =
-      std::ranges::count(evidence.result.launches, When::each_step, &Launch::when);
-  const double empty = ceiling(evidence.peaks.launch_seconds, "interval").value_or(0) *
-                       static_cast<double>(launches);
+  const double empty = evidence.launch_seconds();
   if (empty < 0.3 * evidence.seconds) return;
   findings.push_back(
       {"launch", "Launch overhead dominates",
@@ -122,24 +119,10 @@ Findings overhead_findings(const Evidence& evidence) {
   return findings;
 }
 
-// No speedup can beat the lower bound on the time, and only a change that cuts memory traffic can
-// gain more than the headroom.
-void cap_gains(const Evidence& evidence, Findings& findings) {
-  for (Finding& finding : findings) {
-    finding.gain = std::min(finding.gain, evidence.seconds / evidence.lower_bound_seconds);
-    if (evidence.analysis.uses_device_caches &&
-        contains(words_of("narrow-access split-access index-arithmetic spills vectorise"),
-                 finding.rule))
-      finding.gain = std::min(finding.gain, evidence.roofline.headroom.value_or(HUGE_VAL));
-  }
-}
-
 void rank_findings(Findings& findings) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::gain);
 }
 
-// Findings are ranked before they are capped, so that the largest stays first when several reach
-// the lower bound.
 Findings kernel_findings(const Evidence& evidence) {
   Findings findings;
   advise_on_warps(evidence, findings);
@@ -147,12 +130,17 @@ Findings kernel_findings(const Evidence& evidence) {
   advise_on_traffic(evidence, findings);
   advise_on_execution(evidence, findings);
   rank_findings(findings);
-  cap_gains(evidence, findings);
   // Strided access is reported even if it is cheap on this device, because it is slow on a GPU.
   std::erase_if(findings, [](const Finding& finding) {
     return finding.gain < min_gain && finding.rule != "stride";
   });
   return findings;
+}
+
+// Until here, the gain of a finding without a range is only its rank.
+void withdraw_estimate(Finding& finding) {
+  finding.gain = 1;
+  finding.gain_low = finding.gain_high = std::nullopt;
 }
 
 Findings timed_findings(const Evidence& evidence) {
@@ -165,10 +153,24 @@ Findings timed_findings(const Evidence& evidence) {
     findings = kernel_findings(evidence);
     advise_on_launches(evidence, findings);
     const bool cache_explains = !cache_findings.empty() && cache_findings.front().gain >= 1.3;
-    if (findings.empty() && !cache_explains) findings.push_back(unexplained_finding(evidence));
+    rank_findings(findings);
+    // Small findings must not hide that most of the time is unexplained.
+    const bool only_small = !findings.empty() && findings.front().gain < 1.5 &&
+                            evidence.seconds > 4 * Demand(evidence).least_seconds();
+    if (only_small || (findings.empty() && !cache_explains)) {
+      const Finding rest = unexplained_finding(evidence);
+      std::erase_if(findings, [&](const Finding& finding) { return finding.rule == rest.rule; });
+      findings.insert(findings.begin(), rest);
+    }
   }
+  // Nothing in the kernel can fix the size of its data, so that comes last.
   append(findings, cache_findings);
-  rank_findings(findings);
+  for (Finding& finding : findings) {
+    // With other caches than the device's, the time that the estimates start from is not a measured
+    // one.
+    if (finding.gain_high < min_gain || !evidence.analysis.uses_device_caches)
+      withdraw_estimate(finding);
+  }
   Findings overheads = overhead_findings(evidence);
   rank_findings(overheads);
   append(findings, overheads);
@@ -179,7 +181,7 @@ Findings untimed_findings(const Evidence& evidence) {
   Findings findings;
   if (evidence.lower_bound_seconds < at_the_limit * evidence.seconds)
     findings = kernel_findings(evidence);
-  for (Finding& finding : findings) finding.gain = 1;
+  std::ranges::for_each(findings, withdraw_estimate);
   if (!findings.empty()) return findings;
   return {{"bound", "The model finds nothing to fix",
            fmt::format("The nearest ceiling is likely to be {}.", evidence.roofline.bound),

@@ -9,6 +9,19 @@
 
 namespace cldyno {
 
+// A GPU's L2 does one atomic per cycle on a cache line, and a CPU's cores pass the line around.
+// Work-items that each have an address of their own don't wait for each other.
+double seconds_of_atomics(const Trace& trace, const SimulatedMachine& machine) {
+  const double contended_seconds = machine.warp != 0 ? 0.6e-9 : 10e-9;
+  double seconds = 0;
+  for (const LineAccess& access : trace.accesses) {
+    if (!is_global_atomic(access)) continue;
+    const std::int64_t at_once = access.across_items.pattern == Pattern::unit ? machine.units : 1;
+    seconds += access.count * contended_seconds / static_cast<double>(at_once);
+  }
+  return seconds;
+}
+
 double bank_pass_bytes(const SimulatedMachine& machine) {
   return 4.0 * static_cast<double>(machine.hardware.banks);
 }
@@ -56,6 +69,45 @@ double Evidence::seconds_at(const std::string& level, double bytes) const {
 
 double Evidence::gain_from(double saved_seconds) const {
   return seconds / std::max(seconds - saved_seconds, seconds / 100);
+}
+
+double Evidence::issue_seconds() const {
+  if (is_gpu) return std::min(seconds, seconds_to_issue(trace, analysis.machine, peaks));
+  // Only floating-point code shows its width, so other code is scalar if it is slow enough for
+  // that.
+  const double scalar = scalar_issue_seconds();
+  const bool is_scalar = is_bound_to_scalars() ||
+                         trace.operations.index_divisions > 0.1 * trace.loads ||
+                         (!vector_bits() && scalar < 1.5 * seconds);
+  const std::int64_t lanes =
+      is_scalar ? 1
+                : std::max<std::int64_t>(1, vector_bits().value_or(32 * device.vector_width) / 32);
+  return std::min(seconds, scalar / static_cast<double>(lanes));
+}
+
+double Evidence::scalar_issue_seconds() const {
+  // A core has about three issue slots for every two floating-point pipes.
+  constexpr double instructions_per_flop = 1.5;
+  // Intel's runtime vectorises the scalar probe.
+  const double flops = std::min(ceiling(peaks.flops_per_second, "scalar_float").value_or(HUGE_VAL),
+                                ceiling(peaks.flops_per_second, "fma_float").value_or(HUGE_VAL) /
+                                    static_cast<double>(device.vector_width));
+  return trace.total(&LineWork::instructions) / (instructions_per_flop * flops);
+}
+
+double Evidence::launch_seconds() const {
+  return ceiling(peaks.launch_seconds, "interval").value_or(0) *
+         static_cast<double>(std::ranges::count(result.launches, When::each_step, &Launch::when));
+}
+
+bool Evidence::is_bound_to_scalars() const {
+  double scattered = trace.operations.private_accesses;
+  for (const LineAccess& access : trace.accesses) {
+    if (access.across_items.pattern == Pattern::random ||
+        access.along_loop.pattern == Pattern::random)
+      scattered += access.count;
+  }
+  return scattered > 0.2 * (trace.loads + trace.stores + trace.operations.private_accesses);
 }
 
 std::string Evidence::usage_text(double busy_seconds) const {

@@ -5,6 +5,15 @@
 
 namespace cldyno {
 
+// Below this occupancy, a GPU cannot keep enough work in flight to reach a ceiling.
+constexpr double enough_occupancy = 0.25;
+
+inline bool is_global_atomic(const LineAccess& access) {
+  return access.site.kind == AccessKind::atomic && access.site.space == MemorySpace::global;
+}
+
+// No ceiling is measured for atomics, so this is a typical time.
+double seconds_of_atomics(const Trace& trace, const SimulatedMachine& machine);
 double bank_pass_bytes(const SimulatedMachine& machine);
 double seconds_to_issue(const Trace& trace, const SimulatedMachine& machine, const Peaks& peaks);
 
@@ -18,10 +27,16 @@ struct Evidence {
   [[nodiscard]] double gain_from(double saved_seconds) const;
   // These are the bytes that one pass of a GPU's local memory can move.
   [[nodiscard]] double pass_bytes() const { return bank_pass_bytes(analysis.machine); }
-  // This is the time that a GPU needs to issue the kernel's instructions.
-  [[nodiscard]] double issue_seconds() const {
-    return seconds_to_issue(trace, analysis.machine, peaks);
-  }
+  // This is the time that the device needs to issue the kernel's instructions, and at most that of
+  // a step.
+  [[nodiscard]] double issue_seconds() const;
+  // This is what a CPU would need to issue them with no vectors.
+  [[nodiscard]] double scalar_issue_seconds() const;
+  // This is the time of a step's launches if their kernels were empty.
+  [[nodiscard]] double launch_seconds() const;
+  // Many accesses go to addresses that depend on data, as in a histogram, so vectors would not
+  // help.
+  [[nodiscard]] bool is_bound_to_scalars() const;
   // The text is a sentence on how much of a level's bandwidth is used, or empty without times.
   [[nodiscard]] std::string usage_text(double busy_seconds) const;
   // The text reads like "12.0 bytes per point", or is per step if the workload declares no items.
@@ -54,6 +69,8 @@ struct Evidence {
 };
 
 using Findings = std::vector<Finding>;
+
+Finding barrier_finding(const Evidence& evidence);
 
 void advise_on_accesses(const Evidence& evidence, Findings& findings);
 void advise_on_traffic(const Evidence& evidence, Findings& findings);

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "features/analyze/evidence.hpp"
+#include "features/analyze/estimate.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -22,13 +22,16 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
   const double busy = std::max(1.0, evidence.trace.busy_units);
   const Result& result = evidence.result;
   const bool idle = evidence.trace.busy_units > 0 && busy < 0.7 * units;
+  Demand after(evidence);
+  after.starvation = 1;
+  const auto cost_of = [&](double gain) { return Cost{evidence.seconds * (1 - 1 / gain)}; };
   if (idle && !result.device.is_opencl()) {
-    return findings.push_back(
+    return findings.push_back(estimated(
         {"threads", busy < 1.2 ? "One core is busy" : "Some cores are idle",
          fmt::format("The work keeps {:.1f} of {} threads busy.", busy, units),
          "Parallelise an outer loop with `#pragma omp parallel for`, with enough iterations for "
-         "every thread.",
-         units / busy});
+         "every thread."},
+        evidence, cost_of(units / busy), after));
   }
   const double occupancy = evidence.analysis.occupancy.value_or(1);
   // Low occupancy is no problem if the kernel is already within 2x of a ceiling.
@@ -36,7 +39,7 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
   const std::int64_t items = count_of(result.global);
   const std::string& limit = evidence.analysis.occupancy_limit;
   const bool too_few = !evidence.is_gpu || limit == "launch size";
-  findings.push_back(
+  findings.push_back(estimated(
       {"work-groups",
        !too_few                         ? "Low occupancy"
        : evidence.is_gpu || busy >= 1.2 ? "Too few work-groups"
@@ -53,45 +56,62 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
                                    : ""),
        evidence.is_gpu ? occupancy_remedy(limit)
                        : "Use smaller work-groups or more work-items, so that each of the driver's "
-                         "threads gets several work-groups.",
-       std::max(units / busy, 0.5 / occupancy)});
+                         "threads gets several work-groups."},
+      evidence, cost_of(std::max(units / busy, (too_few ? 1 : 0.5) / occupancy)), after));
 }
 
 void advise_on_vectors(const Evidence& evidence, Findings& findings) {
   const auto bits = evidence.vector_bits();
   if (!bits || evidence.vector_gain() <= 2 || evidence.roofline.flops == 0) return;
-  findings.push_back(
+  // Where the source has wide vectors, the narrow instructions are mostly those that sum up their
+  // lanes.
+  const Operations& work = evidence.trace.operations;
+  if (*bits >= 128 && work.flops > 0.9 * static_cast<double>(evidence.device.vector_width) *
+                                       work.float_instructions)
+    return;
+  findings.push_back(with_wider_instructions(
       {"vectorise", *bits < 128 ? "Not vectorised" : "Narrow vectors",
        fmt::format("The compiled floating-point instructions are {} bits wide, but the device has "
                    "{}-bit vectors.",
                    *bits, 32 * evidence.device.vector_width),
        fmt::format("Give each work-item {0} neighbouring elements, with float{0} and vload{0}. A "
                    "driver seldom vectorises across work-items that have loops or branches.",
-                   evidence.device.vector_width),
-       evidence.vector_gain()});
+                   evidence.device.vector_width)},
+      evidence, evidence.vector_gain()));
 }
 
 void advise_on_indices(const Evidence& evidence, Findings& findings) {
   const Operations& work = evidence.trace.operations;
-  const double accesses = evidence.trace.loads + evidence.trace.stores;
+  const double accesses = evidence.trace.loads + evidence.trace.stores + work.private_accesses;
   const double useful = work.float_instructions + accesses;
   const double indices = work.index_operations + division_instructions * work.index_divisions;
   // A few operations per work-item, and one per access, are hard to avoid.
   const double unavoidable = accesses + 6 * static_cast<double>(count_of(evidence.result.global));
   if (indices - unavoidable <= 0.25 * useful) return;
-  findings.push_back({"index-arithmetic", "Index arithmetic",
-                      fmt::format("Addresses take {} integer operations per access{}.",
-                                  format_figure(work.index_operations / accesses),
-                                  work.index_divisions > 0
-                                      ? fmt::format(", {} of them divisions",
-                                                    format_figure(work.index_divisions / accesses))
-                                      : ""),
-                      work.index_divisions > 0
-                          ? "Make the divisor a constant with -D; or, if it divides an id, launch "
-                            "a 2D or 3D NDRange."
-                          : "Compute one linear index, reach the neighbours by adding strides, and "
-                            "make the strides constants with -D.",
-                      (useful + indices) / (useful + unavoidable)});
+  const double fraction = std::min(
+      1.0, (indices - unavoidable) / std::max(1.0, evidence.trace.total(&LineWork::instructions)));
+  Demand after(evidence);
+  after.issue *= 1 - fraction;
+  // A compiler turns most other index arithmetic in a loop into one addition. Divisions stay, and
+  // have no vector form.
+  const bool divides = 2 * division_instructions * work.index_divisions > indices;
+  const Cost cost = divides ? Cost{fraction * evidence.issue_seconds(), 3}
+                            : Cost{fraction * evidence.issue_seconds() / 2};
+  if (divides) after.vectorise();
+  findings.push_back(
+      estimated({"index-arithmetic", "Index arithmetic",
+                 fmt::format("Addresses take {} integer operations per access{}.",
+                             format_figure(work.index_operations / accesses),
+                             work.index_divisions > 0
+                                 ? fmt::format(", {} of them divisions",
+                                               format_figure(work.index_divisions / accesses))
+                                 : ""),
+                 work.index_divisions > 0
+                     ? "Make the divisor a constant with -D; or, if it divides an id, launch "
+                       "a 2D or 3D NDRange."
+                     : "Compute one linear index, reach the neighbours by adding strides, and "
+                       "make the strides constants with -D."},
+                evidence, cost, after));
 }
 
 void advise_on_spills(const Evidence& evidence, Findings& findings) {
@@ -106,7 +126,9 @@ void advise_on_spills(const Evidence& evidence, Findings& findings) {
   const bool explained =
       moves < 32 || !code.calls.empty() || evidence.trace.operations.barriers > 0;
   if (bytes > 0 ? fraction < 0.05 : fraction < 0.2 || explained) return;
-  findings.push_back(
+  Demand after(evidence);
+  after.issue *= 1 - fraction;
+  findings.push_back(estimated(
       {"spills", "Register spills",
        bytes > 0 ? fmt::format("With {} registers, each work-item spills {} bytes and reloads {}.",
                                code.registers.value_or(0), code.spill_bytes.value_or(0),
@@ -115,17 +137,41 @@ void advise_on_spills(const Evidence& evidence, Findings& findings) {
                                "also holds private arrays.",
                                moves, code.instructions),
        "Keep fewer values live at once: unroll less, or give each work-item fewer outputs. `cldyno "
-       "compile --emit asm` shows the code.",
-       1 / (1 - fraction)});
+       "compile --emit asm` shows the code."},
+      evidence, {fraction * evidence.seconds}, after));
+}
+
+void advise_on_barriers(const Evidence& evidence, Findings& findings) {
+  const double barriers = evidence.trace.operations.barriers;
+  if (evidence.is_gpu || barriers == 0) return;
+  // The fix is another algorithm, with few of these instructions.
+  Demand after(evidence);
+  after.issue = 0;
+  after.cut_traffic("L1", 4);
+  // At a barrier, a work-item costs from 1 to 10 ns, depending on how much it has to save.
+  const Cost cost{1e-9 * barriers / static_cast<double>(evidence.analysis.machine.units), 10};
+  findings.push_back(estimated(barrier_finding(evidence), evidence, cost, after));
 }
 
 }  // namespace
+
+Finding barrier_finding(const Evidence& evidence) {
+  return {
+      "barriers", "Barriers on a CPU",
+      fmt::format(
+          "Each work-item passes {} barriers, at which the driver must save its private variables.",
+          format_figure(evidence.trace.operations.barriers /
+                        static_cast<double>(count_of(evidence.result.global)))),
+      "Drop local memory, which is ordinary cached memory on a CPU, and let each work-item "
+      "loop over a block of its own."};
+}
 
 void advise_on_execution(const Evidence& evidence, Findings& findings) {
   advise_on_units(evidence, findings);
   advise_on_vectors(evidence, findings);
   advise_on_indices(evidence, findings);
   advise_on_spills(evidence, findings);
+  advise_on_barriers(evidence, findings);
 }
 
 }  // namespace cldyno

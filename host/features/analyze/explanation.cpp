@@ -28,6 +28,18 @@ Roofline simulated_roofline(const Trace& trace, const SimulatedMachine& machine)
   return roofline;
 }
 
+// A GPU's L1 looks up one line of 128 bytes per cycle, however little of the line is wanted.
+double seconds_of_lone_lines(const Trace& trace, const Peaks& peaks) {
+  constexpr double line_bytes = 128;
+  double bytes = 0;
+  for (const LineAccess& access : trace.accesses) {
+    if (access.site.space == MemorySpace::global && access.across_items.pattern == Pattern::strided)
+      bytes += access.count *
+               std::min(line_bytes, std::abs(static_cast<double>(access.across_items.bytes)));
+  }
+  return bytes / ceiling(peaks.bytes_per_second, "L1").value_or(HUGE_VAL);
+}
+
 // Measured traffic takes the place of the model's, or of the declared bytes.
 void add_counted_traffic(const Counters& counters, Roofline& roofline) {
   const auto set = [&](const std::string& name, double bytes, std::optional<Flow> flow) {
@@ -81,11 +93,11 @@ void explain_without_times(const Execution& execution, const Peaks& peaks, Resul
   Roofline trial = counts;
   place_on_roofline(trial, 1, peaks);
   const double issue = seconds_to_issue(trace, analysis.machine, peaks);
-  const double busiest = std::max({1 / trial.headroom.value_or(HUGE_VAL), issue, 1e-12});
+  const double busiest = std::max({1 / trial.headroom.value_or(HUGE_VAL), issue,
+                                   seconds_of_atomics(trace, analysis.machine),
+                                   seconds_of_lone_lines(trace, peaks), 1e-12});
   Result timed = result;
   Measurement& estimate = timed.measurement.emplace();
-  // Below this occupancy, a GPU cannot keep enough work in flight to reach a ceiling.
-  constexpr double enough_occupancy = 0.25;
   estimate.step_seconds =
       busiest * std::max(1.0, enough_occupancy / analysis.occupancy.value_or(1));
   estimate.working_set_bytes =

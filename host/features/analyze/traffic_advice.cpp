@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "features/analyze/evidence.hpp"
+#include "features/analyze/estimate.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -26,11 +26,18 @@ void advise_on_blocking(const Evidence& evidence, Findings& findings) {
     nearer = level.name;
   }
   const Cache* cache = find_named(evidence.analysis.machine.caches, target);
-  if (worst == nullptr || cache == nullptr) return;
+  // Traffic that strided or scattered accesses cause is not cured by blocking.
+  const bool explained = std::ranges::any_of(findings, [&](const Finding& finding) {
+    return (finding.rule == "stride" || finding.rule == "random-access") &&
+           finding.gain >= std::min(2.0, evidence.gain_from(most));
+  });
+  if (worst == nullptr || cache == nullptr || explained) return;
+  Demand after(evidence);
+  after.cut_traffic(worst->name, HUGE_VAL);
   const std::int64_t each = cache->bytes / cache->instances;
   const std::int64_t capacity =
       evidence.is_gpu ? each : std::min(each, cache->bytes / evidence.analysis.machine.units);
-  findings.push_back(
+  findings.push_back(estimated(
       {"blocking", fmt::format("Data is fetched from {} repeatedly", worst->name),
        fmt::format("{} moves {}, but the compulsory traffic is only {}.{}", worst->name,
                    evidence.traffic_text(worst->bytes),
@@ -43,30 +50,41 @@ void advise_on_blocking(const Evidence& evidence, Findings& findings) {
                          "value stays under {}.",
                          target,
                          evidence.is_gpu ? "all running work-groups touch" : "one core touches",
-                         format_bytes(static_cast<double>(capacity) / 2)),
-       evidence.gain_from(most)});
+                         format_bytes(static_cast<double>(capacity) / 2))},
+      evidence, {most}, after));
 }
 
 void advise_on_reuse(const Evidence& evidence, Findings& findings) {
+  // Uncoalesced accesses and bank conflicts have rules of their own, so only the requested bytes
+  // count.
   double seconds = 0;
   double bytes = 0;
-  for (const Level& level : evidence.roofline.levels) {
-    if (level.name != "L1" && level.name != "local") continue;
-    // Bank conflicts have a rule of their own.
-    const double own = level.name == "local" ? evidence.trace.local_bytes : level.bytes;
-    seconds += evidence.seconds_at(level.name, own);
-    bytes += own;
+  for (const LineAccess& access : evidence.trace.accesses) {
+    const bool in_banks = evidence.is_gpu && access.site.space == MemorySpace::local;
+    seconds += evidence.seconds_at(in_banks ? "local" : "L1", access.bytes());
+    bytes += access.bytes();
   }
-  if (bytes < 4 * evidence.compulsory_bytes || bytes == 0) return;
+  // Values that are stored about as often as they are loaded, as in a tree of sums, are not being
+  // reused.
+  if (bytes < 4 * evidence.compulsory_bytes || evidence.trace.loads <= 3 * evidence.trace.stores)
+    return;
   const bool local = 2 * evidence.trace.local_bytes > bytes;
-  findings.push_back(
+  // A few outputs per work-item save most of the loads, and of the traffic that feeds them.
+  constexpr double outputs_per_item = 4;
+  Demand after(evidence);
+  for (const char* level : {"local", "L1", "L2"}) after.cut_traffic(level, outputs_per_item);
+  after.issue /= outputs_per_item;
+  // A load takes a whole turn of L1 even if it is narrow.
+  const Cost cost{seconds * (1 - std::max(1 / outputs_per_item, evidence.compulsory_bytes / bytes)),
+                  1.5};
+  findings.push_back(estimated(
       {"reuse", fmt::format("Values are loaded from {} many times", local ? "local memory" : "L1"),
        fmt::format("Loads and stores move {}, {} times the compulsory traffic.{}",
                    evidence.traffic_text(bytes), format_figure(bytes / evidence.compulsory_bytes),
                    evidence.usage_text(seconds)),
        "Reuse values in registers: compute several neighbouring outputs together, and keep their "
-       "common inputs in private variables.",
-       evidence.gain_from(seconds * (1 - evidence.compulsory_bytes / bytes))});
+       "common inputs in private variables."},
+      evidence, cost, after));
 }
 
 void advise_on_stores(const Evidence& evidence, Findings& findings) {
@@ -75,14 +93,18 @@ void advise_on_stores(const Evidence& evidence, Findings& findings) {
   if (evidence.is_gpu || extra < 0.15 * evidence.compulsory_bytes || extra > 1.1 * dram.written ||
       evidence.trace.flows.front().read > evidence.compulsory_bytes)
     return;
-  findings.push_back({"write-allocate", "Stores cause write-allocate traffic",
-                      fmt::format("DRAM moves {}, but the compulsory traffic is only {}: each "
-                                  "cache line of the output is read, only to be overwritten.",
-                                  evidence.traffic_text(dram.read + dram.written),
-                                  evidence.traffic_text(evidence.compulsory_bytes)),
-                      "Write whole vectors with non-temporal stores, such as clang's "
-                      "__builtin_nontemporal_store, or update in place.",
-                      evidence.gain_from(evidence.seconds_at("DRAM", extra))});
+  Demand after(evidence);
+  for (auto& [level, seconds] : after.levels)
+    seconds = std::min(seconds, evidence.seconds_at(level, evidence.compulsory_bytes));
+  findings.push_back(
+      estimated({"write-allocate", "Stores cause write-allocate traffic",
+                 fmt::format("DRAM moves {}, but the compulsory traffic is only {}: each "
+                             "cache line of the output is read, only to be overwritten.",
+                             evidence.traffic_text(dram.read + dram.written),
+                             evidence.traffic_text(evidence.compulsory_bytes)),
+                 "Write whole vectors with non-temporal stores, such as clang's "
+                 "__builtin_nontemporal_store, or update in place."},
+                evidence, {evidence.seconds_at("DRAM", extra)}, after));
 }
 
 }  // namespace
@@ -105,7 +127,7 @@ void advise_on_caches(const Evidence& evidence, Findings& findings) {
     const std::string next = i + 1 < caches.size() ? caches[i + 1].name : "DRAM";
     const double inside = evidence.seconds_at(caches[i].name, evidence.compulsory_bytes);
     const double outside = evidence.seconds_at(next, evidence.compulsory_bytes);
-    if (bytes > 4.25 * capacity || inside == 0 || outside - inside < evidence.seconds / 100) return;
+    if (bytes > 4.25 * capacity || inside == 0 || outside - inside < evidence.seconds / 10) return;
     return findings.push_back(
         {"cache-step",
          fmt::format("The working set {} the {} cache",

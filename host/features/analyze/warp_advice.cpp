@@ -1,17 +1,12 @@
 // Advice on what the work-items of a GPU's warp do to each other.
 #include <fmt/core.h>
 #include <algorithm>
-#include <filesystem>
 
-#include "features/analyze/evidence.hpp"
+#include "features/analyze/estimate.hpp"
 #include "support/units.hpp"
 
 namespace cldyno {
 namespace {
-
-std::string line_text(const std::string& file, std::int64_t line) {
-  return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
-}
 
 void advise_on_banks(const Evidence& evidence, Findings& findings) {
   const Trace& trace = evidence.trace;
@@ -22,7 +17,9 @@ void advise_on_banks(const Evidence& evidence, Findings& findings) {
   const LineAccess& worst =
       *std::ranges::max_element(trace.accesses, {}, &LineAccess::bank_conflicts);
   const Stride& stride = worst.across_items;
-  findings.push_back(
+  Demand after(evidence);
+  after.levels["local"] -= lost;
+  findings.push_back(estimated(
       {"bank-conflicts", "Bank conflicts in local memory",
        fmt::format("At {}, the work-items of a warp want words of the same bank{}, so the access "
                    "takes {} times the passes that it needs. There are {} conflicts per step.",
@@ -37,18 +34,22 @@ void advise_on_banks(const Evidence& evidence, Findings& findings) {
              "different ones, and add them up at the end."
            : "Pad each row of the array by one element, or index it so that neighbouring "
              "work-items take neighbouring words.",
-       evidence.gain_from(lost), false, worst.site.file, worst.site.line});
+       1, false, worst.site.file, worst.site.line},
+      evidence, {lost, 1.5}, after));
 }
 
 void advise_on_divergence(const Evidence& evidence, Findings& findings) {
   const Trace& trace = evidence.trace;
   const double idle = trace.total(&LineWork::idle_instructions);
   const double idle_fraction = idle / std::max(1.0, idle + trace.total(&LineWork::instructions));
-  // The counts include loop control that a driver unrolls, so they can exceed the time.
-  const double lost = idle_fraction * std::min(evidence.issue_seconds(), evidence.seconds);
+  const double lost = idle_fraction * evidence.issue_seconds();
   if (idle_fraction < 0.25 || lost < 0.2 * evidence.seconds) return;
   const LineWork& worst = *std::ranges::max_element(trace.lines, {}, &LineWork::idle_instructions);
-  findings.push_back(
+  Demand after(evidence);
+  // Not every instruction issues in one cycle, but the active work-items keep their part of the
+  // time.
+  after.issue = (1 - idle_fraction) * evidence.seconds;
+  findings.push_back(estimated(
       {"divergence", "Branch divergence",
        fmt::format("At {}, the work-items of a warp take different paths, which the warp runs one "
                    "after another. On average {:.0f}% of its work-items are idle.",
@@ -56,7 +57,8 @@ void advise_on_divergence(const Evidence& evidence, Findings& findings) {
        fmt::format("Order the work so that each {} neighbouring work-items take the same branch "
                    "and the same number of iterations.",
                    evidence.analysis.machine.warp),
-       evidence.gain_from(lost), false, worst.file, worst.line});
+       1, false, worst.file, worst.line},
+      evidence, {lost, 2}, after));
 }
 
 }  // namespace

@@ -16,8 +16,8 @@ constexpr double probe_turn_seconds = 0.1, brief_turn_seconds = 0.035;
 // The turns are some time apart, since a machine's slow spells outlast a turn.
 constexpr int probe_turns = 2;
 constexpr std::int64_t fewest_rounds = 16;
-// The machine is busy if the probes' threads wait for a core for this fraction of their time.
-constexpr double busy_contention = 0.1;
+// The machine is busy if other programs take this fraction of its cores' time.
+constexpr double busy_load = 0.2;
 // A GPU does not show its other users, so a typical ceiling this far below the stored one also
 // counts as busy.
 constexpr double suspect_ratio = 0.85;
@@ -35,6 +35,13 @@ class PeakMeter {
     if (options_.brief && peaks_.device.uses_host_memory)
       std::erase_if(probes, [](const Probe& probe) { return probe.kind == Probe::Kind::transfer; });
     const double turn_seconds = options_.brief ? brief_turn_seconds : probe_turn_seconds;
+    // The load is taken in pauses, where it cannot be the probes' own.
+    std::vector<double> loads;
+    const auto pause = [&] {
+      if (peaks_.device.type == DeviceType::cpu || !peaks_.device.is_opencl())
+        loads.push_back(session_.timed("ceilings", [] { return load_of_cores(0.08); }));
+    };
+    pause();
     for (int turn = 0; turn < probe_turns; ++turn) {
       for (Probe& probe : probes) {
         session_.stage =
@@ -43,10 +50,11 @@ class PeakMeter {
         const double seconds = turn_seconds * (probe.kind == Probe::Kind::transfer ? 5 : 1);
         for (const Timing& timing : sample(probe, seconds)) record(probe, timing);
       }
+      pause();
     }
     if (peaks_.bytes_per_second.empty() && failure_)
       throw failure_->prefixed("no ceiling could be measured: ");
-    peaks_.busy = !contention_.empty() && median(contention_) > busy_contention;
+    peaks_.busy = !loads.empty() && median(loads) > busy_load;
     return peaks_;
   }
 
@@ -93,7 +101,6 @@ class PeakMeter {
       session_.note({fmt::format("a probe failed on {}, so a ceiling is missing: {}",
                                  peaks_.device.name, execution.message())});
     }
-    if (seconds > 0) contention_.push_back(outcome.contention);
     return outcome.samples;
   }
 
@@ -128,7 +135,6 @@ class PeakMeter {
   Peaks peaks_;
   std::shared_ptr<const Workload> workload_;
   std::optional<Error> failure_;
-  std::vector<double> contention_;
 };
 
 double median_ratio(const Peaks& fresh, const Peaks& stored) {

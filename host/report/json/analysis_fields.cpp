@@ -128,6 +128,7 @@ static void describe(Fields& fields, Trace& trace) {
   fields("index_divisions", trace.operations.index_divisions);
   fields("integer_operations", trace.operations.integer_operations);
   fields("barriers", trace.operations.barriers);
+  fields("private_accesses", trace.operations.private_accesses);
   fields("local_bytes", trace.local_bytes);
   fields("compulsory_bytes", trace.compulsory_bytes);
   fields("busy_units", trace.busy_units);

@@ -206,10 +206,13 @@ std::string loop_text(const Loop& loop) {
 
 std::string gain_text(const Finding& finding) {
   if (finding.rule == "at-limit") return {};
-  if (finding.gain < 1.005) return "no speedup estimate";
-  if (finding.whole_run && finding.gain > 100) return "nearly all of the run's time";
-  return fmt::format("estimated {}speedup up to {}x", finding.whole_run ? "whole-run " : "",
-                     format_figure(finding.gain));
+  if (finding.whole_run)
+    return finding.gain > 100 ? "nearly all of the run's time"
+                              : percent_text(1 - 1 / finding.gain) + " of the run's time";
+  if (!finding.gain_low || !finding.gain_high) return "no speedup estimate";
+  const auto text = [](double gain) { return fmt::format("{:.{}f}x", gain, gain < 9.95 ? 1 : 0); };
+  return fmt::format("estimated speedup {} to {}", text(*finding.gain_low),
+                     text(*finding.gain_high));
 }
 
 std::string finding_title(const Finding& finding) {

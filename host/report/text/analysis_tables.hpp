@@ -23,8 +23,8 @@ std::string access_text(const LineAccess& access);
 // A pattern reads like "unit stride across work-items, stride 1152 B in its loop, coalesced".
 std::string pattern_text(const LineAccess& access);
 std::string loop_text(const Loop& loop);
-// A gain reads like "estimated speedup up to 1.50x". The text is empty for a kernel at the hardware
-// limit, where there is nothing to fix.
+// A gain reads like "estimated speedup 1.5x to 2.0x". The text is empty for a kernel at the
+// hardware limit, where there is nothing to fix.
 std::string gain_text(const Finding& finding);
 // The title is the finding's summary, followed by its gain in parentheses.
 std::string finding_title(const Finding& finding);

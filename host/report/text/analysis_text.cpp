@@ -1,5 +1,4 @@
 // The reports of `analyze` and of `peaks`.
-#include <filesystem>
 #include <set>
 
 #include "report/text/analysis_tables.hpp"
@@ -30,19 +29,16 @@ std::string accesses_text(const Result& result, const Trace& trace) {
   for (const LineAccess& access : trace.accesses) sizes.insert(access.bytes());
   const double least =
       sizes.size() > shown_accesses ? *std::next(sizes.begin(), shown_accesses - 1) : 0;
-  const auto place = [](const std::string& file, std::int64_t line) {
-    return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
-  };
   Table table{{"line", "access", "count", "pattern"}};
   for (const LineAccess& access : trace.accesses) {
     if (access.bytes() >= least && table.size() <= shown_accesses)
-      table.push_back({place(access.site.file, access.site.line), access_text(access),
+      table.push_back({line_text(access.site.file, access.site.line), access_text(access),
                        count_text(result, access.count), pattern_text(access)});
   }
   for (const Loop& loop :
        std::span(trace.loops).first(std::min(shown_accesses, trace.loops.size())))
     table.push_back(
-        {place(loop.file, loop.line), loop_text(loop), count_text(result, loop.entries)});
+        {line_text(loop.file, loop.line), loop_text(loop), count_text(result, loop.entries)});
   if (std::max(sizes.size(), trace.loops.size()) > shown_accesses)
     table.push_back({"--html and --json list every access and loop."});
   return table.size() > 1 ? "\n" + render_table(table, "llrw") : "";
