@@ -312,7 +312,9 @@ TEST_CASE("helpers, idle buffers, atomics and integer work don't mislead the adv
   const Result helped = analyse("a[i] = f(a, i) + f(b, i);", "a=random:400000 b=random:400000");
   CHECK(trace_of(helped).accesses.size() == 3);
   CHECK_FALSE(contains(rules_of(helped), "cache-step"));
-  CHECK(rules_of(analyse("atomic_inc(a + b[i] % 16);", ""))[0] == "atomics");
+  for (const std::string call :
+       {"inc(a + b[i] % 16)", "max(a, b[i])", "min(a, b[i])", "cmpxchg(a, 1, b[i])"})
+    CHECK(rules_of(analyse("atomic_" + call + ";", ""))[0] == "atomics");
   CHECK(rules_of(analyse("uint x = b[i]; for (int k = 0; k < 99; ++k) x ^= x * x >> 3; a[i] = x;",
                          ""))[0] == "integer-work");
 }

@@ -148,7 +148,7 @@ void advise_on_strides(const Evidence& evidence, Findings& findings) {
   if (inner.ratio() >= 1.5 && flows[1].read > 1.2 * inner.requested) {
     const bool in_loop =
         !evidence.device.is_opencl() || inner_stride(inner.worst) != inner.worst.across_items;
-    return findings.push_back(with_dense_accesses(
+    findings.push_back(with_dense_accesses(
         stride_finding(
             inner, inner_stride(inner.worst), in_loop ? "iteration of the inner loop" : "work-item",
             fmt::format("and L1 fetches {} times the bytes requested",
@@ -160,17 +160,6 @@ void advise_on_strides(const Evidence& evidence, Findings& findings) {
                   "accessed across it, work in small square tiles."),
         evidence, inner));
   }
-  const Waste across(evidence.trace, [](const LineAccess& access) {
-    return line_factor(access.across_items, access);
-  });
-  if (across.ratio() < 8) return;
-  findings.push_back(with_wider_instructions(
-      stride_finding(across, across.worst.across_items, "work-item",
-                     "so the driver cannot pack neighbouring work-items into one "
-                     "vector, and on a GPU the accesses would not be coalesced",
-                     "Let get_global_id(0) run along the contiguous axis, or have "
-                     "each work-item operate on vectors along it."),
-      evidence, evidence.vector_gain()));
 }
 
 void advise_on_width(const Evidence& evidence, Findings& findings) {
@@ -221,6 +210,24 @@ void advise_on_accesses(const Evidence& evidence, Findings& findings) {
   advise_on_atomics(evidence, findings);
   advise_on_width(evidence, findings);
   advise_on_splitting(evidence, findings);
+}
+
+void advise_on_lanes(const Evidence& evidence, Findings& findings) {
+  const auto is_stride = [](const Finding& finding) {
+    return finding.rule == "stride" || finding.rule == "random-access";
+  };
+  if (evidence.is_gpu || std::ranges::any_of(findings, is_stride)) return;
+  const Waste across(evidence.trace, [](const LineAccess& access) {
+    return line_factor(access.across_items, access);
+  });
+  if (across.ratio() < 8) return;
+  findings.push_back(with_wider_instructions(
+      stride_finding(across, across.worst.across_items, "work-item",
+                     "so the driver cannot pack neighbouring work-items into one "
+                     "vector, and on a GPU the accesses would not be coalesced",
+                     "Let get_global_id(0) run along the contiguous axis, or have "
+                     "each work-item operate on vectors along it."),
+      evidence, evidence.vector_gain()));
 }
 
 }  // namespace cldyno

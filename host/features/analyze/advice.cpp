@@ -123,12 +123,14 @@ void rank_findings(Findings& findings) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::gain);
 }
 
+// Several fixes often lead to the same bound. The more fundamental fault then stays first.
 Findings kernel_findings(const Evidence& evidence) {
   Findings findings;
   advise_on_warps(evidence, findings);
   advise_on_accesses(evidence, findings);
   advise_on_traffic(evidence, findings);
   advise_on_execution(evidence, findings);
+  advise_on_lanes(evidence, findings);
   rank_findings(findings);
   // Strided access is reported even if it is cheap on this device, because it is slow on a GPU.
   std::erase_if(findings, [](const Finding& finding) {

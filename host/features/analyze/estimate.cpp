@@ -70,7 +70,10 @@ Finding estimated(Finding finding, const Evidence& evidence, const Cost& cost,
     return std::max(
         1.0, evidence.seconds / std::max({evidence.seconds - saved, after.least_seconds(), 1e-9}));
   };
-  const double high = gain_from(cost.seconds * cost.slack);
+  // A large fix tends to remove instructions and traffic besides those that its rule knows of.
+  const double modelled = gain_from(cost.seconds * cost.slack);
+  const double high = std::max(modelled, std::min(modelled + 0.2 * (modelled - 3),
+                                                  evidence.seconds / evidence.lower_bound_seconds));
   finding.gain = high;
   finding.gain_high = high;
   finding.gain_low = std::max(high / widest_range,

@@ -73,6 +73,7 @@ using Findings = std::vector<Finding>;
 Finding barrier_finding(const Evidence& evidence);
 
 void advise_on_accesses(const Evidence& evidence, Findings& findings);
+void advise_on_lanes(const Evidence& evidence, Findings& findings);
 void advise_on_traffic(const Evidence& evidence, Findings& findings);
 void advise_on_caches(const Evidence& evidence, Findings& findings);
 void advise_on_warps(const Evidence& evidence, Findings& findings);

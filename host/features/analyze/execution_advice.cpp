@@ -168,8 +168,8 @@ Finding barrier_finding(const Evidence& evidence) {
 
 void advise_on_execution(const Evidence& evidence, Findings& findings) {
   advise_on_units(evidence, findings);
-  advise_on_vectors(evidence, findings);
   advise_on_indices(evidence, findings);
+  advise_on_vectors(evidence, findings);
   advise_on_spills(evidence, findings);
   advise_on_barriers(evidence, findings);
 }
