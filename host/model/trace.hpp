@@ -95,7 +95,7 @@ struct Flow {
   }
 };
 
-// The text reads like "blur.cl:12".
+// The text reads like "mine.cl:12".
 inline std::string line_text(const std::string& file, std::int64_t line) {
   return file.substr(file.rfind('/') + 1) + ":" + std::to_string(line);
 }

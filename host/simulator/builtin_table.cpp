@@ -126,7 +126,13 @@ const std::vector<TableRow> bodies{
 // These names follow the prefix `atomic_`, `atom_` or `atomic_fetch_`.
 const std::vector<TableRow> atomic_bodies{
     {"add sub and or xor", 0, "return __sync_fetch_and_@(x0, x1);"},
-    {"min max", 0, "return __atomic_fetch_@(x0, x1, __ATOMIC_RELAXED);"},
+    // The read is an atomic too, so that a call counts as one even if it changes nothing.
+    {"min", 0,
+     "T t; do t = __sync_fetch_and_or(x0, 0); while (x1 < t && !__sync_bool_compare_and_swap(x0, "
+     "t, x1)); return t;"},
+    {"max", 0,
+     "T t; do t = __sync_fetch_and_or(x0, 0); while (x1 > t && !__sync_bool_compare_and_swap(x0, "
+     "t, x1)); return t;"},
     {"inc", 0, "return __sync_fetch_and_add(x0, 1);"},
     {"dec", 0, "return __sync_fetch_and_sub(x0, 1);"},
     {"xchg exchange", 0, "return AS(T, __sync_swap((SPACE0 U*)x0, AS(U, x1)));"},

@@ -51,21 +51,20 @@ TEST_CASE("peaks gives every ceiling, and later runs are compared with them") {
 
 TEST_CASE("ceilings from a busy machine are flagged, and never replace better ones") {
   const Shell shell;
-  const std::string peaks = "cldyno peaks --device openmp --threads 1 --json p.json";
+  const std::string pinned = "taskset -cp \"$(taskset -cp $$ | grep -o '[0-9]*$')\" $$; ";
+  const std::string peaks = "cldyno peaks --device openmp --json p.json";
   const auto stored = [&] { return Json::parse(shell.read("p.json"))["peaks"][0]; };
   // The probes share one core with a loop.
-  const Ran busy = shell.script(
-      "taskset -cp \"$(taskset -cp $$ | grep -o '[0-9]*$')\" $$; while :; do :; done & " + peaks +
-      "; kill $!");
+  const Ran busy = shell.script(pinned + "while :; do :; done & " + peaks + "; kill $!");
   CHECK(stored()["busy"] == true);
   check_has(busy.err, {"while other programs ran"});
-  check_has(shell.run("run triad 1000 --device openmp --threads 1").err,
+  check_has(shell.script(pinned + "cldyno run triad 1000 --device openmp").err,
             {"while other programs ran"});
 
-  const Ran slower = shell.script(
-      "sed -i -E 's/busy = true/busy = false/; s/e[+][0-9]+/e+14/' "
-      "\"$XDG_CACHE_HOME\"/cldyno/peaks/*.toml; " +
-      peaks);
+  const Ran slower = shell.script(pinned +
+                                  "sed -i -E 's/busy = true/busy = false/; s/e[+][0-9]+/e+14/' "
+                                  "\"$XDG_CACHE_HOME\"/cldyno/peaks/*.toml; " +
+                                  peaks);
   check_has(slower.err, {"the better of each is kept"});
   CHECK(stored()["bytes_per_second"]["DRAM"] >= 1e14);
   CHECK(stored()["busy"] == false);
@@ -185,6 +184,23 @@ TEST_CASE("what cannot be simulated is analysed from its declared figures") {
   shell.refuses("peaks --threads 0", 2, {"--threads"});
 }
 
+TEST_CASE("a page opens a long file at its hot lines, and folds the rest") {
+  const Shell& shell = with_peaks();
+  if (!shell.has_program("clang-15")) return;
+  shell.write("k.cl", std::string(100, '\n') +
+                          R"(__kernel void k(__global const float* a, __global float* b) {
+  float sum = 0;
+  for (int i = 0; i < 99; ++i) sum += a[get_global_id(0) + i];
+  b[get_global_id(0)] = sum;
+})" + std::string(50, '\n'));
+  REQUIRE(shell.run("analyze k.cl a=random:2000 --global 1024 --samples 1 --html page.html").code ==
+          0);
+  check_has(shell.read("page.html"),
+            {R"(>99%</span><span class="fraction c0")", R"(<a href="#line-0-0-103">k.cl:103</a>)",
+             "<summary>lines 1 to 99</summary>", "<summary>Assembly</summary>",
+             R"(<details class="card"><summary>Where )"});
+}
+
 TEST_CASE("a page shows everything, in light and dark, and keeps text as text") {
   const Shell& shell = with_peaks();
   if (!shell.has_program("chromium") || !shell.has_program("clang-15")) return;
@@ -197,13 +213,14 @@ TEST_CASE("a page shows everything, in light and dark, and keeps text as text") 
   for (const Json& window : light) {
     CHECK(window["overflow"] == 0);
     check_has(window["headings"],
-              {"Summary|Speed|Roofline|Sizes|Source|Where", "Timeline|Bandwidth|Output"});
+              {"Summary|Speed|Hot lines|Memory|Roofline|Sizes|Source|Output|About this run"});
     check_has(window["text"],
               {"<marquee>", "</code><script>alert(1)</script>", "unit stride", "M::load"});
     CHECK(window["foreign"] == 0);
+    CHECK(window["dead_links"] == 0);
     CHECK(window["dots_without_l1"] == window["dots"].get<int>() - 6);
     CHECK(window["pictures"] == 6);
-    for (const char* part : {"bars", "spans", "notes"}) CHECK(window[part] >= 6);
+    for (const char* part : {"bars", "spans", "notes", "links"}) CHECK(window[part] >= 6);
   }
   const Json dark = look_at_page(shell, true);
   CHECK(light[0]["background"] == "rgb(255, 255, 255)");

@@ -319,6 +319,43 @@ TEST_CASE("helpers, idle buffers, atomics and integer work don't mislead the adv
                          ""))[0] == "integer-work");
 }
 
+TEST_CASE("a gain is a range that stops at what the fixed kernel would still need, or is absent") {
+  if (!has_clang()) return;
+  GivenMachine machine;
+  const auto first = [&](const std::string& body, const std::string& values, double seconds) {
+    const std::string file = machine.home.write(
+        "k.cl",
+        "__kernel void k(__global const uint* a, __global uint* b) { int i = get_global_id(0); " +
+            body + " }");
+    return machine.analyse(file, "", "cpu", values, seconds)
+        .analysis.value_or(Analysis())
+        .findings.at(0);
+  };
+  // Dense, this moves 8 MiB, which takes 0.34 ms at 25 GB/s.
+  machine.text.globals = {"1048576"};
+  const Finding strided = first("b[i] = a[16 * i];", "a=1:16777216", 5e-3);
+  CHECK(strided.rule == "stride");
+  CHECK(strided.gain_high == strided.gain);
+  CHECK(strided.gain > 5);
+  CHECK(strided.gain <= 5 / 0.335);
+  CHECK(3 * strided.gain_low.value_or(0) >= strided.gain);
+
+  const Finding at_limit = first("b[i] = a[i];", "", 0.4e-3);
+  CHECK(at_limit.rule == "at-limit");
+  CHECK(at_limit.gain == 1);
+  CHECK_FALSE(at_limit.gain_high);
+
+  // A private histogram is far from every ceiling, and yet has little to gain.
+  machine.text.globals = {"64"};
+  machine.text.locals = {"1"};
+  const Finding good = first(
+      "uint own[64] = {0}; for (int k = 0; k < 16384; ++k) ++own[a[i * 16384 + k]];"
+      "for (int k = 0; k < 64; ++k) atomic_add(b + k, own[k]);",
+      "a=random(0,64):1048576", 0.8e-3);
+  CHECK(good.rule == "scalar-work");
+  CHECK_FALSE(good.gain_high);
+}
+
 TEST_CASE("the probes do the work that the ceilings take them to") {
   if (!has_clang()) return;
   GivenMachine machine;

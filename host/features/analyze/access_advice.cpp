@@ -17,15 +17,18 @@ constexpr double long_loop_trips = 32;
 struct Waste {
   template <class Factor>
   Waste(const Trace& trace, const Factor& factor) {
-    double most = 0;
+    std::pair<double, double> most;
     for (const LineAccess& access : trace.accesses) {
       if (access.site.space != MemorySpace::global) continue;
       const double extra = access.bytes() * (std::max(1.0, factor(access)) - 1);
       requested += access.bytes();
       wasted += extra;
       affected += extra > 0 ? access.bytes() : 0;
-      if (extra > most) worst = access;
-      most = std::max(most, extra);
+      // Of the wasteful accesses, the worst is the one that moves the most.
+      const std::pair harm(access.moved_bytes, extra);
+      if (extra == 0 || harm <= most) continue;
+      worst = access;
+      most = harm;
     }
   }
   [[nodiscard]] double ratio() const { return requested > 0 ? 1 + wasted / requested : 1; }

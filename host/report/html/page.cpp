@@ -23,6 +23,41 @@ std::string page_of(const std::string& title, const Markup& body) {
       plain("body", plain("main", plain("h1", title) + body)).html());
 }
 
+// An Outline collects the sections that have content, and a link to each.
+struct Outline {
+  void add(const std::string& title, const Markup& content) {
+    if (content.empty()) return;
+    const std::string id = join(words_of(lowercase(title)), "-");
+    links += tag("a", {{"href", "#" + id}}, title);
+    body += tag("div", {{"id", id}}, section(title, content));
+  }
+
+  Markup links, body;
+};
+
+Markup folded(const Markup& title, const Markup& content, bool open = false) {
+  Markup::Attributes attributes{{"class", "card"}};
+  if (open) attributes.emplace_back("open", "");
+  return content.empty() ? content : tag("details", attributes, plain("summary", title) + content);
+}
+
+// With several configurations, each gets a card, and only the first is open.
+Markup for_each_analysis(const Report& report,
+                         Markup (*part)(const Result&, const Analysis&, std::size_t)) {
+  Markup all;
+  for (std::size_t i = 0; i < report.results.size(); ++i) {
+    const Result& result = report.results[i];
+    if (!result.analysis) continue;
+    const Markup content = part(result, *result.analysis, i);
+    all +=
+        report.results.size() == 1
+            ? content
+            : folded(plain("b", configuration_text(result)) + " on " + device_text(result.device),
+                     content, all.empty());
+  }
+  return all;
+}
+
 Markup recording_of(const Report& report, const Application& application) {
   constexpr std::size_t most_bars = 12;
   Markup all = plain("p", application_text(application));
@@ -62,21 +97,35 @@ std::string render_html(const Report& report) {
   Markup body = styled(
       "p", "faint",
       plain("code", command) + fmt::format(" at {}, version {}", report.started, report.version));
-  if (report.application) body += recording_of(report, *report.application);
-  body += section("Summary", summary_of(report));
-  body += section("Speed", speed_bars_of(report));
-  body += section("Roofline", rooflines_of(report));
-  body += section("Sizes", sweeps_of(report));
-  body += section("Tuning", searches_of(report));
-  body += section("Source", sources_of(report));
-  body += section("Where " + format_seconds(report.wall_seconds) + " went", breakdown_of(report));
-  body += section("Timeline", timeline_of(report));
-  body += section("Bandwidth", bandwidth_of(report));
-  body += section("Output", pictures_of(report));
-  body += section("Measured ceilings",
-                  table_of(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')));
-  body +=
-      styled("details", "card", plain("summary", "As text") + plain("pre", render_text(report)));
+  Outline outline;
+  if (report.application) outline.body += recording_of(report, *report.application);
+  outline.add("Summary", summary_of(report));
+  if (report.kind != Report::Kind::analysis || report.results.size() > 1)
+    outline.add("Speed", speed_bars_of(report));
+  outline.add("Hot lines", for_each_analysis(report, hot_lines_of));
+  outline.add("Memory", for_each_analysis(report, memory_of));
+  outline.add("Roofline", rooflines_of(report));
+  outline.add("Sizes", sweeps_of(report));
+  outline.add("Tuning", searches_of(report));
+  outline.add("Source", for_each_analysis(report, source_of));
+  outline.add("Output", pictures_of(report));
+  const std::string wall = "Where " + format_seconds(report.wall_seconds) + " went";
+  // In a recording, the phases and the timeline are the application's.
+  if (report.application) {
+    outline.add(wall, breakdown_of(report));
+    outline.add("Timeline", timeline_of(report));
+  }
+  Markup rest;
+  if (!report.peaks.empty())
+    rest = folded("Measured ceilings",
+                  table_of(peaks_table(report.peaks), "l" + std::string(report.peaks.size(), 'r')),
+                  report.results.empty());
+  rest += folded("Bandwidth", bandwidth_of(report)) +
+          folded("As text", plain("pre", render_text(report)));
+  if (!report.application)
+    rest += folded("Timeline", timeline_of(report)) + folded(wall, breakdown_of(report));
+  outline.add("About this run", rest);
+  body += plain("nav", outline.links) + outline.body;
   return page_of(title_of(report), body);
 }
 

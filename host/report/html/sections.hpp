@@ -14,7 +14,11 @@ Markup searches_of(const Report& report);
 Markup breakdown_of(const Report& report);
 Markup timeline_of(const Report& report);
 Markup bandwidth_of(const Report& report);
-Markup sources_of(const Report& report);
 Markup pictures_of(const Report& report);
+
+// These show one analysed result. `index` is its place in the report, which keeps anchors apart.
+Markup hot_lines_of(const Result& result, const Analysis& analysis, std::size_t index);
+Markup memory_of(const Result& result, const Analysis& analysis, std::size_t index);
+Markup source_of(const Result& result, const Analysis& analysis, std::size_t index);
 
 }  // namespace cldyno

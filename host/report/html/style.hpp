@@ -50,13 +50,32 @@ label { color: var(--c); margin-right: 12px; font-size: 14px; white-space: nowra
 input.local:not(:checked) ~ svg .local, input.L1:not(:checked) ~ svg .L1,
 input.L2:not(:checked) ~ svg .L2, input.L3:not(:checked) ~ svg .L3,
 input.DRAM:not(:checked) ~ svg .DRAM, input.arrows:not(:checked) ~ svg .arrows { display: none }
-.source { margin: 0; padding-left: 44px; font: 13px/1.5 ui-monospace, monospace; color: var(--faint) }
-.source code { white-space: pre; color: var(--ink) } .noted { background: var(--back) }
+nav { position: sticky; top: 0; z-index: 1; display: flex; flex-wrap: wrap; gap: 0 16px; padding: 7px 0;
+  background: var(--back); border-bottom: 1px solid var(--rule) }
+a { color: var(--c0); text-decoration: none } [id] { scroll-margin-top: 64px } .line[id] { scroll-margin-top: 30vh }
+.verdict { font-size: 17px; font-weight: 600 }
+.line { display: grid; grid-template-columns: 4.4em 6em 2.6em 1fr; gap: 0 8px; font-size: 13px; align-items: baseline }
+.line:target { outline: 2px solid var(--c0) } .source code { white-space: pre-wrap }
+.hot .line { grid-template-columns: 4.4em 6em minmax(5em, 11em) minmax(0, 1fr); margin: 2px 0 }
+.hot code { white-space: pre; overflow: hidden; text-overflow: ellipsis }
+.fraction { padding-left: 3px; background: linear-gradient(90deg, color-mix(in srgb, var(--c) 40%, transparent)
+  var(--part), transparent 0) }
+.fold > summary { color: var(--faint); font-size: 13px; padding-left: 14em; white-space: nowrap }
+.memory { display: flex; align-items: flex-start; font-size: 13px; text-align: center; margin: 8px 0 }
+.box, .link { display: flex; flex-direction: column; overflow-wrap: normal }
+.box { flex: 0 1 6.5em; justify-content: center; min-height: 5.2em; padding: 2px; border: 2px solid var(--c);
+  border-radius: 6px; background: var(--back) } .box b { color: var(--c) } .box.bound { border-width: 4px }
+.link { flex: 1 0 6.2em; padding-top: 12px } .link b { font-weight: 400; min-height: 1.45em }
+.pipe { height: 12px; margin: 2px 0; background: linear-gradient(90deg, var(--c) var(--part), var(--rule) 0) }
+.link.bound b { font-weight: 700; color: var(--c) }
 .note { display: block; margin-left: 2em; padding-left: 6px; border-left: 3px solid;
   color: var(--c2); font-family: system-ui, sans-serif }
 .pictures { display: grid; grid-template-columns: repeat(auto-fill, minmax(190px, 1fr)); gap: 14px;
   font-size: 13px } .pictures img { width: 100%; max-height: 260px; object-fit: contain;
   image-rendering: pixelated; border: 1px solid var(--rule) }
+@media (max-width: 760px) { .memory { flex-direction: column; align-items: stretch }
+  .box, .link { flex: none; min-height: 0; flex-direction: row; justify-content: center; gap: 0 10px; flex-wrap: wrap }
+  .link { padding: 6px 20px } .pipe { flex: 1 0 100% } }
 @media (max-width: 560px) { svg { font-size: 19px } .label { font-size: 16px }
   .bar { grid-template-columns: 1fr auto; gap: 0 8px } .bar .lane { grid-area: 2 / 1 / 3 / 3; height: 9px } }
 )";

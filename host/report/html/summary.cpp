@@ -20,6 +20,20 @@ Markup finding_of(const Finding& finding) {
                          styled("p", "next", prose(finding.next_step)));
 }
 
+std::string bound_text(const Roofline& roofline) {
+  if (roofline.bound.empty()) return {};
+  const std::string ceiling =
+      roofline.bound == "compute" ? "peak FLOP/s" : "peak " + roofline.bound + " bandwidth";
+  if (!roofline.headroom) return fmt::format("The nearest ceiling is likely to be {}.", ceiling);
+  const std::string fraction = percent_text(1 / *roofline.headroom);
+  // Further from its nearest ceiling, a kernel waits for something else.
+  if (*roofline.headroom > 1 / 0.6)
+    return fmt::format("No ceiling is reached. The nearest is {}, at {}.", ceiling, fraction);
+  return fmt::format("{}, at {} of {}.",
+                     roofline.bound == "compute" ? "Compute-bound" : "Memory-bound", fraction,
+                     ceiling);
+}
+
 Markup faults_of(const Inspection& found) {
   Markup items;
   for (const Fault& fault : found.faults)
@@ -37,8 +51,12 @@ Markup card_of(const Result& result, bool open) {
   Markup body = remark(trimmed(device_text(result.device) + " " + values_text(result.params)));
   if (const auto& measured = result.measurement) {
     head += Markup(" ") + styled("span", "speed", speed_text(result, *measured));
-    if (measured->fraction_of_peak) body += plain("p", prose(limit_text(*measured)));
+    if (measured->fraction_of_peak && !result.analysis)
+      body += plain("p", prose(limit_text(*measured)));
+    if (measured->power) body += remark("Power: " + power_text(*measured->power));
   }
+  if (result.analysis && result.roofline)
+    body += styled("p", "verdict", bound_text(*result.roofline));
   if (!result.message.empty()) body += plain("pre", result.message);
   if (const std::string rest = not_compared_text(result); !rest.empty())
     body += remark("Not compared: " + rest);
@@ -51,9 +69,6 @@ Markup card_of(const Result& result, bool open) {
     body += plain("ol", items);
     if (!open) head += styled("span", "lead", finding_title(findings.front()));
   }
-  if (result.analysis && result.roofline)
-    body += table_of(levels_table(result, *result.roofline), levels_alignment) +
-            table_of(facts_table(result, *result.analysis), "ll", false);
   Markup::Attributes attributes{{"class", "card"}};
   if (open || !succeeded(result.status)) attributes.emplace_back("open", "");
   return tag("details", attributes, plain("summary", head) + body);
