@@ -31,7 +31,7 @@ TEST_CASE("bank conflicts are counted by line, and padding removes them") {
   CHECK(first["rule"] == "bank-conflicts");
   CHECK(first["line"] == 7);
   CHECK(total_of(results[0]["analysis"]["counts"]["accesses"], "bank_conflicts") ==
-        doctest::Approx(31 * 2048 * 2048 / 32));
+        doctest::Approx(31.0 * 2048 * 2048 / 32));
   CHECK(total_of(results[1]["analysis"]["counts"]["accesses"], "bank_conflicts") == 0);
   CHECK(results[1]["findings"][0]["rule"] != "bank-conflicts");
   CHECK(results[0]["seconds"]["kernel"].is_null());

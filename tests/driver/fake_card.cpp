@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
+// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
 int cuInit(unsigned /*flags*/) { return 0; }
@@ -19,7 +20,7 @@ int cuDeviceGetUuid(char* uuid, int device) {
   return 0;
 }
 
-int nvmlInit_v2() { return 0; }  // NOLINT(readability-identifier-naming)
+int nvmlInit_v2() { return 0; }
 
 int nvmlDeviceGetHandleByUUID(const char* uuid, const void** card) {
   *card = "card";
@@ -44,3 +45,4 @@ int nvmlDeviceGetTotalEnergyConsumption(void* /*card*/, unsigned long long* mill
   return 0;
 }
 }
+// NOLINTEND(readability-identifier-naming)

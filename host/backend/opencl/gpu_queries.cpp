@@ -1,5 +1,6 @@
 #include "backend/opencl/gpu_queries.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "backend/nvidia/cuda_driver.hpp"
@@ -36,8 +37,8 @@ void describe_gpu(const cl::Device& handle, Device& device) {
   if (!device.hardware.nvidia) return;
   // NVIDIA's OpenCL driver reports the sum of the L1 caches as its cache size.
   if (const std::int64_t l2 = cuda_l2_bytes(device.name); l2 != 0) device.caches = {{"L2", l2}};
-  if (const auto uuid = vendor_answer<Uuid>(handle, CL_DEVICE_UUID_KHR); uuid != Uuid())
-    device.uuid = uuid_text(uuid);
+  const auto uuid = vendor_answer<Uuid>(handle, CL_DEVICE_UUID_KHR);
+  if (std::ranges::any_of(uuid, [](auto byte) { return byte != 0; })) device.uuid = uuid_text(uuid);
 }
 
 }  // namespace cldyno
