@@ -3,7 +3,11 @@
 // The plain loop is limited by its 49 loads per point, most of which miss L1, and not by memory
 // bandwidth. Four consecutive points along an axis share nearly all their neighbours on that axis:
 // 20 loads serve the four. Sixteen vector registers hold such a window for one axis but not for
-// three, so a bundle of 4 x 4 rows is processed one axis at a time, with its partial sums in L1.
+// three, so a bundle of rows is processed one axis at a time, with its partial sums in a scratch
+// array.
+//
+// A bundle is 4 rows high and 4 planes deep. In a block of over 16 rows the planes in use don't fit
+// L2, and come from L3. A bundle is then 8 planes deep, which halves that traffic.
 #include <algorithm>
 #include <utility>
 
@@ -17,7 +21,9 @@ namespace {
 using Index = std::int64_t;
 
 constexpr int bundle = 4;
+constexpr int deepest = 2 * bundle;
 constexpr int line_floats = 16;
+constexpr int window_lead = 4 * line_floats;  // this hides the latency of L3
 
 // Calls body(0), ... body(Count - 1), with each index a compile-time constant.
 template <int Count, class Body>
@@ -56,8 +62,9 @@ class BlockUpdater {
   void update(const Block& block) {
     width_ = block.width;
     vectors_ = (width_ + lanes - 1) / lanes;
+    const Index depth = block.y_end - block.y > 16 ? deepest : bundle;
     for (Index z = block.z, planes = 0; z < block.z_end; z += planes) {
-      planes = z + bundle <= block.z_end ? bundle : 1;
+      planes = std::max<Index>(1, std::min(depth, block.z_end - z) / bundle * bundle);
       for (Index y = block.y, rows = 0; y < block.y_end; y += rows) {
         rows = y + bundle <= block.y_end ? bundle : 1;
         update_bundle(block, y, z, rows, planes);
@@ -76,22 +83,17 @@ class BlockUpdater {
     // Each pass prefetches a part of the later data, so that memory is busy all the time.
     const Index following = y + rows < block.y_end ? stencil_.offset(0, rows, 0)
                                                    : stencil_.offset(0, block.y - y, planes);
-    // The bundles take turns to prefetch the 16 halo rows beside the block, for the next planes.
-    const Index turn = (y - block.y) % 16;
-    const Index halo_y = (turn < radius ? block.y : block.y_end) + turn - radius;
     for (Index j = 0; j < rows; ++j) {
       const Index row = at + j * stencil_.stride_y;
-      planes == 1 ? along_z<1>(row, j, following) : along_z<bundle>(row, j, following);
+      const Index ahead = j + 1 < rows ? stencil_.stride_y : at + following - row;
+      planes == 1 ? along_z<1>(row, j, planes, ahead) : along_z<bundle>(row, j, planes, ahead);
     }
     for (Index k = 0; k < planes; ++k) {
       const Index plane = at + k * stencil_.stride_z;
-      const Index next_plane = k + 1 < planes ? plane + stencil_.stride_z : at + following;
-      const Index halo_row = stencil_.offset(block.x, halo_y, z + planes + k);
-      rows == 1 ? along_y<1>(plane, k, halo_row) : along_y<bundle>(plane, k, halo_row);
-      for (Index j = 0; j < rows; ++j) {
-        const Index row = plane + j * stencil_.stride_y;
-        along_x(row, sums_of(j, k), j + 1 < rows ? stencil_.stride_y : next_plane - row);
-      }
+      const Index ahead = k + 1 < planes ? stencil_.stride_z : at + following - plane;
+      const bool at_top = k + 1 < planes ? y == block.y : y + rows == block.y_end;
+      rows == 1 ? along_y<1>(plane, k, ahead, at_top) : along_y<bundle>(plane, k, ahead, at_top);
+      for (Index j = 0; j < rows; ++j) along_x(plane + j * stencil_.stride_y, sums_of(j, k), ahead);
     }
   }
 
@@ -129,29 +131,41 @@ class BlockUpdater {
     unrolled<lines>([&](auto i) { prefetch(address + i * stride); });
   }
 
-  template <int Planes>
-  void along_z(Index at, Index row, Index following) const {
-    const float* p = stencil_.prev + at;
+  template <int Count>
+  void along_z(Index at, Index row, Index planes, Index ahead) const {
     const Index stride = stencil_.stride_z;
     const Index vectors = vectors_;
-    Vector* sums = sums_of(row, 0);
     for (Index i = 0; i < vectors; ++i) {
-      prefetch_rows(p + following + radius * stride, stride, i);
-      Vector column[Planes] = {};
-      add_axis(p + i * lanes, stride, column);
-      unrolled<Planes>([&](auto k) { sums[k * bundle * vectors + i] = column[k]; });
+      const float* p = stencil_.prev + at;
+      const float* window = p + window_lead - radius * stride;
+      for (Index k = 0; k < planes; k += Count, p += Count * stride, window += radius * stride) {
+        prefetch_rows(p + ahead + radius * stride, stride, i);
+        if (planes > bundle) {
+          prefetch_rows(window, stride, i);
+          prefetch_rows(window + bundle * stride, stride, i);
+        }
+        Vector column[Count] = {};
+        add_axis(p + i * lanes, stride, column);
+        Vector* sums = sums_of(row, k) + i;
+        unrolled<Count>([&](auto n) { sums[n * bundle * vectors] = column[n]; });
+      }
     }
   }
 
+  // `ahead` leads to the rows that come next. If they are `at_top` of the block, the halo rows
+  // above them are not in any cache yet.
   template <int Rows>
-  void along_y(Index at, Index plane, Index halo_row) const {
+  void along_y(Index at, Index plane, Index ahead, bool at_top) const {
     const float* p = stencil_.prev + at;
-    const float* halo = stencil_.prev + halo_row;
     const Index stride = stencil_.stride_y;
     const Index vectors = vectors_;
     Vector* sums = sums_of(0, plane);
     for (Index i = 0; i < vectors; ++i) {
-      prefetch_rows(halo, stride, i);
+      prefetch_rows(p + ahead + radius * stride, stride, i);
+      if (at_top) {
+        prefetch_rows(p + ahead - radius * stride, stride, i);
+        prefetch_rows(p + ahead - bundle * stride, stride, i);
+      }
       Vector column[Rows];
       unrolled<Rows>([&](auto j) { column[j] = sums[j * vectors + i]; });
       add_axis(p + i * lanes, stride, column);
@@ -188,7 +202,7 @@ class BlockUpdater {
     });
   }
 
-  void along_x(Index at, const Vector* sums, Index following) const {
+  void along_x(Index at, const Vector* sums, Index ahead) const {
     float* next = stencil_.next + at;
     const float* prev = stencil_.prev + at;
     const float* vel = stencil_.vel + at;
@@ -196,19 +210,24 @@ class BlockUpdater {
       return 2 * Width::load(prev + x) - Width::load(next + x) + Width::load(vel + x) * sum;
     };
     const Index width = width_;
+    prefetch(prev + ahead - line_floats);
+    prefetch(prev + ahead + width);
+    const auto prefetch_run = [](const float* first) {
+      unrolled<run * lanes / line_floats>([&](auto line) { prefetch(first + line * line_floats); });
+    };
     Index x = 0;
     for (; x + Index{run} * lanes <= width; x += Index{run} * lanes, sums += run) {
-      unrolled<run * lanes / line_floats>([&](auto line) {
-        prefetch(next + following + x + line * line_floats);
-        prefetch(vel + following + x + line * line_floats);
-      });
+      prefetch_run(next + ahead + x);
       Vector row[run];
       unrolled<run>([&](auto i) { row[i] = sums[i]; });
       add_row(prev + x, row);
+      prefetch_run(vel + ahead + x);
       unrolled<run>(
           [&](auto i) { Width::store(next + x + i * lanes, updated(x + i * lanes, row[i])); });
     }
     for (; x < width; x += lanes, ++sums) {
+      prefetch(next + ahead + x);
+      prefetch(vel + ahead + x);
       Vector row[1] = {*sums};
       add_row(prev + x, row);
       Width::store(next + x, updated(x, row[0]), width - x);
@@ -231,7 +250,7 @@ void update_blocks(const Call& call) {
 #pragma omp parallel
   {
     const auto scratch_bytes =
-        static_cast<std::size_t>(block_x + line_floats) * bundle * bundle * sizeof(float);
+        static_cast<std::size_t>(block_x + line_floats) * bundle * deepest * sizeof(float);
     thread_local Pages scratch;
     if (scratch.bytes().size() < scratch_bytes) scratch = Pages(scratch_bytes);
 #pragma omp for collapse(3) schedule(dynamic)

@@ -57,7 +57,7 @@ void nudge(const Fill& fill, std::uint64_t seed, const Run& run, std::span<doubl
 }
 
 // Returns a Copy that writes a buffer's initial values, converted and nudged as its fill says.
-Copy writer(std::vector<Buffer> buffers, const Buffer& buffer) {
+Copy interior_writer(std::vector<Buffer> buffers, const Buffer& buffer) {
   if (!buffer.fill.computed_as && buffer.fill.nudge == 0) return plain_writer(buffers, buffer);
   for (Buffer& each : buffers) each.type.scalar = each.fill.computed_as.value_or(each.type.scalar);
   const Buffer& original = buffer_named(buffers, buffer.name);
@@ -72,6 +72,35 @@ Copy writer(std::vector<Buffer> buffers, const Buffer& buffer) {
     if (buffer.fill.nudge != 0)
       nudge(buffer.fill, seed + static_cast<std::uint64_t>(lane), run, values);
     store(buffer.type.scalar, values, target, stride);
+  };
+}
+
+// Returns interior_writer(), extended to a margin that the layout spans. Each point there gets the
+// value of the nearest one in the interior.
+Copy writer(std::vector<Buffer> buffers, Buffer buffer) {
+  const bool spans_margin = buffer.layout.spans_margin;
+  buffer.layout = buffer.layout.without_margin();
+  for (Buffer& each : buffers) each.layout = each.layout.without_margin();
+  Copy inside = interior_writer(std::move(buffers), buffer);
+  if (!spans_margin) return inside;
+  return [inside, layout = buffer.layout, size = size_of(buffer.type.scalar)](
+             const Run& run, std::int64_t lane, std::byte* target, std::int64_t stride) {
+    const auto nearest = [&](std::int64_t at, std::size_t axis, std::int64_t length) {
+      return std::clamp<std::int64_t>(at - layout.before[axis], 0, length - 1);
+    };
+    const std::int64_t x = nearest(run.x, 0, layout.nx);
+    const std::int64_t y = nearest(run.y, 1, layout.ny);
+    const std::int64_t z = nearest(run.z, 2, layout.nz);
+    const std::int64_t count = nearest(run.x + run.count - 1, 0, layout.nx) - x + 1;
+    const std::int64_t first =
+        std::clamp<std::int64_t>(layout.before[0] - run.x, 0, run.count - count);
+    const auto item = [&](std::int64_t i) { return target + i * stride * size; };
+    inside({layout.origin + x + y * layout.stride_y + z * layout.stride_z,
+            x + layout.nx * (y + layout.ny * z), x, y, z, count},
+           lane, item(first), stride);
+    for (std::int64_t i = 0; i < first; ++i) std::copy_n(item(first), size, item(i));
+    for (std::int64_t i = first + count; i < run.count; ++i)
+      std::copy_n(item(first + count - 1), size, item(i));
   };
 }
 
@@ -110,7 +139,8 @@ Extremes scan(const Source& source, const Buffer& buffer) {
   return all;
 }
 
-Executor::Visitor element_filler(const std::vector<Buffer>& buffers, const Buffer& buffer) {
+Executor::Visitor element_filler(const std::vector<Buffer>& buffers, Buffer buffer) {
+  buffer.layout = buffer.layout.with_margin();
   return [buffer, write = is_zero(buffer.fill) ? Copy() : writer(buffers, buffer)](
              std::int64_t offset, std::span<std::byte> piece) {
     const ElementType type = buffer.type;
@@ -230,10 +260,11 @@ namespace {
 
 std::string fill_key(const std::vector<Buffer>& buffers, const std::string& name) {
   const Buffer& buffer = buffer_named(buffers, name);
-  const Layout& layout = buffer.layout;
+  const Layout layout = buffer.layout.without_margin();
   std::string key = fmt::format("{} {} {} {} {} {} = {}@{}", name, buffer.type.name(),
                                 to_text(layout.shape), layout.origin, layout.stride_y,
                                 layout.stride_z, to_text(buffer.fill.expression), buffer.fill.path);
+  if (layout.hides_margin()) key += " " + to_text(layout.before) + to_text(layout.after);
   if (buffer.fill.computed_as) key += " from " + name_of(*buffer.fill.computed_as);
   if (buffer.fill.nudge != 0)
     key += fmt::format(" {} {}", buffer.fill.nudge, buffer.fill.nudge_seed);
@@ -258,8 +289,8 @@ std::string content_key(const std::vector<Buffer>& buffers, const std::string& n
   const Fill& fill = buffer.fill;
   const std::int64_t values = count_of(buffer.file_shape());
   // A file's values lie alike in vectors of any width, which a search may vary from trial to trial.
-  const bool is_whole_file =
-      !fill.path.empty() && count_of(fill.file_shape) == values && buffer.is_dense();
+  const bool is_whole_file = !fill.path.empty() && count_of(fill.file_shape) == values &&
+                             buffer.is_dense() && !buffer.layout.spans_margin;
   if (!is_whole_file || buffer.format || !buffer.record.empty() || fill.pixels ||
       fill.computed_as || fill.nudge != 0)
     return fill_key(buffers, name);

@@ -10,7 +10,8 @@
 
 namespace cldyno {
 
-// Returns a visitor that fills pieces of the padded buffer. Halo and padding get zeros.
+// Returns a visitor that fills pieces of the padded buffer. Halo and padding get zeros, and a
+// margin the values at the edge of the interior.
 Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& name);
 
 // Returns all that filler() gives, for a small buffer.

@@ -8,6 +8,23 @@
 #include "support/text.hpp"
 
 namespace cldyno {
+namespace {
+
+// `sign` is 1 to take the margin into the interior, and -1 to leave it out.
+Layout resized(Layout layout, std::int64_t sign) {
+  const Shape& before = layout.before;
+  const Shape& after = layout.after;
+  layout.nx += sign * (before[0] + after[0]);
+  layout.ny += sign * (before[1] + after[1]);
+  layout.nz += sign * (before[2] + after[2]);
+  layout.origin -= sign * (before[0] + before[1] * layout.stride_y + before[2] * layout.stride_z);
+  const Shape all{layout.nz, layout.ny, layout.nx};
+  layout.shape = {all.end() - std::ssize(layout.shape), all.end()};
+  layout.spans_margin = sign > 0;
+  return layout;
+}
+
+}  // namespace
 
 std::int64_t count_of(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies{});
@@ -15,14 +32,19 @@ std::int64_t count_of(const Shape& shape) {
 
 std::string to_text(const Shape& shape) { return fmt::format("({})", join(shape, ", ")); }
 
+Layout Layout::with_margin() const { return hides_margin() ? resized(*this, 1) : *this; }
+
+Layout Layout::without_margin() const { return spans_margin ? resized(*this, -1) : *this; }
+
 Shape Layout::position(std::int64_t offset) const {
-  // The offset is counted from the halo's corner, so that a point in the halo gets negative
-  // coordinates.
-  const std::int64_t halo_y = shape.size() > 1 ? halo : 0;
-  const std::int64_t halo_z = shape.size() > 2 ? halo : 0;
-  const std::int64_t at = offset - origin + halo + halo_y * stride_y + halo_z * stride_z;
-  const Shape all{at / stride_z - halo_z, at % stride_z / stride_y - halo_y,
-                  at % stride_z % stride_y - halo};
+  // The offset is counted from the halo's corner, so that a point in the halo or the margin gets
+  // coordinates outside the shape.
+  Shape border = before.empty() ? Shape(3) : before;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) border[axis] += halo;
+  const std::int64_t at =
+      offset - without_margin().origin + border[0] + border[1] * stride_y + border[2] * stride_z;
+  const Shape all{at / stride_z - border[2], at % stride_z / stride_y - border[1],
+                  at % stride_z % stride_y - border[0]};
   return {all.end() - std::ssize(shape), all.end()};
 }
 
@@ -47,6 +69,19 @@ Layout make_layout(const Shape& shape, std::int64_t halo, std::int64_t align) {
   layout.origin = aligned(halo) + halo_y * layout.stride_y + halo_z * layout.stride_z;
   layout.size = aligned(halo) + layout.stride_z * (layout.nz + 2 * halo_z);
   return layout;
+}
+
+Layout make_layout(Shape shape, std::int64_t halo, std::int64_t align, Shape before, Shape after) {
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) shape[axis] += before[axis] + after[axis];
+  Layout layout = make_layout(shape, halo, align);
+  if (before == Shape(shape.size()) && after == before) return layout;
+  for (Shape* widths : {&before, &after}) {
+    std::ranges::reverse(*widths);
+    widths->resize(3);
+  }
+  layout.before = std::move(before);
+  layout.after = std::move(after);
+  return resized(layout, -1);
 }
 
 }  // namespace cldyno

@@ -30,8 +30,16 @@ struct Layout {
   std::int64_t halo = 0;
   std::int64_t origin = 0, stride_y = 1, stride_z = 1;
   std::int64_t size = 1;  // with halo and padding
+  // A margin lies between the interior and the halo. These are its widths along x, y and z, and are
+  // empty if there is none. Kernels and their verification see it as part of the interior, while
+  // files and fills don't, so a buffer has two layouts over the same memory.
+  Shape before{}, after{};
+  bool spans_margin = false;
 
   [[nodiscard]] std::int64_t count() const { return nx * ny * nz; }
+  [[nodiscard]] Layout with_margin() const;
+  [[nodiscard]] Layout without_margin() const;
+  [[nodiscard]] bool hides_margin() const { return !before.empty() && !spans_margin; }
   // Returns the coordinates (z, y, x) of the element at `offset`, with as many axes as the shape
   // has.
   [[nodiscard]] Shape position(std::int64_t offset) const;
@@ -59,5 +67,7 @@ struct Layout {
 
 // `halo` zeros surround the interior on every axis, and rows start at multiples of `align`.
 Layout make_layout(const Shape& shape, std::int64_t halo = 0, std::int64_t align = 1);
+// This adds a margin, whose widths are given for each axis of the shape. The result hides it.
+Layout make_layout(Shape shape, std::int64_t halo, std::int64_t align, Shape before, Shape after);
 
 }  // namespace cldyno

@@ -127,6 +127,11 @@ Shape picture_shape(const Plan& plan, const Buffer& buffer) {
   return shape;
 }
 
+std::vector<Buffer> with_margins(std::vector<Buffer> buffers) {
+  for (Buffer& buffer : buffers) buffer.layout = buffer.layout.with_margin();
+  return buffers;
+}
+
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name) {
   if (const Buffer* buffer = find_named(buffers, name)) return *buffer;
   fail(Exit::usage, "there is no buffer '{}'{}", name, suggestion(name, names_of(buffers)));

@@ -269,6 +269,9 @@ Criterion criterion_of(const Plan& plan, const std::string& output);
 // Returns the buffer with the same values in another real type.
 Buffer converted_to(Buffer buffer, Scalar scalar);
 
+// Returns the buffers as the kernels see them, with their margins as part of the interior.
+std::vector<Buffer> with_margins(std::vector<Buffer> buffers);
+
 // Returns the buffer of this name, and throws if there is none.
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name);
 

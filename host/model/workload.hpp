@@ -48,6 +48,7 @@ struct LaunchStep {
   Bindings arguments{};        // in place of the buffers and variables of the same names
   std::vector<Value> piece{};  // inherited with the global size
   std::vector<Value> offset{};
+  std::string unless{};  // it is left out if the kernel under test takes this argument
 };
 
 enum class Denormals { flush, keep };
@@ -119,6 +120,7 @@ struct BufferSpec {
   bool sized_by_kernel = false;
   std::optional<ImageFormat> format;  // if its elements are pixels
   bool assumed = false;               // its size is a guess, from the global size
+  std::vector<Value> margin{};        // none, or the widths before and after each axis of the shape
 };
 
 struct Rule {
@@ -181,6 +183,7 @@ struct Workload {
   // buffers.
   bool open = false;
   std::vector<Variable> variables;
+  Bindings formulas;  // names for use in expressions, which cannot be set and are not reported
   std::vector<BufferSpec> buffers;
   std::vector<Rule> rules;
   VerifySpec verify;

@@ -7,6 +7,7 @@
 #include "data/fill.hpp"
 #include "planner/geometry.hpp"
 #include "planner/image_arguments.hpp"
+#include "planner/margins.hpp"
 #include "planner/structs.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -177,6 +178,8 @@ Value value_for(const Parameter& parameter, const LaunchStep& step, const Argume
     return named != argument_only.end() ? named->second : own->second;
   }
   if (argument_only.contains(name)) return argument_only.at(name);
+  if (const Bindings axes = widened_axes(*sources.configuration.workload); axes.contains(name))
+    return axes.at(name);
   if (plan.variables.contains(name) || sources.launch.defines.contains(name))
     return {Expression{Expression::Kind::name, {}, name, {}}, name};
   if (find_named(plan.buffers, name) != nullptr)

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "data/array_file.hpp"
-#include "data/fill.hpp"
+
 #include "planner/input_files.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -12,12 +12,29 @@
 namespace cldyno {
 namespace {
 
+std::int64_t margin_width(const Value& width, Scope& scope) {
+  const Number number = scope.evaluate(width);
+  if (number.whole().value_or(-1) < 0)
+    fail(Exit::usage, "{} is {}, but a margin must be a whole number of at least 0",
+         width.spelling(), number.text());
+  return number.integer();
+}
+
 Layout resolve_layout(const BufferSpec& spec, Scope& scope) {
   Shape shape;
+  Shape before(spec.shape.size());
+  Shape after(spec.shape.size());
   auto bytes = static_cast<double>(spec.type.bytes());
-  for (const Value& axis : spec.shape) {
-    shape.push_back(scope.count(axis, "a size"));
-    bytes *= static_cast<double>(shape.back()) + 2.0 * static_cast<double>(spec.halo);
+  for (std::size_t axis = 0; axis < spec.shape.size(); ++axis) {
+    shape.push_back(scope.count(spec.shape[axis], "a size"));
+    if (!spec.margin.empty()) {
+      before[axis] = margin_width(spec.margin[2 * axis], scope);
+      after[axis] = margin_width(spec.margin[2 * axis + 1], scope);
+    }
+    double length = 0;
+    for (const std::int64_t part : {shape[axis], before[axis], after[axis], 2 * spec.halo})
+      length += static_cast<double>(part);
+    bytes *= length;
   }
   // This is well below where offsets overflow. Smaller sizes are checked against the real device.
   constexpr double beyond_any_device = 0x1p50;
@@ -26,7 +43,8 @@ Layout resolve_layout(const BufferSpec& spec, Scope& scope) {
          spec.name, to_text(shape), format_bytes(bytes), format_bytes(beyond_any_device));
   }
   return make_layout(shape, spec.halo,
-                     std::max<std::int64_t>(1, spec.align_bytes / spec.type.bytes()));
+                     std::max<std::int64_t>(1, spec.align_bytes / spec.type.bytes()), before,
+                     after);
 }
 
 // The count of FILL:COUNT sizes a standalone kernel's buffer. Here it only has to agree.
@@ -159,7 +177,7 @@ Expression random_fill(ElementType type, bool of_structs,
 void define_layout_names(const BufferSpec& spec, Scope& scope) {
   const auto define = [&](const std::string& attribute, auto member) {
     scope.define(spec.name + "." + attribute, [spec, member](Scope& names) -> Number {
-      return std::invoke(member, resolve_layout(spec, names));
+      return std::invoke(member, resolve_layout(spec, names).with_margin());
     });
   };
   define("origin", &Layout::origin);
@@ -170,13 +188,6 @@ void define_layout_names(const BufferSpec& spec, Scope& scope) {
   define("height", &Layout::ny);
   define("depth", &Layout::nz);
   scope.set(spec.name + ".element_bytes", spec.type.bytes());
-}
-
-void define_extremes(const std::vector<Buffer>& buffers, Scope& scope) {
-  for (const std::string& name : names_of(buffers)) {
-    scope.define(name + ".min", [=](Scope&) -> Number { return extremes(buffers, name).min; });
-    scope.define(name + ".max", [=](Scope&) -> Number { return extremes(buffers, name).max; });
-  }
 }
 
 std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const Bindings& fills,

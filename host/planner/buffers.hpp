@@ -23,10 +23,9 @@ bool fills_by_field(const Value& fill);
 Fill resolve_expression(const Value& fill, const Buffer& buffer, const std::vector<Buffer>& buffers,
                         Scope& scope);
 
-// Adds NAME.origin, .stride_y, .stride_z, .count, .width, .height, .depth and .element_bytes.
+// Adds NAME.origin, .stride_y, .stride_z, .count, .width, .height, .depth and .element_bytes. They
+// include a margin.
 void define_layout_names(const BufferSpec& spec, Scope& scope);
-// Adds NAME.min and NAME.max, which may take a pass over all values.
-void define_extremes(const std::vector<Buffer>& buffers, Scope& scope);
 
 // `fills` must have an entry for every buffer. Buffers of structs are then completed by
 // adopt_structs().

@@ -25,7 +25,7 @@ Check reference_check(const Configuration& configuration, const Plan& plan, Scop
   const std::int64_t few = steps ? scope.count(steps, "verify.steps") : 1;
   return {Check::Kind::run,
           configuration.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
-          plan.buffers};
+          with_margins(plan.buffers)};
 }
 
 Check probe_check(const Configuration& configuration, const Plan& plan, Scope& scope) {
@@ -33,7 +33,7 @@ Check probe_check(const Configuration& configuration, const Plan& plan, Scope& s
   for (const auto& [name, fill] : configuration.workload->verify.probe) fills[name] = fill;
   Notices repeated;
   const auto probed = resolve_buffers(buffers_for(configuration), fills, scope, repeated);
-  Check check{Check::Kind::probe, 1, plan.buffers};
+  Check check{Check::Kind::probe, 1, with_margins(plan.buffers)};
   for (std::size_t i = 0; i < probed.size(); ++i) {
     Buffer& buffer = check.buffers[i];
     buffer.fill = buffer.record.empty()

@@ -32,9 +32,10 @@ void check_splittable(const Workload& workload, const Plan& plan) {
     if (!buffer_named(plan.buffers, buffer.name).on_device) continue;
     const auto uses = std::ranges::count_if(
         buffer.shape, [&](const Value& axis) { return axis.mentions(workload.split); });
-    if (buffer.halo != 0 || buffer.shape.front().spelling() != workload.split || uses != 1) {
+    if (buffer.halo != 0 || !buffer.margin.empty() ||
+        buffer.shape.front().spelling() != workload.split || uses != 1) {
       fail_at(workload.path,
-              "to split along {0}, {1} needs {0} as its first axis alone, and no halo",
+              "to split along {0}, {1} needs {0} as its first axis alone, and no halo or margin",
               workload.split, buffer.name);
     }
   }

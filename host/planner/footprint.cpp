@@ -14,7 +14,8 @@ Footprint footprint(const Device& device, const Plan& plan) {
   double saved = 0;  // the largest buffer that is copied whole
   for (const Buffer& buffer : plan.buffers) {
     if (!buffer.on_device) continue;
-    const auto dense = static_cast<double>(buffer.layout.count() * buffer.type.bytes());
+    const auto dense =
+        static_cast<double>(buffer.layout.with_margin().count() * buffer.type.bytes());
     const bool output = contains(plan.outputs, buffer.name);
     buffers += static_cast<double>(buffer.bytes());
     // A reference may compute in twice the precision, or for ULP in long double.

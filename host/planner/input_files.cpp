@@ -49,14 +49,34 @@ Shape aligned_shape(const BufferSpec& spec, const std::string& path) {
   return aligned;
 }
 
-Fill fit_raw_file(const Buffer& buffer, const std::string& path,
+// Returns the shape of a file that holds the buffer's section, with 1 for the other axes.
+Shape section_shape(const BufferSpec& spec, Shape shape) {
+  const auto section = spellings_of(spec.section);
+  for (std::size_t axis = 0; !section.empty() && axis < spec.shape.size(); ++axis) {
+    if (!contains(section, spec.shape[axis].spelling())) shape[axis] = 1;
+  }
+  return shape;
+}
+
+Fill fit_raw_file(const BufferSpec& spec, const Buffer& buffer, const std::string& path,
                   std::vector<std::string>& notices) {
   const ArrayView& view = open_array(path);
-  Shape wanted = buffer.file_shape();
+  const Shape section = section_shape(spec, buffer.layout.shape);
   const std::int64_t bytes = buffer.layout.count() * buffer.type.bytes();
-  if (view.shape.front() != bytes) {
-    fail(Exit::usage, "{} has {} bytes, but {} of {} in shape {} has {}; {}", path,
+  const std::int64_t section_bytes = count_of(section) * buffer.type.bytes();
+  Shape wanted = buffer.file_shape();
+  const std::string axes = join(spellings_of(spec.section));
+  if (section_bytes != bytes && view.shape.front() == section_bytes) {
+    std::ranges::copy(section, wanted.begin());
+    notices.push_back(
+        fmt::format("{} from {}: a section with the axes ({}), of which the last is contiguous, "
+                    "repeated along the others",
+                    buffer.name, path, axes));
+  } else if (view.shape.front() != bytes) {
+    fail(Exit::usage, "{} has {} bytes, but {} of {} in shape {} has {}{}; {}", path,
          view.shape.front(), buffer.name, buffer.type.name(), to_text(wanted), bytes,
+         section_bytes == bytes ? ""
+                                : fmt::format(", and its section ({}) has {}", axes, section_bytes),
          view.notice.empty() ? "correct the sizes or the file" : view.notice);
   }
   if (!view.notice.empty())
@@ -103,7 +123,7 @@ Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& p
     return {{}, path};
   }
   const Shape wanted = buffer.file_shape();
-  if (view.raw) return fit_raw_file(buffer, path, notices);
+  if (view.raw) return fit_raw_file(spec, buffer, path, notices);
   const auto axes = axis_names(spec);
   // A kernel sees no shape, so the same values on fewer or more axes, or in other vectors, will do.
   const bool reshaped = count_of(view.shape) == count_of(wanted) &&

@@ -5,6 +5,7 @@
 
 #include "model/build_options.hpp"
 #include "model/source_text.hpp"
+#include "planner/margins.hpp"
 #include "planner/overridden_macros.hpp"
 #include "support/caller.hpp"
 #include "support/hash.hpp"
@@ -74,7 +75,7 @@ LaunchSpec launch_spec_of(const Configuration& configuration) {
                             configuration.flags);
   for (const Tunable& tunable : launch.tunables)
     launch.defines.emplace(tunable.name, tunable.initial);
-  return launch;
+  return widened(std::move(launch), *configuration.workload);
 }
 
 void define_parameters(const Configuration& configuration, const LaunchSpec& launch, Scope& scope) {

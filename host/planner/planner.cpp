@@ -37,7 +37,8 @@ class Draft {
   }
 
   void bind(const std::vector<Signature>& signatures, double host_bytes) {
-    const std::vector<Entry> entries = choose_entries(configuration_.kernel, signatures, plan_);
+    const std::vector<Entry> entries =
+        choose_entries(configuration_.kernel, signatures, prepared.steps, plan_);
     auto all_entries = entries;
     for (const Signature& signature : signatures) append(all_entries, signature);
     adopt_structs(configuration_, all_entries, scope_, plan_, notices_);
@@ -46,7 +47,7 @@ class Draft {
     append(notices_, missing_variants(configuration_, plan_.launches));
     if (plan_.placement.end_to_end) {
       plan_.chunks = plan_chunks(configuration_, plan_,
-                                 [&](std::int64_t size) { return plan_part(entries, size); });
+                                 [&](std::int64_t size) { return plan_part(signatures, size); });
     }
     if (prepared.reference) bind_reference(signatures);
     plan_verification(configuration_, scope_, plan_, notices_);
@@ -177,7 +178,7 @@ class Draft {
   }
 
   // Plans the same kernel with the same values, on `size` elements of the split axis.
-  [[nodiscard]] Plan plan_part(const std::vector<Entry>& entries, std::int64_t size) const {
+  [[nodiscard]] Plan plan_part(const std::vector<Signature>& signatures, std::int64_t size) const {
     Notices repeated;
     Draft part({chunk_configuration(prepared, size)}, repeated);
     part.prepare_alone();
@@ -187,7 +188,8 @@ class Draft {
            "{} has {} fixed at compile time, so it cannot run in chunks; pass it as an argument",
            configuration_.kernel.name, workload_.split);
     }
-    for (std::size_t i = 0; i < entries.size(); ++i) part.plan_.launches[i].entry = entries[i].name;
+    const auto entries =
+        choose_entries(configuration_.kernel, signatures, part.prepared.steps, part.plan_);
     part.adopt_layouts(plan_);
     part.bind_arguments(entries);
     return part.plan_;

@@ -1,6 +1,7 @@
 #include "planner/problem.hpp"
 
 #include "planner/buffers.hpp"
+#include "planner/extremes.hpp"
 #include "planner/input_files.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
@@ -135,6 +136,20 @@ Problem open_problem(const Configuration& configuration, Scope& scope) {
   return problem;
 }
 
+void define_problem(const Configuration& configuration, const Bindings& bindings,
+                    Symbols& symbols) {
+  const Workload& workload = *configuration.workload;
+  define_variables(workload, bindings, symbols);
+  for (const auto& [name, formula] : workload.formulas) symbols.scope.define(name, formula);
+  const auto specs = buffers_for(configuration);
+  const Bindings chosen = chosen_bindings(configuration);
+  for (const BufferSpec& spec : specs) {
+    define_layout_names(spec, symbols.scope);
+    symbols.scope.set(spec.name + ".given", chosen.contains(spec.name));
+  }
+  define_extremes(specs, bindings, configuration.device.memory_bytes, symbols.scope);
+}
+
 std::vector<Buffer> resolve_problem(const Configuration& configuration, Symbols& symbols,
                                     Problem& problem, Notices& notices) {
   const Workload& workload = *configuration.workload;
@@ -144,10 +159,9 @@ std::vector<Buffer> resolve_problem(const Configuration& configuration, Symbols&
   for (const Variable& variable : workload.variables) {
     if (!is_derived(variable)) problem.settable.push_back(variable.name);
   }
-  define_variables(workload, bindings, symbols);
+  define_problem(configuration, bindings, symbols);
   const auto specs = buffers_for(configuration);
   for (const BufferSpec& spec : specs) {
-    define_layout_names(spec, scope);
     if (typed.contains(spec.name)) problem.inputs[spec.name] = typed.at(spec.name).spelling();
   }
   for (const Variable& variable : workload.variables) {
@@ -166,7 +180,6 @@ std::vector<Buffer> resolve_problem(const Configuration& configuration, Symbols&
     if (typed.contains(name)) problem.inputs[name] = value.spelling();
   }
   check_swap(workload, buffers);
-  define_extremes(buffers, scope);
   problem.work = resolve_work(workload, scope);
   return buffers;
 }

@@ -1,6 +1,5 @@
 #include "planner/problem_size.hpp"
 
-#include "planner/buffers.hpp"
 #include "planner/problem.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -42,12 +41,12 @@ bool is_count(const Variable& variable) {
 std::map<std::string, std::string> sizes_of_workload(const Configuration& configuration) {
   const Workload& workload = *configuration.workload;
   Symbols symbols;
-  define_variables(workload, all_bindings(configuration), symbols);
-  for (const BufferSpec& buffer : workload.buffers) define_layout_names(buffer, symbols.scope);
+  define_problem(configuration, all_bindings(configuration), symbols);
   std::map<std::string, std::string> sizes;
   for (const Variable& variable : workload.variables) {
     const auto in_shape = [&](const BufferSpec& buffer) {
-      return any_mentions(buffer.shape, variable.name);
+      return any_mentions(buffer.shape, variable.name) ||
+             any_mentions(buffer.margin, variable.name);
     };
     if (variable.name != workload.steps.spelling() &&
         (is_count(variable) || std::ranges::any_of(workload.buffers, in_shape)))

@@ -145,7 +145,7 @@ std::vector<Entry> choose_reference_entries(const Configuration& own,
          "list them under 'entry' in its header",
          reference.path, launch.entry, join(names_of(offered)), offered.front().name);
   }
-  return choose_entries(reference, signatures, plan);
+  return choose_entries(reference, signatures, steps, plan);
 }
 
 std::map<std::string, Scalar> adopt_reference_types(const std::vector<Entry>& entries,

@@ -1,6 +1,7 @@
 #include "planner/sequence.hpp"
 
 #include "planner/geometry.hpp"
+#include "planner/margins.hpp"
 #include "planner/parameters.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
@@ -136,9 +137,10 @@ std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const 
       inherit_geometry(spec, step);
       continue;
     }
-    const Kernel kernel = load_kernel(step.file);
+    Kernel kernel = load_kernel(step.file);
+    kernel.launch = widened(std::move(kernel.launch), workload);
     inherit_geometry(kernel.launch, step);
-    inherit_geometry(workload.launch, step);
+    inherit_geometry(widened(workload.launch, workload), step);
     const Program program = further_program(kernel, plan.programs.front(), spec, scope);
     if (!contains(plan.programs, program)) plan.programs.push_back(program);
     launch.program =
@@ -157,13 +159,22 @@ std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const 
 }
 
 std::vector<Entry> choose_entries(const Kernel& kernel, std::span<const Signature> signatures,
-                                  Plan& plan) {
+                                  std::vector<LaunchStep>& steps, Plan& plan) {
   std::vector<Entry> entries;
+  std::vector<std::string> taken;
   for (Launch& launch : plan.launches) {
     Entry& entry = entries.emplace_back(
         choose_entry(plan.programs[launch.program], signatures[launch.program], launch.entry));
     launch.entry = entry.name;
     if (launch.program == 0) name_parameters(kernel, plan, entry);
+    if (launch.program == 0) append(taken, names_of(entry.parameters));
+  }
+  for (auto i = std::ssize(steps); i-- > 0;) {
+    const std::string& argument = steps[static_cast<std::size_t>(i)].unless;
+    if (argument.empty() || !contains(taken, argument)) continue;
+    steps.erase(steps.begin() + i);
+    entries.erase(entries.begin() + i);
+    plan.launches.erase(plan.launches.begin() + i);
   }
   return entries;
 }

@@ -14,9 +14,10 @@ std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const 
                                       Scope& scope, Plan& plan);
 
 // Returns the kernel function of each launch, and sets its name in the plan. `signatures` has one
-// for each of the plan's programs.
+// for each of the plan's programs. It removes the launches whose work the kernel under test does,
+// as their `unless` says.
 std::vector<Entry> choose_entries(const Kernel& kernel, std::span<const Signature> signatures,
-                                  Plan& plan);
+                                  std::vector<LaunchStep>& steps, Plan& plan);
 
 // Returns the kernel function of that name. With no name, the program must have only one.
 const Entry& choose_entry(const Program& program, const Signature& entries,

@@ -249,7 +249,7 @@ class Completer {
 
 Completion complete_standalone(Prepared open, const std::vector<Signature>& signatures) {
   Completer completer(open.configuration);
-  const auto entries = choose_entries(open.configuration.kernel, signatures, open.plan);
+  const auto entries = choose_entries(open.configuration.kernel, signatures, open.steps, open.plan);
   completer.survey(entries, open.plan.programs.front());
   completer.add_launches(entries, open, false);
   if (open.reference) {

@@ -79,7 +79,8 @@ Trace StepTrace::finish() const {
   for (const auto& [place, work] : lines_) whole.lines.push_back(work);
   for (const auto& [name, use] : use_) {
     const Buffer& buffer = buffer_named(plan_->buffers, name);
-    const auto bytes = static_cast<double>(buffer.layout.count() * buffer.type.bytes());
+    const auto bytes =
+        static_cast<double>(buffer.layout.with_margin().count() * buffer.type.bytes());
     whole.compulsory_bytes += std::min(use.read, bytes) + std::min(use.written, bytes);
   }
   for (LineAccess& access : whole.accesses) {

@@ -39,7 +39,7 @@ WIRE(Entry, name, parameters, local_memory_bytes, required_local)
 WIRE(Program, path, source, source_hash, hash_complete, function, defines, include_folders, options,
      flush_denormals, prelude, included, route, payload, signature)
 WIRE(Binary, payload, log, variants)
-WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size)
+WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size, before, after, spans_margin)
 WIRE(Expression, kind, number, name, arguments)
 WIRE(Fill, expression, path, file_shape, reshaped, computed_as, nudge, nudge_seed, pixels, fields,
      field, inherited, record_offsets)

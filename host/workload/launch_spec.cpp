@@ -22,7 +22,10 @@ std::vector<Value> read_candidates(const Node& node) {
 }
 
 LaunchStep read_step(const Node& table, const std::filesystem::path& folder) {
-  table.allow_only({"entry", "file", "global", "local", "offset", "once", "arguments"});
+  table.allow_only({"entry", "file", "global", "local", "offset", "once", "arguments", "unless"});
+  if (table["unless"] && !table["file"])
+    fail_at(table["unless"].where,
+            "the kernel under test is always launched; remove 'unless', or name a 'file'");
   return {table["entry"].string(),
           table["file"] ? (folder / table["file"].string()).string() : "",
           table["global"].values(),
@@ -30,7 +33,8 @@ LaunchStep read_step(const Node& table, const std::filesystem::path& folder) {
           table["once"].flag(),
           table["arguments"].bindings(),
           {},
-          table["offset"].values()};
+          table["offset"].values(),
+          table["unless"].string()};
 }
 
 std::vector<LaunchStep> read_sequence(const Node& table, const std::filesystem::path& folder) {
@@ -137,6 +141,7 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
     toml.put("local", step.local);
     toml.put("offset", step.offset);
     toml.flag("once", step.once);
+    toml.put("unless", step.unless);
     toml.put("arguments", step.arguments);
   }
 }

@@ -35,15 +35,19 @@ class WorkloadReader {
     }
     workload_.launch = read_launch(
         root_,
-        {"format", "name",    "description", "positional", "steps",   "swap",  "items",  "unit",
-         "flops",  "bytes",   "kernels",     "variables",  "buffers", "rule",  "verify", "limit",
-         "preset", "fastest", "openmp",      "split",      "flags",   "report"},
+        {"format", "name",    "description", "positional", "steps",   "swap",   "items",   "unit",
+         "flops",  "bytes",   "kernels",     "variables",  "buffers", "rule",   "verify",  "limit",
+         "preset", "fastest", "openmp",      "split",      "flags",   "report", "formulas"},
         folder_);
     workload_.flags = read_launch(root_["flags"], {}, folder_);
     if (root_["name"]) workload_.name = root_["name"].string();
     workload_.description = root_["description"].string();
     for (const Node& variable : root_["variables"].members()) read_variable(variable);
     for (const Node& buffer : root_["buffers"].members()) read_buffer(buffer);
+    for (const Node& formula : root_["formulas"].members()) {
+      claim_name(formula);
+      workload_.formulas[formula.name] = formula.value();
+    }
     for (const Node& rule : root_["rule"].items()) read_rule(rule);
     read_work();
     if (root_["verify"])
@@ -65,9 +69,12 @@ class WorkloadReader {
   }
 
   void claim_name(const Node& node) const {
-    if (workload_.variables.size() + workload_.buffers.size() >= max_names)
-      fail_at(node.where, "a workload may have at most {} variables and buffers", max_names);
-    if (!is_identifier(node.name) || find_named(workload_.variables, node.name) != nullptr) {
+    if (workload_.variables.size() + workload_.buffers.size() + workload_.formulas.size() >=
+        max_names)
+      fail_at(node.where, "a workload may have at most {} variables, buffers and formulas",
+              max_names);
+    if (!is_identifier(node.name) || find_named(workload_.variables, node.name) != nullptr ||
+        find_named(workload_.buffers, node.name) != nullptr) {
       fail_at(node.where, "the name '{}' is taken, or is no C identifier; choose another",
               node.name);
     }
@@ -88,7 +95,7 @@ class WorkloadReader {
   void read_buffer(const Node& node) {
     claim_name(node);
     node.allow_only({"like", "type", "shape", "section", "halo", "align", "fill", "help",
-                     "write_only", "scratch", "struct", "image"});
+                     "write_only", "scratch", "struct", "image", "margin"});
     BufferSpec buffer;
     if (const Node& like = node["like"]) {
       const BufferSpec* model = find_named(workload_.buffers, like.string());
@@ -113,10 +120,28 @@ class WorkloadReader {
     if (buffer.shape.empty() || buffer.shape.size() > 3) {
       fail_at(node.where, "the shape of {} must have one, two or three axes", node.name);
     }
+    read_margin(node, buffer);
     if (std::popcount(static_cast<std::uint64_t>(buffer.align_bytes)) > 1) {
       fail_at(node.where, "'align' must be a power of two, in bytes");
     }
     workload_.buffers.push_back(buffer);
+  }
+
+  static void read_margin(const Node& node, BufferSpec& buffer) {
+    if (node["margin"]) buffer.margin.clear();
+    for (const Node& axis : node["margin"].items()) {
+      const auto widths =
+          axis.kind == Node::Kind::array ? axis.values() : std::vector(2, axis.value());
+      if (widths.size() != 2)
+        fail_at(axis.where, "an axis has one width of margin, or two: [before, after]");
+      append(buffer.margin, widths);
+    }
+    if (buffer.margin.empty()) return;
+    if (buffer.margin.size() != 2 * buffer.shape.size())
+      fail_at(node.where, "the margin of {} needs an entry for each axis of its shape", node.name);
+    if (buffer.format || !buffer.record.empty())
+      fail_at(node.where, "{} holds pixels or structs, so it can have no margin; remove that",
+              node.name);
   }
 
   static void read_elements(const Node& node, BufferSpec& buffer) {

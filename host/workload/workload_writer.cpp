@@ -22,6 +22,8 @@ class WorkloadWriter {
     write_launch(workload_.flags, "flags", folder_, toml_);
     toml_.table("[variables]");
     for (const Variable& variable : workload_.variables) write_variable(variable);
+    toml_.table("[formulas]");
+    for (const auto& [name, formula] : workload_.formulas) toml_.put(name, formula);
     for (const BufferSpec& buffer : workload_.buffers) write_buffer(buffer);
     for (const Rule& rule : workload_.rules) {
       toml_.table("[[rule]]");
@@ -76,6 +78,11 @@ class WorkloadWriter {
     toml_.put("shape", std::vector(buffer.shape.begin(),
                                    buffer.shape.end() - (buffer.sized_by_kernel ? 1 : 0)));
     toml_.put("section", buffer.section);
+    std::vector<std::string> margin;
+    for (std::size_t i = 0; i < buffer.margin.size(); i += 2)
+      margin.push_back(
+          fmt::format("[{}, {}]", toml_value(buffer.margin[i]), toml_value(buffer.margin[i + 1])));
+    if (!margin.empty()) toml_.raw("margin", "[" + join(margin) + "]");
     toml_.count("halo", buffer.halo);
     toml_.count("align", buffer.align_bytes);
     toml_.put("fill", relative_to(folder_, buffer.fill));

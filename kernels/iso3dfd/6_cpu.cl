@@ -8,7 +8,7 @@ define.SY   = "stride_y"
 define.SZ   = "stride_z"
 tune.W      = { default = "max(4, min(16, device.vector_width))", values = [4, 8, 16] }
 tune.BX     = { default = "if(device.gpu, 16, round_up(ceil_div(nx, ceil_div(nx, 512)), 16))", values = [128, 256, 512] }
-tune.BY     = { default = "if(device.gpu, 4, 16)", values = [8, 16, 32, 64] }
+tune.BY     = { default = "if(device.gpu, 4, if(device.l2_bytes > 0 && device.l2_bytes <= 1048576, 32, 16))", values = [8, 16, 32, 48, 64] }
 
 # Eight blocks for each core, so that a slow core does not hold the others up.
 [tune.BZ]
@@ -18,10 +18,11 @@ values  = [16, 32, 64, 128, 256, 512]
 // On a CPU this stencil is limited by its 49 loads a point, most of which miss L1, and not by
 // memory. Four points that follow each other along an axis share nearly all their neighbours on
 // that axis: 20 loads serve the four. Sixteen vector registers hold such a window for one axis but
-// not for three, so the axes take turns over a bundle of 4 x 4 rows, whose sums wait in L1.
+// not for three, so the axes take turns over a bundle of rows, whose sums wait in an array.
 //
-// A work-item is a whole work-group. It takes a block of BX x BY x BZ points, narrow enough in y
-// for the 20 planes in use to stay in L2.
+// A work-item is a whole work-group. It takes a block of BX x BY x BZ points. With up to 16 rows,
+// the 20 planes in use stay in a large L2. With more, fewer halo rows are read, but the planes come
+// from L3. A bundle is then 8 planes deep in place of 4, which halves that traffic.
 
 #define GLUE(a, b) a##b
 #define WIDE(name, width) GLUE(name, width)
@@ -31,7 +32,9 @@ typedef WIDE(float, W) Vector;
 // The compiler must load these where they stand. It would gather them all first, and spill them.
 #define IN_ORDER(p) (*(__global const volatile Vector*)(p))
 #define VECTORS (BX / W)
-#define RUN 8  // vectors along x that share their loads
+#define DEPTH (BY > 16 ? 8 : 4)
+#define WINDOW_LEAD 64  // floats, which hide the latency of L3
+#define RUN 8           // vectors along x that share their loads
 #define INLINE static inline __attribute__((always_inline))
 
 // OpenCL's own prefetch() does nothing on common CPU runtimes.
@@ -39,6 +42,19 @@ typedef WIDE(float, W) Vector;
 #define PREFETCH(p) __builtin_prefetch((const void*)(size_t)(p))
 #else
 #define PREFETCH(p)
+#endif
+
+// In the shot, the store applies the sponge too, which then costs no further pass over memory.
+#ifdef CLDYNO_SPONGE
+#define LOSSES \
+  , __global const float *loss_x, __global const float *loss_y, __global const float *loss_z
+#define LOSSES_FROM(x, y, z) , loss_x + (x), loss_y + (y), loss_z + (z)
+#define KEPT(x, vel) \
+  max(1.0f - (ALIGNED(loss_x + (x)) + (*loss_y + *loss_z)) * native_sqrt(vel), 0.0f)
+#else
+#define LOSSES
+#define LOSSES_FROM(x, y, z)
+#define KEPT(x, vel) 1.0f
 #endif
 
 // One call for each vector of a row fetches four rows that are `stride` apart.
@@ -111,104 +127,124 @@ INLINE void add_row(__global const float* prev, const volatile Vector* c, int co
 }
 #endif
 
-// Turns the sums over y and z of `count` vectors along x into their new values.
+// Completes the sums of `count` vectors along x, and turns them into the new values.
 INLINE void finish_vectors(__global const float* next, __global const float* prev,
                            __global const float* vel, const volatile Vector* c, int count,
-                           Vector* sums) {
+                           long ahead, Vector* sums LOSSES) {
+#pragma unroll
+  for (int i = 0; i < RUN * W; i += 16) {
+    if (i < count * W) PREFETCH(next + ahead + i);
+  }
   add_row(prev, c, count, sums);
 #pragma unroll
+  for (int i = 0; i < RUN * W; i += 16) {
+    if (i < count * W) PREFETCH(vel + ahead + i);
+  }
+#pragma unroll
   for (int i = 0; i < RUN; ++i) {
-    if (i < count)
-      sums[i] =
-          2.0f * IN_ORDER(prev + i * W) - ALIGNED(next + i * W) + ALIGNED(vel + i * W) * sums[i];
+    if (i >= count) continue;
+    const Vector speed = ALIGNED(vel + i * W), kept = KEPT(i * W, speed);
+    sums[i] =
+        kept * (2.0f * IN_ORDER(prev + i * W) - kept * ALIGNED(next + i * W) + speed * sums[i]);
   }
 }
 
 INLINE void finish_row(__global float* next, __global const float* prev, __global const float* vel,
-                       const volatile Vector* c, const Vector* sums, int width, long following) {
+                       const volatile Vector* c, const Vector* sums, int width, long ahead LOSSES) {
+  PREFETCH(prev + ahead - 16);
+  PREFETCH(prev + ahead + width);
   Vector run[RUN];
   int x = 0;
   for (; x + RUN * W <= width; x += RUN * W, sums += RUN) {
 #pragma unroll
-    for (int i = 0; i < RUN * W; i += 16) {
-      PREFETCH(next + following + x + i);
-      PREFETCH(vel + following + x + i);
-    }
-#pragma unroll
     for (int i = 0; i < RUN; ++i) run[i] = sums[i];
-    finish_vectors(next + x, prev + x, vel + x, c, RUN, run);
+    finish_vectors(next + x, prev + x, vel + x, c, RUN, ahead, run LOSSES_FROM(x, 0, 0));
 #pragma unroll
     for (int i = 0; i < RUN; ++i) ((__global Vector*)(next + x))[i] = run[i];
   }
   for (; x < width; x += W, ++sums) {
     run[0] = *sums;
-    finish_vectors(next + x, prev + x, vel + x, c, 1, run);
+    finish_vectors(next + x, prev + x, vel + x, c, 1, ahead, run LOSSES_FROM(x, 0, 0));
     // A vector that overhangs the row gives the halo its zeros back.
     const int lanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     *(__global Vector*)(next + x) = select(ALIGNED(next + x), run[0], LOAD(lanes) < width - x);
   }
 }
 
-// `rows` x `planes` rows of `width` points; each count is 1 or 4. `following` leads to the bundle
-// that comes next, and `rim` to rows beside the block that the next planes will need.
-INLINE void update_bundle(__global float* next, __global const float* prev,
-                          __global const float* vel, const volatile Vector* c, Vector* sums,
-                          int width, int rows, int planes, long following, long rim) {
-  const int vectors = (width + W - 1) / W;
-  for (int j = 0; j < rows; ++j) {
-    for (int i = 0; i < vectors; ++i) {
-      __global const float* p = prev + j * SY + i * W;
-      prefetch_rows(prev + j * SY + following + 8L * SZ, SZ, i);
+// Starts the sums of one row in each of `planes` planes, `count` planes at a time.
+INLINE void along_z(__global const float* prev, const volatile Vector* c, Vector* sums, int vectors,
+                    int planes, int count, long ahead) {
+  for (int i = 0; i < vectors; ++i) {
+#pragma unroll 1
+    for (int k = 0; k < planes; k += count) {
+      __global const float* p = prev + k * (long)SZ;
+      prefetch_rows(p + ahead + 8L * SZ, SZ, i);
+      if (DEPTH > 4) {
+        prefetch_rows(p + WINDOW_LEAD + (k - 8L) * SZ, SZ, i);
+        prefetch_rows(p + WINDOW_LEAD + (k - 4L) * SZ, SZ, i);
+      }
       Vector column[4] = {0.0f, 0.0f, 0.0f, 0.0f};
-      add_axis(p, SZ, c, planes, column);
+      add_axis(p + i * W, SZ, c, count, column);
 #pragma unroll
-      for (int k = 0; k < 4; ++k) sums[(4 * k + j) * VECTORS + i] = column[k];
+      for (int n = 0; n < 4; ++n) sums[4 * (k + n) * VECTORS + i] = column[n];
     }
   }
-  for (int k = 0; k < planes; ++k) {
-    Vector* plane = sums + 4 * k * VECTORS;
-    for (int i = 0; i < vectors; ++i) {
-      prefetch_rows(prev + rim + k * (long)SZ, SY, i);
-      Vector column[4];
-#pragma unroll
-      for (int j = 0; j < 4; ++j) column[j] = j < rows ? plane[j * VECTORS + i] : 0.0f;
-      add_axis(prev + k * (long)SZ + i * W, SY, c, rows, column);
-#pragma unroll
-      for (int j = 0; j < 4; ++j) plane[j * VECTORS + i] = column[j];
+}
+
+// If the rows `ahead` are `at_top` of the block, the halo rows above them are in no cache yet.
+INLINE void along_y(__global const float* prev, const volatile Vector* c, Vector* sums, int vectors,
+                    int rows, long ahead, bool at_top) {
+  for (int i = 0; i < vectors; ++i) {
+    prefetch_rows(prev + ahead + 8 * SY, SY, i);
+    if (at_top) {
+      prefetch_rows(prev + ahead - 8 * SY, SY, i);
+      prefetch_rows(prev + ahead - 4 * SY, SY, i);
     }
-    for (int j = 0; j < rows; ++j) {
-      const long at = j * SY + k * (long)SZ;
-      finish_row(next + at, prev + at, vel + at, c, plane + j * VECTORS, width,
-                 j + 1 < rows ? SY : (k + 1 < planes ? (k + 1L) * SZ : following) - at);
-    }
+    Vector column[4];
+#pragma unroll
+    for (int j = 0; j < 4; ++j) column[j] = j < rows ? sums[j * VECTORS + i] : 0.0f;
+    add_axis(prev + i * W, SY, c, rows, column);
+#pragma unroll
+    for (int j = 0; j < 4; ++j) sums[j * VECTORS + i] = column[j];
   }
 }
 
 __kernel void iso3dfd(__global float* restrict next, __global const float* restrict prev,
                       __global const float* restrict vel, __constant float* coeff, int nx, int ny,
-                      int nz, long origin) {
+                      int nz, long origin LOSSES) {
   Vector c[9];
   for (int r = 0; r <= 8; ++r) c[r] = coeff[r];
-  Vector sums[16 * VECTORS];
+  Vector sums[4 * DEPTH * VECTORS];
 
   const int x0 = get_global_id(0) * BX, y0 = get_global_id(1) * BY, z0 = get_global_id(2) * BZ;
   const int width = min(BX, nx - x0), y1 = min(y0 + BY, ny), z1 = min(z0 + BZ, nz);
+  const int vectors = (width + W - 1) / W;
   for (int z = z0, planes; z < z1; z += planes) {
-    planes = z + 4 <= z1 ? 4 : 1;
+    planes = max(1, min(DEPTH, z1 - z) / 4 * 4);
     for (int y = y0, rows; y < y1; y += rows) {
       rows = y + 4 <= y1 ? 4 : 1;
       const long at = origin + x0 + y * (long)SY + z * (long)SZ;
-      const long following = y + rows < y1 ? rows * SY : planes * (long)SZ - (y - y0) * (long)SY;
-      const int turn = (y - y0) % 16;
-      const long rim = ((turn < 8 ? y0 : y1) + turn - 8 - y) * (long)SY + planes * (long)SZ;
+      // Each pass prefetches for its next turn, which at the end is in the following bundle.
+      const long following =
+          at + (y + rows < y1 ? rows * SY : planes * (long)SZ - (y - y0) * (long)SY);
       // The counts must be constants for the windows to stay in registers.
-#define BUNDLE(ROWS, PLANES)            \
-  if (rows == ROWS && planes == PLANES) \
-  update_bundle(next + at, prev + at, vel + at, c, sums, width, ROWS, PLANES, following, rim)
-      BUNDLE(4, 4);
-      BUNDLE(1, 4);
-      BUNDLE(4, 1);
-      BUNDLE(1, 1);
+      for (int j = 0; j < rows; ++j) {
+        const long row = at + j * SY, ahead = j + 1 < rows ? SY : following - row;
+        if (planes == 1) along_z(prev + row, c, sums + j * VECTORS, vectors, 1, 1, ahead);
+        if (planes != 1) along_z(prev + row, c, sums + j * VECTORS, vectors, planes, 4, ahead);
+      }
+      for (int k = 0; k < planes; ++k) {
+        const long plane = at + k * (long)SZ, ahead = k + 1 < planes ? SZ : following - plane;
+        const bool at_top = k + 1 < planes ? y == y0 : y + rows == y1;
+        Vector* own = sums + 4 * k * VECTORS;
+        if (rows == 1) along_y(prev + plane, c, own, vectors, 1, ahead, at_top);
+        if (rows != 1) along_y(prev + plane, c, own, vectors, 4, ahead, at_top);
+        for (int j = 0; j < rows; ++j) {
+          const long row = plane + j * SY;
+          finish_row(next + row, prev + row, vel + row, c, own + j * VECTORS, width,
+                     ahead LOSSES_FROM(x0, y + j, z + k));
+        }
+      }
     }
   }
 }

@@ -82,6 +82,15 @@ void store_once(__global float4* p, float4 v) {
 #define store_once(p, v) (*(p) = (v))
 #endif
 
+// In the shot, the store applies the sponge too, which then costs no further pass over memory.
+#ifdef CLDYNO_SPONGE
+#define LOSSES                                                                     \
+  , __global const float4 *restrict loss_x, __global const float *restrict loss_y, \
+      __global const float *restrict loss_z
+#else
+#define LOSSES
+#endif
+
 // A tile may overhang the grid. What lies beyond the halo is never used, so any address will do.
 int offset_in_plane(int x, int y) { return min(x, (NX + 3) / 4 + 1) + min(y, NY + 7) * SY; }
 
@@ -100,7 +109,7 @@ float4 add_along_x(float4 sum, float4 here, const __local float4* t, const float
 
 __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
     __global float4* restrict next, __global const float4* restrict prev,
-    __global const float4* restrict vel, __constant float* coeff, int nz, long origin) {
+    __global const float4* restrict vel, __constant float* coeff, int nz, long origin LOSSES) {
   // Two tiles take turns, so that one barrier a plane is enough.
   __local float4 tiles[2 * TILE];
 
@@ -208,7 +217,14 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
 
     EACH (j, ROWS) {
       if (inside[j] && z >= 8) {
-        float4 result = 2.0f * behind[j][7] - older[j][0] + speed[j][0] * complete[j];
+#ifdef CLDYNO_SPONGE
+        const float4 loss = loss_x[x] + (loss_y[y + j] + loss_z[z0 + z - 8]);
+        const float4 kept = max(1.0f - loss * native_sqrt(speed[j][0]), 0.0f);
+#else
+        const float4 kept = 1.0f;
+#endif
+        float4 result =
+            kept * (2.0f * behind[j][7] - kept * older[j][0] + speed[j][0] * complete[j]);
         // A vector that overhangs the row gives the halo its zeros back.
         if (NX % 4 != 0) result = select(older[j][0], result, 4 * x + (int4)(0, 1, 2, 3) < NX);
         store_once(next + done + row_offset[j], result);

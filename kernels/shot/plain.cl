@@ -1,17 +1,34 @@
 /* cldyno
 global = ["nx", "ny", "nz"]
-launch = [{ entry = "advance" }, { entry = "absorb" }]
+launch = [{ entry = "reflect" }, { entry = "advance" }]
 */
 // The reference: a whole step of the shot, one work-item a point, written to be read.
 
-#define POINT                                                                  \
-  const long x = get_global_id(0), y = get_global_id(1), z = get_global_id(2); \
-  const long at = origin + x + y * stride_y + z * stride_z
+// (x, y, z) is a position in the model. It is negative, or beyond the model's size, in the margin.
+#define POINT                                                                                \
+  const long at =                                                                            \
+      origin + get_global_id(0) + get_global_id(1) * stride_y + get_global_id(2) * stride_z; \
+  const long top = free_surface ? 8 : sponge;                                                \
+  const long x = (long)get_global_id(0) - sponge, y = (long)get_global_id(1) - sponge,       \
+             z = (long)get_global_id(2) - top
+
+__kernel void reflect(__global float* prev, int sponge, int free_surface, long stride_y,
+                      long stride_z, long origin) {
+  POINT;
+  if (free_surface && z < 0) prev[at] = z == -1 ? 0 : -prev[at + 2 * (-1 - z) * stride_z];
+}
+
+// The square of how far into the sponge a position is, from 0 to 1.
+float depth_squared(long position, long length, int sponge) {
+  const long outside = position < 0 ? -position : position - (length - 1);
+  return outside > 0 ? (float)outside * outside / sponge / sponge : 0;
+}
 
 __kernel void advance(__global float* next, __global const float* prev, __global const float* vel,
                       __global const float* coeff, __global const float* wavelet,
                       __global float* gather, int now, float h, int sx, int sy, int sz, int rx,
-                      int ry, int rz, int spacing, int receivers, long stride_y, long stride_z,
+                      int ry, int rz, int spacing, int receivers, int sponge, float damping,
+                      int free_surface, long nx, long ny, long nz, long stride_y, long stride_z,
                       long origin) {
   POINT;
   float sum = coeff[0] * prev[at];
@@ -20,28 +37,15 @@ __kernel void advance(__global float* next, __global const float* prev, __global
                        prev[at - r * stride_y] + prev[at + r * stride_z] + prev[at - r * stride_z]);
   }
   if (x == sx && y == sy && z == sz) sum += wavelet[now] / (h * h * h);
-  next[at] = 2 * prev[at] - next[at] + vel[at] * sum;
+
+  const float depths = depth_squared(x, nx - 2 * sponge, sponge) +
+                       depth_squared(y, ny - 2 * sponge, sponge) +
+                       depth_squared(free_surface && z < 0 ? 0 : z, nz - top - sponge, sponge);
+  const float kept =
+      depths == 0 ? 1 : max(0.0f, 1 - damping * depths * sqrt(vel[at]) / (h * sponge));
+  next[at] = kept * (2 * prev[at] - kept * next[at] + vel[at] * sum);
 
   const long receiver = (x - rx) / spacing;
   if (y == ry && z == rz && x >= rx && (x - rx) % spacing == 0 && receiver < receivers)
     gather[(long)now * receivers + receiver] = prev[at];
-}
-
-// The square of how far into the sponge a point is, from 0 to 1.
-float depth_squared(long points_from_edge, int sponge) {
-  const float depth = points_from_edge < sponge ? 1 - (float)points_from_edge / sponge : 0;
-  return depth * depth;
-}
-
-__kernel void absorb(__global float* next, __global float* prev, __global const float* vel,
-                     int sponge, float damping, int free_surface, float h, long nx, long ny,
-                     long nz, long stride_y, long stride_z, long origin) {
-  POINT;
-  const float depths = depth_squared(min(x, nx - 1 - x), sponge) +
-                       depth_squared(min(y, ny - 1 - y), sponge) +
-                       depth_squared(free_surface ? nz - 1 - z : min(z, nz - 1 - z), sponge);
-  if (depths == 0) return;
-  const float kept = exp(-damping * depths * sqrt(vel[at]) / (h * sponge));
-  next[at] *= kept;
-  prev[at] *= kept;
 }

@@ -268,7 +268,7 @@ void Harness::check_again(const Plan& plan, std::int64_t steps, const std::strin
   });
   // Only outputs that vary are worth running the reference for another number of steps.
   if (checks.empty() && seen && !plan.reference.empty())
-    checks.push_back({Check::Kind::run, steps, plan.buffers});
+    checks.push_back({Check::Kind::run, steps, with_margins(plan.buffers)});
   const std::string notice =
       "the outputs differ from run to run, and nothing says which is right; `cldyno check` finds "
       "data races, and --reference verifies every run";

@@ -21,7 +21,7 @@ struct ScalarRun {
 
 // Returns a visitor for Executor::read. Threads call Tally::add(Stretch) on copies of `blank`,
 // which are then merged into `total`. They see halo and padding only where it is not all zero
-// bytes.
+// bytes, and never around a hidden margin.
 template <class Tally>
 Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total) {
   return [&buffer, blank, &total](std::int64_t byte_offset, std::span<std::byte> piece) {
@@ -43,7 +43,8 @@ Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total
       std::int64_t reached = first + begin;
       const auto visit_gap = [&](std::int64_t stop) {
         const auto is_zero = [](std::byte byte) { return byte == std::byte{}; };
-        if (std::all_of(address(reached), address(stop), is_zero)) return;
+        if (buffer.layout.hides_margin() || std::all_of(address(reached), address(stop), is_zero))
+          return;
         for (; reached < stop; ++reached) visit(reached, -1, 1);
       };
       // Vectors of three have a gap after each.

@@ -1,0 +1,67 @@
+#include "planner/margins.hpp"
+
+#include <array>
+
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+bool replace_axes(const Bindings& axes, Expression& expression) {
+  if (expression.kind == Expression::Kind::name && axes.contains(expression.name)) {
+    expression = axes.at(expression.name).expression();
+    return true;
+  }
+  bool any = false;
+  for (Expression& argument : expression.arguments) any = replace_axes(axes, argument) || any;
+  return any;
+}
+
+}  // namespace
+
+Bindings widened_axes(const Workload& workload) {
+  constexpr std::array lengths{".width", ".height", ".depth"};
+  Bindings axes;
+  for (const BufferSpec& buffer : workload.buffers) {
+    for (std::size_t i = 0; !buffer.margin.empty() && i < buffer.shape.size(); ++i) {
+      const Value& axis = buffer.shape[buffer.shape.size() - 1 - i];
+      if (axis.name() != nullptr)
+        axes.emplace(*axis.name(), Value(buffer.name + lengths.at(i), axis.origin()));
+    }
+  }
+  return axes;
+}
+
+LaunchSpec widened(LaunchSpec launch, const Workload& workload) {
+  const Bindings axes = widened_axes(workload);
+  if (axes.empty()) return launch;
+  const auto widen = [&](Value& value) {
+    if (value.valid_expression() == nullptr) return;
+    Expression expression = value.expression();
+    if (replace_axes(axes, expression)) value = {expression, value.origin()};
+  };
+  const auto widen_all = [&](std::initializer_list<std::vector<Value>*> lists) {
+    for (std::vector<Value>* values : lists) std::ranges::for_each(*values, widen);
+  };
+  widen_all({&launch.global, &launch.local, &launch.offset, &launch.piece, &launch.require});
+  for (Tunable& tunable : launch.tunables) {
+    widen(tunable.initial);
+    widen_all({&tunable.values});
+  }
+  for (LaunchStep& step : launch.sequence) {
+    widen_all({&step.global, &step.local, &step.offset});
+    for (auto& [name, value] : step.arguments) widen(value);
+  }
+  // A macro that names anything else is text for the compiler, where `nx` is the kernel's argument.
+  const auto is_known = [&](const std::string& name) {
+    return contains(name, '.') || find_named(workload.variables, name) != nullptr ||
+           workload.formulas.contains(name) || launch.defines.contains(name) ||
+           find_named(launch.tunables, name) != nullptr;
+  };
+  for (auto& [name, value] : launch.defines) {
+    if (is_identifier(name) && std::ranges::all_of(value.names(), is_known)) widen(value);
+  }
+  return launch;
+}
+
+}  // namespace cldyno
