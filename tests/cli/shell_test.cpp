@@ -7,9 +7,9 @@ namespace {
 
 TEST_CASE("a copied workload stands alone, and its kernels find it") {
   const Shell shell;
-  check_has(shell.run("copy shot").out, {"6 files", "cldyno compare ./my_shot"});
+  check_has(shell.run("copy shot").out, {"7 files", "cldyno compare ./my_shot"});
   CHECK(shell.read("my_shot/workload.toml").find("../") == std::string::npos);
-  const Json shot = shell.result("run my_shot 64 64 64 3 --device cpu --kernel 3_linear");
+  const Json shot = shell.result("run my_shot 24 24 24 3 sponge=4 --device cpu --kernel 3_linear");
   CHECK(shot["workload"] == "my_shot");
   CHECK(shot["status"] == "ok");
 

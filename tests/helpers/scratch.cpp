@@ -37,7 +37,13 @@ std::string Scratch::read(const std::string& name) const {
 }
 
 std::vector<double> Scratch::read_array(const std::string& name) const {
-  const ArrayView view = open_array(path(name));
+  // open_array() keeps each file that it has read, and a test may have written this one again.
+  static int copies = 0;
+  const std::string copy =
+      path(name) + std::to_string(++copies) + std::filesystem::path(name).extension().string();
+  std::filesystem::copy_file(path(name), copy);
+  const ArrayView view = open_array(copy);
+  std::filesystem::remove(copy);
   std::vector<double> values(static_cast<std::size_t>(count_of(view.shape)));
   load(view.scalar, view.data, 1, values);
   return values;

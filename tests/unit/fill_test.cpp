@@ -39,6 +39,32 @@ TEST_CASE("rows are aligned, and the halo lies within the buffer") {
   }
 }
 
+TEST_CASE("a margin gets the nearest value of the interior, through either of its layouts") {
+  Buffer buffer = filled("a", {2, 3, 700}, "1 + index");
+  buffer.layout = make_layout(buffer.layout.shape, 1, 8, {1, 0, 1200}, {2, 3, 1100});
+  const Buffer wide = with_margins({buffer}).front();
+  REQUIRE(wide.layout.shape == Shape{5, 6, 3000});
+  CHECK(wide.layout.origin % 8 == 0);
+  CHECK(wide.layout.without_margin() == buffer.layout);
+  CHECK(wide.layout.position(wide.layout.origin) == Shape{-1, 0, -1200});
+  Values expected;
+  for (int z = -1; z < 4; ++z) {
+    for (int y = 0; y < 6; ++y) {
+      for (int x = -1200; x < 1800; ++x)
+        expected.push_back(1 + std::clamp(x, 0, 699) +
+                           700 * (std::min(y, 2) + 3 * std::clamp(z, 0, 1)));
+    }
+  }
+  CHECK(dense_values({wide}) == expected);
+  CHECK(dense_values({buffer}) == dense_values({filled("a", {2, 3, 700}, "1 + index")}));
+  CHECK(content_key({buffer}, "a") == content_key({wide}, "a"));
+  const auto bytes = initial_bytes(buffer);
+  Values all(static_cast<std::size_t>(buffer.layout.size));
+  load(buffer.type.scalar, reinterpret_cast<const std::byte*>(bytes.data()), 1, all);
+  std::erase(all, 0);
+  CHECK(all == expected);
+}
+
 TEST_CASE("a padded buffer gets the dense values and zeros, in pieces of any size") {
   Buffer buffer = filled("a", {3, 4, 300}, "1 + index");
   buffer.layout = make_layout(buffer.layout.shape, 2, 8);

@@ -159,6 +159,11 @@ class OutputTrial {
     return closest.value_or(Differences());
   }
 
+  // A workload's probe has inputs that leave no value small, and none the same by chance.
+  [[nodiscard]] bool probed() const {
+    return std::ranges::count(plan_.checks, Check::Kind::probe, &Check::kind) != 0;
+  }
+
   // Counts the values that a reference kernel left as they were, as it does if its global size is
   // too small. Only random reals cannot stay the same by chance, so for other fills only those at
   // the end count.
@@ -167,6 +172,7 @@ class OutputTrial {
         match_ != Match::each || !buffer_.record.empty())
       return 0;
     const bool telling = is_real(buffer_.type.scalar) && buffer_.fill.expression.is_call("random");
+    if (!telling && probed()) return 0;
     return initial.compared - (telling ? initial.differing : initial.last_differing + 1);
   }
 
@@ -241,9 +247,7 @@ class OutputTrial {
                       "be, look at the global size",
                       unchanged, found_.compared, buffer_.name));
     }
-    // A workload's probe has inputs that leave no value small.
-    const bool probed = std::ranges::count(plan_.checks, Check::Kind::probe, &Check::kind) != 0;
-    if (expected_.users_own && !probed && found_.below_bound > found_.not_zero / 4 &&
+    if (expected_.users_own && !probed() && found_.below_bound > found_.not_zero / 4 &&
         ruling_.blind.empty()) {
       notices.push_back(fmt::format(
           "{} of the {} expected values of {} are smaller than the allowed error, so 0 would pass "
