@@ -18,7 +18,7 @@ void probe_integers(Session& session, Execution& execution) {
   if (probe.inputs.empty()) return;
   Job job{Job::Kind::verify, execution.runnable_plan()};
   job.plan.buffers = probe.buffers;
-  job.plan.checks = {{Check::Kind::integers, 1, probe.buffers}};
+  job.plan.checks = {{Check::Kind::integers, 1, with_margins(probe.buffers)}};
   job.plan.timeout_seconds = probe_timeout_seconds(execution);
   job.plan.launch_timeout_seconds = 0;
   Outcome outcome;

@@ -44,7 +44,7 @@ Check probe_check(const Configuration& configuration, const Plan& plan, Scope& s
 }
 
 void add_struct_probe(Plan& plan) {
-  Check check{Check::Kind::probe, 1, plan.buffers};
+  Check check{Check::Kind::probe, 1, with_margins(plan.buffers)};
   bool any = false;
   for (Buffer& buffer : check.buffers)
     any = (buffer.on_device && randomise_real_fields(buffer)) || any;

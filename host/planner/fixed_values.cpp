@@ -4,6 +4,7 @@
 
 #include "planner/parameters.hpp"
 #include "support/text.hpp"
+#include "workload/catalog.hpp"
 
 namespace cldyno {
 namespace {
@@ -148,6 +149,11 @@ Kernel precompiled_kernel(const Prepared& prepared, const Program& code,
   Kernel kernel = configuration.kernel;
   kernel.precompiled = std::make_shared<Precompiled>(fixed);
   kernel.flags = configuration.flags;
+  // A kernel that another built-in workload has borrowed is now compiled for that one.
+  if (const Workload& workload = *configuration.workload;
+      contains(builtin_workloads(), kernel.workload) &&
+      contains(builtin_workloads(), workload.name) && contains(workload.kernel_paths, kernel.path))
+    kernel.workload = workload.name;
   // A tunable keeps the value that it has now. A define that follows the sizes stays an expression,
   // so that a run with other sizes is refused.
   for (const auto& [name, value] : prepared.launch.defines) {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "planner/variables.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -37,7 +38,7 @@ LaunchSpec widened(LaunchSpec launch, const Workload& workload) {
   if (axes.empty()) return launch;
   const auto widen = [&](Value& value) {
     if (value.valid_expression() == nullptr) return;
-    Expression expression = value.expression();
+    Expression expression = expand_formulas(value, workload);
     if (replace_axes(axes, expression)) value = {expression, value.origin()};
   };
   const auto widen_all = [&](std::initializer_list<std::vector<Value>*> lists) {

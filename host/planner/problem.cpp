@@ -9,16 +9,19 @@
 namespace cldyno {
 namespace {
 
-bool follows_layout(const Variable& variable) {
-  return std::ranges::any_of(variable.initial.names(), [](const std::string& name) {
-    return name.ends_with(".origin") || name.ends_with(".stride_y") || name.ends_with(".stride_z");
-  });
+bool follows_layout(const Variable& variable, const Workload& workload) {
+  if (variable.initial.names().empty()) return false;
+  return std::ranges::any_of(names_in(expand_formulas(variable.initial, workload)),
+                             [](const std::string& name) {
+                               return name.ends_with(".origin") || name.ends_with(".stride_y") ||
+                                      name.ends_with(".stride_z");
+                             });
 }
 
 void check_settable(const Workload& workload, const Kernel& kernel, const std::string& name) {
   if (find_named(workload.buffers, name) != nullptr) return;
   if (const Variable* variable = find_named(workload.variables, name)) {
-    if (!follows_layout(*variable)) return;
+    if (!follows_layout(*variable, workload)) return;
     fail(Exit::usage, "{} follows from the buffers' layout and cannot be set; set the sizes", name);
   }
   if (find_named(kernel.launch.tunables, name) != nullptr)
@@ -157,7 +160,11 @@ std::vector<Buffer> resolve_problem(const Configuration& configuration, Symbols&
   const Bindings& typed = configuration.bindings;
   Scope& scope = symbols.scope;
   for (const Variable& variable : workload.variables) {
-    if (!is_derived(variable)) problem.settable.push_back(variable.name);
+    const auto sizes_margin = [&](const BufferSpec& buffer) {
+      return any_mentions(buffer.margin, variable.name);
+    };
+    if (!is_derived(variable) || std::ranges::any_of(workload.buffers, sizes_margin))
+      problem.settable.push_back(variable.name);
   }
   define_problem(configuration, bindings, symbols);
   const auto specs = buffers_for(configuration);

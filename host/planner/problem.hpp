@@ -13,7 +13,7 @@ struct Work {
 
 struct Problem {
   std::map<std::string, Number> variables;
-  std::vector<std::string> settable;  // the variables that are not derived from others
+  std::vector<std::string> settable;  // the variables that are not derived, or size a margin
   // The user's values that are not numbers, such as fills, in the spelling that result ids use.
   std::map<std::string, std::string> inputs;
   std::int64_t steps = 0;  // 0 until it is known

@@ -39,7 +39,25 @@ void substitute(Expression& expression, const std::string& owner, Symbols& symbo
   substitute(expression, name, symbols, budget);
 }
 
+bool insert_formulas(Expression& expression, const Bindings& formulas, int& budget) {
+  while (expression.kind == Expression::Kind::name && formulas.contains(expression.name)) {
+    if (--budget < 0) return false;
+    expression = formulas.at(expression.name).expression();
+  }
+  return std::ranges::all_of(expression.arguments, [&](Expression& argument) {
+    return insert_formulas(argument, formulas, budget);
+  });
+}
+
 }  // namespace
+
+Expression expand_formulas(const Value& value, const Workload& workload) {
+  Expression expression = value.expression();
+  if (int budget = 200; !insert_formulas(expression, workload.formulas, budget))
+    fail_at(value.origin(), "a formula in '{}' depends on itself, or on too much; simplify it",
+            value.spelling());
+  return expression;
+}
 
 void define_variables(const Workload& workload, const Bindings& bindings, Symbols& symbols) {
   for (const Variable& variable : workload.variables) {

@@ -46,7 +46,7 @@ class WorkloadReader {
     for (const Node& buffer : root_["buffers"].members()) read_buffer(buffer);
     for (const Node& formula : root_["formulas"].members()) {
       claim_name(formula);
-      workload_.formulas[formula.name] = formula.value();
+      workload_.formulas[formula.name] = {formula.value().expression(), formula.where};
     }
     for (const Node& rule : root_["rule"].items()) read_rule(rule);
     read_work();
@@ -58,6 +58,8 @@ class WorkloadReader {
       workload_.presets[preset.name] = bindings(preset);
     }
     read_kernels();
+    check_margins();
+    check_optional_launches();
     return workload_;
   }
 
@@ -159,6 +161,43 @@ class WorkloadReader {
     }
     if (node["shape"] || !node["like"]) buffer.shape = node.required("shape").values();
     if (buffer.sized_by_kernel) buffer.shape.emplace_back(Number(1), node.where);
+  }
+
+  // Launches take an axis for its length with the margin, which must therefore be one length.
+  void check_margins() const {
+    std::map<std::string, std::string> widths;
+    for (const BufferSpec& buffer : workload_.buffers) {
+      const std::string& where = root_["buffers"][buffer.name].where;
+      for (std::size_t axis = 0; 2 * axis < buffer.margin.size(); ++axis) {
+        const std::string& name = buffer.shape[axis].spelling();
+        const std::string own =
+            buffer.margin[2 * axis].spelling() + ", " + buffer.margin[2 * axis + 1].spelling();
+        if (own != "0, 0" && find_named(workload_.variables, name) == nullptr)
+          fail_at(where,
+                  "an axis with a margin must be one variable, not '{}'; add a variable for it",
+                  name);
+        if (widths.emplace(name, own).first->second != own)
+          fail_at(where,
+                  "{} has the margin [{}] here and [{}] above; use one, or another variable for "
+                  "this axis",
+                  name, own, widths.at(name));
+      }
+    }
+    if (!widths.empty() && (!workload_.openmp_kernels.empty() ||
+                            workload_.verify.reference.kind == Reference::Kind::builtin))
+      fail_at(workload_.path,
+              "built-in functions do not compute a margin; name a .cl file as the reference, and "
+              "remove the [openmp] kernels");
+  }
+
+  void check_optional_launches() const {
+    auto known = names_of(workload_.variables);
+    append(known, names_of(workload_.buffers));
+    for (const Node& launch : root_["launch"].items()) {
+      if (const Node& name = launch["unless"]; name && !contains(known, name.text))
+        fail_at(name.where, "there is no variable or buffer '{}'{}", name.text,
+                suggestion(name.text, known));
+    }
   }
 
   void read_rule(const Node& node) {

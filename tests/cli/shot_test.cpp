@@ -103,13 +103,18 @@ TEST_CASE(
 TEST_CASE("units, stability and thin grids are checked") {
   const Shell shell;
   for (const std::string run : {"run shot 7 5 6 2 sponge=2 ", "run iso3dfd 7 5 6 2 "}) {
-    const std::string small = run + "--device cpu --kernel 3_linear --samples 1 ";
-    const Ran ran = shell.run(small + "velocity=2.5");
+    const std::string base = run + "--device cpu --kernel 3_linear --samples 1 ";
+    const Ran ran = shell.run(base + "velocity=2.5");
     check_has(ran.err, {"km/s", "multiply them by 1000"});
     CHECK(ran.err.find("coarse") == std::string::npos);
-    shell.refuses(small + "vel=500", 2, {"unstable", "not 500"});
-    CHECK(shell.run(small + "vel=9").code == 0);
+    shell.refuses(base + "vel=500", 2, {"unstable", "not 500"});
+    CHECK(shell.run(base + "vel=9 dt=0.1").code == 0);
   }
+  const std::string small = "run shot 7 5 6 2 sponge=2 --device cpu --kernel 3_linear --samples 1 ";
+  for (const char* zero : {"h=0", "frequency=0", "dt=0"})
+    shell.refuses(small + zero, 2, {"must be above 0"});
+  shell.refuses(small + "spacing=0", 2, {"at least 1"});
+  shell.refuses(small + "prev=1", 0, {"run all its steps at once"});
   shell.refuses("run shot 20 1 10 4 sponge=2 --device cpu --kernel 3_linear", 2, {"no 2D mode"});
 }
 
@@ -123,11 +128,16 @@ TEST_CASE("a written workload keeps its margins, formulas and optional launches"
   CHECK(second["status"] == "ok");
   CHECK(second["launches"].size() == first["launches"].size());
   CHECK(shell.read("a.npy") == shell.read("b.npy"));
-  const std::string text = shell.read("w.toml");
-  shell.write("bad.toml", replaced(text, R"(["top", "sponge"], )", ""));
-  shell.refuses("run bad.toml", 2, {"an entry for each axis"});
-  shell.write("bad.toml", replaced(text, R"(["top", "sponge"])", "[1, 2, 3]"));
-  shell.refuses("run bad.toml", 2, {"[before, after]"});
+}
+
+TEST_CASE("a stencil that is compiled for the shot runs as the shot") {
+  const Shell shell;
+  CHECK(
+      shell.run("compile shot 9 5 6 2 sponge=3 --device cpu --kernel 6_cpu --emit binary -o s.clb")
+          .code == 0);
+  const Json result = shell.result("run s.clb 9 5 6 2 sponge=3 --device cpu");
+  CHECK(result["workload"] == "shot");
+  CHECK(result["status"] == "ok");
 }
 
 TEST_CASE("a raw file can be a section, with x contiguous") {

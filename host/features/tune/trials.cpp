@@ -65,7 +65,7 @@ std::optional<Plan> against_peer(Plan plan, const Plan& peer, std::int64_t steps
   for (Launch& launch : plan.reference_launches) launch.program += plan.programs.size();
   append(plan.programs, peer.programs);
   append(plan.sources, peer.sources);
-  plan.checks = {{Check::Kind::run, steps, plan.buffers}};
+  plan.checks = {{Check::Kind::run, steps, with_margins(plan.buffers)}};
   return plan;
 }
 

@@ -21,7 +21,7 @@ struct ScalarRun {
 
 // Returns a visitor for Executor::read. Threads call Tally::add(Stretch) on copies of `blank`,
 // which are then merged into `total`. They see halo and padding only where it is not all zero
-// bytes, and never around a hidden margin.
+// bytes. A margin that the layout hides is skipped.
 template <class Tally>
 Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total) {
   return [&buffer, blank, &total](std::int64_t byte_offset, std::span<std::byte> piece) {
@@ -43,17 +43,19 @@ Executor::Visitor scanner(const Buffer& buffer, const Tally& blank, Tally& total
       std::int64_t reached = first + begin;
       const auto visit_gap = [&](std::int64_t stop) {
         const auto is_zero = [](std::byte byte) { return byte == std::byte{}; };
-        if (buffer.layout.hides_margin() || std::all_of(address(reached), address(stop), is_zero))
-          return;
+        if (std::all_of(address(reached), address(stop), is_zero)) return;
         for (; reached < stop; ++reached) visit(reached, -1, 1);
       };
       // Vectors of three have a gap after each.
       const std::int64_t longest = lanes == 3 ? 1 : ScalarRun::longest / lanes;
-      buffer.layout.for_each_run(reached, first + end, longest, [&](const Run& run) {
-        visit_gap(run.offset);
-        visit(run.offset, run.index, run.count);
-        reached = run.offset + run.count;
-      });
+      buffer.layout.with_margin().for_each_run(
+          reached, first + end, INT32_MAX, [&](const Run& row) {
+            visit_gap(row.offset);
+            reached = row.offset + row.count;
+            buffer.layout.for_each_run(row.offset, reached, longest, [&](const Run& run) {
+              visit(run.offset, run.index, run.count);
+            });
+          });
       visit_gap(first + end);
       const std::lock_guard lock(mutex);
       total.merge(tally);
