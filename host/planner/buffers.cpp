@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "data/array_file.hpp"
-
 #include "planner/input_files.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

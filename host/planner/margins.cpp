@@ -6,19 +6,6 @@
 #include "support/text.hpp"
 
 namespace cldyno {
-namespace {
-
-bool replace_axes(const Bindings& axes, Expression& expression) {
-  if (expression.kind == Expression::Kind::name && axes.contains(expression.name)) {
-    expression = axes.at(expression.name).expression();
-    return true;
-  }
-  bool any = false;
-  for (Expression& argument : expression.arguments) any = replace_axes(axes, argument) || any;
-  return any;
-}
-
-}  // namespace
 
 Bindings widened_axes(const Workload& workload) {
   constexpr std::array lengths{".width", ".height", ".depth"};
@@ -38,8 +25,10 @@ LaunchSpec widened(LaunchSpec launch, const Workload& workload) {
   if (axes.empty()) return launch;
   const auto widen = [&](Value& value) {
     if (value.valid_expression() == nullptr) return;
-    Expression expression = expand_formulas(value, workload);
-    if (replace_axes(axes, expression)) value = {expression, value.origin()};
+    const Expression plain = expand_names(value, workload.formulas);
+    if (std::ranges::any_of(names_in(plain),
+                            [&](const std::string& name) { return axes.contains(name); }))
+      value = {expand_names({plain, value.origin()}, axes), value.origin()};
   };
   const auto widen_all = [&](std::initializer_list<std::vector<Value>*> lists) {
     for (std::vector<Value>* values : lists) std::ranges::for_each(*values, widen);

@@ -11,7 +11,7 @@ namespace {
 
 bool follows_layout(const Variable& variable, const Workload& workload) {
   if (variable.initial.names().empty()) return false;
-  return std::ranges::any_of(names_in(expand_formulas(variable.initial, workload)),
+  return std::ranges::any_of(names_in(expand_names(variable.initial, workload.formulas)),
                              [](const std::string& name) {
                                return name.ends_with(".origin") || name.ends_with(".stride_y") ||
                                       name.ends_with(".stride_z");

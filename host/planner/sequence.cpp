@@ -130,6 +130,7 @@ std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const 
     fail(Exit::device,
          "{} launches several kernels in a step, which needs an OpenCL device; choose one",
          workload.name);
+  const LaunchSpec shared = widened(workload.launch, workload);
   for (LaunchStep& step : steps) {
     Launch& launch = plan.launches.emplace_back();
     launch.entry = step.entry;
@@ -140,7 +141,7 @@ std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const 
     Kernel kernel = load_kernel(step.file);
     kernel.launch = widened(std::move(kernel.launch), workload);
     inherit_geometry(kernel.launch, step);
-    inherit_geometry(widened(workload.launch, workload), step);
+    inherit_geometry(shared, step);
     const Program program = further_program(kernel, plan.programs.front(), spec, scope);
     if (!contains(plan.programs, program)) plan.programs.push_back(program);
     launch.program =

@@ -39,21 +39,21 @@ void substitute(Expression& expression, const std::string& owner, Symbols& symbo
   substitute(expression, name, symbols, budget);
 }
 
-bool insert_formulas(Expression& expression, const Bindings& formulas, int& budget) {
-  while (expression.kind == Expression::Kind::name && formulas.contains(expression.name)) {
+bool insert_values(Expression& expression, const Bindings& values, int& budget) {
+  while (expression.kind == Expression::Kind::name && values.contains(expression.name)) {
     if (--budget < 0) return false;
-    expression = formulas.at(expression.name).expression();
+    expression = values.at(expression.name).expression();
   }
   return std::ranges::all_of(expression.arguments, [&](Expression& argument) {
-    return insert_formulas(argument, formulas, budget);
+    return insert_values(argument, values, budget);
   });
 }
 
 }  // namespace
 
-Expression expand_formulas(const Value& value, const Workload& workload) {
+Expression expand_names(const Value& value, const Bindings& values) {
   Expression expression = value.expression();
-  if (int budget = 200; !insert_formulas(expression, workload.formulas, budget))
+  if (int budget = 200; !insert_values(expression, values, budget))
     fail_at(value.origin(), "a formula in '{}' depends on itself, or on too much; simplify it",
             value.spelling());
   return expression;

@@ -19,8 +19,8 @@ void define_variables(const Workload& workload, const Bindings& bindings, Symbol
 // A variable is derived if its default is computed from other names.
 inline bool is_derived(const Variable& variable) { return !variable.initial.names().empty(); }
 
-// Returns the value's expression, with each of the workload's formulas in place of its name.
-Expression expand_formulas(const Value& value, const Workload& workload);
+// Returns the value's expression, with each of `values` in place of its name.
+Expression expand_names(const Value& value, const Bindings& values);
 
 // Replaces every name but `step` in the expression that is given for the argument `owner`.
 Expression expand_argument(Expression expression, const std::string& owner, Symbols& symbols);

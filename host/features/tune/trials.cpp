@@ -53,14 +53,15 @@ std::optional<Plan> against_peer(Plan plan, const Plan& peer, std::int64_t steps
         (!same_count(own, *other) && criterion_of(plan, name).match != Match::sum))
       return {};
   }
-  plan.reference_buffers = with_margins(peer.buffers);
+  plan.reference_buffers = peer.buffers;
   // A peer in another precision gets this configuration's inputs.
   for (Buffer& other : plan.reference_buffers) {
     const Buffer* own = find_named(plan.buffers, other.name);
     if (own != nullptr && own->type.scalar != other.type.scalar && both_real(*own, other) &&
         same_count(*own, other))
-      other = with_margins({converted_to(*own, other.type.scalar)}).front();
+      other = converted_to(*own, other.type.scalar);
   }
+  plan.reference_buffers = with_margins(std::move(plan.reference_buffers));
   plan.reference_launches = peer.launches;
   for (Launch& launch : plan.reference_launches) launch.program += plan.programs.size();
   append(plan.programs, peer.programs);
