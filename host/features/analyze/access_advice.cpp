@@ -107,17 +107,19 @@ Finding stride_finding(const Waste& waste, const Stride& stride, const std::stri
 
 // Accesses that waste most of each cache line also defeat a CPU's prefetching. The latency of L3 or
 // DRAM is about 25 times a line's time at peak bandwidth. That of a nearer level, or on a GPU, is
-// mostly hidden.
+// mostly hidden, unless each access is to another page.
 Finding with_dense_accesses(const Finding& finding, const Evidence& evidence, const Waste& waste) {
   Demand after(evidence);
   after.vectorise();
+  constexpr std::int64_t page_bytes = 4096;
+  const bool within_pages = std::abs(inner_stride(waste.worst).bytes) < page_bytes;
   double saved = 0;
   double with_latency = 0;
   for (const Level& level : evidence.roofline.levels) {
     if (level.name == "local" || (level.name == "L1" && !evidence.is_gpu)) continue;
     const double seconds = after.cut_traffic(level.name, waste.ratio());
     saved += seconds;
-    with_latency += seconds * (evidence.is_gpu || level.name == "L2" ? 4 : 25);
+    with_latency += seconds * (evidence.is_gpu || (level.name == "L2" && within_pages) ? 4 : 25);
   }
   return estimated(finding, evidence, {saved, saved > 0 ? with_latency / saved : 1}, after);
 }

@@ -72,8 +72,8 @@ Finding estimated(Finding finding, const Evidence& evidence, const Cost& cost,
   };
   // A large fix tends to remove instructions and traffic besides those that its rule knows of.
   const double modelled = gain_from(cost.seconds * cost.slack);
-  const double high = std::max(modelled, std::min(modelled + 0.2 * (modelled - 3),
-                                                  evidence.seconds / evidence.lower_bound_seconds));
+  const double hoped = std::min(modelled + 0.2 * (modelled - 3), evidence.seconds / evidence.lower_bound_seconds);
+  const double high = std::min(cost.most_gain, std::max(modelled, hoped));
   finding.gain = high;
   finding.gain_high = high;
   finding.gain_low = std::max(high / widest_range,
@@ -86,7 +86,7 @@ Finding with_wider_instructions(const Finding& finding, const Evidence& evidence
   Demand after(evidence);
   after.vectorise();
   if (evidence.is_gpu) after.issue /= gain;
-  return estimated(finding, evidence, {evidence.issue_seconds() * (1 - 1 / gain), 4}, after);
+  return estimated(finding, evidence, {evidence.issue_seconds() * (1 - 1 / gain), 4, gain}, after);
 }
 
 }  // namespace cldyno

@@ -2,6 +2,8 @@
 // by what the kernel would still demand of the device without the fault.
 #pragma once
 
+#include <cmath>
+
 #include "features/analyze/evidence.hpp"
 
 namespace cldyno {
@@ -34,6 +36,7 @@ class Demand {
 struct Cost {
   double seconds = 0;
   double slack = 1;
+  double most_gain = HUGE_VAL;  // if the fix itself sets a bound, as a vector's width does
 };
 
 // Returns the finding with its range of gains.
