@@ -78,14 +78,20 @@ Exit dispatch(const Words& words) {
   app.set_version_flag("--version", "cldyno " CLDYNO_VERSION, "Print the version and exit");
   app.require_subcommand(1);
   std::map<const CLI::App*, std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {make_devices_command, make_list_command, make_copy_command, make_run_command,
-        make_compare_command, make_compile_command, make_tune_command, make_check_command,
-        make_peaks_command, make_analyze_command, make_record_command, make_report_command}) {
-    auto command = make();
-    const CLI::App* subcommand = &command->define(app);
-    commands[subcommand] = std::move(command);
-  }
+  const auto add = [&](const char* task, auto... makers) {
+    for (const auto make : {makers...}) {
+      auto command = make();
+      CLI::App& subcommand = *command->define(app).group(task);
+      put_common_options_first(subcommand);
+      commands[&subcommand] = std::move(command);
+    }
+  };
+  add("Start from an application", make_record_command);
+  add("Verify and time kernels", make_run_command, make_compare_command, make_check_command,
+      make_report_command);
+  add("Make a kernel faster", make_analyze_command, make_tune_command, make_compile_command);
+  add("See what there is", make_devices_command, make_peaks_command, make_list_command,
+      make_copy_command);
   describe_program(app);
   if (!parse(app, words)) return Exit::success;
   return commands.at(app.get_subcommands().front())->run(words);

@@ -146,6 +146,7 @@ Options MeasuringOptions::add_to(CLI::App& command, Sweeps sweeps) {
   output.value("--save", "NAME=FILE", text.saves, "Write a buffer as .npy, .raw, .png or .pgm");
   output.value("--slice", "AXIS[=N]", text.slice,
                "The plane that a picture shows (default: the y plane with the most energy)");
+  output.phases(files);
   output.report_files(files);
   return output;
 }

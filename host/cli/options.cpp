@@ -15,6 +15,10 @@ void Options::html(ReportFiles& files) {
   value("--html", "FILE", files.html, "Write it as a page that works offline");
 }
 
+void Options::phases(ReportFiles& files) {
+  flag("--phases", files.phases, "Show where the time went, and the times of events");
+}
+
 void Options::exported_winners(ReportFiles& files) {
   value("--export", "FILE", files.winners,
         "Write the winners of tune as .json, or as a C header .h");
@@ -30,6 +34,17 @@ void Options::report_files(ReportFiles& files) {
 
 CLI::Validator offering(const std::string& words) {
   return {[](const std::string&) { return std::string(); }, "{" + words + "}"};
+}
+
+void put_common_options_first(CLI::App& command) {
+  constexpr std::size_t short_help = 20;
+  if (shown_options(command).size() <= short_help) return;
+  // The help's headings stand in the order of their first options, and --help is the very first.
+  for (const char* name :
+       {"--help", "--device", "--kernel", "-D", "--global", "--local", "--reference", "--expect",
+        "--emit", "--output", "--budget", "--fail-on-slowdown", "--json", "--html"}) {
+    if (CLI::Option* option = command.get_option_no_throw(name)) option->group("Common options");
+  }
 }
 
 std::vector<const CLI::App*> commands_of(const CLI::App& app) {

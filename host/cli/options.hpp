@@ -35,6 +35,7 @@ class Options {
   }
 
   void html(ReportFiles& files);
+  void phases(ReportFiles& files);
   void exported_winners(ReportFiles& files);
   // Adds --json, --csv, --html, --markdown and --trace.
   void report_files(ReportFiles& files);
@@ -48,6 +49,9 @@ class Options {
 
 // Shell completion offers these words. Nothing is checked, since the option also takes lists.
 CLI::Validator offering(const std::string& words);
+
+// Moves the options that most uses of a command need to the top of its help, if that is long.
+void put_common_options_first(CLI::App& command);
 
 std::vector<const CLI::App*> commands_of(const CLI::App& app);
 // Returns the options that the help shows.

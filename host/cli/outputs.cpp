@@ -69,7 +69,8 @@ Outputs::Outputs(const ReportFiles& files, std::vector<std::string> words,
                     {files.html, render_html}, {files.trace, render_chrome_trace},
                     {files.t4, render_t4},     {files.markdown, render_markdown}},
       winners_(files.winners),
-      started_(utc_now()) {
+      started_(utc_now()),
+      phases_(files.phases) {
   if (!winners_.empty() && !is_json(winners_) && !winners_.ends_with(".h") &&
       !winners_.ends_with(".hpp"))
     fail(Exit::usage, "--export {}: end the name in .json, or in .h for a C header", winners_);
@@ -102,6 +103,7 @@ void Outputs::save(Report report) const {
 
 void Outputs::finish(Report report, Text text) const {
   stamp(report);
+  report.shows_phases = phases_;
   // An output that cannot be written must not cost the others.
   std::vector<Error> errors;
   errors.reserve(report.unsaved.size());

@@ -9,6 +9,7 @@ namespace cldyno {
 struct ReportFiles {
   std::string json, csv, html, trace, t4, markdown;
   std::string winners;  // its extension gives its format
+  bool phases = false;  // the text says where the time went
 
   [[nodiscard]] bool take_standard_output() const;
 };
@@ -52,6 +53,7 @@ class Outputs {
   std::vector<Destination> destinations_;
   std::string winners_;
   std::string started_;
+  bool phases_;
 };
 
 // Prints the result of a command that has only text, and writes it as a page for --html.

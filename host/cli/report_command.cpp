@@ -39,6 +39,7 @@ class ReportCommand final : public Command {
                  "Match results even if their devices or drivers differ");
     options.flag("--strict", gates_.strict,
                  "Exit with 8 if anything is unverified, inconclusive or missing");
+    options.phases(files_);
     options.report_files(files_);
     options.exported_winners(files_);
     return *command.footer(report_examples);

@@ -36,6 +36,7 @@ class TuneCommand final : public Command {
     add_verifying_options(command, text_);
     add_placement_options(command, text_);
     Options output(command, "Output");
+    output.phases(files_);
     output.report_files(files_);
     output.value("--t4", "FILE", files_.t4, "Write it in the T4 format of auto-tuning results");
     output.exported_winners(files_);

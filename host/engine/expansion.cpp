@@ -82,7 +82,8 @@ class Expander {
                                  std::ranges::any_of(named_, &Kernel::is_opencl);
     if (choices.empty() ? !may_need_opencl : only_openmp(choices)) return {runner.host()};
     const Inventory inventory = runner.devices();
-    append(notices_, inventory.notices);
+    // A driver that failed matters only if its device might have been chosen.
+    if (choices.empty() || contains(choices, DeviceChoice())) append(notices_, inventory.notices);
     if (!choices.empty()) return choose_devices(inventory, choices, experiment_.local_rank);
     if (experiment_.default_devices == DefaultDevices::all) return real_devices(inventory);
     const Device best = best_device(inventory);

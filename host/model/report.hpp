@@ -134,6 +134,7 @@ struct Report {
   enum class Kind { comparison, run, check, analysis, changes };
 
   Kind kind = Kind::comparison;
+  bool shows_phases = false;  // the text was asked for them; this is not stored either
   std::string version, started;
   std::vector<std::string> command;  // as typed, only to be shown and stored
   bool complete = true;              // false between the rounds

@@ -52,13 +52,14 @@ TEST_CASE("a run's figures agree with each other") {
   CHECK(total == doctest::Approx(report["wall_seconds"].get<double>()));
 }
 
-TEST_CASE("a run's text has the rates and the phases, and only a terminal gets progress") {
+TEST_CASE("a run's text has the rates, the phases on request, and only a terminal gets progress") {
   const Shell shell;
   const std::string run =
       "cldyno run iso3dfd 64 64 64 2000 --device openmp --threads 1 --samples 1";
   const Ran piped = shell.script(run);
-  check_has(piped.out,
-            {"points/s", "FLOP/s", "B/s", "1 thread", "Where ", "  kernel ", "unexplained"});
+  check_has(piped.out, {"points/s", "FLOP/s", "B/s", "1 thread", "`cldyno tune` searches"});
+  CHECK(piped.out.find("Where ") == std::string::npos);
+  check_has(shell.script(run + " --phases").out, {"Where ", "  kernel ", "unexplained"});
   CHECK(piped.err.empty());
   check_has(shell.script("TERM=xterm script -qec '" + run + "' /dev/null").out, {"/2000"});
 }

@@ -92,7 +92,7 @@ TEST_CASE("the man page is valid, and it and the manual have every option of the
   check_has(page.out, {"cldyno run TARGET [VALUES...]", "cldyno copy WORKLOAD [FOLDER]", "130"});
   const auto options = words_of(shell
                                     .script(R"(
-    for command in $(cldyno --help | sed -n '/^Subcommands/,/^$/s/^  \([a-z]*\).*/\1/p'); do
+    for command in $(cldyno --help | sed -n '/^Examples/q; s/^  \([a-z]\+\) .*/\1/p'); do
       cldyno $command --help
     done | grep -oE '^  (-.,)?--[a-z0-9-]+' | grep -oE -- '--.*' | sort -u)")
                                     .out);

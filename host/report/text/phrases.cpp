@@ -127,7 +127,7 @@ std::vector<Phase> summed_phases(const Report& report) {
   return phases;
 }
 
-std::string phases_text(const Report& report) {
+std::string phases_table(const Report& report) {
   if (report.wall_seconds <= 0) return {};
   std::vector<Phase> shown;
   Phase small{"shorter phases", 0};
@@ -150,6 +150,15 @@ std::string phases_text(const Report& report) {
   }
   return fmt::format("\nWhere {} went\n{}", format_seconds(report.wall_seconds),
                      render_list(table, "lrrl", "  "));
+}
+
+std::string phases_text(const Report& report) {
+  constexpr double long_wait_seconds = 30;
+  double timed = 0;
+  for (const Phase& phase : report.phases)
+    timed += phase.name.starts_with("kernel") ? phase.seconds : 0;
+  const bool dominate = report.wall_seconds - timed > std::max(long_wait_seconds, 2 * timed);
+  return report.shows_phases || dominate ? phases_table(report) : "";
 }
 
 std::string power_text(const Power& power) {

@@ -34,6 +34,9 @@ std::string cache_text(const Cache& cache);
 std::string device_text(const Device& device);
 std::vector<Phase> summed_phases(const Report& report);
 // The table breaks the wall-clock time down by phase, summed over the configurations.
+std::string phases_table(const Report& report);
+// This is that table if it was asked for, or if the user has waited long for other work than the
+// kernels.
 std::string phases_text(const Report& report);
 
 // The count reads "2 compute units" on an OpenCL device and "2 threads" on OpenMP.

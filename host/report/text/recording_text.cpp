@@ -171,7 +171,7 @@ std::string render_recording(const Report& report, const Application& applicatio
   for (const TitledTable& table : recording_tables(application, 5))
     text += "\n" + table.title + "\n" + render_table(table.rows, table.alignment, "  ") +
             (table.remark.empty() ? "" : wrapped(table.remark, "  "));
-  if (application.processes != 0) text += phases_text(report);
+  if (application.processes != 0) text += phases_table(report);
   if (!application.findings.empty()) text += "\nFindings\n";
   for (const ApplicationFinding& finding : application.findings)
     text += wrapped(finding_text(finding, application.wall_seconds), "  ") +

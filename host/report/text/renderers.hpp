@@ -16,10 +16,10 @@ std::string render_text(const Report& report);
 
 // `run` shows one configuration in detail.
 std::string render_run(const Report& report);
-// `compare` shows all configurations in a table, and then where the time went.
+// `compare` shows all configurations in a table.
 std::string render_comparison(const Report& report);
 
-// This is the comparison without the breakdown of time, for `analyze` to start with.
+// This is the comparison without the phases, for `analyze` to start with.
 std::string comparison_text(const Report& report);
 std::string render_analysis(const Report& report);
 std::string render_peaks(const Report& report);

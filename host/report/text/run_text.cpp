@@ -103,19 +103,30 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
                                    format_seconds(seconds.upload), format_seconds(seconds.busy),
                                    format_seconds(seconds.download))});
   }
-  if (result.device.is_opencl()) {
-    table.push_back(
-        {"events",
-         seconds.host_clock
-             ? "unusable on this driver; the times are from the host's clock"
-             : fmt::format("submitted after {}, started after {}, busy for {}",
-                           format_seconds(seconds.submit_wait), format_seconds(seconds.queue_wait),
-                           format_seconds(seconds.busy))});
-    table.push_back({"host", fmt::format("{} in enqueue calls; start-up latency {}",
-                                         format_seconds(seconds.enqueue),
-                                         format_seconds(measured.startup_seconds)) +
-                                 startup_text(result, measured)});
-  }
+}
+
+void add_overheads(const Result& result, const Measurement& measured, Table& table) {
+  const Timing& seconds = measured.seconds;
+  table.push_back({"events", seconds.host_clock
+                                 ? "unusable on this driver; the times are from the host's clock"
+                                 : fmt::format("submitted after {}, started after {}, busy for {}",
+                                               format_seconds(seconds.submit_wait),
+                                               format_seconds(seconds.queue_wait),
+                                               format_seconds(seconds.busy))});
+  table.push_back({"host", fmt::format("{} in enqueue calls; start-up latency {}",
+                                       format_seconds(seconds.enqueue),
+                                       format_seconds(measured.startup_seconds)) +
+                               startup_text(result, measured)});
+}
+
+std::string next_text(const Result& result) {
+  if (result.status == Status::unverified) return "verify it, before you trust its speed";
+  if (result.route != Route::source)
+    return "`cldyno compare` with --route source shows what precompiling saves";
+  return std::string("with the same arguments, `cldyno analyze` says what limits it") +
+         (result.params.empty() || !result.tuned.empty()
+              ? ""
+              : ", and `cldyno tune` searches its parameters");
 }
 
 }  // namespace
@@ -133,7 +144,10 @@ std::string render_run(const Report& report) {
   add_launches(result, table);
   add_status(result, table);
   if (!result.measurement) return render_table(table, "ll");
-  add_speed(result, *result.measurement, table);
+  const Measurement& measured = *result.measurement;
+  add_speed(result, measured, table);
+  if (result.device.is_opencl() && (report.shows_phases || measured.warm_startup_seconds))
+    add_overheads(result, measured, table);
   for (const Summary& output : result.outputs) {
     const auto is_its_field = [&](const Summary& other) {
       return other.name.starts_with(output.name + ".");
@@ -142,8 +156,8 @@ std::string render_run(const Report& report) {
     table.push_back({"output", fmt::format("{} has L2 norm {:.9g} and values from {:.8g} to {:.8g}",
                                            output.name, output.l2_norm, output.min, output.max)});
   }
-  return render_table(table, "ll") + launch_times_text(report.results) +
-         (succeeded(result.status) ? phases_text(report) : "");
+  if (succeeded(result.status)) table.push_back({"next", next_text(result)});
+  return render_table(table, "ll") + launch_times_text(report.results) + phases_text(report);
 }
 
 }  // namespace cldyno
