@@ -84,8 +84,10 @@ Trace StepTrace::finish() const {
     whole.compulsory_bytes += std::min(use.read, bytes) + std::min(use.written, bytes);
   }
   for (LineAccess& access : whole.accesses) {
-    // Rows that start between two sectors cost a little more, and are still coalesced.
-    if (machine_->warp != 0 && access.site.space == MemorySpace::global)
+    // Rows that start between two sectors cost a little more, and are still coalesced. An access
+    // that no two neighbouring work-items make has nothing to coalesce with.
+    if (machine_->warp != 0 && access.site.space == MemorySpace::global &&
+        access.across_items.pattern != Pattern::unknown)
       access.coalesced =
           access.across_items.pattern == Pattern::uniform ||
           (access.across_items.pattern == Pattern::unit && machine_->hardware.sector_bytes > 32) ||

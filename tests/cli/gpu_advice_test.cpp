@@ -72,6 +72,30 @@ TEST_CASE("divergence depends on the warp's size, and is found inside loops") {
   CHECK(simulated(shell, "mi250", launch)[1]["findings"][0]["rule"] == "divergence");
 }
 
+TEST_CASE("partial warps, constant tables, private arrays and doubles are named") {
+  const Shell shell;
+  if (!shell.has_program("clang-15")) return;
+  const auto top = [&](const std::string& body, const std::string& local,
+                       const char* card = "h100") {
+    shell.write("k.cl",
+                "__kernel void k(__global float* a, __constant float* c) {\n"
+                "const int i = get_global_id(0); float v = a[i];\n" +
+                    body + "\na[i] = v; }");
+    return simulated(shell, card,
+                     "k.cl c=1:128 --global 270336 --local " + local)[0]["findings"][0];
+  };
+  const std::string floats = "for (int k = 0; k < 200; ++k) v = v * v + c[0];";
+  CHECK(top(floats, "33")["rule"] == "partial-warps");
+  CHECK(top(floats, "64")["rule"] != "partial-warps");
+  CHECK(top("for (int k = 0; k < 64; ++k) v += c[(i + k) & 127];", "256")["rule"] ==
+        "constant-access");
+  CHECK(top("for (int k = 0; k < 64; ++k) v += c[k];", "256")["rule"] != "constant-access");
+  CHECK(top("float h[64]; for (int k = 0; k < 64; ++k) h[k] = v * k; v = h[i & 63];",
+            "256")["rule"] == "private-arrays");
+  const std::string doubles = "for (int k = 0; k < 24; ++k) v = v * 0.1 + 0.1;";
+  check_has(top(doubles, "256", "rtx3090")["text"], {"double-precision", "Use float"});
+}
+
 TEST_CASE("what limits occupancy is named") {
   const Shell shell;
   if (!shell.has_program("clang-15")) return;

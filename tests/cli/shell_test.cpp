@@ -110,7 +110,7 @@ TEST_CASE("bash completes commands, options, workloads, kernels, choices and fil
       COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _cldyno cldyno; echo -n "${COMPREPLY[*]}")")
         .out;
   };
-  CHECK(offers("cldyno co") == "copy compare compile");
+  CHECK(offers("cldyno co") == "compare compile copy");
   CHECK(offers("cldyno tune --re") == "--restart --replay --require --reference");
   CHECK(offers("cldyno run m") == "modulate mine.cl");
   CHECK(offers("cldyno run iso3dfd --kernel 5") == "5_local 5_blocked");

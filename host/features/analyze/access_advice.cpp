@@ -133,14 +133,22 @@ void advise_on_coalescing(const Evidence& evidence, Findings& findings) {
                : 1;
   });
   if (waste.ratio() < 1.3) return;
+  const Shape& local = evidence.result.local;
+  const std::string shape =
+      local.size() > 1 && local[0] < 8
+          ? fmt::format(
+                "The work-group is only {} wide, so a warp spans several rows; make it {} wide. ",
+                local[0], evidence.analysis.machine.warp)
+          : "";
   findings.push_back(with_dense_accesses(
       stride_finding(
           waste, waste.worst.across_items, "work-item",
           fmt::format(
               "so the accesses are not coalesced, and warps move {} times the bytes that they use",
               format_figure(waste.ratio())),
-          "Let get_global_id(0) run along the contiguous axis, or pass the data through a tile in "
-          "local memory."),
+          shape + "Let get_global_id(0) run along the contiguous axis, or pass the data through a "
+                  "tile in "
+                  "local memory."),
       evidence, waste));
 }
 

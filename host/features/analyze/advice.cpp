@@ -185,9 +185,20 @@ Findings untimed_findings(const Evidence& evidence) {
     findings = kernel_findings(evidence);
   std::ranges::for_each(findings, withdraw_estimate);
   if (!findings.empty()) return findings;
+  const Trace& trace = evidence.trace;
+  if (trace.operations.private_accesses > 4 * (trace.loads + trace.stores)) {
+    return {{"private-arrays", "Most accesses are to private arrays",
+             "A private array lies in global memory if its index is not known at compile time, and "
+             "the model leaves that traffic out.",
+             "Unroll the loops that index them, or move them to local memory."}};
+  }
+  const bool in_doubles =
+      evidence.roofline.bound == "compute" && evidence.roofline.precision == "double";
   return {{"bound", "The model finds nothing to fix",
-           fmt::format("The nearest ceiling is likely to be {}.", evidence.roofline.bound),
-           "Run the kernel on the card, since latency is not modelled."}};
+           fmt::format("The nearest ceiling is likely to be {}.",
+                       in_doubles ? "double-precision arithmetic" : evidence.roofline.bound),
+           std::string(in_doubles ? "Use float wherever it is accurate enough. " : "") +
+               "Run the kernel on the card, since latency is not modelled."}};
 }
 
 }  // namespace

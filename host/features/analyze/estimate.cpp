@@ -72,7 +72,8 @@ Finding estimated(Finding finding, const Evidence& evidence, const Cost& cost,
   };
   // A large fix tends to remove instructions and traffic besides those that its rule knows of.
   const double modelled = gain_from(cost.seconds * cost.slack);
-  const double hoped = std::min(modelled + 0.2 * (modelled - 3), evidence.seconds / evidence.lower_bound_seconds);
+  const double hoped =
+      std::min(modelled + 0.2 * (modelled - 3), evidence.seconds / evidence.lower_bound_seconds);
   const double high = std::min(cost.most_gain, std::max(modelled, hoped));
   finding.gain = high;
   finding.gain_high = high;
@@ -81,12 +82,17 @@ Finding estimated(Finding finding, const Evidence& evidence, const Cost& cost,
   return finding;
 }
 
-// Instructions that depend on each other wait about four cycles.
 Finding with_wider_instructions(const Finding& finding, const Evidence& evidence, double gain) {
   Demand after(evidence);
   after.vectorise();
   if (evidence.is_gpu) after.issue /= gain;
-  return estimated(finding, evidence, {evidence.issue_seconds() * (1 - 1 / gain), 4, gain}, after);
+  // Instructions that depend on each other wait about four cycles. With hardly any accesses, all of
+  // the time is theirs.
+  const Trace& trace = evidence.trace;
+  const bool only_computes = trace.operations.flops > 16 * (trace.loads + trace.stores);
+  const double seconds = only_computes ? std::max(evidence.issue_seconds(), evidence.seconds / 4)
+                                       : evidence.issue_seconds();
+  return estimated(finding, evidence, {seconds * (1 - 1 / gain), 4, gain}, after);
 }
 
 }  // namespace cldyno

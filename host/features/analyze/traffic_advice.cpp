@@ -60,6 +60,7 @@ void advise_on_reuse(const Evidence& evidence, Findings& findings) {
   double seconds = 0;
   double bytes = 0;
   for (const LineAccess& access : evidence.trace.accesses) {
+    if (evidence.is_gpu && access.site.space == MemorySpace::constant) continue;
     const bool in_banks = evidence.is_gpu && access.site.space == MemorySpace::local;
     seconds += evidence.seconds_at(in_banks ? "local" : "L1", access.bytes());
     bytes += access.bytes();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "features/analyze/estimate.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace cldyno {
@@ -55,10 +56,53 @@ void advise_on_divergence(const Evidence& evidence, Findings& findings) {
                    "after another. On average {:.0f}% of its work-items are idle.",
                    line_text(worst.file, worst.line), 100 * idle_fraction),
        fmt::format("Order the work so that each {} neighbouring work-items take the same branch "
-                   "and the same number of iterations.",
+                   "and the same number of iterations. If a few of them do a serial part alone, "
+                   "share it out, as in a tree of sums.",
                    evidence.analysis.machine.warp),
        1, false, worst.file, worst.line},
       evidence, {lost, 2}, after));
+}
+
+void advise_on_partial_warps(const Evidence& evidence, Findings& findings) {
+  const std::int64_t warp = evidence.analysis.machine.warp;
+  if (evidence.result.local.empty()) return;
+  const std::int64_t items = count_of(evidence.result.local);
+  const std::int64_t lanes = (items + warp - 1) / warp * warp;
+  const double filled = static_cast<double>(items) / static_cast<double>(lanes);
+  if (filled > 0.8) return;
+  Demand after(evidence);
+  after.issue = filled * evidence.seconds;
+  findings.push_back(estimated(
+      {"partial-warps", "Warps are partly filled",
+       fmt::format("A work-group of {} takes {} lanes, so {:.0f}% of them are always idle.",
+                   counted(static_cast<std::size_t>(items), "work-item"), lanes,
+                   100 * (1 - filled)),
+       fmt::format("Make the work-group size a multiple of {}.", warp)},
+      evidence, {(1 - filled) * evidence.issue_seconds(), 2}, after));
+}
+
+// NVIDIA's constant cache serves one address at a time. No ceiling is measured for it, so the
+// finding has no estimate, and its gain is only its rank.
+void advise_on_constants(const Evidence& evidence, Findings& findings) {
+  const auto serialised = [](const LineAccess& access) {
+    const Pattern pattern = access.across_items.pattern;
+    return access.site.space == MemorySpace::constant && pattern != Pattern::uniform &&
+                   pattern != Pattern::unknown
+               ? access.count
+               : 0;
+  };
+  const auto& accesses = evidence.trace.accesses;
+  if (!evidence.analysis.machine.hardware.nvidia || accesses.empty()) return;
+  const LineAccess& worst = *std::ranges::max_element(accesses, {}, serialised);
+  const double lost = evidence.seconds_at("local", serialised(worst) * evidence.pass_bytes());
+  if (lost < 0.3 * evidence.seconds) return;
+  findings.push_back({"constant-access", "Constant memory is read at different addresses",
+                      fmt::format("At {}, the work-items of a warp read different elements of {}, "
+                                  "which the constant cache serves one at a time.",
+                                  line_text(worst.site.file, worst.site.line),
+                                  worst.buffer.empty() ? "a table" : worst.buffer),
+                      "Make it `__global const` with `restrict`, or copy it into local memory.",
+                      evidence.gain_from(lost), false, worst.site.file, worst.site.line});
 }
 
 }  // namespace
@@ -67,6 +111,8 @@ void advise_on_warps(const Evidence& evidence, Findings& findings) {
   if (!evidence.is_gpu || evidence.trace.lines.empty()) return;
   advise_on_banks(evidence, findings);
   advise_on_divergence(evidence, findings);
+  advise_on_partial_warps(evidence, findings);
+  advise_on_constants(evidence, findings);
 }
 
 }  // namespace cldyno

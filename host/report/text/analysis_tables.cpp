@@ -1,5 +1,7 @@
 #include "report/text/analysis_tables.hpp"
 
+#include <cmath>
+
 #include "report/text/phrases.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -80,6 +82,14 @@ void add_counts(const Result& result, const Analysis& analysis, const Trace& tra
   table.push_back(
       {"caches", caches_text(analysis.machine) +
                      (analysis.uses_device_caches ? "" : ", set by --simulate-caches")});
+  if (result.roofline && !result.roofline->levels.empty() &&
+      result.roofline->levels.back().bytes < trace.compulsory_bytes / 2)
+    table.push_back(
+        {"", "the data stays in them from the step before; --cold-caches empties them"});
+  if (trace.operations.private_accesses > 0)
+    table.push_back(
+        {"private", fmt::format("{} accesses to private arrays {}, whose traffic is not simulated",
+                                each(trace.operations.private_accesses), per_unit_text(result))});
   table.push_back({"order", analysis.order});
   if (trace.simulated_fraction < 1)
     table.push_back(
@@ -201,7 +211,9 @@ std::string pattern_text(const LineAccess& access) {
 }
 
 std::string loop_text(const Loop& loop) {
-  return fmt::format("loop of {:.4g} {}", loop.trips, loop.trips == 1 ? "iteration" : "iterations");
+  return fmt::format("loop of {:.{}f} {}", loop.trips,
+                     loop.trips < 100 && loop.trips != std::round(loop.trips) ? 1 : 0,
+                     loop.trips == 1 ? "iteration" : "iterations");
 }
 
 std::string gain_text(const Finding& finding) {

@@ -50,6 +50,11 @@ std::string describe_death(int status, const std::string& phase, const Plan& pla
         plan.reference, ::strsignal(WTERMSIG(status)),
         crossed(plan.reference_launches.front().global));
   }
+  if (phase == "simulation")
+    return fmt::format(
+        "the kernel crashed in the simulator ({}); look for an index out of bounds, which `cldyno "
+        "check` finds, and give each buffer its count, as in NAME=random:COUNT",
+        ::strsignal(WTERMSIG(status)));
   if (phase == "reference") who = "the reference " + plan.reference;
   return fmt::format("{} crashed{} ({}); {}", who, when, ::strsignal(WTERMSIG(status)),
                      is_building(phase)
