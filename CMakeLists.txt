@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cldyno VERSION 0.1.0 DESCRIPTION "A dynamometer for OpenCL kernels" LANGUAGES NONE)
+project(cldyno VERSION 0.2.0 DESCRIPTION "A dynamometer for OpenCL kernels" LANGUAGES NONE)
 
 include(CheckLanguage)
 check_language(CXX)

@@ -143,7 +143,9 @@ class FlowTracer {
 std::map<std::string, DataFlow> data_flow_in_llvm(const std::string& text) {
   const auto lines = lines_of(text);
   const auto name_in = [](const std::string& line) {
-    return llvm_names(line.substr(line.find('@'))).front();
+    const auto names = llvm_names(line.substr(std::min(line.find('@'), line.size())));
+    if (names.empty()) fail(Exit::build, "clang has defined a function without a name");
+    return names.front();
   };
   std::set<std::string> functions;
   for (const std::string& line : lines) {

@@ -1,6 +1,7 @@
 // What a release has stored must open, whole, in every later one.
 #include "engine/describe.hpp"
 #include "engine/tuned_store.hpp"
+#include "features/record/capture_manifest.hpp"
 #include "helpers/program.hpp"
 #include "report/json/json.hpp"
 #include "support/encoding.hpp"
@@ -13,6 +14,8 @@ namespace cldyno {
 namespace {
 
 const std::string fixtures = SOURCE_FOLDER "/tests/fixtures/format_1/";
+
+const std::string second_fixtures = SOURCE_FOLDER "/tests/fixtures/version_0_2/";
 
 // Later versions may add fields.
 void check_keeps(const Json& old, const Json& now) {
@@ -71,6 +74,46 @@ TEST_CASE("a stored workload file runs, from its source and from a stored precom
   CHECK(names_of(code->signature.at(0).parameters) == words_of("in out n by"));
   if (shell.device_has("spirv"))
     CHECK(shell.result(run + "--kernel " + shell_word(fixtures + "scale.clb"))["status"] == "ok");
+}
+
+TEST_CASE("a stored recording and a stored analysis are shown, and keep every field") {
+  const Shell shell;
+  for (const auto& [name, shown] : {std::pair("recording.json", "Hotspots"),
+                                    {"analysis.json", "unit stride across work-items"}}) {
+    const std::string report = "report " + shell_word(second_fixtures + name);
+    check_has(shell.run(report).out, {shown});
+    check_keeps(Json::parse(read_text(second_fixtures + name)),
+                Json::parse(shell.run(report + " --json -").out));
+  }
+}
+
+TEST_CASE("a stored capture replays, and replaces its application's launch") {
+  const Shell shell;
+  REQUIRE(shell.script("cp -r " + shell_word(second_fixtures) + "* .").code == 0);
+  CHECK(shell.result("run scale --device cpu")["status"] == "ok");
+  CHECK(folder_hash(shell.path("scale")) != read_manifest(shell.path("scale")).contents);
+  REQUIRE(shell.script("rm scale/tuned.toml").code == 0);
+  CHECK(folder_hash(shell.path("scale")) == read_manifest(shell.path("scale")).contents);
+  const Ran ran = shell.run("record --replace scale --device cpu -- sh application.sh");
+  check_has(ran.err, {"replaced 1 of 1"});
+  CHECK(ran.out == "4192\n");
+}
+
+TEST_CASE("a capture's stored winner is found, also after its comments were edited") {
+  const Device device = load_report(second_fixtures + "analysis.json").results.at(0).device;
+  const std::string folder = second_fixtures + "scale";
+  Configuration configuration;
+  configuration.workload = std::make_shared<Workload>(load_workload(folder + "/workload.toml"));
+  configuration.kernel = load_kernel(folder + "/kernel.cl");
+  configuration.kernel.source = configuration.kernel.source.str() + "// a remark\n";
+  configuration.device = device;
+  configuration.flags = tuned_flags(folder, device).value_or(LaunchSpec());
+  CHECK(configuration.flags.defines.at("W").spelling() == "32");
+  ::setenv("XDG_STATE_HOME", (second_fixtures + "state").c_str(), 1);
+  std::vector<std::string> notices;
+  const auto winner = TunedStore(configuration).find(notices);
+  ::unsetenv("XDG_STATE_HOME");
+  CHECK(winner.params == std::map<std::string, std::string>{{"W", "32"}});
 }
 
 }  // namespace

@@ -2,13 +2,18 @@
 
 #include <cstring>
 
+#include "cli/option_values.hpp"
 #include "data/npy.hpp"
 #include "data/pgm.hpp"
 #include "features/record/application_findings.hpp"
+#include "features/record/capture_manifest.hpp"
+#include "features/record/include_collector.hpp"
 #include "helpers/made_up_log.hpp"
+#include "model/source_text.hpp"
 #include "model/struct_members.hpp"
 #include "planner/field_assignment.hpp"
 #include "planner/planner.hpp"
+#include "recorder/entries.hpp"
 #include "report/html/page.hpp"
 #include "report/json/json.hpp"
 #include "report/json/validity.hpp"
@@ -16,8 +21,10 @@
 #include "report/text/renderers.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
+#include "support/folders.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "toolchain/data_flow.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/precompiled.hpp"
 #include "workload/raw_strings.hpp"
@@ -137,6 +144,82 @@ void try_report(std::string_view bytes) {
   hold(render_json(parse_report(saved)) == saved, "a report survives being saved");
 }
 
+// The first byte chooses the option.
+void try_option(std::string_view bytes) {
+  const std::string text(bytes.substr(std::min<std::size_t>(1, bytes.size())));
+  switch (bytes.empty() ? '\0' : bytes.front()) {
+    case 'b': return void(parse_budget(text));
+    case 'c': return void(parse_caches(text));
+    case 'k': return void(parse_capture(text));
+    case 'p': return void(parse_parameter(text));
+    case 's': return void(ImageSampler::parse(text));
+    case 'z': return hold(parse_size("--size", text) >= 0, "a size is not negative");
+    case 'i': {
+      const ImageFormat format = ImageFormat::parse(text);
+      return hold(ImageFormat::parse(format.text()) == format, "a format survives being written");
+    }
+    case 'D': return void(parse_define(text));
+    default: return void(parse_binding(text));
+  }
+}
+
+void try_build_options(std::string_view bytes) {
+  const BuildOptions split = split_build_options(std::string(bytes), "/");
+  if (split.macros.empty()) fail(Exit::usage, "there is no macro");
+  hold(split.macros.size() <= split.without_folders.size(), "each macro has its option");
+}
+
+void try_source(std::string_view bytes) {
+  // That could name a file of the machine.
+  if (bytes.find("..") != std::string_view::npos || bytes.find("\"/") != std::string_view::npos ||
+      bytes.find("</") != std::string_view::npos)
+    return;
+  const std::string source(bytes);
+  hold(without_comments(source).size() <= source.size() + 1, "removing comments adds nothing");
+  as_tokens(source);
+  IncludeCollector collector;
+  collector.add_part(source, {{}, "/nonexistent", {{"a.h", source}}});
+  if (collector.files.empty()) fail(Exit::usage, "nothing is included");
+}
+
+void try_entries(std::string_view bytes) {
+  const recorder::Entries entries(bytes);
+  hold(recorder::Entries(entries.bytes()).bytes() == entries.bytes(),
+       "entries survive being written");
+  if (entries.all("argument").empty()) fail(Exit::usage, "there is no argument");
+}
+
+void try_capture(std::string_view bytes) {
+  static const TemporaryFolder folder;
+  const bool is_winners = bytes.find("[[winner]]") != std::string_view::npos;
+  const std::filesystem::path path = folder.path(is_winners ? "tuned.toml" : "capture.toml");
+  write_file(path, bytes);
+  if (is_winners) return void(tuned_flags(path.parent_path(), Device()));
+  for (const auto& argument : read_manifest(path.parent_path()).arguments)
+    hold(from_hexadecimal(argument.value).size() == argument.value.size() / 2,
+         "two digits are a byte");
+}
+
+void try_llvm(std::string_view bytes) {
+  if (data_flow_in_llvm(std::string(bytes)).empty()) fail(Exit::usage, "there is no kernel");
+}
+
+constexpr const char* llvm_seed =
+    R"(define spir_kernel void @k(ptr addrspace(1) %0, ptr addrspace(1) %1) {
+  %3 = load i32, ptr addrspace(1) %0, align 4
+  %4 = getelementptr inbounds i32, ptr addrspace(1) %1, i32 %3
+  %5 = call spir_func i32 @f(i32 %3, ptr addrspace(1) %4)
+  br i1 %5, label %6, label %7
+6:
+  store i32 %3, ptr addrspace(1) %4, align 4
+  ret void
+}
+)";
+
+std::string fixture(const std::string& name) {
+  return read_text(SOURCE_FOLDER "/tests/fixtures/" + name);
+}
+
 constexpr const char* header_seed = R"(// a
 /* cldyno
 global = ["n", 2]
@@ -158,6 +241,20 @@ variables = { n = 8, t = "step * h", h = { default = 0.5 }, v = [1, 2] }
 buffers.a = { type = "float2", shape = ["n", 3], halo = 1, align = 64, fill = "random(0, h) + index.x" }
 buffers.b = { like = "a", fill = "a * 2" }
 launch = [{ entry = "x", once = true }, { local = [2] }]
+)";
+
+constexpr const char* second_workload_seed = R"(format = 1
+kernels = []
+global = ["w"]
+offset = [1]
+variables = { n = 8, p = "null", s = "sampler:linear" }
+formulas = { w = "n + a.given" }
+buffers.a = { type = "float", shape = ["n", 3], margin = [["n", 1], 2] }
+buffers.b = { image = "rgba,unorm_int8", shape = [2, "n"] }
+buffers.c = { struct = "P", shape = ["n"] }
+launch = [{ once = true, offset = [2] }, {}]
+verify = { rtol = { "*" = 1e-3 }, atol = 0, match = { a = "sum" }, strict = true }
+report = { fail_on_slowdown = true }
 )";
 
 std::string wrapper_seed() {
@@ -241,21 +338,42 @@ const std::vector<ParserTarget>& parser_targets() {
         "alias:a+8"},
        try_value},
       {"header", {header_seed}, try_header},
-      {"workload", {workload_seed}, try_workload},
+      {"workload", {workload_seed, second_workload_seed}, try_workload},
       {"npy", {npy_header(Scalar::i16, {2, 3}) + std::string(12, 'x'), records_seed()}, try_npy},
       {"structs",
        {"#define A __attribute__((packed))\ntypedef struct A S {\n#if X\nT a[2], b;\n#endif\nunion "
         "{ int c; };} P;\ntypedef struct { P p[3]; } T;"},
        try_structs},
       {"fields", {"{id=1,c[1].w=(1,2),c={{{3,4}}}}", "{1,{2}}"}, try_fields},
-      {"raw string", {"/* a */ x = R\"cl(a)\" b)cl\" 'c'; // d"}, try_raw_string},
+      {"raw_string", {"/* a */ x = R\"cl(a)\" b)cl\" 'c'; // d"}, try_raw_string},
       {"pgm",
        {"P5 2 1 255\nab", "P2\n# a\n2 2\n1000\n1 20 300 1000\n", "P5 1 1 65535\nab"},
        try_pgm},
       {"wrapper", {wrapper_seed()}, try_wrapper},
       {"spirv", {spirv_seed()}, try_spirv},
       {"log", {log_seed()}, try_log},
-      {"report", {read_text(SOURCE_FOLDER "/tests/fixtures/format_1/result.json")}, try_report}};
+      {"entries",
+       {recorder::Entries()
+            .add("argument", recorder::Entries().add("size", 4))
+            .add("a", "b")
+            .bytes()},
+       try_entries},
+      {"capture",
+       {fixture("version_0_2/scale/capture.toml"), fixture("version_0_2/scale/tuned.toml")},
+       try_capture},
+      {"option",
+       {"vn=1..64:x2,3..9:2,(1,2)", "DW=0..8", "b5min", "cL2=512K,L3=4M", "kgemm*:3",
+        "pa:const float*", "slinear+repeat+normalized", "z500M", "irgba,unorm_int8"},
+       try_option},
+      {"build_options", {"-I 'a b' -DF(x)=\"x + 1\" -D N -w"}, try_build_options},
+      {"source",
+       {"#define Q(x) #x\n#define N a.h /* c */\n#include Q(N)\nint a \\\n= '\"'; // d"},
+       try_source},
+      {"llvm", {llvm_seed}, try_llvm},
+      {"report",
+       {fixture("format_1/result.json"), fixture("version_0_2/recording.json"),
+        fixture("version_0_2/analysis.json")},
+       try_report}};
   return targets;
 }
 
