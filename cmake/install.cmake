@@ -6,7 +6,7 @@ set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON)  # packing need not build the tests
 install(TARGETS cldyno RUNTIME DESTINATION bin)
 install(DIRECTORY kernels DESTINATION share/cldyno)
 install(DIRECTORY docs DESTINATION share/doc/cldyno)
-install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/doc/cldyno)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/cldyno)
 install(FILES LICENSE DESTINATION share/doc/cldyno RENAME copyright)
 install(FILES ${PROJECT_BINARY_DIR}/generated/cldyno.1 DESTINATION share/man/man1)
 install(FILES ${PROJECT_BINARY_DIR}/generated/cldyno DESTINATION share/bash-completion/completions)

@@ -15,7 +15,7 @@ add_unit(cldyno_loops loops
          data/photograph.cpp data/random.cpp
          expr/operations.cpp model/element.cpp model/source_text.cpp
          support/guard.cpp support/hash.cpp support/pages.cpp
-         worker/server/buffer_reader.cpp worker/server/matching.cpp worker/server/read_back.cpp
+         worker/server/buffer_reader.cpp worker/server/kept_inputs.cpp worker/server/matching.cpp worker/server/read_back.cpp
          worker/server/tolerance.cpp worker/server/verification.cpp
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
          simulator/group_runner.cpp simulator/host_image.cpp

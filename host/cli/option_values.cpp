@@ -98,9 +98,7 @@ DeviceChoice parse_device(const std::string& text) {
 }
 
 Save parse_save(const std::string& text, const std::string& slice) {
-  const auto [buffer, path] = split_assignment(text);
-  if (buffer.empty() || path.empty())
-    fail(Exit::usage, "--save {}: name a buffer and a file, as in --save NAME=out.npy", text);
+  const auto [buffer, path] = parse_named("--save", text, "out.npy");
   Save save{buffer, path};
   if (slice.empty()) return save;
   save.slice_axis = slice.front();

@@ -12,7 +12,7 @@ namespace cldyno {
 NamedValues parse_binding(const std::string& text);
 // Reads NAME or NAME=VALUE,VALUE,... The default value is 1.
 NamedValues parse_define(const std::string& text);
-// Splits at the commas outside parentheses. A path is never split.
+// Splits at the commas outside brackets and quotes, and expands ranges. A path is never split.
 std::vector<Value> parse_values(const std::string& name, const std::string& text);
 // Reads the NAME=VALUE of an option such as --type. `example` is a value to show in the message.
 std::pair<std::string, std::string> parse_named(const std::string& option, const std::string& text,

@@ -153,9 +153,7 @@ void show_text(const ReportFiles& files, const std::string& title, const std::st
 }
 
 std::string shell_command(const std::vector<std::string>& words) {
-  std::string command = "cldyno";
-  for (const std::string& word : words) command += " " + shell_word(word);
-  return command;
+  return "cldyno " + shell_line(words);
 }
 
 void claim_outputs(const ReportFiles& files, const OtherOutputs& others) {

@@ -28,7 +28,7 @@ struct ArrayView {
 
 // Returns the array in a file. A process opens each file only once, so every sample starts from the
 // same values even if the file is replaced meanwhile, as by `prev=@a.npy --save prev=a.npy`.
-// A picture is 8-bit grey, unless it is a PNG that is read `in_colour`.
+// A picture is 8-bit grey, unless it is a PNG that is read `in_colour`. This is not thread-safe.
 const ArrayView& open_array(const std::string& path, bool in_colour = false);
 
 // These three look only at the file's extension.

@@ -43,16 +43,11 @@ BuildCache::BuildCache(const Program& program, const Device& device)
   if (limit_bytes_ == 0 || !device.is_opencl() || device.simulator || !program.hash_complete ||
       cache_folder().empty())
     return;
-  // Entries are found by this text, so it never changes.
-  std::string key =
+  const std::string key =
       join({CLDYNO_VERSION, translation_unit(program), program.options,
             program.flush_denormals ? "flush" : "keep", device.name, device.vendor, device.platform,
             device.driver, device.language, device.driver_traits.settings},
            "\n\n");
-  // An entry without this mark has no fields or access qualifiers in its signature.
-  if (const std::string text = whole_text(program);
-      mentions(text, "struct") || text.find("image") != std::string::npos)
-    key += "\n\nfields";
   path_ = cache_folder() / "builds" / (hash_text(key) + ".clb");
 }
 

@@ -7,6 +7,7 @@
 #include "planner/planner.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {

@@ -18,9 +18,6 @@ void add_declared_roofline(const Execution& execution, const Peaks& peaks, Resul
 Roofline declared_roofline(const Execution& execution, const Measurement& measured,
                            const Peaks& peaks);
 
-// Gives the launches in the timeline their bandwidth, and the report a histogram of it.
-void add_bandwidth(Report& report);
-
 // Adds a notice if a result is far faster than its device can be.
 void warn_of_impossible_rates(Report& report);
 

@@ -48,6 +48,8 @@ std::vector<Change> judge_slowdowns(const std::vector<Execution>& executions,
   for (const Change& pair : pairs) {
     const Execution& base = executions[pair.before];
     const Execution& other = executions[pair.after];
+    if (!base.alive() && other.alive())
+      changes.push_back({pair.before, pair.after, {}, {}, {}, "inconclusive"});
     if (!base.alive() || base.samples.rounds.empty()) continue;
     if (!other.alive()) changes.push_back({pair.before, pair.after, {}, {}, {}, "failed"});
     if (!other.alive() || other.samples.rounds.empty()) continue;

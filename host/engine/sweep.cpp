@@ -5,6 +5,7 @@
 #include "model/build_options.hpp"
 #include "support/text.hpp"
 #include "workload/includes.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {
@@ -60,37 +61,38 @@ class AxisList {
 
   // A mode such as "mapped" is its own label. A value that makes no difference gets none.
   void add_opencl_options() {
-    add("options", given_.build_options, [](Configuration& target, const std::string& options) {
-      return target.flags.build_options = options;
-    });
-    add("partition", given_.partitions, [](Configuration& target, Partition partition) {
+    add("--build-options", given_.build_options,
+        [](Configuration& target, const std::string& options) {
+          return target.flags.build_options = options;
+        });
+    add("--partition", given_.partitions, [](Configuration& target, Partition partition) {
       return name_of(target.partition = partition);
     });
-    add("buffers", given_.buffers, [](Configuration& target, BufferMode mode) {
+    add("--buffers", given_.buffers, [](Configuration& target, BufferMode mode) {
       target.buffers = mode;
       return buffer_mode_names().at(static_cast<std::size_t>(mode));
     });
-    add("queue", given_.queues, [](Configuration& target, QueueMode mode) {
+    add("--queue", given_.queues, [](Configuration& target, QueueMode mode) {
       target.queue = mode;
       return queue_mode_names().at(static_cast<std::size_t>(mode));
     });
-    add("chunks", given_.chunks, [](Configuration& target, std::int64_t chunks) {
+    add("--chunks", given_.chunks, [](Configuration& target, std::int64_t chunks) {
       target.chunks = chunks;
       return target.queue == QueueMode::out_of_order ? fmt::format("chunks={}", chunks) : "";
     });
     if (base_.kernel.precompiled) return;
-    add("route", given_.routes, [](Configuration& target, Route route) {
+    add("--route", given_.routes, [](Configuration& target, Route route) {
       target.route = route;
       return name_of(route);
     });
   }
 
   void add_common_options() {
-    add("threads", given_.threads, [](Configuration& target, std::int64_t threads) {
+    add("--threads", given_.threads, [](Configuration& target, std::int64_t threads) {
       target.threads = threads;
       return target.partition != Partition::numa ? fmt::format("threads={}", threads) : "";
     });
-    add("steps", given_.steps, [](Configuration& target, const Value& steps) {
+    add("--steps", given_.steps, [](Configuration& target, const Value& steps) {
       target.steps = steps;
       return "steps=" + steps.spelling();
     });

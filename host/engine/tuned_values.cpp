@@ -4,6 +4,7 @@
 #include "engine/verifying.hpp"
 #include "planner/planner.hpp"
 #include "support/text.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {
@@ -83,7 +84,6 @@ std::string TunedValues::doubt_about(Configuration configuration) const {
     const auto lines = lines_of(execution.message());
     return name_of(execution.status()) + (lines.empty() ? "" : ": " + lines.front());
   } catch (const Error& error) {
-    if (error.code() == Exit::interrupted) throw;
     return std::string("an error: ") + error.what();
   }
 }

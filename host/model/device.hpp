@@ -69,6 +69,7 @@ struct Device {
   }
   [[nodiscard]] bool is_simulated_card() const { return platform == simulated_platform; }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
+  [[nodiscard]] bool on_host_cores() const { return type == DeviceType::cpu || !is_opencl(); }
 };
 
 // Returns the cache capacity that `threads` threads can use. Private caches count once per core in

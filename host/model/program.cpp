@@ -11,11 +11,7 @@ std::vector<std::string> route_names() { return {"source", "binary", "spirv", "s
 std::string name_of(Route route) { return route_names().at(static_cast<std::size_t>(route)); }
 
 Route parse_route(const std::string& name) {
-  const auto names = route_names();
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    fail(Exit::usage, "there is no route '{}'{}", name, suggestion(name, names));
-  return static_cast<Route>(found - names.begin());
+  return static_cast<Route>(index_of(name, route_names(), "route"));
 }
 
 std::string translation_unit(const Program& program) {

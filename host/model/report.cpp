@@ -1,5 +1,7 @@
 #include "model/report.hpp"
 
+#include <cmath>
+
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -17,6 +19,13 @@ void Report::add_searches(Report other) {
   }
   append(results, other.results);
   append(searches, other.searches);
+}
+
+double Result::ranked_seconds() const {
+  if (!measurement) return HUGE_VAL;
+  const Timing& seconds = measurement->seconds;
+  return (placement.end_to_end ? seconds.end_to_end : seconds.kernel) /
+         static_cast<double>(measurement->steps_timed);
 }
 
 }  // namespace cldyno

@@ -56,6 +56,10 @@ struct Measurement {
 
 // A result is a description, a status and a measurement, and whatever its command adds to them.
 struct Result : Description {
+  // Returns the median time per step by which `tune` ranks it, which is the end-to-end time where
+  // that is measured. It is infinite for a failure.
+  [[nodiscard]] double ranked_seconds() const;
+
   Status status = Status::unverified;
   Exit exit = Exit::success;
   std::string message;

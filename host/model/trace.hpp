@@ -45,6 +45,10 @@ struct LineAccess {
   double bank_passes = 0, bank_conflicts = 0;
 
   [[nodiscard]] double bytes() const { return count * static_cast<double>(site.bytes); }
+  // This is 32 for a 32-way bank conflict, and 1 for none.
+  [[nodiscard]] double conflict_factor() const {
+    return bank_passes > 0 ? bank_passes / (bank_passes - bank_conflicts) : 1;
+  }
 };
 
 // Instructions are counted for each work-item, and for each lane of a vector.

@@ -18,7 +18,7 @@ struct ArgumentSources {
 void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>& steps,
                    const std::vector<Entry>& entries, Plan& plan);
 
-// Throws for an image, a sampler or a pipe.
+// Throws for a pipe, a queue, or another opaque type that is no image or sampler.
 void check_bindable(const Parameter& parameter);
 
 // Returns what a pointer or an image is given in a launch: null, an alias, or else a buffer's name.

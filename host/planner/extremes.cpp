@@ -1,9 +1,8 @@
 #include "planner/extremes.hpp"
 
-#include <mutex>
-
 #include "data/fill.hpp"
 #include "planner/buffers.hpp"
+#include "support/free_memory.hpp"
 #include "support/pages.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -37,10 +36,8 @@ Extremes extremes_of(const Sources& sources, const std::string& name, Scope& sco
          "{} needs {}, more memory than the device or the host has; use smaller sizes", name,
          format_bytes(bytes));
   // Every configuration of a sweep or a search asks again.
-  static std::mutex mutex;
   static std::map<std::string, Extremes> known;
   const std::string key = content_key(buffers, name);
-  const std::lock_guard lock(mutex);
   if (!known.contains(key)) known.emplace(key, extremes(buffers, name));
   return known.at(key);
 }

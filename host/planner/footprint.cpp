@@ -39,8 +39,7 @@ Footprint footprint(const Device& device, const Plan& plan) {
 void check_memory(const Device& device, const Plan& plan, double host_bytes) {
   const Footprint needed = footprint(device, plan);
   // On a CPU the guard zones lie outside the buffer.
-  const std::int64_t guards =
-      !device.is_opencl() || device.type == DeviceType::cpu ? 0 : 2 * guard_bytes;
+  const std::int64_t guards = device.on_host_cores() ? 0 : 2 * guard_bytes;
   if (needed.device_bytes > static_cast<double>(device.memory_bytes)) {
     fail(Exit::device, "the buffers need {}, but {} has {} of memory; use smaller sizes",
          format_bytes(needed.device_bytes), device.name,

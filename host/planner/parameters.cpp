@@ -11,6 +11,7 @@
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "workload/includes.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {
@@ -19,7 +20,7 @@ namespace {
 void define_device(const Configuration& configuration, Scope& scope) {
   const Device& device = configuration.device;
   scope.set("device.gpu", device.type == DeviceType::gpu);
-  scope.set("device.cpu", device.type == DeviceType::cpu || device.type == DeviceType::openmp);
+  scope.set("device.cpu", device.on_host_cores());
   scope.set("device.compute_units", device.units_for(configuration.threads));
   scope.set("device.max_work_group", device.max_work_group);
   scope.set("device.local_memory", device.local_memory_bytes);

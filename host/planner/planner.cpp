@@ -27,9 +27,9 @@ bool is_foreign(const Kernel& kernel, const Workload& workload) {
 }
 
 // Calls the planner's stages in order, and collects what they return. No stage sees this class.
-class Draft {
+class Planner {
  public:
-  Draft(Prepared start, Notices& notices) : prepared(std::move(start)), notices_(notices) {}
+  Planner(Prepared start, Notices& notices) : prepared(std::move(start)), notices_(notices) {}
 
   void prepare() {
     prepare_alone();
@@ -61,8 +61,7 @@ class Draft {
  private:
   void prepare_alone() {
     plan_.placement = placement_of(configuration_);
-    plan_.on_host_cores =
-        contains(std::array{DeviceType::cpu, DeviceType::openmp}, configuration_.device.type);
+    plan_.on_host_cores = configuration_.device.on_host_cores();
     if (configuration_.cold_caches) plan_.evict_bytes = eviction_bytes(configuration_.device);
     plan_.timeout_seconds = configuration_.timeout_seconds;
     plan_.wants_thumbnail = configuration_.wants_thumbnail;
@@ -133,7 +132,7 @@ class Draft {
   void prepare_reference() {
     const ReferenceRun run = reference_run(configuration_);
     Notices repeated;
-    Draft reference({run.configuration}, repeated);
+    Planner reference({run.configuration}, repeated);
     try {
       reference.prepare_alone();
     } catch (const Error& error) {
@@ -150,9 +149,7 @@ class Draft {
     for (Buffer& buffer : plan_.buffers) {
       buffer.fields = buffer_named(whole.buffers, buffer.name).fields;
       if (!find_named(workload_.buffers, buffer.name)->sized_by_kernel) continue;
-      Shape shape = buffer.layout.shape;
-      shape.back() = buffer_named(whole.buffers, buffer.name).layout.nx;
-      buffer.layout = make_layout(shape);
+      set_row_length(buffer, buffer_named(whole.buffers, buffer.name).layout.nx);
     }
   }
 
@@ -164,7 +161,7 @@ class Draft {
   void bind_reference(const std::vector<Signature>& signatures) {
     const std::size_t first = prepared.first_reference_program;
     Notices repeated;
-    Draft reference(*prepared.reference, repeated);
+    Planner reference(*prepared.reference, repeated);
     const auto entries = choose_reference_entries(
         reference.configuration_, std::span(signatures).subspan(first),
         plan_.launches.front().entry, reference.prepared.steps, reference.plan_);
@@ -180,7 +177,7 @@ class Draft {
   // Plans the same kernel with the same values, on `size` elements of the split axis.
   [[nodiscard]] Plan plan_part(const std::vector<Signature>& signatures, std::int64_t size) const {
     Notices repeated;
-    Draft part({chunk_configuration(prepared, size)}, repeated);
+    Planner part({chunk_configuration(prepared, size)}, repeated);
     part.prepare_alone();
     const auto& programs = part.plan_.programs;
     if (!std::equal(programs.begin(), programs.end(), plan_.programs.begin())) {
@@ -211,24 +208,24 @@ PlanningError::PlanningError(const Error& cause, Prepared so_far)
       progress(std::make_shared<Prepared>(std::move(so_far))) {}
 
 Prepared prepare(Configuration configuration, Notices& notices) {
-  Draft draft({std::move(configuration)}, notices);
+  Planner planner({std::move(configuration)}, notices);
   try {
-    draft.prepare();
+    planner.prepare();
   } catch (const Error& error) {
-    throw PlanningError(error, std::move(draft.prepared));
+    throw PlanningError(error, std::move(planner.prepared));
   }
-  return std::move(draft.prepared);
+  return std::move(planner.prepared);
 }
 
 Plan bind(const Prepared& prepared, const std::vector<Signature>& signatures, double host_bytes,
           Notices& notices) {
-  Draft draft(prepared, notices);
+  Planner planner(prepared, notices);
   try {
-    draft.bind(signatures, host_bytes);
+    planner.bind(signatures, host_bytes);
   } catch (const Error& error) {
-    throw PlanningError(error, std::move(draft.prepared));
+    throw PlanningError(error, std::move(planner.prepared));
   }
-  return std::move(draft.prepared.plan);
+  return std::move(planner.prepared.plan);
 }
 
 }  // namespace cldyno

@@ -139,18 +139,19 @@ Problem open_problem(const Configuration& configuration, Scope& scope) {
   return problem;
 }
 
-void define_problem(const Configuration& configuration, const Bindings& bindings,
-                    Symbols& symbols) {
+std::vector<BufferSpec> define_problem(const Configuration& configuration, const Bindings& bindings,
+                                       Symbols& symbols) {
   const Workload& workload = *configuration.workload;
   define_variables(workload, bindings, symbols);
   for (const auto& [name, formula] : workload.formulas) symbols.scope.define(name, formula);
-  const auto specs = buffers_for(configuration);
+  auto specs = buffers_for(configuration);
   const Bindings chosen = chosen_bindings(configuration);
   for (const BufferSpec& spec : specs) {
     define_layout_names(spec, symbols.scope);
     symbols.scope.set(spec.name + ".given", chosen.contains(spec.name));
   }
   define_extremes(specs, bindings, configuration.device.memory_bytes, symbols.scope);
+  return specs;
 }
 
 std::vector<Buffer> resolve_problem(const Configuration& configuration, Symbols& symbols,
@@ -166,8 +167,7 @@ std::vector<Buffer> resolve_problem(const Configuration& configuration, Symbols&
     if (!is_derived(variable) || std::ranges::any_of(workload.buffers, sizes_margin))
       problem.settable.push_back(variable.name);
   }
-  define_problem(configuration, bindings, symbols);
-  const auto specs = buffers_for(configuration);
+  const auto specs = define_problem(configuration, bindings, symbols);
   for (const BufferSpec& spec : specs) {
     if (typed.contains(spec.name)) problem.inputs[spec.name] = typed.at(spec.name).spelling();
   }

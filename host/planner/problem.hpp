@@ -20,8 +20,10 @@ struct Problem {
   Work work;
 };
 
-// Defines the workload's names in `symbols`, and computes none. `bindings` are all_bindings().
-void define_problem(const Configuration& configuration, const Bindings& bindings, Symbols& symbols);
+// Defines the workload's names in `symbols`, and computes none. `bindings` are all_bindings(). It
+// returns buffers_for().
+std::vector<BufferSpec> define_problem(const Configuration& configuration, const Bindings& bindings,
+                                       Symbols& symbols);
 
 // Calls define_problem(), and returns the workload's buffers. It fills `problem` as it
 // goes, so that a problem which is too large for any device can still be described.

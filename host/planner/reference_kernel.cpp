@@ -3,6 +3,7 @@
 #include "planner/sequence.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {

@@ -10,6 +10,7 @@
 #include "planner/standalone_buffer.hpp"
 #include "planner/standalone_image.hpp"
 #include "support/text.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {
@@ -161,8 +162,14 @@ class Completer {
       std::ranges::replace(verify.outputs, name, alias->first);
       for (Save& save : done_.configuration.saves)
         save.buffer = save.buffer == name ? alias->first : save.buffer;
-      if (const auto expected = verify.expect.extract(name))
-        verify.expect[alias->first] = expected.mapped();
+      const auto rename = [&, &name = name](auto& by_buffer) {
+        if (const auto node = by_buffer.extract(name)) by_buffer[alias->first] = node.mapped();
+      };
+      rename(verify.expect);
+      rename(verify.rtol);
+      rename(verify.atol);
+      rename(verify.match);
+      if (!alias->second) std::ranges::replace(workload_.swap, name, alias->first);
     }
   }
 

@@ -202,9 +202,7 @@ void adopt_structs(const Configuration& configuration, const std::vector<Entry>&
              "no kernel takes a {}, so the size of {} is not known; correct its 'struct', or give "
              "it a 'type'",
              buffer.record, buffer.name);
-      Shape shape = buffer.layout.shape;
-      shape.back() = parameter->struct_bytes / buffer.type.bytes();
-      buffer.layout = make_layout(shape);
+      set_row_length(buffer, parameter->struct_bytes / buffer.type.bytes());
     }
     const bool dense = buffer.layout.size == buffer.layout.count() && buffer.type.lanes != 3;
     if (parameter != nullptr && dense && parameter->struct_bytes == buffer.item_bytes())
@@ -243,6 +241,12 @@ bool randomise_real_fields(Buffer& buffer) {
     any = true;
   }
   return any;
+}
+
+void set_row_length(Buffer& buffer, std::int64_t length) {
+  Shape shape = buffer.layout.shape;
+  shape.back() = length;
+  buffer.layout = make_layout(shape);
 }
 
 }  // namespace cldyno

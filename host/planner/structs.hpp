@@ -27,4 +27,7 @@ Buffer expected_structs(Buffer buffer, const Value& file, Scope& scope, Notices&
 // Returns whether there were any.
 bool randomise_real_fields(Buffer& buffer);
 
+// Sets the length of the last axis, for a buffer of structs whose size only the kernel tells.
+void set_row_length(Buffer& buffer, std::int64_t length);
+
 }  // namespace cldyno

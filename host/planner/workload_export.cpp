@@ -3,6 +3,7 @@
 #include "model/build_options.hpp"
 #include "planner/problem.hpp"
 #include "support/text.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {

@@ -5,7 +5,7 @@
 //   settings           Entries that say what to capture and to replace
 //   log/PROCESS.N      each process's records, in chunks that are numbered from 0
 //   captures/N-KERNEL  the Nth launch of a kernel: its Entries in `launch`, each region's bytes in
-//                      R.before and R.after, and then either `done` or `problem`
+//                      R.before and R.after, then `done`, and `problem` if it failed
 #pragma once
 
 #include <array>

@@ -1,8 +1,8 @@
 // Reading a launch's memory before and after it, for a capture.
 //
-// Nothing here blocks. The reads wait for what the launch waits for, the launch waits for the first
-// reads, and the later reads wait for the launch. That orders no two of the application's commands
-// that were not ordered before, so it cannot deadlock on a user event.
+// Enqueueing the reads never blocks. The reads wait for what the launch waits for, the launch waits
+// for the first reads, and the later reads wait for the launch. That orders no two of the
+// application's commands that were not ordered before, so it cannot deadlock on a user event.
 #pragma once
 
 #include "recorder/tracked_programs.hpp"

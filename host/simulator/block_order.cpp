@@ -7,6 +7,17 @@
 namespace cldyno {
 namespace {
 
+// Returns the indices of the blocks that a block's last instruction can branch to.
+std::vector<std::size_t> successors_of(const std::vector<BasicBlock>& blocks, std::size_t block) {
+  std::vector<std::size_t> successors;
+  for (const std::string& value : blocks[block].instructions.back().values) {
+    const auto found = std::ranges::find(blocks, value.substr(1), &BasicBlock::label);
+    if (found != blocks.end())
+      successors.push_back(static_cast<std::size_t>(found - blocks.begin()));
+  }
+  return successors;
+}
+
 class FlowGraph {
  public:
   explicit FlowGraph(const std::vector<BasicBlock>& blocks)
@@ -54,16 +65,6 @@ class FlowGraph {
 };
 
 }  // namespace
-
-std::vector<std::size_t> successors_of(const std::vector<BasicBlock>& blocks, std::size_t block) {
-  std::vector<std::size_t> successors;
-  for (const std::string& value : blocks[block].instructions.back().values) {
-    const auto found = std::ranges::find(blocks, value.substr(1), &BasicBlock::label);
-    if (found != blocks.end())
-      successors.push_back(static_cast<std::size_t>(found - blocks.begin()));
-  }
-  return successors;
-}
 
 std::vector<std::uint32_t> block_ranks(const std::vector<BasicBlock>& blocks) {
   const FlowGraph graph(blocks);

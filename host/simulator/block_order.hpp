@@ -5,9 +5,6 @@
 
 namespace cldyno {
 
-// Returns the indices of the blocks that a block's last instruction can branch to.
-std::vector<std::size_t> successors_of(const std::vector<BasicBlock>& blocks, std::size_t block);
-
 // Returns a rank for each block. A warp that always takes the lowest rank finishes a loop before it
 // goes on, and both sides of a branch before their join, so its work-items meet again.
 std::vector<std::uint32_t> block_ranks(const std::vector<BasicBlock>& blocks);

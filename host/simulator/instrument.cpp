@@ -69,7 +69,7 @@ class FunctionRewriter {
     find_loops(0, state);
     const auto ranks = block_ranks(blocks_);
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
-      Counted& block = made_.counters[first_counter_ + i];
+      CountedBlock& block = made_.counters[first_counter_ + i];
       block.rank = ranks[i];
       for (Instruction& instruction : blocks_[i].instructions) {
         module_.locate(instruction.attached("!dbg"), place_);
@@ -144,7 +144,7 @@ class FunctionRewriter {
     loop.back_edges.push_back(if_true ? pair + 1 : pair);
   }
 
-  void add_instructions(double count, Counted& block) const {
+  void add_instructions(double count, CountedBlock& block) const {
     if (count == 0) return;
     block.instructions += count;
     const auto same = [&](const auto& line) {

@@ -14,7 +14,7 @@ struct CountedLoop {
 };
 
 // What one count of a counter stands for: a basic block, or an edge, which has no work and no rank.
-struct Counted {
+struct CountedBlock {
   Operations operations;
   std::vector<std::pair<Site, double>> lines;  // the instructions of each source line
   double instructions = 0;                     // of all those lines
@@ -25,7 +25,7 @@ struct Counted {
 // Instruments says what the site and counter numbers that the instrumented code reports stand for.
 struct Instruments {
   std::vector<Site> sites = std::vector<Site>(Event::first_site);
-  std::vector<Counted> counters;
+  std::vector<CountedBlock> counters;
   std::vector<CountedLoop> loops;
   bool has_barrier = false;
 };

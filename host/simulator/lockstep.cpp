@@ -7,7 +7,7 @@ namespace cldyno {
 // This bounds the memory. The start of a longer path stands for all of it.
 constexpr std::size_t most_per_group = 1 << 22;
 
-Lockstep::Lockstep(const std::vector<Counted>& blocks, std::size_t items, std::size_t warp)
+Lockstep::Lockstep(const std::vector<CountedBlock>& blocks, std::size_t items, std::size_t warp)
     : idle(blocks.size()),
       blocks_(blocks),
       paths_(items),
@@ -25,11 +25,11 @@ void Lockstep::replay(std::span<const Path> lanes) {
   // All waiting is blamed on the last block that the whole warp ran, until the warp is whole again.
   std::size_t parted_at = 0;
   for (;;) {
-    const Counted* next = nullptr;
+    const CountedBlock* next = nullptr;
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
       if (done[lane] == most_per_item_) return;
       if (done[lane] == lanes[lane].size()) continue;
-      const Counted& wanted = blocks_[lanes[lane][done[lane]]];
+      const CountedBlock& wanted = blocks_[lanes[lane][done[lane]]];
       if (next == nullptr || wanted.rank < next->rank) next = &wanted;
     }
     if (next == nullptr) return;

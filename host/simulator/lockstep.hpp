@@ -8,7 +8,7 @@ namespace cldyno {
 
 class Lockstep {
  public:
-  Lockstep(const std::vector<Counted>& blocks, std::size_t items, std::size_t warp);
+  Lockstep(const std::vector<CountedBlock>& blocks, std::size_t items, std::size_t warp);
 
   // Notes that a work-item has counted a counter.
   void add(std::size_t item, std::uint32_t counter) {
@@ -26,7 +26,7 @@ class Lockstep {
   using Path = std::vector<std::uint32_t>;
   void replay(std::span<const Path> lanes);
 
-  const std::vector<Counted>& blocks_;
+  const std::vector<CountedBlock>& blocks_;
   std::vector<Path> paths_;
   std::size_t warp_, most_per_item_;
 };

@@ -10,7 +10,7 @@ struct BufferRange {
   std::uint64_t begin = 0, bytes = 0;
 };
 
-// A Subject holds what a cache model needs to know about one launch.
+// A TracedLaunch holds what a cache model needs to know about one launch.
 struct TracedLaunch {
   std::span<const Site> sites;  // indexed by Event::site()
   std::vector<BufferRange> buffers;
@@ -65,7 +65,7 @@ class Tally {
   StrideFinder strides_;
 };
 
-// A Pass holds a cache model's results for one launch, extrapolated to the whole launch.
+// A LaunchTraffic holds a cache model's results for one launch, extrapolated to the whole launch.
 struct LaunchTraffic {
   std::vector<Flow> flows, use;
   std::vector<LineAccess> accesses;

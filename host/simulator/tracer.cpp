@@ -152,7 +152,7 @@ class Tracer {
     const Instruments& instruments = code.instruments;
     double instructions = 0;
     for (std::size_t i = 0; i < instruments.counters.size(); ++i) {
-      const Counted& block = instruments.counters[i];
+      const CountedBlock& block = instruments.counters[i];
       sum.trace.operations.add(block.operations, count(i));
       instructions += block.instructions * count(i);
       for (const auto& [place, each] : block.lines) sum.add_work(place, each * count(i), 0);

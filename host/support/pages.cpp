@@ -5,9 +5,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
-#include <limits>
 #include <string>
 
 #include "support/error.hpp"
@@ -22,16 +19,6 @@ constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 // This offset changes both the L1 and the L2 set. It is a multiple of 128, OpenCL's alignment for
 // buffers.
 constexpr std::size_t stagger_bytes = 5 * page_bytes + 1152;
-
-// Returns the number after `key` in a file of "key number" lines. With an empty key, it returns the
-// file's first number.
-double figure_in(const std::filesystem::path& path, const std::string& key, double otherwise) {
-  std::ifstream file(path);
-  for (std::string word; word != key && file >> word;) {
-  }
-  double value = 0;
-  return file >> value ? value : otherwise;
-}
 
 }  // namespace
 
@@ -92,24 +79,6 @@ void evict_host_caches(std::int64_t bytes) {
   parallel_for(bytes, 1 << 18, [memory](std::int64_t begin, std::int64_t end) {
     for (std::int64_t at = begin; at < end; at += 64) [[maybe_unused]] const char byte = memory[at];
   });
-}
-
-double available_memory_bytes() {
-  constexpr double unlimited = std::numeric_limits<double>::max();
-  double bytes = figure_in("/proc/meminfo", "MemAvailable:", unlimited / 1024) * 1024;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-      const auto folder = "/sys/fs/cgroup" / group;
-      bytes = std::min(bytes, figure_in(folder / "memory.max", "", unlimited) -
-                                  figure_in(folder / "memory.stat", "anon", 0));
-      if (group.empty()) break;
-    }
-  }
-  rlimit limit{};
-  ::getrlimit(RLIMIT_AS, &limit);
-  return std::min(bytes, static_cast<double>(limit.rlim_cur));
 }
 
 }  // namespace cldyno

@@ -42,7 +42,4 @@ class Pages {
 // Reads `bytes` of other memory on all cores, which leaves nothing else in their caches.
 void evict_host_caches(std::int64_t bytes);
 
-// Returns how much this process could still allocate, within its control group's limit.
-double available_memory_bytes();
-
 }  // namespace cldyno

@@ -1,4 +1,5 @@
 #include "support/text.hpp"
+#include "support/error.hpp"
 
 #include <fmt/core.h>
 #include <bit>
@@ -177,6 +178,19 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
   if (distance(nearest) <= (typed.size() + 3) / 3) return "; did you mean '" + nearest + "'?";
   return "; choose from " + join(known);
+}
+
+std::string shell_line(std::vector<std::string> words) {
+  std::ranges::transform(words, words.begin(), shell_word);
+  return join(words, " ");
+}
+
+std::size_t index_of(const std::string& name, const std::vector<std::string>& names,
+                     std::string_view noun) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    fail(Exit::usage, "there is no {} '{}'{}", noun, name, suggestion(name, names));
+  return static_cast<std::size_t>(found - names.begin());
 }
 
 }  // namespace cldyno

@@ -77,4 +77,11 @@ std::string singular(std::string_view plural);
 // Returns the end of a message about an unknown name: the nearest known one, or else all of them.
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 
+// Returns the words as one line for a shell.
+std::string shell_line(std::vector<std::string> words);
+
+// Returns the place of `name` among the names of some `noun`, and throws if it is not there.
+std::size_t index_of(const std::string& name, const std::vector<std::string>& names,
+                     std::string_view noun);
+
 }  // namespace cldyno

@@ -168,8 +168,7 @@ std::optional<std::map<std::string, DataFlow>> trace_data_flow(const Program& pr
     return data_flow_in_llvm(optimise_to_llvm(
         program, LlvmForm::text, {"-fno-unroll-loops", "-mllvm", "-inline-threshold=10000"},
         timeout_seconds));
-  } catch (const Error& error) {
-    if (error.code() == Exit::interrupted) throw;
+  } catch (const Error&) {
     return std::nullopt;
   }
 }

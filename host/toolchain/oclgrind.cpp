@@ -93,8 +93,7 @@ std::vector<std::string> oclgrind_launcher(const std::string& log_path, const In
 bool misleads_oclgrind(const Program& program, double timeout_seconds) {
   try {
     return shuffles_lane(compile_to_llvm(program, timeout_seconds), 11);
-  } catch (const Error& error) {
-    if (error.code() == Exit::interrupted) throw;
+  } catch (const Error&) {
     return false;
   }
 }

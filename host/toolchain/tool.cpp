@@ -60,12 +60,18 @@ ToolResult run_tool(const std::vector<std::string>& command, double timeout_seco
            format_seconds(timeout_seconds));
     }
     pollfd readable{from_tool.get(), POLLIN, 0};
-    if (::poll(&readable, 1, 100) <= 0) continue;
-    const ssize_t got = ::read(from_tool.get(), piece.data(), piece.size());
+    // A child of the tool may keep the pipe open, so silence counts like its end.
+    const ssize_t got =
+        ::poll(&readable, 1, 100) > 0 ? ::read(from_tool.get(), piece.data(), piece.size()) : 0;
     if (got > 0) result.output.append(piece.data(), static_cast<std::size_t>(got));
     if (got == 0 &&
         ::waitid(P_PID, static_cast<id_t>(pid), &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
       break;
+  }
+  // The tool may have written and ended just after the last poll.
+  if (pollfd readable{from_tool.get(), POLLIN, 0}; ::poll(&readable, 1, 0) > 0) {
+    const ssize_t got = ::read(from_tool.get(), piece.data(), piece.size());
+    result.output.append(piece.data(), static_cast<std::size_t>(std::max<ssize_t>(0, got)));
   }
   if (const int status = end_program(pid); WIFEXITED(status))
     result.exit_status = WEXITSTATUS(status);

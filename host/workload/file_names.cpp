@@ -23,4 +23,9 @@ Value relative_to(const std::filesystem::path& folder, const Value& value) {
   return path != nullptr ? Value::of_file(name_in_workload(folder, *path), value.origin()) : value;
 }
 
+std::string path_from(const std::filesystem::path& folder, const std::string& path) {
+  return std::filesystem::proximate(std::filesystem::absolute(path),
+                                    std::filesystem::absolute(folder / "."));
+}
+
 }  // namespace cldyno

@@ -15,4 +15,7 @@ Value anchored(const Value& value, const std::filesystem::path& folder);
 std::string name_in_workload(const std::filesystem::path& folder, const std::string& path);
 Value relative_to(const std::filesystem::path& folder, const Value& value);
 
+// Returns the path as a file in `folder` would name it.
+std::string path_from(const std::filesystem::path& folder, const std::string& path);
+
 }  // namespace cldyno

@@ -19,18 +19,4 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
 void write_launch(const LaunchSpec& launch, const std::string& name,
                   const std::filesystem::path& folder, TomlWriter& toml);
 
-// `over` wins wherever both say something. Requirements add up.
-LaunchSpec merge(LaunchSpec under, const LaunchSpec& over);
-
-// Appends those of the files that the launch does not have yet.
-void add_preludes(const std::vector<std::string>& preludes, LaunchSpec& launch);
-
-bool has_geometry(const LaunchSpec& launch);
-
-// Returns every value in it, for finding out which names are used.
-std::vector<Value> values_in(const LaunchSpec& launch);
-
-// Returns the path as a file in `folder` would name it.
-std::string path_from(const std::filesystem::path& folder, const std::string& path);
-
 }  // namespace cldyno

@@ -55,11 +55,7 @@ std::vector<std::string> checker_command(const std::string& text,
 }
 
 Match parse_match(const std::string& name) {
-  const auto names = match_names();
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    fail(Exit::usage, "there is no match '{}'{}", name, suggestion(name, names));
-  return static_cast<Match>(found - names.begin());
+  return static_cast<Match>(index_of(name, match_names(), "match"));
 }
 
 VerifySpec read_verify(const Node& table, const std::vector<std::string>& buffers,
@@ -98,9 +94,10 @@ VerifySpec read_verify(const Node& table, const std::vector<std::string>& buffer
 }
 
 void write_verify(const VerifySpec& verify, const std::filesystem::path& folder, TomlWriter& toml) {
-  if (verify.outputs.empty()) return;
+  const auto outputs = verify.outputs.empty() ? keys_of(verify.expect) : verify.outputs;
+  if (outputs.empty()) return;
   toml.table("[verify]");
-  toml.put("outputs", verify.outputs);
+  toml.put("outputs", outputs);
   Reference reference = verify.reference;
   if (reference.kind == Reference::Kind::kernel_file)
     reference.name = "./" + name_in_workload(folder, reference.name);

@@ -8,6 +8,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
+#include "workload/file_names.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {

@@ -5,6 +5,7 @@
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/overwrite.hpp"
 #include "support/text.hpp"
 #include "workload/document.hpp"
 #include "workload/file_names.hpp"
@@ -250,18 +251,20 @@ class WorkloadReader {
         if (name.extension() == ".cl") paths.push_back((folder_ / name).string());
       }
       // The reference, the preludes and the other launches' files are no kernels to be tested.
-      if (workload_.verify.reference.entry.empty())
-        std::erase(paths, workload_.verify.reference.name);
-      for (const LaunchStep& step : workload_.launch.sequence) std::erase(paths, step.file);
+      const auto drop = [&](const std::string& file) {
+        std::erase_if(paths, [&](const std::string& path) { return same_file(path, file); });
+      };
+      if (workload_.verify.reference.entry.empty()) drop(workload_.verify.reference.name);
+      for (const LaunchStep& step : workload_.launch.sequence) drop(step.file);
       for (const LaunchSpec* launch : {&workload_.launch, &workload_.flags}) {
-        for (const std::string& prelude : launch->preludes) std::erase(paths, prelude);
+        for (const std::string& prelude : launch->preludes) drop(prelude);
       }
       std::ranges::sort(paths);
     }
     for (const Node& kernel : root_["openmp"].members()) {
       workload_.openmp_kernels.push_back(read_openmp_kernel(kernel));
     }
-    root_["fastest"].allow_only({"gpu", "cpu", "accelerator", "openmp"});
+    root_["fastest"].allow_only(device_type_names());
     for (const auto& [type, name] : root_["fastest"].bindings())
       workload_.fastest[type] = name.spelling();
   }

@@ -37,7 +37,8 @@ def call(name: str, values: Sequence[Any], keywords: Mapping[str, Any]) -> Repor
             options["json"] = f"{folder}/result.json"
         saved = options.get("json")
         speller = Speller(name, known[name], files)
-        callbacks = Callbacks(files, options.get("args") or {})
+        args = options.get("args")
+        callbacks = Callbacks(files, args if isinstance(args, Mapping) else {})
         words = [program, name, *spell(values, options, speller, files, callbacks)]
         before = identity_of(saved)
         answer = None if name == "record" else callbacks.answer

@@ -202,4 +202,8 @@ def typed(value: Any) -> Any:
 
 
 def typed_values(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: typed(value) for name, value in values.items()}
+    # INFINITY and NAN are macros, which Python's spelling would not name again.
+    return {
+        name: value if value in ("INFINITY", "-INFINITY", "NAN") else typed(value)
+        for name, value in values.items()
+    }

@@ -53,7 +53,11 @@ class Speller:
             texts = [",".join(texts)]
         # Joined to its option, a value may start with a dash.
         joint = "=" if option.flag.startswith("--") else ""
-        return [option.flag + joint + text for text in texts if text]
+        words = []
+        for text in texts:
+            # In a sweep an empty text is a value too, such as no build options.
+            words += [option.flag + joint + text] if text else [option.flag, ""] * (len(texts) > 1)
+        return words
 
     def _find(self, keyword: str) -> Option:
         name = KEYWORDS.get(keyword, keyword)

@@ -209,5 +209,35 @@ TEST_CASE("sources as editors save them give the same result") {
   }
 }
 
+TEST_CASE("an argument may have the name of an option, and an alias stands for its buffer") {
+  const Shell shell;
+  shell.write("k.cl",
+              "__kernel void k(__global float* a, __global float* b, int steps) {\n"
+              "  b[get_global_id(0)] = a[get_global_id(0)] + steps; }");
+  shell.write_npy("x.npy", {2}, {11.001F, 11});
+  const std::string run =
+      "run k.cl a=1:2 b=alias:a steps=5 --steps 2 --global 2 --device cpu --samples 1 --expect "
+      "b=x.npy ";
+  CHECK(shell.result(run + "--rtol b=1e-3")["status"] == "ok");
+  CHECK(shell.result(run + "--rtol b=1e-6", 1)["status"] == "wrong");
+}
+
+TEST_CASE("a workload's reference is no kernel of it, and a written workload keeps --expect") {
+  const Shell shell;
+  const std::string kernel = "__kernel void k(__global float* y) { y[get_global_id(0)] = 3; }";
+  const std::string workload =
+      "format = 1\nglobal = [2]\nbuffers.y = { type = 'float', shape = [2] }\n";
+  shell.write("w/a.cl", kernel);
+  shell.write("w/workload.toml", workload);
+  shell.write_npy("y.npy", {2}, {3, 3});
+  REQUIRE(
+      shell.run("run w --device cpu --samples 1 --expect y=y.npy --write-workload out.toml").code ==
+      0);
+  CHECK(shell.result("run out.toml --device cpu --samples 1")["status"] == "ok");
+  shell.write("w/ref.cl", "__kernel void k(__global float* y) { y[get_global_id(0)] = 1 + 2; }");
+  shell.write("w/workload.toml", workload + "verify = { outputs = ['y'], reference = './ref.cl' }");
+  CHECK(shell.result("run w --device cpu --samples 1")["kernel"] == "a");
+}
+
 }  // namespace
 }  // namespace cldyno

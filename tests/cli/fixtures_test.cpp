@@ -2,6 +2,7 @@
 #include "engine/describe.hpp"
 #include "engine/tuned_store.hpp"
 #include "features/record/capture_manifest.hpp"
+#include "features/record/capture_winners.hpp"
 #include "helpers/program.hpp"
 #include "report/json/json.hpp"
 #include "support/encoding.hpp"

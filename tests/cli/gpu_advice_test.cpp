@@ -175,5 +175,13 @@ TEST_CASE("a GPU's traits come from its vendor's queries") {
   CHECK(Json::parse(as("intel", run + "gpu"))["results"][0]["params"]["N"] == 96 * 224);
 }
 
+TEST_CASE("a kernel that crashes in the simulator is not blamed on a driver") {
+  const Shell shell;
+  if (!shell.has_program("clang-15")) return;
+  shell.write("k.cl", "__kernel void k(__global int* a) { a[get_global_id(0) << 30] = 1; }");
+  check_has(shell.run("analyze k.cl --global 64 --simulate-device h100").err,
+            {"crashed in the simulator"});
+}
+
 }  // namespace
 }  // namespace cldyno

@@ -207,5 +207,17 @@ TEST_CASE("the report says which outputs and steps were not compared") {
             {"Not compared: p, anything after 100 of 1000 steps"});
 }
 
+TEST_CASE("a gate whose baseline cannot run is inconclusive, and a checker may leave a child") {
+  const Shell shell;
+  shell.write("k.cl", "__kernel void k(__global int* a) { a[get_global_id(0)] = 1; }");
+  shell.write("judge.sh", "sleep 30 &\n");
+  const Json report = shell.report(
+      "compare k.cl --global 64 --local W -D W=7,16 --device cpu --samples 3 "
+      "--checker 'sh judge.sh' --timeout 20 --fail-on-slowdown --strict",
+      8);
+  CHECK(report["results"][1]["status"] == "ok");
+  CHECK(report["changes"][0]["verdict"] == "inconclusive");
+}
+
 }  // namespace
 }  // namespace cldyno

@@ -7,6 +7,7 @@
 #include "data/pgm.hpp"
 #include "features/record/application_findings.hpp"
 #include "features/record/capture_manifest.hpp"
+#include "features/record/capture_winners.hpp"
 #include "features/record/include_collector.hpp"
 #include "helpers/made_up_log.hpp"
 #include "model/source_text.hpp"
@@ -253,7 +254,7 @@ buffers.a = { type = "float", shape = ["n", 3], margin = [["n", 1], 2] }
 buffers.b = { image = "rgba,unorm_int8", shape = [2, "n"] }
 buffers.c = { struct = "P", shape = ["n"] }
 launch = [{ once = true, offset = [2] }, {}]
-verify = { rtol = { "*" = 1e-3 }, atol = 0, match = { a = "sum" }, strict = true }
+verify = { outputs = ["a"], rtol = { "*" = 1e-3 }, atol = 0, match = { a = "sum" }, strict = true }
 report = { fail_on_slowdown = true }
 )";
 

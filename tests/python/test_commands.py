@@ -164,3 +164,15 @@ def test_a_missing_program_is_named(monkeypatch):
     monkeypatch.setenv("CLDYNO_PROGRAM", "missing")
     with pytest.raises(cldyno.Error, match="no program at missing"):
         cldyno.devices()
+
+
+def test_an_empty_text_is_a_value_of_a_sweep():
+    report = cldyno.compare(
+        "acosh", n=64, kernel="float", device="cpu", samples=1, build_options=["", "-w"]
+    )
+    assert [result.build_options for result in report] == ["", "-w"]
+
+
+def test_args_must_be_named():
+    with pytest.raises(cldyno.Error, match="args"):
+        cldyno.run("vecadd", args=np.zeros(4))

@@ -1,11 +1,11 @@
 #include "backend/opencl/drivers.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <filesystem>
 #include <fstream>
 
+#include "support/shared_library.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -21,12 +21,6 @@ std::vector<std::filesystem::path> icd_files(const char* chosen_folder) {
   return files;
 }
 
-// Loads the library, and returns the loader's error message, or an empty string on success. The
-// library stays loaded, since not every driver survives being unloaded.
-std::string load_error(const std::string& library) {
-  return ::dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr ? "" : ::dlerror();
-}
-
 }  // namespace
 
 std::vector<std::string> diagnose_drivers(const std::vector<Device>& found) {
@@ -38,12 +32,13 @@ std::vector<std::string> diagnose_drivers(const std::vector<Device>& found) {
     std::string library;
     std::ifstream(file) >> library;
     nvidia_known = nvidia_known || library.find("nvidia") != std::string::npos;
-    if (const std::string error = load_error(library); !error.empty()) {
+    if (const std::string error = SharedLibrary(library).error(); !error.empty()) {
       notices.push_back(fmt::format("the driver that {} names does not load: {}; reinstall it",
                                     file.string(), error));
     }
   }
-  if (!nvidia_known && chosen_folder == nullptr && load_error("libnvidia-opencl.so.1").empty()) {
+  if (!nvidia_known && chosen_folder == nullptr &&
+      SharedLibrary("libnvidia-opencl.so.1").error().empty()) {
     notices.emplace_back(
         "NVIDIA's OpenCL driver is installed, but no .icd file names it; as root, run: mkdir -p "
         "/etc/OpenCL/vendors && echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd");

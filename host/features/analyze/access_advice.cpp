@@ -226,9 +226,6 @@ void advise_on_accesses(const Evidence& evidence, Findings& findings) {
 }
 
 void advise_on_lanes(const Evidence& evidence, Findings& findings) {
-  const auto is_stride = [](const Finding& finding) {
-    return finding.rule == "stride" || finding.rule == "random-access";
-  };
   if (evidence.is_gpu || std::ranges::any_of(findings, is_stride)) return;
   const Waste across(evidence.trace, [](const LineAccess& access) {
     return line_factor(access.across_items, access);

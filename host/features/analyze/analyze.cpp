@@ -6,6 +6,7 @@
 #include "engine/peaks_store.hpp"
 #include "engine/results.hpp"
 #include "engine/rooflines.hpp"
+#include "engine/timeline_bandwidth.hpp"
 #include "features/analyze/explanation.hpp"
 #include "features/peaks/peak_meter.hpp"
 #include "support/text.hpp"

@@ -70,6 +70,10 @@ struct Evidence {
 
 using Findings = std::vector<Finding>;
 
+inline bool is_stride(const Finding& finding) {
+  return finding.rule == "stride" || finding.rule == "random-access";
+}
+
 Finding barrier_finding(const Evidence& evidence);
 
 void advise_on_accesses(const Evidence& evidence, Findings& findings);

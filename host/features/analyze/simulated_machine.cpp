@@ -73,7 +73,7 @@ void choose_residency(const Execution& execution, Analysis& analysis) {
 void choose_machine(const Execution& execution, const CacheSizes& sizes, Analysis& analysis) {
   const Description& description = execution.description();
   const Device& device = description.device;
-  const bool is_gpu = device.is_opencl() && device.type != DeviceType::cpu;
+  const bool is_gpu = !device.on_host_cores();
   SimulatedMachine& machine = analysis.machine;
   machine.caches = caches_of(device, is_gpu);
   resize_caches(sizes, is_gpu, machine.caches);

@@ -28,8 +28,7 @@ void advise_on_blocking(const Evidence& evidence, Findings& findings) {
   const Cache* cache = find_named(evidence.analysis.machine.caches, target);
   // Traffic that strided or scattered accesses cause is not cured by blocking.
   const bool explained = std::ranges::any_of(findings, [&](const Finding& finding) {
-    return (finding.rule == "stride" || finding.rule == "random-access") &&
-           finding.gain >= std::min(2.0, evidence.gain_from(most));
+    return is_stride(finding) && finding.gain >= std::min(2.0, evidence.gain_from(most));
   });
   if (worst == nullptr || cache == nullptr || explained) return;
   Demand after(evidence);

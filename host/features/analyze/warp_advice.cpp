@@ -28,8 +28,7 @@ void advise_on_banks(const Evidence& evidence, Findings& findings) {
                    stride.pattern == Pattern::strided
                        ? fmt::format(", at a stride of {} bytes", stride.bytes)
                        : "",
-                   format_figure(worst.bank_passes / (worst.bank_passes - worst.bank_conflicts)),
-                   format_figure(conflicts)),
+                   format_figure(worst.conflict_factor()), format_figure(conflicts)),
        worst.site.kind == AccessKind::atomic
            ? "Keep several copies of the counters, so that neighbouring work-items update "
              "different ones, and add them up at the end."

@@ -11,6 +11,7 @@
 #include "toolchain/assembly.hpp"
 #include "toolchain/clang.hpp"
 #include "workload/catalog.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 #include "workload/precompiled.hpp"
 

@@ -38,7 +38,7 @@ class PeakMeter {
     // The load is taken in pauses, where it cannot be the probes' own.
     std::vector<double> loads;
     const auto pause = [&] {
-      if (peaks_.device.type == DeviceType::cpu || !peaks_.device.is_opencl())
+      if (peaks_.device.on_host_cores())
         loads.push_back(session_.timed("ceilings", [] { return load_of_cores(0.08); }));
     };
     pause();

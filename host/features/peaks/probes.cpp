@@ -12,7 +12,7 @@ class ProbeMaker {
   ProbeMaker(const Device& device, std::int64_t units)
       : device_(device),
         units_(units),
-        is_cpu_(device.type == DeviceType::cpu || !device.is_opencl()),
+        is_cpu_(device.on_host_cores()),
         lanes_(is_cpu_ ? std::clamp<std::int64_t>(device.vector_width, 4, 16) : 4),
         width_(is_cpu_ ? 1 : std::min<std::int64_t>(128, device.max_work_group)),
         groups_(units * (is_cpu_ ? 4 : 32)) {}

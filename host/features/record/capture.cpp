@@ -13,6 +13,7 @@
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 #include "workload/workload_writer.hpp"
 

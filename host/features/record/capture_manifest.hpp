@@ -1,11 +1,12 @@
-// The files of a capture that only `record --replace` reads: capture.toml says which launches of
-// the application it stands for, and tuned.toml holds the winners of `tune`.
+// A capture's capture.toml, which says for `record --replace` which launches of the application it
+// stands for.
 #pragma once
 
 #include <filesystem>
 
 #include "engine/experiment.hpp"
 #include "model/report.hpp"
+#include "workload/document.hpp"
 
 namespace cldyno {
 
@@ -37,11 +38,8 @@ CaptureManifest read_manifest(const std::filesystem::path& folder);
 // Returns a hash of the names and contents of all files but the manifest.
 std::string folder_hash(const std::filesystem::path& folder);
 
-// If a search was of a capture's own kernel, this stores its verified winners in that capture, with
-// the options that gave them their meaning. It returns notices.
-std::vector<std::string> keep_winners_in_capture(const Experiment& experiment,
-                                                 const Report& report);
-// Returns the flags of the device's winner, if it has one.
-std::optional<LaunchSpec> tuned_flags(const std::filesystem::path& folder, const Device& device);
+constexpr std::int64_t capture_format = 1;
+// Reads capture.toml or tuned.toml, and throws if it has another format.
+Node read_capture_file(const std::filesystem::path& path);
 
 }  // namespace cldyno

@@ -3,6 +3,7 @@
 #include "features/check/inspector.hpp"
 #include "features/record/capture.hpp"
 #include "features/record/capture_manifest.hpp"
+#include "features/record/capture_winners.hpp"
 #include "features/record/include_collector.hpp"
 #include "model/source_text.hpp"
 #include "recorder/log_format.hpp"
@@ -76,6 +77,10 @@ class ReplacementMaker {
     folders.insert(folders.begin(), program.include_folders.begin(), program.include_folders.end());
     IncludeCollector collector(program.source_hash + "_");
     settings_.add("source", collector.add_part(translation_unit(program), search));
+    if (!collector.files.empty() && scratch.string().find_first_of(" \t\"'\\") != std::string::npos)
+      fail(Exit::environment,
+           "drivers cannot include files from {}; set TMPDIR to a path without spaces or quotes",
+           scratch.string());
     for (const auto& [path, file] : collector.files) write_file(scratch / file.name, file.text);
     // Some drivers print warnings, which would change the application's output.
     settings_.add("options",

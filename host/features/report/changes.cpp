@@ -64,7 +64,7 @@ double cores_lost(const Result& run, const Result& peer) {
   const Measurement own = run.measurement.value_or(Measurement());
   const Measurement others = peer.measurement.value_or(Measurement());
   constexpr double usual_variation = 0.1;
-  if (run.device.type != DeviceType::cpu && run.device.type != DeviceType::openmp) return 0;
+  if (!run.device.on_host_cores()) return 0;
   double lost = own.contention.value_or(0) - others.contention.value_or(0);
   if (run.id == peer.id && run.source_hash == peer.source_hash && others.seconds.cores > 0)
     lost = std::max(lost, 1 - own.seconds.cores / others.seconds.cores);

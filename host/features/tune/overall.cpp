@@ -30,7 +30,7 @@ std::vector<std::string> best_everywhere(const std::deque<SizeSearch>& sizes,
 }
 
 double finalist_seconds(const Result& result) {
-  return result.measurement && result.measurement->rank != 0 ? final_seconds(result) : HUGE_VAL;
+  return result.measurement && result.measurement->rank != 0 ? result.ranked_seconds() : HUGE_VAL;
 }
 
 std::size_t place_in(const SizeSearch& size, const std::string& label) {
@@ -88,8 +88,8 @@ void select_overall(Session& session, std::deque<SizeSearch>& sizes) {
       const std::size_t place = place_in(size, label);
       size.search.overall = place;
       size.search.overall_slowdown =
-          final_seconds(size.results[place]) /
-          final_seconds(size.results[size.search.winner.value_or(place)]);
+          size.results[place].ranked_seconds() /
+          size.results[size.search.winner.value_or(place)].ranked_seconds();
     }
     return;
   }

@@ -39,8 +39,8 @@ std::string find_race(Session& session, const Execution& execution) {
   std::optional<Inspection> found;
   try {
     if (installed) found = inspect_for_races(session, execution);
-  } catch (const Error& error) {
-    if (error.code() == Exit::interrupted) throw;
+  } catch (const Error&) {
+    // The note below says that it was not checked.
   }
   if (!found) {
     session.note({fmt::format("the winner was not checked for data races; {}",

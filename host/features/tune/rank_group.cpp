@@ -31,7 +31,7 @@ RankGroup::RankGroup(Team& team, const std::string& model, const Device& device)
     if (rank == team.rank()) place_ = ranks_.size();
     if (models[rank] == model) ranks_.push_back(rank);
   }
-  const bool on_cores = device.type == DeviceType::cpu || device.type == DeviceType::openmp;
+  const bool on_cores = device.on_host_cores();
   const std::string hardware =
       machine_name() + (on_cores ? " cores" : " " + std::to_string(device.index));
   shares_device_ = std::ranges::count(team.exchange(hardware), hardware) > 1;

@@ -12,6 +12,7 @@
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {

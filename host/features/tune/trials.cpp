@@ -7,6 +7,7 @@
 #include "engine/results.hpp"
 #include "engine/verifying.hpp"
 #include "planner/footprint.hpp"
+#include "support/free_memory.hpp"
 #include "support/pages.hpp"
 #include "support/text.hpp"
 

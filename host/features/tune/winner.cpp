@@ -114,7 +114,7 @@ class FinalRound {
   }
 
   [[nodiscard]] double step_seconds(std::size_t finalist) const {
-    return final_seconds(results_[places_[finalist]]);
+    return results_[places_[finalist]].ranked_seconds();
   }
 
   [[nodiscard]] double noise_of(std::size_t finalist) const {
@@ -164,13 +164,6 @@ class FinalRound {
 };
 
 }  // namespace
-
-double final_seconds(const Result& result) {
-  if (!result.measurement) return HUGE_VAL;
-  const Timing& seconds = result.measurement->seconds;
-  return (result.placement.end_to_end ? seconds.end_to_end : seconds.kernel) /
-         static_cast<double>(result.measurement->steps_timed);
-}
 
 void take_second_look(Session& session, Trials& trials, std::vector<Result>& results,
                       double seconds) {

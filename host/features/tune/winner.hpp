@@ -22,7 +22,4 @@ void select_winner(Session& session, const Space& space, Trials& trials,
 Execution confirm(Session& session, const Space& space, Trials& trials,
                   const std::vector<Result>& results, std::size_t place);
 
-// Returns the median time per step by which finalists are ranked. It is infinite for a failure.
-double final_seconds(const Result& result);
-
 }  // namespace cldyno

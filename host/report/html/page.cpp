@@ -92,8 +92,7 @@ std::string title_of(const Report& report) {
 }  // namespace
 
 std::string render_html(const Report& report) {
-  std::string command = "cldyno";
-  for (const std::string& word : report.command) command += " " + shell_word(word);
+  const std::string command = "cldyno " + shell_line(report.command);
   Markup body = styled(
       "p", "faint",
       plain("code", command) + fmt::format(" at {}, version {}", report.started, report.version));

@@ -26,10 +26,7 @@ using Place = std::pair<std::string, std::int64_t>;
 // banks.
 std::map<Place, Heat> heat_of(const Trace& trace) {
   const auto moved = [](const LineAccess& access) {
-    const double conflict_factor =
-        access.bank_passes > 0 ? access.bank_passes / (access.bank_passes - access.bank_conflicts)
-                               : 1;
-    return std::max(access.moved_bytes, access.bytes() * conflict_factor);
+    return std::max(access.moved_bytes, access.bytes() * access.conflict_factor());
   };
   double bytes = 0;
   for (const LineAccess& access : trace.accesses) bytes += moved(access);

@@ -1,4 +1,4 @@
-// Charts of speed: by configuration, by working set, and over the trials of a search.
+// Charts of speed: by configuration, and by working set.
 #include <set>
 #include <tuple>
 

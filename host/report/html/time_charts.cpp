@@ -1,6 +1,7 @@
 // Charts of where the time went.
 #include "report/html/plot.hpp"
 #include "report/html/sections.hpp"
+#include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"

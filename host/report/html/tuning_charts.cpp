@@ -24,7 +24,7 @@ Markup search_chart(const Report& report, const Search& search) {
   for (std::size_t i = 0; i < search.tried; ++i) {
     const Result& result = report.results[search.first_result + i];
     if (!result.measurement) continue;
-    const Point point{static_cast<double>(i + 1), result.measurement->step_seconds};
+    const Point point{static_cast<double>(i + 1), result.ranked_seconds()};
     by_time.insert({point.y, {point.x, &result}});
     x.include(point.x);
     y.include(point.y);

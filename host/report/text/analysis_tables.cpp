@@ -24,12 +24,6 @@ std::string stride_text(const Stride& stride) {
   return words.at(static_cast<std::size_t>(stride.pattern));
 }
 
-std::string caches_text(const SimulatedMachine& machine) {
-  std::vector<std::string> parts(machine.caches.size());
-  std::ranges::transform(machine.caches, parts.begin(), cache_text);
-  return join(parts);
-}
-
 void add_counters(const Counters& counters, Table& table) {
   std::vector<std::string> parts;
   if (counters.occupancy) parts.push_back("achieved occupancy " + percent_text(counters.occupancy));
@@ -80,7 +74,7 @@ void add_counts(const Result& result, const Analysis& analysis, const Trace& tra
                               format_figure(trace.total(&LineAccess::bank_conflicts)))});
   }
   table.push_back(
-      {"caches", caches_text(analysis.machine) +
+      {"caches", caches_text(analysis.machine.caches) +
                      (analysis.uses_device_caches ? "" : ", set by --simulate-caches")});
   if (result.roofline && !result.roofline->levels.empty() &&
       result.roofline->levels.back().bytes < trace.compulsory_bytes / 2)
@@ -205,8 +199,7 @@ std::string pattern_text(const LineAccess& access) {
     parts.push_back(stride_text(access.along_loop) + " in its loop");
   if (access.coalesced) parts.emplace_back(*access.coalesced ? "coalesced" : "not coalesced");
   if (access.bank_conflicts > 0.05 * access.bank_passes)
-    parts.push_back(fmt::format("{:.3g}-way bank conflicts",
-                                access.bank_passes / (access.bank_passes - access.bank_conflicts)));
+    parts.push_back(fmt::format("{:.3g}-way bank conflicts", access.conflict_factor()));
   return join(parts);
 }
 

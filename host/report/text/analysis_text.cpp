@@ -2,6 +2,7 @@
 #include <set>
 
 #include "report/text/analysis_tables.hpp"
+#include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
 #include "support/text.hpp"

@@ -6,7 +6,7 @@
 namespace cldyno {
 
 Table launch_times_table(const std::vector<Result>& results) {
-  Table table{{"kernel", "launch", "per step", "share"}};
+  Table table{{"kernel", "launch", "per step", "% of step"}};
   for (const Result& result : results) {
     const auto times = result.launch_times();
     double total = 0;

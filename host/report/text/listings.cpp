@@ -24,9 +24,7 @@ std::string device_details(const Device& device) {
     table.push_back({"compute", units});
   }
   table.push_back({"memory", memory});
-  std::vector<std::string> caches(device.caches.size());
-  std::ranges::transform(device.caches, caches.begin(), cache_text);
-  if (!caches.empty()) table.push_back({"caches", join(caches)});
+  if (!device.caches.empty()) table.push_back({"caches", caches_text(device.caches)});
   table.push_back({"features", join(device.features)});
   return render_list(table, "ll", "     ");
 }

@@ -112,6 +112,12 @@ std::string cache_text(const Cache& cache) {
                      format_bytes(static_cast<double>(each)), cache.assumed ? " (assumed)" : "");
 }
 
+std::string caches_text(const std::vector<Cache>& caches) {
+  std::vector<std::string> parts(caches.size());
+  std::ranges::transform(caches, parts.begin(), cache_text);
+  return join(parts);
+}
+
 std::string device_text(const Device& device) {
   if (device.is_simulated_card()) return device.name + " (simulated)";
   if (device.is_opencl())
@@ -119,46 +125,6 @@ std::string device_text(const Device& device) {
                        device.board.empty() ? device.name : device.board + ", " + device.name,
                        name_of(device.type));
   return fmt::format("{} (OpenMP, {})", device.name, device.features.back());
-}
-
-std::vector<Phase> summed_phases(const Report& report) {
-  std::vector<Phase> phases;
-  for (const Phase& phase : report.phases) add_phase(phases, {phase.name, phase.seconds});
-  return phases;
-}
-
-std::string phases_table(const Report& report) {
-  if (report.wall_seconds <= 0) return {};
-  std::vector<Phase> shown;
-  Phase small{"shorter phases", 0};
-  for (const Phase& phase : summed_phases(report)) {
-    const bool always = phase.name.starts_with("kernel") || phase.name == "unexplained";
-    if (always || phase.seconds >= 0.005 * report.wall_seconds) {
-      shown.push_back(phase);
-    } else {
-      small.seconds += phase.seconds;
-    }
-  }
-  if (small.seconds > 0) shown.push_back(small);
-  Table table;
-  for (const Phase& phase : shown) {
-    const double fraction = phase.seconds / report.wall_seconds;
-    table.push_back(
-        {phase.name, format_seconds(phase.seconds), percent_text(fraction, 1),
-         std::string(static_cast<std::size_t>(std::lround(40 * std::clamp(fraction, 0.0, 1.0))),
-                     '#')});
-  }
-  return fmt::format("\nWhere {} went\n{}", format_seconds(report.wall_seconds),
-                     render_list(table, "lrrl", "  "));
-}
-
-std::string phases_text(const Report& report) {
-  constexpr double long_wait_seconds = 30;
-  double timed = 0;
-  for (const Phase& phase : report.phases)
-    timed += phase.name.starts_with("kernel") ? phase.seconds : 0;
-  const bool dominate = report.wall_seconds - timed > std::max(long_wait_seconds, 2 * timed);
-  return report.shows_phases || dominate ? phases_table(report) : "";
 }
 
 std::string power_text(const Power& power) {

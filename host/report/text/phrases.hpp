@@ -31,13 +31,8 @@ std::string limit_text(const Measurement& measured);
 std::string speed_text(const Result& result, const Measurement& measured);
 // A cache is shown with the number and size of its instances: "L2 2 x 512 KiB".
 std::string cache_text(const Cache& cache);
+std::string caches_text(const std::vector<Cache>& caches);
 std::string device_text(const Device& device);
-std::vector<Phase> summed_phases(const Report& report);
-// The table breaks the wall-clock time down by phase, summed over the configurations.
-std::string phases_table(const Report& report);
-// This is that table if it was asked for, or if the user has waited long for other work than the
-// kernels.
-std::string phases_text(const Report& report);
 
 // The count reads "2 compute units" on an OpenCL device and "2 threads" on OpenMP.
 std::string units_text(const Device& device, std::int64_t count);

@@ -1,5 +1,6 @@
 #include "report/text/recording_text.hpp"
 
+#include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -19,13 +20,14 @@ std::string geometries_text(const Hotspot& kernel) {
 }
 
 TitledTable hotspot_table(const Application& application) {
-  Table rows{{"kernel", "launches", "total", "median", "spread", "share", "global / local size"}};
+  Table rows{
+      {"kernel", "launches", "total", "median", "spread", "% of device", "global / local size"}};
   for (const Hotspot& kernel : application.kernels)
     rows.push_back({kernel.name, std::to_string(kernel.launches),
                     kernel.timed != 0 ? format_seconds(kernel.seconds) : "",
                     seconds_or_nothing(kernel.median_seconds), percent_text(kernel.spread, 1),
                     percent_text(kernel.share, 1), geometries_text(kernel)});
-  return {"Hotspots", rows, "lrrrrrl", "The share is of all device time, transfers included."};
+  return {"Hotspots", rows, "lrrrrrl", "The device's time includes transfers."};
 }
 
 TitledTable geometry_table(const Application& application) {
@@ -124,9 +126,7 @@ std::string replacement_text(const ReplacementUse& use) {
 }  // namespace
 
 std::string application_text(const Application& application) {
-  std::vector<std::string> words(application.command.size());
-  std::ranges::transform(application.command, words.begin(), shell_word);
-  return fmt::format("{}: {} after {}", join(words, " "),
+  return fmt::format("{}: {} after {}", shell_line(application.command),
                      application.signal ? fmt::format("ended by signal {}", *application.signal)
                                         : fmt::format("exit status {}", application.exit_status),
                      format_seconds(application.wall_seconds));

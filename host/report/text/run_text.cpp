@@ -1,5 +1,6 @@
 // The report of `run`.
 #include "report/text/launch_times.hpp"
+#include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
 #include "report/text/table.hpp"

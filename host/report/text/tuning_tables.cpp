@@ -11,8 +11,8 @@ namespace {
 
 std::string step_text(const Report& report, std::optional<std::size_t> index) {
   if (!index) return {};
-  const auto& measured = report.results[*index].measurement;
-  return measured ? format_seconds(measured->step_seconds) : "";
+  const Result& result = report.results[*index];
+  return result.measurement ? format_seconds(result.ranked_seconds()) : "";
 }
 
 std::string loss_text(const Report& report, const Search& search) {
@@ -33,7 +33,7 @@ bool has_several_devices(const Report& report) {
 
 Table effects_table(const Search& search) {
   if (search.effects.empty()) return {};
-  Table table{{"parameter", "share", "worst / best", "best value", "worst value"}};
+  Table table{{"parameter", "% of variance", "worst / best", "best value", "worst value"}};
   for (const Effect& effect : search.effects)
     table.push_back({effect.name, percent_text(effect.share),
                      fmt::format("{:.2f}x", effect.slowdown), effect.best, effect.worst});

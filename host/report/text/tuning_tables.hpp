@@ -10,7 +10,7 @@ namespace cldyno {
 Table effects_table(const Search& search);
 constexpr std::string_view effects_alignment = "lrrll";
 constexpr const char* effects_remark =
-    "The share is of the variance in the trials' times; interactions and noise make up the rest.";
+    "The variance is that of the trials' times; interactions and noise make up the rest.";
 
 // This has a row for each search, if there are several sizes.
 Table sizes_table(const Report& report);

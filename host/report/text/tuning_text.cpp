@@ -1,5 +1,6 @@
 // The report of `tune`.
 #include "report/text/launch_times.hpp"
+#include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/rate_column.hpp"
 #include "report/text/renderers.hpp"
@@ -27,12 +28,13 @@ std::string finalists_text(const Report& report, const Search& search) {
   for (std::size_t i = search.first_result; i < search.first_result + search.tried; ++i) {
     const Result& result = report.results[i];
     if (result.measurement && result.measurement->rank != 0)
-      by_time.emplace(result.measurement->step_seconds, &result);
+      by_time.emplace(result.ranked_seconds(), &result);
   }
   if (by_time.empty()) return {};
   const RateColumn items(report.results, &Rates::items_per_second, report.results.front().unit);
-  Table table{
-      {"finalist", "status", "per step", items.heading(), "spread", "speedup (99% CI)", "rank"}};
+  Table table{{"finalist", "status",
+               by_time.begin()->second->placement.end_to_end ? "end-to-end per step" : "per step",
+               items.heading(), "spread", "speedup (99% CI)", "rank"}};
   for (const auto& [seconds, result] : by_time) {
     const Measurement measured = result->measurement.value_or(Measurement());
     table.push_back({result->label, name_of(result->status), format_seconds(seconds),

@@ -11,8 +11,8 @@ namespace cldyno {
 namespace {
 
 bool is_launching(const std::string& phase) {
-  return phase == "warm-up" || phase == "verification" || phase == "restore" ||
-         phase.starts_with("kernel");
+  return phase == "warm-up" || phase == "verification" || phase == "restore" || phase == "power" ||
+         phase == "counters" || phase.starts_with("kernel");
 }
 
 bool is_building(const std::string& phase) { return phase == "build" || phase == "binary"; }
@@ -75,6 +75,8 @@ std::string describe_timeout(const Heartbeat& last, const Plan& plan) {
         phase);
   if (is_building(phase))
     return fmt::format("the build took longer than {}; raise --timeout", limit);
+  if (phase == "simulation")
+    return "the kernel did not end in the simulator; look for an endless loop, or raise --timeout";
   if (!is_launching(phase) && phase != "reference")
     return "the driver hangs at start-up; check its installation";
   if (plan.launch_timeout_seconds != 0 && phase != "reference")

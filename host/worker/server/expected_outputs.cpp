@@ -65,9 +65,7 @@ Plan reference_plan(const Plan& plan, const Check& check) {
 
 Arrays outputs_after(Stepper& stepper, const Plan& plan, std::int64_t steps) {
   stepper.build(plan);
-  stepper.inputs.allocate(plan);
-  stepper.inputs.restore(plan.buffers, Inputs::Purpose::check);
-  stepper.run_once(plan, When::before);
+  stepper.rewind(plan, plan.buffers, Inputs::Purpose::check);
   stepper.advance(plan, {0, steps});
   stepper.run_once(plan, When::after);
   stepper.check_guards(plan);

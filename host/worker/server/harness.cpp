@@ -4,6 +4,7 @@
 #include "support/hash.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "worker/server/kept_inputs.hpp"
 #include "worker/server/read_back.hpp"
 #include "worker/server/sensing.hpp"
 #include "worker/server/skipped_work.hpp"
@@ -148,9 +149,7 @@ Ruling Harness::make_check(const Plan& plan, const Check& check, std::int64_t fi
   verdict.steps = check.steps;
   monitor_.whole_phase("verification", [&] {
     if (first == 0) {
-      stepper_.inputs.allocate(plan);
-      stepper_.inputs.restore(check.buffers, Inputs::Purpose::check);
-      stepper_.run_once(plan, When::before);
+      stepper_.rewind(plan, check.buffers, Inputs::Purpose::check);
     }
     if (const std::int64_t steps = check.steps - first; steps > 0) {
       outcome.step_seconds = std::min(outcome.step_seconds,
@@ -181,9 +180,7 @@ void Harness::repeat_check(const Job& job, Outcome& outcome) {
   const double stop = now_seconds() + job.repeat_seconds;
   for (std::int64_t repeat = 0; repeat < job.max_repeats && now_seconds() < stop; ++repeat) {
     monitor_.whole_phase("verification", [&] {
-      stepper_.inputs.allocate(plan);
-      stepper_.inputs.restore(plan.buffers, Inputs::Purpose::sample);
-      stepper_.run_once(plan, When::before);
+      stepper_.rewind(plan, plan.buffers, Inputs::Purpose::sample);
       stepper_.advance(plan, {0, steps});
       stepper_.run_once(plan, When::after);
       stepper_.check_guards(plan);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "data/fill.hpp"
+#include "support/free_memory.hpp"
 #include "support/parallel.hpp"
 
 namespace cldyno {

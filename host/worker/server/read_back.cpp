@@ -7,10 +7,12 @@
 #include "data/caller_arrays.hpp"
 #include "data/photograph.hpp"
 #include "data/png.hpp"
+#include "support/free_memory.hpp"
 #include "support/overwrite.hpp"
 #include "support/text.hpp"
 #include "worker/server/by_field.hpp"
 #include "worker/server/scan.hpp"
+#include "workload/launch_merge.hpp"
 
 namespace cldyno {
 namespace {

@@ -25,7 +25,7 @@ auto if_it_runs(Stepper& stepper, const Work& work) -> decltype(std::optional{wo
   try {
     return work();
   } catch (const Error& error) {
-    if (error.code() == Exit::crashed || error.code() == Exit::interrupted) throw;
+    if (error.code() == Exit::crashed) throw;
     stepper.inputs.release();  // its guard zones may have been written
     return std::nullopt;
   }

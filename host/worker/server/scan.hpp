@@ -9,7 +9,7 @@
 
 namespace cldyno {
 
-// A Stretch is a run of a buffer's consecutive scalars, with the lanes of vectors side by side.
+// A ScalarRun is a run of a buffer's consecutive scalars, with the lanes of vectors side by side.
 struct ScalarRun {
   static constexpr std::int64_t longest = 512;
 
@@ -19,7 +19,7 @@ struct ScalarRun {
   const std::byte* bytes;
 };
 
-// Returns a visitor for Executor::read. Threads call Tally::add(Stretch) on copies of `blank`,
+// Returns a visitor for Executor::read. Threads call Tally::add(ScalarRun) on copies of `blank`,
 // which are then merged into `total`. They see halo and padding only where it is not all zero
 // bytes. A margin that the layout hides is skipped.
 template <class Tally>

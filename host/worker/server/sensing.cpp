@@ -6,19 +6,10 @@
 #include "backend/nvidia/power_sensor.hpp"
 
 namespace cldyno {
-namespace {
-
-void return_to_start(Stepper& stepper, const Plan& plan) {
-  stepper.inputs.allocate(plan);
-  stepper.inputs.restore(plan.buffers, Inputs::Purpose::sample);
-  stepper.run_once(plan, When::before);
-}
-
-}  // namespace
 
 // Restoring the inputs between the repeats would leave the card idle for much of the time.
 std::optional<Draw> sustain_steps(Stepper& stepper, const Job& job) {
-  return_to_start(stepper, job.plan);
+  stepper.rewind(job.plan, job.plan.buffers, Inputs::Purpose::sample);
   const double needed = std::ceil(job.repeat_seconds / job.step_seconds);
   Stage stage{0, std::min<std::int64_t>(job.steps, std::llround(needed))};
   stage.repeats = std::llround(std::ceil(needed / static_cast<double>(stage.steps)));
@@ -34,7 +25,7 @@ std::optional<Draw> sustain_steps(Stepper& stepper, const Job& job) {
 void count_steps(Stepper& stepper, const Job& job, Outcome& outcome) {
   const auto run = [&] { stepper.advance(job.plan, {0, job.steps}); };
   const auto prepare = [&] {
-    return_to_start(stepper, job.plan);
+    stepper.rewind(job.plan, job.plan.buffers, Inputs::Purpose::sample);
     if (job.plan.evict_bytes != 0) stepper.executor.evict_caches(job.plan.evict_bytes);
   };
   // The first launch loads the code, which is not to be counted.

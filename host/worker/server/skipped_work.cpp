@@ -18,9 +18,7 @@ std::vector<std::string> skipped_work_notices(Stepper& stepper, const Job& job,
   double first = HUGE_VAL;
   double second = HUGE_VAL;
   for (int attempt = 0; attempt < 5; ++attempt) {
-    stepper.inputs.allocate(plan);
-    stepper.inputs.restore(plan.buffers, Inputs::Purpose::sample);
-    stepper.run_once(plan, When::before);
+    stepper.rewind(plan, plan.buffers, Inputs::Purpose::sample);
     first = std::min(first, stepper.advance(plan, {0, 1}).kernel);
     second = std::min(second, stepper.advance(plan, {1, 1}).kernel);
     if (attempt > 0 && first < beyond_caches * second + launch_jitter_seconds) return {};

@@ -58,4 +58,11 @@ void Stepper::check_guards(const Plan& plan) {
   }
 }
 
+void Stepper::rewind(const Plan& plan, const std::vector<Buffer>& buffers,
+                     Inputs::Purpose purpose) {
+  inputs.allocate(plan);
+  inputs.restore(buffers, purpose);
+  run_once(plan, When::before);
+}
+
 }  // namespace cldyno
