@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -67,7 +68,7 @@ struct Pass {
 
 class Card {
  public:
-  explicit Card(std::size_t index) {
+  explicit Card(std::size_t index) : index_(index) {
     CALL(cuptiProfilerInitialize, Profiler_Initialize, );
     chip_ = CALL(cuptiDeviceGetChipName, Device_GetChipName, p.deviceIndex = index).pChipName;
     const auto ask_availability = [&] {
@@ -78,16 +79,10 @@ class Card {
     };
     available_.resize(ask_availability().counterAvailabilityImageSize);
     ask_availability();
-    sampler_ =
-        CALL(cuptiPmSamplingEnable, PmSampling_Enable, p.deviceIndex = index).pPmSamplingObject;
   }
   Card(const Card&) = delete;
   Card& operator=(const Card&) = delete;
-  ~Card() {
-    CUpti_PmSampling_Disable_Params parameters{CUpti_PmSampling_Disable_Params_STRUCT_SIZE, nullptr,
-                                               sampler_};
-    cuptiPmSamplingDisable(&parameters);
-  }
+  ~Card() { release_sampler(); }
 
   // Puts the metric into the first pass that has room for it.
   void add(const char* metric, std::size_t place) {
@@ -105,6 +100,10 @@ class Card {
   }
 
   void start(Pass& pass, double seconds) {
+    // A sampler keeps its first configuration, so each pass needs a new one.
+    release_sampler();
+    sampler_ =
+        CALL(cuptiPmSamplingEnable, PmSampling_Enable, p.deviceIndex = index_).pPmSamplingObject;
     // There is room for work that takes eight times as long as expected.
     interval_ = std::chrono::nanoseconds(
         std::max<std::int64_t>(200000, std::llround(8e9 * seconds / most_samples)));
@@ -160,6 +159,12 @@ class Card {
   std::vector<Pass> passes;
 
  private:
+  void release_sampler() {
+    CUpti_PmSampling_Disable_Params parameters{CUpti_PmSampling_Disable_Params_STRUCT_SIZE, nullptr,
+                                               std::exchange(sampler_, nullptr)};
+    if (parameters.pPmSamplingObject != nullptr) cuptiPmSamplingDisable(&parameters);
+  }
+
   // Returns whether the chip has all of the pass's metrics, and can sample them together.
   bool configure(Pass& pass) {
     pass.host.reset(
@@ -188,6 +193,7 @@ class Card {
     }
   }
 
+  std::size_t index_;
   std::string chip_;
   std::vector<std::uint8_t> available_, data_;
   CUpti_PmSampling_Object* sampler_ = nullptr;
