@@ -22,6 +22,9 @@ class Call {
   }
   // Returns the value of a workload variable or of a tuning parameter of the kernel.
   [[nodiscard]] std::int64_t integer(const std::string& name) const;
+  [[nodiscard]] bool has(const std::string& parameter) const {
+    return plan_.programs.front().defines.contains(parameter);
+  }
   // Returns the shape that the named buffers of a reference have in common; they are dense. It
   // throws unless all have `rank` axes and one shape, which an edited workload might break.
   [[nodiscard]] Shape common_shape(const std::vector<std::string>& names, std::size_t rank) const;

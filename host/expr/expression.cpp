@@ -15,10 +15,43 @@ bool is_constant(const Expression& expression) { return expression.kind == Kind:
 
 Expression constant(Number value) { return {Kind::number, value, {}, {}}; }
 
+bool has_argmin(const Expression& expression) {
+  return expression.is_call("argmin") || std::ranges::any_of(expression.arguments, has_argmin);
+}
+
+// The arguments are a name, its first and last value, and the cost to minimise.
+Expression fold_argmin(Expression call, const Lookup& lookup) {
+  constexpr double most_values = 4096;
+  const std::string& variable = call.arguments[0].name;
+  Expression& cost = call.arguments[3];
+  if (has_argmin(cost)) fail(Exit::usage, "argmin() cannot be nested; give the inner one a name");
+  for (const std::size_t bound : {1U, 2U})
+    call.arguments[bound] = fold(call.arguments[bound], lookup);
+  cost = fold(cost, [&](const std::string& name) {
+    return name == variable ? std::nullopt : lookup(name);
+  });
+  if (!names_in(call).empty() || !is_constant(call.arguments[1]) || !is_constant(call.arguments[2]))
+    return call;
+  const Number first = call.arguments[1].number;
+  const Number last = call.arguments[2].number;
+  if (last.integer() < first.integer() || last.real() - first.real() >= most_values)
+    fail(Exit::usage, "argmin() takes 1 to {} values, and {} to {} is no such range", most_values,
+         first.text(), last.text());
+  const auto cost_at = [&](std::int64_t value) {
+    return evaluate(cost, [&](const std::string&) { return Number(value); }).real();
+  };
+  std::int64_t best = first.integer();
+  for (std::int64_t value = best; value < last.integer();) {
+    if (cost_at(++value) < cost_at(best)) best = value;
+  }
+  return constant(best);
+}
+
 }  // namespace
 
 Expression fold(const Expression& expression, const Lookup& lookup) {
   if (is_constant(expression)) return expression;
+  if (expression.is_call("argmin")) return fold_argmin(expression, lookup);
   if (expression.kind == Kind::name) {
     const auto value = lookup(expression.name);
     return value ? constant(*value) : expression;
@@ -76,6 +109,7 @@ std::vector<std::string> names_in(const Expression& expression) {
       if (!contains(names, name)) names.push_back(std::move(name));
     }
   }
+  if (expression.is_call("argmin")) std::erase(names, expression.arguments[0].name);
   return names;
 }
 

@@ -169,12 +169,14 @@ class Parser {
       fail(Exit::usage, "there is no function '{}'{}", name, suggestion(name, known));
     }
     const Operation* operation = find_operation(name);
-    const std::size_t special_arity = name == "if" ? 3 : 2;
+    const std::size_t special_arity = name == "argmin" ? 4 : name == "if" ? 3 : 2;
     const std::size_t arity = operation != nullptr ? operation->arity : special_arity;
     if (arguments.size() != arity) {
       fail(Exit::usage, "{}() takes {}, not {}", name, counted(arity, "argument"),
            arguments.size());
     }
+    if (name == "argmin" && arguments.front().kind != Kind::name)
+      fail(Exit::usage, "argmin() starts with a name, as in argmin(i, 1, 8, abs(n - i * i))");
     return {Kind::call, {}, name, std::move(arguments)};
   }
 

@@ -142,7 +142,7 @@ const Operation* find_operation(std::string_view name) {
 }
 
 std::vector<std::string> function_names() {
-  std::vector<std::string> names{"if", "random"};
+  std::vector<std::string> names{"if", "random", "argmin"};
   for (const Operation& operation : operations()) {
     if (std::isalpha(operation.name.front()) != 0) names.emplace_back(operation.name);
   }

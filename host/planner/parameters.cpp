@@ -1,5 +1,7 @@
 #include "planner/parameters.hpp"
 
+#include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <limits>
 
@@ -17,6 +19,12 @@
 namespace cldyno {
 namespace {
 
+// An NVIDIA architecture is named by it, as in sm_90.
+std::int64_t compute_capability(const HardwareTraits& hardware) {
+  return hardware.nvidia ? std::strtoll(&hardware.architecture[std::strlen("sm_")], nullptr, 10)
+                         : 0;
+}
+
 void define_device(const Configuration& configuration, Scope& scope) {
   const Device& device = configuration.device;
   scope.set("device.gpu", device.type == DeviceType::gpu);
@@ -30,6 +38,7 @@ void define_device(const Configuration& configuration, Scope& scope) {
   scope.set("device.resident_items", cores * device.hardware.work_items_per_core);
   scope.set("device.warp_size", device.type == DeviceType::gpu ? device.hardware.warp_size : 1);
   scope.set("device.nvidia", device.hardware.nvidia);
+  scope.set("device.compute_capability", compute_capability(device.hardware));
   scope.set("device.vector_width", device.vector_width);
   scope.set("device.double", contains(device.features, "double"));
   scope.set("device.cache_bytes", device.caches.empty() ? 0 : device.caches.back().bytes);

@@ -1,35 +1,32 @@
 /* cldyno
 workload    = "iso3dfd"
 description = "each plane loaded once, z in registers, x and y in local memory"
-global      = ["TILES_X * WX", "TILES_Y * ceil_div(nz, PLANES) * WY"]
+global      = ["TILES * ceil_div(nz, PLANES) * WX", "WY"]
 local       = ["WX", "WY"]
-piece       = ["TILES_X * WX", "if(PREFETCH, BAND, TILES_Y * nz) * WY"]
-require     = ["PLANES >= 1", "ROWS == 1 || ROWS == 2", "32 * (WX + 4) * (WY * ROWS + 16) <= device.local_memory"]
+require     = ["PLANES >= 1", "ROWS == 1 || ROWS == 2", "(2 + ASYNC) * TILE_BYTES <= device.local_memory"]
 define.NX   = "nx"
 define.NY   = "ny"
 define.SY   = "stride_y / 4"
 define.SZ   = "stride_z / 4"
-define.TILES_X = "ceil_div(nx, 4 * WX)"
-define.TILES_Y = "ceil_div(ny, WY * ROWS)"
-# On NVIDIA, a grid of under 200 planes for each tile is a little faster in wide tiles, without hints.
-define.SMALL  = "device.nvidia && nx > 64 && nx * ny * nz < 200 * 2048 * device.compute_units"
+define.TILES_X    = "ceil_div(nx, 4 * WX)"
+define.TILES      = "TILES_X * ceil_div(ny, WY * ROWS)"
+define.TILE_BYTES = "16 * (WX + 4) * (WY * ROWS + 16)"
+define.UNROLL     = "if(ROWS == 2, 4, 1)"
+define.ASYNC      = "device.compute_capability >= 80 && ROWS == 2 && PREFETCH && 3 * TILE_BYTES <= device.local_memory"
+# Much of a SMALL grid stays in L2 from step to step. It takes WIDE tiles if it needs no more of them.
+define.SMALL = "device.nvidia && 6 * nx * ny * nz <= device.l2_bytes"
+define.WIDE  = "SMALL && ceil_div(nx, 128) * ceil_div(ny, 16) <= ceil_div(nx, 64) * ceil_div(ny, 32)"
 tune.ROWS     = { default = "if(device.nvidia, 2, 1)", values = [1, 2] }
-tune.WX       = { default = "if(SMALL, 32, 16)", values = [8, 16, 32] }
-tune.WY       = { default = "if(SMALL, 8, 16)", values = [8, 16, 32] }
-tune.PREFETCH = { default = "device.nvidia && PLANES >= 200", values = [0, 1] }
+tune.WX       = { default = "if(WIDE, 32, 16)", values = [8, 16, 32] }
+tune.WY       = { default = "if(WIDE, 8, 16)", values = [8, 16, 32] }
+tune.PREFETCH = { default = "device.nvidia && PLANES >= 24", values = [0, 1] }
 tune.STREAM   = { default = "!SMALL", values = [0, 1] }
-define.UNROLL = "if(ROWS == 2, 4, 1)"
 
-# Four columns take 128 registers, so BAND rows of tiles run at once: a wave.
-# Each run along z reads 16 extra planes. So there are as FEW runs as fill a wave, or else, if that
-# leaves many units idle, as MANY as fill three times as many waves.
-define.BAND      = "max(1, device.registers / 128 / (WX * WY * ROWS * TILES_X))"
-define.FEW       = "max(1, BAND / TILES_Y)"
-define.MANY      = "3 * round_up(TILES_Y, BAND) / TILES_Y"
-define.FEW_COST  = "ceil_div(FEW * TILES_Y, BAND) * (nz / FEW + 16)"
-define.MANY_COST = "ceil_div(MANY * TILES_Y, BAND) * (nz / MANY + 16)"
+# Four columns take 128 registers, so a WAVE of work-groups runs at once. Cutting z into more runs
+# fills the last wave better, but each run costs about as much as 12 more planes.
+define.WAVE = "max(1, device.registers / 128 / (WX * WY * ROWS))"
 [tune.PLANES]
-default = "max(16, ceil_div(nz, if(MANY_COST < 0.9 * FEW_COST, MANY, FEW)))"
+default = "ceil_div(nz, argmin(runs, 1, min(64, ceil_div(nz, 8)), ceil_div(runs * TILES, WAVE) * (ceil_div(nz, runs) + 12)))"
 values  = [32, 64, 128, 256, 512, 1024]
 */
 // A GPU can do the arithmetic of this stencil faster than its memory can deliver the 16 bytes a
@@ -42,7 +39,8 @@ values  = [32, 64, 128, 256, 512, 1024]
 // So a plane is read once, together with its halo, and results lag eight planes behind.
 //
 // With the fastest memories, local memory becomes the limit. So where registers allow, an item takes
-// two ROWS, which share their neighbours along y. Fewer items hide less latency, so they load sooner.
+// two ROWS, which share their neighbours along y. Fewer items hide less latency, so they load sooner:
+// tiles are copied two planes ahead where that can be ASYNC, and later planes are prefetched into L2.
 //
 // All addresses are in float4. Rows start on such a boundary, and have room to be read to the next.
 
@@ -52,16 +50,27 @@ values  = [32, 64, 128, 256, 512, 1024]
 #define TILE (PITCH * (HEIGHT + 16))
 #define HALO (16 * WX + 4 * HEIGHT)  // without the corners, which no point needs
 #define HALO_LOADS ((HALO + ITEMS - 1) / ITEMS)
-#define SOONER (ROWS - 1)  // planes by which prefetches, and the loads of next and vel, move up
-#define SHARE_LINES ((SY * (long)NY / 8 + TILES_X * TILES_Y - 1) / (TILES_X * TILES_Y))
-#define QUARTER ((ITEMS + 3) / 4)
+#define SOONER (ROWS == 2 && !ASYNC)  // planes by which the loads of next and vel move up
+#define ROW_LINES ((WX + 7) / 8)       // cache lines in a row of a tile
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
-// NVIDIA's own instructions are only hints to its L2 cache. Other devices go without.
+// NVIDIA's own instructions have portable forms, or are hints that other devices go without.
 #if defined(__NV_CL_C_VERSION) && PREFETCH
 #define PREFETCH_LINE(p) asm volatile("prefetch.global.L2 [%0];" ::"l"(p))
 #else
 #define PREFETCH_LINE(p)
+#endif
+
+// From Ampere on, a copy to local memory needs no register, and can stay in flight over a barrier.
+#if defined(__NV_CL_C_VERSION) && ASYNC
+#define START_COPY(to, from) \
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((uint)(size_t)(to)), "l"(from))
+#define END_BATCH() asm volatile("cp.async.commit_group;")
+#define AWAIT_ALL_BUT_LAST_BATCH() asm volatile("cp.async.wait_group 1;" ::: "memory")
+#else
+#define START_COPY(to, from) (*(to) = *(from))
+#define END_BATCH()
+#define AWAIT_ALL_BUT_LAST_BATCH()
 #endif
 
 // What is used once should be the first to leave, so that halos stay until a neighbour wants them.
@@ -91,8 +100,10 @@ void store_once(__global float4* p, float4 v) {
 #define LOSSES
 #endif
 
-// A tile may overhang the grid. What lies beyond the halo is never used, so any address will do.
-int offset_in_plane(int x, int y) { return min(x, (NX + 3) / 4 + 1) + min(y, NY + 7) * SY; }
+// A tile may overhang the grid. What lies beyond the halo is never used, and so is not loaded.
+bool is_needed(int x, int y) {
+  return (NX % (4 * WX) == 0 || 4 * x < NX + 8) && (NY % HEIGHT == 0 || y < NY + 8);
+}
 
 // The lanes are named one by one, since Oclgrind's checks crash on longer swizzles.
 float4 add_along_x(float4 sum, float4 here, const __local float4* t, const float* c) {
@@ -110,88 +121,110 @@ float4 add_along_x(float4 sum, float4 here, const __local float4* t, const float
 __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
     __global float4* restrict next, __global const float4* restrict prev,
     __global const float4* restrict vel, __constant float* coeff, int nz, long origin LOSSES) {
-  // Two tiles take turns, so that one barrier a plane is enough.
-  __local float4 tiles[2 * TILE];
+  // The tiles take turns, so that one barrier a plane is enough.
+  __local float4 tiles[(2 + ASYNC) * TILE];
 
-  // The second axis counts rows of tiles, through all the runs along z.
   const int lx = get_local_id(0), ly = get_local_id(1), item = ly * WX + lx;
-  const int tile_x = get_group_id(0), tile_row = get_global_offset(1) / WY + get_group_id(1);
-  const int x0 = tile_x * WX, y0 = tile_row % TILES_Y * HEIGHT, z0 = tile_row / TILES_Y * PLANES;
-  const int planes = min(PLANES, nz - z0);
+  const int group = get_group_id(0);
+  const int x0 = group % TILES_X * WX, y0 = group % TILES / TILES_X * HEIGHT;
+  const int z0 = group / TILES * PLANES, planes = min(PLANES, nz - z0);
   const int x = x0 + lx, y = y0 + ly * ROWS;
-  const int own = offset_in_plane(x, y);
-  const int own_slot = lx + 2 + (ly * ROWS + 8) * PITCH;
-  int row_offset[ROWS];
-  bool inside[ROWS];
+  const int own = x + y * SY, own_slot = lx + 2 + (ly * ROWS + 8) * PITCH;
+  bool inside[ROWS], needed[ROWS];
   EACH (j, ROWS) {
-    row_offset[j] = NY % HEIGHT == 0 ? j * SY : offset_in_plane(x, y + j) - own;
     inside[j] = (NX % (4 * WX) == 0 || 4 * x < NX) && (NY % HEIGHT == 0 || y + j < NY);
+    needed[j] = is_needed(x, y + j);
   }
 
   // The group shares out the halo: first the rows above and below, then the columns at the sides.
-  int halo_offset[HALO_LOADS], halo_slot[HALO_LOADS];
+  int halo_offset[HALO_LOADS], halo_slot[HALO_LOADS], halo_planes[HALO_LOADS];
   EACH (i, HALO_LOADS) {
     const int n = i * ITEMS + item, side = n - 16 * WX;
     const int row = side < 0 ? n / WX + (n < 8 * WX ? -8 : HEIGHT - 8) : side / 4;
     const int column = side < 0 ? n % WX : side % 4 + (side % 4 < 2 ? -2 : WX - 2);
-    halo_offset[i] = offset_in_plane(x0 + column, y0 + row) - own;
-    halo_slot[i] = n < HALO ? column + 2 + (row + 8) * PITCH : -1;
+    halo_offset[i] = x0 + column + (y0 + row) * SY - own;
+    halo_slot[i] = column + 2 + (row + 8) * PITCH;
+    halo_planes[i] = n < HALO && is_needed(x0 + column, y0 + row) ? planes : 0;
   }
 
   float c[9];
   EACH (r, 9) c[r] = coeff[r];
 
   long at = origin / 4 + z0 * (long)SZ + own;
-  float4 behind[ROWS][8], sums[ROWS][8], ahead[ROWS], halo[HALO_LOADS];
-  float4 older[ROWS][SOONER + 1], speed[ROWS][SOONER + 1];
+  float4 behind[ROWS][8], sums[ROWS][8], older[ROWS][SOONER + 1], speed[ROWS][SOONER + 1];
+
+  // FETCH requests the plane that is `lead` beyond plane z, for the tile `to` or for registers.
+#if ASYNC
+#define OWN(to, j, from) START_COPY(to + own_slot + j * PITCH, from)
+#define RIM(to, i, from) START_COPY(to + halo_slot[i], from)
+#else
+  float4 ahead[ROWS], halo[HALO_LOADS];
+  EACH (j, ROWS) ahead[j] = 0.0f;
+  EACH (i, HALO_LOADS) halo[i] = 0.0f;
+#define OWN(to, j, from) ahead[j] = *(from)
+#define RIM(to, i, from) halo[i] = *(from)
+#endif
+#define FETCH(z, lead, to)                                                                \
+  EACH (j, ROWS) {                                                                        \
+    if (needed[j] && z + lead < planes + 8) OWN(to, j, prev + at + lead * SZ + j * SY);   \
+  }                                                                                       \
+  EACH (i, HALO_LOADS) {                                                                  \
+    if (z + lead < halo_planes[i]) RIM(to, i, prev + at + lead * SZ + halo_offset[i]);    \
+  }                                                                                       \
+  END_BATCH()
+  FETCH(0, 0, tiles);
+#if ASYNC
+  FETCH(0, 1, tiles + TILE);
+#endif
   EACH (j, ROWS) {
     EACH (r, 8) {
-      behind[j][r] = prev[at + row_offset[j] - (r + 1) * (long)SZ];
+      behind[j][r] = inside[j] ? prev[at + j * SY - (r + 1) * (long)SZ] : 0.0f;
       sums[j][r] = 0.0f;
     }
-    ahead[j] = prev[at + row_offset[j]];
-    older[j][SOONER] = speed[j][SOONER] = 0.0f;
+    EACH (d, SOONER + 1) older[j][d] = speed[j][d] = 0.0f;
   }
-  EACH (i, HALO_LOADS) halo[i] = halo_slot[i] >= 0 ? prev[at + halo_offset[i]] : 0.0f;
 
-  // DRAM is fastest in long runs, and a tile's rows are short. So each group also prefetches one
-  // contiguous share of the next plane, whoever's it is. A quarter of its items take each array.
-  // That needs the groups to stay level, so each wave is a launch of its own.
-  const int array = item / QUARTER, line = item % QUARTER;
-  const int lead = (array == 0 ? 1 : 1 - 8) + SOONER;
-  const int prefetch_end = array < 3 ? planes + 7 - SOONER : 0;
-  __global const float4* share = array == 0 ? prev : array == 1 ? next : vel;
-  share += at - own + lead * (long)SZ;
-  share += 8 * ((tile_x + tile_row % TILES_Y * TILES_X) * SHARE_LINES + line);
+  // Each item prefetches one line of the tile, from one of the three arrays, for a coming plane.
+  const int array = item / (HEIGHT * ROW_LINES), lead = array == 0 ? 2 + ASYNC : 2 - 8;
+  const int line_x = x0 + item % ROW_LINES * 8, line_y = y0 + item / ROW_LINES % HEIGHT;
+  const bool prefetches = array < 3 && 4 * line_x < NX && line_y < NY;
+  const int prefetch_end = prefetches ? planes + (array == 0 ? 8 : 0) - lead : 0;
+  __global const float4* line = array == 0 ? prev : array == 1 ? next : vel;
+  line += at - own + lead * (long)SZ + line_y * SY + line_x;
 
+  int stage = 0;
 #pragma unroll UNROLL
   for (int z = 0; z < planes + 8; ++z, at += SZ) {
-    __local float4* tile = tiles + (z & 1) * TILE;
+    __local float4* tile = tiles + (ASYNC ? stage : (z & 1) * TILE);
     float4 here[ROWS];
+#if !ASYNC
     EACH (j, ROWS) tile[own_slot + j * PITCH] = here[j] = ahead[j];
     EACH (i, HALO_LOADS) {
-      if (halo_slot[i] >= 0) tile[halo_slot[i]] = halo[i];
+      if (i * ITEMS + item < HALO) tile[halo_slot[i]] = halo[i];
     }
+#endif
 
     // Everything that is needed later is requested now, and arrives during the arithmetic.
     const long done = at - 8 * (long)SZ;
     EACH (j, ROWS) {
-      older[j][0] = SOONER ? older[j][SOONER] : 0.0f;
-      speed[j][0] = SOONER ? speed[j][SOONER] : 0.0f;
+      older[j][0] = older[j][SOONER];
+      speed[j][0] = speed[j][SOONER];
       if (inside[j] && z + SOONER >= 8 && z + SOONER < planes + 8) {
-        older[j][SOONER] = load_once(next + done + SOONER * SZ + row_offset[j]);
-        speed[j][SOONER] = load_once(vel + done + SOONER * SZ + row_offset[j]);
+        older[j][SOONER] = load_once(next + done + SOONER * SZ + j * SY);
+        speed[j][SOONER] = load_once(vel + done + SOONER * SZ + j * SY);
       }
-      if (z + 1 < planes + 8) ahead[j] = prev[at + SZ + row_offset[j]];
     }
-    EACH (i, HALO_LOADS) {
-      if (halo_slot[i] >= 0 && z + 1 < planes) halo[i] = prev[at + SZ + halo_offset[i]];
-    }
-    EACH (j, ROWS) {
-      if (z + lead >= 0 && z < prefetch_end && line + j * QUARTER < SHARE_LINES)
-        PREFETCH_LINE(share + z * (long)SZ + 8 * j * QUARTER);
-    }
+#if !ASYNC
+    FETCH(z, 1, tile);
+#endif
+    if (z + lead >= 0 && z < prefetch_end) PREFETCH_LINE(line + z * (long)SZ);
+    AWAIT_ALL_BUT_LAST_BATCH();
     barrier(CLK_LOCAL_MEM_FENCE);
+#if ASYNC
+    EACH (j, ROWS) here[j] = tile[own_slot + j * PITCH];
+    FETCH(z, 2, tiles + (stage == 0 ? 2 * TILE : stage - TILE));
+    stage = stage == 2 * TILE ? 0 : stage + TILE;
+#endif
 
     float4 complete[ROWS];
     EACH (j, ROWS) {
@@ -227,7 +260,7 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
             kept * (2.0f * behind[j][7] - kept * older[j][0] + speed[j][0] * complete[j]);
         // A vector that overhangs the row gives the halo its zeros back.
         if (NX % 4 != 0) result = select(older[j][0], result, 4 * x + (int4)(0, 1, 2, 3) < NX);
-        store_once(next + done + row_offset[j], result);
+        store_once(next + done + j * SY, result);
       }
       EACH (r, 7) behind[j][7 - r] = behind[j][6 - r];
       behind[j][0] = here[j];

@@ -43,6 +43,8 @@ TEST_CASE("expressions follow C, with integers and floats") {
       {"abs(-n)", "10"},
       {"if(n > 5, 1, 1 / 0)", "1"},
       {"0 && 1 / 0", "0"},
+      {"argmin(i, 1, n, abs(50 - i * i))", "7"},
+      {"n + argmin(n, -2, 3, n * n % 4 == 0)", "9"},
       {"9007199254740993 + 0", "9007199254740993"}};
   for (const auto& [text, expected] : cases) CHECK(value_text(text) == expected);
 }
@@ -62,6 +64,11 @@ TEST_CASE("a faulty expression is explained") {
       {"", "a number or a name"},
       {"roundup(1, 2)", "did you mean 'round_up'"},
       {"pow(1)", "takes 2 arguments"},
+      {"argmin(1, 1, 2, 3)", "starts with a name"},
+      {"argmin(i, 2, 1, i)", "no such range"},
+      {"argmin(i, 0, 1e9, i)", "no such range"},
+      {"argmin(i, 1, 2, i + m)", "'m' has no value"},
+      {"argmin(i, 1, 2, argmin(j, 1, i, j))", "cannot be nested"},
       {"m", "'m' has no value"},
       {"random(0, 1)", "only fill buffers"},
       {std::string(100000, '('), "at most 1000 operands"}};
