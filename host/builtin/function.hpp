@@ -22,8 +22,9 @@ class Call {
   }
   // Returns the value of a workload variable or of a tuning parameter of the kernel.
   [[nodiscard]] std::int64_t integer(const std::string& name) const;
-  [[nodiscard]] bool has(const std::string& parameter) const {
-    return plan_.programs.front().defines.contains(parameter);
+  // Returns whether a parameter is defined and is not 0. Users' copies of a workload may lack it.
+  [[nodiscard]] bool is_set(const std::string& name) const {
+    return plan_.programs.front().defines.contains(name) && integer(name) != 0;
   }
   // Returns the shape that the named buffers of a reference have in common; they are dense. It
   // throws unless all have `rank` axes and one shape, which an edited workload might break.

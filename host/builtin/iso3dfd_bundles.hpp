@@ -6,8 +6,8 @@
 // three, so a bundle of rows is processed one axis at a time, with its partial sums in a scratch
 // array.
 //
-// A bundle is 4 rows high and 4 planes deep. In a block of over 16 rows the planes in use don't fit
-// L2, and come from L3. A bundle is then 8 planes deep, which halves that traffic.
+// A bundle is 4 rows high and 4 planes deep. Where the planes in use come from L3, a deep bundle of
+// 8 planes halves that traffic, but it needs an L2 of 1 MiB itself.
 #pragma once
 
 #include <algorithm>
@@ -31,10 +31,10 @@ class BundleUpdater {
       coeff_[r] = Width::broadcast(stencil.coeff[r]);
   }
 
-  void update(const Block& block) {
+  void update(const Block& block, bool deep) {
     width_ = block.width;
     vectors_ = (width_ + lanes - 1) / lanes;
-    const Index depth = block.y_end - block.y > 16 ? deepest : bundle;
+    const Index depth = deep ? deepest : bundle;
     for (Index z = block.z, planes = 0; z < block.z_end; z += planes) {
       planes = std::max<Index>(1, std::min(depth, block.z_end - z) / bundle * bundle);
       for (Index y = block.y, rows = 0; y < block.y_end; y += rows) {

@@ -16,7 +16,8 @@ void update_blocks(const Call& call) {
   const Index block_x = std::min(call.integer("BX"), stencil.nx);
   const Index block_y = call.integer("BY");
   const Index block_z = call.integer("BZ");
-  const bool one_pass = call.has("ONE_PASS") && call.integer("ONE_PASS") != 0;
+  const bool one_pass = call.is_set("ONE_PASS");
+  const bool deep = call.is_set("DEEP");
 #pragma omp parallel
   {
     const auto scratch_bytes =
@@ -35,7 +36,7 @@ void update_blocks(const Call& call) {
                             std::min(z + block_z, stencil.nz)};
           Memory::with_vectors([&]<class Width>(Width) {
             if (one_pass) return OnePassUpdater<Width>(stencil, block).update();
-            BundleUpdater<Width>(stencil, scratch.as<float>()).update(block);
+            BundleUpdater<Width>(stencil, scratch.as<float>()).update(block, deep);
           });
         }
       }

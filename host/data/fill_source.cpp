@@ -53,6 +53,8 @@ class FillCompiler {
               expression.number.is_integer(), false};
     }
     if (expression.kind == Expression::Kind::name) return named(expression.name);
+    if (expression.is_call("argmin"))
+      fail(Exit::usage, "argmin() gives one number, so it cannot use a buffer, index or random()");
     std::vector<Term> terms;
     terms.reserve(expression.arguments.size());
     for (const Expression& argument : expression.arguments) terms.push_back(compile(argument));

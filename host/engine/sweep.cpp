@@ -154,6 +154,7 @@ class AxisList {
 
   [[nodiscard]] bool uses(const Kernel& kernel, const std::string& name) const {
     if (find_named(kernel.launch.tunables, name) != nullptr) return true;
+    if (!kernel.is_opencl() && kernel.launch.defines.contains(name)) return true;
     if (kernel.precompiled && kernel.precompiled->defines.contains(name)) return true;
     const Workload& workload = *base_.workload;
     LaunchSpec launch =

@@ -23,6 +23,22 @@ LineRequests GpuModel::serve(Unit& unit, const std::vector<LineRequests>& groups
   return below;
 }
 
+void GpuModel::copy_into(std::span<const std::byte> target) {
+  constexpr std::uint64_t sectors_per_turn = 256;
+  constexpr std::uint64_t source_offset = std::uint64_t{1} << 46;  // no buffer lies there
+  const auto sector_bytes = static_cast<std::uint64_t>(machine_.hardware.sector_bytes);
+  const std::uint64_t first = reinterpret_cast<std::uintptr_t>(target.data()) / sector_bytes;
+  const std::uint64_t end = first + target.size() / sector_bytes;
+  std::vector<Flow> uncounted(machine_.caches.size() + 1);
+  for (std::uint64_t sector = first, core = 0; sector < end; ++core) {
+    LineRequests requests;
+    for (const std::uint64_t stop = std::min(end, sector + sectors_per_turn); sector < stop;
+         ++sector)
+      requests.insert(requests.end(), {(source_offset + sector) << 1, sector << 1 | 1});
+    shared_.serve(shared_.sample(requests, core), uncounted);
+  }
+}
+
 LaunchTraffic GpuModel::run(const TracedLaunch& subject, std::int64_t groups,
                             const RunGroup& run_group) {
   const Cache& first = machine_.caches.front();

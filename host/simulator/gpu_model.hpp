@@ -17,6 +17,8 @@ class GpuModel {
   GpuModel(const SimulatedMachine& machine, std::size_t threads);
   // Simulates one launch. The L2 keeps its contents for the next call.
   LaunchTraffic run(const TracedLaunch& subject, std::int64_t groups, const RunGroup& run_group);
+  // Passes through L2 a copy into `target` from elsewhere on the device.
+  void copy_into(std::span<const std::byte> target);
 
  private:
   struct Unit {

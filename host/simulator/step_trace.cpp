@@ -77,12 +77,14 @@ void StepTrace::add_work(const Site& place, double instructions, double idle_ins
 Trace StepTrace::finish() const {
   Trace whole = trace;
   for (const auto& [place, work] : lines_) whole.lines.push_back(work);
+  Flow compulsory;
   for (const auto& [name, use] : use_) {
     const Buffer& buffer = buffer_named(plan_->buffers, name);
     const auto bytes =
         static_cast<double>(buffer.layout.with_margin().count() * buffer.type.bytes());
-    whole.compulsory_bytes += std::min(use.read, bytes) + std::min(use.written, bytes);
+    compulsory.add({std::min(use.read, bytes), std::min(use.written, bytes)});
   }
+  whole.compulsory_bytes = compulsory.read + compulsory.written;
   for (LineAccess& access : whole.accesses) {
     // Rows that start between two sectors cost a little more, and are still coalesced. An access
     // that no two neighbouring work-items make has nothing to coalesce with.
@@ -102,6 +104,13 @@ Trace StepTrace::finish() const {
         0.75 * static_cast<double>(cache.bytes))
       std::fill(whole.flows.begin() + static_cast<std::ptrdiff_t>(i) + 1, whole.flows.end(),
                 Flow());
+  }
+  // A GPU's first work-groups take the misses for all, so extrapolating them overstates the
+  // traffic.
+  if (whole.simulated_fraction < 1 && machine_->warp != 0 &&
+      working_set_of(*plan_) <= static_cast<double>(machine_->caches.back().bytes)) {
+    Flow& dram = whole.flows.back();
+    if (dram.read > 0) dram = compulsory;
   }
   std::ranges::stable_sort(whole.accesses, {}, [](const LineAccess& access) {
     return std::tie(access.site.file, access.site.line);

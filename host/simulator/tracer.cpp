@@ -89,10 +89,11 @@ class Tracer {
   void restore(bool only_written) {
     if (!is_opencl_) return;
     for (const Buffer& buffer : plan_.buffers) {
-      if (buffer.on_device && (buffer.written || !only_written))
-        filler(plan_.buffers, buffer.name)(0, buffers_.at(buffer.name).bytes());
+      if (!buffer.on_device || (only_written && !buffer.written)) continue;
+      filler(plan_.buffers, buffer.name)(0, buffers_.at(buffer.name).bytes());
+      // Before a timed sample, this is a copy on the device, which evicts other data from L2.
+      if (gpu_ && only_written) gpu_->copy_into(buffers_.at(buffer.name).bytes());
     }
-
     launch_all(When::before, 0, machine_.seconds, false);
   }
 

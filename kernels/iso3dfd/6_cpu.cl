@@ -6,9 +6,10 @@ local       = ["1", "1", "1"]
 require     = ["BX >= 16 && BX % 16 == 0 && BX <= 2048", "BY >= 1 && BZ >= 1", "W == 4 || W == 8 || W == 16"]
 define.SY   = "stride_y"
 define.SZ   = "stride_z"
+define.DEEP = "BY > 16 && device.l2_bytes > 524288"
 tune.W      = { default = "max(4, min(16, device.vector_width))", values = [4, 8, 16] }
 tune.BX     = { default = "if(device.gpu, 16, round_up(ceil_div(nx, ceil_div(nx, if(BY > 16, 1024, 512))), 16))", values = [128, 256, 512, 1024] }
-tune.BY     = { default = "if(device.gpu, 4, if(device.l2_bytes > 0 && device.l2_bytes <= 1048576, 32, 16))", values = [8, 16, 32, 48, 64] }
+tune.BY     = { default = "if(device.gpu, 4, if(0 < device.l2_bytes <= 524288, 48, if(0 < device.l2_bytes <= 1048576, 32, 16)))", values = [8, 16, 32, 48, 64] }
 
 # Eight blocks for each core, so that a slow core does not hold the others up.
 [tune.BZ]
@@ -22,7 +23,7 @@ values  = [16, 32, 64, 128, 256, 512]
 //
 // A work-item is a whole work-group. It takes a block of BX x BY x BZ points. With up to 16 rows,
 // the 20 planes in use stay in a large L2. With more, fewer halo rows are read, but the planes come
-// from L3. A bundle is then 8 planes deep in place of 4, which halves that traffic.
+// from L3. A DEEP bundle of 8 planes in place of 4 halves that traffic, but needs 1 MiB of L2.
 
 #define GLUE(a, b) a##b
 #define WIDE(name, width) GLUE(name, width)
@@ -32,7 +33,7 @@ typedef WIDE(float, W) Vector;
 // The compiler must load these where they stand. It would gather them all first, and spill them.
 #define IN_ORDER(p) (*(__global const volatile Vector*)(p))
 #define VECTORS (BX / W)
-#define DEPTH (BY > 16 ? 8 : 4)
+#define DEPTH (DEEP ? 8 : 4)
 #define WINDOW_LEAD 64  // floats, which hide the latency of L3
 #define RUN 8           // vectors along x that share their loads
 #define INLINE static inline __attribute__((always_inline))

@@ -129,7 +129,7 @@ TEST_CASE("an H100's L2 holds less than its size of what all compute units read"
                                  mib << 18))[0]["traffic"]["DRAM"]["read_bytes"]
         .get<double>();
   };
-  CHECK(read("h100", 8) < 1e6);
+  CHECK(read("h100", 8) < 2e6);
   CHECK(read("h100", 32) > 1e7);
   CHECK(read("rtx4090", 32) < 1e6);
 }

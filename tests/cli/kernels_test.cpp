@@ -46,12 +46,13 @@ TEST_CASE("the forms of the tuned kernels that other devices get are right too")
   REQUIRE(gpu["results"].size() == 2);
   for (const Json& result : gpu["results"]) CHECK(result["status"] == "ok");
   const Json cpu = shell.report(
-      "compare iso3dfd 149 23 9 2 --kernel 6_tuned -D BX=80 -D BY=10 -D BZ=5 -D ONE_PASS=0,1 "
-      "--samples 1");
-  REQUIRE(cpu["results"].size() == 2);
+      "compare iso3dfd 149 23 9 2 --kernel 6_tuned -D BX=80 -D BY=10 -D BZ=9 -D ONE_PASS=0,1 "
+      "-D DEEP=0,1 --samples 1");
+  REQUIRE(cpu["results"].size() == 4);
   for (const Json& result : cpu["results"]) CHECK(result["status"] == "ok");
-  CHECK(shell.result("run iso3dfd 149 5 5 2 --device cpu --kernel 6_cpu -D W=16")["status"] ==
-        "ok");
+  CHECK(
+      shell.result("run iso3dfd 149 5 13 2 --device cpu --kernel 6_cpu -D W=16 -D DEEP=1 -D BZ=13")
+          ["status"] == "ok");
 }
 
 TEST_CASE("a launch in pieces covers each work-item once, and no piece is larger than asked for") {

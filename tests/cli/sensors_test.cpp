@@ -72,6 +72,8 @@ TEST_CASE("measured counters lead, and without them a note says why") {
     check_has(ran.out, {"achieved occupancy 25%"});
     CHECK(card.run("report a.json").out == ran.out);
   }
+  check_has(card.with("FAKE_CHIP=GH100 FAKE_BUSY=1", "analyze").out,
+            {"Bound by instruction issue"});
   check_has(card.with("", "analyze").err, {"the traffic is the model's", "restricts them to root"});
   CHECK(card.saved()["traffic"]["L2"]["source"] == "simulated");
 }

@@ -19,6 +19,7 @@ namespace {
 struct Sampling {
   bool on = false;
   size_t launches = 0;
+  int configurations = 0;  // A real sampler counts nothing for any but its first.
 };
 
 Sampling& sampling() {
@@ -49,6 +50,7 @@ CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params* pParams) {
 }
 
 CUptiResult cuptiPmSamplingEnable(CUpti_PmSampling_Enable_Params* pParams) {
+  sampling() = {};
   return pParams->deviceIndex == 1 ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_DEVICE;
 }
 
@@ -59,11 +61,13 @@ CUptiResult cuptiPmSamplingSetConfig(CUpti_PmSampling_SetConfig_Params* pParams)
   passes.pConfigImage =
       const_cast<uint8_t*>(pParams->pConfig);  // NOLINT(*-const-cast): it is only read
   cuptiProfilerHostGetNumOfPasses(&passes);
+  ++sampling().configurations;
   return passes.numOfPasses == 1 ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 
 CUptiResult cuptiPmSamplingStart(CUpti_PmSampling_Start_Params* /*pParams*/) {
-  sampling() = {true, 0};
+  sampling().on = sampling().configurations == 1;
+  sampling().launches = 0;
   return CUPTI_SUCCESS;
 }
 
@@ -86,7 +90,7 @@ CUptiResult cuptiProfilerHostEvaluateToGpuValues(
       {"dram__bytes_op_write.sum", 500},
       {"lts__t_sectors_srcunit_tex.sum", 200},
       {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum", 7},
-      {"smsp__inst_executed.sum", 90},
+      {"smsp__inst_executed.sum", std::getenv("FAKE_BUSY") == nullptr ? 90 : 1e12},
       {"sm__warps_active.sum", 1600},
       {"sm__cycles_active.sum", 100},
       {"smsp__warps_issue_stalled_barrier.sum", 800}};

@@ -248,9 +248,9 @@ constexpr const char* second_workload_seed = R"(format = 1
 kernels = []
 global = ["w"]
 offset = [1]
-variables = { n = 8, p = "null", s = "sampler:linear" }
+variables = { n = 8, m = 3, p = "null", s = "sampler:linear" }
 formulas = { w = "n + a.given" }
-buffers.a = { type = "float", shape = ["n", 3], margin = [["n", 1], 2] }
+buffers.a = { type = "float", shape = ["n", "m"], margin = [["n", 1], 2] }
 buffers.b = { image = "rgba,unorm_int8", shape = [2, "n"] }
 buffers.c = { struct = "P", shape = ["n"] }
 launch = [{ once = true, offset = [2] }, {}]

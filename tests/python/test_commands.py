@@ -168,7 +168,7 @@ def test_a_missing_program_is_named(monkeypatch):
 
 def test_an_empty_text_is_a_value_of_a_sweep():
     report = cldyno.compare(
-        "acosh", n=64, kernel="float", device="cpu", samples=1, build_options=["", "-w"]
+        "acosh", args={"n": 64}, kernel="float", device="cpu", samples=1, build_options=["", "-w"]
     )
     assert [result.build_options for result in report] == ["", "-w"]
 

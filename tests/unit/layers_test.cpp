@@ -98,7 +98,7 @@ TEST_CASE("drivers and vendors are recognised in one place") {
 TEST_CASE("the planner knows no runner and no result") {
   check_only_in("model/ engine/ features/ report/ worker/ cli/",
                 {"model/runner.hpp", "model/report.hpp", "model/description.hpp"});
-  check_only_in("planner/planner.cpp", {"Draft"});
+  check_only_in("planner/planner.cpp", {"Planner"});
 }
 
 TEST_CASE("no file name stands in two folders") {

@@ -117,7 +117,16 @@ Finding with_dense_accesses(const Finding& finding, const Evidence& evidence, co
   double with_latency = 0;
   for (const Level& level : evidence.roofline.levels) {
     if (level.name == "local" || (level.name == "L1" && !evidence.is_gpu)) continue;
-    const double seconds = after.cut_traffic(level.name, waste.ratio());
+    // A GPU reads several sectors from DRAM for each one that is wanted.
+    const HardwareTraits& hardware = evidence.analysis.machine.hardware;
+    const double overfetch = level.name == "DRAM" ? static_cast<double>(hardware.fetch_bytes) /
+                                                        static_cast<double>(hardware.sector_bytes)
+                                                  : 1;
+    double seconds = after.cut_traffic(level.name, waste.ratio() * overfetch);
+    if (level.name == "L1") {
+      seconds = std::max(
+          seconds, seconds_of_lone_lines(evidence.trace, evidence.peaks) - after.levels["L1"]);
+    }
     saved += seconds;
     with_latency += seconds * (evidence.is_gpu || (level.name == "L2" && within_pages) ? 4 : 25);
   }

@@ -38,6 +38,14 @@ Finding unexplained_finding(const Evidence& evidence) {
             "The kernel could not be simulated, and its workload declares no flops or bytes.",
             "Give its source, or --items with --flops and --bytes."};
   const double fraction = 1 / *roofline.headroom;
+  const double issuing = evidence.counted_issue_seconds().value_or(0) / evidence.seconds;
+  if (issuing > std::max(fraction, 0.7)) {
+    return {"issue", "Bound by instruction issue",
+            fmt::format("By the counters, the warp schedulers issue in {:.0f}% of the cycles.",
+                        100 * std::min(1.0, issuing)),
+            "Only fewer instructions make it faster: unroll loops, take index arithmetic out of "
+            "them, and give each work-item more to do."};
+  }
   const Operations& work = evidence.trace.operations;
   if (fraction < at_the_limit &&
       work.integer_operations >
@@ -157,8 +165,10 @@ Findings timed_findings(const Evidence& evidence) {
     const bool cache_explains = !cache_findings.empty() && cache_findings.front().gain >= 1.3;
     rank_findings(findings);
     // Small findings must not hide that most of the time is unexplained.
-    const bool only_small = !findings.empty() && findings.front().gain < 1.5 &&
-                            evidence.seconds > 4 * Demand(evidence).least_seconds();
+    const bool only_small =
+        !findings.empty() && findings.front().gain < 1.5 &&
+        evidence.seconds > 4 * std::max(Demand(evidence).least_seconds(),
+                                        evidence.counted_issue_seconds().value_or(0));
     if (only_small || (findings.empty() && !cache_explains)) {
       const Finding rest = unexplained_finding(evidence);
       std::erase_if(findings, [&](const Finding& finding) { return finding.rule == rest.rule; });

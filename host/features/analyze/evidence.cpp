@@ -22,13 +22,26 @@ double seconds_of_atomics(const Trace& trace, const SimulatedMachine& machine) {
   return seconds;
 }
 
+// A GPU's L1 looks up one line of 128 bytes per cycle, however little of the line is wanted.
+double seconds_of_lone_lines(const Trace& trace, const Peaks& peaks) {
+  constexpr double line_bytes = 128;
+  double bytes = 0;
+  for (const LineAccess& access : trace.accesses) {
+    if (access.site.space == MemorySpace::global && access.across_items.pattern == Pattern::strided)
+      bytes += access.count *
+               std::min(line_bytes, std::abs(static_cast<double>(access.across_items.bytes)));
+  }
+  return bytes / ceiling(peaks.bytes_per_second, "L1").value_or(HUGE_VAL);
+}
+
 double bank_pass_bytes(const SimulatedMachine& machine) {
   return 4.0 * static_cast<double>(machine.hardware.banks);
 }
 
 // At peak FLOP/s, each lane issues one FMA at a time.
-double seconds_to_issue(const Trace& trace, const SimulatedMachine& machine, const Peaks& peaks) {
-  return 2 * trace.warp_instructions * static_cast<double>(machine.warp) /
+double seconds_to_issue(double warp_instructions, const SimulatedMachine& machine,
+                        const Peaks& peaks) {
+  return 2 * warp_instructions * static_cast<double>(machine.warp) /
          ceiling(peaks.flops_per_second, "fma_float").value_or(HUGE_VAL);
 }
 
@@ -71,8 +84,14 @@ double Evidence::gain_from(double saved_seconds) const {
   return seconds / std::max(seconds - saved_seconds, seconds / 100);
 }
 
+std::optional<double> Evidence::counted_issue_seconds() const {
+  if (!analysis.counters || !analysis.counters->warp_instructions) return std::nullopt;
+  return seconds_to_issue(*analysis.counters->warp_instructions, analysis.machine, peaks);
+}
+
 double Evidence::issue_seconds() const {
-  if (is_gpu) return std::min(seconds, seconds_to_issue(trace, analysis.machine, peaks));
+  if (is_gpu)
+    return std::min(seconds, seconds_to_issue(trace.warp_instructions, analysis.machine, peaks));
   // Only floating-point code shows its width, so other code is scalar if it is slow enough for
   // that.
   const double scalar = scalar_issue_seconds();

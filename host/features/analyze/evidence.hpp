@@ -14,8 +14,10 @@ inline bool is_global_atomic(const LineAccess& access) {
 
 // No ceiling is measured for atomics, so this is a typical time.
 double seconds_of_atomics(const Trace& trace, const SimulatedMachine& machine);
+double seconds_of_lone_lines(const Trace& trace, const Peaks& peaks);
 double bank_pass_bytes(const SimulatedMachine& machine);
-double seconds_to_issue(const Trace& trace, const SimulatedMachine& machine, const Peaks& peaks);
+double seconds_to_issue(double warp_instructions, const SimulatedMachine& machine,
+                        const Peaks& peaks);
 
 struct Evidence {
   Evidence(const Result& analysed, const Measurement& timing, const Roofline& placed,
@@ -30,6 +32,8 @@ struct Evidence {
   // This is the time that the device needs to issue the kernel's instructions, and at most that of
   // a step.
   [[nodiscard]] double issue_seconds() const;
+  // This is the time to issue the instructions that a GPU's counters saw.
+  [[nodiscard]] std::optional<double> counted_issue_seconds() const;
   // This is what a CPU would need to issue them with no vectors.
   [[nodiscard]] double scalar_issue_seconds() const;
   // This is the time of a step's launches if their kernels were empty.

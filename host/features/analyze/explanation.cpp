@@ -28,18 +28,6 @@ Roofline simulated_roofline(const Trace& trace, const SimulatedMachine& machine)
   return roofline;
 }
 
-// A GPU's L1 looks up one line of 128 bytes per cycle, however little of the line is wanted.
-double seconds_of_lone_lines(const Trace& trace, const Peaks& peaks) {
-  constexpr double line_bytes = 128;
-  double bytes = 0;
-  for (const LineAccess& access : trace.accesses) {
-    if (access.site.space == MemorySpace::global && access.across_items.pattern == Pattern::strided)
-      bytes += access.count *
-               std::min(line_bytes, std::abs(static_cast<double>(access.across_items.bytes)));
-  }
-  return bytes / ceiling(peaks.bytes_per_second, "L1").value_or(HUGE_VAL);
-}
-
 // Measured traffic takes the place of the model's, or of the declared bytes.
 void add_counted_traffic(const Counters& counters, Roofline& roofline) {
   const auto set = [&](const std::string& name, double bytes, std::optional<Flow> flow) {
@@ -92,7 +80,7 @@ void explain_without_times(const Execution& execution, const Peaks& peaks, Resul
   // The rules weigh their findings against a time, so they get that of the busiest unit.
   Roofline trial = counts;
   place_on_roofline(trial, 1, peaks);
-  const double issue = seconds_to_issue(trace, analysis.machine, peaks);
+  const double issue = seconds_to_issue(trace.warp_instructions, analysis.machine, peaks);
   const double busiest = std::max({1 / trial.headroom.value_or(HUGE_VAL), issue,
                                    seconds_of_atomics(trace, analysis.machine),
                                    seconds_of_lone_lines(trace, peaks), 1e-12});

@@ -61,7 +61,10 @@ void advise_on_reuse(const Evidence& evidence, Findings& findings) {
   for (const LineAccess& access : evidence.trace.accesses) {
     if (evidence.is_gpu && access.site.space == MemorySpace::constant) continue;
     const bool in_banks = evidence.is_gpu && access.site.space == MemorySpace::local;
-    seconds += evidence.seconds_at(in_banks ? "local" : "L1", access.bytes());
+    // A GPU broadcasts a vector to a warp in one turn, as it does a word.
+    const bool broadcast = evidence.is_gpu && access.across_items.pattern == Pattern::uniform;
+    seconds += evidence.seconds_at(in_banks ? "local" : "L1",
+                                   broadcast ? 4 * access.count : access.bytes());
     bytes += access.bytes();
   }
   // Values that are stored about as often as they are loaded, as in a tree of sums, are not being

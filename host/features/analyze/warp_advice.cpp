@@ -42,7 +42,8 @@ void advise_on_divergence(const Evidence& evidence, Findings& findings) {
   const Trace& trace = evidence.trace;
   const double idle = trace.total(&LineWork::idle_instructions);
   const double idle_fraction = idle / std::max(1.0, idle + trace.total(&LineWork::instructions));
-  const double lost = idle_fraction * evidence.issue_seconds();
+  const double lost = idle_fraction * std::max(evidence.issue_seconds(),
+                                               evidence.counted_issue_seconds().value_or(0));
   if (idle_fraction < 0.25 || lost < 0.2 * evidence.seconds) return;
   const LineWork& worst = *std::ranges::max_element(trace.lines, {}, &LineWork::idle_instructions);
   Demand after(evidence);

@@ -8,7 +8,6 @@
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "worker/server/scan.hpp"
-#include "workload/launch_merge.hpp"
 
 namespace cldyno {
 namespace {

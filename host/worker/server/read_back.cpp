@@ -12,7 +12,6 @@
 #include "support/text.hpp"
 #include "worker/server/by_field.hpp"
 #include "worker/server/scan.hpp"
-#include "workload/launch_merge.hpp"
 
 namespace cldyno {
 namespace {

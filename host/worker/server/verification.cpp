@@ -9,7 +9,6 @@
 #include "data/fill.hpp"
 #include "support/text.hpp"
 #include "worker/server/scan.hpp"
-#include "workload/launch_merge.hpp"
 
 namespace cldyno {
 namespace {
