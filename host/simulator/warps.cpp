@@ -34,6 +34,11 @@ void WarpRecorder::join_request(Event event, Tally::Count& count) {
   Request& request = requests_[turns.requests[turns.done++]];
   if (count.site->space == MemorySpace::local)
     return request.lanes.push_back({lane_, event.address()});
+  if (count.site->kind == AccessKind::atomic) {
+    request.lanes.push_back({lane_, event.address()});
+    const std::uint64_t before = std::exchange(turns.address, event.address());
+    turns.address_varies = turns.address_varies || (before != 0 && before != event.address());
+  }
   auto& sectors = request.sectors;
   const int shift = std::countr_zero(sector_bytes_);
   const std::uint64_t last =
@@ -41,6 +46,26 @@ void WarpRecorder::join_request(Event event, Tally::Count& count) {
   for (std::uint64_t sector = event.address() >> shift; sector <= last; ++sector) {
     if (sectors.empty() || sectors.back() != sector) sectors.push_back(sector);
   }
+}
+
+// L1 merges neither stores nor atomics. A wide store is several instructions, which each send their
+// part of a sector. Atomics on one word are sent in turn, unless the whole launch has one address:
+// the compiler then combines those of a warp.
+std::size_t WarpRecorder::times_sent(const Request& request, const Site& site,
+                                     std::uint64_t sector) const {
+  constexpr std::uint64_t widest_access_bytes = 16;
+  if (site.kind == AccessKind::load) return 1;
+  if (site.kind != AccessKind::atomic)
+    return (std::min(sector_bytes_, static_cast<std::uint64_t>(site.bytes)) + widest_access_bytes -
+            1) /
+           widest_access_bytes;
+  if (!turns_[request.site].address_varies) return 1;
+  std::ptrdiff_t most = 1;
+  for (const LaneAddress& lane : request.lanes) {
+    if (lane.address - sector * sector_bytes_ < sector_bytes_)
+      most = std::max(most, std::ranges::count(request.lanes, lane.address, &LaneAddress::address));
+  }
+  return static_cast<std::size_t>(most);
 }
 
 void WarpRecorder::end_warp() {
@@ -53,13 +78,17 @@ void WarpRecorder::end_warp() {
     sectors.erase(std::unique(sectors.begin(), sectors.end()), sectors.end());
     Tally::Count& count = tally[request.site];
     count.moved_bytes += static_cast<std::int64_t>(sectors.size() * sector_bytes_);
-    const BankPasses passes = bank_passes(request.lanes, *count.site, banks_);
-    count.bank_passes += passes.all;
-    count.bank_conflicts += passes.conflicts;
+    if (count.site->space == MemorySpace::local) {
+      const BankPasses passes = bank_passes(request.lanes, *count.site, banks_);
+      count.bank_passes += passes.all;
+      count.bank_conflicts += passes.conflicts;
+    }
+    const auto writes = static_cast<std::uint64_t>(count.site->kind != AccessKind::load);
+    for (const std::uint64_t sector : sectors) {
+      for (std::size_t times = times_sent(request, *count.site, sector); times > 0; --times)
+        stream.push_back(sector << 1 | writes);
+    }
     request.lanes.clear();
-    for (const std::uint64_t sector : sectors)
-      stream.push_back(sector << 1 |
-                       static_cast<std::uint64_t>(count.site->kind != AccessKind::load));
     sectors.clear();
     turns_[request.site].requests.clear();
   }

@@ -42,16 +42,20 @@ class WarpRecorder final : public Recorder {
   struct Request {
     std::size_t site;
     std::vector<std::uint64_t> sectors;
-    std::vector<LaneAddress> lanes;  // in their place, for local memory
+    std::vector<LaneAddress> lanes;  // for local memory and for atomics
   };
   struct Turns {
     std::vector<std::size_t> requests;
     std::size_t done = 0;
-    std::int64_t item = -1;  // the work-item that `done` counts for
+    std::int64_t item = -1;     // the work-item that `done` counts for
+    std::uint64_t address = 0;  // of the last atomic
+    bool address_varies = false;
   };
 
   void take(std::span<const Event> events) override;
   void join_request(Event event, Tally::Count& count);
+  [[nodiscard]] std::size_t times_sent(const Request& request, const Site& site,
+                                       std::uint64_t sector) const;
   void end_warp();
   void end_phase();
 

@@ -134,6 +134,24 @@ TEST_CASE("an H100's L2 holds less than its size of what all compute units read"
   CHECK(read("rtx4090", 32) < 1e6);
 }
 
+TEST_CASE("L2 gets each part of a wide store, and each atomic that a warp cannot combine") {
+  const Shell shell;
+  if (!shell.has_program("clang-15")) return;
+  const auto sectors_per_warp = [&](const std::string& body) {
+    shell.write("k.cl",
+                "__kernel void k(__global int* a) { const int i = get_global_id(0);" + body + ";}");
+    const Json results =
+        simulated(shell, "h100", "k.cl a=zeros:4194304 --global 262144 --local 256");
+    return results[0]["traffic"]["L2"]["bytes"].get<double>() / 32 / (262144.0 / 32);
+  };
+  CHECK(sectors_per_warp("((__global int4*)a)[i] = i") == 16);
+  CHECK(sectors_per_warp("((__global int16*)a)[i] = i") == 128);
+  CHECK(sectors_per_warp("atomic_add(a, i)") == 1);
+  CHECK(sectors_per_warp("atomic_add(a + i, i)") == 4);
+  CHECK(sectors_per_warp("atomic_add(a + i % 8, i)") == 4);
+  CHECK(sectors_per_warp("atomic_add(a + i / 32, i)") == doctest::Approx(32).epsilon(0.01));
+}
+
 TEST_CASE("every card simulates the stencil, and its report can be saved and shown") {
   const Shell shell;
   if (!shell.has_program("clang-15")) return;
