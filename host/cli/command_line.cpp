@@ -16,6 +16,18 @@ struct Generated {
   std::string text;
 };
 
+std::string option_hint(const CLI::App& app, const CLI::App& command, const std::string& name,
+                        const Words& options) {
+  Words owners;
+  for (const CLI::App* other : commands_of(app)) {
+    if (other->get_option_no_throw(name) != nullptr) owners.push_back(other->get_name());
+  }
+  if (!owners.empty()) return "; it belongs to " + join(owners);
+  const auto nearest = nearest_name(name, options);
+  return nearest ? "; did you mean '" + *nearest + "'?"
+                 : "; see `cldyno " + command.get_name() + " --help`";
+}
+
 // Suggests a command or an option, where CLI11 would only list what it did not expect.
 void refuse_unknown(const CLI::App& app, const Words& words) {
   std::vector<std::string> known;
@@ -30,7 +42,8 @@ void refuse_unknown(const CLI::App& app, const Words& words) {
       if (word == "--") break;
       const std::string name = word.substr(0, word.find('='));
       if (name.starts_with("--") && !contains(options, name))
-        fail(Exit::usage, "{} has no option {}{}", words.front(), name, suggestion(name, options));
+        fail(Exit::usage, "{} has no option {}{}", words.front(), name,
+             option_hint(app, *command, name, options));
     }
     return;
   }

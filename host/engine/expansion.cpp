@@ -184,7 +184,12 @@ std::vector<Configuration> limit_configurations(const Prepared& prepared) {
   base.workload = std::make_shared<Workload>(
       located(limit.origin, [&] { return find_workload(limit.workload); }));
   base.device = bounded.device;
-  base.label = bounded.label;
+  // Configurations that differ only in a kernel's macros share their limit.
+  auto words = words_of(bounded.label);
+  std::erase_if(words, [&](const std::string& word) {
+    return bounded.flags.defines.contains(word.substr(0, word.find('=')));
+  });
+  base.label = join(words, " ");
   base.threads = bounded.threads;
   base.partition = bounded.partition;
   base.cold_caches = bounded.cold_caches;

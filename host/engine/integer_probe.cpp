@@ -100,7 +100,7 @@ IntegerProbe plan_integer_probe(Session& session, const Execution& execution) {
                     "'{}=random(0,1000)' chooses others",
                     join(kept),
                     use ? "its values serve as indices or loop bounds"
-                        : "clang could not tell whether its values are indices",
+                        : "without clang and a source that it accepts, its values may be indices",
                     kept.front()));
   }
   return probe;

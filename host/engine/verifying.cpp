@@ -55,9 +55,11 @@ Job verification_job(const Plan& plan, bool repeats) {
 
 void verify(Session& session, Execution& execution, bool repeats) {
   if (!execution.alive()) return;
-  const Outcome outcome = session.perform(execution, verification_job({}, repeats));
+  Outcome outcome = session.perform(execution, verification_job({}, repeats));
   execution.verification = {outcome.verdicts, outcome.first_launch_seconds, outcome.step_seconds};
   if (!execution.alive()) return;
+  if (execution.configuration().verify == VerifyMode::off)
+    outcome.message = "the output was not checked, because of --verify off";
   execution.pass(outcome);
   probe_integers(session, execution);
 }

@@ -19,6 +19,7 @@ struct Site {
   AccessKind kind = AccessKind::load;
   MemorySpace space = MemorySpace::global;
   std::int64_t bytes = 0;
+  bool of_image = false;
 };
 
 // An Event is one execution of a site, or else a marker that a work-item starts, or resumes after a

@@ -203,7 +203,7 @@ class FunctionRewriter {
     instruction.text.insert(
         0, fmt::format("  call void @cldyno_image_site(i32 {})\n", made_.sites.size()));
     for (std::size_t i = 0; i < HostImage::sites_per_call; ++i)
-      add_site({place_.file, place_.line, kind, MemorySpace::global, std::int64_t{1} << i});
+      add_site({place_.file, place_.line, kind, MemorySpace::global, std::int64_t{1} << i, true});
   }
 
   void add_site(const Site& site) {

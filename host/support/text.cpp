@@ -167,8 +167,9 @@ std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
-  if (known.empty()) return {};
+std::optional<std::string> nearest_name(std::string_view name,
+                                        const std::vector<std::string>& known) {
+  if (known.empty()) return std::nullopt;
   const std::string typed = lowercase(name);
   const auto distance = [&](const std::string& candidate) {
     const std::string other = lowercase(candidate);
@@ -176,8 +177,13 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
     return std::min(edit_distance(typed, other), is_part ? 2 : std::string::npos);
   };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= (typed.size() + 3) / 3) return "; did you mean '" + nearest + "'?";
-  return "; choose from " + join(known);
+  if (distance(nearest) > (typed.size() + 3) / 3) return std::nullopt;
+  return nearest;
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+  if (const auto nearest = nearest_name(name, known)) return "; did you mean '" + *nearest + "'?";
+  return known.empty() ? "" : "; choose from " + join(known);
 }
 
 std::string shell_line(std::vector<std::string> words) {

@@ -74,6 +74,9 @@ std::string counted(std::size_t count, std::string_view noun);
 // Returns "point" for "points".
 std::string singular(std::string_view plural);
 
+// Returns the known name that was probably meant, if one is near enough.
+std::optional<std::string> nearest_name(std::string_view name,
+                                        const std::vector<std::string>& known);
 // Returns the end of a message about an unknown name: the nearest known one, or else all of them.
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 

@@ -61,7 +61,7 @@ WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches
      launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command, reference_types,
      own_reference, on_host_cores, checker, criteria, sources)
 WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, hardware, cold, seconds)
-WIRE(Site, file, line, kind, space, bytes)
+WIRE(Site, file, line, kind, space, bytes, of_image)
 WIRE(Stride, pattern, bytes)
 WIRE(LineAccess, site, buffer, count, across_items, along_loop, run_length, moved_bytes, coalesced,
      bank_passes, bank_conflicts)

@@ -54,6 +54,8 @@ TEST_CASE("misspelt names get the nearest one") {
   shell.refuses("run iso3dfd --kernel 3_liner", 2, {"did you mean '3_linear'"});
   shell.refuses("run iso3dfd --preset sampel", 2, {"did you mean 'sample'"});
   shell.refuses("run iso3dfd --devise cpu", 2, {"did you mean '--device'"});
+  shell.refuses("run iso3dfd --simulate-device h100", 2, {"it belongs to analyze"});
+  shell.refuses("run iso3dfd --silent-mode", 2, {"see `cldyno run --help`"});
   shell.refuses("run iso3dfd --save prv=a.npy", 2, {"did you mean 'prev'"});
   shell.refuses("run iso3dfd 8 8 8 1 --device openmp --samples 1 -D by=4", 0,
                 {"did you mean 'BY'"});

@@ -175,6 +175,7 @@ TEST_CASE("threads, queues and child processes each get a track, in every format
   check_has(shell.read("r.html"), {"Hotspots", "Timeline", "queue 2 of scenarios"});
   check_has(shell.read("r.md"), {"| count | 2000 |"});
   CHECK(ran.err.ends_with(shell.run("report r.json").out));
+  check_has(ran.err, {"record again with `--capture count`"});
 }
 
 TEST_CASE("report compares recordings kernel by kernel") {

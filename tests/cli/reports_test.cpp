@@ -17,6 +17,14 @@ TEST_CASE("help, version, devices and list") {
   check_has(shell.run("list iso3dfd").out, {"6_gpu", "5_blocked", "velocity", "sample"});
 }
 
+TEST_CASE("a limit is labelled by its problem, and not by the macros of a kernel") {
+  const Json limits = Shell().report(
+      "compare iso3dfd nx=16,32 ny=8 nz=8 steps=1 --device openmp --kernel 6_tuned -D BY=4,8 "
+      "--limit --samples 1")["limits"];
+  CHECK(limits.front()["label"] == "nx=16");
+  CHECK(limits.back()["label"] == "nx=32");
+}
+
 TEST_CASE("a run's figures agree with each other") {
   const Json report = Shell().report(
       "run iso3dfd 20 10 5 7 32 2 --kernel 3_linear --device cpu --samples 3 --limit");

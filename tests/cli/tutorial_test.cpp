@@ -35,10 +35,14 @@ void follow_tutorial(const Shell& shell, const std::string& name) {
     language = line.substr(3);
     block.clear();
   }
-  CHECK(commands >= 10);
+  CHECK(commands >= 7);
 }
 
 TEST_CASE("the tutorial, from top to bottom") { follow_tutorial(Shell(), "tutorial.md"); }
+
+TEST_CASE("the tutorial on analysis, from top to bottom") {
+  follow_tutorial(Shell(), "tutorial_analysis.md");
+}
 
 TEST_CASE("the tutorial on recording, from top to bottom") {
   const Shell shell;

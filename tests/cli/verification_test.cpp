@@ -38,9 +38,10 @@ TEST_CASE("a user's kernel with no header and any order of arguments is verified
   CHECK(result["status"] == "ok");
   CHECK(result["kernel"] == "mine");
   CHECK(result["verification"][0]["compared"] == 20 * 19 * 18);
-  CHECK(
-      shell.result("run iso3dfd 20 19 18 5 --device cpu --kernel mine.cl --verify off")["status"] ==
-      "unverified");
+  const Json skipped =
+      shell.result("run iso3dfd 20 19 18 5 --device cpu --kernel mine.cl --verify off");
+  CHECK(skipped["status"] == "unverified");
+  check_has(skipped["message"], {"--verify off"});
 }
 
 TEST_CASE("one slightly wrong point in a large grid is caught, though the norm is fine") {

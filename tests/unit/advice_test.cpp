@@ -50,6 +50,8 @@ class GivenMachine final : public Runner {
     cpu.local_memory_bytes = cpu.constant_memory_bytes = 48 << 10;
     cpu.max_work_group = 1024;
     cpu.max_work_items = {1024, 1024, 1024};
+    cpu.features = {"images"};
+    cpu.images.max_2d = {1024, 1024};
     cpu.caches = {{"L1", 64 << 10, 2, 8}, {"L2", 256 << 10, 2, 8}, {"L3", 2 << 20, 1, 16}};
     Device gpu = cpu;
     gpu.index = 1;
@@ -317,6 +319,15 @@ TEST_CASE("helpers, idle buffers, atomics and integer work don't mislead the adv
     CHECK(rules_of(analyse("atomic_" + call + ";", ""))[0] == "atomics");
   CHECK(rules_of(analyse("uint x = b[i]; for (int k = 0; k < 99; ++k) x ^= x * x >> 3; a[i] = x;",
                          ""))[0] == "integer-work");
+}
+
+TEST_CASE("reading images is named as the cost on a CPU, and not on a GPU") {
+  if (!has_clang()) return;
+  GivenMachine machine;
+  CHECK(rules_of(machine.analyse("blur", "sampled", "cpu", "64 64", 1e-3))[0] == "images");
+  CHECK_FALSE(
+      contains(rules_of(machine.analyse("blur", "sampled", "gpu", "64 64", 1e-3)), "images"));
+  CHECK_FALSE(contains(rules_of(machine.analyse("blur", "naive", "cpu", "64 64", 1e-3)), "images"));
 }
 
 TEST_CASE("a gain is a range that stops at what the fixed kernel would still need, or is absent") {

@@ -46,6 +46,19 @@ Finding unexplained_finding(const Evidence& evidence) {
             "Only fewer instructions make it faster: unroll loops, take index arithmetic out of "
             "them, and give each work-item more to do."};
   }
+  double pixels = 0;
+  for (const LineAccess& access : evidence.trace.accesses)
+    pixels += access.site.of_image ? access.count : 0;
+  if (fraction < at_the_limit && !evidence.is_gpu &&
+      pixels > 0.25 * (evidence.trace.loads + evidence.trace.stores)) {
+    return {"images", "Image functions run in software",
+            fmt::format(
+                "A CPU has no texture unit, so each access to an image is a call that applies the "
+                "sampler and converts the format. The kernel accesses {} pixels per second.",
+                format_figure(pixels / evidence.seconds)),
+            "Read fewer pixels: skip those that add nothing, and keep those that are used again in "
+            "private variables. Or pass the data as a buffer."};
+  }
   const Operations& work = evidence.trace.operations;
   if (fraction < at_the_limit &&
       work.integer_operations >
@@ -73,8 +86,8 @@ Finding unexplained_finding(const Evidence& evidence) {
       roofline.bound == "compute" ? "Compute-bound" : "Memory-bound at " + roofline.bound;
   return {fraction >= at_the_limit ? "bound" : "latency",
           fraction >= at_the_limit ? bottleneck : "No ceiling is reached",
-          fmt::format("The nearest ceiling is {}, and the kernel reaches {:.0f}% of it.",
-                      roofline.bound, 100 * fraction),
+          fmt::format("The nearest ceiling is {}, and the kernel reaches {:.{}f}% of it.",
+                      roofline.bound, 100 * fraction, fraction < 0.01 ? 2 : 0),
           fraction >= at_the_limit
               ? "Move less data through that level, or try other parameters with `cldyno tune`."
               : "The kernel is latency-bound, or runs instructions that are not counted. Issue "

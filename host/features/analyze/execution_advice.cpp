@@ -75,8 +75,11 @@ void advise_on_vectors(const Evidence& evidence, Findings& findings) {
                    "{}-bit vectors.",
                    *bits, 32 * evidence.device.vector_width),
        fmt::format("Give each work-item {0} neighbouring elements, with float{0} and vload{0}. A "
-                   "driver seldom vectorises across work-items that have loops or branches.",
-                   evidence.device.vector_width)},
+                   "driver seldom vectorises across work-items that have loops or branches.{1}",
+                   evidence.device.vector_width,
+                   2 * work.double_flops > work.flops ? " The kernel computes in double, so first "
+                                                        "see whether float or int is exact enough."
+                                                      : "")},
       evidence, evidence.vector_gain()));
 }
 

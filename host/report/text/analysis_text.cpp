@@ -62,6 +62,8 @@ std::string explanation_text(const Result& result) {
   Table head{{"kernel", title},
              {"device", device_text(result.device)},
              {"status", name_of(result.status)}};
+  if (result.status == Status::unverified && result.measurement)
+    head.back().back() += ": " + unverified_text(result);
   if (!result.analysis || !result.roofline) return render_table(head, "ll");
   if (result.measurement)
     head.push_back({"speed", speed_text(result, *result.measurement) + " (measured)"});

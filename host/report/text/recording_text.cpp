@@ -176,7 +176,11 @@ std::string render_recording(const Report& report, const Application& applicatio
   for (const ApplicationFinding& finding : application.findings)
     text += wrapped(finding_text(finding, application.wall_seconds), "  ") +
             wrapped("Next: " + finding.next_step, "    ");
-  const auto paragraphs = capture_paragraphs(application);
+  auto paragraphs = capture_paragraphs(application);
+  if (paragraphs.empty() && application.changes.empty() && !application.kernels.empty())
+    paragraphs.push_back(
+        fmt::format("To analyse or tune the hottest kernel, record again with `--capture {}`.",
+                    application.kernels.front().name));
   return paragraphs.empty() ? text : text + "\n" + join(paragraphs, "\n") + "\n";
 }
 

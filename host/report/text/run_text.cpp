@@ -1,4 +1,6 @@
 // The report of `run`.
+#include <cmath>
+
 #include "report/text/launch_times.hpp"
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
@@ -17,6 +19,15 @@ std::string joined(std::vector<std::string> parts, std::string_view separator = 
 
 std::string steps_text(std::int64_t steps) {
   return counted(static_cast<std::size_t>(steps), "step");
+}
+
+// A reduction's single value is shown whole.
+std::string summary_text(const Summary& output) {
+  if (output.min == output.max && std::abs(output.min) == output.l2_norm)
+    return fmt::format("{} is {:.{}g}", output.name, output.min,
+                       output.min == std::trunc(output.min) ? 15 : 8);
+  return fmt::format("{} has L2 norm {:.9g} and values from {:.8g} to {:.8g}", output.name,
+                     output.l2_norm, output.min, output.max);
 }
 
 void add_status(const Result& result, Table& table) {
@@ -93,7 +104,9 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
                            : "one sample; --samples N takes more"});
   table.push_back({"memory", "working set " +
                                  format_bytes(static_cast<double>(measured.working_set_bytes)) +
-                                 (measured.fits.empty() ? "" : ", fits in " + measured.fits)});
+                                 (measured.fits.empty()     ? ""
+                                  : measured.fits == "DRAM" ? ", more than the caches hold"
+                                                            : ", fits in " + measured.fits)});
   if (measured.power) table.push_back({"power", power_text(*measured.power)});
   if (result.placement.end_to_end) {
     table.push_back(
@@ -154,8 +167,7 @@ std::string render_run(const Report& report) {
       return other.name.starts_with(output.name + ".");
     };
     if (std::ranges::any_of(result.outputs, is_its_field)) continue;
-    table.push_back({"output", fmt::format("{} has L2 norm {:.9g} and values from {:.8g} to {:.8g}",
-                                           output.name, output.l2_norm, output.min, output.max)});
+    table.push_back({"output", summary_text(output)});
   }
   if (succeeded(result.status)) table.push_back({"next", next_text(result)});
   return render_table(table, "ll") + launch_times_text(report.results) + phases_text(report);
