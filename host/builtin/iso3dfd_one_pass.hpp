@@ -2,7 +2,8 @@
 //
 // With 32 vector registers, the sums of 4 rows by 2 planes stay in registers while their neighbours
 // stream past. The loads and stores of partial sums then go, and memory is busy at an even rate.
-// That pays if the planes in use fit L2.
+// That pays if the planes in use fit L2. They are over a hundred short streams, too many for the
+// hardware's prefetchers, so each load also prefetches its row's next cache line.
 #pragma once
 
 #include <array>
@@ -119,6 +120,9 @@ class OnePassUpdater {
       const float* p = first;
       step_by(p, stencil_.offset(0, -radius, k));
       unrolled<Rows + 2 * radius>([&](auto i) {
+        // The tile's own rows are read one vector ahead, for the neighbours along x.
+        constexpr bool is_own = i >= radius && i < radius + Rows;
+        prefetch(p + (is_own ? 2 : 1) * line_floats);
         const Vector value = Width::load_here(p);
         step_by(p, stencil_.stride_y);
         unrolled<Rows>([&](auto j) { add_neighbour<i - radius - j>(sums[k][j], value); });
@@ -131,7 +135,9 @@ class OnePassUpdater {
     step_by(p, -radius * stencil_.stride_z);
     unrolled<Planes + 2 * radius>([&](auto i) {
       unrolled<Rows>([&](auto j) {
-        const Vector value = Width::load_here(p + j * stencil_.stride_y);
+        const float* row = p + j * stencil_.stride_y;
+        if constexpr (i < radius || i >= radius + Planes) prefetch(row + line_floats);
+        const Vector value = Width::load_here(row);
         unrolled<Planes>([&](auto k) { add_neighbour<i - radius - k>(sums[k][j], value); });
       });
       step_by(p, stencil_.stride_z);
