@@ -8,7 +8,7 @@ define.SY   = "stride_y"
 define.SZ   = "stride_z"
 define.DEEP = "BY > 16 && device.l2_bytes > 524288"
 tune.W      = { default = "max(4, min(16, device.vector_width))", values = [4, 8, 16] }
-tune.BX     = { default = "if(device.gpu, 16, round_up(ceil_div(nx, ceil_div(nx, if(BY > 16, 1024, 512))), 16))", values = [128, 256, 512, 1024] }
+tune.BX     = { default = "if(device.gpu, 16, round_up(ceil_div(nx, ceil_div(nx, 1024)), 16))", values = [128, 256, 512, 1024] }
 tune.BY     = { default = "if(device.gpu, 4, if(0 < device.l2_bytes <= 524288, 48, if(0 < device.l2_bytes <= 1048576, 32, 16)))", values = [8, 16, 32, 48, 64] }
 
 # Eight blocks for each core, so that a slow core does not hold the others up.

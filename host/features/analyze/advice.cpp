@@ -74,6 +74,7 @@ Finding unexplained_finding(const Evidence& evidence) {
   if (fraction < at_the_limit && !evidence.is_gpu && work.barriers > 0)
     return barrier_finding(evidence);
   if (fraction < at_the_limit && !evidence.is_gpu && evidence.is_bound_to_scalars() &&
+      evidence.vector_bits().value_or(0) < 128 &&
       evidence.issue_seconds() > 0.25 * evidence.seconds) {
     return {"scalar-work", "Bound by scalar instructions",
             fmt::format(
