@@ -26,7 +26,7 @@ void Options::exported_winners(ReportFiles& files) {
 
 void Options::report_files(ReportFiles& files) {
   value("--json", "FILE", files.json, "Write the report as JSON; - is standard output");
-  value("--csv", "FILE", files.csv, "Write it as CSV, with one line per configuration");
+  value("--csv", "FILE", files.csv, "Write its table as CSV");
   html(files);
   value("--markdown", "FILE", files.markdown, "Write its table as Markdown, for a pull request");
   value("--trace", "FILE", files.trace, "Write its timeline as a Chrome trace, for Perfetto");

@@ -153,7 +153,8 @@ void measure_all(Session& session, const Experiment& experiment, Sampling sampli
                                     : more.seconds;
     schedule.reads_back = false;
     while (sampling.samples == 0 && more.wanted &&
-           now_seconds() - start + pass_seconds <= most_seconds && more.wanted())
+           now_seconds() - start + pass_seconds <= most_seconds &&
+           session.timed("report", more.wanted))
       take_samples(session, schedule, rounds_done, show_round);
     session.stage.clear();
     for (const Execution* execution : group) {
@@ -195,6 +196,7 @@ Report run_comparison(Session& session, const Experiment& experiment,
   auto executions = ready_executions(session, expand(session, experiment), options.limit);
   const auto pairs =
       options.slowdown_threshold ? pair_with_baselines(executions) : std::vector<Change>();
+  session.note(unequal_tuning_notices(executions, pairs));
   const double threshold = options.slowdown_threshold.value_or(0);
   const auto undecided = [&] {
     return any_undecided(judge_slowdowns(executions, pairs, threshold), threshold);

@@ -34,11 +34,12 @@ void add_declared_roofline(const Execution& execution, const Peaks& peaks, Resul
     return other.device.index == peaks.device.index && other.threads == peaks.threads;
   };
   if (std::ranges::none_of(report.peaks, same)) report.peaks.push_back(peaks);
-  if (peaks.busy && !contains(report.notices, busy_ceilings_notice(peaks)))
-    report.notices.push_back(busy_ceilings_notice(peaks));
   if (!result.measurement || result.measurement->step_seconds <= 0) return;
   Measurement& measured = *result.measurement;
   const Roofline roofline = declared_roofline(execution, measured, peaks);
+  const bool uses_ceilings = roofline.headroom || result.analysis;
+  if (peaks.busy && uses_ceilings && !contains(report.notices, busy_ceilings_notice(peaks)))
+    report.notices.push_back(busy_ceilings_notice(peaks));
   if (!roofline.headroom) return;
   result.roofline = roofline;
   if (measured.fraction_of_peak) return;

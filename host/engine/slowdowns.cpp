@@ -42,6 +42,22 @@ std::vector<Change> pair_with_baselines(const std::vector<Execution>& executions
   return pairs;
 }
 
+Notices unequal_tuning_notices(const std::vector<Execution>& executions,
+                               const std::vector<Change>& pairs) {
+  Notices notices;
+  for (const Change& pair : pairs) {
+    const Description* tuned = &executions[pair.before].description();
+    const Description* plain = &executions[pair.after].description();
+    if (tuned->tuned.empty() == plain->tuned.empty()) continue;
+    if (tuned->tuned.empty()) std::swap(tuned, plain);
+    notices.push_back(
+        fmt::format("the gate compares {}, which has tuned parameters, with {}, which has none; "
+                    "give --no-tuned, or tune both",
+                    tuned->name(), plain->name()));
+  }
+  return notices;
+}
+
 std::vector<Change> judge_slowdowns(const std::vector<Execution>& executions,
                                     const std::vector<Change>& pairs, double threshold) {
   std::vector<Change> changes;

@@ -10,6 +10,10 @@ namespace cldyno {
 // throws if there are none.
 std::vector<Change> pair_with_baselines(const std::vector<Execution>& executions);
 
+// A stored winner on one side only can decide a verdict, whatever the change to the kernel is.
+Notices unequal_tuning_notices(const std::vector<Execution>& executions,
+                               const std::vector<Change>& pairs);
+
 // Returns the pairs whose baseline ran, with their speedups and verdicts.
 std::vector<Change> judge_slowdowns(const std::vector<Execution>& executions,
                                     const std::vector<Change>& pairs, double threshold);

@@ -60,8 +60,10 @@ void check_count(const Value& fill, const Value& count, const Buffer& buffer, Sc
   }
   const std::int64_t elements = buffer.item_count();
   if (given != elements) {
-    fail(Exit::usage, "the workload gives {} {} elements, not {}; write {}={}", buffer.name,
-         elements, given, buffer.name, word);
+    fail(Exit::usage,
+         "the workload gives {0} {1}, not {2}; write {0}={3}, or change the shape of [buffers.{0}] "
+         "in the workload's file",
+         buffer.name, counted(static_cast<std::size_t>(elements), "element"), given, word);
   }
 }
 

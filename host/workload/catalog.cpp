@@ -105,7 +105,8 @@ std::vector<Kernel> find_kernels(const Workload& workload, const std::string& na
   if (!kernels.empty()) return kernels;
   if (is_path(name)) return {load_kernel(name)};
   fail(Exit::usage, "{} has no kernel '{}'{}", workload.name, name,
-       suggestion(name, kernel_names(workload)));
+       suggestion(name, std::filesystem::exists(name + ".cl") ? std::vector{name + ".cl"}
+                                                              : kernel_names(workload)));
 }
 
 std::string fastest_kernel(const Workload& workload, DeviceType type) {

@@ -51,7 +51,7 @@ values  = [32, 64, 128, 256, 512, 1024]
 #define HALO (16 * WX + 4 * HEIGHT)  // without the corners, which no point needs
 #define HALO_LOADS ((HALO + ITEMS - 1) / ITEMS)
 #define SOONER (ROWS == 2 && !ASYNC)  // planes by which the loads of next and vel move up
-#define ROW_LINES ((WX + 7) / 8)       // cache lines in a row of a tile
+#define ROW_LINES ((WX + 7) / 8)      // cache lines in a row of a tile
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
 // NVIDIA's own instructions have portable forms, or are hints that other devices go without.
@@ -164,13 +164,13 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
 #define OWN(to, j, from) ahead[j] = *(from)
 #define RIM(to, i, from) halo[i] = *(from)
 #endif
-#define FETCH(z, lead, to)                                                                \
-  EACH (j, ROWS) {                                                                        \
-    if (needed[j] && z + lead < planes + 8) OWN(to, j, prev + at + lead * SZ + j * SY);   \
-  }                                                                                       \
-  EACH (i, HALO_LOADS) {                                                                  \
-    if (z + lead < halo_planes[i]) RIM(to, i, prev + at + lead * SZ + halo_offset[i]);    \
-  }                                                                                       \
+#define FETCH(z, lead, to)                                                              \
+  EACH (j, ROWS) {                                                                      \
+    if (needed[j] && z + lead < planes + 8) OWN(to, j, prev + at + lead * SZ + j * SY); \
+  }                                                                                     \
+  EACH (i, HALO_LOADS) {                                                                \
+    if (z + lead < halo_planes[i]) RIM(to, i, prev + at + lead * SZ + halo_offset[i]);  \
+  }                                                                                     \
   END_BATCH()
   FETCH(0, 0, tiles);
 #if ASYNC

@@ -17,9 +17,9 @@ __kernel void inject(__global float* next, __global const float* vel, __global c
 
 // The field is 0 on the free surface, the last of the 8 planes above the model. The planes above
 // the surface hold the mirror image of those below it, with the opposite sign.
-__kernel void mirror(__global float* prev, int free_surface, int stride_y, long stride_z,
+__kernel void mirror(__global float* prev, int free_surface, int nx, int stride_y, long stride_z,
                      long origin) {
-  if (!free_surface) return;
+  if (!free_surface || get_global_id(0) >= nx) return;
   const long height = get_global_id(2);
   const long surface = origin + get_global_id(0) + get_global_id(1) * stride_y + 7 * stride_z;
   prev[surface - height * stride_z] = height == 0 ? 0 : -prev[surface + height * stride_z];

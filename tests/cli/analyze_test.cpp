@@ -145,6 +145,21 @@ __kernel void look(__read_only image2d_t mid, sampler_t s, __read_only image3d_t
   CHECK(counts["loads"] == 32 + 4 + 1);
 }
 
+TEST_CASE("a vector sum is not called scalar for adding up its lanes at the end") {
+  const Shell& shell = with_peaks();
+  if (!shell.has_program("clang-15")) return;
+  shell.write("lanes.cl",
+              R"(__kernel void k(__global const float16* x, __global float* out, int n) {
+  float16 s = 0;
+  for (int i = 0; i < n; ++i) s += x[i % 64];
+  out[0] = s.s0 + s.s1 + s.s2 + s.s3 + s.s4 + s.s5 + s.s6 + s.s7 + s.s8 + s.s9 + s.sa + s.sb + s.sc + s.sd + s.se + s.sf;
+})");
+  const Json result =
+      shell.result("analyze lanes.cl n=100000 x=random:64 out=zeros:1 --global 1 --samples 1");
+  REQUIRE_FALSE(result["findings"].empty());
+  for (const Json& finding : result["findings"]) CHECK(finding["rule"] != "vectorise");
+}
+
 TEST_CASE("the most intricate built-in kernels can be simulated") {
   const Shell& shell = with_peaks();
   if (!shell.has_program("clang-15")) return;

@@ -219,5 +219,26 @@ TEST_CASE("a gate whose baseline cannot run is inconclusive, and a checker may l
   CHECK(report["changes"][0]["verdict"] == "inconclusive");
 }
 
+TEST_CASE("partial sums beside a reference with one total are told of --match") {
+  const Shell shell;
+  const auto write_sum = [&](const std::string& name, int parts) {
+    shell.write(name, fmt::format(R"(/* cldyno
+global = [{0}]
+*/
+__kernel void k(__global const float* x, __global float* out) {{
+  float sum = 0;
+  for (int i = get_global_id(0); i < 1048576; i += {0}) sum += x[i];
+  out[get_global_id(0)] = sum;
+}})",
+                                  parts));
+  };
+  write_sum("whole.cl", 1);
+  write_sum("parts.cl", 8);
+  const std::string run =
+      "run parts.cl x=random:1048576 out=zeros:8 --reference whole.cl --samples 1";
+  shell.refuses(run, 1, {"--match out=sum"});
+  check_has(shell.run(run + " --match out=sum").out, {"ok: the result agrees with"});
+}
+
 }  // namespace
 }  // namespace cldyno

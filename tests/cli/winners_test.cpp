@@ -101,6 +101,11 @@ TEST_CASE("a winner survives comments and white space, and is offered after othe
   CHECK(plan_of(refused) == 0);
   check_has(refused["notices"].dump(), {"does not use PLAN=2", "wrong"});
 
+  shell.write("new.cl", replaced(shell.read("k.cl"), "20000", "20001"));
+  const std::string gate = "n=1024 --kernel new.cl --fail-on-slowdown --threshold 1e6 --samples 3";
+  check_has(shell.at("compare", gate)["notices"].dump(),
+            {"with new, which has none", "--no-tuned"});
+
   shell.write("k.cl", replaced(shell.read("k.cl"), "20000", "21000"));
   const Json edited = shell.at("run", "n=1024");
   CHECK(plan_of(edited) == 0);

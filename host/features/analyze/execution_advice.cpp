@@ -44,7 +44,7 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
        !too_few                         ? "Low occupancy"
        : evidence.is_gpu || busy >= 1.2 ? "Too few work-groups"
                                         : "One core is busy",
-       fmt::format("{}{} keep {:.1f} of {} compute units busy{}.",
+       fmt::format("With {}{}, {:.1f} of {} compute units are busy{}.",
                    counted(static_cast<std::size_t>(items), "work-item"),
                    result.local.empty()
                        ? ""
@@ -66,8 +66,10 @@ void advise_on_vectors(const Evidence& evidence, Findings& findings) {
   // Where the source has wide vectors, the narrow instructions are mostly those that sum up their
   // lanes.
   const Operations& work = evidence.trace.operations;
-  if (*bits >= 128 && work.flops > 0.9 * static_cast<double>(evidence.device.vector_width) *
-                                       work.float_instructions)
+  const bool has_vectors =
+      evidence.analysis.code && evidence.analysis.code->arithmetic_bits.rbegin()->first >= 128;
+  if (has_vectors && work.flops > 0.9 * static_cast<double>(evidence.device.vector_width) *
+                                      work.float_instructions)
     return;
   findings.push_back(with_wider_instructions(
       {"vectorise", *bits < 128 ? "Not vectorised" : "Narrow vectors",

@@ -30,6 +30,11 @@ std::string summary_text(const Summary& output) {
                      output.l2_norm, output.min, output.max);
 }
 
+std::string agreement_text(std::int64_t values, bool by_checker) {
+  if (values == 1) return by_checker ? "the value is accepted by" : "the result agrees with";
+  return fmt::format("all {} values {}", values, by_checker ? "are accepted by" : "agree with");
+}
+
 void add_status(const Result& result, Table& table) {
   if (result.status != Status::ok) {
     const bool unverified = result.status == Status::unverified;
@@ -40,9 +45,9 @@ void add_status(const Result& result, Table& table) {
   const bool by_checker = result.verdicts.front().name == "checker";
   const bool is_file = by_checker || contains(result.reference, '.');
   table.push_back(
-      {"status", fmt::format("ok: all {} values {} {}", result.verdicts.front().compared,
-                             by_checker ? "are accepted by" : "agree with",
-                             is_file ? result.reference : "the reference")});
+      {"status",
+       fmt::format("ok: {} {}", agreement_text(result.verdicts.front().compared, by_checker),
+                   is_file ? result.reference : "the reference")});
   for (const Verdict& verdict : result.verdicts) {
     std::string when = "after " + steps_text(verdict.steps);
     if (verdict.name == "probe") when = "in the probe step";

@@ -335,6 +335,11 @@ class OutputTrial {
     if (plan_.reference_launches.empty()) return {};
     const std::int64_t unchanged = left_unchanged(unchanged_inputs());
     if (2 * unchanged <= found_.mismatches || 2 * found_.mismatches <= unchanged) return {};
+    if (unchanged + 1 == found_.compared)
+      return fmt::format(
+          "; the reference wrote only one value, so if the kernel's are partial sums, give --match "
+          "{}=sum",
+          owner_of(buffer_.name));
     return fmt::format(
         "; the reference left {} values as they were, so it may need a global size "
         "of its own, in a header",
