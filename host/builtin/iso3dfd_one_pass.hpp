@@ -73,7 +73,7 @@ class OnePassUpdater {
             [&](auto k) { unrolled<Rows>([&](auto j) { fetch(base + k * stride + lines[j]); }); });
       };
       prefetch_lines(prefetch<2>, stencil_.prev + (Planes + radius) * stride);
-      for (halo_credit_ += Rows * radius; halo_credit_ >= height_; halo_credit_ -= height_) {
+      for (halo_credit_ += Index{Rows} * radius; halo_credit_ >= height_; halo_credit_ -= height_) {
         const float* upper = stencil_.prev + advance(halo_);
         unrolled<Planes>([&](auto k) {
           prefetch<2>(upper + k * stride);
@@ -122,7 +122,7 @@ class OnePassUpdater {
       unrolled<Rows + 2 * radius>([&](auto i) {
         // The tile's own rows are read one vector ahead, for the neighbours along x.
         constexpr bool is_own = i >= radius && i < radius + Rows;
-        prefetch(p + (is_own ? 2 : 1) * line_floats);
+        prefetch(p + Index{is_own ? 2 : 1} * line_floats);
         const Vector value = Width::load_here(p);
         step_by(p, stencil_.stride_y);
         unrolled<Rows>([&](auto j) { add_neighbour<i - radius - j>(sums[k][j], value); });
