@@ -65,8 +65,8 @@ std::string describe_mismatches(const Buffer& form, Match match, const Differenc
                   found.first.actual_text, found.first.expected_text, occasion);
   if (found.first.in_halo)
     return first + ": it lies outside the interior, where nothing may be written";
-  if (found.compared == 1)
-    return fmt::format("{}; it is off by more than {}", first, size_text(found, bound));
+  if (found.compared == 1 && bound.ulp == 0)
+    return fmt::format("{}; the error allowed is {:.2g}", first, found.first.allowed);
   return fmt::format("{}; {} of {} values are off by more than {}{}", first, found.mismatches,
                      found.compared, size_text(found, bound), cluster_text(form, found));
 }
