@@ -19,7 +19,7 @@ void check_command(const Shell& shell, const std::string& line) {
   check_has(ran.out + ran.err, {claim[3]});
 }
 
-void follow_tutorial(const Shell& shell, const std::string& name) {
+void follow_tutorial(const Shell& shell, const std::string& name, int least_commands = 10) {
   std::string language;
   std::vector<std::string> block;
   int commands = 0;
@@ -35,13 +35,13 @@ void follow_tutorial(const Shell& shell, const std::string& name) {
     language = line.substr(3);
     block.clear();
   }
-  CHECK(commands >= 7);
+  CHECK(commands >= least_commands);
 }
 
 TEST_CASE("the tutorial, from top to bottom") { follow_tutorial(Shell(), "tutorial.md"); }
 
 TEST_CASE("the tutorial on analysis, from top to bottom") {
-  follow_tutorial(Shell(), "tutorial_analysis.md");
+  follow_tutorial(Shell(), "tutorial_analysis.md", 7);
 }
 
 TEST_CASE("the tutorial on recording, from top to bottom") {
