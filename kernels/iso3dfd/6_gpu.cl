@@ -18,13 +18,17 @@ define.SMALL = "device.nvidia && 6 * nx * ny * nz <= device.l2_bytes"
 define.WIDE  = "SMALL && ceil_div(nx, 128) * ceil_div(ny, 16) <= ceil_div(nx, 64) * ceil_div(ny, 32)"
 tune.ROWS     = { default = "if(device.nvidia, 2, 1)", values = [1, 2] }
 tune.WX       = { default = "if(WIDE, 32, 16)", values = [8, 16, 32] }
-tune.WY       = { default = "if(WIDE, 8, 16)", values = [8, 16, 32] }
+tune.WY       = { default = "if(WIDE, 8, if(SMALL || !device.nvidia, 16, FITTED))", values = [8, 12, 16, 32] }
 tune.PREFETCH = { default = "device.nvidia && PLANES >= 24", values = [0, 1] }
 tune.STREAM   = { default = "!SMALL", values = [0, 1] }
 
 # Four columns take 128 registers, so a WAVE of work-groups runs at once. Cutting z into more runs
-# fills the last wave better, but each run costs about as much as 12 more planes.
-define.WAVE = "max(1, device.registers / 128 / (WX * WY * ROWS))"
+# fills the last wave better, but each run costs about as much as 12 more planes. Lower tiles can fill
+# it too, but have more halo. FITTED is the height, from 10 to 16, that costs least with 1 to 32 runs.
+define.WAVE = "device.compute_units * max(1, device.registers / device.compute_units / 128 / (WX * WY * ROWS))"
+define.FITTED = """16 - argmin(i, 0, 7 * 32 - 1,
+  ceil_div((i % 32 + 1) * ceil_div(nx, 64) * ceil_div(ny, 2 * (16 - i / 32)), device.compute_units)
+  * (ceil_div(nz, i % 32 + 1) + 12) * (16 - i / 32 + 3)) / 32"""
 [tune.PLANES]
 default = "ceil_div(nz, argmin(runs, 1, min(64, ceil_div(nz, 8)), ceil_div(runs * TILES, WAVE) * (ceil_div(nz, runs) + 12)))"
 values  = [32, 64, 128, 256, 512, 1024]
@@ -40,7 +44,7 @@ values  = [32, 64, 128, 256, 512, 1024]
 //
 // With the fastest memories, local memory becomes the limit. So where registers allow, an item takes
 // two ROWS, which share their neighbours along y. Fewer items hide less latency, so they load sooner:
-// tiles are copied two planes ahead where that can be ASYNC, and later planes are prefetched into L2.
+// tiles are copied two planes ahead where that can be ASYNC, and the rest is prefetched into L2.
 //
 // All addresses are in float4. Rows start on such a boundary, and have room to be read to the next.
 
@@ -52,6 +56,7 @@ values  = [32, 64, 128, 256, 512, 1024]
 #define HALO_LOADS ((HALO + ITEMS - 1) / ITEMS)
 #define SOONER (ROWS == 2 && !ASYNC)  // planes by which the loads of next and vel move up
 #define ROW_LINES ((WX + 7) / 8)      // cache lines in a row of a tile
+#define TILE_LINES (HEIGHT * ROW_LINES)
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
 // NVIDIA's own instructions have portable forms, or are hints that other devices go without.
@@ -184,10 +189,16 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
     EACH (d, SOONER + 1) older[j][d] = speed[j][d] = 0.0f;
   }
 
-  // Each item prefetches one line of the tile, from one of the three arrays, for a coming plane.
-  const int array = item / (HEIGHT * ROW_LINES), lead = array == 0 ? 2 + ASYNC : 2 - 8;
-  const int line_x = x0 + item % ROW_LINES * 8, line_y = y0 + item / ROW_LINES % HEIGHT;
-  const bool prefetches = array < 3 && 4 * line_x < NX && line_y < NY;
+  // DRAM is fastest on long contiguous reads. So the groups of a row of tiles that run in the same
+  // wave share out its rows, in the order of memory, and each item prefetches one line per plane.
+  // Prefetching further ahead, or the planes of prev that are copied anyway, is slower.
+  const int row_start = group - group % TILES_X, wave_start = group - group % WAVE;
+  const int first = max(row_start, wave_start);
+  const int row_lines = (min(row_start + TILES_X, wave_start + WAVE) - first) * ROW_LINES;
+  const int array = item / TILE_LINES, lead = array == 0 ? 2 : 1 - 8;
+  const int share = (group - first) * TILE_LINES + item % TILE_LINES;
+  const int line_x = first % TILES_X * WX + share % row_lines * 8, line_y = y0 + share / row_lines;
+  const bool prefetches = array >= ASYNC && array < 3 && 4 * line_x < NX && line_y < NY;
   const int prefetch_end = prefetches ? planes + (array == 0 ? 8 : 0) - lead : 0;
   __global const float4* line = array == 0 ? prev : array == 1 ? next : vel;
   line += at - own + lead * (long)SZ + line_y * SY + line_x;

@@ -42,8 +42,8 @@ TEST_CASE("the forms of the tuned kernels that other devices get are right too")
   const Shell shell;
   const Json gpu = shell.report(
       "compare iso3dfd 131 35 9 2 --device cpu --kernel 6_gpu -D ROWS=2 -D PREFETCH=1 -D PLANES=4 "
-      "-D ASYNC=0,1 --samples 1");
-  REQUIRE(gpu["results"].size() == 2);
+      "-D ASYNC=0,1 -D WY=16,11 --samples 1");
+  REQUIRE(gpu["results"].size() == 4);
   for (const Json& result : gpu["results"]) CHECK(result["status"] == "ok");
   const Json cpu = shell.report(
       "compare iso3dfd 149 23 9 2 --kernel 6_tuned -D BX=80 -D BY=10 -D BZ=9 -D ONE_PASS=0,1 "
