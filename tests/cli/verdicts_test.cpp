@@ -79,6 +79,10 @@ TEST_CASE("a long sum is judged by its exact value, and not by the reference's r
   const std::string sizes = "a=random:4194304 o=zeros:1 --global 1";
   Pair(serial).judged("ok", in_blocks, sizes);
   Pair(serial).judged("wrong", replaced(in_blocks, "4096", "4000"), sizes);
+  // Rounding in another order could be worth more than the 128 terms that this one drops.
+  const std::string short_block = replaced(in_blocks, "j < 1024;", "j < (b ? 1024 : 896);");
+  Pair(serial).judged("wrong", short_block, sizes);
+  Pair(in_blocks).judged("wrong", short_block, sizes);
   check_has(Pair(in_blocks).judged("wrong", serial, sizes), {"its rounding error", "--rtol"});
 }
 
@@ -237,6 +241,8 @@ __kernel void k(__global const float* x, __global float* out) {{
   const std::string run =
       "run parts.cl x=random:1048576 out=zeros:8 --reference whole.cl --samples 1";
   shell.refuses(run, 1, {"--match out=sum"});
+  const std::string message = shell.run(run).err;
+  CHECK(message.find("--match") == message.rfind("--match"));
   check_has(shell.run(run + " --match out=sum").out, {"ok: the result agrees with"});
 }
 

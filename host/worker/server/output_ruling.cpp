@@ -69,6 +69,8 @@ class OutputTrial {
       if (is_swamped(*rounding)) {
         accept_all();
         ruling_.blind = swamped_text();
+      } else if (found_.mismatches == 0 && computes_otherwise(*rounding)) {
+        return reject(*rounding);
       }
       if (found_.mismatches == 0) return;
     }
@@ -83,8 +85,9 @@ class OutputTrial {
     if (rounding != nullptr &&
         (small || as_accurate ||
          error < largest_rounding_error * std::sqrt(found_.expected_squares)))
-      same_formula = agrees_in_double_precision(*rounding);
+      same_formula = agrees_in_double_precision(*rounding, bound_);
     only_rounding_ = same_formula.value_or(false);
+    if (only_rounding_ && computes_otherwise(*rounding)) return reject(*rounding);
     if (only_rounding_ && as_accurate) return accept_all();
     not_rounding_ = same_formula == false && rounding->precise;
     if (!small || not_rounding_) return;
@@ -96,6 +99,22 @@ class OutputTrial {
     expected_ = plain_;
     bound_ = coarse;
     found_ = coarsely;
+  }
+
+  // The allowance for a long sum's rounding is worth many of its terms. So a kernel that needs it
+  // must lose that error in double precision. If it is even further off there, it depends on the
+  // size of a float, and nothing is learnt.
+  [[nodiscard]] bool computes_otherwise(const Rounding& rounding) const {
+    return rounding.precise && compare(expected_, rounding.exact_bound).mismatches != 0 &&
+           agrees_in_double_precision(rounding, rounding.exact_bound) == false &&
+           agrees_in_double_precision(rounding, rounding.bound) == true;
+  }
+
+  void reject(const Rounding& rounding) {
+    only_rounding_ = false;
+    not_rounding_ = true;
+    bound_ = rounding.exact_bound;
+    found_ = compare(expected_, bound_);
   }
 
   void accept_all() {
@@ -128,7 +147,8 @@ class OutputTrial {
         run_.occasion, buffer_.name);
   }
 
-  [[nodiscard]] std::optional<bool> agrees_in_double_precision(const Rounding& rounding) const {
+  [[nodiscard]] std::optional<bool> agrees_in_double_precision(const Rounding& rounding,
+                                                               Bound bound) const {
     const Array* wide = run_.opinions.in_double_precision(buffer_.name);
     if (wide == nullptr) return std::nullopt;
     const Array values = compared_array(match_, buffer_, *wide);
@@ -136,7 +156,6 @@ class OutputTrial {
     flat.type = {values.scalar};
     flat.layout = make_layout({count_of(values.shape)});
     // Double precision has rounding errors too, which show where the exact result is 0.
-    Bound bound = bound_;
     bound.absolute += 1e-6 * rounding.reference_error;
     return compare_output(pages_reader(values.memory), flat, expected_, bound).mismatches == 0;
   }
@@ -321,7 +340,7 @@ class OutputTrial {
     if (may_reorder && !slight && agrees_as(Match::sum))
       return fmt::format("; their sum agrees, and --match {}=sum accepts that",
                          owner_of(buffer_.name)) +
-             of_reference;
+             (of_reference.find("--match") == std::string::npos ? of_reference : "");
     if (!of_reference.empty() || !slight || not_rounding_ || bound_.ulp != 0 ||
         !(found_.error_squares > 0))
       return of_reference;

@@ -73,6 +73,7 @@ class RoundingEstimate {
     }
     for (auto& [name, output] : outputs_) {
       output.precise = precise || in_double_already(name);
+      keep_exact_bound(name, output);
       if (precise) adopt(name, centre.at(name), output);
       finish_bound(name, output);
     }
@@ -155,6 +156,16 @@ class RoundingEstimate {
           each[i] = std::max(each[i], sensitivity_margin * std::abs(to[i] - from[i]));
       }
     }
+  }
+
+  // So far the bound of each value holds only its sensitivity to the inputs.
+  void keep_exact_bound(const std::string& name, Rounding& output) const {
+    const Buffer form = form_of(name);
+    const Array& each = output.bound.each;
+    output.exact_bound = relative_bound(form, output.expected,
+                                        precision_of(form.type.scalar).tolerance, check_.steps);
+    output.exact_bound.each = Array(Scalar::f64, each.shape);
+    std::copy(each.at(0), each.at(count_of(each.shape)), output.exact_bound.each.at(0));
   }
 
   // Takes the double-precision values as the expected ones, wherever both are ordinary numbers.

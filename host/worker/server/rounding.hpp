@@ -12,6 +12,8 @@ using ExpectedOutputs = std::map<std::string, Expected>;
 struct Rounding {
   Expected expected;  // the double-precision result, if there is one
   Bound bound;
+  // This is the bound for a result in double precision, in which the order of a sum has no effect.
+  Bound exact_bound;
   bool precise = false;        // the expected values have no rounding error worth counting
   double reference_error = 0;  // the L2 norm of the single-precision reference's own error
 };
