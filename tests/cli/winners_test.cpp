@@ -45,6 +45,18 @@ int main(int count, char** words) {
   return 0;
 })";
 
+TEST_CASE("a header compiles as C++ although a size and a parameter are named as its keywords") {
+  const Planned shell;
+  REQUIRE(shell.at("tune", "new=256,512 n=new -D PLAN=3 -D class=1,2 --export w.h")["searches"]
+              .size() == 2);
+  shell.write(
+      "host.cpp",
+      "#include \"w.h\"\n"
+      "int main() { return w_find(0, 500)->size.new_ != 512 || w_winners[0].params.class_ < 1; }");
+  const Ran ran = shell.script("c++ host.cpp -o host && ./host");
+  CHECK_MESSAGE(ran.code == 0, ran.err);
+}
+
 TEST_CASE("each size gets a winner, and a host program finds them in the exported header") {
   const Planned shell;
   const Json report =

@@ -85,6 +85,17 @@ std::string c_string(const std::string& text) {
   return quoted + "\"";
 }
 
+// OpenCL C lets a macro or a variable have a name that C++ reserves.
+std::string c_member(const std::string& name) {
+  const auto reserved = words_of(
+      "and auto bool break case catch char class compl concept const constexpr continue default "
+      "delete do double else enum explicit export extern false float for friend goto if inline "
+      "int long mutable namespace new not operator or private protected public register requires "
+      "restrict return short signed sizeof static struct switch template this throw true try "
+      "typedef typeid typename union unsigned using virtual void volatile while xor");
+  return contains(reserved, name) ? name + "_" : name;
+}
+
 std::string c_sizes(Shape sizes) {
   sizes.resize(3, sizes.empty() ? 0 : 1);
   return "{" + join(sizes, ", ") + "}";
@@ -105,7 +116,7 @@ class HeaderWriter {
   [[nodiscard]] std::string param_fields() const {
     std::string fields;
     for (const auto& [name, is_text] : is_text_)
-      fields += fmt::format(" {} {};", is_text ? "const char*" : "long long", name);
+      fields += fmt::format(" {} {};", is_text ? "const char*" : "long long", c_member(name));
     return fields.empty() ? " int none;" : fields;
   }
 
@@ -145,9 +156,10 @@ std::string render_winners_header(const Winners& winners, std::string name) {
   std::string size_parameters;
   std::vector<std::string> ratios;
   for (const std::string& size : winners.size_names) {
-    size_fields += fmt::format(" long long {};", size);
+    size_fields += fmt::format(" long long {};", c_member(size));
     size_parameters += fmt::format(", long long size_{}", size);
-    ratios.push_back(fmt::format("{0}_ratio(config->size.{1}, size_{1})", name, size));
+    ratios.push_back(
+        fmt::format("{0}_ratio(config->size.{1}, size_{2})", name, c_member(size), size));
   }
   const HeaderWriter writer(winners);
   return fmt::format(
