@@ -9,7 +9,7 @@ tune.WZ     = { default = 2, values = [1, 2, 4, 8] }
 */
 // The formula as it is written on paper: the three loops become the launch's three axes, and each
 // of the 49 values is looked up by its coordinates. A good compiler shares most of that index
-// arithmetic by itself; the next rung shows how much it leaves.
+// arithmetic by itself; the next variant shows how much it leaves.
 
 #define AT(x, y, z) (origin + (x) + (y) * (long)stride_y + (z)*stride_z)
 

@@ -8,7 +8,7 @@ tune.WZ     = { default = 8, values = [1, 2, 4, 8] }
 */
 // This saves as many loads as marching along z does, and each item reads consecutive addresses,
 // which suits a CPU. But on a GPU what counts is what neighbouring items read at the same moment.
-// Here they are a whole row apart, so no access coalesces, and the rung loses.
+// Here they are a whole row apart, so no access coalesces, and this variant is the slowest.
 
 #include "march.h"
 

@@ -1,4 +1,4 @@
-// What the two private-memory rungs share: one work-item's walk along a line of the grid.
+// What the two private-memory variants share: one work-item's walk along a line of the grid.
 
 // Updates `count` points from `at` on, `along` apart. The 17 values around the current point on
 // that axis and the coefficients stay in private arrays, which become registers once the loops over

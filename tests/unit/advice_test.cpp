@@ -141,7 +141,7 @@ bool has_clang() {
   }
 }
 
-TEST_CASE("the top advice walks the OpenMP ladder") {
+TEST_CASE("the top advice leads from each OpenMP variant to the next") {
   GivenMachine machine;
   CHECK(rules_of(machine.variant("1_serial", "openmp", 160e-9))[0] == "stride");
   CHECK(rules_of(machine.variant("2_simd", "openmp", 135e-9))[0] == "stride");

@@ -121,8 +121,9 @@ Inventory opencl_devices() {
     for (const cl::Platform& platform : all_platforms()) {
       if (!devices_of(platform).empty()) continue;
       const std::string name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
-      inventory.notices.push_back(
-          fmt::format("the platform {} offers no device; {}", name, empty_platform_remedy(name)));
+      if (const std::string remedy = empty_platform_remedy(name); !remedy.empty())
+        inventory.notices.push_back(
+            fmt::format("the platform {} offers no device; {}", name, remedy));
     }
     return inventory;
   });

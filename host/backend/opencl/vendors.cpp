@@ -78,8 +78,11 @@ std::string driver_settings() {
 }
 
 std::string empty_platform_remedy(const std::string& platform) {
-  return is_pocl(platform) ? "set POCL_CACHE_DIR to a folder that you can write"
-                           : "check that its hardware is present and usable by you";
+  if (is_pocl(platform)) return "set POCL_CACHE_DIR to a folder that you can write";
+  // Mesa is installed on many machines that have no GPU, and reaches every GPU through this folder.
+  const bool is_mesa = platform == "rusticl" || platform == "Clover";
+  if (is_mesa && ::access("/dev/dri", F_OK) != 0) return {};
+  return "check that its hardware is present and usable by you";
 }
 
 std::map<std::string, std::string> driver_cache_variables(const std::string& folder) {

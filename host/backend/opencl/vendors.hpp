@@ -28,7 +28,8 @@ void set_hardware(const VendorAnswers& answers, Device& device);
 // Returns the value for DriverTraits::settings, from this process's environment.
 std::string driver_settings();
 
-// Returns advice for the user about a platform that offers no device.
+// Returns advice for the user about a platform that offers no device, or an empty string if that is
+// to be expected.
 std::string empty_platform_remedy(const std::string& platform);
 
 // Returns the environment variables that make every driver cache its builds in `folder`. If

@@ -56,13 +56,14 @@ std::string describe_death(int status, const std::string& phase, const Plan& pla
         "check` finds, and give each buffer its count, as in NAME=random:COUNT",
         ::strsignal(WTERMSIG(status)));
   if (phase == "reference") who = "the reference " + plan.reference;
-  return fmt::format("{} crashed{} ({}); {}", who, when, ::strsignal(WTERMSIG(status)),
-                     is_building(phase)
-                         ? "the driver's compiler is at fault, so try another device"
-                         : "look for an index out of bounds, which `cldyno check` "
-                           "finds, or debug with --in-process. If `check` finds no fault, suspect "
-                           "the driver: on a CPU, the private arrays of a whole work-group share "
-                           "one stack, so try a smaller --local");
+  return fmt::format(
+      "{} crashed{} ({}); {}", who, when, ::strsignal(WTERMSIG(status)),
+      is_building(phase)
+          ? "the driver's compiler is at fault, so try another device"
+          : "look for a buffer that needs a larger count, as in NAME=random:COUNT, or for an index "
+            "out of bounds. `cldyno check` finds both, or debug with --in-process. If `check` "
+            "finds no fault, suspect the driver: on a CPU, the private arrays of a whole "
+            "work-group share one stack, so try a smaller --local");
 }
 
 std::string describe_timeout(const Heartbeat& last, const Plan& plan) {
