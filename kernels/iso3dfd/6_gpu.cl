@@ -105,6 +105,17 @@ void store_once(__global float4* p, float4 v) {
 #define LOSSES
 #endif
 
+// NVIDIA's native_sqrt spends most of its instructions on denormals, which no velocity comes near.
+#ifdef __NV_CL_C_VERSION
+float root(float v) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(v));
+  return v;
+}
+#define ROOTS(v) (float4)(root(v.x), root(v.y), root(v.z), root(v.w))
+#else
+#define ROOTS(v) native_sqrt(v)
+#endif
+
 // A tile may overhang the grid. What lies beyond the halo is never used, and so is not loaded.
 bool is_needed(int x, int y) {
   return (NX % (4 * WX) == 0 || 4 * x < NX + 8) && (NY % HEIGHT == 0 || y < NY + 8);
@@ -203,6 +214,12 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
   __global const float4* line = array == 0 ? prev : array == 1 ? next : vel;
   line += at - own + lead * (long)SZ + line_y * SY + line_x;
 
+#ifdef CLDYNO_SPONGE
+  const float4 column_loss = inside[0] ? loss_x[x] : 0.0f;
+  float row_loss[ROWS];
+  EACH (j, ROWS) row_loss[j] = inside[j] ? loss_y[y + j] : 0.0f;
+#endif
+
   int stage = 0;
 #pragma unroll UNROLL
   for (int z = 0; z < planes + 8; ++z, at += SZ) {
@@ -225,6 +242,9 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
         speed[j][SOONER] = load_once(vel + done + SOONER * SZ + j * SY);
       }
     }
+#ifdef CLDYNO_SPONGE
+    const float plane_loss = loss_z[z0 + max(z - 8, 0)];
+#endif
 #if !ASYNC
     FETCH(z, 1, tile);
 #endif
@@ -262,8 +282,8 @@ __kernel __attribute__((reqd_work_group_size(WX, WY, 1))) void iso3dfd(
     EACH (j, ROWS) {
       if (inside[j] && z >= 8) {
 #ifdef CLDYNO_SPONGE
-        const float4 loss = loss_x[x] + (loss_y[y + j] + loss_z[z0 + z - 8]);
-        const float4 kept = max(1.0f - loss * native_sqrt(speed[j][0]), 0.0f);
+        const float4 loss = column_loss + (row_loss[j] + plane_loss);
+        const float4 kept = max(1.0f - loss * ROOTS(speed[j][0]), 0.0f);
 #else
         const float4 kept = 1.0f;
 #endif
