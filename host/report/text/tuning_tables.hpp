@@ -10,7 +10,8 @@ namespace cldyno {
 Table effects_table(const Search& search);
 constexpr std::string_view effects_alignment = "lrrll";
 constexpr const char* effects_remark =
-    "The variance is that of the trials' times; interactions and noise make up the rest.";
+    "The variance is that of the trials' times; interactions and noise make up the rest.\n"
+    "A parameter has 0% if chance would explain as much.";
 
 // This has a row for each search, if there are several sizes.
 Table sizes_table(const Report& report);
