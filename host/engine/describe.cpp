@@ -135,6 +135,9 @@ Description describe_configuration(const Prepared& prepared) {
   description.reference = reference_of(plan);
   description.not_compared = not_compared(plan);
   describe_problem(*configuration.workload, prepared.problem, description);
+  for (const Buffer& buffer : plan.buffers)
+    if (description.inputs.contains(buffer.name))
+      description.lengths[buffer.name] = buffer.item_count();
   describe_code(prepared, description);
   describe_launches(plan, description);
   description.id = result_id(description);

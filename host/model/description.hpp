@@ -27,8 +27,9 @@ struct Description {
 
   std::string preset;
   std::map<std::string, Number> variables;
-  std::vector<std::string> headline;          // the variables that state the problem's size
-  std::map<std::string, std::string> inputs;  // the buffers that the user filled
+  std::vector<std::string> headline;            // the variables that state the problem's size
+  std::map<std::string, std::string> inputs;    // the buffers that the user filled
+  std::map<std::string, std::int64_t> lengths;  // of those, in elements or structs
   std::int64_t steps = 0;
 
   std::map<std::string, std::string> params;

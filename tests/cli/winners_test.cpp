@@ -57,6 +57,16 @@ TEST_CASE("a header compiles as C++ although a size and a parameter are named as
   CHECK_MESSAGE(ran.code == 0, ran.err);
 }
 
+TEST_CASE("an export gives the length of a buffer in elements, whatever filled it") {
+  const Planned shell;
+  const std::string launch = " --global 256 --device cpu";
+  REQUIRE(shell.run("run plain.cl in=random:256 out=zeros:256 --save out=in.npy" + launch).code ==
+          0);
+  const Json report =
+      shell.report("tune plain.cl in=@in.npy out=zeros:256 --local W -D W=8,16" + launch);
+  CHECK(report["searches"][0]["size"] == Json{{"in", 256}, {"out", 256}});
+}
+
 TEST_CASE("each size gets a winner, and a host program finds them in the exported header") {
   const Planned shell;
   const Json report =

@@ -22,7 +22,10 @@ constexpr double least_second_look_seconds = 1;
 // Returns the numbers that state the problem's size: the whole variables and whatever is swept, or
 // else the lengths of the buffers.
 std::map<std::string, std::int64_t> size_numbers(const Space& space, const Result& typical) {
-  const auto all = parse_problem_size(problem_size(space.configuration(0))).numbers;
+  auto all = parse_problem_size(problem_size(space.configuration(0))).numbers;
+  // The key of a stored winner has a file's bytes, which an application does not know.
+  for (const auto& [name, length] : typical.lengths)
+    if (all.contains(name)) all[name] = length;
   auto chosen = all;
   std::erase_if(chosen, [&](const auto& size) {
     const auto variable = typical.variables.find(size.first);

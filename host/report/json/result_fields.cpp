@@ -196,6 +196,7 @@ void describe(Fields& fields, Result& result) {
   fields("variables", result.variables);
   fields("headline", result.headline);
   fields("inputs", result.inputs);
+  fields("lengths", result.lengths);
   fields("params", result.params);
   fields("tuned", result.tuned);
   fields("global", result.global);
