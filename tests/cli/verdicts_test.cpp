@@ -71,8 +71,9 @@ TEST_CASE("a few large values are proof enough, even if all others are only roun
 }
 
 TEST_CASE("a long sum is judged by its exact value, and not by the reference's rounding") {
+  // Intel's compiler reorders a sum that is not volatile, which makes it accurate.
   const std::string serial =
-      "float s = 0; for (int j = 0; j < 1 << 22; ++j) s += a[j] * a[j]; o[0] = s;";
+      "volatile float s = 0; for (int j = 0; j < 1 << 22; ++j) s += a[j] * a[j]; o[0] = s;";
   const std::string in_blocks =
       "float s = 0; for (int b = 0; b < 4096; ++b) { float t = 0; "
       "for (int j = 0; j < 1024; ++j) t += a[b * 1024 + j] * a[b * 1024 + j]; s += t; } o[0] = s;";
