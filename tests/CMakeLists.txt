@@ -29,19 +29,22 @@ add_test(NAME python/package COMMAND ${PROJECT_SOURCE_DIR}/build/python/bin/pyte
 set_tests_properties(python/package PROPERTIES TIMEOUT 900 LABELS python
                      ENVIRONMENT CLDYNO_PROGRAM=$<TARGET_FILE:cldyno>)
 
+# These libraries are preloaded. If they exported operator delete, it would displace ASan's.
+set(private_runtime -static-libstdc++ -Wl,--exclude-libs,ALL)
+
 add_library(faulty_driver MODULE driver/faulty_driver.cpp)
-target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS} -static-libstdc++)
+target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS} ${private_runtime})
 add_dependencies(cli_tests faulty_driver)
 
 add_library(fake_card MODULE driver/fake_card.cpp)
 set_target_properties(fake_card PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY fake_card)
-target_link_libraries(fake_card PRIVATE -static-libstdc++)
+target_link_libraries(fake_card PRIVATE ${private_runtime})
 add_custom_command(TARGET fake_card POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 fake_card/libnvidia-ml.so.1)
 add_dependencies(cli_tests fake_card)
 if(TARGET cldyno_counters)
   add_library(fake_sampler MODULE driver/fake_sampler.cpp)
-  target_link_libraries(fake_sampler PRIVATE CUDA::cupti ${CMAKE_DL_LIBS} -static-libstdc++)
+  target_link_libraries(fake_sampler PRIVATE CUDA::cupti ${CMAKE_DL_LIBS} ${private_runtime})
   add_dependencies(cli_tests fake_sampler)
 endif()
 
