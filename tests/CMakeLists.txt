@@ -45,6 +45,7 @@ add_dependencies(cli_tests fake_card)
 if(TARGET cldyno_counters)
   add_library(fake_sampler MODULE driver/fake_sampler.cpp)
   target_link_libraries(fake_sampler PRIVATE CUDA::cupti ${CMAKE_DL_LIBS} ${private_runtime})
+  target_compile_definitions(fake_sampler PRIVATE $<$<BOOL:${CLDYNO_SANITIZE}>:UNDER_ASAN>)
   add_dependencies(cli_tests fake_sampler)
 endif()
 

@@ -109,3 +109,11 @@ SUCCEEDS(GetCounterDataSize, GetCounterDataSize)
 SUCCEEDS(CounterDataImageInitialize, CounterDataImage_Initialize)
 SUCCEEDS(DecodeData, DecodeData)
 SUCCEEDS(Disable, Disable)
+
+#ifdef UNDER_ASAN
+// CUPTI loads its own libraries with RTLD_DEEPBIND, for which ASan ends the process.
+extern "C" void* dlopen(const char* file, int mode) noexcept {
+  static const auto next = reinterpret_cast<decltype(&dlopen)>(dlsym(RTLD_NEXT, "dlopen"));
+  return next(file, mode & ~RTLD_DEEPBIND);
+}
+#endif
