@@ -28,7 +28,8 @@ void arithmetic_probe(const Call& call) {
   const std::int64_t rounds = call.integer("rounds");
 #pragma omp parallel for schedule(dynamic)
   for (std::int64_t group = 0; group < groups; ++group) {
-    with_simd([rounds]<class Width>(Width) {
+    // A debug build does not flatten, and would leave this body without the wide registers.
+    with_simd([rounds]<class Width>(Width) __attribute__((always_inline)) {
       using Vector = typename Pack<Real, Width::count * 4>::Type;
       using Value = std::conditional_t<Kind == Arithmetic::scalar, Real, Vector>;
       Value one = Value{} + 1;

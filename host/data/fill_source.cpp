@@ -7,6 +7,7 @@
 #include "data/random.hpp"
 #include "expr/expression.hpp"
 #include "expr/operations.hpp"
+#include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/vectorised.hpp"
 

@@ -1,5 +1,6 @@
 #include "backend/opencl/vendors.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdlib>
