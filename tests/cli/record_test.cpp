@@ -175,7 +175,11 @@ TEST_CASE("threads, queues and child processes each get a track, in every format
   check_has(shell.read("r.html"), {"Hotspots", "Timeline", "queue 2 of scenarios"});
   check_has(shell.read("r.md"), {"| count | 2000 |"});
   CHECK(ran.err.ends_with(shell.run("report r.json").out));
-  check_has(ran.err, {"record again with `--capture count`"});
+  // One delayed launch can make either kernel the hottest.
+  const Json& kernels = report["application"]["kernels"];
+  const std::size_t hottest = kernels[0]["seconds"] >= kernels[1]["seconds"] ? 0 : 1;
+  check_has(ran.err, {fmt::format("record again with `--capture {}`",
+                                  kernels[hottest]["name"].get<std::string>())});
 }
 
 TEST_CASE("report compares recordings kernel by kernel") {
