@@ -62,6 +62,16 @@ TEST_CASE("the default sponge leaves every point of the model physical") {
   shell.refuses(run + "sponge=20 damping=1.5 --samples 1", 0, {"37% of a wave comes back"});
 }
 
+TEST_CASE("the warning about the edges adds up the echoes of those that are equally near") {
+  const Shell shell;
+  const std::string run = uniform + "sx=0 rx=70 sz=10 --samples 1 --verify off ";
+  shell.refuses(run + "71 21 21 560", 0, {"the edges may cause errors"});
+  CHECK(relative_error(shell.read_array("g.npy"), 700, 0.001) > 0.07);
+  const Shell wide;
+  CHECK(wide.run(run + "71 50 50 560").err.find("the edges") == std::string::npos);
+  CHECK(relative_error(wide.read_array("g.npy"), 700, 0.001) < 0.05);
+}
+
 TEST_CASE("the free surface lies at z = -1") {
   for (const int depth : {0, 5}) {
     const Shell shell;
