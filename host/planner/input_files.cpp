@@ -14,6 +14,14 @@ std::vector<std::string> axis_names(const BufferSpec& spec) {
   return names;
 }
 
+std::string described_shape(const BufferSpec& spec, const Buffer& buffer) {
+  std::string text = to_text(buffer.file_shape());
+  if (const std::string names = fmt::format("({})", join(axis_names(spec))); names != text)
+    text = fmt::format("{} = {}", names, text);
+  if (buffer.type.lanes > 1) text += ", since its sizes count vectors of " + buffer.type.name();
+  return text;
+}
+
 // Returns the file's length along each of the buffer's axes, and 0 along those that it lacks.
 Shape aligned_shape(const BufferSpec& spec, const std::string& path) {
   if (reads_pixels(spec, path))
@@ -143,9 +151,9 @@ Fill fit_file(const BufferSpec& spec, const Buffer& buffer, const std::string& p
     if (shape[axis] == wanted[axis]) continue;
     if (shape[axis] != 1) {
       fail(Exit::usage,
-           "{} has shape {}, but {} has ({}) = {}; leave the sizes to the file, or use files of "
-           "one shape",
-           path, to_text(view.shape), buffer.name, join(axes), to_text(wanted));
+           "{} has shape {}, but {} has {}; correct the sizes or leave them to an input file, or "
+           "use files of one shape",
+           path, to_text(view.shape), buffer.name, described_shape(spec, buffer));
     }
     changes.push_back(fmt::format("repeated along {}={}", axes[axis], wanted[axis]));
   }

@@ -128,6 +128,10 @@ TEST_CASE("an array of the right size fills a buffer of any vector width") {
       buffers.a = { type = "float4", shape = ["n"] }
       buffers.b = { like = "a" })");
   CHECK(shell.values_after("w.toml a=@x.npy", "b") == shell.read_array("x.npy"));
+  const std::string vectors = "(16, 4), since its sizes count vectors of float4";
+  shell.refuses("run k.cl a=@x.npy b=zeros:16 --global 4 --expect b=x.npy --device cpu", 2,
+                {"b has " + vectors});
+  shell.refuses("run w.toml n=16 a=@x.npy --device cpu", 2, {"a has (n, 4) = " + vectors});
 }
 
 TEST_CASE("each kernel of a sequence has its own time in every format") {
