@@ -13,7 +13,7 @@ add_library(cldyno_loops OBJECT)
 add_unit(cldyno_loops loops
          data/field_values.cpp data/file_source.cpp data/fill.cpp data/fill_source.cpp
          data/photograph.cpp data/random.cpp
-         expr/operations.cpp model/element.cpp model/source_text.cpp
+         expr/operations.cpp model/element.cpp source/lexer.cpp source/program_code.cpp
          support/guard.cpp support/hash.cpp support/pages.cpp
          worker/server/buffer_reader.cpp worker/server/kept_inputs.cpp worker/server/matching.cpp worker/server/read_back.cpp
          worker/server/tolerance.cpp worker/server/verification.cpp
@@ -36,7 +36,7 @@ add_unit(cldyno main cli/main.cpp)
 add_unit(cldyno_core cli cli/*.cpp)
 add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp
          backend/nvidia/*.cpp)
-add_unit(cldyno_core planner workload/*.cpp planner/*.cpp)
+add_unit(cldyno_core planner source/*.cpp workload/*.cpp planner/*.cpp)
 add_unit(cldyno_core engine engine/*.cpp)
 add_unit(cldyno_core tune features/tune/*.cpp)
 add_unit(cldyno_core record features/record/*.cpp)

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "model/type_probe.hpp"
+#include "source/type_probe.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
 

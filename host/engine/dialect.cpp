@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/build_options.hpp"
+#include "source/program_code.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -25,13 +26,12 @@ constexpr std::string_view need_generic_pointers =
 // Returns the names in the program that may be the macro of an extension or a feature. Those that
 // the user has defined are left out.
 std::set<std::string> feature_macros(const Program& program) {
-  std::string text = whole_text(program);
-  std::ranges::replace_if(text, std::not_fn(is_word), ' ');
+  const ProgramCode code(program);
   std::set<std::string> names;
-  for (const std::string& word : words_of(text)) {
+  for (const std::string_view word : code.words()) {
     const bool is_extension = word.starts_with("cl_") && std::ranges::count(word, '_') > 1;
     if (is_extension || word.starts_with("__opencl_c_") || word == "__IMAGE_SUPPORT__")
-      names.insert(word);
+      names.emplace(word);
   }
   for (const auto& [name, value] : program.defines) names.erase(name);
   for (const auto& macro : split_build_options(program.options).macros) names.erase(macro.name);

@@ -2,7 +2,6 @@
 
 #include "data/caller_arrays.hpp"
 #include "data/fill.hpp"
-#include "model/source_text.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "model/build_options.hpp"
+#include "source/includes.hpp"
+#include "source/program_code.hpp"
 #include "support/text.hpp"
-#include "workload/includes.hpp"
 #include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
@@ -160,9 +160,14 @@ class AxisList {
     LaunchSpec launch =
         merge(merge(merge(workload.launch, kernel.launch), workload.flags), base_.flags);
     launch.build_options += " " + join(given_.build_options, " ");
-    return any_mentions(values_in(kernel.launch), name) ||
-           mentions(source_with_includes(kernel.source, kernel.path, launch).text,
-                    macro_name(name));
+    if (any_mentions(values_in(kernel.launch), name)) return true;
+    // The value of any macro may end up as a part of a pasted name.
+    Program program = whole_source(kernel, launch).program;
+    std::vector<Value> values = values_of(launch.defines);
+    for (const Tunable& tunable : launch.tunables) append(values, tunable.values);
+    for (const NamedValues& define : given_.defines) append(values, define.values);
+    program.defines[name] = join(spellings_of(values), " ");
+    return kernel.is_opencl() && ProgramCode(program).may_use_macro(name);
   }
 
   const Experiment& experiment_;

@@ -2,16 +2,16 @@
 
 #include <cmath>
 
-#include "model/source_text.hpp"
 #include "planner/parameters.hpp"
 #include "planner/problem_size.hpp"
+#include "source/includes.hpp"
+#include "source/source_text.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "workload/document.hpp"
-#include "workload/includes.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/toml_writer.hpp"
 
@@ -84,8 +84,8 @@ TunedStore::TunedStore(const Configuration& configuration, Files files)
   const LaunchSpec launch = launch_spec_of(configuration);
   std::string source_hash = code_ = kernel.function;
   if (kernel.is_opencl()) {
-    const WholeSource whole = source_with_includes(kernel.source, kernel.path, launch);
-    source_hash = whole.hash;
+    const WholeSource whole = whole_source(kernel, launch);
+    source_hash = whole.program.source_hash;
     code_ = code_hash(kernel, whole);
     path_ = as_utf8(std::filesystem::absolute(kernel.path).lexically_normal().string());
   }

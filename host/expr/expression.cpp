@@ -11,6 +11,9 @@ namespace {
 
 using Kind = Expression::Kind;
 
+constexpr int max_nesting_levels = 3000;
+thread_local int nesting_levels = 0;
+
 bool is_constant(const Expression& expression) { return expression.kind == Kind::number; }
 
 Expression constant(Number value) { return {Kind::number, value, {}, {}}; }
@@ -49,8 +52,20 @@ Expression fold_argmin(Expression call, const Lookup& lookup) {
 
 }  // namespace
 
+Nesting::Nesting() {
+  if (nesting_levels == max_nesting_levels)
+    fail(Exit::usage,
+         "expressions that refer to each other are nested over {} operations deep, which is the "
+         "limit; shorten the chain, or give one of its names a number",
+         max_nesting_levels);
+  ++nesting_levels;
+}
+
+Nesting::~Nesting() { --nesting_levels; }
+
 Expression fold(const Expression& expression, const Lookup& lookup) {
   if (is_constant(expression)) return expression;
+  const Nesting nesting;
   if (expression.is_call("argmin")) return fold_argmin(expression, lookup);
   if (expression.kind == Kind::name) {
     const auto value = lookup(expression.name);

@@ -24,6 +24,16 @@ struct Expression {
   }
 };
 
+// One expression has a limit on its size, but each name in it may stand for another. So every walk
+// that goes on through names holds a Nesting at each level, which throws before the stack is full.
+class Nesting {
+ public:
+  Nesting();
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting();
+};
+
 // A lookup returns a name's value, or nothing to leave the name in the tree. It may also throw.
 using Lookup = std::function<std::optional<Number>(const std::string&)>;
 

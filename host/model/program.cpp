@@ -39,10 +39,6 @@ std::string line_directive(const std::string& path) {
   return text + "\"\n";
 }
 
-std::string whole_text(const Program& program) {
-  return translation_unit(program) + program.included.str() + program.options;
-}
-
 Program precompiled(Program program, Route route, const SharedText& payload, Signature signature) {
   program.source = program.prelude = program.included = {};
   program.route = route;

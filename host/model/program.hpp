@@ -88,9 +88,6 @@ std::string translation_unit(const Program& program);
 // Returns the directive that makes a compiler report the lines after it as those of this file.
 std::string line_directive(const std::string& path);
 
-// Returns all the text that a compiler reads, in no particular order.
-std::string whole_text(const Program& program);
-
 // Returns the program with its source replaced by `payload`, which was compiled from it.
 Program precompiled(Program program, Route route, const SharedText& payload, Signature signature);
 

@@ -14,9 +14,8 @@ const std::string* typed_file(const Bindings& files, const std::string& name) {
 }
 
 // NumPy computes in double precision unless it is told otherwise.
-Scalar likely_type(Scalar in_file, const std::string& code) {
-  const bool only_floats =
-      code.find("double") == std::string::npos && code.find("float") != std::string::npos;
+Scalar likely_type(Scalar in_file, const ProgramCode& code) {
+  const bool only_floats = !code.names_type("double") && code.names_type("float");
   return in_file == Scalar::f64 && only_floats ? Scalar::f32 : in_file;
 }
 
@@ -38,7 +37,7 @@ bool fits_bytes(const std::string& path, const Parameter& parameter) {
 // instead, if the code never names its type, or if it is only expected and no input is viewed.
 std::map<std::string, Scalar> implied_types(const Configuration& configuration,
                                             const std::vector<Parameter>& parameters,
-                                            const std::string& code, Notices& notices) {
+                                            const ProgramCode& code, Notices& notices) {
   std::map<std::string, Scalar> types;
   for (const Bindings* files : {&configuration.bindings, &configuration.workload->verify.expect}) {
     const bool likely =
@@ -52,7 +51,7 @@ std::map<std::string, Scalar> implied_types(const Configuration& configuration,
         continue;
       const Scalar in_file = open_array(*path).scalar;
       const std::string word = name_of(in_file).substr(name_of(in_file).starts_with('u') ? 1 : 0);
-      const bool is_named = likely && code.find(word) != std::string::npos;
+      const bool is_named = likely && code.names_type(word);
       if (!is_named && fits_bytes(*path, parameter)) continue;
       const Scalar type = types[name] = likely_type(in_file, code);
       notices.push_back(

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "planner/configuration.hpp"
+#include "source/program_code.hpp"
 
 namespace cldyno {
 
 // Returns the types that the files of a standalone kernel imply for its byte pointers, by name.
-// `code` is all that the compiler reads.
 std::map<std::string, Scalar> implied_types(const Configuration& configuration,
                                             const std::vector<Parameter>& parameters,
-                                            const std::string& code, Notices& notices);
+                                            const ProgramCode& code, Notices& notices);
 
 }  // namespace cldyno

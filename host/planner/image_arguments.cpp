@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "model/source_text.hpp"
+#include "source/program_code.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -22,31 +22,13 @@ void check_image_size(const Device& device, ImageKind kind, const Buffer& buffer
        crossed(size), device.name, crossed(most), name_of(kind));
 }
 
-// Returns the source from the kernel function's name to the next kernel.
-std::string code_of_entry(const Program& program, const std::string& entry) {
-  const std::string code = without_comments(program.source);
-  const auto next_kernel = [&](std::size_t from) {
-    return std::min(find_word(code, "kernel", from), find_word(code, "__kernel", from));
-  };
-  for (auto at = next_kernel(0); at != std::string::npos;) {
-    const auto start = std::exchange(at, next_kernel(at + 1));
-    std::string part = code.substr(start, at - start);
-    if (mentions(part.substr(0, part.find('{')), entry)) return part;
-  }
-  return {};
-}
-
-// Returns the endings, such as "f" and "ui", of the functions that are called on an image.
-std::set<std::string> image_functions(const std::string& code, const std::string& name) {
+// Returns the endings, such as "f" and "ui", of the functions that a kernel calls on an image.
+std::set<std::string> image_functions(const Program& program, const std::string& entry,
+                                      const std::string& parameter) {
+  const auto applied = ProgramCode(program).builtins_applied(entry, parameter);
   std::set<std::string> endings;
-  constexpr std::string_view stem = "_image";
-  for (auto at = code.find(stem); at != std::string::npos; at = code.find(stem, at + 1)) {
-    const auto open = code.find('(', at);
-    const auto comma = code.find(',', open);
-    if (comma == std::string::npos || trimmed(code.substr(open + 1, comma - open - 1)) != name)
-      continue;
-    const std::string ending = trimmed(code.substr(at + stem.size(), open - at - stem.size()));
-    if (is_identifier(ending) && mentions("f h i ui", ending))
+  for (const std::string ending : {"f", "h", "i", "ui"}) {
+    if (applied.contains("read_image" + ending) || applied.contains("write_image" + ending))
       endings.insert(ending == "h" ? "f" : ending);
   }
   return endings;
@@ -99,7 +81,7 @@ void check_image_kinds(const Plan& plan) {
 std::optional<ImageFormat> suitable_format(const Program& program, const std::string& entry,
                                            const std::string& parameter,
                                            const ImageFormat& format) {
-  const auto endings = image_functions(code_of_entry(program, entry), parameter);
+  const auto endings = image_functions(program, entry, parameter);
   const char* suited = format.type.starts_with("unsigned") ? "ui"
                        : format.type.starts_with("signed") ? "i"
                                                            : "f";

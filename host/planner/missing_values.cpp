@@ -1,18 +1,12 @@
 #include "planner/missing_values.hpp"
 
+#include "source/program_code.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
 
 constexpr std::int64_t example_size = 256;
-
-std::size_t axes_used_in(const std::string& source) {
-  for (const std::size_t axes : {3U, 2U}) {
-    if (source.find(fmt::format("_id({})", axes - 1)) != std::string::npos) return axes;
-  }
-  return 1;
-}
 
 }  // namespace
 
@@ -78,7 +72,7 @@ void MissingValues::refuse() const {
   if (lacks_global_) {
     needs.emplace_back("--global");
     const std::size_t axes =
-        local_.empty() ? axes_used_in(configuration_.kernel.source) : local_.size();
+        local_.empty() ? ProgramCode(configuration_.kernel.source).axes_used() : local_.size();
     examples += fmt::format(" --global {}", join(Shape(axes, example_size), ","));
   }
   if (needs.empty()) return;

@@ -6,13 +6,12 @@
 #include <limits>
 
 #include "model/build_options.hpp"
-#include "model/source_text.hpp"
 #include "planner/margins.hpp"
-#include "planner/overridden_macros.hpp"
-#include "support/caller.hpp"
+#include "source/includes.hpp"
+#include "source/program_code.hpp"
+#include "source/source_text.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "workload/includes.hpp"
 #include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
@@ -54,28 +53,24 @@ bool is_computed(const Value& value, const Scope& scope) {
          std::ranges::all_of(names, [&](const std::string& name) { return scope.has(name); });
 }
 
-// Returns all the text that the compiler will read.
-std::string attach_source(const Kernel& kernel, const LaunchSpec& launch, Program& program) {
-  program.path = kernel.path;
-  program.source = kernel.source;
-  program.options = launch.build_options;
-  program.include_folders = launch.include_folders;
-  if (!is_callers(program.path))
-    program.include_folders.insert(program.include_folders.begin(),
-                                   std::filesystem::absolute(program.path).parent_path().string());
-  for (const std::string& prelude : launch.preludes)
-    program.include_folders.push_back(std::filesystem::absolute(prelude).parent_path());
-  const WholeSource whole = source_with_includes(kernel.source, kernel.path, launch);
-  program.prelude = whole.preludes;
-  program.included = whole.included;
-  program.source_hash = kernel.precompiled && kernel.source.empty()
-                            ? hash_text(kernel.precompiled->payload)
-                            : whole.hash;
-  program.hash_complete = whole.complete;
-  // A driver's cache goes by the options, and would miss a file that has only been moved.
-  if (!mentions(whole.text, "include") && whole.included.empty() && whole.complete)
-    program.include_folders.clear();
-  return whole.text;
+// A source's own #define silently wins over a -D, so every value of a sweep would run the same
+// code.
+Notices overridden_macros(const Program& program, const LaunchSpec& launch,
+                          const ProgramCode& code) {
+  auto macros = program.defines;
+  // Options that came with such a source were written for it.
+  for (const auto& macro :
+       split_build_options(launch.override_defines ? "" : program.options).macros)
+    macros.emplace(macro.name, macro.value);
+  Notices notices;
+  for (const auto& [name, value] : macros) {
+    if (const auto own = code.redefinition_of(macro_name(name), value))
+      notices.push_back(fmt::format(
+          "-D {0}: the source's own `#define {1:.60}` overrides it{2}; put that line between "
+          "#ifndef {0} and #endif",
+          macro_name(name), own->text, own->conditional ? ", if the #if around it holds" : ""));
+  }
+  return notices;
 }
 
 }  // namespace
@@ -109,6 +104,10 @@ MainProgram main_program(const Configuration& configuration, const LaunchSpec& l
                          Scope& scope) {
   MainProgram main;
   Program& program = main.program;
+  const Kernel& kernel = configuration.kernel;
+  if (kernel.is_opencl()) program = whole_source(kernel, launch).program;
+  if (kernel.precompiled && kernel.source.empty())
+    program.source_hash = hash_text(kernel.precompiled->payload);
   for (const auto& [name, value] : launch.defines) {
     const bool tunable = find_named(launch.tunables, name) != nullptr;
     const bool typed = configuration.flags.defines.contains(name);
@@ -118,28 +117,19 @@ MainProgram main_program(const Configuration& configuration, const LaunchSpec& l
       fail_at(value.origin(), "a macro's value is one line; put a longer one in an included file");
     if (tunable || typed) main.params[name] = program.defines[name];
   }
-  program.function = configuration.kernel.function;
+  program.function = kernel.function;
   program.flush_denormals = launch.denormals != Denormals::keep;
-  if (!configuration.kernel.is_opencl()) return main;
-
-  std::string code = attach_source(configuration.kernel, launch, program);
-  if (launch.override_defines && !program.defines.empty()) {
-    program.source = without_defines(program.source, program.defines);
-    program.prelude = without_defines(program.prelude, program.defines);
-    code = program.source.str() + program.prelude.str() + program.included.str();
+  if (!kernel.is_opencl() || (program.defines.empty() && program.options.empty())) return main;
+  if (launch.override_defines) {
+    std::set<std::string> names;
+    for (const auto& [name, value] : program.defines) names.insert(macro_name(name));
+    program.source = without_defines(program.source, names);
+    program.prelude = without_defines(program.prelude, names);
   }
-  code = without_comments(code);
+  const ProgramCode code(program);
   main.notices = overridden_macros(program, launch, code);
-  const std::string text = code + program.options;
-  // Pasted tokens can spell any name, and one define can name another.
-  if (!program.hash_complete || text.find("##") != std::string::npos) return main;
-  for (const std::string& name : keys_of(program.defines)) {
-    const auto names_it = [&](const auto& other) {
-      return mentions(other.second, macro_name(name));
-    };
-    if (!mentions(text, macro_name(name)) && std::ranges::none_of(program.defines, names_it))
-      main.unread_defines.push_back(name);
-  }
+  main.unread_defines = keys_of(program.defines);
+  std::erase_if(main.unread_defines, [&](const auto& name) { return code.may_use_macro(name); });
   return main;
 }
 
@@ -152,9 +142,8 @@ Program further_program(const Kernel& kernel, const Program& main, const LaunchS
   append(launch.include_folders, main_launch.include_folders);
   launch.preludes = main_launch.preludes;
   add_preludes(kernel.launch.preludes, launch);
-  Program program;
+  Program program = whole_source(kernel, launch).program;
   program.flush_denormals = main.flush_denormals;
-  const std::string text = attach_source(kernel, launch, program);
   for (const Tunable& tunable : launch.tunables)
     launch.defines.emplace(tunable.name, tunable.initial);
   for (const auto& [name, value] : launch.defines) {
@@ -162,8 +151,11 @@ Program further_program(const Kernel& kernel, const Program& main, const LaunchS
   }
   for (const auto& [name, value] : launch.defines)
     program.defines[name] = is_identifier(name) ? scope.evaluate(value).text() : value.spelling();
+  Program with_all = program;
+  with_all.defines.insert(main.defines.begin(), main.defines.end());
+  const ProgramCode code(with_all);
   for (const auto& [name, value] : main.defines) {
-    if (mentions(text, macro_name(name))) program.defines[name] = value;
+    if (code.may_use_macro(name)) program.defines[name] = value;
   }
   return program;
 }

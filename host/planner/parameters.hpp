@@ -28,7 +28,7 @@ MainProgram main_program(const Configuration& configuration, const LaunchSpec& l
                          Scope& scope);
 
 // Returns the program of another file in a sequence. It gets those of the main program's defines
-// that it mentions, and searches the main launch's include folders too.
+// that it may use, and searches the main launch's include folders too.
 Program further_program(const Kernel& kernel, const Program& main, const LaunchSpec& main_launch,
                         Scope& scope);
 

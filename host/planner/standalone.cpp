@@ -1,6 +1,5 @@
 #include "planner/standalone.hpp"
 
-#include "model/source_text.hpp"
 #include "planner/arguments.hpp"
 #include "planner/byte_views.hpp"
 #include "planner/image_arguments.hpp"
@@ -9,6 +8,7 @@
 #include "planner/sequence.hpp"
 #include "planner/standalone_buffer.hpp"
 #include "planner/standalone_image.hpp"
+#include "source/program_code.hpp"
 #include "support/text.hpp"
 #include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
@@ -35,8 +35,8 @@ class Completer {
         parameter.name = alias->first;
     }
     if (std::ranges::any_of(parameters, &Parameter::points_to_bytes))
-      implied_types_ = implied_types(done_.configuration, parameters,
-                                     without_comments(whole_text(program)), done_.notices);
+      implied_types_ =
+          implied_types(done_.configuration, parameters, ProgramCode(program), done_.notices);
     for (const Parameter& parameter : parameters) {
       if (parameter.is_image() && !usual_format_)
         usual_format_ = given_format(parameter.name, parameter, done_.configuration);

@@ -40,6 +40,7 @@ void substitute(Expression& expression, const std::string& owner, Symbols& symbo
 }
 
 bool insert_values(Expression& expression, const Bindings& values, int& budget) {
+  const Nesting nesting;
   while (expression.kind == Expression::Kind::name && values.contains(expression.name)) {
     if (--budget < 0) return false;
     expression = values.at(expression.name).expression();

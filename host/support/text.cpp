@@ -36,25 +36,18 @@ std::size_t closing_quote(std::string_view text, std::size_t open) {
 
 }  // namespace
 
-bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
 bool is_identifier(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
          std::ranges::all_of(text, is_word);
 }
 
-std::size_t find_word(std::string_view text, std::string_view word, std::size_t from) {
-  for (auto at = text.find(word, from); at != std::string_view::npos;
-       at = text.find(word, at + 1)) {
+bool mentions(std::string_view text, std::string_view word) {
+  for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
     const std::size_t end = at + word.size();
     if ((at == 0 || !is_word(text[at - 1])) && (end == text.size() || !is_word(text[end])))
-      return at;
+      return true;
   }
-  return std::string_view::npos;
-}
-
-bool mentions(std::string_view text, std::string_view word) {
-  return find_word(text, word) != std::string_view::npos;
+  return false;
 }
 
 std::string lowercase(std::string_view text) {

@@ -44,10 +44,10 @@ void append(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
-bool is_word(char c);
+inline bool is_word(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
 bool is_identifier(std::string_view text);
-// Returns where `word` next stands in `text` as a whole identifier, or npos.
-std::size_t find_word(std::string_view text, std::string_view word, std::size_t from = 0);
 // Whether `word` stands in `text` as a whole identifier.
 bool mentions(std::string_view text, std::string_view word);
 // Returns nothing unless the whole text is a decimal integer.

@@ -1,7 +1,7 @@
 #include "toolchain/clang.hpp"
 
 #include "model/build_options.hpp"
-#include "model/type_probe.hpp"
+#include "source/type_probe.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"

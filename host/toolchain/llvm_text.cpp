@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "model/type_probe.hpp"
+#include "source/type_probe.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -1,12 +1,12 @@
 #include "workload/kernel_file.hpp"
 
+#include "source/source_text.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "workload/launch_spec.hpp"
 #include "workload/precompiled.hpp"
-#include "workload/raw_strings.hpp"
 
 namespace cldyno {
 namespace {
@@ -14,21 +14,12 @@ namespace {
 // Parses the comment that opens with the word cldyno alone on its line. The node is absent if there
 // is no such comment.
 Node find_header(const std::string& source, const std::string& path) {
-  for (auto open = source.find("/*"); open != std::string::npos;
-       open = source.find("/*", open + 2)) {
-    const auto word = std::min(source.find_first_not_of(" \t", open + 2), source.size());
-    const auto body = std::min(source.find_first_not_of(" \t", word + 6), source.size());
-    if (source.compare(word, 6, "cldyno") != 0 || (body < source.size() && source[body] != '\n'))
-      continue;
-    const auto line =
-        1 + static_cast<std::size_t>(std::ranges::count(source.substr(0, open), '\n'));
-    const auto close = source.find("*/", body);
-    if (close == std::string::npos) {
-      fail_at(fmt::format("{}:{}", path, line), "the cldyno header never ends; close it with */");
-    }
-    return parse_document(as_utf8(source.substr(body, close - body)), path, line);
-  }
-  return {};
+  const auto header = header_comment(source, "cldyno");
+  if (!header) return {};
+  if (!header->closed)
+    fail_at(fmt::format("{}:{}", path, header->line),
+            "the cldyno header never ends; close it with */");
+  return parse_document(as_utf8(header->body), path, header->line);
 }
 
 Kernel read_kernel(const Node& table, const std::string& own_key,

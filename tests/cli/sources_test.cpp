@@ -55,6 +55,44 @@ TEST_CASE("a #define that overrides a -D gets a warning, unless it is only a def
   CHECK(ran.err.find("-D B") == std::string::npos);
 }
 
+TEST_CASE(
+    "a sweep reaches a macro however a kernel spells it, and skips a kernel that cannot use it") {
+  const Shell shell;
+  const auto kernel = [&](const std::string& name, const std::string& start, const char* value) {
+    shell.write(name + ".cl",
+                fmt::format("{}\n__kernel void k(__global int* a) {{ *a = {}; }}", start, value));
+    return " --kernel " + name + ".cl";
+  };
+  shell.write("v.h", "#define V SCALE_X");
+  kernel("plain", "", "SCALE_X");
+  const Json report = shell.report("compare plain.cl -D SCALE_X=1,2 --global 1 --device cpu" +
+                                   kernel("pasted", "#define S(axis) SCALE_##axis", "S(X)") +
+                                   kernel("computed", "#define NAME \"v.h\"\n#include NAME", "V") +
+                                   kernel("unrelated", "#define S(n) 1##n", "S(2)"));
+  std::vector<std::string> seen;
+  for (const Json& result : report["results"])
+    seen.push_back(fmt::format("{} {}", result["kernel"].get<std::string>(),
+                               result["outputs"]["a"]["max"].get<double>()));
+  CHECK(join(seen) == "plain 1, plain 2, pasted 1, pasted 2, computed 1, computed 2, unrelated 12");
+}
+
+TEST_CASE("float literals are widened wherever the compiler finds them") {
+  const Shell shell;
+  if (!shell.device_has("double")) return;
+  const std::string kernel =
+      "\n__kernel void k(__global const float* a, __global float* o) { int i = get_global_id(0); "
+      "o[i] = ";
+  shell.write("ref.cl", kernel + "1 / (1 + exp(-a[i])); }");
+  shell.write("sub/least.h", "#ifndef LEAST\n#define LEAST -50.0f\n#endif");
+  shell.write("sub/sig.h",
+              "#pragma once\n#include \"least.h\"\n"
+              "float sig(float x) { return 0.5f + 0.5f * tanh(fmax(x, LEAST) / 2); }");
+  shell.write("k.cl", "#include \"sub/sig.h\"\n#include \"sub/sig.h\"" + kernel + "sig(a[i]); }");
+  for (const std::string options : {"", " --build-options '-DLEAST=-60.0f -Werror'"})
+    CHECK(shell.result("run k.cl 'a=random(-20,0)' --global 4096 --reference ref.cl --device cpu" +
+                       options)["status"] == "ok");
+}
+
 TEST_CASE("a kernel that needs a missing extension is unsupported, and a mistake is not") {
   const Shell shell;
   const std::map<std::string, std::pair<std::string, std::string>> needs{

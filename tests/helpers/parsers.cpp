@@ -8,10 +8,7 @@
 #include "features/record/application_findings.hpp"
 #include "features/record/capture_manifest.hpp"
 #include "features/record/capture_winners.hpp"
-#include "features/record/include_collector.hpp"
 #include "helpers/made_up_log.hpp"
-#include "model/source_text.hpp"
-#include "model/struct_members.hpp"
 #include "planner/field_assignment.hpp"
 #include "planner/planner.hpp"
 #include "recorder/entries.hpp"
@@ -20,6 +17,11 @@
 #include "report/json/validity.hpp"
 #include "report/text/csv.hpp"
 #include "report/text/renderers.hpp"
+#include "source/includes.hpp"
+#include "source/lexer.hpp"
+#include "source/program_code.hpp"
+#include "source/source_text.hpp"
+#include "source/struct_members.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
@@ -28,7 +30,6 @@
 #include "toolchain/data_flow.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/precompiled.hpp"
-#include "workload/raw_strings.hpp"
 #include "workload/spirv.hpp"
 #include "workload/workload_file.hpp"
 
@@ -94,7 +95,7 @@ std::vector<Field> seed_fields() {
 std::string records_seed() { return npy_records(seed_fields(), Array(Scalar::u8, {2, 6})); }
 
 void try_structs(std::string_view bytes) {
-  const auto leaves = StructMembers(std::string(bytes)).leaves_of("P");
+  const auto leaves = StructMembers(ProgramCode(std::string(bytes))).leaves_of("P");
   if (leaves.empty()) fail(Exit::usage, "the members are not known");
   for (const auto& leaf : leaves) hold(!leaf.designator.empty(), "a member has a name");
 }
@@ -170,14 +171,35 @@ void try_build_options(std::string_view bytes) {
   hold(split.macros.size() <= split.without_folders.size(), "each macro has its option");
 }
 
+void try_lexer(std::string_view bytes) {
+  const LexedSource source(bytes);
+  std::size_t reached = 0;
+  for (const Token& token : source.tokens) {
+    hold(source.begin_of(token) >= reached && source.end_of(token) > source.begin_of(token),
+         "tokens follow each other, and none is empty");
+    reached = source.end_of(token);
+    hold(source.branches_around(token).size() <= source.directives.size(), "a branch has its #if");
+  }
+  hold(reached <= bytes.size(), "tokens lie in the text");
+  const std::string text(bytes);
+  for (const std::string& rewritten : {with_double_literals(text), without_defines(text, {"A"})})
+    hold(std::ranges::count(rewritten, '\n') == std::ranges::count(bytes, '\n'),
+         "every line keeps its number");
+  hold(as_tokens(bytes).empty() == source.tokens.empty(), "every token is in the stored form");
+  if (files_by_line(text).empty()) fail(Exit::usage, "there is no #line");
+}
+
 void try_source(std::string_view bytes) {
   // That could name a file of the machine.
   if (bytes.find("..") != std::string_view::npos || bytes.find("\"/") != std::string_view::npos ||
       bytes.find("</") != std::string_view::npos)
     return;
   const std::string source(bytes);
-  hold(without_comments(source).size() <= source.size() + 1, "removing comments adds nothing");
-  as_tokens(source);
+  const ProgramCode code(source);
+  hold(code.may_use_macro("k") || code.builtins_applied("k", "a").empty(), "a function has a name");
+  for (const std::string& name : code.static_names())
+    hold(code.words().contains(name), "a static name is a word");
+  if (code.redefinition_of("N", "1")) hold(code.defined_macros().contains("N"), "N is defined");
   IncludeCollector collector;
   collector.add_part(source, {{}, "/nonexistent", {{"a.h", source}}});
   if (collector.files.empty()) fail(Exit::usage, "nothing is included");
@@ -367,8 +389,12 @@ const std::vector<ParserTarget>& parser_targets() {
         "pa:const float*", "slinear+repeat+normalized", "z500M", "irgba,unorm_int8"},
        try_option},
       {"build_options", {"-I 'a b' -DF(x)=\"x + 1\" -D N -w"}, try_build_options},
+      {"lexer",
+       {"#line 1 \"k\"\n?\?=if A /* c */\n%:define A 1.5e-3f \\\n+ '\\''\n#else\nR\"x()x\" // d"},
+       try_lexer},
       {"source",
-       {"#define Q(x) #x\n#define N a.h /* c */\n#include Q(N)\nint a \\\n= '\"'; // d"},
+       {"#define Q(x) #x\n#define N a.h /* c */\n#include Q(N)\nint a \\\n= '\"'; // d\n"
+        "static int f(int b) { g(b); }\nvoid k(int a) { f(Q(a)); }"},
        try_source},
       {"llvm", {llvm_seed}, try_llvm},
       {"report",

@@ -2,9 +2,10 @@
 #include <map>
 #include <regex>
 #include <set>
+#include <sstream>
 
 #include "helpers/scratch.hpp"
-#include "model/source_text.hpp"
+#include "source/lexer.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -31,7 +32,7 @@ std::map<std::string, std::vector<std::string>> allowed_folders() {
     std::smatch cells;
     if (!std::regex_match(line, cells, row)) continue;
     auto& usable = allowed[cells[1]] = split_list(cells.str(2));
-    for (const char* base : {"support", "expr", "model"}) {
+    for (const char* base : {"support", "expr", "model", "source"}) {
       if (cells[1] == "recorder") break;
       usable.emplace_back(base);
       if (cells[1] == base) break;
@@ -63,7 +64,7 @@ void check_only_in(const std::string& homes, const std::vector<std::string>& pat
   for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/host")) {
     if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
     const std::string path = entry.path().lexically_relative(SOURCE_FOLDER "/host");
-    const std::string code = without_comments(read_text(entry.path()));
+    const std::string code = spelling_of(LexedSource(read_text(entry.path())).tokens);
     const bool is_home = std::ranges::any_of(
         words_of(homes), [&](const std::string& home) { return path.starts_with(home); });
     for (const std::string& pattern : patterns) {
@@ -88,6 +89,29 @@ TEST_CASE("a value's kind is decided in one place, and it is parsed only there")
       {"'@'"});
   check_only_in("expr/value.cpp", {"\"local:\"", "== \"zeros\"", "== \"iota\""});
   check_only_in("expr/", {"parse_expression("});
+}
+
+TEST_CASE("only source/ reads C") {
+  check_only_in("source/", {"source/lexer.hpp", ".lexed()", "\"/*\"", "\"endif\"", "\"ifndef\"",
+                            "\"__kernel\"", "\"#include", "\"static\"", "\"typedef\""});
+  // Other folders may pass code on, and add to it. They may not search it, split it or index it.
+  const std::regex code(R"([.>](source|prelude|included)\b(?!\(|\.empty)|translation_unit\()");
+  const std::regex scan(
+      R"(\b(r?find(_first_of|_first_not_of)?|mentions|contains|lines_of|words_of|regex_\w+|substr|erase|count)\()");
+  const std::regex declared(R"((?:string|string_view|auto)&? (\w+) =)");
+  for_each_source([&](const std::string& folder, const std::string& text) {
+    // The recorder's and the reports' members of those names are no code.
+    if (folder == "source" || folder == "recorder" || folder.starts_with("report")) return;
+    std::istringstream statements(spelling_of(LexedSource(text).tokens));
+    std::string copy;  // the variable that the statement before has put code into
+    for (std::string statement; std::getline(statements, statement, ';');) {
+      const bool has_code = std::regex_search(statement, code);
+      if (has_code || (!copy.empty() && mentions(statement, copy)))
+        CHECK_FALSE_MESSAGE(std::regex_search(statement, scan), statement);
+      std::smatch name;
+      copy = has_code && std::regex_search(statement, name, declared) ? name.str(1) : "";
+    }
+  });
 }
 
 TEST_CASE("drivers and vendors are recognised in one place") {

@@ -122,7 +122,8 @@ TEST_CASE("constant event times are left out, with a note") {
 TEST_CASE("bytes are taken for reals only if nothing else explains them") {
   const auto guess = [](const auto& values, const char* code) {
     return reals_in_bytes(
-        "", {reinterpret_cast<const char*>(values.data()), values.size() * sizeof values[0]}, code);
+        "", {reinterpret_cast<const char*>(values.data()), values.size() * sizeof values[0]},
+        ProgramCode(code));
   };
   std::vector<float> floats;
   std::vector<double> doubles;

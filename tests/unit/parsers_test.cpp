@@ -86,6 +86,17 @@ TEST_CASE("input past a limit is refused at once") {
   for (int i = 0; i < 600; ++i) many += fmt::format("variables.v{} = 1\n", i);
   for (int i = 0; i < 60; ++i)
     doubling += fmt::format("buffers.b{0} = {{ like = 'b0', fill = 'b{1} + b{1}' }}\n", i + 1, i);
+  const auto chain = [](const char* table) {
+    std::string toml = fmt::format("steps = 'v30'\n[{}]\n", table);
+    for (int i = 30; i > 0; --i) {
+      toml += fmt::format("v{} = 'v{}", i, i - 1);
+      for (int term = 0; term < 990; ++term) toml += "+0";
+      toml += "'\n";
+    }
+    return toml + "v0 = 1\n";
+  };
+  for (const char* table : {"variables", "formulas", "define"})
+    check_has(refusal(chain(table)), {"3000"});
   check_has(refusal(many), {"at most 500"});
   check_has(refusal(doubling), {"over 10000 terms"});
 }

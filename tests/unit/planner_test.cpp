@@ -145,7 +145,8 @@ TEST_CASE("a define is unread only if no code can reach it") {
   };
   CHECK(unread("/* A */ C // B") == "A, B");
   CHECK(unread("printf(\"\\\"/*\", A); /* B */") == "B, C");
-  CHECK(unread("x ## y").empty());
+  CHECK(unread("x ## y") == "A, B, C");
+  CHECK(unread("#include NAME").empty());
 }
 
 TEST_CASE("the source hash covers includes") {

@@ -6,8 +6,8 @@
 #include "expr/scope.hpp"
 #include "features/tune/enumeration.hpp"
 #include "helpers/scratch.hpp"
-#include "model/source_text.hpp"
 #include "report/json/json.hpp"
+#include "source/source_text.hpp"
 
 namespace cldyno {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "model/build_options.hpp"
 #include "model/extensions.hpp"
+#include "source/source_text.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -82,18 +83,12 @@ class IncludeFolders {
 // the file <kernel>, and counts the lines that were put in front of the source.
 std::string with_real_lines(std::string log, const Program& program) {
   constexpr std::string_view marker = "<kernel>:";
-  constexpr std::string_view directive = "#line 1 \"";
-  std::map<std::int64_t, std::string, std::greater<>> files;  // by the line of their directive
-  std::int64_t number = 0;
-  for (const std::string& line : lines_of(translation_unit(program))) {
-    ++number;
-    if (line.starts_with(directive))
-      files[number] = line.substr(directive.size(), line.size() - directive.size() - 1);
-  }
+  const auto files = files_by_line(translation_unit(program));
   for (auto at = log.find(marker); at != std::string::npos; at = log.find(marker, at + 1)) {
+    std::int64_t number = 0;
     const char* end =
         std::from_chars(&log[at + marker.size()], log.data() + log.size(), number).ptr;
-    if (const auto file = files.upper_bound(number); file != files.end())
+    if (const auto file = std::reverse_iterator(files.lower_bound(number)); file != files.rend())
       log.replace(at, static_cast<std::size_t>(end - &log[at]),
                   fmt::format("{}:{}", file->second, number - file->first));
   }

@@ -1,7 +1,7 @@
 #include "backend/opencl/signature.hpp"
 
 #include "backend/opencl/compiler.hpp"
-#include "model/type_probe.hpp"
+#include "source/type_probe.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

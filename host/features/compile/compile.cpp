@@ -7,6 +7,7 @@
 #include "planner/fixed_values.hpp"
 #include "planner/planner.hpp"
 #include "planner/sequence.hpp"
+#include "source/program_code.hpp"
 #include "support/text.hpp"
 #include "toolchain/assembly.hpp"
 #include "toolchain/clang.hpp"
@@ -75,9 +76,9 @@ void check_values_used(const Execution& execution) {
   if (!execution.configuration().workload->open) return;
   std::vector<Value> used = values_in(execution.prepared().launch);
   append(used, values_of(execution.configuration().bindings));
+  const ProgramCode code(execution.plan().programs.front());
   for (const std::string& name : keys_of(execution.configuration().bindings)) {
-    if (any_mentions(used, name) || mentions(execution.configuration().kernel.source, name))
-      continue;
+    if (any_mentions(used, name) || code.words().contains(name)) continue;
     fail(Exit::usage, "nothing uses '{0}'; for a macro, write -D {0}=VALUE", name);
   }
 }

@@ -38,11 +38,9 @@ bool holds_reals(std::string_view before, std::string_view after) {
 }  // namespace
 
 std::optional<Scalar> reals_in_bytes(std::string_view before, std::string_view after,
-                                     std::string_view code) {
-  if (code.find("float") != std::string_view::npos && holds_reals<float>(before, after))
-    return Scalar::f32;
-  if (code.find("double") != std::string_view::npos && holds_reals<double>(before, after))
-    return Scalar::f64;
+                                     const ProgramCode& code) {
+  if (code.names_type("float") && holds_reals<float>(before, after)) return Scalar::f32;
+  if (code.names_type("double") && holds_reals<double>(before, after)) return Scalar::f64;
   return std::nullopt;
 }
 

@@ -7,9 +7,9 @@
 #include "features/record/capture_arguments.hpp"
 #include "features/record/capture_manifest.hpp"
 #include "features/record/capture_sources.hpp"
-#include "model/source_text.hpp"
 #include "planner/workload_export.hpp"
 #include "recorder/log_format.hpp"
+#include "source/program_code.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -87,8 +87,7 @@ class CaptureWriter {
     if (entry == nullptr)
       fail(Exit::build, "its source has no such kernel when cldyno builds it for {}", device.name);
     auto remarks = bind_captured_arguments(
-        launch_, *entry, without_comments(whole_text(built.plan().programs.front())),
-        folder_ / "data", experiment_);
+        launch_, *entry, ProgramCode(built.plan().programs.front()), folder_ / "data", experiment_);
     write_workload(description);
     describe_arguments(*entry);
     manifest_.contents = folder_hash(folder_);

@@ -54,7 +54,7 @@ std::int64_t element_bytes(const Parameter& parameter) {
 
 class ArgumentWriter {
  public:
-  ArgumentWriter(const RawLaunch& launch, const Entry& entry, const std::string& code,
+  ArgumentWriter(const RawLaunch& launch, const Entry& entry, const ProgramCode& code,
                  std::filesystem::path folder, Experiment& experiment)
       : launch_(launch),
         arguments_(launch.entries.all("argument")),
@@ -200,7 +200,7 @@ class ArgumentWriter {
   const RawLaunch& launch_;
   const std::vector<recorder::Entries> arguments_;
   const std::vector<Parameter>& parameters_;
-  const std::string& code_;
+  const ProgramCode& code_;
   std::filesystem::path folder_;
   Experiment& experiment_;
   std::vector<std::string> remarks_;
@@ -209,7 +209,7 @@ class ArgumentWriter {
 }  // namespace
 
 std::vector<std::string> bind_captured_arguments(const RawLaunch& launch, const Entry& entry,
-                                                 const std::string& code,
+                                                 const ProgramCode& code,
                                                  const std::filesystem::path& folder,
                                                  Experiment& experiment) {
   return ArgumentWriter(launch, entry, code, folder, experiment).write();

@@ -5,6 +5,7 @@
 
 #include "engine/experiment.hpp"
 #include "recorder/entries.hpp"
+#include "source/program_code.hpp"
 
 namespace cldyno {
 
@@ -14,10 +15,10 @@ struct RawLaunch {
 };
 
 // Writes the data under `folder`, and adds to the experiment what a user would have typed to run
-// the kernel on it: the values, their types, and the outputs to expect. `code` is all of the
-// program's text. It returns remarks on what it has assumed.
+// the kernel on it: the values, their types, and the outputs to expect. It returns remarks on what
+// it has assumed.
 std::vector<std::string> bind_captured_arguments(const RawLaunch& launch, const Entry& entry,
-                                                 const std::string& code,
+                                                 const ProgramCode& code,
                                                  const std::filesystem::path& folder,
                                                  Experiment& experiment);
 

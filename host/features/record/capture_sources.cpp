@@ -1,7 +1,7 @@
 #include "features/record/capture_sources.hpp"
 
-#include "features/record/include_collector.hpp"
-#include "model/source_text.hpp"
+#include "source/includes.hpp"
+#include "source/program_code.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
@@ -15,32 +15,10 @@ struct ProgramPart {
   BuildOptions options;
 };
 
-bool defines_function(const std::string& source, const std::string& name) {
-  const std::string code = without_comments(source);
-  for (auto at = find_word(code, name); at != std::string::npos;
-       at = find_word(code, name, at + 1)) {
-    const auto next = code.find_first_of("{;", at);
-    if (next != std::string::npos && code[next] == '{') return true;
-  }
-  return false;
-}
-
-std::set<std::string> static_names(const std::string& source) {
-  const std::string code = without_comments(source);
-  std::set<std::string> names;
-  for (auto at = find_word(code, "static"); at != std::string::npos;
-       at = find_word(code, "static", at + 1)) {
-    std::string declaration = code.substr(at, code.find_first_of("([=;", at) - at);
-    std::ranges::replace_if(declaration, std::not_fn(is_word), ' ');
-    if (const std::string name = words_of(declaration).back(); !name.starts_with("__"))
-      names.insert(name);
-  }
-  return names;
-}
-
 // The parts of a linked program are compiled as one text, which all of cldyno's tools can read. So
 // each but the kernel's own keeps its macros and its static names to itself.
 std::string as_prelude(const ProgramPart& part, const ProgramPart& main, std::size_t number) {
+  const ProgramCode code(part.source);
   std::map<std::string, std::string> macros;  // each one's definition, or an empty string for none
   const auto definition = [](const BuildOptions::Macro& macro) {
     return macro.name + " " + macro.value;
@@ -51,14 +29,9 @@ std::string as_prelude(const ProgramPart& part, const ProgramPart& main, std::si
     macros[macro_name(macro.name)] = definition(macro);
     if (same != nullptr && same->value == macro.value) macros.erase(macro_name(macro.name));
   }
-  for (const std::string& name : static_names(part.source))
+  for (const std::string& name : code.static_names())
     macros[name] = fmt::format("{0} {0}_linked{1}", name, number);
-  std::set<std::string> saved;
-  for (const std::string& line : lines_of(without_comments(part.source))) {
-    const auto directive = directive_in(line);
-    if (directive && directive->keyword == "define" && !directive->operand.empty())
-      saved.insert(macro_name(words_of(directive->operand).front()));
-  }
+  std::set<std::string> saved = code.defined_macros();
   std::string before = "// The application compiled this part on its own, and linked it.\n";
   std::string after;
   for (const auto& [name, text] : macros) saved.insert(name);
@@ -86,7 +59,7 @@ CapturedSources write_sources(const recorder::Entries& launch,
     parts.push_back({collector.add_part(unit.text("source"), search), search.options});
   }
   auto main = std::ranges::find_if(parts, [&](const ProgramPart& part) {
-    return defines_function(part.source, launch.text("kernel"));
+    return ProgramCode(part.source).defines_function(launch.text("kernel"));
   });
   if (main == parts.end()) --main;
 

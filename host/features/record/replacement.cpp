@@ -4,9 +4,9 @@
 #include "features/record/capture.hpp"
 #include "features/record/capture_manifest.hpp"
 #include "features/record/capture_winners.hpp"
-#include "features/record/include_collector.hpp"
-#include "model/source_text.hpp"
 #include "recorder/log_format.hpp"
+#include "source/includes.hpp"
+#include "source/program_code.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/tool.hpp"
@@ -70,11 +70,7 @@ class ReplacementMaker {
   // the verified ones, under names that nothing else has.
   void add_code(const std::filesystem::path& scratch) {
     const Program& program = plan_.programs.front();
-    IncludeSearch search{split_build_options(program.options),
-                         std::filesystem::absolute(program.path).parent_path(),
-                         {}};
-    auto& folders = search.options.include_folders;
-    folders.insert(folders.begin(), program.include_folders.begin(), program.include_folders.end());
+    const IncludeSearch search = include_search(program);
     IncludeCollector collector(program.source_hash + "_");
     settings_.add("source", collector.add_part(translation_unit(program), search));
     if (!collector.files.empty() && scratch.string().find_first_of(" \t\"'\\") != std::string::npos)
@@ -171,8 +167,8 @@ void check_local_memory(Session& session, const Execution& execution, Replacemen
   constexpr double budget_seconds = 3;
   const Plan& plan = execution.plan();
   if (!replacement.settings.has("geometry")) return;
-  const std::string code = without_comments(whole_text(plan.programs.front()));
-  if (!mentions(code, "__local") && !mentions(code, "local")) return;
+  const ProgramCode code(plan.programs.front());
+  if (!code.words().contains("__local") && !code.words().contains("local")) return;
   Execution simulated = execution;
   const auto found =
       find_program("oclgrind").empty() ? std::nullopt : inspect(session, simulated, budget_seconds);

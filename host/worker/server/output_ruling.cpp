@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "source/program_code.hpp"
 #include "support/text.hpp"
 #include "worker/server/matching.hpp"
 #include "worker/server/verdict_text.hpp"
@@ -300,9 +301,7 @@ class OutputTrial {
     if (buffer_.type != ElementType{Scalar::u8} || buffer_.format || !expected_.users_own ||
         plan_.sources.empty())
       return false;
-    std::string code = plan_.sources.front().source;
-    std::erase(code, ' ');
-    return found_.compared % 4 == 0 && code.find("float*)") != std::string::npos;
+    return found_.compared % 4 == 0 && ProgramCode(plan_.sources.front()).casts_to_pointer("float");
   }
 
   // Returns the end of the error message.

@@ -3,6 +3,8 @@
 #include <cctype>
 #include <cstring>
 
+#include "source/includes.hpp"
+#include "source/source_text.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -30,26 +32,6 @@ std::string widening_macros() {
                                           "M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2"))
     define(name + "_F", name);
   return text + "#define CLDYNO_DIVIDE(a, b) ((a) / (b))\n#define CLDYNO_RECIP(a) (1 / (a))\n";
-}
-
-// Drops the suffix of each float literal, since a call such as fmax(x, 0.0f) would be ambiguous.
-std::string with_double_literals(std::string code) {
-  for (std::size_t at = 0; at < code.size(); ++at) {
-    const bool is_number = std::isdigit(static_cast<unsigned char>(code[at])) != 0;
-    if (!is_word(code[at])) continue;
-    const bool hexadecimal = lowercase(code.substr(at, 2)) == "0x";
-    const std::string_view exponents = hexadecimal ? "pP" : "eE";
-    const auto continues = [&](std::size_t i) {
-      const bool sign = (code[i] == '+' || code[i] == '-') && contains(exponents, code[i - 1]);
-      return is_word(code[i]) || (is_number && (code[i] == '.' || sign));
-    };
-    const std::size_t start = at;
-    while (at + 1 < code.size() && continues(at + 1)) ++at;
-    const bool is_float = !hexadecimal || code.substr(start, at - start).find_first_of(exponents) !=
-                                              std::string::npos;
-    if (is_number && is_float && (code[at] == 'f' || code[at] == 'F')) code[at] = ' ';
-  }
-  return code;
 }
 
 void widen_bytes(std::vector<std::uint8_t>& bytes) {
@@ -110,10 +92,15 @@ bool widen_argument(const Parameter& narrow, const Parameter& wide, const Plan& 
 
 }  // namespace
 
+// A call such as fmax(x, 0.0f) would be ambiguous, so literals are widened wherever they stand.
 Program in_double_precision(Program program) {
+  for (const auto& macro : split_build_options(program.options).macros)
+    program.defines.emplace(macro.name, macro.value);
+  program = with_includes_inlined(std::move(program));
   program.prelude = widening_macros() + with_double_literals(program.prelude);
   program.source = with_double_literals(program.source);
   for (auto& [name, value] : program.defines) value = with_double_literals(value);
+  program.options += " -w";  // or -Werror would refuse an inlined #pragma once
   program.signature.clear();
   return program;
 }

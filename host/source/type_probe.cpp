@@ -1,11 +1,11 @@
-#include "model/type_probe.hpp"
+#include "source/type_probe.hpp"
 
 #include <fmt/core.h>
 
 #include <span>
 
 #include "model/image.hpp"
-#include "model/struct_members.hpp"
+#include "source/struct_members.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -178,10 +178,10 @@ void resolve_types(const Program& program, const AskCompiler& ask, Signature& si
     }
   }
   if (types.empty()) return;
-  TypeProbe probe(types, StructMembers(whole_text(program)));
+  TypeProbe probe(types, StructMembers(ProgramCode(program)));
   auto answers = ask(probe.appended_to(program), probe.size());
   // A macro may have hidden what the members are called.
-  if (const TypeProbe plain(types, StructMembers(""));
+  if (const TypeProbe plain(types, StructMembers(ProgramCode("")));
       answers.empty() && plain.size() != probe.size()) {
     probe = plain;
     answers = ask(probe.appended_to(program), probe.size());

@@ -1,10 +1,10 @@
-#include "model/struct_members.hpp"
+#include "source/struct_members.hpp"
 
 #include <fmt/core.h>
 
 #include <set>
 
-#include "model/source_text.hpp"
+#include "source/lexer.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -14,19 +14,7 @@ namespace {
 constexpr int max_nesting = 24;
 constexpr std::size_t max_leaves = 2000;
 
-std::vector<std::string> tokens_of(std::string_view line) {
-  std::vector<std::string> tokens;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (at > 0 && is_word(line[at]) && is_word(line[at - 1])) {
-      tokens.back() += line[at];
-    } else if (line[at] != ' ' && line[at] != '\t') {
-      tokens.emplace_back(1, line[at]);
-    }
-  }
-  return tokens;
-}
-
-bool is_qualifier(const std::string& word) {
+bool is_qualifier(std::string_view word) {
   return mentions("const volatile typedef private __private", word);
 }
 
@@ -34,16 +22,13 @@ bool is_qualifier(const std::string& word) {
 
 class StructMembers::Parser {
  public:
-  Parser(StructMembers& found, const std::string& source) : found_(found) {
-    for (const std::string& line : lines_of(without_comments(source))) {
-      const auto directive = directive_in(line);
-      if (directive) {
-        read_directive(*directive, line);
-        tokens_.push_back({"#" + directive->keyword + " " + directive->operand, 0});
-        continue;
-      }
-      for (std::string& text : tokens_of(line))
-        tokens_.push_back({std::move(text), guards_.size() - 1});
+  Parser(StructMembers& found, const LexedSource& source) : found_(found), source_(source) {
+    for (const Directive& directive : source.directives) {
+      if (directive.keyword == "undef") undefined_.insert(directive.name());
+      if (directive.keyword == "define") add_macro(directive);
+    }
+    for (const Token& token : source.tokens) {
+      if (!token.in_directive) tokens_.push_back(&token);
     }
   }
 
@@ -61,56 +46,37 @@ class StructMembers::Parser {
   }
 
  private:
-  struct Token {
-    std::string text;
-    std::size_t guard;
-  };
-  struct Macro {
-    std::string text;   // all that follows its name
-    std::size_t place;  // among the tokens
-
-    [[nodiscard]] bool takes_arguments() const { return text.starts_with('('); }
-    [[nodiscard]] std::string replacement() const {
-      return trimmed(takes_arguments() ? text.substr(text.find(')') + 1) : text);
-    }
-  };
+  // A macro of one or two words may be another name for a type.
+  void add_macro(const Directive& macro) {
+    macros_.emplace(macro.name(), &macro);
+    const Tokens text = macro.replacement();
+    if (macro.takes_arguments() || text.empty() || text.size() > 2 ||
+        text.back().kind != Token::Kind::word)
+      return;
+    const std::string name(macro.name());
+    found_.aliases_.emplace(name, Declaration{name, spelling_of(text), 0, guard_of(text.back())});
+  }
 
   // A group that defines the name that it tests would no longer hold at the end of the source,
   // where the guards are used. So it is left out of them.
-  void read_directive(const Directive& directive, const std::string& line) {
-    const auto& [keyword, operand] = directive;
-    const auto words = tokens_of(operand);
-    if (keyword == "undef") undefined_.insert(operand);
-    if (keyword == "define" && !words.empty() && is_identifier(words.front())) {
-      macros_.emplace(words.front(), Macro{operand.substr(words.front().size()), tokens_.size()});
-      if (!groups_.empty() && mentions(groups_.back(), words.front())) groups_.back().clear();
-      if (words.size() > 1 && words.size() < 4 && is_identifier(words.back()))
-        found_.aliases_.emplace(
-            words.front(),
-            Declaration{words.front(), join(std::vector(words.begin() + 1, words.end()), " "), 0,
-                        guard()});
-    } else if (keyword.starts_with("if")) {
-      groups_.push_back(line + "\n");
-    } else if (keyword.starts_with("el") && !groups_.empty() && !groups_.back().empty()) {
-      groups_.back() += line + "\n";
-    } else if (keyword == "endif" && !groups_.empty()) {
-      groups_.pop_back();
+  [[nodiscard]] Guard guard_of(const Token& token) const {
+    Guard guard;
+    for (const Branch* branch : source_.branches_around(token)) {
+      if (branch->defines_tested != nullptr) continue;
+      for (const Directive* head : source_.heads_of(*branch))
+        guard.open += spelling_of(head->tokens) + "\n";
+      guard.close += "#endif\n";
     }
-    guards_.push_back(guard());
+    return guard;
   }
 
-  [[nodiscard]] Guard guard() const {
-    Guard all;
-    for (const std::string& group : groups_)
-      all = {all.open + group, all.close + (group.empty() ? "" : "#endif\n")};
-    return all;
+  [[nodiscard]] std::string_view peek() const {
+    return at_ < tokens_.size() ? tokens_[at_]->text : ";";
   }
-
-  [[nodiscard]] std::string peek() const { return at_ < tokens_.size() ? tokens_[at_].text : ";"; }
 
   void skip_brackets() {
     for (int depth = 0; at_ < tokens_.size();) {
-      const char c = tokens_[at_++].text.front();
+      const char c = tokens_[at_++]->text.front();
       depth += static_cast<int>(contains(std::string_view("([{"), c)) -
                static_cast<int>(contains(std::string_view(")]}"), c));
       if (depth <= 0) return;
@@ -122,52 +88,64 @@ class StructMembers::Parser {
     for (;;) {
       const auto [first, end] = macros_.equal_range(peek());
       const auto macro = std::find_if(first, end, [](const auto& each) {
-        return each.second.replacement().empty() ||
-               each.second.replacement().starts_with("__attribute");
+        const Tokens text = each.second->replacement();
+        return text.empty() || text.front().text.starts_with("__attribute");
       });
       if (macro == end && !peek().starts_with("__attribute")) return;
       ++at_;
-      if (macro == end || macro->second.takes_arguments()) skip_brackets();
+      if (macro == end || macro->second->takes_arguments()) skip_brackets();
     }
   }
 
   // Returns whether a word is a macro that may stand for more than a type or a name.
-  bool may_declare(const std::string& word, std::set<std::string>& seen) const {
+  bool may_declare(std::string_view word, std::set<std::string_view>& seen) const {
     if (!seen.insert(word).second) return false;
     const auto [first, end] = macros_.equal_range(word);
     return std::any_of(first, end, [&](const auto& macro) {
-      const std::string text = macro.second.replacement();
-      return contains(text, ';') || split_list(text).size() > 1 || mentions(text, "__VA_ARGS__") ||
-             std::ranges::any_of(tokens_of(text), [&](const std::string& inner) {
-               return may_declare(inner, seen);
-             });
+      const Tokens text = macro.second->replacement();
+      return has_word(text, ";") || has_word(text, "__VA_ARGS__") ||
+             split_list(spelling_of(text)).size() > 1 ||
+             std::ranges::any_of(text,
+                                 [&](const Token& inner) { return may_declare(inner.text, seen); });
+    });
+  }
+
+  // Returns whether an #if may come out differently at the end of the source.
+  [[nodiscard]] bool may_change(const Directive& condition) const {
+    const bool negated = condition.keyword == "ifndef" || has_word(condition.operand, "!");
+    return std::ranges::any_of(condition.operand, [&](const Token& word) {
+      const auto macro = macros_.lower_bound(word.text);
+      return undefined_.contains(word.text) ||
+             (negated && macro != macros_.end() && macro->first == word.text &&
+              macro->second > &condition);
     });
   }
 
   // Returns whether the tokens from `first` on may declare members that are not seen here, or whose
   // #if no longer holds at the end of the source.
   [[nodiscard]] bool may_hide_members(std::size_t first) const {
-    std::set<std::string> seen;
-    for (std::size_t i = first; i < std::min(at_, tokens_.size()); ++i) {
-      const std::string& text = tokens_[i].text;
-      if (text.starts_with("#include") || may_declare(text, seen)) return true;
-      if (!text.starts_with("#if") && !text.starts_with("#elif")) continue;
-      const bool negated = text.starts_with("#ifndef") || contains(text, '!');
-      for (const std::string& word : tokens_of(text)) {
-        const auto macro = macros_.find(word);
-        if (undefined_.contains(word) ||
-            (negated && macro != macros_.end() && macro->second.place > i))
-          return true;
-      }
+    const std::size_t end = std::min(at_, tokens_.size());
+    std::set<std::string_view> seen;
+    for (std::size_t i = first; i < end; ++i) {
+      if (may_declare(tokens_[i]->text, seen)) return true;
     }
-    return false;
+    const auto after = [&](std::size_t place) {
+      return std::ranges::upper_bound(source_.directives, tokens_[place], {},
+                                      [](const Directive& each) { return each.tokens.data(); });
+    };
+    return std::any_of(after(first), after(end - 1), [&](const Directive& directive) {
+      const bool is_condition =
+          directive.keyword.starts_with("if") || directive.keyword.starts_with("elif");
+      return directive.keyword == "include" || (is_condition && may_change(directive));
+    });
   }
 
   // Reads from `struct`, `union` or `enum` to the end of the type, and returns the type's name.
   std::string read_aggregate(int depth) {
-    const Token keyword = tokens_[at_++];
+    const Token& keyword = *tokens_[at_++];
     skip_attributes();
-    std::string tag = is_identifier(peek()) ? keyword.text + " " + tokens_[at_++].text : "";
+    std::string tag =
+        is_identifier(peek()) ? fmt::format("{} {}", keyword.text, tokens_[at_++]->text) : "";
     if (peek() != "{") return tag;
     if (keyword.text == "enum" || depth > max_nesting) {
       skip_brackets();
@@ -179,8 +157,7 @@ class StructMembers::Parser {
     while (at_ < tokens_.size() && peek() != "}") append(members, read_declaration(depth + 1));
     ++at_;
     if (!may_hide_members(start)) found_.bodies_[name] = members;
-    if (!tag.empty())
-      found_.aliases_.emplace(tag, Declaration{tag, name, 0, guards_[keyword.guard]});
+    if (!tag.empty()) found_.aliases_.emplace(tag, Declaration{tag, name, 0, guard_of(keyword)});
     return name;
   }
 
@@ -189,20 +166,20 @@ class StructMembers::Parser {
     std::vector<Declaration> all(1);
     for (skip_attributes(); peek() != ";" && peek() != "}"; skip_attributes()) {
       Declaration& last = all.back();
-      const Token token = tokens_[at_];
-      if (mentions("struct union enum", token.text) && is_identifier(token.text)) {
+      const Token& token = *tokens_[at_];
+      if (token.text == "struct" || token.text == "union" || token.text == "enum") {
         last.type = read_aggregate(depth);
-        last.guard = guards_[token.guard];
+        last.guard = guard_of(token);
       } else if (token.text == "[" || token.text == "(" || token.text == "{") {
         last.rank += static_cast<std::size_t>(token.text == "[");
         skip_brackets();
       } else {
         ++at_;
         if (token.text == ",") all.push_back({{}, last.type, 0, {}});
-        if (!is_identifier(token.text) || is_qualifier(token.text)) continue;
+        if (token.kind != Token::Kind::word || is_qualifier(token.text)) continue;
         if (!last.name.empty()) last.type = last.name;
         last.name = token.text;
-        last.guard = guards_[token.guard];
+        last.guard = guard_of(token);
       }
     }
     at_ += static_cast<std::size_t>(peek() == ";" || depth == 0);
@@ -212,15 +189,14 @@ class StructMembers::Parser {
   }
 
   StructMembers& found_;
-  std::vector<std::string> groups_;  // the directives so far of each open #if group
-  std::vector<Guard> guards_{{}};
-  std::multimap<std::string, Macro> macros_;
-  std::set<std::string> undefined_;
-  std::vector<Token> tokens_;
+  const LexedSource& source_;
+  std::multimap<std::string_view, const Directive*> macros_;
+  std::set<std::string_view> undefined_;
+  std::vector<const Token*> tokens_;  // those outside directives
   std::size_t at_ = 0;
 };
 
-StructMembers::StructMembers(const std::string& source) { Parser(*this, source).parse(); }
+StructMembers::StructMembers(const ProgramCode& code) { Parser(*this, code.lexed()).parse(); }
 
 void StructMembers::collect(const Declaration& declaration, Leaf leaf, int depth,
                             std::vector<Leaf>& leaves) const {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "source/program_code.hpp"
+
 namespace cldyno {
 
 // A Guard holds the directives that open and close the #if groups around a declaration.
@@ -21,7 +23,7 @@ class StructMembers {
     Guard guard;
   };
 
-  explicit StructMembers(const std::string& source);
+  explicit StructMembers(const ProgramCode& code);
 
   // Returns the leaves of every definition of the type, or nothing if its members are not known.
   // The guards decide which of them exist.

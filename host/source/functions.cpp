@@ -1,0 +1,179 @@
+// The questions of ProgramCode that are about functions: where they are defined, and what they
+// call.
+#include <map>
+
+#include "source/lexer.hpp"
+#include "source/program_code.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+// This is what stands between a pair of brackets.
+struct Bracketed {
+  std::size_t close = 0;  // the closing bracket's place, or the number of tokens if there is none
+  // The parts between the outer commas. Their own brackets are left out.
+  std::vector<std::vector<std::string_view>> parts{1};
+};
+
+// A Definition is a function or a macro.
+struct Definition {
+  std::vector<std::string_view> parameters;
+  Tokens body;
+};
+
+// Each branch of an #if may open or close the same block, so only the first one is counted.
+Bracketed bracketed(const LexedSource& source, Tokens tokens, std::size_t open) {
+  Bracketed found{open + 1};
+  for (int depth = 1; found.close < tokens.size(); ++found.close) {
+    const Token& token = tokens[found.close];
+    const Directive* alternative = source.branches[token.branch].alternative;
+    if (token.in_directive != tokens[open].in_directive ||
+        (alternative != nullptr && alternative->tokens.data() > &tokens[open]))
+      continue;
+    if (contains(std::string_view("([{"), token.text.front())) {
+      ++depth;
+    } else if (contains(std::string_view(")]}"), token.text.front())) {
+      if (--depth == 0) break;
+    } else if (token.text == "," && depth == 1) {
+      found.parts.emplace_back();
+    } else {
+      found.parts.back().push_back(token.text);
+    }
+  }
+  return found;
+}
+
+std::vector<std::string_view> parameter_names(const Bracketed& list) {
+  std::vector<std::string_view> names;
+  names.reserve(list.parts.size());
+  for (const auto& part : list.parts) names.push_back(part.empty() ? "" : part.back());
+  return names;
+}
+
+// There are several if they are overloaded, or stand in different #if branches.
+std::vector<Definition> functions_named(const LexedSource& source, std::string_view name) {
+  const Tokens tokens = source.tokens;
+  std::vector<Definition> found;
+  for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+    if (tokens[at].text != name || tokens[at].in_directive) continue;
+    // A macro may wrap the name, as in KERNEL(name)(...).
+    const std::size_t open = at + (tokens[at + 1].text == ")" ? 2 : 1);
+    if (tokens[open].text != "(") continue;
+    const Bracketed parameters = bracketed(source, tokens, open);
+    // Attributes may follow, and so may another branch's version of the heading.
+    std::size_t next = parameters.close + 1;
+    while (next < tokens.size() && (tokens[next].in_directive || tokens[next].text == "(" ||
+                                    tokens[next].kind == Token::Kind::word)) {
+      const bool opens = tokens[next].text == "(" && !tokens[next].in_directive;
+      next = (opens ? bracketed(source, tokens, next).close : next) + 1;
+    }
+    if (next >= tokens.size() || tokens[next].text != "{") continue;
+    found.push_back({parameter_names(parameters),
+                     tokens.subspan(next, bracketed(source, tokens, next).close - next)});
+  }
+  return found;
+}
+
+// Follows one value from a function's parameter through the calls and the macros that it reaches.
+class ValueFollower {
+ public:
+  explicit ValueFollower(const LexedSource& source) : source_(source) {
+    for (const Directive& directive : source.directives) {
+      if (directive.keyword == "define") macros_.emplace(directive.name(), &directive);
+    }
+  }
+
+  std::set<std::string> builtins_applied(std::string_view function, std::string_view parameter) {
+    for (const Definition& definition : functions_named(source_, function))
+      add(definition.body, parameter);
+    while (!pending_.empty()) {
+      const auto [body, name] = pending_.back();
+      pending_.pop_back();
+      for (std::size_t at = 0; at < body.size(); ++at) visit(body, at, name);
+    }
+    return builtins_;
+  }
+
+ private:
+  void add(Tokens body, std::string_view name) {
+    if (seen_.emplace(body.data(), name).second) pending_.emplace_back(body, name);
+  }
+
+  void visit(Tokens body, std::size_t at, std::string_view name) {
+    if (body[at].kind != Token::Kind::word) return;
+    // A macro sees the names around the place where it is used.
+    for (auto [macro, end] = macros_.equal_range(body[at].text); macro != end; ++macro) {
+      if (!contains(definition_of(*macro->second).parameters, name))
+        add(macro->second->replacement(), name);
+    }
+    if (at + 1 == body.size() || body[at + 1].text != "(") return;
+    const auto arguments = bracketed(source_, body, at + 1).parts;
+    for (std::size_t place = 0; place < arguments.size(); ++place) {
+      if (arguments[place] == std::vector{name}) pass_to(body[at].text, place);
+    }
+  }
+
+  void pass_to(std::string_view callee, std::size_t place) {
+    // A macro without arguments may be another name for a function.
+    std::vector<std::string_view> names{callee};
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      auto definitions = functions_named(source_, names[i]);
+      for (auto [macro, end] = macros_.equal_range(names[i]); macro != end; ++macro) {
+        const Definition& added = definitions.emplace_back(definition_of(*macro->second));
+        if (added.parameters.empty() && added.body.size() == 1 &&
+            !contains(names, added.body.front().text))
+          names.push_back(added.body.front().text);
+      }
+      if (definitions.empty() && place == 0) builtins_.emplace(names[i]);
+      for (const Definition& definition : definitions) {
+        if (place < definition.parameters.size())
+          add(definition.body, definition.parameters[place]);
+      }
+    }
+  }
+
+  [[nodiscard]] Definition definition_of(const Directive& macro) const {
+    if (!macro.takes_arguments()) return {{}, macro.replacement()};
+    return {parameter_names(bracketed(source_, macro.operand, 1)), macro.replacement()};
+  }
+
+  const LexedSource& source_;
+  std::multimap<std::string_view, const Directive*> macros_;
+  std::vector<std::pair<Tokens, std::string_view>> pending_;  // a body, and the value's name in it
+  std::set<std::pair<const Token*, std::string_view>> seen_;
+  std::set<std::string> builtins_;
+};
+
+}  // namespace
+
+bool ProgramCode::defines_function(const std::string& name) const {
+  return !functions_named(*lexed_, name).empty();
+}
+
+// The name is the last word before the declarator goes on. Attributes may come before it.
+std::set<std::string> ProgramCode::static_names() const {
+  const Tokens tokens = lexed_->tokens;
+  std::set<std::string> names;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].text != "static") continue;
+    std::string_view name;
+    while (++at < tokens.size() && !contains(std::string_view("([=;#"), tokens[at].text.front())) {
+      if (tokens[at].text.starts_with("__attribute") && at + 1 < tokens.size()) {
+        at = bracketed(*lexed_, tokens, at + 1).close;
+      } else if (tokens[at].kind == Token::Kind::word) {
+        name = tokens[at].text;
+      }
+    }
+    const bool is_declared = at < tokens.size() && !tokens[at].text.starts_with('#');
+    if (is_declared && !name.empty() && !name.starts_with("__")) names.emplace(name);
+  }
+  return names;
+}
+
+std::set<std::string> ProgramCode::builtins_applied(const std::string& function,
+                                                    const std::string& parameter) const {
+  return ValueFollower(*lexed_).builtins_applied(function, parameter);
+}
+
+}  // namespace cldyno
