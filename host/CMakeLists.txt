@@ -15,8 +15,7 @@ add_unit(cldyno_loops loops
          data/photograph.cpp data/random.cpp
          expr/operations.cpp model/element.cpp source/lexer.cpp source/program_code.cpp
          support/guard.cpp support/hash.cpp support/pages.cpp
-         worker/server/buffer_reader.cpp worker/server/kept_inputs.cpp worker/server/matching.cpp worker/server/read_back.cpp
-         worker/server/tolerance.cpp worker/server/verification.cpp
+         worker/device/buffer_reader.cpp worker/server/read_back.cpp verify/compare/*.cpp
          simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
          simulator/group_runner.cpp simulator/host_image.cpp
          simulator/banks.cpp simulator/lockstep.cpp simulator/sectored_cache.cpp simulator/shared_caches.cpp
@@ -36,13 +35,13 @@ add_unit(cldyno main cli/main.cpp)
 add_unit(cldyno_core cli cli/*.cpp)
 add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp
          backend/nvidia/*.cpp)
-add_unit(cldyno_core planner source/*.cpp workload/*.cpp planner/*.cpp)
+add_unit(cldyno_core planner source/*.cpp workload/*.cpp planner/*.cpp verify/inputs/*.cpp)
 add_unit(cldyno_core engine engine/*.cpp)
 add_unit(cldyno_core tune features/tune/*.cpp)
 add_unit(cldyno_core record features/record/*.cpp)
 add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)
 add_unit(cldyno_core json report/json/*.cpp)
-add_unit(cldyno_core worker worker/*.cpp worker/*/*.cpp)
+add_unit(cldyno_core worker worker/*.cpp worker/*/*.cpp verify/*.cpp verify/runs/*.cpp)
 add_unit(cldyno_core tools simulator/*.cpp toolchain/*.cpp)
 target_link_libraries(
   cldyno_core

@@ -13,7 +13,7 @@ namespace cldyno {
 
 // Runs the plan's built-in reference for the check's steps, and returns the outputs in the
 // reference's own precision.
-std::map<std::string, Array> run_reference(const Plan& plan, const Check& check,
+std::map<std::string, Array> run_reference(const Plan& plan, const VerificationRun& run,
                                            const Executor::StepDone& step_done);
 
 // Runs one step of the plan's kernel in its instrumented form, with one thread per recorder.

@@ -7,14 +7,14 @@
 
 namespace cldyno {
 
-std::map<std::string, Array> run_reference(const Plan& plan, const Check& check,
+std::map<std::string, Array> run_reference(const Plan& plan, const VerificationRun& run,
                                            const Executor::StepDone& step_done) {
   const Function& reference = find_reference(plan.reference);
   std::map<std::string, Array> arrays;
   for (const Parameter& parameter : reference.parameters) {
     const auto type = parse_element_type(parameter.type);
     arrays[parameter.name] =
-        fill_dense(check.buffers, parameter.name, type ? type->scalar : Scalar::extended);
+        fill_dense(run.buffers, parameter.name, type ? type->scalar : Scalar::extended);
   }
   auto needed = plan.outputs;
   append(needed, plan.swap);
@@ -25,7 +25,7 @@ std::map<std::string, Array> run_reference(const Plan& plan, const Check& check,
     }
   }
   Call call(plan);
-  run_steps({0, check.steps}, plan.swap, arrays, [&](std::int64_t step) {
+  run_steps({0, run.steps}, plan.swap, arrays, [&](std::int64_t step) {
     for (const auto& [name, array] : arrays) call.bind(name, array.at(0));
     reference.step(call);
     step_done(step + 1);

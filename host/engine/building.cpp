@@ -13,12 +13,8 @@
 namespace cldyno {
 namespace {
 
-Job job_for(Job::Kind kind, const Execution& execution, const Program& program) {
-  Job job{kind, {}};
-  job.plan.placement = execution.plan().placement;
-  job.plan.timeout_seconds = execution.plan().timeout_seconds;
-  job.plan.programs = {program};
-  return job;
+BuildJob build_job(const Execution& execution, const Program& program) {
+  return {execution.plan().placement, program, execution.plan().timeout_seconds};
 }
 
 // A configuration that names its route is to take that route.
@@ -86,14 +82,14 @@ class ProgramBuilder {
   }
 
  private:
-  Outcome attempt(const Program& program) {
-    Outcome outcome = session_.attempt(execution_, job_for(Job::Kind::build, execution_, program));
+  OutcomeOf<BuildResult> attempt(const Program& program) {
+    auto outcome = session_.attempt(execution_, build_job(execution_, program));
     build_.code[index_] = program;
     build_.signatures[index_] = outcome.entries;
     return outcome;
   }
 
-  void finish(const Outcome& outcome, double load_seconds = 0) {
+  void finish(const OutcomeOf<BuildResult>& outcome, double load_seconds = 0) {
     execution_.survives(outcome);
     const Prepared& prepared = execution_.prepared();
     if (!prepared.reference || index_ < prepared.first_reference_program)
@@ -103,7 +99,7 @@ class ProgramBuilder {
   void load() {
     Program program = wanted_;
     if (!program.source.empty()) {
-      const Outcome from_source = attempt(as_source(program));
+      const auto from_source = attempt(as_source(program));
       if (!succeeded(from_source.status)) return finish(from_source);
       program = precompiled(program, program.route, program.payload, from_source.entries);
     }
@@ -138,7 +134,7 @@ class ProgramBuilder {
     });
     const double load_seconds = now_seconds() - start;
     if (found) {
-      const Outcome outcome = attempt(*found);
+      const auto outcome = attempt(*found);
       damaged = !succeeded(outcome.status);
       if (!damaged) finish(outcome, load_seconds);
     }
@@ -158,10 +154,9 @@ class ProgramBuilder {
 
 void take_own_binary(Session& session, Execution& execution) {
   Program& code = execution.build.code.front();
-  Job job = job_for(Job::Kind::compile, execution, code);
-  job.plan.launches = execution.plan().launches;
-  std::erase_if(job.plan.launches, [](const Launch& launch) { return launch.program != 0; });
-  const Outcome outcome = session.attempt(execution, job, "offline compile");
+  CompileJob job{build_job(execution, code), execution.plan().launches};
+  std::erase_if(job.launches, [](const Launch& launch) { return launch.program != 0; });
+  const auto outcome = session.attempt(execution, job, "offline compile");
   if (execution.survives(outcome))
     code = precompiled(code, Route::binary, outcome.binary.payload,
                        execution.build.signatures.front());
@@ -267,8 +262,8 @@ void cache_programs(Session& session, const Execution& execution) {
     const BuildCache cache(build.code[i], execution.device());
     if (!cache.usable() || !worth_caching(execution, i) || cache.has_entry()) continue;
     try {
-      const Outcome outcome = session.attempt(
-          execution, job_for(Job::Kind::compile, execution, build.code[i]), "build cache");
+      const auto outcome = session.attempt(
+          execution, CompileJob{build_job(execution, build.code[i])}, "build cache");
       if (succeeded(outcome.status))
         session.timed("build cache",
                       [&] { cache.store(outcome.binary.payload, build.signatures[i]); });

@@ -100,8 +100,8 @@ void take_samples(Session& session, const Schedule& schedule, std::int64_t& roun
     session.stage = fmt::format("round {}/{}", round + 1, schedule.rounds());
     for (Execution* execution : schedule.order(round)) {
       if (!execution->alive()) continue;
-      const Job job = schedule.job(*execution, round);
-      const Outcome outcome = session.perform(*execution, job);
+      const SampleJob job = schedule.job(*execution, round);
+      const SampleResult outcome = session.sample(*execution, job);
       if (!execution->alive()) continue;
       Samples& samples = execution->samples;
       samples.steps = job.steps;

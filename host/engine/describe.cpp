@@ -56,8 +56,8 @@ std::map<std::string, std::string> flags_of(const Configuration& configuration,
 std::string reference_of(const Plan& plan) {
   std::vector<std::string> sources;
   if (!plan.reference.empty()) sources.push_back(plan.reference);
-  for (const Check& check : plan.checks) {
-    for (const Buffer& expected : check.expected) sources.push_back(expected.fill.path);
+  for (const VerificationRun& run : plan.verifications) {
+    for (const Buffer& expected : run.expected) sources.push_back(expected.fill.path);
   }
   if (!plan.checker.empty()) sources.push_back(join(plan.checker, " "));
   return join(sources);
@@ -73,7 +73,7 @@ std::vector<std::string> not_compared(const Plan& plan) {
         buffer.scratch || buffer.write_only || contains(plan.outputs, buffer.name) ||
         (contains(plan.swap, buffer.name) && !contains(compared, plan.swap[0]) &&
          !contains(compared, plan.swap[1]));
-    if (!plan.checks.empty() && plan.checker.empty() && buffer.written && may_change &&
+    if (!plan.verifications.empty() && plan.checker.empty() && buffer.written && may_change &&
         !contains(compared, buffer.name))
       names.push_back(buffer.name);
   }
@@ -107,9 +107,8 @@ void describe_code(const Prepared& prepared, Description& description) {
 }
 
 void describe_launches(const Plan& plan, Description& description) {
-  description.launches = plan.launches;
-  for (Launch& launch : description.launches) {
-    launch.arguments.clear();
+  for (const Launch& launch : plan.launches) {
+    description.launches.emplace_back(TimedLaunch{launch}).arguments.clear();
     if (!launch.entry.empty()) description.entries.push_back(launch.entry);
   }
   if (const Launch* main = main_launch(plan)) {

@@ -59,9 +59,7 @@ const std::vector<std::string>& answers_to(Session& session, const Execution& ex
                                            const Program& probe) {
   const auto [known, is_new] = session.dialects.try_emplace({execution.device().index, probe});
   if (!is_new) return known->second;
-  Job job{Job::Kind::build, {}};
-  job.plan.placement = execution.plan().placement;
-  job.plan.programs = {probe};
+  const BuildJob job{execution.plan().placement, probe};
   return known->second = names_of(session.attempt(execution, job, "build").entries);
 }
 

@@ -41,10 +41,10 @@ bool Execution::survives(const Outcome& outcome) {
   return alive();
 }
 
-void Execution::pass(const Outcome& verified) {
-  status_ = verified.status;
-  message_ = verified.message;
-  description_.threads = verified.compute_units;
+void Execution::pass(Status status, const std::string& message, std::int64_t compute_units) {
+  status_ = status;
+  message_ = message;
+  description_.threads = compute_units;
 }
 
 void Execution::throw_if_failed() const {

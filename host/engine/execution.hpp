@@ -10,7 +10,7 @@ namespace cldyno {
 // A program that another worker has built, and what came of it.
 struct Prebuilt {
   Program code;
-  Outcome outcome;
+  OutcomeOf<BuildResult> outcome;
 };
 
 // What building.cpp has made of the plan's programs.
@@ -22,20 +22,13 @@ struct Build {
   BindingUse bindings;
 };
 
-// What the first launches have shown.
-struct Verification {
-  std::vector<Verdict> verdicts;
-  double first_launch_seconds = 0;
-  double step_seconds = 0;  // an estimate, from which the samples are sized
-};
-
 struct Samples {
   std::int64_t steps = 0;  // in each sample
   std::map<std::int64_t, std::vector<Timing>> rounds;
-  std::vector<double> contention;    // of each turn, as in Outcome
+  std::vector<double> contention;    // of each turn, as in SampleResult
   std::vector<ClockReading> clocks;  // likewise, where they can be read
   std::optional<Draw> draw;
-  std::vector<Summary> outputs;
+  std::vector<OutputSummary> outputs;
   std::optional<Thumbnail> picture;
   // Start-up latencies, from a cold and from a warm driver cache.
   std::vector<double> cold_starts, warm_starts;
@@ -71,13 +64,13 @@ class Execution {
   void fail(Status status, const std::string& message, std::optional<Exit> exit = {});
   // Fails if the job did, and returns whether the execution is still alive.
   bool survives(const Outcome& outcome);
-  // Takes the status and the number of compute units from a verification that has passed.
-  void pass(const Outcome& verified);
+  // Records that it is `ok` or `unverified`, and on how many compute units it ran.
+  void pass(Status status, const std::string& message, std::int64_t compute_units);
   // A command with only one configuration ends with its failure.
   void throw_if_failed() const;
 
   Build build;
-  Verification verification;
+  VerifyResult verified;
   Samples samples;
 
   std::optional<std::size_t> place;   // among the report's results

@@ -15,10 +15,8 @@ void measure_draw(Session& session, Execution& execution) {
     return;
   const auto measured = measurement_of(execution);
   if (!measured) return;
-  Job job{Job::Kind::sustain, execution.runnable_plan(), measured->steps_timed};
-  job.repeat_seconds = sustained_seconds;
-  job.card = execution.device().uuid;
-  job.step_seconds = std::max(least_step_seconds, measured->step_seconds);
+  const SustainJob job{execution.runnable_plan(), execution.device().uuid, measured->steps_timed,
+                       std::max(least_step_seconds, measured->step_seconds), sustained_seconds};
   execution.samples.draw = session.attempt(execution, job, "power").draw;
 }
 

@@ -22,7 +22,7 @@ std::vector<double> column(const Execution& execution, double Timing::*member) {
 
 // A driver whose events cannot be trusted leaves the launches of a sequence without times.
 void add_launch_times(const Execution& execution, const Measurement& measured,
-                      std::vector<Launch>& launches) {
+                      std::vector<TimedLaunch>& launches) {
   const bool alone = std::ranges::count(launches, When::each_step, &Launch::when) == 1;
   for (std::size_t i = 0; i < launches.size(); ++i) {
     if (launches[i].when != When::each_step) continue;
@@ -77,10 +77,9 @@ std::optional<Measurement> measurement_of(const Execution& execution) {
                               execution.samples.rounds.rbegin()->second.back().host_clock;
   result.steps_timed = execution.samples.steps;
   result.step_seconds = result.seconds.kernel / static_cast<double>(execution.samples.steps);
-  result.startup_seconds =
-      execution.samples.cold_starts.empty()
-          ? execution.build.seconds + execution.verification.first_launch_seconds
-          : median(execution.samples.cold_starts);
+  result.startup_seconds = execution.samples.cold_starts.empty()
+                               ? execution.build.seconds + execution.verified.first.seconds
+                               : median(execution.samples.cold_starts);
   if (!execution.samples.warm_starts.empty())
     result.warm_startup_seconds = median(execution.samples.warm_starts);
   result.spread =
@@ -93,9 +92,9 @@ std::optional<Measurement> measurement_of(const Execution& execution) {
       static_cast<std::int64_t>(footprint(execution.device(), execution.plan()).device_bytes);
   result.fits = level_that_holds(result.working_set_bytes, execution.device(),
                                  execution.description().threads);
-  for (const Verdict& verdict : execution.verification.verdicts) {
-    if (verdict.allowed_ulp != 0)
-      result.max_ulp = std::max(verdict.max_ulp, result.max_ulp.value_or(0));
+  for (const ErrorSummary& errors : execution.verified.error_summaries) {
+    if (errors.allowed_ulp != 0)
+      result.max_ulp = std::max(errors.max_ulp, result.max_ulp.value_or(0));
   }
   const auto rate = [&](std::optional<double> work) -> std::optional<double> {
     if (!work || result.step_seconds <= 0) return std::nullopt;
@@ -113,7 +112,7 @@ Result result_of(const Execution& execution) {
   result.exit = execution.exit();
   result.message = execution.message();
   result.build_cache = execution.build.cache;
-  result.verdicts = execution.verification.verdicts;
+  result.error_summaries = execution.verified.error_summaries;
   result.measurement = measurement_of(execution);
   if (result.measurement) add_launch_times(execution, *result.measurement, result.launches);
   result.outputs = execution.samples.outputs;

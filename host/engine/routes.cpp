@@ -21,13 +21,11 @@ void start_twice(Session& session, Execution& execution) {
   const TemporaryFolder cache;
   for (auto* starts : {&execution.samples.cold_starts, &execution.samples.warm_starts}) {
     if (!execution.alive()) return;
-    Job job{Job::Kind::start, execution.uncached_plan()};
-    job.driver_cache = cache.path();
-
-    const Outcome outcome = session.attempt(execution, job, "timing starts");
+    const auto outcome = session.attempt(execution, StartJob{execution.uncached_plan()},
+                                         "timing starts", {.driver_cache = cache.path()});
     execution.survives(outcome);
     const auto& file = execution.configuration().kernel.precompiled;
-    starts->push_back(outcome.build_seconds + outcome.first_launch_seconds +
+    starts->push_back(outcome.build_seconds + outcome.first.seconds +
                       (file ? file->load_seconds : 0));
   }
 }

@@ -24,9 +24,10 @@ std::int64_t how_many_fit(double whole, double each, std::int64_t least, std::in
 
 // The outputs must be finite, unless the reference itself has given NaN or infinity.
 bool expects_finite(const Execution& execution) {
-  const auto& verdicts = execution.verification.verdicts;
+  const auto& error_summaries = execution.verified.error_summaries;
   return !execution.plan().reference.empty() &&
-         std::ranges::count(verdicts, 0, &Verdict::not_finite) == std::ssize(verdicts);
+         std::ranges::count(error_summaries, 0, &ErrorSummary::not_finite) ==
+             std::ssize(error_summaries);
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ Schedule::Schedule(const Sampling& sampling, const Group& group, bool share_buff
     Allotment& allotted = allotments_[execution];
     if (!execution->alive()) continue;
     const Plan& plan = execution->plan();
-    const double step_seconds = execution->verification.step_seconds;
+    const double step_seconds = execution->verified.first.step_seconds;
     const bool is_run = whole_run && !execution->is_limit;
     const double usual_budget = is_run ? run_budget_seconds : compare_budget_seconds;
     const double budget = sampling.budget_seconds > 0 ? sampling.budget_seconds : usual_budget;
@@ -73,9 +74,9 @@ Group Schedule::order(std::int64_t round) const {
   return order;
 }
 
-Job Schedule::job(const Execution& execution, std::int64_t round) const {
-  Job job{Job::Kind::sample, {}, allotments_.at(&execution).steps};
-  const double seconds = execution.verification.step_seconds * static_cast<double>(job.steps);
+SampleJob Schedule::job(const Execution& execution, std::int64_t round) const {
+  SampleJob job{{}, allotments_.at(&execution).steps};
+  const double seconds = execution.verified.first.step_seconds * static_cast<double>(job.steps);
   // A short sample would feel the caches, the idle threads and the new buffers that the last turn
   // left.
   job.warm_up = seconds < warmed_seconds_;

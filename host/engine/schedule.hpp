@@ -31,7 +31,7 @@ class Schedule {
   // Returns the executions that have a turn in the round, in their order.
   [[nodiscard]] Group order(std::int64_t round) const;
   // Returns the job of one turn. The caller adds the plan.
-  [[nodiscard]] Job job(const Execution& execution, std::int64_t round) const;
+  [[nodiscard]] SampleJob job(const Execution& execution, std::int64_t round) const;
 
   bool reads_back = true;  // the last round summarises and saves the outputs
 

@@ -40,15 +40,7 @@ void Session::note(const std::vector<std::string>& notices) {
   }
 }
 
-Outcome Session::attempt(const Execution& execution, const Job& job, const std::string& phase) {
-  Outcome outcome = run_job(execution, job, phase);
-  if (outcome.failed_phase != rounding_phase) return outcome;
-  Job plain = job;
-  plain.plan.sources.clear();
-  return run_job(execution, plain, phase);
-}
-
-Outcome Session::run_job(const Execution& execution, const Job& job, const std::string& phase) {
+Outcome Session::run_job(const Execution& execution, Job job, const std::string& phase) {
   const std::string task = trimmed(stage + " " + execution.description().kernel);
   const double start = now_seconds();
   observer.on_progress(task, {});  // a short job reports none of its own
@@ -73,14 +65,19 @@ Outcome Session::run_job(const Execution& execution, const Job& job, const std::
   }
   note(outcome.notices);
   append(unsaved_, outcome.unsaved);
-  return outcome;
+  // The estimate of rounding runs altered code. If that has failed, the job goes without it.
+  Plan* plan = job.plan();
+  if (outcome.failed_phase != rounding_phase || plan->sources.empty()) return outcome;
+  plan->sources.clear();
+  return run_job(execution, std::move(job), phase);
 }
 
-Outcome Session::perform(Execution& execution, Job job, const std::string& phase) {
+SampleResult Session::sample(Execution& execution, SampleJob job, const std::string& phase) {
   job.plan = execution.runnable_plan();
-  Outcome outcome = attempt(execution, job, phase);
-  if (!execution.survives(outcome)) append(execution.verification.verdicts, outcome.verdicts);
-  return outcome;
+  const auto outcome = attempt(execution, std::move(job), phase);
+  if (!execution.survives(outcome))
+    append(execution.verified.error_summaries, outcome.error_summaries);
+  return static_cast<const SampleResult&>(outcome);
 }
 
 void Session::release_workers() {

@@ -39,9 +39,13 @@ class Session {
   void note(const Notices& notices);
 
   // Runs a job on behalf of an execution. Its time goes to its own phases, or all to `phase`.
-  Outcome attempt(const Execution& execution, const Job& job, const std::string& phase = "");
-  // Runs a job on the execution's own plan. If the job fails, so does the execution.
-  Outcome perform(Execution& execution, Job job, const std::string& phase = "");
+  template <class Task>
+  auto attempt(const Execution& execution, Task task, const std::string& phase = "",
+               const WorkerSetup& worker = {}) {
+    return OutcomeOf<typename Task::Result>(run_job(execution, {std::move(task), worker}, phase));
+  }
+  // Takes samples of the execution's own plan. If the job fails, so does the execution.
+  SampleResult sample(Execution& execution, SampleJob job, const std::string& phase = "");
   // Ends all workers, which frees their memory.
   void release_workers();
 
@@ -73,7 +77,7 @@ class Session {
     double start;
   };
 
-  Outcome run_job(const Execution& execution, const Job& job, const std::string& phase);
+  Outcome run_job(const Execution& execution, Job job, const std::string& phase);
   void count_time(const Phase& phase);
   void add_span(Span span);
 

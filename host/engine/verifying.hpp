@@ -8,7 +8,4 @@ namespace cldyno {
 // With `repeats`, the kernel must also be right in many more runs.
 void verify(Session& session, Execution& execution, bool repeats = false);
 
-// Returns the job that verify() starts with.
-Job verification_job(const Plan& plan, bool repeats);
-
 }  // namespace cldyno

@@ -5,7 +5,7 @@ namespace cldyno {
 std::vector<std::pair<std::string, double>> Description::launch_times() const {
   std::vector<std::pair<std::string, double>> times;
   std::map<std::string, int> seen;
-  for (const Launch& launch : launches) {
+  for (const TimedLaunch& launch : launches) {
     if (!launch.seconds) continue;
     const int number = ++seen[launch.entry];
     times.emplace_back(launch.entry + (number > 1 ? "#" + std::to_string(number) : ""),

@@ -5,6 +5,11 @@
 
 namespace cldyno {
 
+// A result has its launches without their arguments.
+struct TimedLaunch : Launch {
+  std::optional<double> seconds{};  // its own median time per step
+};
+
 struct Description {
   [[nodiscard]] std::string name() const { return label.empty() ? kernel : kernel + " " + label; }
   // Returns the seconds per step of each timed launch, if there are several. A kernel function that
@@ -36,7 +41,7 @@ struct Description {
   std::vector<std::string> tuned;            // those of the params that a stored winner has set
   std::map<std::string, std::string> flags;  // the given options that change the experiment
   Shape global, local;                       // of the kernel's first launch in a step
-  std::vector<Launch> launches;              // without their arguments
+  std::vector<TimedLaunch> launches;
 
   std::string source_path, source_hash, build_options;
   std::map<std::string, std::string> defines;

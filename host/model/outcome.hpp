@@ -39,6 +39,11 @@ constexpr const char* rounding_phase = "rounding";
 
 // A Timing holds the times of one run of some steps, in seconds.
 struct Timing {
+  // Returns the time that one step adds to a run of so many.
+  [[nodiscard]] double per_step(std::int64_t steps) const {
+    return std::max(kernel, end_to_end) / static_cast<double>(steps);
+  }
+
   double kernel = 0;       // from the first launch's start to the last one's end
   double busy = 0;         // the launches' own times, summed
   double enqueue = 0;      // the host's time in enqueue calls
@@ -61,8 +66,8 @@ struct Mismatch {
   double expected = 0, actual = 0;
 };
 
-// A Verdict is the result of one check against the reference. Errors are absolute.
-struct Verdict {
+// An ErrorSummary has the figures of one verification run. Errors are absolute.
+struct ErrorSummary {
   std::string name;
   std::int64_t steps = 0;
   std::int64_t compared = 0, mismatches = 0;
@@ -72,8 +77,8 @@ struct Verdict {
   std::optional<Mismatch> first_mismatch{};
 };
 
-// A Summary describes one output buffer after all steps.
-struct Summary {
+// An OutputSummary describes one output buffer after all steps.
+struct OutputSummary {
   std::string name;
   double l2_norm = 0, min = 0, max = 0;
 };
@@ -82,34 +87,76 @@ struct Thumbnail {
   std::string png_base64, caption;
 };
 
-// An Outcome is a worker's answer to a job. Each kind of job fills in its own members.
+// Each kind of job in job.hpp has one of these results. After a failure it holds what was found
+// until then.
+struct BuildResult {
+  Signature entries;
+  double build_seconds = 0;
+};
+
+struct CompileResult {
+  BuildResult built;
+  Binary binary;
+};
+
+struct FirstLaunch {
+  double seconds = 0;       // with any compiling that the driver has put off until then
+  double step_seconds = 0;  // an estimate, from which the samples are sized
+};
+
+struct StartResult {
+  FirstLaunch first;
+  double build_seconds = 0;
+};
+
+struct VerifyResult {
+  FirstLaunch first;
+  std::vector<ErrorSummary> error_summaries{};
+  std::int64_t compute_units = 0;
+};
+
+struct SampleResult {
+  std::vector<Timing> samples;
+  double contention = 0;  // the fraction of their time that the worker's threads waited for a core
+  std::optional<ClockReading> clock{};
+  std::vector<OutputSummary> outputs{};
+  std::optional<Thumbnail> picture{};
+  std::vector<ErrorSummary> error_summaries{};  // of a sample that was wrong
+};
+
+struct SustainResult {
+  std::optional<Draw> draw;
+};
+
+struct CountResult {
+  std::optional<Counters> counters;  // if they cannot be read, the outcome's message says why
+};
+
+struct TraceResult {
+  std::optional<Trace> trace;
+};
+
+// An Outcome is a worker's answer to a job.
 struct Outcome {
   Status status = Status::unverified;
-  std::string message;       // why it failed, or why checks that passed prove nothing
+  std::string message;       // why it failed, or why runs that passed prove nothing
   std::string failed_phase;  // in which the job failed
   std::vector<Phase> phases;
   std::vector<std::string> notices;
   std::vector<std::string> unsaved;  // why buffers could not be saved
   std::vector<Span> timeline;
   double seconds = 0;  // of the whole job, by the worker's clock
+  std::variant<std::monostate, BuildResult, CompileResult, StartResult, VerifyResult, SampleResult,
+               SustainResult, CountResult, TraceResult>
+      result;
+};
 
-  Signature entries;
-  Binary binary;
-  double build_seconds = 0;
-  std::int64_t compute_units = 0;
-
-  double first_launch_seconds = 0, step_seconds = 0;
-  std::vector<Verdict> verdicts;
-
-  std::vector<Timing> samples;
-  double contention = 0;  // the fraction of their time that the worker's threads waited for a core
-  std::vector<Summary> outputs;
-  std::optional<Thumbnail> picture;
-
-  std::optional<Trace> trace;
-  std::optional<ClockReading> clock;
-  std::optional<Draw> draw;
-  std::optional<Counters> counters;
+// An OutcomeOf has the members of one kind of result. They are blank if the worker died.
+template <class Result>
+struct OutcomeOf : Outcome, Result {
+  explicit OutcomeOf(Outcome outcome = {}) : Outcome(std::move(outcome)), Result() {
+    if (auto* own = std::get_if<Result>(&result)) static_cast<Result&>(*this) = std::move(*own);
+  }
 };
 
 }  // namespace cldyno

@@ -13,7 +13,7 @@ std::string name_of(Partition partition) {
   return partition_names().at(static_cast<std::size_t>(partition));
 }
 
-std::string name_of(Check::Kind kind) {
+std::string name_of(VerificationRun::Kind kind) {
   constexpr std::array names{"run", "probe", "integers", "expect", "checker"};
   return names.at(static_cast<std::size_t>(kind));
 }
@@ -22,9 +22,8 @@ std::vector<std::string> match_names() { return {"each", "sum", "unordered"}; }
 
 std::vector<std::string> compared_outputs(const Plan& plan) {
   std::vector<std::string> names;
-  for (const Check& check : plan.checks) {
-    for (const std::string& name :
-         check.expected.empty() ? plan.outputs : names_of(check.expected)) {
+  for (const VerificationRun& run : plan.verifications) {
+    for (const std::string& name : run.expected.empty() ? plan.outputs : names_of(run.expected)) {
       if (!contains(names, name)) names.push_back(name);
     }
   }
@@ -70,6 +69,12 @@ Shape Buffer::file_shape() const {
   Shape shape = layout.shape;
   if (type.lanes > 1) shape.push_back(type.lanes);
   return shape;
+}
+
+Shape Buffer::position_of(std::int64_t offset) const {
+  Shape position = layout.position(offset / type.lanes);
+  if (type.lanes > 1) position.push_back(offset % type.lanes);
+  return position;
 }
 
 Shape piece_counts(const Launch& launch) {

@@ -91,6 +91,8 @@ struct Buffer {
   [[nodiscard]] bool is_dense() const {
     return bytes() == count_of(file_shape()) * size_of(type.scalar);
   }
+  // Returns the coordinates of the scalar at `offset`, with the lane last if it holds vectors.
+  [[nodiscard]] Shape position_of(std::int64_t offset) const;
   // Returns how many structs it holds, or else how many elements.
   [[nodiscard]] std::int64_t item_count() const {
     return layout.count() / (record.empty() ? 1 : layout.nx);
@@ -145,8 +147,7 @@ struct Launch {
   std::vector<Argument> arguments;
   // If this is set, the launch is split, by global offsets, into pieces of at most this size.
   Shape piece{};
-  Shape offset{};                   // the global offset, on every axis; empty if it is 0
-  std::optional<double> seconds{};  // in a result: its own median time per step
+  Shape offset{};  // the global offset, on every axis; empty if it is 0
 };
 
 // An Extent locates a chunk's part of a buffer, in bytes.
@@ -161,8 +162,8 @@ struct Chunk {
   std::map<std::string, Extent> extents;
 };
 
-// A Check is a run from given inputs, whose outputs are then judged.
-struct Check {
+// A VerificationRun starts from given inputs, and its outputs are then judged.
+struct VerificationRun {
   enum class Kind {
     run,       // by the reference, on the plan's own inputs
     probe,     // by the reference, on the inputs that the workload gives for that
@@ -180,7 +181,7 @@ struct Check {
   std::vector<Buffer> buffers;
   std::vector<Buffer> expected{};  // filled from files, in place of the reference
 };
-std::string name_of(Check::Kind kind);
+std::string name_of(VerificationRun::Kind kind);
 
 // Match says what of an output must agree: each value, their sum, or the values in any order.
 enum class Match { each, sum, unordered };
@@ -215,12 +216,12 @@ struct Plan {
 
   std::string reference;  // a built-in function's name, or the file of `reference_launches`
   std::vector<Launch> reference_launches;
-  std::vector<Buffer> reference_buffers;          // if they are not the checks'
+  std::vector<Buffer> reference_buffers;          // if they are not the verification runs'
   std::map<std::string, Scalar> reference_types;  // of the buffers that it takes in another type
   bool own_reference = false;                     // it is the very code under test
   std::vector<std::string> checker;               // a command that judges the outputs
   std::vector<std::string> outputs;
-  std::vector<Check> checks;
+  std::vector<VerificationRun> verifications;
   std::map<std::string, Criterion> criteria;  // by output
   // These are `programs` as source, from which double-precision versions are made. Without them,
   // the effect of rounding is not estimated.
@@ -260,7 +261,7 @@ Buffer field_buffer(const Buffer& owner, const Field& field);
 // with one element per work-item takes the shape of the launch.
 Shape picture_shape(const Plan& plan, const Buffer& buffer);
 
-// Returns the names of the buffers that the checks compare.
+// Returns the names of the buffers that the verification runs compare.
 std::vector<std::string> compared_outputs(const Plan& plan);
 // A field has its buffer's match, and its tolerance unless it has its own. Structs in any order are
 // sorted whole, and then compared each.

@@ -64,10 +64,10 @@ struct Result : Description {
   Exit exit = Exit::success;
   std::string message;
   std::string build_cache;  // "hit", "miss" or "off"; empty if nothing was built from source
-  std::vector<Verdict> verdicts;
+  std::vector<ErrorSummary> error_summaries;
 
   std::optional<Measurement> measurement;
-  std::vector<Summary> outputs;
+  std::vector<OutputSummary> outputs;
   std::optional<Thumbnail> picture;
   std::optional<Roofline> roofline;
 

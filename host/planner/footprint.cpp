@@ -22,9 +22,9 @@ Footprint footprint(const Device& device, const Plan& plan) {
     const double exact = plan.ulp != 0 ? dense / static_cast<double>(size_of(buffer.type.scalar)) *
                                              sizeof(long double)
                                        : 2 * dense;
-    if (!plan.checks.empty()) reference += output || buffer.written ? exact : dense;
+    if (!plan.verifications.empty()) reference += output || buffer.written ? exact : dense;
     if (output)
-      expected += (plan.ulp != 0 ? exact : dense) * static_cast<double>(plan.checks.size());
+      expected += (plan.ulp != 0 ? exact : dense) * static_cast<double>(plan.verifications.size());
     if (std::ranges::count(plan.saves, buffer.name, &Save::buffer) != 0 || buffer.format ||
         !buffer.fields.empty())
       saved = std::max(saved, dense);
@@ -58,7 +58,7 @@ void check_memory(const Device& device, const Plan& plan, double host_bytes) {
   if (needed.host_bytes > host_bytes) {
     fail(Exit::device, "the run needs {} of host memory, but {} is available; use smaller sizes{}",
          format_bytes(needed.host_bytes), format_bytes(host_bytes),
-         plan.checks.empty() ? "" : ", or --verify off to do without the reference");
+         plan.verifications.empty() ? "" : ", or --verify off to do without the reference");
   }
 }
 

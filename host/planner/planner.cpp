@@ -2,7 +2,6 @@
 
 #include "data/array_file.hpp"
 #include "planner/arguments.hpp"
-#include "planner/checks.hpp"
 #include "planner/chunks.hpp"
 #include "planner/fixed_values.hpp"
 #include "planner/footprint.hpp"
@@ -16,6 +15,7 @@
 #include "planner/structs.hpp"
 #include "support/caller.hpp"
 #include "support/text.hpp"
+#include "verify/inputs/planned_runs.hpp"
 
 namespace cldyno {
 namespace {

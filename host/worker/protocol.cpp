@@ -50,14 +50,14 @@ WIRE(Argument::PerStep, type, expression)
 WIRE(Argument::BufferName, name, offset_bytes, image)
 WIRE(Argument::LocalMemory, bytes)
 WIRE(Argument, name, content)
-WIRE(Launch, program, when, entry, global, local, arguments, piece, offset, seconds)
+WIRE(Launch, program, when, entry, global, local, arguments, piece, offset)
 WIRE(Extent, offset, own_bytes, bytes)
 WIRE(Chunk, launches, extents)
 WIRE(Criterion, match, rtol, atol)
-WIRE(Check, kind, steps, buffers, expected)
+WIRE(VerificationRun, kind, steps, buffers, expected)
 WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
-     reference, outputs, checks, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
+     reference, outputs, verifications, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
      launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command, reference_types,
      own_reference, on_host_cores, checker, criteria, sources)
 WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, hardware, cold, seconds)
@@ -75,8 +75,16 @@ WIRE(Trace, operations, loads, stores, local_bytes, accesses, loops, flows, comp
      busy_units, simulated_fraction, sources, lines, warp_instructions)
 WIRE(Span, track, name, start, end, count, result, bytes_per_second, phase)
 WIRE(Thumbnail, png_base64, caption)
-WIRE(Job, kind, plan, steps, warm_up, repeat_seconds, read_back, finite, max_repeats, tracing,
-     driver_cache, launcher, card, step_seconds)
+WIRE(BuildJob, placement, program, timeout_seconds)
+WIRE(CompileJob, build, launches)
+WIRE(StartJob, plan, steps)
+WIRE(VerifyJob, plan, repeats)
+WIRE(SampleJob, plan, steps, warm_up, repeat_seconds, max_repeats, read_back, finite, card)
+WIRE(SustainJob, plan, card, steps, step_seconds, seconds)
+WIRE(CountJob, plan, card, steps, step_seconds, warps_per_core)
+WIRE(TraceJob, plan, machine)
+WIRE(WorkerSetup, driver_cache, launcher)
+WIRE(Job, task, worker)
 WIRE(ClockReading, hz, throttle_reason)
 WIRE(Draw, watts, joules_per_step)
 WIRE(Counters, dram_read_bytes, dram_written_bytes, l2_bytes, warp_instructions, bank_conflicts,
@@ -85,12 +93,19 @@ WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores,
      host_clock, launches)
 WIRE(Mismatch, buffer, position, expected, actual)
-WIRE(Verdict, name, steps, compared, mismatches, not_finite, max_error, allowed_error,
+WIRE(ErrorSummary, name, steps, compared, mismatches, not_finite, max_error, allowed_error,
      relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
-WIRE(Summary, name, l2_norm, min, max)
-WIRE(Outcome, status, message, failed_phase, phases, notices, unsaved, seconds, entries, binary,
-     build_seconds, compute_units, first_launch_seconds, step_seconds, verdicts, samples,
-     contention, outputs, picture, trace, timeline, clock, draw, counters)
+WIRE(OutputSummary, name, l2_norm, min, max)
+WIRE(BuildResult, entries, build_seconds)
+WIRE(CompileResult, built, binary)
+WIRE(FirstLaunch, seconds, step_seconds)
+WIRE(StartResult, first, build_seconds)
+WIRE(VerifyResult, first, error_summaries, compute_units)
+WIRE(SampleResult, samples, contention, clock, outputs, picture, error_summaries)
+WIRE(SustainResult, draw)
+WIRE(CountResult, counters)
+WIRE(TraceResult, trace)
+WIRE(Outcome, status, message, failed_phase, phases, notices, unsaved, timeline, seconds, result)
 WIRE(Query, wants_devices, job)
 WIRE(Reply, inventory, outcome, error_code, error)
 #undef WIRE

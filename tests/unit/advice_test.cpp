@@ -72,17 +72,18 @@ class GivenMachine final : public Runner {
 
   Outcome run(const Job& job, const ProgressListener& /*listener*/) override {
     Outcome outcome;
-    outcome.compute_units = 2;
-    const Program& program = job.plan.programs.front();
-    if (job.kind == Job::Kind::build) {
-      outcome.entries = program.function.empty()
-                            ? compile_portable(program, Route::spir, 60).signature
-                            : make_openmp_executor(1)->build(program);
-      outcome.build_seconds = build_seconds;
+    outcome.result = VerifyResult{{0, step_seconds}, {}, 2};
+    if (const auto* build = std::get_if<BuildJob>(&job.task)) {
+      const Program& program = build->program.value();
+      outcome.result = BuildResult{program.function.empty()
+                                       ? compile_portable(program, Route::spir, 60).signature
+                                       : make_openmp_executor(1)->build(program),
+                                   build_seconds};
     }
-    if (job.kind == Job::Kind::trace) outcome.trace = trace_step(job.plan, job.tracing);
-    outcome.step_seconds = step_seconds;
-    outcome.samples = {{step_seconds * static_cast<double>(job.steps)}};
+    if (const auto* trace = std::get_if<TraceJob>(&job.task))
+      outcome.result = TraceResult{trace_step(trace->plan, trace->machine)};
+    if (const auto* sample = std::get_if<SampleJob>(&job.task))
+      outcome.result = SampleResult{{{step_seconds * static_cast<double>(sample->steps)}}};
     return outcome;
   }
 

@@ -32,17 +32,20 @@ class SimulatedRunner final : public Runner {
   Outcome run(const Job& job, const ProgressListener& /*listener*/) override {
     Outcome outcome;
     outcome.status = Status::ok;
-    outcome.entries.emplace_back();
-    outcome.compute_units = 1;
-    outcome.step_seconds = std::stod(job.plan.programs[0].defines.at("BX")) * 1e-6;
-    if (job.kind != Job::Kind::sample) return outcome;
-    turns.push_back(job.plan.programs[0].defines.at("BX"));
+    outcome.result = BuildResult{Signature(1)};
+    if (job.plan() == nullptr) return outcome;
+    const auto& defines = job.plan()->programs[0].defines;
+    const double step_seconds = std::stod(defines.at("BX")) * 1e-6;
+    outcome.result = VerifyResult{{0, step_seconds}, {}, 1};
+    const auto* sample = std::get_if<SampleJob>(&job.task);
+    if (sample == nullptr) return outcome;
+    turns.push_back(defines.at("BX"));
     // The machine slows down all the while, and now and then something else runs.
     drift_ *= 1 + noise_ / 5;
     const double disturbance = std::bernoulli_distribution(noise_)(random_) ? 3 : 1;
     const double jitter = std::exp(noise_ * std::normal_distribution()(random_));
-    outcome.samples = {
-        {outcome.step_seconds * static_cast<double>(job.steps) * drift_ * disturbance * jitter}};
+    outcome.result = SampleResult{
+        {{step_seconds * static_cast<double>(sample->steps) * drift_ * disturbance * jitter}}};
     return outcome;
   }
 
@@ -169,14 +172,14 @@ TEST_CASE("a large sweep keeps its ranks, and lists only the nearest ties") {
 TEST_CASE("the slowdown gate samples until it can tell 10% from noise") {
   ComparisonOptions gate;
   gate.slowdown_threshold = 0.05;
-  std::map<std::string, int> verdicts;
+  std::map<std::string, int> error_summaries;
   for (unsigned seed = 0; seed < 20; ++seed) {
     SimulatedRunner runner(seed, 0.05);
     const Report report = simulated(runner, "1000,1001,1100", 1, gate);
     CHECK(report.changes.at(0).verdict != "slower");
-    ++verdicts[report.changes.at(1).verdict];
+    ++error_summaries[report.changes.at(1).verdict];
   }
-  CHECK(verdicts["slower"] >= 18);
+  CHECK(error_summaries["slower"] >= 18);
   SimulatedRunner runner(0, 0);
   check_has(error_of([&] { simulated(runner, "1000", 1, gate); }), {"two configurations"});
 }

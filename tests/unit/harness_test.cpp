@@ -80,7 +80,7 @@ Plan doubling_plan(std::int64_t steps = 1) {
   if (steps > 1) plan.swap = {"in", "out"};
   plan.outputs = {steps > 1 ? "in" : "out"};
   plan.reference = "doubling";
-  plan.checks = {{Check::Kind::run, steps, plan.buffers}};
+  plan.verifications = {{VerificationRun::Kind::run, steps, plan.buffers}};
   return plan;
 }
 
@@ -90,15 +90,18 @@ class FakeWorker {
       : executor(kernel),
         harness_(
             executor, monitor_,
-            [this](const Plan& plan, const Check& check, auto&) { return reference(plan, check); },
+            [this](const Plan& plan, const VerificationRun& run, auto&) {
+              return reference(plan, run);
+            },
             [this]() -> Executor& { return executor; }) {}
 
-  Outcome run(const Job& job) {
+  template <class Task>
+  OutcomeOf<typename Task::Result> run(const Task& task) {
     outcome = {};
-    harness_.run(job, outcome);
-    return outcome;
+    harness_.run({task}, outcome);
+    return OutcomeOf<typename Task::Result>(outcome);
   }
-  Outcome verify(const Plan& plan) { return run({Job::Kind::verify, plan}); }
+  OutcomeOf<VerifyResult> verify(const Plan& plan) { return run(VerifyJob{plan}); }
   std::string refusal(const Plan& plan) {
     return error_of([&] { verify(plan); }, Exit::wrong);
   }
@@ -108,11 +111,11 @@ class FakeWorker {
   int references = 0;
 
  private:
-  Arrays reference(const Plan& plan, const Check& check) {
+  Arrays reference(const Plan& plan, const VerificationRun& run) {
     ++references;
-    const Array values = fill_dense(check.buffers, "in", Scalar::f64);
+    const Array values = fill_dense(run.buffers, "in", Scalar::f64);
     for (double& value : std::span(values.memory.as<double>(), fake_length))
-      value = std::ldexp(value, static_cast<int>(check.steps));
+      value = std::ldexp(value, static_cast<int>(run.steps));
     return {{plan.outputs.front(), values}};
   }
 
@@ -124,17 +127,17 @@ class FakeWorker {
 TEST_CASE("a right kernel is ok only if a check has compared it") {
   FakeWorker worker(doubles);
   Plan plan = doubling_plan();
-  const Outcome checked = worker.verify(plan);
+  const auto checked = worker.verify(plan);
   CHECK(checked.status == Status::ok);
-  CHECK(checked.verdicts.at(0).compared == fake_length);
-  plan.checks.clear();
+  CHECK(checked.error_summaries.at(0).compared == fake_length);
+  plan.verifications.clear();
   CHECK(worker.verify(plan).status == Status::unverified);
 }
 
 TEST_CASE("a wrong value is found, counted and located") {
   FakeWorker worker(with_fault([](float*, float* out, auto) { out[5] = out[40] = 0; }));
   check_has(worker.refusal(doubling_plan()), {"out[5] is 0, expected 12", "2 of 64"});
-  CHECK(worker.outcome.verdicts.at(0).max_error == 82);
+  CHECK(std::get<VerifyResult>(worker.outcome.result).error_summaries.at(0).max_error == 82);
 }
 
 TEST_CASE("NaN, and an output that was never written, are wrong") {
@@ -154,7 +157,7 @@ TEST_CASE("the tolerance is a fraction of the largest value, and a ULP bound is 
   check_has(worker.refusal(plan), {"out[0] is 2.125"});
 
   plan.ulp = 0x1p19;  // floats near 2 are 2^-22 apart
-  CHECK(worker.verify(plan).verdicts.at(0).max_ulp == 0x1p19);
+  CHECK(worker.verify(plan).error_summaries.at(0).max_ulp == 0x1p19);
   plan.ulp -= 1;
   check_has(worker.refusal(plan), {"ULP"});
 }
@@ -185,14 +188,14 @@ TEST_CASE("the reference runs again only if the inputs differ") {
   worker.verify(plan);
   CHECK(worker.references == 1);
   plan.buffers[0].fill.expression = parse_expression("2 + index");
-  plan.checks[0].buffers = plan.buffers;
+  plan.verifications[0].buffers = plan.buffers;
   CHECK(worker.verify(plan).status == Status::ok);
   CHECK(worker.references == 2);
 }
 
 TEST_CASE("every sample starts from the initial inputs") {
   FakeWorker worker(doubles);
-  Job job{Job::Kind::sample, doubling_plan(3), 3};
+  SampleJob job{doubling_plan(3), 3};
   job.read_back = true;
   for (int sample = 0; sample < 2; ++sample)
     CHECK(worker.run(job).outputs.at(0).max == 8 * fake_length);
@@ -206,7 +209,7 @@ FakeKernel wrong_once(int launch) {
 }
 
 TEST_CASE("a kernel that passes its check and then errs in one timed sample is wrong") {
-  Job job{Job::Kind::sample, doubling_plan(), 1, false, 100};
+  SampleJob job{doubling_plan(), 1, false, 100};
   for (const int launch : {2, 9, 26}) {
     FakeWorker worker(wrong_once(launch));
     REQUIRE(worker.verify(job.plan).status == Status::ok);
@@ -218,8 +221,8 @@ TEST_CASE("a kernel that passes its check and then errs in one timed sample is w
 
 TEST_CASE(
     "samples longer than the check are compared with each other, and then with the reference") {
-  Job job{Job::Kind::sample, doubling_plan(4), 4, false, 100};
-  job.plan.checks[0].steps = 2;
+  SampleJob job{doubling_plan(4), 4, false, 100};
+  job.plan.verifications[0].steps = 2;
   FakeWorker right(doubles);
   right.verify(job.plan);
   CHECK(right.run(job).samples.size() == 25);
@@ -230,15 +233,15 @@ TEST_CASE(
 }
 
 TEST_CASE("with no reference, samples that differ get a notice") {
-  Job job{Job::Kind::sample, doubling_plan(), 1, false, 100};
-  job.plan.checks.clear();
+  SampleJob job{doubling_plan(), 1, false, 100};
+  job.plan.verifications.clear();
   job.plan.reference.clear();
   CHECK(FakeWorker(doubles).run(job).notices.empty());
   check_has(join(FakeWorker(wrong_once(9)).run(job).notices), {"differ from run to run"});
 }
 
 TEST_CASE("a winner's verification is repeated") {
-  Job job{Job::Kind::verify, doubling_plan(), 1, false, 100};
+  const VerifyJob job{doubling_plan(), true};
   check_has(error_of([&] { FakeWorker(wrong_once(20)).run(job); }, Exit::wrong), {"in a repeat"});
 }
 
@@ -248,7 +251,7 @@ TEST_CASE("no sample finds the answer already in a write-only output") {
     fresh += static_cast<int>(out[0] == -1);
     doubles(in, out, step);
   });
-  Job job{Job::Kind::sample, doubling_plan(), 1, false, 100};
+  SampleJob job{doubling_plan(), 1, false, 100};
   job.plan.buffers[1].write_only = true;
   worker.verify(job.plan);
   worker.run(job);
@@ -256,9 +259,9 @@ TEST_CASE("no sample finds the answer already in a write-only output") {
 }
 
 TEST_CASE("a kernel that is faster once its output holds the answer gets a notice") {
-  Job job{Job::Kind::sample, doubling_plan(), 10};
+  SampleJob job{doubling_plan(), 10};
   job.read_back = true;
-  job.plan.checks.clear();
+  job.plan.verifications.clear();
   FakeWorker worker(doubles);
   CHECK(worker.run(job).notices.empty());
   worker.executor.seconds_if_done = 1e-5;

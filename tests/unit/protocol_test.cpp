@@ -118,17 +118,19 @@ TEST_CASE("every field of a reply reaches the parent") { check_whole(receive_rep
 
 TEST_CASE("NaN, infinity and the type of a number survive the wire") {
   Reply reply;
-  reply.outcome.outputs = {{"a", NAN, -HUGE_VAL, 0.1}};
-  const Summary output =
-      received(receive_reply, bytes_of(reply)).value_or(Reply()).outcome.outputs.at(0);
+  reply.outcome.result.emplace<SampleResult>().outputs = {{"a", NAN, -HUGE_VAL, 0.1}};
+  const OutputSummary output =
+      OutcomeOf<SampleResult>(received(receive_reply, bytes_of(reply)).value_or(Reply()).outcome)
+          .outputs.at(0);
   CHECK(std::isnan(output.l2_norm));
   CHECK(output.min == -HUGE_VAL);
   CHECK(output.max == 0.1);
 
   Query query;
-  query.job.plan.variables = {{"large", (std::int64_t{1} << 62) + 1}, {"real", 2.0}};
-  CHECK(received(receive_query, bytes_of(query)).value_or(Query()).job.plan.variables ==
-        query.job.plan.variables);
+  query.job.task.emplace<StartJob>().plan.variables = {{"large", (std::int64_t{1} << 62) + 1},
+                                                       {"real", 2.0}};
+  CHECK(received(receive_query, bytes_of(query)).value_or(Query()).job.plan()->variables ==
+        query.job.plan()->variables);
 }
 
 TEST_CASE("a message that is cut or damaged counts as the end of the worker") {

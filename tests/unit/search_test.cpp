@@ -116,7 +116,7 @@ TEST_CASE("a report that is read back is written the same") {
   result.variables = {{"n", 3}, {"h", 0.5}};
   result.params = {{"T", "float"}, {"W", "4"}};
   result.outputs = {{"a", 1, 2, 3}};
-  result.verdicts.emplace_back().first_mismatch.emplace().position = {1, 2};
+  result.error_summaries.emplace_back().first_mismatch.emplace().position = {1, 2};
   result.measurement.emplace().samples = {0.25};
   const std::string text = render_json(report);
   const Report back = parse_report(text);

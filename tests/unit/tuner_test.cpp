@@ -22,16 +22,19 @@ class ModelRunner final : public Runner {
   void release() override {}
 
   Outcome run(const Job& job, const ProgressListener& /*listener*/) override {
-    const auto& defines = job.plan.programs[0].defines;
     Outcome outcome;
     outcome.status = Status::ok;
-    outcome.entries.emplace_back();
-    outcome.compute_units = 1;
-    outcome.step_seconds =
+    outcome.result = BuildResult{Signature(1)};
+    if (job.plan() == nullptr) return outcome;
+    const auto& defines = job.plan()->programs[0].defines;
+    const double step_seconds =
         std::stod(defines.at("BX")) * (1 + std::stod(defines.at("BY")) / 100) * 1e-3;
-    if (job.kind != Job::Kind::sample) return outcome;
+    outcome.result = VerifyResult{{0, step_seconds}, {}, 1};
+    const auto* sample = std::get_if<SampleJob>(&job.task);
+    if (sample == nullptr) return outcome;
     const bool busy = defines.at("BX") == disturbed && busy_samples-- > 0;
-    outcome.samples = {{outcome.step_seconds * static_cast<double>(job.steps) * (busy ? 50 : 1)}};
+    outcome.result =
+        SampleResult{{{step_seconds * static_cast<double>(sample->steps) * (busy ? 50 : 1)}}};
     return outcome;
   }
 

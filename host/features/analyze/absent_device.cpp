@@ -8,19 +8,20 @@
 namespace cldyno {
 
 Outcome AbsentDevice::run(const Job& job, const ProgressListener& listener) {
-  if (job.kind != Job::Kind::build) return workers_.run(job, listener);
+  const auto* build = std::get_if<BuildJob>(&job.task);
+  if (build == nullptr) return workers_.run(job, listener);
   const double start = now_seconds();
-  const Program program = in_portable_dialect(job.plan.programs.front());
+  const Program program = in_portable_dialect(build->program.value());
   if (program.source.empty())
     fail(Exit::usage,
          "--simulate-device needs the source, and {} is precompiled; give the .cl file",
          program.path);
   Outcome outcome;
   try {
-    outcome.entries = compile_portable(program, Route::spir, job.plan.timeout_seconds).signature;
-    const std::string llvm = compile_to_llvm(program, job.plan.timeout_seconds);
-    for (Entry& entry : outcome.entries)
-      entry.local_memory_bytes = local_bytes_in_llvm(llvm, entry.name);
+    Signature& entries = outcome.result.emplace<BuildResult>().entries;
+    entries = compile_portable(program, Route::spir, build->timeout_seconds).signature;
+    const std::string llvm = compile_to_llvm(program, build->timeout_seconds);
+    for (Entry& entry : entries) entry.local_memory_bytes = local_bytes_in_llvm(llvm, entry.name);
   } catch (const Error& error) {
     if (error.code() != Exit::build) throw;
     outcome.status = Status::build_failed;

@@ -40,25 +40,23 @@ std::optional<Counters> read_counters(Session& session, const Execution& executi
   if (execution.device().uuid.empty() || execution.plan().placement.end_to_end ||
       !analysis.uses_device_caches)
     return std::nullopt;
-  Job job{Job::Kind::count, execution.runnable_plan()};
-  job.steps = std::clamp<std::int64_t>(std::llround(counted_seconds / measured.step_seconds), 1,
-                                       measured.steps_timed);
-  job.step_seconds = measured.step_seconds;
-  job.card = execution.device().uuid;
-  job.tracing = analysis.machine;
-  const Outcome outcome = session.attempt(execution, job, "counters");
+  const HardwareTraits& hardware = analysis.machine.hardware;
+  const CountJob job{execution.runnable_plan(), execution.device().uuid,
+                     std::clamp<std::int64_t>(std::llround(counted_seconds / measured.step_seconds),
+                                              1, measured.steps_timed),
+                     measured.step_seconds, hardware.work_items_per_core / hardware.warp_size};
+  const auto outcome = session.attempt(execution, job, "counters");
   if (!outcome.counters)
     session.note(
         {"the hardware counters are not read, so the traffic is the model's: " + outcome.message});
   return outcome.counters;
 }
 
-Outcome simulation_of(Session& session, const Execution& execution,
-                      const SimulatedMachine& machine) {
-  Job job{Job::Kind::trace, plan_for_simulator(session, execution)};
+OutcomeOf<TraceResult> simulation_of(Session& session, const Execution& execution,
+                                     const SimulatedMachine& machine) {
+  TraceJob job{plan_for_simulator(session, execution), machine};
   job.plan.placement = {};
-  job.tracing = machine;
-  Outcome outcome;
+  OutcomeOf<TraceResult> outcome;
   if (execution.device().is_opencl() && job.plan.programs.front().source.empty()) {
     outcome.message = "it is precompiled; give the .cl file";
   } else {
@@ -73,7 +71,7 @@ Outcome simulation_of(Session& session, const Execution& execution,
 
 std::optional<Trace> simulate(Session& session, const Execution& execution,
                               const SimulatedMachine& machine) {
-  const Outcome outcome = simulation_of(session, execution, machine);
+  const auto outcome = simulation_of(session, execution, machine);
   if (!outcome.trace)
     session.note({fmt::format("{} is not simulated, so only declared figures are shown: {}",
                               execution.description().name(), outcome.message)});
@@ -192,17 +190,14 @@ Report run_simulated_analysis(Session& session, Experiment experiment,
       results.push_back(result_of(execution));
       continue;
     }
-    Outcome unrun;
-    unrun.status = Status::unverified;
-    unrun.compute_units = card.threads;
-    execution.pass(unrun);
+    execution.pass(Status::unverified, "", card.threads);
     Analysis analysis;
     analysis.code.emplace().entry = launch->entry;
     analysis.code->local_memory_bytes =
         find_named(execution.build.signatures.front(), launch->entry)->local_memory_bytes;
     choose_machine(execution, options.caches, analysis);
     analysis.machine.seconds = options.simulation_seconds;
-    const Outcome outcome = simulation_of(session, execution, analysis.machine);
+    const auto outcome = simulation_of(session, execution, analysis.machine);
     if (!outcome.trace)
       execution.fail(outcome.status == Status::crashed ? Status::crashed : Status::unsupported,
                      "it cannot be simulated: " + outcome.message);

@@ -26,20 +26,22 @@ void note_limits(Session& session, const Plan& plan, const Inspection& found) {
          "check what work-items share"});
 }
 
-// Returns the plan with those of its checks that the simulator can make within the budget.
-Plan simulated_checks(Session& session, const Execution& execution, const Inspection& found,
-                      double budget_seconds) {
+// Returns the plan with those of its verification runs that the simulator can make within the
+// budget.
+Plan simulated_runs(Session& session, const Execution& execution, const Inspection& found,
+                    double budget_seconds) {
   Plan plan = plan_for_oclgrind(session, execution);
   plan.sources = plan.programs;
   plan.timeout_seconds = std::min(plan.timeout_seconds, std::max(budget_seconds, 10.0));
-  for (Check& check : plan.checks) {
-    if (check.kind == Check::Kind::run && execution.configuration().verify != VerifyMode::all)
-      check.steps = std::min(check.steps, found.steps_checked);
+  for (VerificationRun& run : plan.verifications) {
+    if (run.kind == VerificationRun::Kind::run &&
+        execution.configuration().verify != VerifyMode::all)
+      run.steps = std::min(run.steps, found.steps_checked);
   }
-  std::erase_if(plan.checks, [&](const Check& check) {
+  std::erase_if(plan.verifications, [&](const VerificationRun& run) {
     return !found.part.empty() ||
-           (check.steps > found.steps_checked &&
-            found.step_seconds * static_cast<double>(check.steps) > budget_seconds);
+           (run.steps > found.steps_checked &&
+            found.step_seconds * static_cast<double>(run.steps) > budget_seconds);
   });
   return plan;
 }
@@ -49,25 +51,25 @@ Plan simulated_checks(Session& session, const Execution& execution, const Inspec
 void compare_values(Session& session, Execution& execution, const Inspection& found,
                     double budget_seconds) {
   const TemporaryFolder folder;
-  Job job{Job::Kind::verify, simulated_checks(session, execution, found, budget_seconds)};
-  job.launcher = oclgrind_launcher(folder.path("log"),
-                                   {.races_checked = false, .uninitialised_checked = false});
-  Outcome outcome;
-  if (!job.plan.checks.empty()) outcome = session.attempt(execution, job, "simulation");
-  if (job.plan.checks.empty() || outcome.status > Status::wrong) {
+  const VerifyJob job{simulated_runs(session, execution, found, budget_seconds)};
+  const auto launcher = oclgrind_launcher(folder.path("log"),
+                                          {.races_checked = false, .uninitialised_checked = false});
+  OutcomeOf<VerifyResult> outcome;
+  if (!job.plan.verifications.empty())
+    outcome = session.attempt(execution, job, "simulation", {.launcher = launcher});
+  if (job.plan.verifications.empty() || outcome.status > Status::wrong) {
     return session.note({fmt::format(
         "the values of {} are not compared, since the simulator could not run all that this takes; "
         "give smaller sizes, or a larger --budget",
         execution.description().name())});
   }
-  execution.verification.verdicts = outcome.verdicts;
+  execution.verified.error_summaries = outcome.error_summaries;
   if (outcome.status == Status::wrong)
     return execution.fail(Status::wrong, "in the simulator, " + outcome.message);
-  outcome.compute_units = execution.description().threads;
   if (outcome.status == Status::ok && found.races_checked) {
-    Job real{Job::Kind::verify, execution.runnable_plan()};
-    real.plan.checks = job.plan.checks;
-    const Outcome on_device = session.attempt(execution, real);
+    VerifyJob real{execution.runnable_plan()};
+    real.plan.verifications = job.plan.verifications;
+    const auto on_device = session.attempt(execution, real);
     if (!succeeded(on_device.status) && on_device.status != Status::unsupported) {
       outcome.message = fmt::format(
           "the simulator finds no fault and gets the expected values, but {} does not, so its "
@@ -77,7 +79,7 @@ void compare_values(Session& session, Execution& execution, const Inspection& fo
           execution.device().name, on_device.message);
     }
   }
-  execution.pass(outcome);
+  execution.pass(outcome.status, outcome.message, execution.description().threads);
 }
 
 // By default it checks all of a workload's OpenCL kernels, at the sizes of its preset `check`.
@@ -115,7 +117,7 @@ Report run_check(Session& session, Experiment experiment, const CheckOptions& op
     const auto found =
         execution.alive() ? inspect(session, execution, options.budget_seconds) : std::nullopt;
     if (found) note_limits(session, execution.plan(), *found);
-    if (found && execution.alive() && !execution.plan().checks.empty())
+    if (found && execution.alive() && !execution.plan().verifications.empty())
       compare_values(session, execution, *found, options.budget_seconds);
     results.emplace_back(result_of(execution)).inspection = found;
   }

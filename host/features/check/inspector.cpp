@@ -80,11 +80,11 @@ class Inspector {
   // Returns the seconds that the launches took.
   double simulate(std::int64_t width) {
     const TemporaryFolder folder;
-    Job job{Job::Kind::start, edge_groups_of(whole_, width), found_.steps_checked};
+    StartJob job{edge_groups_of(whole_, width), found_.steps_checked};
     if (launch_seconds_ != 0)
       job.plan.timeout_seconds = std::min(job.plan.timeout_seconds, launch_seconds_);
-    job.launcher = oclgrind_launcher(folder.path("log"), found_);
-    const Outcome outcome = session_.attempt(execution_, job, "simulation");
+    const auto outcome = session_.attempt(
+        execution_, job, "simulation", {.launcher = oclgrind_launcher(folder.path("log"), found_)});
     if (outcome.status == Status::crashed && found_.uninitialised_checked)
       return without_uninitialised(width,
                                    "crashed, as it does on swizzles such as (float4)(a.xyz, b)");
@@ -117,8 +117,8 @@ class Inspector {
       reports_ += fault.reports;
       locate(fault, width);
     }
-    found_.step_seconds = outcome.step_seconds;
-    return std::max(outcome.step_seconds * static_cast<double>(found_.steps_checked), 1e-3);
+    found_.step_seconds = outcome.first.step_seconds;
+    return std::max(outcome.first.step_seconds * static_cast<double>(found_.steps_checked), 1e-3);
   }
 
   [[nodiscard]] bool may_be_false_alarms() const {

@@ -90,12 +90,9 @@ class PeakMeter {
         "planning", [&] { return begin_execution(session_, configuration_of(probe)); });
     make_ready(session_, execution);
     if (execution.status() == Status::build_failed) execution.throw_if_failed();
-    const Outcome outcome =
-        execution.alive()
-            ? session_.perform(execution,
-                               {Job::Kind::sample, {}, execution.plan().steps, false, seconds},
-                               "ceilings")
-            : Outcome();
+    const SampleJob job{{}, execution.plan().steps, false, seconds};
+    const SampleResult outcome =
+        execution.alive() ? session_.sample(execution, job, "ceilings") : SampleResult();
     if (!execution.alive()) {
       failure_ = Error(execution.exit(), execution.message());
       session_.note({fmt::format("a probe failed on {}, so a ceiling is missing: {}",

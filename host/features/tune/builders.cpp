@@ -17,6 +17,10 @@ std::size_t builders_for(const Device& device) {
   return static_cast<std::size_t>(std::clamp<std::int64_t>(usable_cores() - 1, 1, by_memory));
 }
 
+Outcome run_quietly(Runner& runner, const Job& job) {
+  return runner.run(job, [](const Progress&) {});
+}
+
 }  // namespace
 
 Builders::Builders(RunnerFactory make_runner, const Device& device)
@@ -31,30 +35,31 @@ std::shared_future<Prebuilt> Builders::compile(const Execution& execution) {
   Program program = execution.plan().programs.front();
   for (const std::string& name : execution.prepared().unread_defines) program.defines.erase(name);
   if (const auto known = builds_.find(program); known != builds_.end()) return known->second;
-  Job job{execution.device().driver_traits.compiles_per_local_size ? Job::Kind::build
-                                                                   : Job::Kind::compile,
-          {}};
-  job.plan.placement = placement_;
-  job.plan.timeout_seconds = execution.configuration().timeout_seconds;
-  job.plan.programs = {program};
-  return builds_[program] = submit(job);
+  const BuildJob job{placement_, program, execution.configuration().timeout_seconds};
+  const bool takes_binary = !execution.device().driver_traits.compiles_per_local_size;
+  return builds_[program] = submit([job, takes_binary](Runner& runner) {
+           Prebuilt built{*job.program,
+                          OutcomeOf<BuildResult>(
+                              run_quietly(runner, takes_binary ? Job{CompileJob{job}} : Job{job}))};
+           if (const auto* compiled = std::get_if<CompileResult>(&built.outcome.result)) {
+             static_cast<BuildResult&>(built.outcome) = compiled->built;
+             built.code = precompiled(built.code, Route::binary, compiled->binary.payload, {});
+           }
+           built.code.signature = built.outcome.entries;
+           return built;
+         });
 }
 
 std::shared_future<Prebuilt> Builders::launch(const Plan& plan) {
-  return submit({Job::Kind::start, plan});
+  return submit([job = Job{StartJob{plan}}](Runner& runner) {
+    return Prebuilt{{}, OutcomeOf<BuildResult>(run_quietly(runner, job))};
+  });
 }
 
-std::shared_future<Prebuilt> Builders::submit(const Job& job) {
+std::shared_future<Prebuilt> Builders::submit(const std::function<Prebuilt(Runner&)>& work) {
   if (retiring_) join();
   const std::lock_guard lock(mutex_);
-  auto& task = queue_.emplace_back([job](Runner& runner) {
-    Prebuilt built{job.plan.programs.front(), runner.run(job, [](const Progress&) {})};
-    const Outcome& outcome = built.outcome;
-    built.code.signature = outcome.entries;
-    if (job.kind == Job::Kind::compile)
-      built.code = precompiled(built.code, Route::binary, outcome.binary.payload, outcome.entries);
-    return built;
-  });
+  auto& task = queue_.emplace_back(work);
   if (threads_.size() < count_) threads_.emplace_back(&Builders::serve, this, threads_.size());
   wake_.notify_all();
   return task.get_future();
@@ -120,9 +125,7 @@ bool Builders::open_in_turn(Runner& runner, std::size_t number) {
   unlocked([&] { runner.devices(); });
   if (!wait_until([&] { return !opening_; })) return false;
   opening_ = true;
-  Job open;
-  open.plan.placement = placement_;
-  unlocked([&] { runner.run(open, [](const Progress&) {}); });
+  unlocked([&] { run_quietly(runner, {BuildJob{placement_}}); });
   opening_ = false;
   ++opened_;
   wake_.notify_all();

@@ -35,7 +35,7 @@ class Builders {
   void stop();
 
  private:
-  std::shared_future<Prebuilt> submit(const Job& job);
+  std::shared_future<Prebuilt> submit(const std::function<Prebuilt(Runner&)>& work);
   void join();
   // Opens the device once that is worth its time. Returns false if the work has ended before then.
   bool open_in_turn(Runner& runner, std::size_t number);

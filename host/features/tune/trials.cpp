@@ -67,7 +67,7 @@ std::optional<Plan> against_peer(Plan plan, const Plan& peer, std::int64_t steps
   for (Launch& launch : plan.reference_launches) launch.program += plan.programs.size();
   append(plan.programs, peer.programs);
   append(plan.sources, peer.sources);
-  plan.checks = {{Check::Kind::run, steps, with_margins(plan.buffers)}};
+  plan.verifications = {{VerificationRun::Kind::run, steps, with_margins(plan.buffers)}};
   return plan;
 }
 
@@ -155,9 +155,7 @@ void Trials::build_together(std::vector<Execution>& executions, double best) {
 void Trials::open_device(const std::vector<Execution>& executions) {
   const auto first = std::ranges::find_if(executions, &Execution::alive);
   if (first == executions.end()) return;
-  Job open;
-  open.plan.placement = first->plan().placement;
-  session_.attempt(*first, open);
+  session_.attempt(*first, BuildJob{first->plan().placement});
 }
 
 void Trials::make(const std::vector<std::size_t>& points, const std::vector<Result>& earlier,
@@ -195,7 +193,7 @@ void Trials::sample_again(Result& result, double best) {
   if (!result.measurement) return;
   if (++made_ % trials_per_worker == 0) session_.release_workers();
   Execution execution = ready(space_.find(result.label).value_or(0));
-  execution.verification = {result.verdicts, 0, result.measurement->step_seconds};
+  execution.verified = {{0, result.measurement->step_seconds}, result.error_summaries};
   shorten_timeout(execution, best);
   if (execution.alive()) sample(execution, best);
   Result again = result_of(execution);
@@ -240,20 +238,20 @@ bool Trials::verify_against(Execution& execution, const Execution& peer, bool re
   if (!plan)
     return differs(
         "an output has another type or length; if only its total counts, give --match NAME=sum");
-  Job job = verification_job(*plan, repeats);
+  VerifyJob job{*plan, repeats};
   job.plan.reference = peer.description().label;
-  const Outcome outcome = session_.attempt(execution, job);
-  if (!outcome.verdicts.empty() && outcome.verdicts.back().first_mismatch)
+  const auto outcome = session_.attempt(execution, job);
+  if (!outcome.error_summaries.empty() && outcome.error_summaries.back().first_mismatch)
     return differs(outcome.message);
   execution.survives(outcome);
-  execution.verification = {{}, outcome.first_launch_seconds, outcome.step_seconds};
+  execution.verified = {outcome.first};
   return true;
 }
 
 void Trials::sample(Execution& execution, double best) {
   const Plan& plan = execution.plan();
   const double fitting =
-      std::ceil(sample_seconds / std::max(execution.verification.step_seconds, 1e-9));
+      std::ceil(sample_seconds / std::max(execution.verified.first.step_seconds, 1e-9));
   execution.samples.steps =
       plan.placement.end_to_end
           ? plan.steps
@@ -262,13 +260,12 @@ void Trials::sample(Execution& execution, double best) {
   // A GPU's times vary far less than those of cores, which other programs share.
   const double turn_seconds = sample_seconds / (device_.type == DeviceType::gpu ? 5 : 1);
   const bool is_short =
-      execution.verification.step_seconds * static_cast<double>(execution.samples.steps) <
+      execution.verified.first.step_seconds * static_cast<double>(execution.samples.steps) <
       turn_seconds / 2;
   const std::int64_t forced = options_.samples;
   for (std::int64_t turn = 0; forced == 0 || turn < forced; ++turn) {
-    const Outcome outcome = session_.perform(
-        execution,
-        {Job::Kind::sample, {}, execution.samples.steps, false, is_short ? turn_seconds : 0});
+    const SampleResult outcome = session_.sample(
+        execution, {{}, execution.samples.steps, false, is_short ? turn_seconds : 0});
     if (!execution.alive()) return;
     execution.samples.rounds[turn] = outcome.samples;
     if (forced != 0) continue;

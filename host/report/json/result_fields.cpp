@@ -42,7 +42,7 @@ static void describe(Fields& fields, Mismatch& mismatch) {
   fields("actual", mismatch.actual);
 }
 
-static void describe(Fields& fields, Verdict& verdict) {
+static void describe(Fields& fields, ErrorSummary& verdict) {
   fields("name", verdict.name);
   fields("steps", verdict.steps);
   fields("compared", verdict.compared);
@@ -56,7 +56,7 @@ static void describe(Fields& fields, Verdict& verdict) {
   fields("first_mismatch", verdict.first_mismatch);
 }
 
-static void describe(Fields& fields, Launch& launch) {
+static void describe(Fields& fields, TimedLaunch& launch) {
   fields("entry", launch.entry);
   fields("global", launch.global);
   fields("local", launch.local);
@@ -66,7 +66,7 @@ static void describe(Fields& fields, Launch& launch) {
   fields("seconds", launch.seconds);
 }
 
-static void describe(Fields& fields, Summary& output) {
+static void describe(Fields& fields, OutputSummary& output) {
   if (fields.reading) output.l2_norm = output.min = output.max = NAN;  // JSON stores NaN as null.
   fields("l2_norm", output.l2_norm);
   fields("min", output.min);
@@ -210,7 +210,7 @@ void describe(Fields& fields, Result& result) {
   fields("exit_status", result.exit);
   fields("message", result.message);
   describe_figures(fields, result.measurement);
-  fields("verification", result.verdicts);
+  fields("verification", result.error_summaries);
   fields.by_name("outputs", result.outputs);
   if (fields.reading || !result.agrees_with.empty()) fields("agrees_with", result.agrees_with);
   if (fields.reading || result.inspection) fields("check", result.inspection);

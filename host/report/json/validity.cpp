@@ -42,7 +42,7 @@ void check_report(const Report& report) {
     for (const Result& result : *results) {
       check_device(result.device);
       std::ranges::for_each(result.launches, check_launch);
-      require_valid(result.status != Status::ok || !result.verdicts.empty(),
+      require_valid(result.status != Status::ok || !result.error_summaries.empty(),
                     "a result is ok with no verification");
       if (result.analysis) {
         for (const Cache& cache : result.analysis->machine.caches)

@@ -61,7 +61,7 @@ std::string render_inspection(const Report& report) {
     text += fmt::format("{}{}: {}; checked {}\n", found.faults.empty() ? "" : "\n", name,
                         found.faults.empty() ? "no faults" : counted(found.faults.size(), "fault"),
                         coverage_text(result, found));
-    if (found.faults.empty() && !result.verdicts.empty())
+    if (found.faults.empty() && !result.error_summaries.empty())
       text += "  " + values_verdict(result) + "\n";
     partial = partial || !found.part.empty();
   }

@@ -74,7 +74,7 @@ std::string configuration_text(const Result& result) {
 std::string not_compared_text(const Result& result) {
   if (result.status != Status::ok) return {};
   std::int64_t steps = 0;
-  for (const Verdict& verdict : result.verdicts) steps = std::max(steps, verdict.steps);
+  for (const ErrorSummary& verdict : result.error_summaries) steps = std::max(steps, verdict.steps);
   std::vector<std::string> parts = result.not_compared;
   if (steps < result.steps)
     parts.push_back(fmt::format("anything after {} of {} steps (--verify all compares that)", steps,

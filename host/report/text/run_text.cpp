@@ -22,7 +22,7 @@ std::string steps_text(std::int64_t steps) {
 }
 
 // A reduction's single value is shown whole.
-std::string summary_text(const Summary& output) {
+std::string summary_text(const OutputSummary& output) {
   if (output.min == output.max && std::abs(output.min) == output.l2_norm)
     return fmt::format("{} is {:.{}g}", output.name, output.min,
                        output.min == std::trunc(output.min) ? 15 : 8);
@@ -42,13 +42,13 @@ void add_status(const Result& result, Table& table) {
         {"status", name_of(result.status) + (unverified ? ": " + unverified_text(result) : "")});
     return;
   }
-  const bool by_checker = result.verdicts.front().name == "checker";
+  const bool by_checker = result.error_summaries.front().name == "checker";
   const bool is_file = by_checker || contains(result.reference, '.');
   table.push_back(
       {"status",
-       fmt::format("ok: {} {}", agreement_text(result.verdicts.front().compared, by_checker),
+       fmt::format("ok: {} {}", agreement_text(result.error_summaries.front().compared, by_checker),
                    is_file ? result.reference : "the reference")});
-  for (const Verdict& verdict : result.verdicts) {
+  for (const ErrorSummary& verdict : result.error_summaries) {
     std::string when = "after " + steps_text(verdict.steps);
     if (verdict.name == "probe") when = "in the probe step";
     if (verdict.name == "integers") when = "with negative and large integers";
@@ -167,8 +167,8 @@ std::string render_run(const Report& report) {
   add_speed(result, measured, table);
   if (result.device.is_opencl() && (report.shows_phases || measured.warm_startup_seconds))
     add_overheads(result, measured, table);
-  for (const Summary& output : result.outputs) {
-    const auto is_its_field = [&](const Summary& other) {
+  for (const OutputSummary& output : result.outputs) {
+    const auto is_its_field = [&](const OutputSummary& other) {
       return other.name.starts_with(output.name + ".");
     };
     if (std::ranges::any_of(result.outputs, is_its_field)) continue;

@@ -17,19 +17,25 @@ bool is_launching(const std::string& phase) {
 
 bool is_building(const std::string& phase) { return phase == "build" || phase == "binary"; }
 
+// A job that only builds has no reference and no launches.
+Plan plan_of(const Job& job) { return job.plan() != nullptr ? *job.plan() : Plan(); }
+
 }  // namespace
 
-std::string describe_death(int status, const std::string& phase, const Plan& plan) {
+std::string describe_death(int status, const std::string& phase, const Job& job) {
+  const Plan plan = plan_of(job);
   const std::string when = phase.empty() ? "" : " in the " + phase + " phase";
   const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
   if (killed)
     return fmt::format(
         "the worker was killed{}, probably because memory ran out; use smaller sizes", when);
-  if (phase == "build" && plan.programs.front().route != Route::source) {
+  const Program* program = plan.programs.empty() ? nullptr : plan.programs.data();
+  if (job.build() != nullptr && job.build()->program) program = &*job.build()->program;
+  if (phase == "build" && program != nullptr && program->route != Route::source) {
     return fmt::format(
         "the driver crashed on loading {}, which is damaged or for another driver; compile it "
         "again here",
-        plan.programs.front().path);
+        program->path);
   }
   if (!WIFSIGNALED(status)) {
     return fmt::format("the driver ended the worker with status {}{}; see its messages above",
@@ -66,9 +72,10 @@ std::string describe_death(int status, const std::string& phase, const Plan& pla
             "work-group share one stack, so try a smaller --local");
 }
 
-std::string describe_timeout(const Heartbeat& last, const Plan& plan) {
+std::string describe_timeout(const Heartbeat& last, const Job& job) {
+  const Plan plan = plan_of(job);
   const std::string phase = last.phase_name();
-  const std::string limit = format_seconds(plan.timeout_seconds);
+  const std::string limit = format_seconds(job.timeout_seconds());
   if (last.transferring)
     return fmt::format(
         "an allocation or a transfer hung in the {} phase, which is no fault of the kernel's; "

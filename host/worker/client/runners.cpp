@@ -28,15 +28,14 @@ Inventory with_host(Inventory inventory) {
 }
 
 bool needs_new_worker(const Job& job) {
-  return job.kind == Job::Kind::trace || !job.driver_cache.empty() || !job.launcher.empty();
+  return std::holds_alternative<TraceJob>(job.task) || !job.worker.driver_cache.empty() ||
+         !job.worker.launcher.empty();
 }
 
 class WorkerRunner final : public Runner {
  public:
   Inventory devices() override {
-    Job any;
-    any.plan.placement.opencl = true;
-    spare_ = std::make_unique<WorkerProcess>(any);
+    spare_ = std::make_unique<WorkerProcess>(Job{BuildJob{{.opencl = true}}});
     Reply reply = spare_->ask({true, {}}, [](const Progress&) {});
     if (!succeeded(reply.outcome.status) || reply.error_code != Exit::success) {
       spare_.reset();
@@ -52,7 +51,7 @@ class WorkerRunner final : public Runner {
 
   Outcome run(const Job& job, const ProgressListener& listener) override {
     const double start = now_seconds();
-    const Placement& placement = job.plan.placement;
+    const Placement& placement = job.placement();
     std::unique_ptr<WorkerProcess> single;
     auto& worker = needs_new_worker(job) ? single : workers_[placement];
     const bool is_new = !worker;
@@ -78,8 +77,7 @@ class WorkerRunner final : public Runner {
   }
 
   void stand_by(const Placement& placement) override {
-    Job open;
-    open.plan.placement = placement;
+    const Job open{BuildJob{placement}};
     auto& worker = successors_[placement] = std::make_unique<WorkerProcess>(open);
     worker->tell({false, open});
   }
@@ -95,7 +93,7 @@ class InProcessRunner final : public Runner {
   Device host() override { return describe_host(); }
   Outcome run(const Job& job, const ProgressListener& listener) override {
     if (needs_new_worker(job)) return WorkerRunner().run(job, listener);
-    return services_.try_emplace(job.plan.placement, heartbeat_).first->second.run(job);
+    return services_.try_emplace(job.placement(), heartbeat_).first->second.run(job);
   }
   void release() override { services_.clear(); }
 

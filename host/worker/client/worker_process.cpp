@@ -81,7 +81,7 @@ Reply WorkerProcess::await(const Query& query, const ProgressListener& listener)
         stop();
         failure.outcome.failed_phase = heartbeat_->phase_name();
         failure.outcome.status = Status::timed_out;
-        failure.outcome.message = describe_timeout(*heartbeat_, query.job.plan);
+        failure.outcome.message = describe_timeout(*heartbeat_, query.job);
         return failure;
       }
       listener({heartbeat_->phase_name(), heartbeat_->done, heartbeat_->total});
@@ -91,7 +91,7 @@ Reply WorkerProcess::await(const Query& query, const ProgressListener& listener)
   const int status = stop();
   failure.outcome.failed_phase = heartbeat_->phase_name();
   failure.outcome.status = Status::crashed;
-  failure.outcome.message = describe_death(status, heartbeat_->phase_name(), query.job.plan);
+  failure.outcome.message = describe_death(status, heartbeat_->phase_name(), query.job);
   return failure;
 }
 

@@ -1,26 +1,19 @@
 #include "worker/server/harness.hpp"
 
+#include "backend/nvidia/hardware_counters.hpp"
 #include "backend/nvidia/power_sensor.hpp"
-#include "support/hash.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "worker/server/kept_inputs.hpp"
 #include "worker/server/read_back.hpp"
-#include "worker/server/sensing.hpp"
-#include "worker/server/skipped_work.hpp"
-#include "worker/server/verdict_text.hpp"
-#include "worker/server/verification.hpp"
 
 namespace cldyno {
 namespace {
 
-// Larger outputs are checked after only the first and the last sample, since reading them is slow.
-constexpr std::int64_t always_checked_bytes = 4 << 20;
-
-// Returns the time that one step adds to a sample.
-double step_seconds(const Timing& timing, std::int64_t steps) {
-  return std::max(timing.kernel, timing.end_to_end) / static_cast<double>(steps);
-}
+// Larger outputs are judged after only the first and the last sample, since reading them is slow.
+constexpr std::int64_t always_judged_bytes = 4 << 20;
+// A race may show only now and then, so a verification can be repeated within these limits.
+constexpr double verified_repeat_seconds = 2;
+constexpr int most_verified_repeats = 100;
 
 // Adds a notice if the driver's event times are not to be believed, and drops impossible waits.
 Timing vetted(Timing timing, Outcome& outcome) {
@@ -46,151 +39,109 @@ std::string launch_key(const Plan& plan) {
   return key;
 }
 
+// Buffers are restored before a sample, but not between its steps. This times a first and a second
+// step alone, and returns a notice if the second is far faster. It overwrites the outputs.
+std::vector<std::string> skipped_work_notices(Stepper& stepper, const SampleJob& job,
+                                              const Timing& sample) {
+  constexpr double beyond_caches = 5;  // warm caches explain a smaller speedup
+  constexpr double launch_jitter_seconds = 2e-5;
+  constexpr double slowest_step_seconds = 0.1;  // slower ones are not worth repeating
+  const Plan& plan = job.plan;
+  if (job.steps == 1 || !plan.swap.empty() || plan.placement.end_to_end ||
+      sample.kernel > slowest_step_seconds * static_cast<double>(job.steps))
+    return {};
+  double first = HUGE_VAL;
+  double second = HUGE_VAL;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    stepper.rewind(plan, plan.buffers, Inputs::Purpose::sample);
+    first = std::min(first, stepper.advance(plan, {0, 1}).kernel);
+    second = std::min(second, stepper.advance(plan, {1, 1}).kernel);
+    if (attempt > 0 && first < beyond_caches * second + launch_jitter_seconds) return {};
+  }
+  return {fmt::format(
+      "the second step is {:.0f} times as fast as the first, so the kernel may skip work whose "
+      "result is already in its output; --steps 1 times the first step alone",
+      first / second)};
+}
+
 }  // namespace
 
 void Harness::run(const Job& job, Outcome& outcome) {
-  const Plan& plan = job.plan;
-  const double begin = now_seconds();
-  outcome.entries = monitor_.phase("build", [&] { return stepper_.build(plan); });
-  outcome.compute_units = stepper_.executor.compute_units();
-  outcome.build_seconds = now_seconds() - begin;
-  if (job.kind == Job::Kind::compile) {
-    outcome.binary = monitor_.phase("binary", [&] {
-      return monitor_.within(plan.timeout_seconds, [&] {
-        return stepper_.executor.binary(plan.programs.front(), plan.launches);
-      });
-    });
-  }
-  if (job.kind == Job::Kind::start || job.kind == Job::Kind::verify)
-    stepper_.executor.check_images(plan);
-  if (job.kind == Job::Kind::start) start(job, outcome);
-  if (job.kind == Job::Kind::verify) verify(job, outcome);
-  if (job.kind == Job::Kind::sample) sample(job, outcome);
-  if (job.kind == Job::Kind::sustain)
-    outcome.draw = monitor_.whole_phase("power", [&] { return sustain_steps(stepper_, job); });
-  if (job.kind == Job::Kind::count)
-    monitor_.whole_phase("counters", [&] { count_steps(stepper_, job, outcome); });
+  const auto& task = job.task;
+  auto& result = outcome.result;
+  if (const auto* own = std::get_if<BuildJob>(&task)) result = build(*own);
+  if (const auto* own = std::get_if<CompileJob>(&task)) result = compile(*own);
+  if (const auto* own = std::get_if<StartJob>(&task)) result = start(*own);
+  if (job.plan() == nullptr || std::holds_alternative<StartJob>(task)) return;
+  build(*job.plan());
+  if (const auto* own = std::get_if<VerifyJob>(&task))
+    verify(*own, result.emplace<VerifyResult>(), outcome);
+  if (const auto* own = std::get_if<SampleJob>(&task))
+    sample(*own, result.emplace<SampleResult>(), outcome);
+  if (const auto* own = std::get_if<SustainJob>(&task))
+    result = monitor_.whole_phase("power", [&] { return sustain(*own); });
+  if (const auto* own = std::get_if<CountJob>(&task))
+    result = monitor_.whole_phase("counters", [&] { return count(*own, outcome); });
 }
 
-void Harness::start(const Job& job, Outcome& outcome) {
+BuildResult Harness::build(const BuildJob& job) {
+  if (!job.program) return {};
+  const double begin = now_seconds();
+  Signature entries = monitor_.phase("build", [&] { return stepper_.build(*job.program); });
+  return {std::move(entries), now_seconds() - begin};
+}
+
+double Harness::build(const Plan& plan) {
+  const double begin = now_seconds();
+  monitor_.phase("build", [&] { stepper_.build(plan); });
+  return now_seconds() - begin;
+}
+
+CompileResult Harness::compile(const CompileJob& job) {
+  const auto take = [&] {
+    return stepper_.executor.binary(job.build.program.value(), job.launches);
+  };
+  return {build(job.build), monitor_.phase("binary", [&] {
+            return monitor_.within(job.build.timeout_seconds, take);
+          })};
+}
+
+StartResult Harness::start(const StartJob& job) {
+  const double build_seconds = build(job.plan);
+  stepper_.executor.check_images(job.plan);
   stepper_.inputs.allocate(job.plan);
   stepper_.inputs.restore(job.plan.buffers, Inputs::Purpose::first_run);
-  warm_up(job.plan, outcome);
+  const FirstLaunch first = warm_up(job.plan);
   monitor_.phase("warm-up", [&] {
     if (job.steps > 1) stepper_.advance(job.plan, {1, job.steps - 1});
     stepper_.run_once(job.plan, When::after);
   });
+  return {first, build_seconds};
 }
 
-void Harness::verify(const Job& job, Outcome& outcome) {
+void Harness::verify(const VerifyJob& job, VerifyResult& result, Outcome& outcome) {
   const Plan& plan = job.plan;
-  judge_.prepare(plan);
+  result.compute_units = stepper_.executor.compute_units();
+  stepper_.executor.check_images(plan);
+  verifier_.prepare(plan);
   stepper_.inputs.allocate(plan);
   stepper_.inputs.restore(plan.buffers, Inputs::Purpose::first_run);
-  if (!plan.checks.empty()) {
-    monitor_.whole_phase("verification",
-                         [&] { stepper_.inputs.restore(plan.buffers, Inputs::Purpose::check); });
-  }
-  warm_up(plan, outcome);
-  saving_if_wrong(plan, stepper_.reader(), outcome, [&] {
+  if (!plan.verifications.empty()) {
     monitor_.whole_phase("verification", [&] {
-      stepper_.check_guards(plan);
-      check_inputs_kept(stepper_.reader(), plan, plan.buffers, true, input_hashes_);
+      stepper_.inputs.restore(plan.buffers, Inputs::Purpose::verification);
     });
-  });
-  std::string doubt;
-  bool proven = false;
-  for (const Check& check : plan.checks) {
-    // The first check starts from the plan's own inputs, so the warm-up was its first step.
-    const Ruling ruling = check_steps(plan, check, &check == plan.checks.data() ? 1 : 0, outcome);
-    append(outcome.notices, ruling.notices);
-    if (doubt.empty()) doubt = ruling.doubt;
-    if (outcome.message.empty()) outcome.message = ruling.blind;
-    proven = proven || ruling.blind.empty();
   }
-  if (proven || !doubt.empty()) outcome.message = doubt;
-  if (job.repeat_seconds > 0) repeat_check(job, outcome);
-  if (proven && doubt.empty()) outcome.status = Status::ok;
+  result.first = warm_up(plan);
+  const Verifier::Log log = log_for(plan, result.error_summaries, outcome);
+  const Judgement judgement = verifier_.verify(plan, log, result.first.step_seconds);
+  const double stop = now_seconds() + verified_repeat_seconds;
+  for (int done = 0; job.repeats && done < most_verified_repeats && now_seconds() < stop; ++done)
+    verifier_.repeat(plan, log);
+  outcome.status = judgement.grade == Grade::proven ? Status::ok : Status::unverified;
+  outcome.message = judgement.message;
 }
 
-Ruling Harness::check_steps(const Plan& plan, const Check& check, std::int64_t first,
-                            Outcome& outcome) {
-  if (check.kind != Check::Kind::run || check.steps == 1 || plan.reference_launches.empty() ||
-      plan.own_reference)
-    return make_check(plan, check, first, outcome);
-  const Check one_step{check.kind, 1, check.buffers};
-  Ruling ruling;
-  try {
-    ruling = make_check(plan, check, first, outcome);
-  } catch (const Error& error) {
-    if (error.code() != Exit::wrong || !outcome.verdicts.back().first_mismatch) throw;
-    Plan unsaved = plan;
-    unsaved.saves.clear();
-    Outcome ignored;
-    try {
-      make_check(unsaved, one_step, 0, ignored);
-    } catch (const Error&) {
-      throw Error(error);
-    }
-    fail(Exit::wrong, "{}; the first step agrees, so the error arises later", error.what());
-  }
-  if (ruling.blind.empty() && ruling.doubt.empty()) return ruling;
-  Ruling start = make_check(plan, one_step, 0, outcome);
-  if (!ruling.doubt.empty() || !start.blind.empty()) return ruling;
-  start.notices.push_back("only the first step is verified: " + ruling.blind);
-  outcome.verdicts.erase(outcome.verdicts.end() - 2);
-  return start;
-}
-
-Ruling Harness::make_check(const Plan& plan, const Check& check, std::int64_t first,
-                           Outcome& outcome) {
-  Verdict& verdict = outcome.verdicts.emplace_back();
-  verdict.name = name_of(check.kind);
-  verdict.steps = check.steps;
-  monitor_.whole_phase("verification", [&] {
-    if (first == 0) {
-      stepper_.rewind(plan, check.buffers, Inputs::Purpose::check);
-    }
-    if (const std::int64_t steps = check.steps - first; steps > 0) {
-      outcome.step_seconds = std::min(outcome.step_seconds,
-                                      step_seconds(stepper_.advance(plan, {first, steps}), steps));
-    }
-    stepper_.run_once(plan, When::after);
-  });
-  BufferReader outputs = stepper_.reader();
-  Ruling ruling;
-  std::uint64_t print = 0;
-  saving_if_wrong(plan, outputs, outcome, [&] {
-    monitor_.whole_phase("verification", [&] {
-      stepper_.check_guards(plan);
-      check_inputs_kept(outputs, plan, check.buffers, false, input_hashes_);
-      print = fingerprint(outputs, plan);
-    });
-    ruling = judge_.rule(plan, check, occasion_of(check), outputs, print, verdict);
-    if (!ruling.error.empty()) fail(Exit::wrong, "{}", ruling.error);
-  });
-  if (!check.has_own_inputs() && check.steps == plan.steps)
-    accepted_[run_key(plan, check.steps)] = print;
-  return ruling;
-}
-
-void Harness::repeat_check(const Job& job, Outcome& outcome) {
-  const Plan& plan = job.plan;
-  const std::int64_t steps = plan.checks.empty() ? 1 : plan.checks.front().steps;
-  const double stop = now_seconds() + job.repeat_seconds;
-  for (std::int64_t repeat = 0; repeat < job.max_repeats && now_seconds() < stop; ++repeat) {
-    monitor_.whole_phase("verification", [&] {
-      stepper_.rewind(plan, plan.buffers, Inputs::Purpose::sample);
-      stepper_.advance(plan, {0, steps});
-      stepper_.run_once(plan, When::after);
-      stepper_.check_guards(plan);
-    });
-    BufferReader outputs = stepper_.reader();
-    check_again(plan, steps, "repeat", true, outputs, outcome);
-  }
-}
-
-void Harness::sample(const Job& job, Outcome& outcome) {
+void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcome) {
   const Plan& plan = job.plan;
   const auto restore = [&] {
     stepper_.inputs.allocate(plan);
@@ -199,15 +150,15 @@ void Harness::sample(const Job& job, Outcome& outcome) {
   };
   if (job.warm_up || !launched_.contains(launch_key(plan))) {
     restore();
-    warm_up(plan, outcome);
+    warm_up(plan);
   }
   // NVML is started beforehand, and read only between samples.
   const auto sensor = job.card.empty() ? std::nullopt : monitor_.phase("power", [&] {
     return std::optional(PowerSensor(job.card));
   });
-  const bool small = output_bytes(plan) <= always_checked_bytes;
-  const bool ends_checked =
-      !plan.checks.empty() && (job.read_back || !accepted_.contains(run_key(plan, job.steps)));
+  const bool small = output_bytes(plan) <= always_judged_bytes;
+  const bool ends_judged =
+      !plan.verifications.empty() && (job.read_back || !verifier_.has_accepted(plan, job.steps));
   const double waited = plan.on_host_cores ? seconds_waiting_for_cores() : 0;
   const double used = processor_seconds();
   const double stop = now_seconds() + job.repeat_seconds;
@@ -220,80 +171,79 @@ void Harness::sample(const Job& job, Outcome& outcome) {
                               [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
       });
     }
-    outcome.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
-    last = now_seconds() >= stop || std::ssize(outcome.samples) >= job.max_repeats;
-    if (last && sensor) outcome.clock = sensor->clock();
+    result.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
+    last = now_seconds() >= stop || std::ssize(result.samples) >= job.max_repeats;
+    if (last && sensor) result.clock = sensor->clock();
     if (last && plan.on_host_cores) {
       const double waiting = std::max(0.0, seconds_waiting_for_cores() - waited);
-      outcome.contention = waiting / std::max(waiting + processor_seconds() - used, 1e-9);
+      result.contention = waiting / std::max(waiting + processor_seconds() - used, 1e-9);
     }
-    inspect_sample(job, small || (last && ends_checked), last, outcome);
+    inspect_sample(job, small || (last && ends_judged), last, result, outcome);
   }
   if (job.read_back) {
     monitor_.whole_phase("verification", [&] {
-      append(outcome.notices, skipped_work_notices(stepper_, job, outcome.samples.back()));
+      append(outcome.notices, skipped_work_notices(stepper_, job, result.samples.back()));
     });
   }
 }
 
-void Harness::inspect_sample(const Job& job, bool checked, bool last, Outcome& outcome) {
+void Harness::inspect_sample(const SampleJob& job, bool judged, bool last, SampleResult& result,
+                             Outcome& outcome) {
   const Plan& plan = job.plan;
   const bool reads_back = last && job.read_back;
+  const Verifier::Log log = log_for(plan, result.error_summaries, outcome);
   BufferReader outputs = stepper_.reader();
-  saving_if_wrong(plan, outputs, outcome, [&] {
+  reporting_if_wrong(outputs, log, [&] {
     // Configurations share their buffers, so a late out-of-bounds write must be found before the
     // next configuration runs.
     monitor_.phase("verification", [&] {
-      if (checked || reads_back) stepper_.run_once(plan, When::after);
+      if (judged || reads_back) stepper_.run_once(plan, When::after);
       if (last) stepper_.check_guards(plan);
     });
-    if (checked) check_again(plan, job.steps, "timed", reads_back, outputs, outcome);
-    if (reads_back) read_back(outputs, monitor_, plan, job.finite, outcome);
+    const auto rerun = reads_back ? Verifier::Rerun::last_sample : Verifier::Rerun::sample;
+    if (judged) verifier_.judge_again(plan, job.steps, rerun, outputs, log);
+    if (reads_back) read_back(outputs, monitor_, job, result, outcome);
   });
 }
 
-void Harness::check_again(const Plan& plan, std::int64_t steps, const std::string& what,
-                          bool ask_checker, BufferReader& outputs, Outcome& outcome) {
-  const std::string key = run_key(plan, steps);
-  const std::uint64_t print =
-      monitor_.whole_phase("verification", [&] { return fingerprint(outputs, plan); });
-  const bool seen = accepted_.contains(key);
-  if (seen && accepted_.at(key) == print) return;
-  std::vector<Check> checks;
-  std::ranges::copy_if(plan.checks, std::back_inserter(checks), [&](const Check& check) {
-    return !check.has_own_inputs() && check.steps == steps;
-  });
-  // Only outputs that vary are worth running the reference for another number of steps.
-  if (checks.empty() && seen && !plan.reference.empty())
-    checks.push_back({Check::Kind::run, steps, with_margins(plan.buffers)});
-  const std::string notice =
-      "the outputs differ from run to run, and nothing says which is right; `cldyno check` finds "
-      "data races, and --reference verifies every run";
-  if (checks.empty() && seen && !contains(outcome.notices, notice))
-    outcome.notices.push_back(notice);
-  if (!checks.empty()) monitor_.phase("verification", [&] { stepper_.check_guards(plan); });
-  for (const Check& check : checks) {
-    if (check.kind == Check::Kind::checker && !ask_checker) return;
-    Verdict verdict{what, steps};
-    const Ruling ruling = judge_.rule(
-        plan, check, occasion_of(check) + (what == "timed" ? " in a timed sample" : " in a repeat"),
-        outputs, print, verdict);
-    if (ruling.error.empty()) continue;
-    outcome.verdicts.push_back(verdict);
-    fail(Exit::wrong, "{}{}", ruling.error,
-         seen ? "; the outputs differ from run to run, so look for a data race with `cldyno check`"
-              : "");
-  }
-  accepted_[key] = print;
+Verifier::Log Harness::log_for(const Plan& plan, std::vector<ErrorSummary>& errors,
+                               Outcome& outcome) {
+  return {errors, outcome.notices,
+          [&](const BufferReader& outputs) { save_wrong(outputs, monitor_, plan, outcome); }};
 }
 
-void Harness::saving_if_wrong(const Plan& plan, const BufferReader& outputs, Outcome& outcome,
-                              const std::function<void()>& work) {
+// Restoring the inputs between the repeats would leave the card idle for much of the time.
+SustainResult Harness::sustain(const SustainJob& job) {
+  stepper_.rewind(job.plan, job.plan.buffers, Inputs::Purpose::sample);
+  const double needed = std::ceil(job.seconds / job.step_seconds);
+  Stage stage{0, std::min<std::int64_t>(job.steps, std::llround(needed))};
+  stage.repeats = std::llround(std::ceil(needed / static_cast<double>(stage.steps)));
+  Timing timing;
+  const auto watts =
+      PowerSensor(job.card).watts_during([&] { timing = stepper_.advance(job.plan, stage); });
+  // A kernel that finds its work done from the repeat before is not the one that was timed.
+  const double step_seconds = timing.kernel / static_cast<double>(stage.steps * stage.repeats);
+  if (!watts || step_seconds < job.step_seconds / 2) return {};
+  return {Draw{*watts, *watts * step_seconds}};
+}
+
+CountResult Harness::count(const CountJob& job, Outcome& outcome) {
+  const auto steps = [&] { stepper_.advance(job.plan, {0, job.steps}); };
+  const auto prepare = [&] {
+    stepper_.rewind(job.plan, job.plan.buffers, Inputs::Purpose::sample);
+    if (job.plan.evict_bytes != 0) stepper_.executor.evict_caches(job.plan.evict_bytes);
+  };
+  // The first launch loads the code, which is not to be counted.
+  prepare();
+  steps();
   try {
-    work();
+    return {count_on_card(
+        job.card, {prepare, steps, job.steps, job.step_seconds * static_cast<double>(job.steps),
+                   job.warps_per_core})};
   } catch (const Error& error) {
-    if (error.code() == Exit::wrong) save_wrong(outputs, monitor_, plan, outcome);
-    throw;
+    if (error.code() != Exit::environment) throw;
+    outcome.message = error.what();
+    return {};
   }
 }
 
@@ -313,7 +263,7 @@ Timing Harness::timed_run(const Plan& plan, std::int64_t steps) {
   return timing;
 }
 
-void Harness::warm_up(const Plan& plan, Outcome& outcome) {
+FirstLaunch Harness::warm_up(const Plan& plan) {
   const double begin = now_seconds();
   const Timing timing = monitor_.phase("warm-up", [&] {
     stepper_.run_once(plan, When::before);
@@ -321,10 +271,10 @@ void Harness::warm_up(const Plan& plan, Outcome& outcome) {
   });
   // Transfers that overlap the launches cannot be subtracted.
   const double transfers = plan.placement.out_of_order ? 0 : timing.upload + timing.download;
-  outcome.first_launch_seconds = now_seconds() - begin - transfers;
-  outcome.step_seconds = step_seconds(timing, 1);
+  const FirstLaunch first{now_seconds() - begin - transfers, timing.per_step(1)};
   if (launched_.insert(launch_key(plan)).second && plan.placement.opencl)
-    monitor_.reassign("warm-up", "lazy compile", outcome.first_launch_seconds - timing.kernel);
+    monitor_.reassign("warm-up", "lazy compile", first.seconds - timing.kernel);
+  return first;
 }
 
 }  // namespace cldyno

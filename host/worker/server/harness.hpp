@@ -1,11 +1,11 @@
-// Running jobs on one executor: restore the inputs, verify, warm up, sample. The Harness remembers
-// what the device holds and which outputs were right, so that the next job need not find out again.
+// Running jobs on one executor: build, restore the inputs, warm up, have the outputs verified, and
+// sample. The Harness remembers what the device holds, so that the next job need not restore it.
 #pragma once
 
 #include <set>
 
-#include "model/runner.hpp"
-#include "worker/server/judge.hpp"
+#include "model/job.hpp"
+#include "verify/runs/verifier.hpp"
 
 namespace cldyno {
 
@@ -15,39 +15,36 @@ class Harness {
           Judge::Resident resident)
       : stepper_(executor, monitor),
         monitor_(monitor),
-        judge_(stepper_, monitor, std::move(reference), std::move(resident)) {}
+        verifier_(stepper_, monitor, std::move(reference), std::move(resident)) {}
 
-  // Runs the job, and throws on failure. `outcome` keeps what was found until then.
+  // Runs any job but a trace, and throws on failure. `outcome` keeps what was found until then.
   void run(const Job& job, Outcome& outcome);
 
  private:
-  void start(const Job& job, Outcome& outcome);
-  void verify(const Job& job, Outcome& outcome);
-  // Runs the check's steps from `first` on, and judges them. It throws if they are wrong.
-  Ruling make_check(const Plan& plan, const Check& check, std::int64_t first, Outcome& outcome);
-  // This is make_check(), followed by a check of the first step alone where that may tell more.
-  Ruling check_steps(const Plan& plan, const Check& check, std::int64_t first, Outcome& outcome);
-  void repeat_check(const Job& job, Outcome& outcome);
-  void sample(const Job& job, Outcome& outcome);
-  // Judges the outputs of a sample if it is `checked`, and reads back those of the job's `last`.
-  void inspect_sample(const Job& job, bool checked, bool last, Outcome& outcome);
-  // Judges the outputs of another run of `steps` steps from the plan's inputs, which `what` names.
-  void check_again(const Plan& plan, std::int64_t steps, const std::string& what, bool ask_checker,
-                   BufferReader& outputs, Outcome& outcome);
-  // Runs `work`, and saves the outputs if it finds them wrong.
-  void saving_if_wrong(const Plan& plan, const BufferReader& outputs, Outcome& outcome,
-                       const std::function<void()>& work);
-  Timing timed_run(const Plan& plan, std::int64_t steps);
+  BuildResult build(const BuildJob& job);
+  CompileResult compile(const CompileJob& job);
+  StartResult start(const StartJob& job);
+  void verify(const VerifyJob& job, VerifyResult& result, Outcome& outcome);
+  void sample(const SampleJob& job, SampleResult& result, Outcome& outcome);
+  // These two run the kernel for the sake of a card's sensors. Nothing in them is timed or
+  // verified.
+  SustainResult sustain(const SustainJob& job);
+  CountResult count(const CountJob& job, Outcome& outcome);
+
+  // Returns the seconds that it took.
+  double build(const Plan& plan);
   // Runs the first step, during which some drivers compile the kernel again.
-  void warm_up(const Plan& plan, Outcome& outcome);
+  FirstLaunch warm_up(const Plan& plan);
+  Timing timed_run(const Plan& plan, std::int64_t steps);
+  // Judges the outputs of a sample if it is `judged`, and reads back those of the job's `last`.
+  void inspect_sample(const SampleJob& job, bool judged, bool last, SampleResult& result,
+                      Outcome& outcome);
+  Verifier::Log log_for(const Plan& plan, std::vector<ErrorSummary>& errors, Outcome& outcome);
 
   Stepper stepper_;
   Monitor& monitor_;
-  Judge judge_;
+  Verifier verifier_;
   std::set<std::string> launched_;
-  // By run_key(), the fingerprint of the last outputs that were not found wrong.
-  std::map<std::string, std::uint64_t> accepted_;
-  std::map<std::string, std::uint64_t> input_hashes_;  // for check_inputs_kept()
 };
 
 }  // namespace cldyno

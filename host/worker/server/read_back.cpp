@@ -10,8 +10,8 @@
 #include "support/free_memory.hpp"
 #include "support/overwrite.hpp"
 #include "support/text.hpp"
-#include "worker/server/by_field.hpp"
-#include "worker/server/scan.hpp"
+#include "verify/compare/forms.hpp"
+#include "worker/device/scan.hpp"
 
 namespace cldyno {
 namespace {
@@ -47,8 +47,8 @@ struct ValueTally {
   }
 };
 
-void summarise(const BufferReader& read, Monitor& monitor, bool finite, const Buffer& buffer,
-               Outcome& outcome) {
+OutputSummary summarise(const BufferReader& read, Monitor& monitor, bool finite,
+                        const Buffer& buffer, Outcome& outcome) {
   ValueTally tally;
   const Executor::Visitor scan = scanner(buffer, tally, tally);
   monitor.phase("download", [&] {
@@ -56,16 +56,17 @@ void summarise(const BufferReader& read, Monitor& monitor, bool finite, const Bu
       monitor.phase("summary", [&] { scan(offset, piece); });
     });
   });
-  outcome.outputs.push_back({buffer.name, std::sqrt(tally.squares), tally.min, tally.max});
-  if (tally.first_not_finite == ValueTally::none || !buffer.fields.empty()) return;
+  OutputSummary summary{buffer.name, std::sqrt(tally.squares), tally.min, tally.max};
+  if (tally.first_not_finite == ValueTally::none || !buffer.fields.empty()) return summary;
   const std::string finding =
       fmt::format("{}[{}] is NaN or infinite after the timed steps", buffer.name,
-                  join(position_of(buffer, tally.first_not_finite), ", "));
+                  join(buffer.position_of(tally.first_not_finite), ", "));
   if (finite) {
     fail(Exit::wrong, "{}; --verify all tells whether the kernel or the problem is at fault",
          finding);
   }
   outcome.notices.push_back(finding);
+  return summary;
 }
 
 // Draws the first output that has at least two axes, or one element per work-item of a launch that
@@ -116,15 +117,16 @@ void write_save(const BufferReader& read, const Plan& plan, const Save& save, Ou
 
 }  // namespace
 
-void read_back(const BufferReader& read, Monitor& monitor, const Plan& plan, bool finite,
-               Outcome& outcome) {
+void read_back(const BufferReader& read, Monitor& monitor, const SampleJob& job,
+               SampleResult& result, Outcome& outcome) {
+  const Plan& plan = job.plan;
   const BufferReader by_field = field_reader(plan, plan.buffers, read);
   for (const std::string& name : plan.outputs) {
     for (const Buffer& buffer : with_field_buffers({buffer_named(plan.buffers, name)}))
-      summarise(by_field, monitor, finite, buffer, outcome);
+      result.outputs.push_back(summarise(by_field, monitor, job.finite, buffer, outcome));
   }
   if (plan.wants_thumbnail)
-    outcome.picture = monitor.phase("picture", [&] { return thumbnail(read, plan); });
+    result.picture = monitor.phase("picture", [&] { return thumbnail(read, plan); });
   for (const Save& save : plan.saves)
     monitor.phase("save", [&] { write_save(read, plan, save, outcome); });
 }

@@ -34,15 +34,16 @@ void Service::open(const Placement& placement) {
 Outcome Service::run(const Job& job) {
   const double start = now_seconds();
   Outcome outcome;
-  monitor_.timeout_seconds = job.plan.timeout_seconds;
+  monitor_.timeout_seconds = job.timeout_seconds();
   try {
-    if (job.kind == Job::Kind::trace) {
-      const double limit = 2 * job.tracing.seconds + 4 * job.plan.timeout_seconds;
-      outcome.trace = monitor_.phase("simulation", [&] {
-        return monitor_.within(limit, [&] { return trace_step(job.plan, job.tracing); });
+    if (const auto* trace = std::get_if<TraceJob>(&job.task)) {
+      const double limit = 2 * trace->machine.seconds + 4 * job.timeout_seconds();
+      outcome.result = monitor_.phase("simulation", [&] {
+        return monitor_.within(
+            limit, [&] { return TraceResult{trace_step(trace->plan, trace->machine)}; });
       });
     } else {
-      if (!harness_) open(job.plan.placement);
+      if (!harness_) open(job.placement());
       harness_->run(job, outcome);
     }
   } catch (const Error& error) {

@@ -1,0 +1,163 @@
+#include "verify/runs/gathering.hpp"
+
+#include "source/program_code.hpp"
+#include "support/text.hpp"
+#include "verify/compare/differences.hpp"
+
+namespace cldyno {
+namespace {
+
+class Gatherer {
+ public:
+  Gatherer(const FinishedRun& finished, const std::string& name, const Expected& expected)
+      : finished_(finished),
+        plan_(finished.plan),
+        buffer_(buffer_named(finished.buffers, name)),
+        plain_(expected),
+        form(compared_buffer(criterion_of(plan_, name).match, buffer_)) {
+    const auto& runs = plan_.verifications;
+    evidence = {
+        .run = finished.run.kind,
+        .steps = finished.run.steps,
+        .scalar = form.type.scalar,
+        .match = criterion_of(plan_, name).match,
+        .derives_bound = derives_bound(plan_, form, expected),
+        .users_own = expected.users_own,
+        .by_reference_kernel = !plan_.reference_launches.empty(),
+        .own_reference = plan_.own_reference && finished.run.expected.empty(),
+        .only_run = runs.size() == 1,
+        .probed =
+            std::ranges::count(runs, VerificationRun::Kind::probe, &VerificationRun::kind) != 0,
+        .starts_random = is_real(buffer_.type.scalar) && buffer_.fill.expression.is_call("random"),
+        .opaque_struct = !buffer_.record.empty(),
+        .plain_bytes = buffer_.type == ElementType{Scalar::u8} && !buffer_.format};
+  }
+
+  void gather(const Request& request) {
+    switch (request.kind) {
+      case Request::Kind::outputs:
+        evidence.outputs[request.bound] = compare(buffer_, finished_.outputs, request.bound);
+        break;
+      case Request::Kind::rounding: evidence.rounding = estimate(); break;
+      case Request::Kind::in_double: evidence.in_double = in_double_precision(); break;
+      case Request::Kind::initial_start:
+        evidence.initial_start = initial_values(request.bound, 1);
+        break;
+      case Request::Kind::initial:
+        evidence.initial = initial_values(request.bound, INT64_MAX);
+        break;
+      case Request::Kind::rematched:
+        evidence.rematched[request.match] = rematch(request.match);
+        break;
+      case Request::Kind::casts:
+        evidence.casts_to_floats =
+            !plan_.sources.empty() && ProgramCode(plan_.sources.front()).casts_to_pointer("float");
+    }
+  }
+
+ private:
+  [[nodiscard]] Bound first_bound(const Buffer& compared, const Expected& expected) const {
+    const double tolerance = precision_of(compared.type.scalar).tolerance;
+    return evidence.derives_bound ? relative_bound(compared, expected, tolerance, evidence.steps)
+                                  : stated_bound(plan_, compared, expected, evidence.steps);
+  }
+
+  [[nodiscard]] Bound bound_of(BoundKind kind) const {
+    switch (kind) {
+      case BoundKind::first: return first_bound(form, plain_);
+      case BoundKind::estimated: return rounding_->bound;
+      case BoundKind::exact: return rounding_->exact_bound;
+      case BoundKind::coarse: return stated_bound(plan_, form, plain_, evidence.steps);
+      case BoundKind::none: return {};
+      case BoundKind::widened: break;
+    }
+    Bound bound = rounding_->bound;
+    bound.absolute += evidence.outputs.at(BoundKind::estimated).max_error;
+    return bound;
+  }
+
+  // An estimate comes with expected values of its own, from double precision.
+  [[nodiscard]] Differences compare(const Buffer& buffer, const BufferReader& read,
+                                    BoundKind kind) const {
+    const bool is_plain =
+        rounding_ == nullptr || kind == BoundKind::first || kind == BoundKind::coarse;
+    return compare_output(compared_reader(evidence.match, buffer, read),
+                          compared_buffer(evidence.match, buffer),
+                          is_plain ? plain_ : rounding_->expected, bound_of(kind));
+  }
+
+  RoundingEvidence estimate() {
+    rounding_ = finished_.rounding(buffer_.name);
+    if (rounding_ == nullptr) return {};
+    return {true, rounding_->precise, rounding_->reference_error, rounding_->expected.scale};
+  }
+
+  [[nodiscard]] InDoublePrecision in_double_precision() const {
+    const Array* wide = finished_.in_double_precision(buffer_.name);
+    if (wide == nullptr) return InDoublePrecision::cannot_run;
+    const Array values = compared_array(evidence.match, buffer_, *wide);
+    Buffer flat = form;
+    flat.type = {values.scalar};
+    flat.layout = make_layout({count_of(values.shape)});
+    const auto meets = [&](Bound bound) {
+      // Double precision has rounding errors too, which show where the exact result is 0.
+      bound.absolute += 1e-6 * rounding_->reference_error;
+      return compare_output(pages_reader(values.memory), flat, rounding_->expected, bound)
+                 .mismatches == 0;
+    };
+    if (!meets(rounding_->bound)) return InDoublePrecision::differs;
+    return meets(rounding_->exact_bound) ? InDoublePrecision::within_exact
+                                         : InDoublePrecision::within_estimate;
+  }
+
+  // For a swapped buffer, the initial values of the closer of the two count.
+  [[nodiscard]] Differences initial_values(BoundKind kind, std::int64_t max_bytes) const {
+    std::optional<Differences> closest;
+    const std::string owner = owner_of(buffer_.name);
+    const BufferReader read = owner == buffer_.name
+                                  ? initial_reader(finished_.run.buffers, max_bytes)
+                                  : finished_.initial;
+    for (const std::string& name : contains(plan_.swap, owner) ? plan_.swap : std::vector{owner}) {
+      const Buffer* source =
+          find_named(finished_.buffers, name + buffer_.name.substr(owner.size()));
+      if (source == nullptr || source->type != buffer_.type || source->layout != buffer_.layout)
+        continue;
+      const Differences own = compare(*source, read, kind);
+      if (!closest || own.error_squares < closest->error_squares) closest = own;
+    }
+    return closest.value_or(Differences());
+  }
+
+  [[nodiscard]] Differences rematch(Match match) const {
+    const Buffer other = compared_buffer(match, buffer_);
+    const Expected expected =
+        make_expected(plan_, finished_.run, other, compared_array(match, buffer_, plain_.values));
+    return compare_output(compared_reader(match, buffer_, finished_.outputs), other, expected,
+                          first_bound(other, expected));
+  }
+
+  const FinishedRun& finished_;
+  const Plan& plan_;
+  const Buffer& buffer_;
+  const Expected& plain_;
+  const Rounding* rounding_ = nullptr;
+
+ public:
+  const Buffer form;  // the output as it is compared
+  OutputEvidence evidence;
+};
+
+}  // namespace
+
+Judgement judge_output(const FinishedRun& finished, const std::string& name,
+                       const Expected& expected, ErrorSummary& errors) {
+  Gatherer gatherer(finished, name, expected);
+  auto answer = decide(gatherer.evidence);
+  for (; std::holds_alternative<Request>(answer); answer = decide(gatherer.evidence))
+    gatherer.gather(std::get<Request>(answer));
+  const Decision& decision = std::get<Decision>(answer);
+  add_to_summary(gatherer.form, gatherer.evidence.outputs.at(decision.bound), errors);
+  return put_into_words(decision, gatherer.evidence, gatherer.form, finished.occasion);
+}
+
+}  // namespace cldyno

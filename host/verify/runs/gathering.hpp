@@ -1,0 +1,27 @@
+// Gathering the evidence about one output, piece by piece, for as long as the decision asks for
+// more.
+#pragma once
+
+#include "verify/runs/rounding.hpp"
+#include "verify/wording.hpp"
+
+namespace cldyno {
+
+// A FinishedRun has all that the evidence is taken from.
+struct FinishedRun {
+  const Plan& plan;
+  const VerificationRun& run;
+  const std::vector<Buffer>& buffers;  // the run's, and one for each of their fields
+  const std::string& occasion;
+  const BufferReader& outputs;
+  const BufferReader& initial;
+  // These take further runs. Each is given an output's name, and returns null if it has no answer.
+  std::function<const Rounding*(const std::string&)> rounding;
+  std::function<const Array*(const std::string&)> in_double_precision;  // of the kernel under test
+};
+
+// Adds the output's differences to `errors`.
+Judgement judge_output(const FinishedRun& finished, const std::string& name,
+                       const Expected& expected, ErrorSummary& errors);
+
+}  // namespace cldyno

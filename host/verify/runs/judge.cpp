@@ -1,0 +1,169 @@
+#include "verify/runs/judge.hpp"
+
+#include "support/text.hpp"
+#include "verify/runs/user_checker.hpp"
+
+namespace cldyno {
+namespace {
+
+// What other plans expect is kept only within these limits, since no memory estimate counts it.
+constexpr std::size_t most_kept_runs = 16;
+constexpr std::int64_t most_kept_bytes = 8 << 20;
+constexpr std::size_t most_kept_judgements = 256;
+
+// Returns what decides a judgement, besides the outputs and the values that are expected.
+std::string bounds_text(const Plan& plan) {
+  std::string text =
+      fmt::format("{} {} {}", plan.tolerance.value_or(-1), plan.ulp, plan.own_reference);
+  for (const VerificationRun& run : plan.verifications) text += " " + name_of(run.kind);
+  for (const auto& [name, criterion] : plan.criteria)
+    text +=
+        fmt::format(" {} {} {}", name, criterion.rtol.value_or(-1), criterion.atol.value_or(-1));
+  return text;
+}
+
+std::int64_t bytes_of(const ExpectedOutputs& outputs) {
+  std::int64_t bytes = 0;
+  for (const auto& [name, expected] : outputs) bytes += std::ssize(expected.values.memory.bytes());
+  return bytes;
+}
+
+// An output that could not have failed does not spoil another's proof, but it gets a notice.
+Judgement of_all_outputs(std::vector<Judgement> outputs) {
+  const bool any_proof = std::ranges::count(outputs, Grade::proven, &Judgement::grade) != 0;
+  for (Judgement& output : outputs) {
+    if (any_proof && output.grade == Grade::blind)
+      output.notices.insert(output.notices.begin(), output.message);
+  }
+  return overall(outputs);
+}
+
+}  // namespace
+
+void Judge::prepare(const Plan& plan) {
+  std::vector<std::string> needed;
+  needed.reserve(plan.verifications.size());
+  for (const VerificationRun& run : plan.verifications) needed.push_back(reference_key(plan, run));
+  known_.remove_if([&](const Known& known) {
+    return !contains(needed, known.key) && bytes_of(known.plain) > most_kept_bytes;
+  });
+  for (const VerificationRun& run : plan.verifications) {
+    if (run.kind != VerificationRun::Kind::checker && find(plan, run) == nullptr)
+      compute(plan, run);
+  }
+}
+
+Judge::Known* Judge::find(const Plan& plan, const VerificationRun& run) {
+  const auto found = std::ranges::find(known_, reference_key(plan, run), &Known::key);
+  if (found == known_.end()) return nullptr;
+  known_.splice(known_.begin(), known_, found);
+  return &known_.front();
+}
+
+Judge::Known& Judge::compute(const Plan& plan, const VerificationRun& run) {
+  // The reference's arrays and the device's buffers are never in memory together.
+  stepper_.inputs.release();
+  Known known{reference_key(plan, run), {}};
+  monitor_.whole_phase("reference", [&] {
+    const auto buffers = with_field_buffers(run.buffers);
+    for (const auto& [name, exact] : reference_result(plan, run)) {
+      const Match match = criterion_of(plan, name).match;
+      const Buffer& buffer = buffer_named(buffers, name);
+      known.plain[name] = make_expected(plan, run, compared_buffer(match, buffer),
+                                        compared_array(match, buffer, exact));
+    }
+  });
+  if (known_.size() == most_kept_runs) known_.pop_back();
+  return known_.emplace_front(std::move(known));
+}
+
+void Judge::with_resident(const Plan& plan, const std::function<void(Stepper&)>& work) {
+  if (!plan.placement.end_to_end || !plan.placement.opencl) return work(stepper_);
+  Stepper resident(resident_(), monitor_);
+  work(resident);
+}
+
+Arrays Judge::reference_result(const Plan& plan, const VerificationRun& run) {
+  if (!run.expected.empty()) return load_expected(plan, run);
+  if (plan.reference_launches.empty()) return reference_(plan, run, monitor_.progress(run.steps));
+  Arrays arrays;
+  try {
+    with_resident(plan, [&](Stepper& stepper) {
+      arrays = outputs_after(stepper, reference_plan(plan, run), run.steps);
+    });
+  } catch (const Error& error) {
+    // A reference's fault says nothing of the kernel under test.
+    fail(error.code() == Exit::wrong ? Exit::usage : error.code(), "in the reference {}: {}",
+         plan.reference, error.what());
+  }
+  return arrays;
+}
+
+Judgement Judge::judge(const Plan& plan, const VerificationRun& run, const std::string& occasion,
+                       BufferReader& outputs, std::uint64_t print, ErrorSummary& errors) {
+  if (run.kind == VerificationRun::Kind::checker)
+    return monitor_.whole_phase("checker", [&] { return run_checker(plan, run, outputs, errors); });
+  bool copied = false;
+  const auto free_device = [&] {
+    if (!std::exchange(copied, true))
+      outputs = monitor_.whole_phase("verification", [&] { return host_copy(outputs, plan); });
+  };
+  Known* known = find(plan, run);
+  if (known == nullptr) {
+    free_device();
+    prepare(plan);
+    known = find(plan, run);
+    if (known == nullptr) known = &compute(plan, run);
+  }
+  const std::string judged = fmt::format("{} {} {}", print, occasion, bounds_text(plan));
+  if (const auto same = known->passed.find(judged); same != known->passed.end()) {
+    errors = same->second.second;
+    return same->second.first;
+  }
+  const auto estimating = [&](const std::function<void(Stepper&)>& work) {
+    free_device();
+    monitor_.whole_phase(rounding_phase, [&] { with_resident(plan, work); });
+  };
+  std::optional<std::optional<Arrays>> wide;
+  const auto buffers = with_field_buffers(run.buffers);
+  const BufferReader fills = initial_reader(run.buffers);
+  const BufferReader actual = field_reader(plan, buffers, outputs);
+  const BufferReader initial = field_reader(plan, buffers, fills);
+  const FinishedRun finished{
+      plan,
+      run,
+      buffers,
+      occasion,
+      actual,
+      initial,
+      [&](const std::string& name) -> const Rounding* {
+        if (plan.sources.empty()) return nullptr;
+        // An estimate for files comes from the kernel under test, and holds for no other.
+        const std::string subject = run.expected.empty() ? known->key : run_key(plan, run.steps);
+        if (known->rounding_of != subject) {
+          estimating([&](Stepper& stepper) {
+            known->rounding = estimate_rounding(stepper, plan, run, known->plain);
+          });
+          known->rounding_of = subject;
+        }
+        return known->rounding.contains(name) ? &known->rounding.at(name) : nullptr;
+      },
+      [&](const std::string& name) -> const Array* {
+        if (!wide)
+          estimating([&](Stepper& stepper) {
+            wide = wide_outputs(stepper, tested_plan(plan, run), run.steps);
+          });
+        return *wide ? &(*wide)->at(name) : nullptr;
+      }};
+  std::vector<Judgement> parts;
+  monitor_.phase("verification", [&] {
+    for (const auto& [name, expected] : known->plain)
+      parts.push_back(judge_output(finished, name, expected, errors));
+  });
+  Judgement judgement = of_all_outputs(parts);
+  if (judgement.grade <= Grade::proven && known->passed.size() < most_kept_judgements)
+    known->passed[judged] = {judgement, errors};
+  return judgement;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,30 @@
+// Finding how much of a difference rounding can explain, value by value. The reference is run again
+// in double precision, and on inputs that are nudged by about as much as rounding moves them.
+#pragma once
+
+#include "verify/compare/tolerance.hpp"
+#include "verify/runs/expected_outputs.hpp"
+
+namespace cldyno {
+
+using ExpectedOutputs = std::map<std::string, Expected>;
+
+struct Rounding {
+  Expected expected;  // the double-precision result, if there is one
+  Bound bound;
+  // This is the bound for a result in double precision, in which the order of a sum has no effect.
+  Bound exact_bound;
+  bool precise = false;        // the expected values have no rounding error worth counting
+  double reference_error = 0;  // the L2 norm of the single-precision reference's own error
+};
+
+// Returns an estimate for each output whose bound is to be derived. `plain` has the reference's
+// results, and all outputs are in their compared form.
+std::map<std::string, Rounding> estimate_rounding(Stepper& stepper, const Plan& plan,
+                                                  const VerificationRun& run,
+                                                  const ExpectedOutputs& plain);
+
+// Returns the outputs of a plan in double precision, or nothing if it cannot run so.
+std::optional<Arrays> wide_outputs(Stepper& stepper, const Plan& plan, std::int64_t steps);
+
+}  // namespace cldyno
