@@ -1,22 +1,16 @@
-#!/usr/bin/env python3
-"""Measures how right the advice of `cldyno analyze` is, on the pairs of kernels/pairs.toml.
-
-Each slow kernel and its fix are verified against each other, timed in one interleaved run, and
-analysed. The exit status is 1 if a target is missed over all pairs.
-"""
+"""How right the advice of `cldyno analyze` is, on pairs of a slow kernel and its fix."""
 
 import argparse
 import json
-import subprocess
-import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import tomllib
+from .common.bench import Bench, Json
+from .common.options import add_device, case_in, cases_in
+from .common.processes import output_of, scratch
 
-TOOLS = Path(__file__).resolve().parent
+PAIRS = "pairs.toml"
 
 # A kernel counts as slow on a device if its fix is at least this much faster there.
 SLOW = 1.25
@@ -30,15 +24,15 @@ class Pair:
     name: str
     causes: list[str]
     held_out: bool
-    slow: dict[str, Any]
-    fixed: dict[str, Any]
+    slow: Json
+    fixed: Json
 
     @property
     def gain(self) -> float:
         return float(self.slow["seconds"]["step"] / self.fixed["seconds"]["step"])
 
     @property
-    def top(self) -> dict[str, Any]:
+    def top(self) -> Json:
         return dict(self.slow["findings"][0])
 
     @property
@@ -52,7 +46,7 @@ class Pair:
         return max((f["gain_high"] or 1.0 for f in kernel_findings(self.fixed)), default=1.0)
 
 
-def kernel_findings(result: dict[str, Any]) -> list[dict[str, Any]]:
+def kernel_findings(result: Json) -> list[Json]:
     return [finding for finding in result["findings"] if finding["scope"] == "kernel"]
 
 
@@ -64,7 +58,7 @@ def for_device(value: Any, kind: str) -> Any:
     return {key: for_device(each, kind) for key, each in value.items()}
 
 
-def source_of(pair: dict[str, Any], form: str) -> str:
+def source_of(pair: Json, form: str) -> str:
     keys = pair | (pair.get(form) or {})
     return (
         f"/* cldyno\nglobal = {keys['global'].split(',')}\nlocal = {keys['local'].split(',')}\n*/\n"
@@ -76,20 +70,18 @@ def source_of(pair: dict[str, Any], form: str) -> str:
     )
 
 
-def measure(command: list[str], name: str, pair: dict[str, Any], folder: Path) -> Pair:
+def measure(command: list[str], name: str, pair: Json, folder: Path) -> Pair:
     folder.mkdir(parents=True, exist_ok=True)
     for form in ("slow", "fixed"):
         (folder / f"{form}.cl").write_text(source_of(pair, form))
     arguments = ["slow.cl", "--kernel=fixed.cl", f"n={pair['n']}", *pair["values"].split()]
     arguments += ["--reference=slow.cl", "--json=result.json"]
-    done = subprocess.run([*command, *arguments], cwd=folder, capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"{name}: {done.stderr}{done.stdout}")
+    output_of([*command, *arguments], folder)
     slow, fixed = json.loads((folder / "result.json").read_text())["results"]
     return Pair(name, pair["cause"], pair.get("held_out", False), slow, fixed)
 
 
-def traffic_errors(result: dict[str, Any]) -> dict[str, float]:
+def traffic_errors(result: Json) -> dict[str, float]:
     """Returns the model's relative error at each level that the counters measured."""
     levels = {n: t for n, t in result["traffic"].items() if t["simulated_bytes"] is not None}
     least = max((NEGLIGIBLE_TRAFFIC * t["bytes"] for t in levels.values()), default=0)
@@ -113,7 +105,7 @@ def show(pair: Pair) -> None:
     print(line.rstrip(), flush=True)
 
 
-def summarise(title: str, pairs: list[Pair]) -> bool:
+def summarise(bench: Bench, title: str, pairs: list[Pair], judged: bool = False) -> None:
     slow = [pair for pair in pairs if pair.gain >= SLOW]
     results = [result for pair in pairs for result in (pair.slow, pair.fixed)]
     ranges = [f for result in results for f in result["findings"] if f["gain_low"]]
@@ -132,33 +124,34 @@ def summarise(title: str, pairs: list[Pair]) -> bool:
     print(f"\n{title}: {len(slow)} of {len(pairs)} are slow here")
     for name, target, hits in scores:
         score = f"{sum(hits)} of {len(hits)}" if hits else "not measured"
-        print(f"  {name:34} {score:>12}  (target {target:.0%})")
-    return all(sum(hits) >= target * len(hits) for _, target, hits in scores)
+        if judged and hits:
+            bench.show(f"  {name}", score, f"{target:.0%}", sum(hits) >= target * len(hits))
+        else:
+            bench.show(f"  {name}", score)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pairs", nargs="*", help="only these pairs")
-    parser.add_argument("--program", type=Path, default=TOOLS.parent / "build" / "cldyno")
-    parser.add_argument("--device", choices=["cpu", "gpu"], default="cpu")
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("pairs", nargs="*", type=case_in(PAIRS), help="only these pairs")
+    add_device(parser)
     parser.add_argument("--keep", type=Path, help="a folder for the kernels and their reports")
-    options = parser.parse_args()
-    command = [str(options.program.resolve()), "analyze", f"--device={options.device}"]
-    command += ["--budget=0.5", "--simulation-budget=4"]
-    table = tomllib.loads((TOOLS / "kernels" / "pairs.toml").read_text())
 
+
+def advice(bench: Bench) -> None:
+    """Scores the advice of `analyze` on pairs of a slow kernel and its fix.
+
+    The pairs are in tools/kernels/pairs.toml. The two kernels of a pair are verified against each
+    other, timed in one interleaved run, and analysed. The targets apply to all pairs together.
+    """
+    options, table = bench.options, cases_in(PAIRS)
+    command = bench.command(f"analyze --device={options.device} --budget=0.5 --simulation-budget=4")
     pairs = []
     print(f"{'pair':22} {'gain':>7}  {'estimate':>16}  top finding")
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch() as folder:
         for name in options.pairs or table:
             pair = for_device(table[name], options.device)
             if pair["n"] is not None:
-                pairs.append(measure(command, name, pair, (options.keep or Path(scratch)) / name))
+                pairs.append(measure(command, name, pair, (options.keep or folder) / name))
                 show(pairs[-1])
-    summarise("Pairs that the rules were fitted to", [p for p in pairs if not p.held_out])
-    summarise("Pairs written after the rules", [p for p in pairs if p.held_out])
-    return int(not summarise("All pairs", pairs))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    summarise(bench, "Pairs that the rules were fitted to", [p for p in pairs if not p.held_out])
+    summarise(bench, "Pairs written after the rules", [p for p in pairs if p.held_out])
+    summarise(bench, "All pairs", pairs, judged=True)

@@ -1,0 +1,1 @@
+"""The benchmarks behind tools/benchmark. `cli` lists them, and `common` has what they share."""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: running cldyno, options, timing, and reporting against targets."""
