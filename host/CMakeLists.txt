@@ -42,7 +42,7 @@ add_unit(cldyno_core record features/record/*.cpp)
 add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)
 add_unit(cldyno_core json report/json/*.cpp)
 add_unit(cldyno_core worker worker/*.cpp worker/*/*.cpp verify/*.cpp verify/runs/*.cpp)
-add_unit(cldyno_core tools simulator/*.cpp toolchain/*.cpp)
+add_unit(cldyno_core tools simulator/*.cpp toolchain/*.cpp toolchain/llvm/*.cpp)
 target_link_libraries(
   cldyno_core
   PUBLIC cldyno_options

@@ -6,7 +6,7 @@
 #include "engine/execution.hpp"
 #include "model/runner.hpp"
 #include "support/process.hpp"
-#include "toolchain/data_flow.hpp"
+#include "toolchain/llvm/data_flow.hpp"
 
 namespace cldyno {
 

@@ -2,6 +2,7 @@
 
 #include "engine/dialect.hpp"
 #include "support/text.hpp"
+#include "toolchain/clang.hpp"
 #include "verify/inputs/integer_inputs.hpp"
 
 namespace cldyno {

@@ -1,6 +1,8 @@
 #include "simulator/builtins.hpp"
 
 #include <cxxabi.h>
+#include <array>
+#include <bit>
 #include <cstdlib>
 #include <memory>
 #include <regex>
@@ -38,11 +40,20 @@ typedef unsigned _ExtInt(128) UW;
 )";
 
 struct ValueType {
-  ElementType element{Scalar::i32};
-  std::string other{};                 // a type name that replaces `element`, if set
-  std::optional<std::string> space{};  // of a pointer
+  enum class Kind { number, event, nothing };
 
-  [[nodiscard]] std::string name() const { return other.empty() ? element.name() : other; }
+  ElementType element{Scalar::i32};
+  Kind kind = Kind::number;
+  std::optional<AddressSpace> space{};  // of a pointer
+
+  [[nodiscard]] std::string name() const {
+    if (kind == Kind::number) return element.name();
+    return kind == Kind::event ? "event_t" : "void";
+  }
+  [[nodiscard]] const char* qualifier() const {
+    constexpr std::array names{"__private", "__global", "__constant", "__local", "__generic"};
+    return space ? names.at(static_cast<std::size_t>(*space)) : "";
+  }
 };
 
 // Parses a type as the demangler prints it: "unsigned int __vector(4) const AS1*". Enumerations
@@ -54,32 +65,33 @@ ValueType demangled_type(const std::string& text) {
   std::regex_search(text, match, value);
   type.element = parse_element_type(match.str(1)).value_or(type.element);
   if (match[4].matched) type.element.lanes = std::stoi(match[4]);
-  if (mentions(text, "ocl_event")) type.other = "event_t";
+  if (mentions(text, "ocl_event")) type.kind = ValueType::Kind::event;
   if (!contains(text, '*')) return type;
-  const std::map<std::string, std::string> spaces{
-      {"AS1", "__global"}, {"AS2", "__constant"}, {"AS3", "__local"}, {"AS4", "__generic"}};
-  type.space = "__private";
-  for (const auto& [mark, space] : spaces) {
-    if (mentions(text, mark)) type.space = space;
-  }
+  const auto mark = text.find(" AS");
+  type.space = static_cast<AddressSpace>(mark == std::string::npos ? 0 : text[mark + 3] - '0');
   return type;
+}
+
+Scalar integer_of(std::int64_t bytes, bool is_unsigned) {
+  constexpr std::array integers{Scalar::i8,  Scalar::u8,  Scalar::i16, Scalar::u16,
+                                Scalar::i32, Scalar::u32, Scalar::i64, Scalar::u64};
+  return integers.at(2 * std::countr_zero(static_cast<std::size_t>(bytes)) + (is_unsigned ? 1 : 0));
 }
 
 // LLVM's integers have no sign, so the sign is inferred from the function's name and first
 // argument, and from `zeroext`.
-ValueType result_type(const std::string& llvm, const std::string& name, const ValueType& first) {
-  static const std::regex value(R"((<(\d+) x )?\b(i8|i16|i32|i64|half|float|double)>? *$)");
-  static const std::map<std::string, std::string> names{
-      {"i8", "char"}, {"i16", "short"}, {"i32", "int"}, {"i64", "long"}};
-  std::smatch match;
-  if (!std::regex_search(llvm, match, value))
-    return {{}, mentions(llvm, "void") ? "void" : "event_t"};
-  std::string scalar = names.contains(match[3]) ? names.at(match[3]) : match[3];
+ValueType result_type(const LlvmFunction& function, const std::string& name,
+                      const ValueType& first) {
+  const LlvmType& type = function.result;
+  if (type.kind == LlvmType::Kind::none) return {{}, ValueType::Kind::nothing};
+  if (type.kind == LlvmType::Kind::pointer) return {{}, ValueType::Kind::event};
+  const std::int64_t bytes = type.bytes / type.lanes;
+  if (type.kind == LlvmType::Kind::real)
+    return {{bytes == 2 ? Scalar::f16 : bytes == 4 ? Scalar::f32 : Scalar::f64, type.lanes}};
   const bool is_unsigned = name.starts_with("convert_")
                                ? name.starts_with("convert_u")
-                               : mentions(llvm, "zeroext") || first.name().starts_with('u');
-  if (is_unsigned && names.contains(match[3])) scalar.insert(0, "u");
-  return {parse_element_type(scalar + match.str(2)).value_or(ElementType())};
+                               : function.zero_extends_result || first.name().starts_with('u');
+  return {{integer_of(bytes, is_unsigned), type.lanes}};
 }
 
 std::string lane_by_lane(const std::string& expression, const std::vector<ValueType>& parameters) {
@@ -105,7 +117,8 @@ std::string lane_by_lane(const std::string& expression, const std::vector<ValueT
                      expression, give, after);
 }
 
-void add_builtin(const std::string& symbol, const std::string& returned, Builtins& builtins) {
+void add_builtin(const LlvmFunction& function, Builtins& builtins) {
+  const std::string& symbol = function.name;
   const std::unique_ptr<char, void (*)(void*)> plain(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   const std::string declaration = plain ? plain.get() : symbol + "()";
@@ -121,7 +134,7 @@ void add_builtin(const std::string& symbol, const std::string& returned, Builtin
   if (recipe.lane.empty() && recipe.body.empty())
     fail(Exit::device, "it calls {}, which the simulator does not implement", name);
 
-  const ValueType result = result_type(returned, name, first);
+  const ValueType result = result_type(function, name, first);
   Builtin& builtin = builtins.by_symbol[symbol];
   std::int64_t lanes = result.element.lanes;
   std::vector<std::string> declared;
@@ -131,17 +144,15 @@ void add_builtin(const std::string& symbol, const std::string& returned, Builtin
     const ValueType& type = parameters[i];
     lanes = std::max(lanes, type.element.lanes);
     declared.push_back(
-        fmt::format("{} {}{} x{}", type.space.value_or(""), type.name(), type.space ? "*" : "", i));
+        fmt::format("{} {}{} x{}", type.qualifier(), type.name(), type.space ? "*" : "", i));
     types += fmt::format("typedef {} P{}; ", type.name(), i);
     if (type.space)
-      source += fmt::format("#undef SPACE{0}\n#define SPACE{0} {1}\n", i, *type.space);
-    builtin.inlined = builtin.inlined || (type.space && type.other.empty());
+      source += fmt::format("#undef SPACE{0}\n#define SPACE{0} {1}\n", i, type.qualifier());
+    builtin.inlined = builtin.inlined || (type.space && type.kind == ValueType::Kind::number);
   }
   builtin.flops = recipe.flops * static_cast<double>(lanes);
   builtin.is_double = first.element.scalar == Scalar::f64;
   builtin.is_barrier = mentions(recipe.body, "cldyno_barrier");
-  const std::map<std::int64_t, std::string> of_size{
-      {1, "uchar"}, {2, "ushort"}, {4, "uint"}, {8, "ulong"}};
   const std::string heading = fmt::format("__attribute__(({})) {} builtin_{}({})",
                                           builtin.inlined ? "always_inline" : "noinline",
                                           result.name(), builtins.by_symbol.size(), join(declared));
@@ -149,20 +160,20 @@ void add_builtin(const std::string& symbol, const std::string& returned, Builtin
       "{0} __asm__(\"{1}\");\n{0} {{\n  typedef {2} T; typedef {3} U; typedef {4} R; typedef {5} "
       "Result; {6}\n"
       "  enum {{ N = {7}, TO_LOCAL = {8:d} }};\n  {9}\n}}\n",
-      heading, symbol, name_of(first.element.scalar), of_size.at(size_of(first.element.scalar)),
-      name_of(result.element.scalar), result.name(), types, lanes, first.space == "__local",
+      heading, symbol, name_of(first.element.scalar),
+      name_of(integer_of(size_of(first.element.scalar), true)), name_of(result.element.scalar),
+      result.name(), types, lanes, first.space == AddressSpace::local,
       recipe.body.empty() ? lane_by_lane(recipe.lane, parameters) : recipe.body);
 }
 
 }  // namespace
 
-Builtins builtins_for(const std::string& llvm) {
+Builtins builtins_for(const LlvmModule& module) {
   Builtins builtins{builtin_prelude, {}};
-  for (const std::string& line : lines_of(llvm)) {
-    const std::size_t at = line.find(" @_Z");
-    if (!line.starts_with("declare ") || at == std::string::npos || is_image_function(line))
-      continue;
-    add_builtin(line.substr(at + 2, line.find('(', at) - at - 2), line.substr(0, at), builtins);
+  for (const LlvmFunction& function : module.functions) {
+    if (function.body.empty() && function.name.starts_with("_Z") &&
+        !is_image_function(function.name))
+      add_builtin(function, builtins);
   }
   return builtins;
 }

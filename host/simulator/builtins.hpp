@@ -3,8 +3,7 @@
 // exact.
 #pragma once
 
-#include <map>
-#include <string>
+#include "toolchain/llvm/llvm_module.hpp"
 
 namespace cldyno {
 
@@ -19,7 +18,7 @@ struct Builtins {
   std::map<std::string, Builtin> by_symbol;
 };
 
-// Generates the built-in functions that this LLVM text declares, and throws for an unknown one.
-Builtins builtins_for(const std::string& llvm);
+// Generates the built-in functions that the module declares, and throws for an unknown one.
+Builtins builtins_for(const LlvmModule& module);
 
 }  // namespace cldyno

@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
-#include <regex>
-
 #include "support/error.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
@@ -46,22 +44,28 @@ std::string caller_of(const Entry& entry) {
 
 // LLVM merges two stores that end their blocks into one, which is on neither's line, and reshapes
 // loops for it. A marker after each store prevents that, and nothing else.
-std::string with_stores_pinned(const std::string& llvm) {
-  static const std::regex shared_store(R"(^  store .*addrspace\([13]\)\*? [%@\w][^,]*, align)");
-  std::string text;
-  for (const std::string& line : lines_of(llvm)) {
-    text += line + "\n";
-    if (line.starts_with("  store ") && std::regex_search(line, shared_store))
-      text += "  call void @llvm.sideeffect()\n";
+std::string with_stores_pinned(const LlvmModule& module) {
+  const auto is_shared = [](const LlvmOperand& pointer) {
+    return pointer.type.space == AddressSpace::global || pointer.type.space == AddressSpace::local;
+  };
+  std::vector<LlvmEdit> edits;
+  for (const LlvmFunction& function : module.functions) {
+    for (const LlvmBlock& block : module.blocks_of(function)) {
+      for (const LlvmInstruction& each : block.instructions) {
+        if (each.opcode == Opcode::store && is_shared(each.operands[1]) &&
+            !each.operands[1].is_fixed_element())
+          edits.push_back(each.after("  call void @llvm.sideeffect()"));
+      }
+    }
   }
-  return text + "declare void @llvm.sideeffect()\n";
+  return module.edited(edits) + "declare void @llvm.sideeffect()\n";
 }
 
 std::string host_object(Program program, Instruments& instruments, double timeout_seconds) {
   for (const Entry& entry : program.signature)
     program.source = program.source.str() + caller_of(entry);
   const TemporaryFolder folder;
-  const Builtins builtins = builtins_for(compile_to_llvm(program, timeout_seconds));
+  const Builtins builtins = builtins_for(LlvmModule(compile_to_llvm(program, timeout_seconds)));
   Program library;
   library.path = "the built-in functions";
   library.source = builtins.source;
@@ -80,15 +84,15 @@ std::string host_object(Program program, Instruments& instruments, double timeou
   append(flags, plain);
   append(flags, {"-Dnoinline=used", "-D__noinline__=used"});
   append(flags, {"-Xclang", "-disable-llvm-passes"});
-  const std::string plain_llvm = optimise_to_llvm(program, LlvmForm::text, flags, timeout_seconds);
+  const LlvmModule unoptimised(optimise_to_llvm(program, LlvmForm::text, flags, timeout_seconds));
   // With every function inlined, an access belongs to one call, and so to one buffer. Code that two
   // branches have in common stays apart, or it would belong to no line.
   std::vector<std::string> passes{"-fno-unroll-loops", "-mllvm", "-inline-threshold=100000",
                                   "-mllvm", "-simplifycfg-sink-common=false"};
   append(passes, plain);
-  write_file(folder.path("kernel.ll"),
-             instrument(optimise_llvm(with_stores_pinned(plain_llvm), passes, timeout_seconds),
-                        builtins, instruments));
+  const LlvmModule optimised(
+      optimise_llvm(with_stores_pinned(unoptimised), passes, timeout_seconds));
+  write_file(folder.path("kernel.ll"), instrument(optimised, builtins, instruments));
   const ToolResult result =
       run_tool({find_clang(), "-w", "-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic",
                 folder.path("kernel.ll"), "-lm", "-o", folder.path("kernel.so")},

@@ -1,7 +1,6 @@
 #include "simulator/image_functions.hpp"
 
 #include <cmath>
-#include <regex>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -47,15 +46,6 @@ ImageFunction function_named(const std::string& name) {
   fail(Exit::device, "it calls {}, which the simulator does not implement", name);
 }
 
-// Leaves out the attributes.
-std::string bare_type(const std::string& text) {
-  return trimmed(std::regex_replace(
-      text,
-      std::regex(
-          R"(!dbg !\d+|\b(declare|spir_func|dso_local|noundef|nocapture|readonly|writeonly|captures\(\w+\)))"),
-      ""));
-}
-
 }  // namespace
 
 std::optional<AccessKind> image_access(const std::string& symbol) {
@@ -65,26 +55,21 @@ std::optional<AccessKind> image_access(const std::string& symbol) {
   return verb == ImageVerb::read ? AccessKind::load : AccessKind::store;
 }
 
-std::string with_image_function_defined(const std::string& line) {
-  const auto at = line.find(" @") + 1;
-  const auto open = line.find('(', at);
-  if (!line.starts_with("declare ") || at == 0 || open == std::string::npos) return line;
-  const std::string symbol = line.substr(at + 1, open - at - 1);
-  const std::string result = bare_type(line.substr(0, at));
+std::optional<std::string> image_definition(const LlvmFunction& declared) {
+  const std::string& symbol = declared.name;
+  const std::string_view result = declared.result.text;
   if (symbol == "__translate_sampler_initializer")
     return fmt::format(
         "define internal {0} @{1}(i32 %bits) {{\n  %sampler = inttoptr i32 %bits to {0}\n  ret {0} "
         "%sampler\n}}",
         result, symbol);
-  if (!is_image_function(symbol)) return line;
+  if (!is_image_function(symbol)) return std::nullopt;
 
   ImageFunction function = function_named(plain_name(symbol));
   const bool has_sampler = symbol.find("ocl_sampler") != std::string::npos;
-  std::vector<std::string> parameters =
-      split_list(line.substr(open + 1, line.rfind(')') - open - 1));
   std::vector<std::string> roles{"image", "sampler", "coordinates", "value"};
   if (!has_sampler) std::erase(roles, "sampler");
-  if (parameters.size() > roles.size() - (function.verb == ImageVerb::write ? 0 : 1))
+  if (declared.parameters.size() > roles.size() - (function.verb == ImageVerb::write ? 0 : 1))
     fail(Exit::device, "it uses mipmaps, which the simulator does not implement");
   std::string body;
   for (const char* role : {"coordinates", "value"})
@@ -92,25 +77,28 @@ std::string with_image_function_defined(const std::string& line) {
         "  %{0}.room = alloca <4 x i64>\n  store <4 x i64> zeroinitializer, <4 x i64>* %{0}.room\n "
         " %{0}.word = ptrtoint <4 x i64>* %{0}.room to i64\n",
         role);
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const std::string type = bare_type(parameters[i]);
-    parameters[i] = type + " %" + roles[i];
-    if (roles[i] == "coordinates" && mentions(type, "float")) function.coordinate = Scalar::f32;
-    body += fmt::format(
-        fmt::runtime(mentions(type, "addrspace") ? "  %{0}.word = ptrtoint {1} %{0} to i64\n"
-                                                 : "  %{0}.at = bitcast <4 x i64>* %{0}.room to "
-                                                   "{1}*\n  store {1} %{0}, {1}* %{0}.at\n"),
-        roles[i], type);
+  std::vector<std::string> parameters;
+  for (std::size_t i = 0; i < declared.parameters.size(); ++i) {
+    const LlvmType& type = declared.parameters[i].type;
+    parameters.push_back(fmt::format("{} %{}", type.text, roles[i]));
+    if (i == (has_sampler ? 2 : 1) && type.kind == LlvmType::Kind::real)
+      function.coordinate = Scalar::f32;
+    body += fmt::format(fmt::runtime(type.kind == LlvmType::Kind::pointer
+                                         ? "  %{0}.word = ptrtoint {1} %{0} to i64\n"
+                                         : "  %{0}.at = bitcast <4 x i64>* %{0}.room to "
+                                           "{1}*\n  store {1} %{0}, {1}* %{0}.at\n"),
+                        roles[i], type.text);
   }
   body += fmt::format(
       "  call void @cldyno_image(i32 {}, i64 %image.word, i64 {}, i64 %coordinates.word, i64 "
       "%value.word)\n",
       function.number(), has_sampler ? "%sampler.word" : "0");
-  body += result == "void" ? "  ret void\n"
-                           : fmt::format(
-                                 "  %at = bitcast <4 x i64>* %value.room to {0}*\n  %result = load "
-                                 "{0}, {0}* %at\n  ret {0} %result\n",
-                                 result);
+  body += function.verb == ImageVerb::write
+              ? "  ret void\n"
+              : fmt::format(
+                    "  %at = bitcast <4 x i64>* %value.room to {0}*\n  %result = load "
+                    "{0}, {0}* %at\n  ret {0} %result\n",
+                    result);
   return fmt::format("define internal {} @{}({}) noinline {{\n{}}}", result, symbol,
                      join(parameters), body);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "simulator/host_image.hpp"
+#include "toolchain/llvm/llvm_module.hpp"
 
 namespace cldyno {
 
@@ -12,10 +13,8 @@ inline bool is_image_function(const std::string& symbol) {
 // Returns whether the function loads or stores pixels, and nothing for any other.
 std::optional<AccessKind> image_access(const std::string& symbol);
 
-// Returns the definition for a line that declares an image function, and any other line as it is.
-std::string with_image_function_defined(const std::string& line);
-constexpr std::string_view image_declarations =
-    "declare void @cldyno_image_site(i32)\ndeclare void @cldyno_image(i32, i64, i64, i64, i64)\n";
+// Returns the definition for a declared image function, and nothing for any other.
+std::optional<std::string> image_definition(const LlvmFunction& declared);
 
 // An ImageCall is what those definitions pass to cldyno_image().
 struct ImageCall {

@@ -1,147 +1,166 @@
 #include "simulator/instrument.hpp"
 
-#include <regex>
+#include <numeric>
 #include <set>
 
-#include "simulator/block_order.hpp"
 #include "simulator/image_functions.hpp"
-#include "simulator/llvm_module.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "toolchain/llvm/llvm_questions.hpp"
 
 namespace cldyno {
 namespace {
 
-struct Operand {
-  std::string pointer;  // with its type
-  AccessKind kind;
-  std::int64_t bytes;
+// A FlowGraph finds a function's loops. The search is depth-first: an edge to a block that is still
+// being visited closes a loop.
+class FlowGraph {
+ public:
+  struct BackEdge {
+    std::size_t from, header;
+    bool if_true;
+  };
+
+  explicit FlowGraph(const std::vector<LlvmBlock>& blocks)
+      : blocks_(blocks),
+        predecessors_(blocks.size()),
+        seen_(blocks.size()),
+        finished_(blocks.size()) {
+    visit(0);
+  }
+
+  // Returns a rank for each block. A warp that always takes the lowest rank finishes a loop before
+  // it goes on, and both sides of a branch before their join, so its work-items meet again.
+  [[nodiscard]] std::vector<std::uint32_t> ranks() const {
+    std::map<std::size_t, std::set<std::size_t>> loops;  // their blocks, by their headers
+    for (const BackEdge& edge : back_edges) {
+      loops[edge.header].insert(edge.header);
+      add_with_predecessors(edge.from, loops[edge.header]);
+    }
+    std::vector<int> depths(blocks_.size());
+    for (const auto& [header, body] : loops) {
+      for (const std::size_t block : body) ++depths[block];
+    }
+    std::vector<std::size_t> order(blocks_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, std::greater(), [&](std::size_t block) {
+      return std::pair(depths[block], finished_[block]);
+    });
+    std::vector<std::uint32_t> ranks(blocks_.size());
+    for (std::uint32_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+    return ranks;
+  }
+
+  std::vector<BackEdge> back_edges;
+
+ private:
+  void visit(std::size_t from) {
+    seen_[from] = true;
+    for (const std::size_t& to : blocks_[from].successors) {
+      predecessors_[to].push_back(from);
+      if (!seen_[to]) visit(to);
+      if (finished_[to] == 0)
+        back_edges.push_back({from, to, &to == blocks_[from].successors.data()});
+    }
+    finished_[from] = ++count_;
+  }
+
+  void add_with_predecessors(std::size_t block, std::set<std::size_t>& body) const {
+    if (!body.insert(block).second) return;
+    for (const std::size_t before : predecessors_[block]) add_with_predecessors(before, body);
+  }
+
+  const std::vector<LlvmBlock>& blocks_;
+  std::vector<std::vector<std::size_t>> predecessors_;
+  std::vector<bool> seen_;
+  std::vector<int> finished_;  // each block's place in a depth-first postorder, from 1
+  int count_ = 0;
 };
 
-std::int64_t bytes_of(const std::string& text) {
-  const LlvmType type = first_type_in(text);
-  return type.scalar_bytes * type.lanes;
-}
-
-// Returns the memory that an instruction reads and writes.
-std::vector<Operand> memory_operands(const Instruction& instruction) {
-  const auto& operands = instruction.operands;
-  const std::string& opcode = instruction.opcode;
-  if (opcode == "load") return {{operands[1], AccessKind::load, bytes_of(operands[0])}};
-  if (opcode == "store") {
-    const bool streams = !instruction.attached("!nontemporal").empty();
-    return {{operands[1], streams ? AccessKind::streaming_store : AccessKind::store,
-             bytes_of(operands[0])}};
-  }
-  if (opcode == "atomicrmw" || opcode == "cmpxchg")
-    return {{operands[0], AccessKind::atomic, bytes_of(operands[1])}};
-  const std::string callee = instruction.callee();
-  if (!callee.starts_with("llvm.mem")) return {};
-  // These calls copy or fill structs, whose sizes are constants.
-  const auto arguments = instruction.arguments();
-  const std::int64_t bytes = std::atoll(words_of(arguments[2]).back().c_str());
-  if (callee.starts_with("llvm.memset")) return {{arguments[0], AccessKind::store, bytes}};
-  return {{arguments[1], AccessKind::load, bytes}, {arguments[0], AccessKind::store, bytes}};
-}
-
-// Returns a pointer operand without its atomic operation, its attributes and its memory ordering.
-std::string bare_pointer(const std::string& operand) {
-  static const std::regex extras(
-      R"(^((weak|volatile|xchg|f?add|f?sub|n?and|x?or|[uf]?max|[uf]?min) )+| (noundef|nonnull|noalias|nocapture|readonly|writeonly|captures\(\w+\)|align \d+|dereferenceable\(\d+\)|syncscope\(.*\)|unordered|monotonic|acquire|release|seq_cst)(?= |$))");
-  return std::regex_replace(operand, extras, "");
+bool is_private(const LlvmAccess& access) {
+  return access.pointer.type.space == AddressSpace::private_memory;
 }
 
 class FunctionRewriter {
  public:
-  FunctionRewriter(const LlvmModule& module, LlvmFunction& function, const Builtins& builtins,
+  FunctionRewriter(const LlvmModule& module, const LlvmFunction& function, const Builtins& builtins,
                    Instruments& instruments)
       : module_(module),
-        blocks_(function.blocks),
+        blocks_(module.blocks_of(function)),
         builtins_(builtins),
         made_(instruments),
         first_counter_(instruments.counters.size()),
         before_end_(blocks_.size()) {}
 
-  void rewrite() {
+  void rewrite(std::vector<LlvmEdit>& edits) {
     made_.counters.resize(first_counter_ + blocks_.size());
     find_index_work();
-    std::vector<int> state(blocks_.size());
-    find_loops(0, state);
-    const auto ranks = block_ranks(blocks_);
+    const FlowGraph graph(blocks_);
+    for (const FlowGraph::BackEdge& edge : graph.back_edges) add_back_edge(edge);
+    const auto ranks = graph.ranks();
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
       CountedBlock& block = made_.counters[first_counter_ + i];
       block.rank = ranks[i];
-      for (Instruction& instruction : blocks_[i].instructions) {
-        module_.locate(instruction.attached("!dbg"), place_);
+      for (const LlvmInstruction& instruction : blocks_[i].instructions) {
+        locate(instruction.location, place_);
         add_instructions(count_work(instruction, block.operations), block);
-        for (const Operand& operand : memory_operands(instruction)) {
-          if (!mentions(operand.pointer, "addrspace")) ++block.operations.private_accesses;
-          report_access(operand, instruction);
+        std::string reports = report_pixels(instruction);
+        for (const LlvmAccess& access : accesses_of(instruction)) {
+          if (is_private(access)) ++block.operations.private_accesses;
+          reports.insert(0, report_access(access));
         }
-        if (const auto kind = image_access(instruction.callee())) report_pixels(*kind, instruction);
+        if (!reports.empty()) edits.push_back(instruction.before(reports));
       }
       block.branch = place_;
-      blocks_[i].instructions.back().text.insert(
-          0, before_end_[i] + counting(first_counter_ + i, "false"));
+      edits.push_back(blocks_[i].instructions.back().before(before_end_[i] +
+                                                            counting(first_counter_ + i, "false")));
     }
   }
 
  private:
-  static std::string counting(std::size_t counter, const std::string& plus_one) {
+  // The outermost function is the wrapper that calls the kernel, which is on no line of the user's.
+  void locate(std::string_view node, Site& site) const {
+    if (const auto place = inlined_line(module_, node)) site = {place->file, place->line};
+  }
+
+  static std::string counting(std::size_t counter, std::string_view plus_one) {
     return fmt::format("  call void @cldyno_count(i32 {}, i1 zeroext {})\n", counter, plus_one);
   }
 
   // Finds every instruction that an address is computed from, going back as far as the loads.
   void find_index_work() {
-    std::map<std::string, const Instruction*> makers;
-    std::vector<std::string> open;
-    for (const BasicBlock& block : blocks_) {
-      for (const Instruction& instruction : block.instructions) {
+    std::map<std::string_view, const LlvmInstruction*> makers;
+    std::vector<std::string_view> open;
+    for (const LlvmBlock& block : blocks_) {
+      for (const LlvmInstruction& instruction : block.instructions) {
         makers[instruction.result] = &instruction;
-        for (const Operand& operand : memory_operands(instruction)) {
-          if (mentions(operand.pointer, "addrspace"))
-            open.push_back(words_of(bare_pointer(operand.pointer)).back());
+        for (const LlvmAccess& access : accesses_of(instruction)) {
+          if (!is_private(access)) open.push_back(access.pointer.value);
         }
       }
     }
     while (!open.empty()) {
       const auto maker = makers.find(open.back());
       open.pop_back();
-      if (maker != makers.end() && maker->second->opcode != "load" &&
+      if (maker != makers.end() && maker->second->opcode != Opcode::load &&
           index_work_.insert(maker->first).second)
-        append(open, maker->second->values);
+        append(open, maker->second->names);
     }
   }
 
-  // The search is depth-first: an edge to a block that is still being visited closes a loop.
-  void find_loops(std::size_t from, std::vector<int>& state) {
-    state[from] = 1;
-    const Instruction& end = blocks_[from].instructions.back();
-    for (std::size_t i = 0; i < end.values.size(); ++i) {
-      const auto to = static_cast<std::size_t>(
-          std::ranges::find(blocks_, end.values[i].substr(1), &BasicBlock::label) -
-          blocks_.begin());
-      if (to == blocks_.size()) continue;
-      if (state[to] == 0) find_loops(to, state);
-      if (state[to] == 1 && end.opcode == "br") add_back_edge(from, to, i + 2 == end.values.size());
-    }
-    state[from] = 2;
-  }
-
-  void add_back_edge(std::size_t from, std::size_t to, bool if_true) {
-    const auto [known, is_new] = loop_of_.emplace(to, made_.loops.size());
-    if (is_new) made_.loops.push_back({{}, first_counter_ + to, {}});
+  void add_back_edge(const FlowGraph::BackEdge& edge) {
+    const LlvmInstruction& end = blocks_[edge.from].instructions.back();
+    if (end.opcode != Opcode::branch) return;
+    const auto [known, is_new] = loop_of_.emplace(edge.header, made_.loops.size());
+    if (is_new) made_.loops.push_back({{}, first_counter_ + edge.header, {}});
     CountedLoop& loop = made_.loops[known->second];
-    const Instruction& end = blocks_[from].instructions.back();
-    if (is_new) module_.locate(end.attached("!dbg"), loop.place);
-    module_.locate(end.attached("!llvm.loop"), loop.place);
-    if (!end.operands[0].starts_with("i1 "))
-      return loop.back_edges.push_back(first_counter_ + from);
+    if (is_new) locate(end.location, loop.place);
+    locate(end.loop, loop.place);
+    if (end.operands.size() == 1) return loop.back_edges.push_back(first_counter_ + edge.from);
     loop.tests_first = false;
     const std::size_t pair = made_.counters.size();
     made_.counters.resize(pair + 2);
-    before_end_[from] += counting(pair, end.operands[0].substr(3));
-    loop.back_edges.push_back(if_true ? pair + 1 : pair);
+    before_end_[edge.from] += counting(pair, end.operands[0].value);
+    loop.back_edges.push_back(edge.if_true ? pair + 1 : pair);
   }
 
   void add_instructions(double count, CountedBlock& block) const {
@@ -155,55 +174,67 @@ class FunctionRewriter {
   }
 
   // Returns how many instructions it would be on a GPU, which has no vectors except in accesses.
-  double count_work(const Instruction& instruction, Operations& work) {
-    const std::string callee = instruction.callee();
-    const bool fused = callee.starts_with("llvm.fmuladd") || callee.starts_with("llvm.fma.");
+  double count_work(const LlvmInstruction& instruction, Operations& work) {
+    const bool fused = is_multiply_add(instruction);
     Builtin done;
-    if (const auto builtin = builtins_.by_symbol.find(callee);
+    if (const auto builtin = builtins_.by_symbol.find(instruction.callee);
         builtin != builtins_.by_symbol.end()) {
       done = builtin->second;
-    } else if (fused || mentions("fadd fsub fmul fdiv frem", instruction.opcode)) {
-      const LlvmType type = first_type_in(instruction.operands[0]);
-      done = {static_cast<double>(type.lanes * (fused ? 2 : 1)), type.scalar_bytes == 8};
+    } else if (fused || instruction.opcode == Opcode::real_arithmetic) {
+      const LlvmType& type = instruction.operands[0].type;
+      done = {static_cast<double>(type.lanes * (fused ? 2 : 1)), type.bytes == 8 * type.lanes};
     }
     work.flops += done.flops;
     work.double_flops += done.is_double ? done.flops : 0;
     work.float_instructions += done.flops > 0 ? 1 : 0;
     work.barriers += done.is_barrier ? 1 : 0;
     made_.has_barrier = made_.has_barrier || done.is_barrier;
-    const bool divides = mentions("sdiv udiv srem urem", instruction.opcode);
-    if (done.flops > 0) return fused || mentions(callee, "fma") ? done.flops / 2 : done.flops;
-    if (!divides && !mentions("add sub mul shl lshr ashr and or xor select", instruction.opcode))
-      return mentions("icmp fcmp switch load store atomicrmw cmpxchg", instruction.opcode) ||
-                     done.is_barrier
-                 ? 1
-                 : 0;
+    if (done.flops > 0) return fused ? done.flops / 2 : done.flops;
+    switch (instruction.opcode) {
+      case Opcode::integer_arithmetic:
+      case Opcode::integer_division: return count_integer_work(instruction, work);
+      case Opcode::integer_comparison:
+      case Opcode::real_comparison:
+      case Opcode::multiway_branch:
+      case Opcode::load:
+      case Opcode::store:
+      case Opcode::atomic: return 1;
+      default: return done.is_barrier ? 1 : 0;
+    }
+  }
+
+  double count_integer_work(const LlvmInstruction& instruction, Operations& work) const {
     const bool for_address = index_work_.contains(instruction.result);
     ++(for_address ? work.index_operations : work.integer_operations);
     // A division by a constant compiles to a multiplication, so it is not counted.
-    const bool is_slow = divides && instruction.operands[1].starts_with('%');
+    const bool is_slow =
+        instruction.opcode == Opcode::integer_division && instruction.operands[1].is_computed();
     if (for_address && is_slow) ++work.index_divisions;
-    return static_cast<double>(first_type_in(instruction.operands[0]).lanes) *
+    return static_cast<double>(instruction.operands[0].type.lanes) *
            (is_slow ? division_instructions : 1);
   }
 
-  void report_access(const Operand& operand, Instruction& instruction) {
-    const std::size_t space = operand.pointer.find("addrspace(");
-    if (space == std::string::npos || operand.bytes == 0) return;
-    Site site{place_.file, place_.line, operand.kind, MemorySpace::global, operand.bytes};
-    if (operand.pointer[space + 10] == '2') site.space = MemorySpace::constant;
-    if (operand.pointer[space + 10] == '3') site.space = MemorySpace::local;
-    instruction.text.insert(0, fmt::format("  %cldyno.{0} = ptrtoint {1} to i64\n  call void "
-                                           "@cldyno_access(i32 {0}, i64 %cldyno.{0})\n",
-                                           made_.sites.size(), bare_pointer(operand.pointer)));
+  // These add the sites, and return the code that reports them.
+  std::string report_access(const LlvmAccess& access) {
+    if (is_private(access) || access.bytes == 0) return {};
+    const LlvmOperand& pointer = access.pointer;
+    Site site{place_.file, place_.line, access.kind, MemorySpace::global, access.bytes};
+    if (pointer.type.space == AddressSpace::constant) site.space = MemorySpace::constant;
+    if (pointer.type.space == AddressSpace::local) site.space = MemorySpace::local;
     add_site(site);
+    return fmt::format(
+        "  %cldyno.{0} = ptrtoint {1} {2} to i64\n  call void @cldyno_access(i32 {0}, i64 "
+        "%cldyno.{0})\n",
+        made_.sites.size() - 1, pointer.type.text, pointer.value);
   }
 
-  void report_pixels(AccessKind kind, Instruction& instruction) {
-    instruction.text.insert(
-        0, fmt::format("  call void @cldyno_image_site(i32 {})\n", made_.sites.size()));
+  std::string report_pixels(const LlvmInstruction& instruction) {
+    const auto kind = image_access(instruction.callee);
+    if (!kind) return {};
+    const std::size_t first = made_.sites.size();
     for (std::size_t i = 0; i < HostImage::sites_per_call; ++i)
-      add_site({place_.file, place_.line, kind, MemorySpace::global, std::int64_t{1} << i, true});
+      add_site({place_.file, place_.line, *kind, MemorySpace::global, std::int64_t{1} << i, true});
+    return fmt::format("  call void @cldyno_image_site(i32 {})\n", first);
   }
 
   void add_site(const Site& site) {
@@ -213,43 +244,32 @@ class FunctionRewriter {
   }
 
   const LlvmModule& module_;
-  std::vector<BasicBlock>& blocks_;
+  std::vector<LlvmBlock> blocks_;
   const Builtins& builtins_;
   Instruments& made_;
   std::size_t first_counter_;
   std::vector<std::string> before_end_;
-  std::set<std::string> index_work_;
+  std::set<std::string_view> index_work_;
   std::map<std::size_t, std::size_t> loop_of_;  // by its header
   Site place_;
 };
 
 }  // namespace
 
-std::string instrument(const std::string& llvm, const Builtins& builtins,
+std::string instrument(const LlvmModule& module, const Builtins& builtins,
                        Instruments& instruments) {
-  // A recent clang has types of its own for images, samplers and events, which no CPU has.
-  LlvmModule module(
-      std::regex_replace(llvm, std::regex(R"(target\("spirv\.[^)]*\))"), "ptr addrspace(1)"));
-  for (LlvmFunction& function : module.functions) {
-    if (!builtins.by_symbol.contains(function.name))
-      FunctionRewriter(module, function, builtins, instruments).rewrite();
-  }
-  std::string text =
-      "declare void @cldyno_access(i32, i64)\ndeclare void @cldyno_count(i32, i1 zeroext)\n";
-  text += image_declarations;
-  const std::map<std::string, std::string> changes{{" spir_kernel ", " "},
-                                                   {" spir_func ", " "},
-                                                   {" dso_local ", " "},
-                                                   {"@printf(", "@cldyno_printf("}};
-  for (std::string line : lines_of(module.text())) {
-    if (line.starts_with("target ") || line.starts_with("source_filename")) continue;
-    for (const auto& [from, to] : changes) {
-      if (const auto at = line.find(from); at != std::string::npos)
-        line.replace(at, from.size(), to);
+  std::vector<LlvmEdit> edits;
+  for (const LlvmFunction& function : module.functions) {
+    if (function.body.empty()) {
+      if (const auto code = image_definition(function)) edits.push_back({function.heading, *code});
+    } else if (!builtins.by_symbol.contains(function.name)) {
+      FunctionRewriter(module, function, builtins, instruments).rewrite(edits);
     }
-    text += with_image_function_defined(line) + "\n";
   }
-  return text;
+  return llvm_for_host(module.edited(edits), "cldyno_printf") +
+         "declare void @cldyno_access(i32, i64)\ndeclare void @cldyno_count(i32, i1 zeroext)\n"
+         "declare void @cldyno_image_site(i32)\n"
+         "declare void @cldyno_image(i32, i64, i64, i64, i64)\n";
 }
 
 }  // namespace cldyno

@@ -19,7 +19,7 @@ struct CountedBlock {
   std::vector<std::pair<Site, double>> lines;  // the instructions of each source line
   double instructions = 0;                     // of all those lines
   Site branch;                                 // where the block ends
-  std::optional<std::uint32_t> rank;           // from block_ranks()
+  std::optional<std::uint32_t> rank;           // a warp runs the lowest first
 };
 
 // Instruments says what the site and counter numbers that the instrumented code reports stand for.
@@ -31,6 +31,7 @@ struct Instruments {
 };
 
 // Returns instrumented LLVM text that compiles for the host, and fills in `instruments`.
-std::string instrument(const std::string& llvm, const Builtins& builtins, Instruments& instruments);
+std::string instrument(const LlvmModule& module, const Builtins& builtins,
+                       Instruments& instruments);
 
 }  // namespace cldyno

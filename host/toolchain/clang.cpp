@@ -6,7 +6,7 @@
 #include "support/files.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
-#include "toolchain/llvm_text.hpp"
+#include "toolchain/llvm/llvm_questions.hpp"
 #include "toolchain/tool.hpp"
 
 namespace cldyno {
@@ -43,13 +43,13 @@ Compilers find_compilers(bool translates) {
 const std::vector<std::string> unoptimised_flags{"-Xclang", "-disable-llvm-passes"};
 
 // Compiles the program to the file `output`, and returns that file's content.
-std::string run_clang(const std::string& clang, const Program& program, const std::string& mode,
+std::string run_clang(const std::string& clang, const Program& program, LlvmForm form,
                       const std::string& output, double timeout_seconds,
                       const std::vector<std::string>& flags = unoptimised_flags) {
   const std::string input = output + ".cl";
   write_file(input, translation_unit(program));
   std::vector<std::string> command{clang,
-                                   mode,
+                                   form == LlvmForm::text ? "-S" : "-c",
                                    "-emit-llvm",
                                    "-target",
                                    "spir64",
@@ -78,12 +78,14 @@ std::string run_clang(const std::string& clang, const Program& program, const st
 
 Signature find_signature(const std::string& clang, const Program& program,
                          const TemporaryFolder& folder, double timeout_seconds) {
-  Signature signature =
-      signature_in_llvm(run_clang(clang, program, "-S", folder.path("kernel.ll"), timeout_seconds));
+  const auto module_of = [&](const Program& source) {
+    return LlvmModule(
+        run_clang(clang, source, LlvmForm::text, folder.path("kernel.ll"), timeout_seconds));
+  };
+  Signature signature = signature_of(module_of(program));
   const auto ask = [&](const Program& probe, std::size_t /*count*/) -> std::vector<std::uint64_t> {
     try {
-      return array_in_llvm(run_clang(clang, probe, "-S", folder.path("probe.ll"), timeout_seconds),
-                           probe_array_name);
+      return array_values(module_of(probe), probe_array_name);
     } catch (const Error& error) {
       if (error.code() != Exit::build) throw;
       return {};
@@ -101,8 +103,8 @@ Program compile_portable(const Program& program, Route route, double timeout_sec
   // Without this header, clang gives some built-in functions names that drivers cannot link.
   auto flags = unoptimised_flags;
   append(flags, {"-cl-no-stdinc", "-include", "opencl-c.h"});
-  std::string payload =
-      run_clang(clang, program, "-c", folder.path("kernel.bc"), timeout_seconds, flags);
+  std::string payload = run_clang(clang, program, LlvmForm::bitcode, folder.path("kernel.bc"),
+                                  timeout_seconds, flags);
   if (route == Route::spirv) {
     const ToolResult result = run_tool(
         {translator, folder.path("kernel.bc"), "-o", folder.path("kernel.spv")}, timeout_seconds);
@@ -121,8 +123,7 @@ std::string find_clang() { return find_compilers(false).clang; }
 std::string optimise_to_llvm(const Program& program, LlvmForm form,
                              const std::vector<std::string>& flags, double timeout_seconds) {
   const TemporaryFolder folder;
-  return run_clang(find_clang(), program, form == LlvmForm::text ? "-S" : "-c",
-                   folder.path("kernel"), timeout_seconds, flags);
+  return run_clang(find_clang(), program, form, folder.path("kernel"), timeout_seconds, flags);
 }
 
 std::string optimise_llvm(const std::string& llvm, const std::vector<std::string>& flags,
@@ -149,6 +150,18 @@ std::string optimise_llvm(const std::string& llvm, const std::vector<std::string
 
 std::string compile_to_llvm(const Program& program, double timeout_seconds) {
   return optimise_to_llvm(program, LlvmForm::text, unoptimised_flags, timeout_seconds);
+}
+
+std::optional<std::map<std::string, DataFlow>> trace_data_flow(const Program& program,
+                                                               double timeout_seconds) {
+  if (program.source.empty()) return std::nullopt;
+  try {
+    return data_flow_of(LlvmModule(optimise_to_llvm(
+        program, LlvmForm::text, {"-fno-unroll-loops", "-mllvm", "-inline-threshold=10000"},
+        timeout_seconds)));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace cldyno

@@ -1,7 +1,10 @@
 // Compiling OpenCL C without a device, with clang and llvm-spirv.
 #pragma once
 
+#include <optional>
+
 #include "model/program.hpp"
+#include "toolchain/llvm/data_flow.hpp"
 
 namespace cldyno {
 
@@ -10,6 +13,10 @@ Program compile_portable(const Program& program, Route route, double timeout_sec
 
 // Returns the program's unoptimised LLVM text, which is the text form of its SPIR.
 std::string compile_to_llvm(const Program& program, double timeout_seconds);
+
+// Returns the flow of each kernel function, or nothing if clang is missing or cannot compile them.
+std::optional<std::map<std::string, DataFlow>> trace_data_flow(const Program& program,
+                                                               double timeout_seconds);
 
 enum class LlvmForm { text, bitcode };
 

@@ -7,7 +7,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "toolchain/clang.hpp"
-#include "toolchain/llvm_text.hpp"
+#include "toolchain/llvm/llvm_questions.hpp"
 #include "toolchain/tool.hpp"
 
 namespace cldyno {
@@ -92,37 +92,34 @@ std::vector<std::string> oclgrind_launcher(const std::string& log_path, const In
 
 bool misleads_oclgrind(const Program& program, double timeout_seconds) {
   try {
-    return shuffles_lane(compile_to_llvm(program, timeout_seconds), 11);
+    return shuffles_lane(LlvmModule(compile_to_llvm(program, timeout_seconds)), 11);
   } catch (const Error&) {
     return false;
   }
 }
 
 std::vector<Fault> faults_in_log(const std::string& log) {
-  std::vector<Fault> reports;
-  std::string details;
+  std::vector<std::pair<Fault, std::string>> reports;  // each with the lines below its heading
   for (const std::string& line : lines_of(log)) {
     if (trimmed(line).empty() || line.starts_with("Oclgrind: ")) continue;
-    if (!line.starts_with('\t')) reports.push_back(fault_of(line));
-    if (!line.starts_with('\t') || reports.empty()) {
-      details.clear();
-      continue;
+    if (!line.starts_with('\t')) {
+      reports.emplace_back(fault_of(line), "");
+    } else if (!reports.empty()) {
+      add_detail(line, reports.back().first);
+      reports.back().second += line + "\n";
     }
-    add_detail(line, reports.back());
-    // A race's report quotes the LLVM instructions of its two accesses.
-    if (line.find("!dbg") != std::string::npos) details += line;
-    reports.back().reads_atomic =
-        details.find(" = load ") != std::string::npos && details.find("atom") != std::string::npos;
   }
   std::map<std::tuple<std::string, std::int64_t, std::string>, Fault> distinct;
-  for (const Fault& fault : reports) {
+  for (const auto& [fault, details] : reports) {
     // Copying a struct with padding causes this report. Any real use of the copy is reported
     // separately.
     if (fault.kind == "uninitialised" && fault.message.ends_with("private array")) continue;
     const auto [known, is_new] =
         distinct.try_emplace({fault.place.file, fault.place.line, fault.kind}, fault);
     if (!is_new) ++known->second.reports;
-    known->second.reads_atomic = known->second.reads_atomic && fault.reads_atomic;
+    // A race's report quotes the LLVM instructions of its two accesses.
+    if (is_new || known->second.reads_atomic)
+      known->second.reads_atomic = fault.kind == "data-race" && quotes_load_and_atomic(details);
   }
   std::vector<Fault> faults;
   faults.reserve(distinct.size());

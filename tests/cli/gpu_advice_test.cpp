@@ -115,6 +115,24 @@ TEST_CASE("what limits occupancy is named") {
   }
 }
 
+TEST_CASE("structs in local memory limit occupancy as vectors of their size do") {
+  const Shell shell;
+  if (!shell.has_program("clang")) return;
+  shell.write("k.cl", R"(typedef struct { float x, y; } Pair;
+__kernel void k(__global float* a) {
+  __local T tile[5632];
+  tile[get_local_id(0)].x = a[get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  a[get_global_id(0)] = tile[63 - get_local_id(0)].x;
+})");
+  const Json results = simulated(shell, "h100", "k.cl --global 262144 --local 64 -D T=float2,Pair");
+  REQUIRE(results.size() == 2);
+  for (const Json& result : results) {
+    CHECK(result["analysis"]["model"]["occupancy_limit"] == "local memory");
+    CHECK(result["analysis"]["model"]["occupancy"] == doctest::Approx(5 * 64.0 / 2048));
+  }
+}
+
 TEST_CASE("an H100's L2 holds less than its size of what all compute units read") {
   const Shell shell;
   if (!shell.has_program("clang-15")) return;

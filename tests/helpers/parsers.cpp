@@ -27,7 +27,8 @@
 #include "support/folders.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "toolchain/data_flow.hpp"
+#include "toolchain/llvm/data_flow.hpp"
+#include "toolchain/llvm/llvm_module.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/precompiled.hpp"
 #include "workload/spirv.hpp"
@@ -224,7 +225,7 @@ void try_capture(std::string_view bytes) {
 }
 
 void try_llvm(std::string_view bytes) {
-  if (data_flow_in_llvm(std::string(bytes)).empty()) fail(Exit::usage, "there is no kernel");
+  if (data_flow_of(LlvmModule(std::string(bytes))).empty()) fail(Exit::usage, "there is no kernel");
 }
 
 constexpr const char* llvm_seed =

@@ -84,9 +84,7 @@ TEST_CASE("only the command line looks at its text") {
 
 TEST_CASE("a value's kind is decided in one place, and it is parsed only there") {
   // The sigil @ has other meanings in LLVM text and in PTX.
-  check_only_in(
-      "expr/value.cpp simulator/llvm_module.cpp toolchain/code_summary.cpp toolchain/data_flow.cpp",
-      {"'@'"});
+  check_only_in("expr/value.cpp toolchain/llvm/ toolchain/code_summary.cpp", {"'@'"});
   check_only_in("expr/value.cpp", {"\"local:\"", "== \"zeros\"", "== \"iota\""});
   check_only_in("expr/", {"parse_expression("});
 }
@@ -117,6 +115,20 @@ TEST_CASE("only source/ reads C") {
 TEST_CASE("drivers and vendors are recognised in one place") {
   check_only_in("backend/opencl/vendors.cpp", {"\"Portable", "\"NVIDIA\"", "\"Advanced", "is_pocl(",
                                                "is_nvidia(", "\"POCL_CACHE_DIR", "-cl-nv-verbose"});
+}
+
+TEST_CASE("only toolchain/llvm reads LLVM text") {
+  // The simulator writes LLVM text, but only a reader needs these words, or one of them alone.
+  check_only_in(
+      "toolchain/llvm/",
+      {"addrspace", "spir_kernel", "spir_func", "!dbg", "getelementptr", " shufflevector ",
+       "atomicrmw", "fadd", "noundef", "\"zeroext\"", "\"declare \"", "\"define \"", "\" = load \"",
+       "\"  store \"", "\"llvm.", "\"!kernel_arg", "\"kernel_arg"});
+  for_each_source([](const std::string& folder, const std::string& text) {
+    if (!folder.starts_with("simulator")) return;
+    CHECK_FALSE(mentions(text, "lines_of"));
+    CHECK_FALSE(mentions(text, "words_of"));
+  });
 }
 
 TEST_CASE("the planner knows no runner and no result") {

@@ -2,8 +2,10 @@
 #include "engine/routes.hpp"
 #include "helpers/scratch.hpp"
 #include "support/text.hpp"
+#include "toolchain/clang.hpp"
 #include "toolchain/code_summary.hpp"
-#include "toolchain/data_flow.hpp"
+#include "toolchain/llvm/llvm_questions.hpp"
+#include "toolchain/oclgrind.hpp"
 #include "toolchain/tool.hpp"
 
 namespace cldyno {
@@ -110,8 +112,118 @@ TEST_CASE("values that reach an address or a loop bound are found, through memor
   CHECK(indices_in("o[i] = b[a[i] + 1];") == Set{0});
   CHECK(indices_in("atomic_inc(o + b[i]);") == Set{1});
   CHECK(indices_in("vstore4(vload4(b[i], a), i, o);") == Set{1});
+  CHECK(indices_in("vstore4((int4)(1, 2, 3, 4), b[i], o);") == Set{1});
   CHECK(indices_in("t[i] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); o[t[i ^ 1]] = b[i];") == Set{0});
   CHECK(indices_in("int s = 0; for (int j = 0; j < b[i]; ++j) s += a[j]; o[i] = s;") == Set{1});
+}
+
+LlvmModule module_of(const std::string& source) {
+  Program program;
+  program.source = source;
+  return LlvmModule(compile_to_llvm(program, 60));
+}
+
+TEST_CASE("a __local variable of any type has the size that the compiler gives it") {
+  const std::vector<std::string> types{
+      "bool",
+      "short3",
+      "double16",
+      "struct { float x, y; }",
+      "struct { char c; double d; char e; }",
+      "struct { char c; float3 v; char3 w; }",
+      "struct __attribute__((packed)) { char c; long l; short s; }",
+      "struct { char c; struct __attribute__((packed)) { char d; int i; } p[3]; short s; }",
+      "struct { char c; struct { short s; long3 v; } rows[2][3]; }",
+      "struct { char c; int i __attribute__((aligned(64))); }",
+      "union { char c[5]; int i; }",
+      "struct { char c; union { float3 v; char d[17]; } u; }",
+      "struct Node { char c; __local struct Node* next; }"};
+  std::string source;
+  std::vector<std::string> sizes;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    source += fmt::format(
+        "typedef {1} T{0};\n__kernel void k{0}(__global ulong* p) {{ __local T{0} t[7]; *p = "
+        "(ulong)t; }}\n",
+        i, types[i]);
+    sizes.push_back(fmt::format("sizeof(T{})", i));
+  }
+  const LlvmModule module = module_of("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" + source +
+                                      "__constant ulong sizes[] = {" + join(sizes) + "};");
+  const auto expected = array_values(module, "sizes");
+  REQUIRE(expected.size() == types.size());
+  for (std::size_t i = 0; i < types.size(); ++i)
+    CHECK_MESSAGE(local_bytes_of(module, fmt::format("k{}", i)) == 7 * expected[i], types[i]);
+}
+
+TEST_CASE("__local variables are aligned one after another, whatever their kernel is called") {
+  const LlvmModule module = module_of(R"(__kernel void größe(__global float* o) {
+  __constant int table[2] = {1, 2};
+  __local char a[3];
+  __local float3 b;
+  __local char c;
+  __local short d __attribute__((aligned(32)));
+  *o = a[0] + b.x + c + d + table[get_global_id(0)];
+})");
+  CHECK(signature_of(module).at(0).name == "größe");
+  CHECK(local_bytes_of(module, "größe") == 66);
+  CHECK(local_bytes_of(module, "gr") == 0);
+}
+
+TEST_CASE("an access has its size and its memory, with typed and with opaque pointers") {
+  const LlvmModule module("%struct.P = type { i8, %struct.Q }\n%struct.Q = type { i16 }\n");
+  const auto last_access = [&](std::string_view text) {
+    const LlvmInstruction instruction = module.instruction(text);
+    const auto accesses = accesses_of(instruction);
+    REQUIRE_FALSE(accesses.empty());
+    const LlvmAccess& access = accesses.back();
+    return fmt::format("{} in {} at {}", access.bytes, static_cast<int>(access.pointer.type.space),
+                       access.pointer.value);
+  };
+  for (const auto& [text, expected] : std::map<std::string, std::string>{
+           {"%v = load volatile <3 x float>, <3 x float> addrspace(1)* %p, align 16",
+            "12 in 1 at %p"},
+           {"%v = load %struct.P, ptr addrspace(2) @\"a, b\", !dbg !3", "4 in 2 at @\"a, b\""},
+           {"store float addrspace(1)* %p, float addrspace(1)** %q", "8 in 0 at %q"},
+           {"store <2 x i32> splat (i32 1), ptr addrspace(3) getelementptr inbounds nuw (i8, ptr "
+            "addrspace(3) @t, i64 8)",
+            "8 in 3 at getelementptr inbounds nuw (i8, ptr addrspace(3) @t, i64 8)"},
+           {"%v = atomicrmw usub_sat ptr addrspace(1) %p, i64 1 syncscope(\"a\") acq_rel",
+            "8 in 1 at %p"},
+           {"tail call void @llvm.memset.p1.i64(ptr addrspace(1) align 4 captures(address, "
+            "read_provenance) "
+            "initializes((0, 24)) %p, i8 0, i64 24, i1 false) #2",
+            "24 in 1 at %p"}})
+    CHECK(last_access(text) == expected);
+}
+
+TEST_CASE("a shuffle's lanes are found in its mask only") {
+  const auto picks_11 = [](const std::string& value) {
+    return shuffles_lane(
+        module_of("__kernel void k(__global int16* a, __global int2* o) { *o = " + value + "; }"),
+        11);
+  };
+  CHECK(picks_11("(*a).s0b"));
+  CHECK_FALSE(picks_11("(*a).s0a + (int2)(11, 3)"));
+}
+
+TEST_CASE("text for the host loses SPIR's keywords, but its strings keep them") {
+  CHECK(llvm_for_host("@s = constant [12 x i8] c\" spir_func \\00\"\n"
+                      "declare dso_local spir_func i32 @printf(target(\"spirv.Image\", void, 1))\n",
+                      "quiet") ==
+        "@s = constant [12 x i8] c\" spir_func \\00\"\ndeclare i32 @quiet(ptr addrspace(1))\n");
+}
+
+TEST_CASE("a race between a read and an atomic is told by its instructions, not by its names") {
+  const auto reads_atomic = [](const std::string& second) {
+    return faults_in_log(
+               "Read-write data race at global memory address 0x1000000000000\n"
+               "\t  %0 = load i32, i32 addrspace(1)* %atoms, align 4, !dbg !20\n\t  " +
+               second + ", !dbg !21\n")
+        .at(0)
+        .reads_atomic;
+  };
+  CHECK(reads_atomic("%1 = call spir_func i32 @_Z10atomic_incPU3AS1Vi(i32 addrspace(1)* %atoms)"));
+  CHECK_FALSE(reads_atomic("store i32 1, i32 addrspace(1)* %atoms, align 4"));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "engine/dialect.hpp"
 #include "support/process.hpp"
 #include "toolchain/clang.hpp"
-#include "toolchain/llvm_text.hpp"
+#include "toolchain/llvm/llvm_questions.hpp"
 
 namespace cldyno {
 
@@ -20,8 +20,8 @@ Outcome AbsentDevice::run(const Job& job, const ProgressListener& listener) {
   try {
     Signature& entries = outcome.result.emplace<BuildResult>().entries;
     entries = compile_portable(program, Route::spir, build->timeout_seconds).signature;
-    const std::string llvm = compile_to_llvm(program, build->timeout_seconds);
-    for (Entry& entry : entries) entry.local_memory_bytes = local_bytes_in_llvm(llvm, entry.name);
+    const LlvmModule module(compile_to_llvm(program, build->timeout_seconds));
+    for (Entry& entry : entries) entry.local_memory_bytes = local_bytes_of(module, entry.name);
   } catch (const Error& error) {
     if (error.code() != Exit::build) throw;
     outcome.status = Status::build_failed;

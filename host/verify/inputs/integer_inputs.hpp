@@ -3,7 +3,7 @@
 #pragma once
 
 #include "planner/configuration.hpp"
-#include "toolchain/data_flow.hpp"
+#include "toolchain/llvm/data_flow.hpp"
 
 namespace cldyno {
 

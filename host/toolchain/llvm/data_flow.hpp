@@ -1,12 +1,13 @@
 // Where the values that a kernel reads from its buffers end up, as clang's optimised code shows.
 #pragma once
 
-#include <optional>
+#include <map>
 #include <set>
-
-#include "model/program.hpp"
+#include <string>
 
 namespace cldyno {
+
+class LlvmModule;
 
 // The numbers are the positions of a kernel function's parameters.
 struct DataFlow {
@@ -15,10 +16,7 @@ struct DataFlow {
   std::set<std::pair<std::size_t, std::size_t>> copies;  // values of the first reach the second
 };
 
-// Returns the flow of each kernel function, or nothing if clang is missing or cannot compile them.
-std::optional<std::map<std::string, DataFlow>> trace_data_flow(const Program& program,
-                                                               double timeout_seconds);
-
-std::map<std::string, DataFlow> data_flow_in_llvm(const std::string& text);
+// Returns the flow of each kernel function.
+std::map<std::string, DataFlow> data_flow_of(const LlvmModule& module);
 
 }  // namespace cldyno
