@@ -16,10 +16,7 @@ add_unit(cldyno_loops loops
          expr/operations.cpp model/element.cpp source/lexer.cpp source/program_code.cpp
          support/guard.cpp support/hash.cpp support/pages.cpp
          worker/device/buffer_reader.cpp worker/server/read_back.cpp verify/compare/*.cpp
-         simulator/cache_level.cpp simulator/cpu_model.cpp simulator/gpu_model.cpp
-         simulator/group_runner.cpp simulator/host_image.cpp
-         simulator/banks.cpp simulator/lockstep.cpp simulator/sectored_cache.cpp simulator/shared_caches.cpp
-         simulator/strides.cpp simulator/tally.cpp simulator/warps.cpp
+         simulator/machine/*.cpp simulator/runtime/*.cpp
          features/record/coverage.cpp features/record/ledger.cpp
          features/tune/additive_model.cpp features/tune/enumeration.cpp features/tune/points.cpp
          features/tune/search.cpp)
@@ -42,7 +39,7 @@ add_unit(cldyno_core record features/record/*.cpp)
 add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)
 add_unit(cldyno_core json report/json/*.cpp)
 add_unit(cldyno_core worker worker/*.cpp worker/*/*.cpp verify/*.cpp verify/runs/*.cpp)
-add_unit(cldyno_core tools simulator/*.cpp toolchain/*.cpp toolchain/llvm/*.cpp)
+add_unit(cldyno_core tools simulator/*.cpp simulator/instrument/*.cpp toolchain/*.cpp toolchain/llvm/*.cpp)
 target_link_libraries(
   cldyno_core
   PUBLIC cldyno_options

@@ -17,4 +17,10 @@ struct Assembly {
 Assembly disassemble(const Binary& binary, const Signature& entries,
                      const std::vector<Launch>& launches, double timeout_seconds);
 
+// Counts x86-64 code. `text` is objdump's output, in AT&T syntax with relocations.
+void count_x86(const std::string& text, CodeSummary& summary);
+
+// Counts PTX code. `log` is the compiler's output under -cl-nv-verbose.
+void count_ptx(const std::string& text, const std::string& log, CodeSummary& summary);
+
 }  // namespace cldyno

@@ -84,7 +84,7 @@ TEST_CASE("only the command line looks at its text") {
 
 TEST_CASE("a value's kind is decided in one place, and it is parsed only there") {
   // The sigil @ has other meanings in LLVM text and in PTX.
-  check_only_in("expr/value.cpp toolchain/llvm/ toolchain/code_summary.cpp", {"'@'"});
+  check_only_in("expr/value.cpp toolchain/llvm/ toolchain/assembly.cpp", {"'@'"});
   check_only_in("expr/value.cpp", {"\"local:\"", "== \"zeros\"", "== \"iota\""});
   check_only_in("expr/", {"parse_expression("});
 }

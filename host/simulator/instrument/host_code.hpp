@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "model/program.hpp"
-#include "simulator/instrument.hpp"
+#include "simulator/instrument/instrument.hpp"
 #include "support/files.hpp"
 
 namespace cldyno {

@@ -1,4 +1,4 @@
-#include "simulator/lockstep.hpp"
+#include "simulator/machine/lockstep.hpp"
 
 #include <algorithm>
 

@@ -6,8 +6,8 @@
 #include <functional>
 #include <mutex>
 
-#include "simulator/cache_level.hpp"
-#include "simulator/tally.hpp"
+#include "simulator/machine/cache_level.hpp"
+#include "simulator/machine/tally.hpp"
 
 namespace cldyno {
 

@@ -1,8 +1,6 @@
-#include "simulator/cpu_model.hpp"
+#include "simulator/machine/cpu_model.hpp"
 
 #include <algorithm>
-
-#include "simulator/meter.hpp"
 
 namespace cldyno {
 

@@ -2,16 +2,15 @@
 // blocks are recorded, and then replayed a warp at a time.
 #pragma once
 
-#include "simulator/instrument.hpp"
+#include "simulator/runtime/group_runner.hpp"
 
 namespace cldyno {
 
-class Lockstep {
+class Lockstep final : public PathObserver {
  public:
   Lockstep(const std::vector<CountedBlock>& blocks, std::size_t items, std::size_t warp);
 
-  // Notes that a work-item has counted a counter.
-  void add(std::size_t item, std::uint32_t counter) {
+  void add(std::size_t item, std::uint32_t counter) override {
     if (paths_[item].size() < most_per_item_ && blocks_[counter].rank)
       paths_[item].push_back(counter);
   }

@@ -1,13 +1,48 @@
-#include "simulator/warps.hpp"
+#include "simulator/machine/warps.hpp"
 
+#include <array>
 #include <bit>
 
 namespace cldyno {
+namespace {
 
 // These limits bound the memory used. A work-group's accesses beyond them are counted, and their
 // traffic is extrapolated.
 constexpr std::size_t most_requests = 1 << 17;
 constexpr std::size_t most_sectors = 1 << 22;
+
+constexpr std::int64_t bank_bytes = 4;
+
+// Counts the passes in which local memory serves a warp's request. In one pass each bank delivers
+// one word, to any number of lanes. The lanes must be in order.
+void count_bank_passes(std::span<const LaneAddress> lanes, std::int64_t banks,
+                       Tally::Count& count) {
+  const Site& site = *count.site;
+  // Wide accesses are served a part of the warp at a time, and those over 16 bytes are split.
+  const std::int64_t words_each = (site.bytes + bank_bytes - 1) / bank_bytes;
+  const std::int64_t lanes_at_once = banks / std::min<std::int64_t>(words_each, 4);
+  thread_local std::vector<std::uint64_t> words;
+  while (!lanes.empty()) {
+    words.clear();
+    const std::int64_t part = lanes.front().lane / lanes_at_once;
+    for (; !lanes.empty() && lanes.front().lane / lanes_at_once == part; lanes = lanes.subspan(1)) {
+      for (std::int64_t word = 0; word < words_each; ++word)
+        words.push_back(lanes.front().address / bank_bytes + static_cast<std::uint64_t>(word));
+    }
+    // Atomics on one word take turns, where loads share it.
+    if (site.kind != AccessKind::atomic) {
+      if (!std::ranges::is_sorted(words)) std::ranges::sort(words);
+      words.erase(std::unique(words.begin(), words.end()), words.end());
+    }
+    std::array<std::int32_t, 64> load{};
+    for (const std::uint64_t word : words) ++load.at(word % static_cast<std::uint64_t>(banks));
+    const std::int64_t most = std::ranges::max(load);
+    count.bank_passes += most;
+    count.bank_conflicts += most - (std::ssize(words) + banks - 1) / banks;
+  }
+}
+
+}  // namespace
 
 void WarpRecorder::take(std::span<const Event> events) {
   for (const Event event : events) {
@@ -78,11 +113,7 @@ void WarpRecorder::end_warp() {
     sectors.erase(std::unique(sectors.begin(), sectors.end()), sectors.end());
     Tally::Count& count = tally[request.site];
     count.moved_bytes += static_cast<std::int64_t>(sectors.size() * sector_bytes_);
-    if (count.site->space == MemorySpace::local) {
-      const BankPasses passes = bank_passes(request.lanes, *count.site, banks_);
-      count.bank_passes += passes.all;
-      count.bank_conflicts += passes.conflicts;
-    }
+    if (count.site->space == MemorySpace::local) count_bank_passes(request.lanes, banks_, count);
     const auto writes = static_cast<std::uint64_t>(count.site->kind != AccessKind::load);
     for (const std::uint64_t sector : sectors) {
       for (std::size_t times = times_sent(request, *count.site, sector); times > 0; --times)

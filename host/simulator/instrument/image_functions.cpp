@@ -1,32 +1,10 @@
-#include "simulator/image_functions.hpp"
-
-#include <cmath>
+#include "simulator/instrument/image_functions.hpp"
 
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
-
-enum class ImageVerb { read, write, size, layers };
-
-// An ImageFunction travels as a number. The value is a pixel's colour, or the sizes from one axis
-// on.
-struct ImageFunction {
-  ImageVerb verb = ImageVerb::read;
-  Scalar value = Scalar::i32, coordinate = Scalar::i32;
-  std::size_t first_axis = 0;
-
-  [[nodiscard]] std::uint32_t number() const {
-    return static_cast<std::uint32_t>(verb) | static_cast<std::uint32_t>(value) << 8 |
-           static_cast<std::uint32_t>(coordinate) << 16 |
-           static_cast<std::uint32_t>(first_axis) << 24;
-  }
-  static ImageFunction numbered(std::uint32_t number) {
-    return {static_cast<ImageVerb>(number & 255), static_cast<Scalar>(number >> 8 & 255),
-            static_cast<Scalar>(number >> 16 & 255), number >> 24};
-  }
-};
 
 std::string plain_name(const std::string& symbol) {
   const auto start = symbol.find_first_not_of("_Z0123456789");
@@ -101,32 +79,6 @@ std::optional<std::string> image_definition(const LlvmFunction& declared) {
                     result);
   return fmt::format("define internal {} @{}({}) noinline {{\n{}}}", result, symbol,
                      join(parameters), body);
-}
-
-void perform(const ImageCall& call, Recorder& recorder, std::size_t site) {
-  const auto function = ImageFunction::numbered(call.function);
-  HostImage::Place place{};
-  load(function.coordinate, call.coordinates, 1, place);
-  HostImage::Colour value{};
-  switch (function.verb) {
-    case ImageVerb::write:
-      load(function.value, call.value, 1, value);
-      return call.image->write(place, value, recorder, site);
-    case ImageVerb::read: value = call.image->read(call.sampler, place, recorder, site); break;
-    case ImageVerb::layers: value[0] = static_cast<double>(call.image->layers()); break;
-    case ImageVerb::size:
-      for (std::size_t axis = function.first_axis; axis < 3; ++axis)
-        value[axis - function.first_axis] = static_cast<double>(call.image->size(axis));
-  }
-  // A function that does not suit the image's format may give any value, but must not throw.
-  const double most = function.value == Scalar::f16   ? Half::max
-                      : function.value == Scalar::f32 ? HUGE_VAL
-                                                      : full_scale(function.value);
-  for (double& channel : value) {
-    if (!is_real(function.value)) channel = std::isnan(channel) ? 0 : std::trunc(channel);
-    channel = std::clamp(channel, function.value == Scalar::u32 ? 0 : -most, most);
-  }
-  store(function.value, value, call.value, 1);
 }
 
 }  // namespace cldyno

@@ -1,7 +1,9 @@
-#include "simulator/host_image.hpp"
+#include "simulator/runtime/host_image.hpp"
 
 #include <bit>
 #include <cmath>
+
+#include "simulator/instrument/image_functions.hpp"
 
 namespace cldyno {
 namespace {
@@ -120,6 +122,33 @@ void HostImage::write(Place place, const Colour& colour, Recorder& recorder,
         std::ldexp(level(colour[i] * most, 0, most), static_cast<int>(packed_[i].first_bit));
   }
   store(type_.scalar, std::span(stored).first(lanes), pixel, 1);
+}
+
+void HostImage::perform(std::uint32_t number, std::uint64_t sampler, const std::byte* coordinates,
+                        std::byte* value, Recorder& recorder, std::size_t site) const {
+  const auto function = ImageFunction::numbered(number);
+  Place place{};
+  load(function.coordinate, coordinates, 1, place);
+  Colour colour{};
+  switch (function.verb) {
+    case ImageVerb::write:
+      load(function.value, value, 1, colour);
+      return write(place, colour, recorder, site);
+    case ImageVerb::read: colour = read(sampler, place, recorder, site); break;
+    case ImageVerb::layers: colour[0] = static_cast<double>(layers()); break;
+    case ImageVerb::size:
+      for (std::size_t axis = function.first_axis; axis < 3; ++axis)
+        colour[axis - function.first_axis] = static_cast<double>(size_[axis]);
+  }
+  // A function that does not suit the image's format may give any value, but must not throw.
+  const double most = function.value == Scalar::f16   ? Half::max
+                      : function.value == Scalar::f32 ? HUGE_VAL
+                                                      : full_scale(function.value);
+  for (double& channel : colour) {
+    if (!is_real(function.value)) channel = std::isnan(channel) ? 0 : std::trunc(channel);
+    channel = std::clamp(channel, function.value == Scalar::u32 ? 0 : -most, most);
+  }
+  store(function.value, colour, value, 1);
 }
 
 }  // namespace cldyno

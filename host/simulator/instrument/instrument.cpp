@@ -1,9 +1,9 @@
-#include "simulator/instrument.hpp"
+#include "simulator/instrument/instrument.hpp"
 
 #include <numeric>
 #include <set>
 
-#include "simulator/image_functions.hpp"
+#include "simulator/instrument/image_functions.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "toolchain/llvm/llvm_questions.hpp"
@@ -232,7 +232,7 @@ class FunctionRewriter {
     const auto kind = image_access(instruction.callee);
     if (!kind) return {};
     const std::size_t first = made_.sites.size();
-    for (std::size_t i = 0; i < HostImage::sites_per_call; ++i)
+    for (std::size_t i = 0; i < sites_per_image_call; ++i)
       add_site({place_.file, place_.line, *kind, MemorySpace::global, std::int64_t{1} << i, true});
     return fmt::format("  call void @cldyno_image_site(i32 {})\n", first);
   }

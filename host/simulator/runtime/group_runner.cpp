@@ -1,9 +1,8 @@
-#include "simulator/group_runner.hpp"
+#include "simulator/runtime/group_runner.hpp"
 
 #include <sys/mman.h>
 #include <cstring>
 
-#include "simulator/image_functions.hpp"
 #include "support/error.hpp"
 
 namespace cldyno {
@@ -32,8 +31,8 @@ std::uint64_t cldyno_ask(std::uint32_t what, std::uint32_t axis) {
 void cldyno_image_site(std::uint32_t site) { current_runner->image_site = site; }
 void cldyno_image(std::uint32_t function, const HostImage* image, std::uint64_t sampler,
                   const std::byte* coordinates, std::byte* value) {
-  perform({function, image, sampler, coordinates, value}, *current_runner->recorder,
-          current_runner->image_site);
+  image->perform(function, sampler, coordinates, value, *current_runner->recorder,
+                 current_runner->image_site);
 }
 void cldyno_barrier() { current_runner->wait_at_barrier(); }
 int cldyno_printf(const char* /*format*/, ...) { return 0; }
@@ -132,8 +131,9 @@ void GroupRunner::for_each_item(const Body& body) {
   }
 }
 
-void GroupRunner::run(std::int64_t group, Recorder& target) {
+void GroupRunner::run(std::int64_t group, Recorder& target, PathObserver* observer) {
   current_runner = this;
+  paths = observer;
   recorder = &target;
   auto rest = static_cast<std::uint64_t>(group);
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -142,13 +142,6 @@ void GroupRunner::run(std::int64_t group, Recorder& target) {
   }
   if (!fibres_.empty()) return run_fibres();
   for_each_item([&](std::size_t) { call_kernel(); });
-}
-
-void GroupRunner::run_in_lockstep(std::int64_t group, Recorder& target, Lockstep& lockstep) {
-  paths = &lockstep;
-  run(group, target);
-  paths = nullptr;
-  lockstep.end_group();
 }
 
 void GroupRunner::run_fibres() {

@@ -7,9 +7,8 @@
 #include <deque>
 
 #include "model/plan.hpp"
-#include "simulator/host_code.hpp"
-#include "simulator/host_image.hpp"
-#include "simulator/lockstep.hpp"
+#include "simulator/instrument/host_code.hpp"
+#include "simulator/runtime/host_image.hpp"
 #include "support/pages.hpp"
 
 namespace cldyno {
@@ -18,27 +17,32 @@ namespace cldyno {
 // has three axes.
 Shape local_size_of(const Launch& launch);
 
+class PathObserver {
+ public:
+  virtual ~PathObserver() = default;
+  // Notes that a work-item has counted a counter.
+  virtual void add(std::size_t item, std::uint32_t counter) = 0;
+};
+
 class GroupRunner {
  public:
   using Buffers = std::map<std::string, Pages>;
 
   GroupRunner(const HostCode& code, std::size_t thread, const Plan& plan, const Launch& launch,
               const Buffers& buffers, std::int64_t step);
-  // Runs one work-group, and sends its accesses to `target`. Work-groups are numbered with x
-  // fastest.
-  void run(std::int64_t group, Recorder& target);
-  // Runs one, and adds its warps to `lockstep`.
-  void run_in_lockstep(std::int64_t group, Recorder& target, Lockstep& lockstep);
+  // Runs one work-group, and sends its accesses to `target` and its paths to `observer`.
+  // Work-groups are numbered with x fastest.
+  void run(std::int64_t group, Recorder& target, PathObserver* observer = nullptr);
 
   // The instrumented code uses these members.
   void wait_at_barrier();
   Recorder* recorder = nullptr;
-  Lockstep* paths = nullptr;
+  PathObserver* paths = nullptr;
   std::size_t item = 0;        // its number in the work-group
   std::size_t image_site = 0;  // of the image function that is being called
   std::vector<std::int64_t> counters;
   // `answers` holds the results of get_global_id() and the like, by query and axis.
-  // builtin_table.cpp uses the same numbers. The fourth axis stands for any that is out of range.
+  // builtins.cpp uses the same numbers. The fourth axis stands for any that is out of range.
   enum Answer {
     global_id,
     local_id,

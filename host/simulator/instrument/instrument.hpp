@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/trace.hpp"
-#include "simulator/builtins.hpp"
+#include "simulator/instrument/builtins.hpp"
 
 namespace cldyno {
 

@@ -11,26 +11,22 @@ namespace cldyno {
 
 class HostImage {
  public:
-  using Colour = std::array<double, 4>;  // red, green, blue and alpha
-  using Place = std::array<double, 3>;   // x first
-
-  // A call of an image function has a site for each size of pixel: 1, 2, 4, 8 and 16 bytes.
-  static constexpr std::size_t sites_per_call = 5;
-
   HostImage(const Buffer& buffer, ImageKind kind, std::byte* memory);
 
-  // These report each pixel that they touch. `site` is the first of the call's, and `sampler` is as
-  // ImageSampler::bits() gives it.
+  // Does what the numbered ImageFunction does, and reports each pixel that it touches. `site` is
+  // the first of the call's, and `sampler` is as ImageSampler::bits() gives it.
+  void perform(std::uint32_t number, std::uint64_t sampler, const std::byte* coordinates,
+               std::byte* value, Recorder& recorder, std::size_t site) const;
+
+ private:
+  using Colour = std::array<double, 4>;  // red, green, blue and alpha
+  using Place = std::array<double, 3>;   // x first
+  using Pixel = std::array<std::int64_t, 3>;
+
   [[nodiscard]] Colour read(std::uint64_t sampler, Place place, Recorder& recorder,
                             std::size_t site) const;
   void write(Place place, const Colour& colour, Recorder& recorder, std::size_t site) const;
-
-  [[nodiscard]] std::int64_t size(std::size_t axis) const { return size_.at(axis); }
   [[nodiscard]] std::int64_t layers() const { return size_.at(sampled_axes_); }
-
- private:
-  using Pixel = std::array<std::int64_t, 3>;
-
   // Returns null for a pixel outside the image.
   std::byte* touch(const Pixel& pixel, Recorder& recorder, std::size_t site) const;
   [[nodiscard]] Colour decode(const std::byte* pixel) const;

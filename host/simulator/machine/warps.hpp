@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "simulator/banks.hpp"
-#include "simulator/cache_level.hpp"
-#include "simulator/tally.hpp"
+#include "simulator/machine/cache_level.hpp"
+#include "simulator/machine/tally.hpp"
 
 namespace cldyno {
 
@@ -22,6 +21,11 @@ void interleave(const std::vector<LineRequests>& streams, std::size_t slice, con
     }
   }
 }
+
+struct LaneAddress {
+  std::int64_t lane = 0;
+  std::uint64_t address = 0;
+};
 
 class WarpRecorder final : public Recorder {
  public:

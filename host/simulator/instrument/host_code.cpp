@@ -1,4 +1,4 @@
-#include "simulator/host_code.hpp"
+#include "simulator/instrument/host_code.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-// One set-associative, write-back cache with LRU replacement.
+// Set-associative, write-back caches with LRU replacement: one of whole lines, and one of sectors.
 #pragma once
 
 #include <cstdint>
@@ -56,6 +56,28 @@ class CacheLevel {
   bool hashed_, plain_;
   std::vector<std::uint64_t> tags_;  // encoded like requests; most recent first in each set
   LineRequests below_;
+};
+
+// A SectoredCache fills its lines a sector at a time. A line takes its whole room even with one
+// sector in it, so scattered accesses get less from the cache.
+class SectoredCache {
+ public:
+  SectoredCache(std::int64_t sectors, std::int64_t sectors_per_line);
+
+  // Makes the sector present, and returns whether it was. The sectors that this writes back are
+  // added to `below`.
+  bool touch(std::uint64_t sector, bool writes, LineRequests& below);
+  void drain(LineRequests& below);
+
+ private:
+  struct Line {
+    std::uint64_t number = UINT64_MAX;
+    std::uint32_t present = 0, dirty = 0;  // a bit for each sector
+  };
+  void write_back(Line& line, LineRequests& below) const;
+
+  std::uint64_t sectors_per_line_, sets_;
+  std::vector<Line> lines_;  // the most recent first in each set
 };
 
 void add_requests(const LineRequests& requests, double line_bytes, Flow& flow);
