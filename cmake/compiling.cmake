@@ -52,5 +52,5 @@ set(quick_to_compile $<$<CONFIG:Release>:-Og> ${cheap_temporaries})
 
 # Nearly every unit includes these.
 set(common_headers
-    <fmt/core.h> <algorithm> <array> <charconv> <cmath> <cstring> <deque> <filesystem> <functional>
+    <algorithm> <array> <charconv> <cmath> <cstring> <deque> <filesystem> <functional>
     <map> <memory> <mutex> <numeric> <optional> <set> <span> <sstream> <string> <variant> <vector>)

@@ -48,8 +48,10 @@ target_link_libraries(
   INTERFACE $<LINK_ONLY:hwloc::hwloc> $<LINK_ONLY:OpenMP::OpenMP_CXX>)
 target_link_libraries(cldyno PRIVATE cldyno_core)
 target_precompile_headers(cldyno_core PRIVATE ${common_headers}
-                          model/report.hpp model/runner.hpp model/workload.hpp support/text.hpp)
+                          model/report.hpp model/runner.hpp model/workload.hpp support/format.hpp support/text.hpp)
 target_precompile_headers(cldyno REUSE_FROM cldyno_core)
+set_source_files_properties(support/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 foreach(target cldyno_core cldyno)
   target_compile_options(${target} PRIVATE ${quick_to_compile})
 endforeach()

@@ -1,10 +1,9 @@
 #include "model/layout.hpp"
 
-#include <fmt/core.h>
-
 #include <functional>
 #include <numeric>
 
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

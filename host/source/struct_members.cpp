@@ -1,10 +1,9 @@
 #include "source/struct_members.hpp"
 
-#include <fmt/core.h>
-
 #include <set>
 
 #include "source/lexer.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -1,11 +1,10 @@
 #include "source/type_probe.hpp"
 
-#include <fmt/core.h>
-
 #include <span>
 
 #include "model/image.hpp"
 #include "source/struct_members.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -1,11 +1,11 @@
 // The one exception type, and the exit status that it leads to.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <stdexcept>
 #include <string>
 #include <utility>
+
+#include "support/format.hpp"
 
 namespace cldyno {
 

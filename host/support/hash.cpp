@@ -1,7 +1,8 @@
 #include "support/hash.hpp"
 
-#include <fmt/core.h>
 #include <xxhash.h>
+
+#include "support/format.hpp"
 
 namespace cldyno {
 

@@ -1,7 +1,6 @@
 #include "support/text.hpp"
 #include "support/error.hpp"
 
-#include <fmt/core.h>
 #include <bit>
 #include <cctype>
 #include <charconv>

@@ -1,9 +1,9 @@
 #include "support/units.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <vector>
+
+#include "support/format.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,10 +1,10 @@
 #include "workload/toml_writer.hpp"
 
-#include <fmt/core.h>
 #include <cmath>
 #include <utility>
 
 #include "support/encoding.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -1,7 +1,6 @@
 #include "workload/workload_writer.hpp"
 
-#include <fmt/core.h>
-
+#include "support/format.hpp"
 #include "support/text.hpp"
 #include "workload/file_names.hpp"
 #include "workload/kernel_file.hpp"

@@ -1,9 +1,9 @@
 // The seismic shot, against physics.
-#include <fmt/core.h>
 
 #include <cmath>
 #include <numbers>
 #include "helpers/program.hpp"
+#include "support/format.hpp"
 
 namespace cldyno {
 namespace {

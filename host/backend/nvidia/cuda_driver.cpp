@@ -1,7 +1,6 @@
 #include "backend/nvidia/cuda_driver.hpp"
 
-#include <fmt/core.h>
-
+#include "support/format.hpp"
 #include "support/shared_library.hpp"
 
 namespace cldyno {

@@ -1,10 +1,9 @@
 #include "backend/opencl/drivers.hpp"
 
-#include <fmt/core.h>
-
 #include <filesystem>
 #include <fstream>
 
+#include "support/format.hpp"
 #include "support/shared_library.hpp"
 #include "support/text.hpp"
 

@@ -1,11 +1,11 @@
 #include "backend/opencl/vendors.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
 #include "backend/opencl/gpu_architectures.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

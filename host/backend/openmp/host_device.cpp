@@ -1,5 +1,4 @@
 // The host's cores and caches, as a Device.
-#include <fmt/core.h>
 #include <hwloc.h>
 #include <omp.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 
 #include "backend/openmp/openmp.hpp"
 #include "builtin/simd.hpp"
+#include "support/format.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 

@@ -1,9 +1,9 @@
 #include "features/analyze/advice.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 
 #include "features/analyze/estimate.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 

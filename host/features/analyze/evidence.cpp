@@ -1,9 +1,9 @@
 #include "features/analyze/evidence.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
 
+#include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 

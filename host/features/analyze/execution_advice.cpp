@@ -1,8 +1,8 @@
 // Advice on how a kernel uses the cores.
-#include <fmt/core.h>
 #include <algorithm>
 
 #include "features/analyze/estimate.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 

@@ -1,8 +1,8 @@
 // Advice on how much data each level of the memory moves.
-#include <fmt/core.h>
 #include <algorithm>
 
 #include "features/analyze/estimate.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 

@@ -1,8 +1,8 @@
 // Advice on what the work-items of a GPU's warp do to each other.
-#include <fmt/core.h>
 #include <algorithm>
 
 #include "features/analyze/estimate.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 

@@ -1,6 +1,6 @@
 #include "features/check/edge_groups.hpp"
 
-#include <fmt/core.h>
+#include "support/format.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,9 +1,9 @@
 #include "report/html/markup.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 
 #include "support/encoding.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -1,8 +1,9 @@
 #include "report/html/plot.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <numeric>
+
+#include "support/format.hpp"
 
 namespace cldyno {
 namespace {

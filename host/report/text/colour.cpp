@@ -1,9 +1,9 @@
 #include "report/text/colour.hpp"
 
-#include <fmt/core.h>
 #include <map>
 
 #include "model/outcome.hpp"
+#include "support/format.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,7 +1,5 @@
 #include "report/text/winners_header.hpp"
 
-#include <fmt/core.h>
-
 #include <cctype>
 
 #include "support/text.hpp"
@@ -16,6 +14,8 @@ constexpr const char* header_template =
 
 #include <stddef.h>
 #include <string.h>
+
+#include "support/format.hpp"
 
 typedef struct {{
   const char* device; /* CL_DEVICE_NAME, without spaces at its ends */

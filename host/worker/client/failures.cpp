@@ -1,9 +1,9 @@
 #include "worker/client/failures.hpp"
 
-#include <fmt/core.h>
 #include <sys/wait.h>
 #include <cstring>
 
+#include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
