@@ -1,5 +1,4 @@
 // The options of `analyze`.
-#include "backend/opencl/gpu_architectures.hpp"
 #include "backend/opencl/known_cards.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"

@@ -209,6 +209,12 @@ TEST_CASE("a GPU's traits come from its vendor's queries") {
   check_has(as("amd", "devices"), {"RX 6800", "L2 4.00 MiB (assumed)"});
 
   CHECK(Json::parse(as("intel", run + "gpu"))["results"][0]["params"]["N"] == 96 * 224);
+  // Each of the 160 vector engines has 64 KiB of registers.
+  CHECK(Json::parse(as("xe2", run + "gpu -D R=device.registers"))["results"][0]["params"]["R"] ==
+        160 * 16384);
+  // PoCL also drives NVIDIA's GPUs, but refuses the options of NVIDIA's compiler.
+  CHECK(as("nvidia", "compile k.cl --global 512 --emit asm --device gpu -o k.txt >&2; echo $?") ==
+        "0\n");
 }
 
 TEST_CASE("a kernel that crashes in the simulator is not blamed on a driver") {

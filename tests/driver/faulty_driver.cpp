@@ -51,6 +51,13 @@ std::map<cl_device_info, std::string> answers() {
             {CL_DEVICE_MAX_COMPUTE_UNITS, bytes_of<cl_uint>(96)},
             {CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL, bytes_of<cl_uint>(16)},
             {CL_DEVICE_NUM_THREADS_PER_EU_INTEL, bytes_of<cl_uint>(7)}};
+  if (has_fault("xe2"))
+    return {{CL_DEVICE_TYPE, gpu},
+            {CL_DEVICE_VENDOR, bytes_of("Intel(R) Corporation")},
+            {CL_DEVICE_MAX_COMPUTE_UNITS, bytes_of<cl_uint>(160)},
+            {CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL, bytes_of<cl_uint>(8)},
+            {CL_DEVICE_NUM_THREADS_PER_EU_INTEL, bytes_of<cl_uint>(8)},
+            {CL_DEVICE_SUB_GROUP_SIZES_INTEL, bytes_of<size_t>(16) + bytes_of<size_t>(32)}};
   return {};
 }
 

@@ -38,8 +38,7 @@ Binary take_binary(const cl::CommandQueue& queue, const cl::Program& handle,
   const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   Binary binary;
-  const DriverTraits traits =
-      driver_traits(platform.getInfo<CL_PLATFORM_NAME>(), device.getInfo<CL_DEVICE_VENDOR>());
+  const DriverTraits traits = driver_traits(platform.getInfo<CL_PLATFORM_NAME>());
   if (traits.compiles_per_local_size) {
     for (const Launch& launch : launches)
       binary.variants.push_back(pocl_variant(queue, launch, traits));

@@ -42,7 +42,7 @@ Device describe_device(const cl::Device& handle) {
   device.vendor = trimmed(handle.getInfo<CL_DEVICE_VENDOR>());
   device.platform =
       trimmed(cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>());
-  device.driver_traits = driver_traits(device.platform, device.vendor);
+  device.driver_traits = driver_traits(device.platform);
 
   // Intel's FPGA emulator has "Emulation" in its platform name.
   device.simulator = claims_every_type(handle) || mentions(device.platform, "Emulation");

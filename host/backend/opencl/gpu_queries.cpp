@@ -32,7 +32,9 @@ void describe_gpu(const cl::Device& handle, Device& device) {
        number(CL_DEVICE_WAVEFRONT_WIDTH_AMD),
        static_cast<std::int64_t>(
            vendor_answer<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD)),
-       number(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL), number(CL_DEVICE_NUM_THREADS_PER_EU_INTEL)},
+       number(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL), number(CL_DEVICE_NUM_THREADS_PER_EU_INTEL),
+       static_cast<std::int64_t>(
+           vendor_answer<std::array<std::size_t, 8>>(handle, CL_DEVICE_SUB_GROUP_SIZES_INTEL)[0])},
       device);
   if (!device.hardware.nvidia) return;
   // NVIDIA's OpenCL driver reports the sum of the L1 caches as its cache size.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include "backend/opencl/gpu_architectures.hpp"
+#include "backend/opencl/vendors.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

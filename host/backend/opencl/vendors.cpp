@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 
-#include "backend/opencl/gpu_architectures.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -12,8 +11,21 @@ namespace cldyno {
 namespace {
 
 bool is_pocl(const std::string& platform) { return platform.starts_with("Portable"); }
-bool is_nvidia(const std::string& vendor) { return vendor.starts_with("NVIDIA"); }
-bool is_amd(const std::string& vendor) { return vendor.starts_with("Advanced"); }
+
+// Mesa ends a device's name with its chip's, as in "AMD Radeon RX 6800 (radeonsi, navi21, ...)".
+std::string mesa_architecture(const std::string& device_name, const char* otherwise) {
+  const std::string name = lowercase(device_name);
+  for (const std::string& pair : words_of(
+           "polaris:gfx8 fiji:gfx8 tonga:gfx8 vega:gfx90 raven:gfx90 renoir:gfx90 mi100:gfx908 "
+           "mi200:gfx90a navi1:gfx101 navi21:gfx1030 navi22:gfx1031 navi23:gfx1032 navi24:gfx1034 "
+           "vangogh:gfx1033 rembrandt:gfx1035 raphael:gfx1036 navi31:gfx1100 navi32:gfx1101 "
+           "navi33:gfx1102 phoenix:gfx1103 dg2:xe-hpg mtl:xe-hpg arl:xe-hpg lnl:xe2 bmg:xe2")) {
+    const std::size_t colon = pair.find(':');
+    if (name.find(pair.substr(0, colon)) != std::string::npos) return pair.substr(colon + 1);
+  }
+  const std::size_t at = name.find("gfx");
+  return at == std::string::npos ? otherwise : name.substr(at, name.find_first_of(",)_", at) - at);
+}
 
 // PoCL offers no device, or builds nothing, unless it can write its cache.
 std::string writable_pocl_cache() {
@@ -28,38 +40,42 @@ std::string writable_pocl_cache() {
 
 }  // namespace
 
-DriverTraits driver_traits(const std::string& platform, const std::string& vendor) {
+DriverTraits driver_traits(const std::string& platform) {
   DriverTraits traits;
   if (is_pocl(platform)) {
     traits.short_name = "PoCL";
     traits.compiles_per_local_size = true;
     traits.small_grid_limit = 65535;
   }
-  if (is_nvidia(vendor)) traits.verbose_option = "-cl-nv-verbose";
+  if (platform.starts_with("NVIDIA")) traits.verbose_option = "-cl-nv-verbose";
   return traits;
 }
 
 void set_hardware(const VendorAnswers& answers, Device& device) {
   HardwareTraits& traits = device.hardware;
-  if (is_nvidia(device.vendor)) {
+  if (device.vendor.starts_with("NVIDIA")) {
     device.caches.clear();  // its driver reports the sum of the L1 caches
     adopt_architecture(
         answers.capability_major == 0
             ? "sm_"
             : fmt::format("sm_{}{}", answers.capability_major, answers.capability_minor),
         device);
-  } else if (is_amd(device.vendor)) {
+  } else if (device.vendor.starts_with("Advanced")) {
     adopt_architecture(device.name.substr(0, device.name.find(':')), device);
     if (answers.wavefront != 0) traits.warp_size = answers.wavefront;
     traits.largest_work_group = answers.largest_work_group;
+  } else if (device.vendor == "AMD" || device.vendor == "Intel") {
+    // These are Mesa's. Its compute units are Intel's whole cores, and halves of RDNA's.
+    adopt_architecture(mesa_architecture(device.name, device.vendor == "AMD" ? "" : "xe"), device);
+    if (traits.architecture.starts_with("gfx1")) traits.units_per_core = 2;
   } else if (device.vendor.starts_with("Intel")) {
     adopt_architecture(answers.threads_per_unit == 8 ? "xe-hpg" : "xe", device);
     traits.units_per_core = answers.units_per_core != 0 ? answers.units_per_core : 16;
-    // A thread runs at most 32 work-items, and has 128 registers of eight words.
+    // A thread runs at most 32 work-items, and has 128 registers as wide as the least sub-group.
     const std::int64_t threads =
         traits.units_per_core * (answers.threads_per_unit != 0 ? answers.threads_per_unit : 7);
     traits.work_items_per_core = 32 * threads;
-    traits.registers_per_core = 1024 * threads;
+    traits.registers_per_core = 128 * std::max<std::int64_t>(8, answers.least_sub_group) * threads;
   }
 }
 

@@ -11,16 +11,19 @@
 
 namespace cldyno {
 
-// Returns a driver's traits, with `settings` left empty. `platform` is CL_PLATFORM_NAME, and
-// `vendor` is CL_DEVICE_VENDOR.
-DriverTraits driver_traits(const std::string& platform, const std::string& vendor);
+// Returns a driver's traits, with `settings` left empty. `platform` is CL_PLATFORM_NAME.
+DriverTraits driver_traits(const std::string& platform);
 
 // A GPU's answers to its vendor's own queries. Those that the driver does not answer are 0.
 struct VendorAnswers {
-  std::int64_t capability_major = 0, capability_minor = 0;  // NVIDIA's
-  std::int64_t wavefront = 0, largest_work_group = 0;       // AMD's
-  std::int64_t units_per_core = 0, threads_per_unit = 0;    // Intel's
+  std::int64_t capability_major = 0, capability_minor = 0;                     // NVIDIA's
+  std::int64_t wavefront = 0, largest_work_group = 0;                          // AMD's
+  std::int64_t units_per_core = 0, threads_per_unit = 0, least_sub_group = 0;  // Intel's
 };
+
+// Sets a GPU's traits from the row of gpu_architectures.cpp whose name is the longest start of
+// `architecture`, such as "sm_90". Without caches, the device also gets the row's, as assumed.
+void adopt_architecture(const std::string& architecture, Device& device);
 
 // Sets a GPU's traits: those of its architecture, corrected by what its driver says.
 void set_hardware(const VendorAnswers& answers, Device& device);
