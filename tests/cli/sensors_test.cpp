@@ -74,6 +74,11 @@ TEST_CASE("measured counters lead, and without them a note says why") {
   }
   check_has(card.with("FAKE_CHIP=GH100 FAKE_BUSY=1", "analyze").out,
             {"Bound by instruction issue"});
+  for (const std::string buffer : {"hardware", "image"}) {
+    check_has(card.with("FAKE_CHIP=GH100 FAKE_FULL=" + buffer, "analyze").err,
+              {"samples were lost"});
+    CHECK(card.saved()["analysis"]["counters"].is_null());
+  }
   check_has(card.with("", "analyze").err, {"the traffic is the model's", "restricts them to root"});
   CHECK(card.saved()["traffic"]["L2"]["source"] == "simulated");
 }

@@ -76,6 +76,15 @@ CUptiResult cuptiPmSamplingStop(CUpti_PmSampling_Stop_Params* /*pParams*/) {
   return CUPTI_SUCCESS;
 }
 
+// FAKE_FULL names the buffer that has no room for all samples.
+CUptiResult cuptiPmSamplingDecodeData(CUpti_PmSampling_DecodeData_Params* pParams) {
+  const char* variable = std::getenv("FAKE_FULL");
+  const std::string full = variable == nullptr ? "" : variable;
+  if (full == "image")
+    pParams->decodeStopReason = CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
+  return full == "hardware" ? CUPTI_ERROR_OUT_OF_MEMORY : CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiPmSamplingGetCounterDataInfo(CUpti_PmSampling_GetCounterDataInfo_Params* pParams) {
   pParams->numCompletedSamples = 2 + sampling().launches;
   return CUPTI_SUCCESS;
@@ -107,7 +116,6 @@ CUptiResult cuptiProfilerHostEvaluateToGpuValues(
 SUCCEEDS(GetCounterAvailability, GetCounterAvailability)
 SUCCEEDS(GetCounterDataSize, GetCounterDataSize)
 SUCCEEDS(CounterDataImageInitialize, CounterDataImage_Initialize)
-SUCCEEDS(DecodeData, DecodeData)
 SUCCEEDS(Disable, Disable)
 
 #ifdef UNDER_ASAN

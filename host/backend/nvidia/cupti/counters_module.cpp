@@ -23,11 +23,18 @@ constexpr std::uint32_t most_samples = 8000;
 constexpr std::size_t hardware_buffer_bytes = std::size_t{256} << 20;
 // The first samples hold all that DRAM and L2 have counted since sampling last stopped.
 constexpr std::size_t stale_samples = 2;
+constexpr const char* samples_lost =
+    "the kernel took far longer than when it was timed, so samples were lost; stop other programs "
+    "that use the GPU";
 
 std::string describe(const char* function, CUptiResult status) {
   if (status == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
     return "the driver restricts them to root; run as root, or load the nvidia module with "
            "NVreg_RestrictProfilingToAdminUsers=0";
+  if (status == CUPTI_ERROR_OUT_OF_MEMORY)
+    return std::string_view(function).ends_with("DecodeData")
+               ? samples_lost
+               : "there is no memory left for the samples; use a smaller problem";
   const char* name = "an unknown error";
   cuptiGetResultString(status, &name);
   return std::string(function) + " gave " + name +
@@ -136,9 +143,7 @@ class Card {
              p.pCounterDataImage = data_.data(); p.counterDataImageSize = data_.size());
     if (decoded.overflow != 0 ||
         decoded.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL)
-      throw std::runtime_error(
-          "the kernel took far longer than when it was timed, so samples were lost; stop other "
-          "programs that use the GPU");
+      throw std::runtime_error(samples_lost);
     const std::size_t samples =
         CALL(cuptiPmSamplingGetCounterDataInfo, PmSampling_GetCounterDataInfo,
              p.pCounterDataImage = data_.data();
