@@ -195,6 +195,7 @@ TEST_CASE("two MPI ranks share one search, but not across models of device") {
   };
   const Json shared = on_two("tune" + problem + "--reference plain.cl -D MODE=0,1,2,4");
   CHECK(shared["searches"][0]["ranks"] == 2);
+  CHECK_FALSE(mentions(shared["notices"].dump(), "mpirun"));
   CHECK(shared["results"].size() == 4);
   CHECK(statuses_of(shared) ==
         std::map<int, std::string>{{0, "ok"}, {1, "ok"}, {2, "wrong"}, {4, "crashed"}});
@@ -219,6 +220,10 @@ TEST_CASE("the tasks of srun share a search, or say why they cannot") {
   check_has(report_of("SLURM_STEP_NUM_TASKS=2 ")["notices"].dump(), {"srun --mpi=pmix"});
   CHECK_FALSE(mentions(report_of("SLURM_NTASKS=2 ")["notices"].dump(), "srun"));
   if (!shell.has_program("mpirun") || !shell.has_program(BUILD_FOLDER "/libcldyno_mpi.so")) return;
+  // MPICH's launcher sets these, which Open MPI does not understand.
+  const Json alone = report_of("LSAN_OPTIONS=detect_leaks=0 PMI_SIZE=2 PMI_RANK=1 ");
+  CHECK(alone["searches"][0]["ranks"] == 1);
+  check_has(alone["notices"].dump(), {"mpirun"});
   // Like `srun --mpi=pmix`, this leaves the tasks a PMIx server, and only Slurm's count of them.
   CHECK(
       report_of(

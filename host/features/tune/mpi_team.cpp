@@ -74,11 +74,13 @@ class MpiTeam final : public Team {
 
 std::unique_ptr<Team> join_team(std::vector<std::string>& notices) {
   if (!has_other_tasks()) return std::make_unique<Team>();
-  if (can_reach_other_tasks()) return std::make_unique<MpiTeam>();
-  notices.emplace_back(
-      "srun has started several tasks without MPI, so each searches alone; to share one search, "
-      "give srun --mpi=pmix");
-  return std::make_unique<Team>();
+  auto team = can_reach_other_tasks() ? std::make_unique<MpiTeam>() : std::make_unique<Team>();
+  // Under another MPI's launcher, MPI starts each task as a world of one.
+  if (team->exchange("").size() == 1)
+    notices.emplace_back(
+        "MPI has not joined the tasks that were started, so each searches alone; to share one "
+        "search, use the mpirun of the MPI that cldyno was built with, or srun --mpi=pmix");
+  return team;
 }
 
 }  // namespace cldyno
