@@ -4,6 +4,7 @@ The program reads `<python>/NAME` from the link NAME in the folder that CLDYNO_C
 messages and result ids do not depend on a temporary path.
 """
 
+import ctypes
 import os
 from contextlib import ExitStack
 from typing import IO, Any
@@ -56,9 +57,18 @@ class MemoryFiles:
         while os.path.lexists(f"{self.folder}/{name}"):
             count += 1
             name = f"{stem}.{count}{extension}"
-        file = self._cleanup.enter_context(os.fdopen(os.memfd_create("cldyno"), "wb"))
+        file = self._cleanup.enter_context(os.fdopen(memory_file(), "wb"))
         os.symlink(path_of(file.fileno()), f"{self.folder}/{name}")
         return PREFIX + name, file
+
+
+def memory_file() -> int:
+    """Returns the descriptor of a new file in memory. Conda's Python has no os.memfd_create."""
+    close_on_exec = 1
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"cldyno", close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
 
 
 def path_of(descriptor: int) -> str:

@@ -21,6 +21,11 @@ def copied(array, element="float"):
     return result.outputs["out"]
 
 
+def test_arrays_need_no_memfd_create_in_python(monkeypatch):
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    assert np.array_equal(copied(GRID), GRID)
+
+
 def test_the_outputs_are_arrays_and_the_inputs_are_unchanged(saxpy, arrays):
     x, y = arrays.copy()
     result = cldyno.run(**saxpy, expect={"y": 2 * x + y})
