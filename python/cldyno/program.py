@@ -5,6 +5,7 @@ import os
 import subprocess
 from dataclasses import dataclass
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 from .errors import ENVIRONMENT, Error
@@ -17,8 +18,17 @@ class Option:
     repeatable: bool
 
 
+def installed_program() -> str:
+    beside = Path(__file__).parent / "bin" / "cldyno"
+    if not beside.exists():
+        # After `pip install -e`, the Python files stay in the checkout, apart from the program.
+        for distribution in metadata.distributions(name="cldyno"):
+            return str(distribution.locate_file("cldyno/bin/cldyno"))
+    return str(beside)
+
+
 def program_path() -> str:
-    path = os.environ.get("CLDYNO_PROGRAM") or str(Path(__file__).parent / "bin" / "cldyno")
+    path = os.environ.get("CLDYNO_PROGRAM") or installed_program()
     if not (os.path.isfile(path) and os.access(path, os.X_OK)):
         raise Error(
             f"there is no program at {path}; install the package with pip, "
