@@ -3,16 +3,16 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# The last two are not for the build, but for `analyze` and `compile`.
+# The last one is not for the build, but for `compile`.
 build_packages=(g++ make cmake ccache ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libcli11-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libxxhash-dev libpng-dev libhwloc-dev
-  doctest-dev clang-15 binutils)
+  doctest-dev binutils)
 # shellcheck disable=SC2034
 test_packages=(procps python3-venv)
-# These are for SPIR-V, `check`, `tune` under mpirun, and testing the pages and `record`. A test that
+# These are for `check`, `tune` under mpirun, and testing the pages and `record`. A test that
 # needs a missing one is skipped and says so, except in CI, where it fails.
 # shellcheck disable=SC2034
-optional_packages=(llvm-spirv-15 oclgrind libopenmpi-dev openmpi-bin man-db chromium fonts-dejavu-core
+optional_packages=(oclgrind libopenmpi-dev openmpi-bin man-db chromium fonts-dejavu-core
   ffmpeg python3-pyopencl)
 
 # Installs those of the named packages that are missing.
@@ -41,6 +41,16 @@ install_packages() {
     apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+# Installs tools of LLVM, such as clang, in the version that the installed PoCL was built with. PoCL
+# cannot load the bitcode of a newer one.
+install_llvm() {
+  local version
+  # shellcheck disable=SC2016  # dpkg-query expands it
+  version=$(dpkg-query -W -f '${Depends}' 'libpocl*' 2>/dev/null | grep -om1 'libllvm[0-9]*') || true
+  version=${version%%$'\n'*}
+  install_packages "${@/%/${version/libllvm/-}}"
+}
+
 # Shows a command's output only if it fails.
 quietly() {
   local output
@@ -58,6 +68,7 @@ python_environment() {
 # Brings a target up to date. Standard output stays clean, for `tools/start ... --json -`.
 build() {
   install_packages "${build_packages[@]}"
+  install_llvm clang
   [[ -x $root/build/cldyno ]] || echo "Building cldyno, which takes a minute or two" >&2
   if [[ -n ${CI:-} ]]; then
     quietly cmake -S "$root" --preset ci

@@ -9,6 +9,8 @@
 #include <sstream>
 #include <thread>
 
+#include "support/text.hpp"
+
 namespace cldyno {
 namespace {
 
@@ -62,6 +64,23 @@ std::filesystem::path own_library(const std::string& name) {
     if (std::filesystem::exists(path)) return path;
   }
   return {};
+}
+
+std::string package_name(const std::string& debian_name, const std::string& os_release) {
+  // The columns are the start of Debian's name, Fedora's name, and Arch's.
+  constexpr std::array<std::array<const char*, 3>, 4> names{
+      {{"llvm-spirv", "spirv-llvm-translator", "spirv-llvm-translator"},
+       {"pocl-opencl-icd", "pocl", "pocl"},
+       {"openmpi-bin", "openmpi", "openmpi"},
+       {"libopenmpi-dev", "openmpi-devel", "openmpi"}}};
+  std::string ids;
+  std::ifstream file(os_release);
+  for (std::string line; std::getline(file, line);) ids += line.starts_with("ID") ? line + " " : "";
+  for (const auto& [debian, fedora, arch] : names) {
+    if (debian_name.starts_with(debian) && mentions(ids, "fedora")) return fedora;
+    if (debian_name.starts_with(debian) && mentions(ids, "arch")) return arch;
+  }
+  return debian_name;
 }
 
 int usable_cores() {

@@ -1,4 +1,4 @@
-// This process: its clock and its cores.
+// This process: its clock, its cores and its system.
 #pragma once
 
 #include <filesystem>
@@ -21,6 +21,9 @@ std::filesystem::path executable_path();
 // Returns one of cldyno's own libraries, or an empty path. It is beside the program in a build
 // folder, and under lib/ when installed.
 std::filesystem::path own_library(const std::string& name);
+// Returns this distribution's name for one of Debian's packages.
+std::string package_name(const std::string& debian_name,
+                         const std::string& os_release = "/etc/os-release");
 
 // Returns the number of cores in the affinity mask that the process started with.
 int usable_cores();

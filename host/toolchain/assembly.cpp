@@ -17,7 +17,7 @@ constexpr std::string_view elf_magic = "\177ELF";
 // Returns the disassembly of each function in an object file, by name. Any bytes after the object
 // are ignored.
 std::map<std::string, std::string> functions_in(std::string_view bytes, double timeout_seconds) {
-  const std::string objdump = need_program("objdump", "binutils", "--emit asm");
+  const std::string objdump = need_program("objdump", "--emit asm", "install the package binutils");
   const TemporaryFolder folder;
   write_file(folder.path("code"), bytes);
   const ToolResult result =

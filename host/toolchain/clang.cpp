@@ -5,6 +5,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 #include "toolchain/llvm/llvm_questions.hpp"
 #include "toolchain/tool.hpp"
@@ -12,30 +13,42 @@
 namespace cldyno {
 namespace {
 
-struct Compilers {
-  std::string clang, translator;
-};
+// Returns each clang that may be used. A driver reads bitcode only from an LLVM no newer than its
+// own, so old versions come first. The exception is 14, which is older than any driver needs.
+std::vector<std::string> find_clangs(const std::string& purpose) {
+  if (const char* chosen = std::getenv("CLDYNO_CLANG"))
+    return {need_program(chosen, purpose, "correct CLDYNO_CLANG")};
+  std::vector<std::string> found;
+  for (int version = 15; version < 64; ++version)
+    found.push_back(find_program(fmt::format("clang-{}", version)));
+  append(found, {find_program("clang"), find_program("clang-14")});
+  std::erase(found, "");
+  if (found.empty()) need_program("clang", purpose, "install the package clang");
+  return found;
+}
 
-// A driver reads bitcode only from an LLVM no newer than its own, and so does llvm-spirv. So old
-// versions are tried first, and the two programs must have the same version.
-Compilers find_compilers(bool translates) {
-  const std::string purpose = translates ? "SPIR-V" : "compiling without a device";
-  const char* clang = std::getenv("CLDYNO_CLANG");
-  const char* translator = std::getenv("CLDYNO_LLVM_SPIRV");
-  bool any_clang = clang != nullptr;
-  for (const std::string version : {"-15", "-14", "-16", "-17", "-18", "-19", "-20", "-21", ""}) {
-    Compilers found{
-        clang != nullptr ? need_program(clang, "clang-15, or correct CLDYNO_CLANG", purpose)
-                         : find_program("clang" + version),
-        translates && translator != nullptr
-            ? need_program(translator, "llvm-spirv-15, or correct CLDYNO_LLVM_SPIRV", purpose)
-            : find_program("llvm-spirv" + version)};
-    any_clang = any_clang || !found.clang.empty();
-    if (!found.clang.empty() && (!translates || !found.translator.empty())) return found;
+// Returns the major version of the LLVM that clang or llvm-spirv was built from, or 0.
+int llvm_version(const std::string& program) {
+  const auto words = words_of(run_tool({program, "--version"}, 60).output);
+  const auto word = std::ranges::find(words, "version");
+  return words.end() - word < 2 ? 0 : static_cast<int>(std::strtol(word[1].c_str(), nullptr, 10));
+}
+
+// Returns a clang, and an llvm-spirv that is not too old to read its bitcode.
+std::pair<std::string, std::string> find_spirv_compilers() {
+  const auto clangs = find_clangs("SPIR-V");
+  if (const char* chosen = std::getenv("CLDYNO_LLVM_SPIRV"))
+    return {clangs.front(), need_program(chosen, "SPIR-V", "correct CLDYNO_LLVM_SPIRV")};
+  for (const std::string& clang : clangs) {
+    const int version = llvm_version(clang);
+    std::string translator = find_program(fmt::format("llvm-spirv-{}", version));
+    if (!translator.empty()) return {clang, translator};
+    translator = find_program("llvm-spirv");
+    if (!translator.empty() && llvm_version(translator) >= version) return {clang, translator};
   }
-  fail(Exit::environment, "{} needs {}, which is not on PATH; install {}", purpose,
-       any_clang ? "llvm-spirv of the same version as clang" : "clang",
-       translates ? "the packages clang-15 and llvm-spirv-15" : "the package clang-15");
+  fail(Exit::environment,
+       "SPIR-V needs llvm-spirv of the same version as {}; install the package {}", clangs.front(),
+       package_name(fmt::format("llvm-spirv-{}", llvm_version(clangs.front()))));
 }
 
 // These flags leave optimisation to the driver. If clang optimises, llvm-spirv refuses the bitcode
@@ -98,7 +111,8 @@ Signature find_signature(const std::string& clang, const Program& program,
 }  // namespace
 
 Program compile_portable(const Program& program, Route route, double timeout_seconds) {
-  const auto [clang, translator] = find_compilers(route == Route::spirv);
+  const auto [clang, translator] =
+      route == Route::spirv ? find_spirv_compilers() : std::pair(find_clang(), std::string());
   const TemporaryFolder folder;
   // Without this header, clang gives some built-in functions names that drivers cannot link.
   auto flags = unoptimised_flags;
@@ -118,7 +132,7 @@ Program compile_portable(const Program& program, Route route, double timeout_sec
                      find_signature(clang, program, folder, timeout_seconds));
 }
 
-std::string find_clang() { return find_compilers(false).clang; }
+std::string find_clang() { return find_clangs("compiling without a device").front(); }
 
 std::string optimise_to_llvm(const Program& program, LlvmForm form,
                              const std::vector<std::string>& flags, double timeout_seconds) {

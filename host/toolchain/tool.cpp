@@ -31,12 +31,12 @@ std::string find_program(const std::string& name) {
   return {};
 }
 
-std::string need_program(const std::string& name, const std::string& package,
-                         const std::string& purpose) {
+std::string need_program(const std::string& name, const std::string& purpose,
+                         const std::string& remedy) {
   std::string path = find_program(name);
   if (!path.empty()) return path;
-  fail(Exit::environment, "{} needs the program {}, which is not on PATH; install the package {}",
-       purpose, name, package);
+  fail(Exit::environment, "{} needs the program {}, which is not on PATH; {}", purpose, name,
+       remedy);
 }
 
 ToolResult run_tool(const std::vector<std::string>& command, double timeout_seconds) {

@@ -10,10 +10,9 @@ namespace cldyno {
 // Returns the program's path, or an empty string if it is not on PATH.
 std::string find_program(const std::string& name);
 
-// Returns the program's path, or throws an Error that names the package to install. `purpose` is
-// the subject of the message "... needs the program ...".
-std::string need_program(const std::string& name, const std::string& package,
-                         const std::string& purpose);
+// Returns the program's path, or throws the Error "PURPOSE needs the program NAME ...; REMEDY".
+std::string need_program(const std::string& name, const std::string& purpose,
+                         const std::string& remedy);
 
 struct ToolResult {
   [[nodiscard]] bool succeeded() const { return exit_status == 0; }

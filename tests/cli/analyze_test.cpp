@@ -72,7 +72,7 @@ TEST_CASE("ceilings from a busy machine are flagged, and never replace better on
 
 TEST_CASE("the simulation computes what the device does") {
   const Shell& shell = with_peaks();
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   // The checksum of many built-in functions becomes a loop's trip count.
   shell.write("k.cl", R"(
 typedef struct { float a[5]; int b; } Record;
@@ -117,7 +117,7 @@ __kernel void k(__global uint* out, __global volatile uint* sink, __global float
 
 TEST_CASE("the simulation reads and writes images as the device does, and counts their pixels") {
   const Shell& shell = with_peaks();
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   shell.write("k.cl", R"(
 typedef struct { float2 at; int scale; } Probe;
 __constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
@@ -147,7 +147,7 @@ __kernel void look(__read_only image2d_t mid, sampler_t s, __read_only image3d_t
 
 TEST_CASE("a vector sum is not called scalar for adding up its lanes at the end") {
   const Shell& shell = with_peaks();
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   shell.write("lanes.cl",
               R"(__kernel void k(__global const float16* x, __global float* out, int n) {
   float16 s = 0;
@@ -162,7 +162,7 @@ TEST_CASE("a vector sum is not called scalar for adding up its lanes at the end"
 
 TEST_CASE("the most intricate built-in kernels can be simulated") {
   const Shell& shell = with_peaks();
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   for (const std::string target :
        {"iso3dfd --kernel 5_local --kernel 6_gpu --kernel 6_cpu",
         "modulate --kernel v6_unroll --kernel v7_stream", "acosh --kernel float16", "shot"}) {
@@ -192,7 +192,7 @@ TEST_CASE("what cannot be simulated is analysed from its declared figures") {
   const Ran ran =
       shell.script("CLDYNO_CLANG=none cldyno analyze triad 1000 --samples 1 --device cpu");
   CHECK(ran.code == 0);
-  check_has(ran.err, {"is not simulated", "clang-15"});
+  check_has(ran.err, {"is not simulated", "CLDYNO_CLANG"});
   check_has(ran.out, {"declared"});
   shell.refuses("analyze triad --simulate-caches L4=1M", 2, {"L2=512K"});
   shell.refuses("analyze triad --simulate-caches L1=0", 2, {"from 1K"});
@@ -201,7 +201,7 @@ TEST_CASE("what cannot be simulated is analysed from its declared figures") {
 
 TEST_CASE("a page opens a long file at its hot lines, and folds the rest") {
   const Shell& shell = with_peaks();
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   shell.write("k.cl", std::string(100, '\n') +
                           R"(__kernel void k(__global const float* a, __global float* b) {
   float sum = 0;
@@ -218,7 +218,7 @@ TEST_CASE("a page opens a long file at its hot lines, and folds the rest") {
 
 TEST_CASE("a page shows everything, in light and dark, and keeps text as text") {
   const Shell& shell = with_peaks();
-  if (!shell.has_program("chromium") || !shell.has_program("clang-15")) return;
+  if (!shell.has_program("chromium") || !shell.has_program("clang")) return;
   shell.write_stencil("<marquee>.cl", "/* last */", "/* </code><script>alert(1)</script> */");
   const Ran ran = shell.run(
       "analyze iso3dfd nx=16,48 ny=8 nz=8 steps=2 --kernel '<marquee>.cl' --kernel 3_reordered "

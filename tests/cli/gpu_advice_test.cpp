@@ -16,7 +16,7 @@ double total_of(const Json& rows, const char* key) {
 
 TEST_CASE("bank conflicts are counted by line, and padding removes them") {
   const Shell shell;
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   shell.write("k.cl", R"(__kernel void k(__global T* a) {
   __local T rows[32][32 + PAD];
   const int x = get_local_id(0), y = get_local_id(1);
@@ -46,7 +46,7 @@ TEST_CASE("bank conflicts are counted by line, and padding removes them") {
 
 TEST_CASE("divergence depends on the warp's size, and is found inside loops") {
   const Shell shell;
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   shell.write("k.cl", R"(__kernel void k(__global float* a) {
   float v = a[get_global_id(0)];
   for (int round = 0; round < 4; ++round) {
@@ -74,7 +74,7 @@ TEST_CASE("divergence depends on the warp's size, and is found inside loops") {
 
 TEST_CASE("partial warps, constant tables, private arrays and doubles are named") {
   const Shell shell;
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   const auto top = [&](const std::string& body, const std::string& local,
                        const char* card = "h100") {
     shell.write("k.cl",
@@ -98,7 +98,7 @@ TEST_CASE("partial warps, constant tables, private arrays and doubles are named"
 
 TEST_CASE("what limits occupancy is named") {
   const Shell shell;
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   shell.write("k.cl", R"(__kernel void k(__global float* a, __local float* more) {
   __local float4 own[OWN];
   own[get_local_id(0) % OWN] = more[0] = 1;
@@ -135,7 +135,7 @@ __kernel void k(__global float* a) {
 
 TEST_CASE("an H100's L2 holds less than its size of what all compute units read") {
   const Shell shell;
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   shell.write(
       "k.cl",
       R"(__kernel void k(__global const float* table, __global const uint* at, __global float* out) {
@@ -154,7 +154,7 @@ TEST_CASE("an H100's L2 holds less than its size of what all compute units read"
 
 TEST_CASE("L2 gets each part of a wide store, and each atomic that a warp cannot combine") {
   const Shell shell;
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   const auto sectors_per_warp = [&](const std::string& body) {
     shell.write("k.cl",
                 "__kernel void k(__global int* a) { const int i = get_global_id(0);" + body + ";}");
@@ -172,7 +172,7 @@ TEST_CASE("L2 gets each part of a wide store, and each atomic that a warp cannot
 
 TEST_CASE("every card simulates the stencil, and its report can be saved and shown") {
   const Shell shell;
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   for (const std::string card : {"h100", "rtx4090", "rx6800", "mi250", "a770"}) {
     const auto run = shell.run(
         "analyze iso3dfd 64 64 64 --json a.json --html a.html --csv a.csv --markdown a.md "
@@ -219,7 +219,7 @@ TEST_CASE("a GPU's traits come from its vendor's queries") {
 
 TEST_CASE("a kernel that crashes in the simulator is not blamed on a driver") {
   const Shell shell;
-  if (!shell.has_program("clang-15")) return;
+  if (!shell.has_program("clang")) return;
   shell.write("k.cl", "__kernel void k(__global int* a) { a[get_global_id(0) << 30] = 1; }");
   check_has(shell.run("analyze k.cl --global 64 --simulate-device h100").err,
             {"crashed in the simulator"});

@@ -1,6 +1,7 @@
 // `compile`, precompiled files and routes.
 #include "workload/precompiled.hpp"
 #include "helpers/program.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -173,12 +174,33 @@ TEST_CASE("a route that the device lacks, or that lacks a tool, never falls back
   const Ran no_clang =
       shell.script("program=$(command -v cldyno); PATH=/nowhere $program" + compile);
   CHECK(no_clang.code == 6);
-  check_has(no_clang.err, {"needs clang", "clang-15"});
-  const Ran no_translator = shell.script(
-      "mkdir bin; cp /bin/true bin/clang; program=$(command -v cldyno); PATH=$PWD/bin $program" +
-      compile);
-  CHECK(no_translator.code == 6);
-  check_has(no_translator.err, {"needs llvm-spirv", "llvm-spirv-15"});
+  check_has(no_clang.err, {"package clang"});
+}
+
+TEST_CASE("llvm-spirv is chosen by the version of clang, whatever that is") {
+  const Compiling shell;
+  // Each of these programs tells its version. Asked for more, it leaves its name and fails.
+  const auto with = [&](const std::string& programs, const std::string& variables = "") {
+    return shell.script(fmt::format(
+        R"(rm -rf bin; mkdir bin
+        for each in {}; do
+          printf '#!/bin/sh\n[ $1 = --version ] && echo LLVM version %s.1 || ! echo ran %s\n' \
+            ${{each#*=}} ${{each%=*}} >bin/${{each%=*}}
+        done
+        chmod +x bin/*; program=$(command -v cldyno)
+        unset CLDYNO_CLANG; {} PATH=$PWD/bin $program compile scale.cl n=8 -D MORE=1 --emit spirv)",
+        programs, variables));
+  };
+  check_has(with("clang-30=30 llvm-spirv-30=30").err, {"ran clang-30"});
+  check_has(with("clang=21 llvm-spirv=21").err, {"ran clang"});
+  check_has(with("clang=19 llvm-spirv-19=19 clang-18=18 llvm-spirv-18=18").err, {"ran clang-18"});
+  check_has(with("clang-19=19 llvm-spirv-19=19 clang-18=18").err, {"ran clang-19"});
+  for (const Ran& too_old :
+       {with("clang=19 llvm-spirv=15 llvm-spirv-15=15"),
+        with("clang-19=19 clang-15=15 llvm-spirv-15=15", "CLDYNO_CLANG=clang-19")}) {
+    CHECK(too_old.code == 6);
+    check_has(too_old.err, {package_name("llvm-spirv-19")});
+  }
 }
 
 TEST_CASE("without --emit it only builds, and nothing replaces the source") {

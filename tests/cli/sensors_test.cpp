@@ -50,8 +50,7 @@ TEST_CASE("power is null unless it can be read, and throttling is reported") {
 
 TEST_CASE("measured counters lead, and without them a note says why") {
   const FakeCard card;
-  if (!card.has_program("clang-15") ||
-      !unless_skipped(std::filesystem::exists(fake_sampler), "CUPTI"))
+  if (!card.has_program("clang") || !unless_skipped(std::filesystem::exists(fake_sampler), "CUPTI"))
     return;
   for (const std::string chip : {"GH100", "AD102", "GB202"}) {
     CAPTURE(chip);

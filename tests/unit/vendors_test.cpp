@@ -1,7 +1,8 @@
-// What cldyno concludes from the names and answers of drivers that this machine lacks.
+// What cldyno concludes from the names and answers of drivers and systems that this machine lacks.
 #include "backend/opencl/vendors.hpp"
 
 #include "helpers/scratch.hpp"
+#include "support/process.hpp"
 
 namespace cldyno {
 namespace {
@@ -67,6 +68,18 @@ TEST_CASE("only NVIDIA's own platform gets the options of NVIDIA's compiler") {
   CHECK(driver_traits("NVIDIA CUDA").verbose_option == "-cl-nv-verbose");
   CHECK(driver_traits("Portable Computing Language").verbose_option.empty());
   CHECK(driver_traits("rusticl").verbose_option.empty());
+}
+
+TEST_CASE("a package is named as the distribution or its parent names it") {
+  const Scratch folder;
+  const auto on = [&](const std::string& release, const std::string& package) {
+    return package_name(package, folder.write("os-release", release));
+  };
+  CHECK(on("ID=ubuntu\nID_LIKE=debian\nNAME=\"not arch\"\n", "llvm-spirv-18") == "llvm-spirv-18");
+  CHECK(on("ID=fedora\n", "llvm-spirv-21") == "spirv-llvm-translator");
+  CHECK(on("ID=\"rocky\"\nID_LIKE=\"rhel centos fedora\"\n", "libopenmpi-dev") == "openmpi-devel");
+  CHECK(on("ID=manjaro\nID_LIKE=arch\n", "libopenmpi-dev") == "openmpi");
+  CHECK(on("ID=arch\n", "clang") == "clang");
 }
 
 }  // namespace

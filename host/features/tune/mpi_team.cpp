@@ -29,11 +29,13 @@ void* load_module() {
   if (const auto path = own_library("libcldyno_mpi.so"); !path.empty()) {
     // MPI's own plugins look for its symbols among the global ones.
     if (void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL)) return module;
-    fail(Exit::environment, "MPI does not load: {}; install the package openmpi-bin", ::dlerror());
+    fail(Exit::environment, "MPI does not load: {}; install the package {}", ::dlerror(),
+         package_name("openmpi-bin"));
   }
   fail(Exit::environment,
-       "this cldyno was built without MPI; install the package libopenmpi-dev, and run cmake and "
-       "the build again");
+       "this cldyno was built without MPI; install the package {}, and run cmake and the build "
+       "again",
+       package_name("libopenmpi-dev"));
 }
 
 class MpiTeam final : public Team {
