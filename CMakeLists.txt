@@ -1,13 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(cldyno VERSION 0.2.0 DESCRIPTION "A dynamometer for OpenCL kernels" LANGUAGES NONE)
 
-include(CheckLanguage)
-check_language(CXX)
-if(NOT CMAKE_CXX_COMPILER)
-  message(FATAL_ERROR "There is no C++ compiler. Install this package, or run tools/start, which does: g++")
-endif()
-enable_language(CXX)
-
 option(CLDYNO_WERROR "Treat warnings as errors" OFF)
 option(CLDYNO_UNITY "Compile related files as one unit, which makes a clean build much faster" ON)
 option(CLDYNO_SANITIZE "Build with ASan and UBSan" OFF)
