@@ -4,9 +4,10 @@ add_library(cldyno_options INTERFACE)
 target_include_directories(cldyno_options INTERFACE host)
 target_link_libraries(cldyno_options INTERFACE cldyno_library_headers)
 target_compile_definitions(cldyno_options INTERFACE CLDYNO_VERSION="${PROJECT_VERSION}")
-# g++ 12's -Wrestrict misfires on std::string's operator+.
+# g++ 12's -Wrestrict misfires on std::string's operator+. From 13 on, -Wdangling-reference misfires
+# on any function that takes a temporary key and returns a reference into a list.
 target_compile_options(cldyno_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-dangling-reference>
                        $<$<BOOL:${CLDYNO_WERROR}>:-Werror>)
 # g++ otherwise spends a tenth of its time on collecting garbage. This lets it use 1 GiB first.
 target_compile_options(cldyno_options INTERFACE
