@@ -35,9 +35,4 @@ InstructionSet instruction_set() {
   return set;
 }
 
-std::string name_of(InstructionSet set) {
-  constexpr std::array names{"baseline", "avx2", "avx512"};
-  return names.at(static_cast<std::size_t>(set));
-}
-
 }  // namespace cldyno

@@ -7,13 +7,17 @@
 #include <string>
 #include <utility>
 
+#include "support/text.hpp"
+
 namespace cldyno {
 
 enum class InstructionSet { baseline, avx2, avx512 };
 
 // Returns the widest instruction set that the CPU has, or a narrower one that CLDYNO_SIMD names.
 InstructionSet instruction_set();
-std::string name_of(InstructionSet set);
+constexpr auto enum_names(InstructionSet /*any*/) {
+  return std::array{"baseline", "avx2", "avx512"};
+}
 
 template <int Count>
 struct FloatVector {

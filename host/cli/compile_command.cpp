@@ -47,7 +47,7 @@ class CompileCommand final : public Command {
     if (text_.devices.size() > 1) fail(Exit::usage, "compile takes one --device; run it for each");
     if (!text_.kernels.empty()) take_kernel();
     if (!emit_.empty())
-      options_.emit = static_cast<Emit>(parse_mode("--emit", emit_, emit_names()));
+      options_.emit = static_cast<Emit>(parse_mode("--emit", emit_, all_names<Emit>()));
     choose_destination();
     const Experiment experiment = parse_experiment(text_, "compile", Sweeps::no);
     check_files();

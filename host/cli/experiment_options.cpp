@@ -100,11 +100,11 @@ void add_placement_options(CLI::App& command, ExperimentText& text) {
   placing
       .value("--buffers", "MODE", text.buffers,
              "Measure the end-to-end time, with copied or mapped buffers")
-      ->check(offering(join(buffer_mode_names(), ",")));
+      ->check(offering(join(all_names<BufferMode>(), ",")));
   placing
       .value("--queue", "MODE", text.queues,
              "Measure the end-to-end time on an in-order or out-of-order queue")
-      ->check(offering(join(queue_mode_names(), ",")));
+      ->check(offering(join(all_names<QueueMode>(), ",")));
   placing.value("--chunks", "N", text.chunks,
                 "Independent parts on an out-of-order queue (default 8)");
 }
@@ -125,7 +125,7 @@ Options MeasuringOptions::add_to(CLI::App& command, Sweeps sweeps) {
   precompiled
       .value("--route", sweeps == Sweeps::yes ? "R,..." : "R", text.routes,
              "source, binary, spirv or spir; also measures the start-up latency")
-      ->check(offering(join(route_names(), ",")));
+      ->check(offering(join(all_names<Route>(), ",")));
   precompiled.value("--arguments", "NAME[:TYPE],...", text.arguments,
                     "The arguments of a raw .spv, .bc or .ir file, in order");
   precompiled.value("--source", "FILE.cl", text.source,

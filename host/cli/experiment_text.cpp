@@ -31,12 +31,11 @@ std::vector<std::int64_t> parse_counts(const std::string& option, const std::str
 }
 
 template <class Mode>
-std::vector<Mode> parse_modes(const std::string& option, const std::string& text,
-                              const std::vector<std::string>& names) {
+std::vector<Mode> parse_modes(const std::string& option, const std::string& text) {
   std::vector<Mode> modes;
   if (text.empty()) return modes;
   for (const std::string& item : split_list(text))
-    modes.push_back(static_cast<Mode>(parse_mode(option, item, names)));
+    modes.push_back(static_cast<Mode>(parse_mode(option, item, all_names<Mode>())));
   return modes;
 }
 
@@ -47,11 +46,11 @@ Axes parse_axes(const ExperimentText& text) {
   if (!text.steps.empty()) axes.steps = parse_values("--steps", text.steps);
   axes.threads = parse_counts("--threads", text.threads);
   axes.build_options = text.build_options;
-  axes.partitions = parse_modes<Partition>("--partition", text.partitions, partition_names());
-  axes.buffers = parse_modes<BufferMode>("--buffers", text.buffers, buffer_mode_names());
-  axes.queues = parse_modes<QueueMode>("--queue", text.queues, queue_mode_names());
+  axes.partitions = parse_modes<Partition>("--partition", text.partitions);
+  axes.buffers = parse_modes<BufferMode>("--buffers", text.buffers);
+  axes.queues = parse_modes<QueueMode>("--queue", text.queues);
   axes.chunks = parse_counts("--chunks", text.chunks);
-  axes.routes = parse_modes<Route>("--route", text.routes, route_names());
+  axes.routes = parse_modes<Route>("--route", text.routes);
   if (!axes.chunks.empty() && !contains(axes.queues, QueueMode::out_of_order))
     fail(Exit::usage, "--chunks has no effect on an in-order queue; add --queue out-of-order");
   return axes;

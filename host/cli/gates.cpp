@@ -7,12 +7,12 @@
 namespace cldyno {
 namespace {
 
-const Change* first_with(const Report& report, const std::string& verdict) {
+const Change* first_with(const Report& report, SpeedVerdict verdict) {
   const auto found = std::ranges::find(report.changes, verdict, &Change::verdict);
   return found == report.changes.end() ? nullptr : &*found;
 }
 
-const HotspotChange* first_hotspot_with(const Report& report, const std::string& verdict) {
+const HotspotChange* first_hotspot_with(const Report& report, SpeedVerdict verdict) {
   if (!report.application) return nullptr;
   const auto& changes = report.application->changes;
   const auto found = std::ranges::find(changes, verdict, &HotspotChange::verdict);
@@ -31,11 +31,11 @@ std::string unproven_in(const Report& report) {
   }
   if (const auto missing = missing_baselines(report); !missing.empty())
     return report.results[missing.front()].name() + " is missing from a later report";
-  if (const Change* change = first_with(report, "inconclusive"))
+  if (const Change* change = first_with(report, SpeedVerdict::inconclusive))
     return "the comparison of " + report.results[change->after].name() + " is inconclusive";
-  for (const char* verdict : {"inconclusive", "gone"}) {
+  for (const SpeedVerdict verdict : {SpeedVerdict::inconclusive, SpeedVerdict::gone}) {
     if (const HotspotChange* change = first_hotspot_with(report, verdict))
-      return fmt::format("{} is {} in {}", change->name, verdict, change->origin);
+      return fmt::format("{} is {} in {}", change->name, name_of(verdict), change->origin);
   }
   for (const Result* result : judged) {
     if (result->status == Status::unverified) return result->name() + " is unverified";
@@ -54,9 +54,9 @@ void Gates::adopt(const Experiment& experiment, ReportFiles& files) {
 
 Exit Gates::exit_for(const Report& report, Exit ungated) const {
   if (ungated != Exit::success) return ungated;
-  if (fail_on_slowdown &&
-      (first_with(report, "slower") != nullptr || first_with(report, "failed") != nullptr ||
-       first_hotspot_with(report, "slower") != nullptr))
+  if (fail_on_slowdown && (first_with(report, SpeedVerdict::slower) != nullptr ||
+                           first_with(report, SpeedVerdict::failed) != nullptr ||
+                           first_hotspot_with(report, SpeedVerdict::slower) != nullptr))
     return Exit::slowdown;
   const std::string unproven = strict ? unproven_in(report) : "";
   if (unproven.empty()) return Exit::success;

@@ -90,7 +90,7 @@ std::size_t parse_mode(const std::string& option, const std::string& text,
 DeviceChoice parse_device(const std::string& text) {
   if (text == DeviceChoice().text) return {};
   const std::string word = lowercase(text);
-  if (contains(device_type_names(), word)) return {DeviceChoice::Kind::type, word};
+  if (contains(all_names<DeviceType>(), word)) return {DeviceChoice::Kind::type, word};
   // Longer numbers are parts of names, as in "4090".
   const bool is_index =
       word.size() <= 2 && word.find_first_not_of("0123456789") == std::string::npos;

@@ -70,8 +70,8 @@ class ProgramBuilder {
     const BuildCache cache(wanted_, execution_.device());
     const bool cached = may_cache(session_, execution_, index_) && cache.usable();
     const bool hit = cached && from_cache(cache);
-    const char* outcome = hit ? "hit" : "miss";
-    if (index_ == 0 && execution_.device().is_opencl()) build_.cache = cached ? outcome : "off";
+    const CacheUse use = hit ? CacheUse::hit : CacheUse::miss;
+    if (index_ == 0 && execution_.device().is_opencl()) build_.cache = cached ? use : CacheUse::off;
     if (!hit) finish(attempt(wanted_));
   }
 

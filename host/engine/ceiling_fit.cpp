@@ -22,8 +22,8 @@ void place_on_roofline(Roofline& roofline, double step_seconds, const Peaks& pea
   }
   roofline.flops_per_second = roofline.flops / step_seconds;
   for (const char* kind : {"vector_", "fma_"})
-    roofline.compute_ceiling = std::max(roofline.compute_ceiling,
-                                        ceiling(peaks.flops_per_second, kind + roofline.precision));
+    roofline.compute_ceiling = std::max(
+        roofline.compute_ceiling, ceiling(peaks.flops_per_second, kind + roofline.precision()));
   if (roofline.compute_ceiling && roofline.flops > 0)
     roofline.compute_fraction =
         note("compute", roofline.flops_per_second / *roofline.compute_ceiling);

@@ -17,7 +17,7 @@ struct Prebuilt {
 struct Build {
   std::vector<Program> code;  // as the driver gets them: from the cache, or by another route
   std::vector<Signature> signatures;
-  std::string cache;   // as in Result::build_cache
+  CacheUse cache = CacheUse::none;
   double seconds = 0;  // without those of the reference
   BindingUse bindings;
 };

@@ -27,14 +27,14 @@ std::optional<Power> power_of(const Samples& samples) {
   std::size_t throttled = 0;
   for (const ClockReading& reading : samples.clocks) {
     clocks.push_back(reading.hz);
-    if (reading.throttle_reason.empty()) continue;
+    if (reading.throttle_reason == Throttle::none) continue;
     ++throttled;
     power.throttle_reason = reading.throttle_reason;
   }
   power.clock_hz = median(clocks);
   // A few throttled samples hardly move the median time.
   power.throttled = 4 * throttled >= clocks.size();
-  if (!power.throttled) power.throttle_reason.clear();
+  if (!power.throttled) power.throttle_reason = Throttle::none;
   if (samples.draw) {
     power.watts = samples.draw->watts;
     power.joules_per_step = samples.draw->joules_per_step;
@@ -54,7 +54,8 @@ void warn_of_throttling(Report& report) {
       "the GPU was throttled by its {}, to {:.0f} MHz, in the timing of {}; that is the sustained "
       "speed, and "
       "fewer --steps or a smaller --budget give that of a burst",
-      slowest.throttle_reason, slowest.clock_hz / 1e6, counted(throttled.size(), "configuration")));
+      name_of(slowest.throttle_reason), slowest.clock_hz / 1e6,
+      counted(throttled.size(), "configuration")));
 }
 
 }  // namespace cldyno

@@ -45,8 +45,8 @@ void set_speedup(const Ratio& ratio, Measurement& measured) {
   measured.speedup = ratio.value;
   measured.speedup_low = ratio.low;
   measured.speedup_high = ratio.high;
-  if (ratio.low) measured.verdict = ratio.value > 1 ? "faster" : "slower";
-  if (ratio.tie) measured.verdict = "tie";
+  if (ratio.low) measured.verdict = ratio.value > 1 ? SpeedVerdict::faster : SpeedVerdict::slower;
+  if (ratio.tie) measured.verdict = SpeedVerdict::tie;
 }
 
 // Compares one contender with those that are at most `reach` places from it, and with the fastest.

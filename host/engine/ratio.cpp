@@ -118,13 +118,13 @@ Ratio compare_runs(const std::vector<double>& base, const std::vector<double>& o
           std::abs(std::log(value)) <= margin};
 }
 
-std::string verdict_on(const Ratio& ratio, double threshold) {
+SpeedVerdict verdict_on(const Ratio& ratio, double threshold) {
   const double low = ratio.low.value_or(ratio.value);
   const double high = ratio.high.value_or(ratio.value);
   const double most = 1 + threshold;
-  if (ratio.value > most && low > 1) return "faster";
-  if (ratio.value < 1 / most && high < 1) return "slower";
-  return low >= 1 / most && ratio.value <= most ? "tie" : "inconclusive";
+  if (ratio.value > most && low > 1) return SpeedVerdict::faster;
+  if (ratio.value < 1 / most && high < 1) return SpeedVerdict::slower;
+  return low >= 1 / most && ratio.value <= most ? SpeedVerdict::tie : SpeedVerdict::inconclusive;
 }
 
 double uncertainty_of(const Rounds& rounds) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "model/application.hpp"
+
 namespace cldyno {
 
 // Rounds maps the number of each round that a configuration took part in to its time there.
@@ -27,9 +29,9 @@ Ratio compare_rounds(const Rounds& base, const Rounds& other, double value);
 // not narrow the interval: it is as wide as the times within a run vary.
 Ratio compare_runs(const std::vector<double>& base, const std::vector<double>& other, double value);
 
-// Returns "faster" or "slower" for a change that is certain, and larger than the threshold. It is a
-// "tie" if the interval rules out a larger slowdown, and else "inconclusive".
-std::string verdict_on(const Ratio& ratio, double threshold);
+// Returns `faster` or `slower` for a change that is certain, and larger than the threshold. It is a
+// `tie` if the interval rules out a larger slowdown, and else `inconclusive`.
+SpeedVerdict verdict_on(const Ratio& ratio, double threshold);
 
 // Returns half the width of the 99% confidence interval of the rounds' mean time, as a fraction.
 double uncertainty_of(const Rounds& rounds);

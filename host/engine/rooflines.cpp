@@ -22,7 +22,7 @@ Roofline declared_roofline(const Execution& execution, const Measurement& measur
   if (work.bytes) roofline.levels.push_back({from_dram ? "DRAM" : measured.fits, *work.bytes});
   roofline.flops = work.flops.value_or(0);
   for (const Buffer& buffer : execution.plan().buffers) {
-    if (buffer.on_device && buffer.type.scalar == Scalar::f64) roofline.precision = "double";
+    if (buffer.on_device && buffer.type.scalar == Scalar::f64) roofline.in_double = true;
   }
   place_on_roofline(roofline, measured.step_seconds, peaks);
   return roofline;

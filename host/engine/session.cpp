@@ -67,7 +67,7 @@ Outcome Session::run_job(const Execution& execution, Job job, const std::string&
   append(unsaved_, outcome.unsaved);
   // The estimate of rounding runs altered code. If that has failed, the job goes without it.
   Plan* plan = job.plan();
-  if (outcome.failed_phase != rounding_phase || plan->sources.empty()) return outcome;
+  if (outcome.failed_phase != WorkerPhase::rounding || plan->sources.empty()) return outcome;
   plan->sources.clear();
   return run_job(execution, std::move(job), phase);
 }

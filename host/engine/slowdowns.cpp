@@ -65,14 +65,15 @@ std::vector<Change> judge_slowdowns(const std::vector<Execution>& executions,
     const Execution& base = executions[pair.before];
     const Execution& other = executions[pair.after];
     if (!base.alive() && other.alive())
-      changes.push_back({pair.before, pair.after, {}, {}, {}, "inconclusive"});
+      changes.push_back({pair.before, pair.after, {}, {}, {}, SpeedVerdict::inconclusive});
     if (!base.alive() || base.samples.rounds.empty()) continue;
-    if (!other.alive()) changes.push_back({pair.before, pair.after, {}, {}, {}, "failed"});
+    if (!other.alive())
+      changes.push_back({pair.before, pair.after, {}, {}, {}, SpeedVerdict::failed});
     if (!other.alive() || other.samples.rounds.empty()) continue;
     const Ratio ratio = compare_rounds(costs_by_round(base), costs_by_round(other),
                                        overall_cost(base) / overall_cost(other));
     changes.push_back({pair.before, pair.after, ratio.value, ratio.low, ratio.high,
-                       ratio.low ? verdict_on(ratio, threshold) : "inconclusive"});
+                       ratio.low ? verdict_on(ratio, threshold) : SpeedVerdict::inconclusive});
   }
   return changes;
 }

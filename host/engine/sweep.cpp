@@ -69,13 +69,10 @@ class AxisList {
       return name_of(target.partition = partition);
     });
     add("--buffers", given_.buffers, [](Configuration& target, BufferMode mode) {
-      target.buffers = mode;
-      return buffer_mode_names().at(static_cast<std::size_t>(mode));
+      return name_of(target.buffers.emplace(mode));
     });
-    add("--queue", given_.queues, [](Configuration& target, QueueMode mode) {
-      target.queue = mode;
-      return queue_mode_names().at(static_cast<std::size_t>(mode));
-    });
+    add("--queue", given_.queues,
+        [](Configuration& target, QueueMode mode) { return name_of(target.queue.emplace(mode)); });
     add("--chunks", given_.chunks, [](Configuration& target, std::int64_t chunks) {
       target.chunks = chunks;
       return target.queue == QueueMode::out_of_order ? fmt::format("chunks={}", chunks) : "";

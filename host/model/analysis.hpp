@@ -11,10 +11,7 @@ namespace cldyno {
 // or declared by the workload.
 enum class Basis { measured, simulated, declared };
 
-inline std::vector<std::string> basis_names() { return {"measured", "simulated", "declared"}; }
-inline std::string name_of(Basis basis) {
-  return basis_names().at(static_cast<std::size_t>(basis));
-}
+constexpr auto enum_names(Basis /*any*/) { return std::array{"measured", "simulated", "declared"}; }
 
 // A Level holds the traffic between one level of memory and the next one nearer the cores.
 struct Level {
@@ -32,18 +29,42 @@ struct Level {
 };
 
 struct Roofline {
+  [[nodiscard]] bool is_compute_bound() const { return bound == "compute"; }
+  [[nodiscard]] std::string precision() const { return in_double ? "double" : "float"; }
+
   std::vector<Level> levels;
   double flops = 0, flops_per_second = 0;
   Basis flops_basis = Basis::declared;
-  std::string precision = "float";
+  bool in_double = false;  // most of the FLOPs are in double precision
   std::optional<double> compute_ceiling, compute_fraction;
   std::string bound;               // "compute", or the level nearest its peak bandwidth
   std::optional<double> headroom;  // 1 / the fraction of that peak that was achieved
   std::vector<std::string> above_roof;
 };
 
+// clang-format off
+enum class Advice {
+  at_limit, stride, random_access, bank_conflicts, divergence, partial_warps,
+  constant_access, private_arrays, vectorise, narrow_access, split_access, threads,
+  work_groups, blocking, reuse, write_allocate, atomics, index_arithmetic,
+  spills, barriers, cache_step, launch, bound, latency,
+  issue, images, integer_work, scalar_work, unknown, build,
+  transfers,
+};
+constexpr auto enum_names(Advice /*any*/) {
+  return std::array{
+    "at-limit", "stride", "random-access", "bank-conflicts", "divergence", "partial-warps",
+    "constant-access", "private-arrays", "vectorise", "narrow-access", "split-access", "threads",
+    "work-groups", "blocking", "reuse", "write-allocate", "atomics", "index-arithmetic",
+    "spills", "barriers", "cache-step", "launch", "bound", "latency",
+    "issue", "images", "integer-work", "scalar-work", "unknown", "build",
+    "transfers",
+  };
+}
+// clang-format on
+
 struct Finding {
-  std::string rule;
+  Advice rule = Advice::unknown;
   std::string summary, evidence, next_step;
   double gain = 1;  // `gain_high`, or 1 without an estimate; for the whole run, its upper bound
   bool whole_run = false;  // the speedup is of the whole run, not of the kernel alone
@@ -55,6 +76,12 @@ struct Finding {
   std::optional<double> gain_low{}, gain_high{};
 };
 
+// It is `none` at full occupancy.
+enum class OccupancyLimit { none, registers, local_memory, work_group_size, launch_size };
+constexpr auto enum_names(OccupancyLimit /*any*/) {
+  return std::array{"", "registers", "local memory", "work-group size", "launch size"};
+}
+
 struct Analysis {
   std::optional<Trace> trace;
   SimulatedMachine machine;
@@ -64,9 +91,7 @@ struct Analysis {
   std::optional<CodeSummary> code;
   std::string assembly;             // of the kernel function that `code` summarises
   std::optional<double> occupancy;  // on a GPU: resident work-items / the most it can hold
-  // This is "registers", "local memory", "work-group size" or "launch size", or empty at full
-  // occupancy.
-  std::string occupancy_limit;
+  OccupancyLimit occupancy_limit = OccupancyLimit::none;
   // This is the time to transfer the inputs and outputs once. `kernel_seconds`, which it is
   // compared with, covers all the steps that were asked for.
   std::optional<double> transfer_seconds;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/layout.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 
@@ -28,17 +29,27 @@ struct Hotspot {
   std::vector<GeometryUse> geometries;  // the longest total first
 };
 
+// This and BuildStage are in the order of the recorder's own enumerators.
+enum class Direction { upload, download, on_device, fill, map, unmap };
+constexpr auto enum_names(Direction /*any*/) {
+  return std::array{"upload", "download", "on-device", "fill", "map", "unmap"};
+}
+
 struct TransferTotal {
-  std::string direction;  // "upload", "download", "on-device", "fill", "map" or "unmap"
+  Direction direction = Direction::upload;
   std::int64_t count = 0, bytes = 0;
   double seconds = 0;
   std::optional<double> bytes_per_second;
 };
 
+enum class BuildStage { source, binary, il, compile, link, binary_query, failed, first_launch };
+constexpr auto enum_names(BuildStage /*any*/) {
+  return std::array{"source", "binary",       "il",     "compile",
+                    "link",   "binary-query", "failed", "first-launch"};
+}
+
 struct BuildTotal {
-  // This is "source", "binary", "il", "compile", "link", "binary-query", "first-launch" or
-  // "failed".
-  std::string kind;
+  BuildStage kind = BuildStage::source;
   std::string kernels;  // of the program, as far as they are known
   std::int64_t count = 0;
   double seconds = 0;
@@ -80,13 +91,20 @@ struct ReplacementUse {
   std::map<std::string, std::int64_t> reasons;  // why launches were unchanged
 };
 
+// A SpeedVerdict says how a later or another configuration compares with a first one. It has
+// `failed` if only the first one ran. Only a recording's kernel can be `added` or `gone`.
+enum class SpeedVerdict { none, faster, slower, tie, inconclusive, failed, added, gone };
+constexpr auto enum_names(SpeedVerdict /*any*/) {
+  return std::array{"", "faster", "slower", "tie", "inconclusive", "failed", "new", "gone"};
+}
+
 // This compares a kernel, or the wall clock, in the first recording and in a later one.
 struct HotspotChange {
   std::string name, origin;
   std::int64_t launches_before = 0, launches_after = 0;
   std::optional<double> seconds_before{}, seconds_after{};
   std::optional<double> speedup{};  // of the time per launch
-  std::string verdict{};            // "faster", "slower", "tie", "inconclusive", "new" or "gone"
+  SpeedVerdict verdict = SpeedVerdict::none;
 };
 
 struct Application {

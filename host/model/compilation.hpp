@@ -8,10 +8,14 @@
 
 namespace cldyno {
 
+// It is `none` if nothing was counted.
+enum class CodeLanguage { none, x86_64, ptx };
+constexpr auto enum_names(CodeLanguage /*any*/) { return std::array{"", "x86-64", "PTX"}; }
+
 // A CodeSummary holds static instruction counts: each counts once, however often it runs.
 struct CodeSummary {
   std::string entry;
-  std::string language;  // "x86-64", "PTX", or empty if nothing was counted
+  CodeLanguage language = CodeLanguage::none;
   std::int64_t instructions = 0;
   std::map<std::int64_t, std::int64_t>
       arithmetic_bits;                               // floating-point instructions, by their width

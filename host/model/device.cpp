@@ -4,12 +4,6 @@
 
 namespace cldyno {
 
-std::vector<std::string> device_type_names() { return {"cpu", "gpu", "accelerator", "openmp"}; }
-
-std::string name_of(DeviceType type) {
-  return device_type_names().at(static_cast<std::size_t>(type));
-}
-
 std::int64_t bytes_in_use(const Cache& cache, const Device& device, std::int64_t threads) {
   const std::int64_t all =
       device.hardware_threads != 0 ? device.hardware_threads : device.compute_units;

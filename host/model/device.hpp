@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "model/traits.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 
 enum class DeviceType { cpu, gpu, accelerator, openmp };
-std::string name_of(DeviceType type);
-// Returns the names, in the order of DeviceType.
-std::vector<std::string> device_type_names();
+constexpr auto enum_names(DeviceType /*any*/) {
+  return std::array{"cpu", "gpu", "accelerator", "openmp"};
+}
 
 struct Cache {
   std::string name;        // "L2"

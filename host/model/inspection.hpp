@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/layout.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 
@@ -15,9 +16,13 @@ struct SourceLine {
   std::string text{};
 };
 
+enum class FaultKind { out_of_bounds, data_race, barrier_divergence, uninitialised, other };
+constexpr auto enum_names(FaultKind /*any*/) {
+  return std::array{"out-of-bounds", "data-race", "barrier-divergence", "uninitialised", "other"};
+}
+
 struct Fault {
-  std::string
-      kind;  // "out-of-bounds", "data-race", "barrier-divergence", "uninitialised" or "other"
+  FaultKind kind = FaultKind::other;
   std::string message;
   SourceLine place;
   std::optional<SourceLine> other{};  // the second access of a data race
@@ -27,10 +32,11 @@ struct Fault {
   // The race is between a plain read and an atomic update, as in a compare-and-swap loop. This is
   // not stored.
   bool reads_atomic = false;
+  bool in_local_memory = false;  // nor is this
 
   // A larger work-group can do this unnoticed, since local memory has no guard zones.
   [[nodiscard]] bool overflows_local_memory() const {
-    return kind == "out-of-bounds" && message.find("local array") != std::string::npos;
+    return kind == FaultKind::out_of_bounds && in_local_memory;
   }
 };
 

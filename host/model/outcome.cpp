@@ -4,12 +4,6 @@
 
 namespace cldyno {
 
-std::vector<std::string> status_names() {
-  return {"ok", "unverified", "wrong", "unsupported", "build-failed", "crashed", "timed-out"};
-}
-
-std::string name_of(Status status) { return status_names().at(static_cast<std::size_t>(status)); }
-
 Exit exit_of(Status status) {
   constexpr std::array codes{Exit::success, Exit::success, Exit::wrong,  Exit::device,
                              Exit::build,   Exit::crashed, Exit::crashed};

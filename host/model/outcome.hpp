@@ -15,10 +15,11 @@
 namespace cldyno {
 
 enum class Status { ok, unverified, wrong, unsupported, build_failed, crashed, timed_out };
+constexpr auto enum_names(Status /*any*/) {
+  return std::array{"ok",           "unverified", "wrong",    "unsupported",
+                    "build-failed", "crashed",    "timed-out"};
+}
 
-std::string name_of(Status status);
-// Returns the names, in the order of Status.
-std::vector<std::string> status_names();
 inline bool succeeded(Status status) { return status <= Status::unverified; }
 Exit exit_of(Status status);
 // Returns the status of a configuration that ended with `error`. There is none if the fault is in
@@ -33,9 +34,62 @@ struct Phase {
 // Adds the time to the phase with the same name and result, or else appends a new phase.
 void add_phase(std::vector<Phase>& phases, const Phase& phase);
 
-// In this phase the worker runs altered kernels on altered inputs, to estimate rounding errors. A
-// failure there says nothing about the user's own code.
-constexpr const char* rounding_phase = "rounding";
+// These are the phases that a worker times. In `rounding` it runs altered kernels on altered
+// inputs, so a failure there says nothing about the user's own code.
+enum class WorkerPhase {
+  none,
+  context,
+  build,
+  binary,
+  allocation,
+  fill,
+  upload,
+  warm_up,
+  lazy_compile,
+  reference,
+  verification,
+  rounding,
+  checker,
+  restore,
+  cache_eviction,
+  kernel,
+  kernel_and_transfers,
+  queue_wait,
+  download,
+  summary,
+  picture,
+  save,
+  power,
+  counters,
+  simulation
+};
+constexpr auto enum_names(WorkerPhase /*any*/) {
+  return std::array{"",
+                    "context",
+                    "build",
+                    "binary",
+                    "allocation",
+                    "fill",
+                    "upload",
+                    "warm-up",
+                    "lazy compile",
+                    "reference",
+                    "verification",
+                    "rounding",
+                    "checker",
+                    "restore",
+                    "cache eviction",
+                    "kernel",
+                    "kernel and transfers",
+                    "queue wait",
+                    "download",
+                    "summary",
+                    "picture",
+                    "save",
+                    "power",
+                    "counters",
+                    "simulation"};
+}
 
 // A Timing holds the times of one run of some steps, in seconds.
 struct Timing {
@@ -68,7 +122,7 @@ struct Mismatch {
 
 // An ErrorSummary has the figures of one verification run. Errors are absolute.
 struct ErrorSummary {
-  std::string name;
+  VerificationRun::Kind kind = VerificationRun::Kind::run;
   std::int64_t steps = 0;
   std::int64_t compared = 0, mismatches = 0;
   std::int64_t not_finite = 0;  // expected values that are NaN or infinite
@@ -139,8 +193,8 @@ struct TraceResult {
 // An Outcome is a worker's answer to a job.
 struct Outcome {
   Status status = Status::unverified;
-  std::string message;       // why it failed, or why runs that passed prove nothing
-  std::string failed_phase;  // in which the job failed
+  std::string message;  // why it failed, or why runs that passed prove nothing
+  WorkerPhase failed_phase = WorkerPhase::none;  // in which the job failed
   std::vector<Phase> phases;
   std::vector<std::string> notices;
   std::vector<std::string> unsaved;  // why buffers could not be saved

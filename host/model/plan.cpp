@@ -7,19 +7,6 @@
 
 namespace cldyno {
 
-std::vector<std::string> partition_names() { return {"", "equally", "counts", "numa"}; }
-
-std::string name_of(Partition partition) {
-  return partition_names().at(static_cast<std::size_t>(partition));
-}
-
-std::string name_of(VerificationRun::Kind kind) {
-  constexpr std::array names{"run", "probe", "integers", "expect", "checker"};
-  return names.at(static_cast<std::size_t>(kind));
-}
-
-std::vector<std::string> match_names() { return {"each", "sum", "unordered"}; }
-
 std::vector<std::string> compared_outputs(const Plan& plan) {
   std::vector<std::string> names;
   for (const VerificationRun& run : plan.verifications) {

@@ -19,10 +19,7 @@ namespace cldyno {
 
 // A Partition says how a device is divided to get a sub-device.
 enum class Partition { none, equally, counts, numa };
-
-// The names are in the order of Partition. That of `none` is empty.
-std::vector<std::string> partition_names();
-std::string name_of(Partition partition);
+constexpr auto enum_names(Partition /*any*/) { return std::array{"", "equally", "counts", "numa"}; }
 
 // A Placement says where a plan runs. Plans with equal placements share a worker.
 struct Placement {
@@ -170,6 +167,9 @@ struct VerificationRun {
     integers,  // by the reference, with negative and large values in the integer inputs
     expect,    // by files
     checker,   // by the user's program
+    // These two are not planned. They are reported where a later run of the kernel was wrong.
+    timed,
+    repeat,
   };
 
   [[nodiscard]] bool has_own_inputs() const {
@@ -181,12 +181,13 @@ struct VerificationRun {
   std::vector<Buffer> buffers;
   std::vector<Buffer> expected{};  // filled from files, in place of the reference
 };
-std::string name_of(VerificationRun::Kind kind);
+constexpr auto enum_names(VerificationRun::Kind /*any*/) {
+  return std::array{"run", "probe", "integers", "expect", "checker", "timed", "repeat"};
+}
 
 // Match says what of an output must agree: each value, their sum, or the values in any order.
 enum class Match { each, sum, unordered };
-// The names are in the order of Match.
-std::vector<std::string> match_names();
+constexpr auto enum_names(Match /*any*/) { return std::array{"each", "sum", "unordered"}; }
 
 // A Criterion is what the user has said about comparing one output.
 struct Criterion {

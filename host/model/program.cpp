@@ -6,14 +6,6 @@
 
 namespace cldyno {
 
-std::vector<std::string> route_names() { return {"source", "binary", "spirv", "spir"}; }
-
-std::string name_of(Route route) { return route_names().at(static_cast<std::size_t>(route)); }
-
-Route parse_route(const std::string& name) {
-  return static_cast<Route>(index_of(name, route_names(), "route"));
-}
-
 std::string translation_unit(const Program& program) {
   // A driver's cache may look at the source but not at its includes; the hash covers them.
   std::string text = fmt::format("#define CLDYNO_SOURCE_HASH 0x0{}\n", program.source_hash);

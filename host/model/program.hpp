@@ -8,16 +8,13 @@
 
 #include "model/image.hpp"
 #include "support/shared_text.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 
 // A Route is the form in which code reaches the driver.
 enum class Route { source, binary, spirv, spir };
-
-std::string name_of(Route route);
-// Returns the names, in the order of Route.
-std::vector<std::string> route_names();
-Route parse_route(const std::string& name);
+constexpr auto enum_names(Route /*any*/) { return std::array{"source", "binary", "spirv", "spir"}; }
 
 // A Parameter describes one argument of a kernel function.
 struct Parameter {
@@ -31,6 +28,7 @@ struct Parameter {
   std::int64_t struct_bytes = 0;  // of a type that is not built in, if known
   std::vector<Field> fields{};    // of a struct, if known
   bool write_only = false;        // only an image can be
+  bool image_or_sampler = false;  // the code does not tell which, so `type` only describes it
 
   [[nodiscard]] bool is_image() const { return image_kind_of(type) != ImageKind::none; }
   [[nodiscard]] bool is_sampler() const { return type == "sampler_t"; }

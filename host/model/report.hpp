@@ -49,10 +49,14 @@ struct Measurement {
 
   // The speedup is over the first configuration that ran, with its 99% confidence interval.
   std::optional<double> speedup, speedup_low, speedup_high;
-  std::string verdict;            // "faster", "slower" or "tie"; empty with too few rounds to tell
+  SpeedVerdict verdict = SpeedVerdict::none;  // `none` with too few rounds to tell
   std::int64_t rank = 0;          // 1 more than the number of results that are clearly faster
   std::vector<std::size_t> ties;  // the results that it ties with
 };
+
+// It is `none` if nothing was built from source.
+enum class CacheUse { none, hit, miss, off };
+constexpr auto enum_names(CacheUse /*any*/) { return std::array{"", "hit", "miss", "off"}; }
 
 // A result is a description, a status and a measurement, and whatever its command adds to them.
 struct Result : Description {
@@ -63,7 +67,7 @@ struct Result : Description {
   Status status = Status::unverified;
   Exit exit = Exit::success;
   std::string message;
-  std::string build_cache;  // "hit", "miss" or "off"; empty if nothing was built from source
+  CacheUse build_cache = CacheUse::none;
   std::vector<ErrorSummary> error_summaries;
 
   std::optional<Measurement> measurement;
@@ -120,8 +124,7 @@ struct Search {
 struct Change {
   std::size_t before = 0, after = 0;
   std::optional<double> speedup{}, low{}, high{};
-  // This is "faster", "slower", "tie", "inconclusive", or "failed" if only the earlier one ran.
-  std::string verdict{};
+  SpeedVerdict verdict = SpeedVerdict::none;
 };
 
 // The time that launches spent at a bandwidth.

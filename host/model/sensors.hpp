@@ -6,12 +6,19 @@
 #include <string>
 #include <vector>
 
+#include "support/text.hpp"
+
 namespace cldyno {
+
+enum class Throttle { none, power_cap, temperature, hardware_slowdown };
+constexpr auto enum_names(Throttle /*any*/) {
+  return std::array{"", "power cap", "temperature", "hardware slowdown"};
+}
 
 // A ClockReading is taken right after a timed sample.
 struct ClockReading {
   double hz = 0;
-  std::string throttle_reason;  // "power cap", "temperature" or "hardware slowdown", or empty
+  Throttle throttle_reason = Throttle::none;
 };
 
 // A Draw is the power that a device takes while it runs steps back to back.
@@ -23,7 +30,7 @@ struct Power {
   std::optional<double> watts, joules_per_step;
   double clock_hz = 0;  // the median over the timed samples
   bool throttled = false;
-  std::string throttle_reason;
+  Throttle throttle_reason = Throttle::none;
 };
 
 // The counts are per step. One that the chip cannot sample is absent.

@@ -225,8 +225,8 @@ void check_bindable(const Parameter& parameter) {
     return;
   fail(Exit::device, "the argument {} is of type {}, which cldyno cannot bind; {}", parameter.name,
        parameter.type,
-       mentions(parameter.type, "or") ? "give --source, or its type in --arguments"
-                                      : "pass a buffer instead");
+       parameter.image_or_sampler ? "give --source, or its type in --arguments"
+                                  : "pass a buffer instead");
 }
 
 void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>& steps,

@@ -14,9 +14,8 @@ enum class VerifyMode { quick, all, off };
 enum class BufferMode { copied, mapped };
 enum class QueueMode { in_order, out_of_order };
 
-// The names are in the order of the enumerators.
-inline std::vector<std::string> buffer_mode_names() { return {"copied", "mapped"}; }
-inline std::vector<std::string> queue_mode_names() { return {"in-order", "out-of-order"}; }
+constexpr auto enum_names(BufferMode /*any*/) { return std::array{"copied", "mapped"}; }
+constexpr auto enum_names(QueueMode /*any*/) { return std::array{"in-order", "out-of-order"}; }
 
 struct Configuration {
   std::shared_ptr<const Workload> workload;

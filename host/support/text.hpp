@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -86,5 +87,28 @@ std::string shell_line(std::vector<std::string> words);
 // Returns the place of `name` among the names of some `noun`, and throws if it is not there.
 std::size_t index_of(const std::string& name, const std::vector<std::string>& names,
                      std::string_view noun);
+
+// An enum that users see or that files store has a function enum_names() beside it, which returns
+// the names in the order of the enumerators.
+template <class Enum>
+concept NamedEnum = std::is_enum_v<Enum> && requires(Enum value) {
+  enum_names(value);
+};
+
+template <NamedEnum Enum>
+std::string name_of(Enum value) {
+  return enum_names(value).at(static_cast<std::size_t>(value));
+}
+
+template <NamedEnum Enum>
+std::vector<std::string> all_names() {
+  constexpr auto names = enum_names(Enum());
+  return {names.begin(), names.end()};
+}
+
+template <NamedEnum Enum>
+Enum parse_enum(const std::string& name, std::string_view noun) {
+  return static_cast<Enum>(index_of(name, all_names<Enum>(), noun));
+}
 
 }  // namespace cldyno

@@ -128,7 +128,7 @@ std::int64_t ptx_bits(const std::string& operation) {
 }  // namespace
 
 void count_x86(const std::string& text, CodeSummary& summary) {
-  summary.language = "x86-64";
+  summary.language = CodeLanguage::x86_64;
   const bool has_frame = text.find("%rsp,%rbp") != std::string::npos;
   std::int64_t spills = 0;
   std::int64_t reloads = 0;
@@ -151,7 +151,7 @@ void count_x86(const std::string& text, CodeSummary& summary) {
 void count_ptx(const std::string& text, const std::string& log, CodeSummary& summary) {
   static const std::regex arithmetic(
       R"((add|sub|mul|fma|mad|div|sqrt|min|max)\..*f(16|32|64)(x2)?)");
-  summary.language = "PTX";
+  summary.language = CodeLanguage::ptx;
   std::string previous;
   for (const std::string& line : lines_of(text)) {
     auto words = words_of(line);

@@ -38,23 +38,26 @@ std::string memory_in(const std::string& heading) {
 Fault fault_of(const std::string& heading) {
   const auto words = words_of(heading);
   if (heading.starts_with("Invalid read of") || heading.starts_with("Invalid write of")) {
-    return {"out-of-bounds",
+    return {FaultKind::out_of_bounds,
             fmt::format("a {} of {} bytes out of bounds,{}", words[1],
                         number_after(heading, "size "), memory_in(heading)),
             {}};
   }
-  if (heading.starts_with("Index (")) return {"out-of-bounds", "an " + lowercase(heading), {}};
+  if (heading.starts_with("Index ("))
+    return {FaultKind::out_of_bounds, "an " + lowercase(heading), {}};
   if (heading.find("data race") != std::string::npos)
-    return {"data-race", "a " + lowercase(words[0]) + " data race" + memory_in(heading), {}};
+    return {
+        FaultKind::data_race, "a " + lowercase(words[0]) + " data race" + memory_in(heading), {}};
   if (heading.starts_with("Work-group divergence"))
-    return {"barrier-divergence", "barrier divergence", {}};
+    return {FaultKind::barrier_divergence, "barrier divergence", {}};
   if (heading.starts_with("Controlflow"))
-    return {"uninitialised", "a branch depends on an uninitialised value", {}};
+    return {FaultKind::uninitialised, "a branch depends on an uninitialised value", {}};
   if (heading.starts_with("Uninitialized value written"))
-    return {"uninitialised", "an uninitialised value is stored" + memory_in(heading), {}};
+    return {FaultKind::uninitialised, "an uninitialised value is stored" + memory_in(heading), {}};
   if (heading.starts_with("Uninitialized"))
-    return {"uninitialised", "an uninitialised value is used as an address or an index", {}};
-  return {"other", heading, {}};
+    return {
+        FaultKind::uninitialised, "an uninitialised value is used as an address or an index", {}};
+  return {FaultKind::other, heading, {}};
 }
 
 void add_detail(const std::string& line, Fault& fault) {
@@ -105,7 +108,8 @@ std::vector<Fault> faults_in_log(const std::string& log) {
   for (const std::string& line : lines_of(log)) {
     if (trimmed(line).empty() || line.starts_with("Oclgrind: ")) continue;
     if (!line.starts_with('\t')) {
-      reports.emplace_back(fault_of(line), "");
+      reports.emplace_back(fault_of(line), "").first.in_local_memory =
+          line.find(" local memory") != std::string::npos;
     } else if (!reports.empty()) {
       add_detail(line, reports.back().first);
       reports.back().second += line + "\n";
@@ -115,13 +119,15 @@ std::vector<Fault> faults_in_log(const std::string& log) {
   for (const auto& [fault, details] : reports) {
     // Copying a struct with padding causes this report. Any real use of the copy is reported
     // separately.
-    if (fault.kind == "uninitialised" && fault.message.ends_with("private array")) continue;
+    if (fault.kind == FaultKind::uninitialised && fault.message.ends_with("private array"))
+      continue;
     const auto [known, is_new] =
-        distinct.try_emplace({fault.place.file, fault.place.line, fault.kind}, fault);
+        distinct.try_emplace({fault.place.file, fault.place.line, name_of(fault.kind)}, fault);
     if (!is_new) ++known->second.reports;
     // A race's report quotes the LLVM instructions of its two accesses.
     if (is_new || known->second.reads_atomic)
-      known->second.reads_atomic = fault.kind == "data-race" && quotes_load_and_atomic(details);
+      known->second.reads_atomic =
+          fault.kind == FaultKind::data_race && quotes_load_and_atomic(details);
   }
   std::vector<Fault> faults;
   faults.reserve(distinct.size());

@@ -1,11 +1,10 @@
 // A worker's phase, progress and deadline.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstdint>
-#include <string>
+
+#include "model/outcome.hpp"
 
 namespace cldyno {
 
@@ -15,12 +14,12 @@ struct Heartbeat {
   std::atomic<double> deadline_seconds;  // 0 if there is none
   std::atomic<bool> transferring;        // the deadline is for an allocation or a transfer
   std::atomic<std::int64_t> done, total;
-  std::array<std::atomic<char>, 32> phase;
+  std::atomic<WorkerPhase> phase;
 
-  [[nodiscard]] std::string phase_name() const {
-    std::string name(phase.begin(), phase.end());
-    name.resize(std::min(name.size(), name.find('\0')));
-    return name;
+  // A wild kernel on a CPU device can write anything here.
+  [[nodiscard]] WorkerPhase known_phase() const {
+    const WorkerPhase read = phase;
+    return static_cast<std::size_t>(read) < enum_names(read).size() ? read : WorkerPhase::none;
   }
 };
 

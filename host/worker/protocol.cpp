@@ -34,7 +34,7 @@ WIRE(Field, name, declarator, type, offset, strides, first_bit, bits)
 WIRE(ImageFormat, order, type)
 WIRE(ImageSampler, addressing, linear, normalised)
 WIRE(PixelConversion, in_colour, channels, opaque, scale)
-WIRE(Parameter, name, type, space, read_only, struct_bytes, fields, write_only)
+WIRE(Parameter, name, type, space, read_only, struct_bytes, fields, write_only, image_or_sampler)
 WIRE(Entry, name, parameters, local_memory_bytes, required_local)
 WIRE(Program, path, source, source_hash, hash_complete, function, defines, include_folders, options,
      flush_denormals, prelude, included, route, payload, signature)
@@ -93,7 +93,7 @@ WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores,
      host_clock, launches)
 WIRE(Mismatch, buffer, position, expected, actual)
-WIRE(ErrorSummary, name, steps, compared, mismatches, not_finite, max_error, allowed_error,
+WIRE(ErrorSummary, kind, steps, compared, mismatches, not_finite, max_error, allowed_error,
      relative_l2_error, max_ulp, allowed_ulp, first_mismatch)
 WIRE(OutputSummary, name, l2_norm, min, max)
 WIRE(BuildResult, entries, build_seconds)

@@ -134,7 +134,7 @@ Kernel read_wrapped(std::string_view bytes, const std::string& path, Precompiled
   const auto folder = std::filesystem::path(path).parent_path();
   code.wrapped = true;
   code.payload = payload;
-  code.route = parse_route(root.required("route").string());
+  code.route = parse_enum<Route>(root.required("route").string(), "route");
   if (code.route == Route::source) refuse_damaged(path, "it claims to hold source");
   code.source_name = root["source"].string();
   code.source_hash = root["source_hash"].string();

@@ -82,7 +82,10 @@ class SpirvReader {
       for (const auto& [type, id] : functions_[function]) {
         Parameter& parameter = entry.parameters.emplace_back(types_[type]);
         if (parameter.type.empty() && parameter.space == Space::value)
-          parameter = {{}, "image or sampler", Space::opaque};
+          parameter = {.name = {},
+                       .type = "image or sampler",
+                       .space = Space::opaque,
+                       .image_or_sampler = true};
         if (is_identifier(names_[id])) parameter.name = names_[id];
         parameter.read_only = read_only_.contains(id) || parameter.space == Space::constant;
       }

@@ -54,9 +54,7 @@ std::vector<std::string> checker_command(const std::string& text,
   return words;
 }
 
-Match parse_match(const std::string& name) {
-  return static_cast<Match>(index_of(name, match_names(), "match"));
-}
+Match parse_match(const std::string& name) { return parse_enum<Match>(name, "match"); }
 
 VerifySpec read_verify(const Node& table, const std::vector<std::string>& buffers,
                        const std::filesystem::path& folder) {
@@ -109,8 +107,7 @@ void write_verify(const VerifySpec& verify, const std::filesystem::path& folder,
   toml.put("ulp", verify.ulp);
   write_tolerances("rtol", verify.rtol, toml);
   write_tolerances("atol", verify.atol, toml);
-  for (const auto& [name, match] : verify.match)
-    toml.put("match." + name, match_names().at(static_cast<std::size_t>(match)));
+  for (const auto& [name, match] : verify.match) toml.put("match." + name, name_of(match));
   for (const auto& [name, fill] : verify.probe)
     toml.put("probe." + name, relative_to(folder, fill));
   auto checker = verify.checker;

@@ -264,7 +264,7 @@ class WorkloadReader {
     for (const Node& kernel : root_["openmp"].members()) {
       workload_.openmp_kernels.push_back(read_openmp_kernel(kernel));
     }
-    root_["fastest"].allow_only(device_type_names());
+    root_["fastest"].allow_only(all_names<DeviceType>());
     for (const auto& [type, name] : root_["fastest"].bindings())
       workload_.fastest[type] = name.spelling();
   }

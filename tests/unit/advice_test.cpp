@@ -118,7 +118,7 @@ class GivenMachine final : public Runner {
 std::vector<std::string> rules_of(const Result& result) {
   std::vector<std::string> rules;
   for (const Finding& finding : result.analysis.value_or(Analysis()).findings)
-    rules.push_back(finding.rule);
+    rules.push_back(name_of(finding.rule));
   return rules;
 }
 
@@ -346,14 +346,14 @@ TEST_CASE("a gain is a range that stops at what the fixed kernel would still nee
   // Dense, this moves 8 MiB, which takes 0.34 ms at 25 GB/s.
   machine.text.globals = {"1048576"};
   const Finding strided = first("b[i] = a[16 * i];", "a=1:16777216", 5e-3);
-  CHECK(strided.rule == "stride");
+  CHECK(strided.rule == Advice::stride);
   CHECK(strided.gain_high == strided.gain);
   CHECK(strided.gain > 5);
   CHECK(strided.gain <= 5 / 0.335);
   CHECK(3 * strided.gain_low.value_or(0) >= strided.gain);
 
   const Finding at_limit = first("b[i] = a[i];", "", 0.4e-3);
-  CHECK(at_limit.rule == "at-limit");
+  CHECK(at_limit.rule == Advice::at_limit);
   CHECK(at_limit.gain == 1);
   CHECK_FALSE(at_limit.gain_high);
 
@@ -364,7 +364,7 @@ TEST_CASE("a gain is a range that stops at what the fixed kernel would still nee
       "uint own[64] = {0}; for (int k = 0; k < 16384; ++k) ++own[a[i * 16384 + k]];"
       "for (int k = 0; k < 64; ++k) atomic_add(b + k, own[k]);",
       "a=random(0,64):1048576", 0.8e-3);
-  CHECK(good.rule == "scalar-work");
+  CHECK(good.rule == Advice::scalar_work);
   CHECK_FALSE(good.gain_high);
 }
 

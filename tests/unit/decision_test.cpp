@@ -9,7 +9,7 @@
 namespace cldyno {
 namespace {
 
-using Edit = std::function<void(OutputEvidence&)>;
+using EvidenceEdit = std::function<void(OutputEvidence&)>;
 using Asked = Request::Kind;
 
 // 100 values of about 1, of which so many are off by `error` and beyond the bound.
@@ -36,8 +36,8 @@ OutputEvidence right_output() {
 }
 
 // The output is beyond the first bound by `error`, and within those that `passed` names.
-Edit beyond(double error, const std::set<BoundKind>& passed, InDoublePrecision in_double,
-            double reference_error = 0) {
+EvidenceEdit beyond(double error, const std::set<BoundKind>& passed, InDoublePrecision in_double,
+                    double reference_error = 0) {
   return [=](OutputEvidence& all) {
     using enum BoundKind;
     for (const BoundKind bound : {first, estimated, exact, coarse, none})
@@ -49,7 +49,7 @@ Edit beyond(double error, const std::set<BoundKind>& passed, InDoublePrecision i
 }
 
 // The kernel should move each value by `change`, which the bound allows anyway.
-Edit small_change(double change, double error) {
+EvidenceEdit small_change(double change, double error) {
   return [=](OutputEvidence& all) {
     all.outputs = {{BoundKind::first, off_by(error, 0)}, {BoundKind::none, off_by(error, 100)}};
     all.initial = off_by(change, 0);
@@ -82,13 +82,13 @@ Decision decide_with(const OutputEvidence& all, std::vector<Asked>& asked) {
   return {};
 }
 
-struct Row {
+struct DecisionRow {
   const char* situation;
-  std::vector<Edit> edits;
+  std::vector<EvidenceEdit> edits;
   Decision expected;
 };
 
-std::vector<Row> decision_table() {
+std::vector<DecisionRow> decision_table() {
   using enum Conclusion;
   const auto cannot_run = InDoublePrecision::cannot_run;
   const auto within_estimate = InDoublePrecision::within_estimate;
@@ -96,12 +96,12 @@ std::vector<Row> decision_table() {
   using B = BoundKind;
   using All = OutputEvidence;
   const auto other_formula = InDoublePrecision::differs;
-  const Edit far_off = beyond(1, {}, other_formula);
-  const Edit stated = [](All& all) { all.derives_bound = false; };
+  const EvidenceEdit far_off = beyond(1, {}, other_formula);
+  const EvidenceEdit stated = [](All& all) { all.derives_bound = false; };
   const auto reference_writes = [](std::int64_t count) {
     return [=](All& all) { all.initial->last_differing = count - 1; };
   };
-  const Edit sums_agree = [](All& all) { all.rematched[Match::sum] = off_by(0, 0); };
+  const EvidenceEdit sums_agree = [](All& all) { all.rematched[Match::sum] = off_by(0, 0); };
   return {
       {"equal values", {}, {agrees}},
       {"within the estimate of rounding",
@@ -193,10 +193,10 @@ std::vector<Row> decision_table() {
 }
 
 TEST_CASE("each situation has its decision, and only one that agrees is without a message") {
-  for (const Row& row : decision_table()) {
+  for (const DecisionRow& row : decision_table()) {
     INFO(std::string(row.situation));
     OutputEvidence all = right_output();
-    for (const Edit& edit : row.edits) edit(all);
+    for (const EvidenceEdit& edit : row.edits) edit(all);
     std::vector<Asked> asked;
     const Decision decision = decide_with(all, asked);
     CHECK(decision.conclusion == row.expected.conclusion);

@@ -80,8 +80,8 @@ TEST_CASE("under drift and noise, a kernel ties with itself and beats one with 2
     SimulatedRunner runner(seed, 0.05);
     const Report report = simulated(runner, "1000,1200", 2);
     const Measurement more = measured(report, 1);
-    ties += static_cast<int>(measured(report, 2).verdict == "tie");
-    slower += static_cast<int>(more.verdict == "slower");
+    ties += static_cast<int>(measured(report, 2).verdict == SpeedVerdict::tie);
+    slower += static_cast<int>(more.verdict == SpeedVerdict::slower);
     covered += static_cast<int>(more.speedup_low < 1 / 1.2 && more.speedup_high > 1 / 1.2);
   }
   CHECK(ties >= 48);
@@ -92,8 +92,8 @@ TEST_CASE("under drift and noise, a kernel ties with itself and beats one with 2
 TEST_CASE("a difference under 2% is a tie however certain, and ties share a rank") {
   SimulatedRunner runner(0, 0);
   const Report report = simulated(runner, "1000,1015,900");
-  CHECK(measured(report, 1).verdict == "tie");
-  CHECK(measured(report, 2).verdict == "faster");
+  CHECK(measured(report, 1).verdict == SpeedVerdict::tie);
+  CHECK(measured(report, 2).verdict == SpeedVerdict::faster);
   CHECK(measured(report, 0).ties == std::vector<std::size_t>{1});
   CHECK(std::vector{measured(report, 0).rank, measured(report, 1).rank, measured(report, 2).rank} ==
         Shape{2, 2, 1});
@@ -172,14 +172,14 @@ TEST_CASE("a large sweep keeps its ranks, and lists only the nearest ties") {
 TEST_CASE("the slowdown gate samples until it can tell 10% from noise") {
   ComparisonOptions gate;
   gate.slowdown_threshold = 0.05;
-  std::map<std::string, int> error_summaries;
+  std::map<std::string, int> verdicts;
   for (unsigned seed = 0; seed < 20; ++seed) {
     SimulatedRunner runner(seed, 0.05);
     const Report report = simulated(runner, "1000,1001,1100", 1, gate);
-    CHECK(report.changes.at(0).verdict != "slower");
-    ++error_summaries[report.changes.at(1).verdict];
+    CHECK(report.changes.at(0).verdict != SpeedVerdict::slower);
+    ++verdicts[name_of(report.changes.at(1).verdict)];
   }
-  CHECK(error_summaries["slower"] >= 18);
+  CHECK(verdicts["slower"] >= 18);
   SimulatedRunner runner(0, 0);
   check_has(error_of([&] { simulated(runner, "1000", 1, gate); }), {"two configurations"});
 }

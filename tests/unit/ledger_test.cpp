@@ -62,7 +62,7 @@ TEST_CASE("a first launch's delay is a build, unless the device was at work") {
   log.command(Activity::launch, 4, 5, 6);
   const Summed summed = sum_up(log, 6);
   REQUIRE(summed.application.builds.size() == 1);
-  CHECK(summed.application.builds[0].kind == "first-launch");
+  CHECK(summed.application.builds[0].kind == BuildStage::first_launch);
   CHECK(summed.application.builds[0].seconds == about(2));
   CHECK(summed.phase(building_phase) == about(2));
 }

@@ -14,13 +14,13 @@ const SharedLibrary& nvml() {
 }
 
 // The other bits say that the card is idle, or that its user has set the clock.
-std::string throttle_reason(unsigned long long bits) {
+Throttle throttle_reason(unsigned long long bits) {
   constexpr unsigned long long power_cap = 0x4 | 0x80;
   constexpr unsigned long long temperature = 0x20 | 0x40;
   constexpr unsigned long long slowdown = 0x8;
-  if ((bits & temperature) != 0) return "temperature";
-  if ((bits & power_cap) != 0) return "power cap";
-  return (bits & slowdown) != 0 ? "hardware slowdown" : "";
+  if ((bits & temperature) != 0) return Throttle::temperature;
+  if ((bits & power_cap) != 0) return Throttle::power_cap;
+  return (bits & slowdown) != 0 ? Throttle::hardware_slowdown : Throttle::none;
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ void advise_on_atomics(const Evidence& evidence, Findings& findings) {
   after.vectorise();
   for (const char* level : {"L1", "L2"}) after.cut_traffic(level, evidence.is_gpu ? HUGE_VAL : 1);
   findings.push_back(estimated(
-      {"atomics", "Atomics on global memory",
+      {Advice::atomics, "Atomics on global memory",
        fmt::format("Atomics are {:.0f}% of the accesses, most of them at {}, and those to the same "
                    "cache line are serialised.",
                    100 * fraction, line_text(site.file, site.line)),
@@ -85,7 +85,7 @@ Finding stride_finding(const Waste& waste, const Stride& stride, const std::stri
   const bool random = stride.pattern != Pattern::strided;
   const Site& site = waste.worst.site;
   return {
-      random ? "random-access" : "stride",
+      random ? Advice::random_access : Advice::stride,
       random ? "Scattered access" : "Strided access",
       fmt::format(
           "At {}, {} is accessed {} from one {} to the next. {:.0f}% of the bytes are accessed "
@@ -196,7 +196,7 @@ void advise_on_width(const Evidence& evidence, Findings& findings) {
       !evidence.device.is_opencl() || (!evidence.is_gpu && trace.operations.flops > 0))
     return;
   findings.push_back(with_wider_instructions(
-      {"narrow-access", "Narrow accesses",
+      {Advice::narrow_access, "Narrow accesses",
        fmt::format("A load or a store moves {} bytes on average, and no data is reused.",
                    format_figure(each)),
        "Give each work-item 16 bytes, through a pointer to a vector type such as float4 or "
@@ -214,7 +214,7 @@ void advise_on_splitting(const Evidence& evidence, Findings& findings) {
   if (split.ratio() < 2) return;
   const Site& site = split.worst.site;
   findings.push_back(with_wider_instructions(
-      {"split-access", "Vector accesses are split",
+      {Advice::split_access, "Vector accesses are split",
        fmt::format("The source moves {} bytes at once, but the compiled code moves at most {:.0f}.",
                    site.bytes, widest),
        "Use a pointer to the vector type in place of vload and vstore, so that the compiler knows "

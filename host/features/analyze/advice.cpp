@@ -17,7 +17,7 @@ constexpr double least_noticed_seconds = 0.1;
 
 Finding limit_finding(const Evidence& evidence) {
   const bool compute_bound = evidence.lower_bound_name == "compute";
-  return {"at-limit",
+  return {Advice::at_limit,
           compute_bound ? "At the hardware limit: compute-bound"
                         : "At the hardware limit: memory-bound",
           fmt::format("{} takes {:.0f}% of the kernel's time.",
@@ -34,13 +34,13 @@ Finding limit_finding(const Evidence& evidence) {
 Finding unexplained_finding(const Evidence& evidence) {
   const Roofline& roofline = evidence.roofline;
   if (!roofline.headroom)
-    return {"unknown", "FLOP and byte counts are unknown",
+    return {Advice::unknown, "FLOP and byte counts are unknown",
             "The kernel could not be simulated, and its workload declares no flops or bytes.",
             "Give its source, or --items with --flops and --bytes."};
   const double fraction = 1 / *roofline.headroom;
   const double issuing = evidence.counted_issue_seconds().value_or(0) / evidence.seconds;
   if (issuing > std::max(fraction, 0.7)) {
-    return {"issue", "Bound by instruction issue",
+    return {Advice::issue, "Bound by instruction issue",
             fmt::format("By the counters, the warp schedulers issue in {:.0f}% of the cycles.",
                         100 * std::min(1.0, issuing)),
             "Only fewer instructions make it faster: unroll loops, take index arithmetic out of "
@@ -51,7 +51,7 @@ Finding unexplained_finding(const Evidence& evidence) {
     pixels += access.site.of_image ? access.count : 0;
   if (fraction < at_the_limit && !evidence.is_gpu &&
       pixels > 0.25 * (evidence.trace.loads + evidence.trace.stores)) {
-    return {"images", "Image functions run in software",
+    return {Advice::images, "Image functions run in software",
             fmt::format(
                 "A CPU has no texture unit, so each access to an image is a call that applies the "
                 "sampler and converts the format. The kernel accesses {} pixels per second.",
@@ -64,7 +64,7 @@ Finding unexplained_finding(const Evidence& evidence) {
       work.integer_operations >
           4 * (evidence.trace.loads + evidence.trace.stores + work.float_instructions)) {
     return {
-        "integer-work", "Integer arithmetic",
+        Advice::integer_work, "Integer arithmetic",
         fmt::format(
             "The kernel does {} integer operations per second, for which no ceiling is measured.",
             format_figure(work.integer_operations / evidence.seconds)),
@@ -76,7 +76,7 @@ Finding unexplained_finding(const Evidence& evidence) {
   if (fraction < at_the_limit && !evidence.is_gpu && evidence.is_bound_to_scalars() &&
       evidence.vector_bits().value_or(0) < 128 &&
       evidence.issue_seconds() > 0.25 * evidence.seconds) {
-    return {"scalar-work", "Bound by scalar instructions",
+    return {Advice::scalar_work, "Bound by scalar instructions",
             fmt::format(
                 "The kernel runs {} instructions per second. Many of its addresses depend on data "
                 "or lie in private arrays, so vectors would not help.",
@@ -84,8 +84,8 @@ Finding unexplained_finding(const Evidence& evidence) {
             "Expect little from tuning. Only fewer instructions per element make it faster."};
   }
   const std::string bottleneck =
-      roofline.bound == "compute" ? "Compute-bound" : "Memory-bound at " + roofline.bound;
-  return {fraction >= at_the_limit ? "bound" : "latency",
+      roofline.is_compute_bound() ? "Compute-bound" : "Memory-bound at " + roofline.bound;
+  return {fraction >= at_the_limit ? Advice::bound : Advice::latency,
           fraction >= at_the_limit ? bottleneck : "No ceiling is reached",
           fmt::format("The nearest ceiling is {}, and the kernel reaches {:.{}f}% of it.",
                       roofline.bound, 100 * fraction, fraction < 0.01 ? 2 : 0),
@@ -99,7 +99,7 @@ void advise_on_launches(const Evidence& evidence, Findings& findings) {
   const double empty = evidence.launch_seconds();
   if (empty < 0.3 * evidence.seconds) return;
   findings.push_back(
-      {"launch", "Launch overhead dominates",
+      {Advice::launch, "Launch overhead dominates",
        fmt::format("A step takes {}, and its launches would take {} even with empty kernels.",
                    format_seconds(evidence.seconds), format_seconds(empty)),
        "Do more in each launch: a larger problem, or several kernels fused.",
@@ -119,9 +119,9 @@ Findings overhead_findings(const Evidence& evidence) {
   Findings findings;
   if (build > std::max(analysis.kernel_seconds, least_noticed_seconds)) {
     const bool ready =
-        evidence.result.route == Route::binary || evidence.result.build_cache == "hit";
+        evidence.result.route == Route::binary || evidence.result.build_cache == CacheUse::hit;
     findings.push_back(
-        {"build", "Build time dominates",
+        {Advice::build, "Build time dominates",
          fmt::format("{} takes {}, {}.", ready ? "Loading the binary" : "Building the program",
                      format_seconds(build), kernel),
          ready ? "Build once, and launch many times."
@@ -131,7 +131,7 @@ Findings overhead_findings(const Evidence& evidence) {
   }
   if (transfers > analysis.kernel_seconds) {
     findings.push_back(
-        {"transfers", "Transfers dominate",
+        {Advice::transfers, "Transfers dominate",
          fmt::format("Moving {} to the device and back takes {}, {}.",
                      format_bytes(analysis.transfer_bytes), format_seconds(transfers), kernel),
          "Keep the data on the device between kernels, or overlap the transfers. `--buffers "
@@ -156,7 +156,7 @@ Findings kernel_findings(const Evidence& evidence) {
   rank_findings(findings);
   // Strided access is reported even if it is cheap on this device, because it is slow on a GPU.
   std::erase_if(findings, [](const Finding& finding) {
-    return finding.gain < min_gain && finding.rule != "stride";
+    return finding.gain < min_gain && finding.rule != Advice::stride;
   });
   return findings;
 }
@@ -211,14 +211,13 @@ Findings untimed_findings(const Evidence& evidence) {
   if (!findings.empty()) return findings;
   const Trace& trace = evidence.trace;
   if (trace.operations.private_accesses > 4 * (trace.loads + trace.stores)) {
-    return {{"private-arrays", "Most accesses are to private arrays",
+    return {{Advice::private_arrays, "Most accesses are to private arrays",
              "A private array lies in global memory if its index is not known at compile time, and "
              "the model leaves that traffic out.",
              "Unroll the loops that index them, or move them to local memory."}};
   }
-  const bool in_doubles =
-      evidence.roofline.bound == "compute" && evidence.roofline.precision == "double";
-  return {{"bound", "The model finds nothing to fix",
+  const bool in_doubles = evidence.roofline.is_compute_bound() && evidence.roofline.in_double;
+  return {{Advice::bound, "The model finds nothing to fix",
            fmt::format("The nearest ceiling is likely to be {}.",
                        in_doubles ? "double-precision arithmetic" : evidence.roofline.bound),
            std::string(in_doubles ? "Use float wherever it is accurate enough. " : "") +

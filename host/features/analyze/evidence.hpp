@@ -75,7 +75,7 @@ struct Evidence {
 using Findings = std::vector<Finding>;
 
 inline bool is_stride(const Finding& finding) {
-  return finding.rule == "stride" || finding.rule == "random-access";
+  return finding.rule == Advice::stride || finding.rule == Advice::random_access;
 }
 
 Finding barrier_finding(const Evidence& evidence);

@@ -9,11 +9,12 @@
 namespace cldyno {
 namespace {
 
-std::string occupancy_remedy(const std::string& limit) {
-  if (limit == "registers")
+std::string occupancy_remedy(OccupancyLimit limit) {
+  if (limit == OccupancyLimit::registers)
     return "Keep fewer values live at once: unroll less, or give each work-item fewer outputs.";
-  if (limit == "local memory") return "Use smaller tiles, or share each among more work-items.";
-  if (limit == "work-group size") return "Use work-groups of 128 to 256 work-items.";
+  if (limit == OccupancyLimit::local_memory)
+    return "Use smaller tiles, or share each among more work-items.";
+  if (limit == OccupancyLimit::work_group_size) return "Use work-groups of 128 to 256 work-items.";
   return "Give each work-item less to do, so that there are more of them.";
 }
 
@@ -27,7 +28,7 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
   const auto cost_of = [&](double gain) { return Cost{evidence.seconds * (1 - 1 / gain)}; };
   if (idle && !result.device.is_opencl()) {
     return findings.push_back(estimated(
-        {"threads", busy < 1.2 ? "One core is busy" : "Some cores are idle",
+        {Advice::threads, busy < 1.2 ? "One core is busy" : "Some cores are idle",
          fmt::format("The work keeps {:.1f} of {} threads busy.", busy, units),
          "Parallelise an outer loop with `#pragma omp parallel for`, with enough iterations for "
          "every thread."},
@@ -37,10 +38,10 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
   // Low occupancy is no problem if the kernel is already within 2x of a ceiling.
   if (!idle && (occupancy >= 0.3 || evidence.roofline.headroom < 2)) return;
   const std::int64_t items = count_of(result.global);
-  const std::string& limit = evidence.analysis.occupancy_limit;
-  const bool too_few = !evidence.is_gpu || limit == "launch size";
+  const OccupancyLimit limit = evidence.analysis.occupancy_limit;
+  const bool too_few = !evidence.is_gpu || limit == OccupancyLimit::launch_size;
   findings.push_back(estimated(
-      {"work-groups",
+      {Advice::work_groups,
        !too_few                         ? "Low occupancy"
        : evidence.is_gpu || busy >= 1.2 ? "Too few work-groups"
                                         : "One core is busy",
@@ -52,7 +53,7 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
                                           "work-group"),
                    busy, units,
                    evidence.is_gpu ? fmt::format(", at occupancy {:.0f}%, which is limited by {}",
-                                                 100 * occupancy, limit)
+                                                 100 * occupancy, name_of(limit))
                                    : ""),
        evidence.is_gpu ? occupancy_remedy(limit)
                        : "Use smaller work-groups or more work-items, so that each of the driver's "
@@ -72,7 +73,7 @@ void advise_on_vectors(const Evidence& evidence, Findings& findings) {
                                       work.float_instructions)
     return;
   findings.push_back(with_wider_instructions(
-      {"vectorise", *bits < 128 ? "Not vectorised" : "Narrow vectors",
+      {Advice::vectorise, *bits < 128 ? "Not vectorised" : "Narrow vectors",
        fmt::format("The compiled floating-point instructions are {} bits wide, but the device has "
                    "{}-bit vectors.",
                    *bits, 32 * evidence.device.vector_width),
@@ -104,7 +105,7 @@ void advise_on_indices(const Evidence& evidence, Findings& findings) {
                             : Cost{fraction * evidence.issue_seconds() / 2};
   if (divides) after.vectorise();
   findings.push_back(
-      estimated({"index-arithmetic", "Index arithmetic",
+      estimated({Advice::index_arithmetic, "Index arithmetic",
                  fmt::format("Addresses take {} integer operations per access{}.",
                              format_figure(work.index_operations / accesses),
                              work.index_divisions > 0
@@ -134,7 +135,7 @@ void advise_on_spills(const Evidence& evidence, Findings& findings) {
   Demand after(evidence);
   after.issue *= 1 - fraction;
   findings.push_back(estimated(
-      {"spills", "Register spills",
+      {Advice::spills, "Register spills",
        bytes > 0 ? fmt::format("With {} registers, each work-item spills {} bytes and reloads {}.",
                                code.registers.value_or(0), code.spill_bytes.value_or(0),
                                code.reload_bytes.value_or(0))
@@ -162,7 +163,7 @@ void advise_on_barriers(const Evidence& evidence, Findings& findings) {
 
 Finding barrier_finding(const Evidence& evidence) {
   return {
-      "barriers", "Barriers on a CPU",
+      Advice::barriers, "Barriers on a CPU",
       fmt::format(
           "Each work-item passes {} barriers, at which the driver must save its private variables.",
           format_figure(evidence.trace.operations.barriers /

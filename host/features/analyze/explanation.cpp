@@ -24,7 +24,7 @@ Roofline simulated_roofline(const Trace& trace, const SimulatedMachine& machine)
   }
   roofline.flops = trace.operations.flops;
   roofline.flops_basis = Basis::simulated;
-  if (2 * trace.operations.double_flops > trace.operations.flops) roofline.precision = "double";
+  if (2 * trace.operations.double_flops > trace.operations.flops) roofline.in_double = true;
   return roofline;
 }
 

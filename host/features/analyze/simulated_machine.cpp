@@ -49,23 +49,24 @@ void choose_residency(const Execution& execution, Analysis& analysis) {
   const std::int64_t lanes =
       (items + hardware.warp_size - 1) / hardware.warp_size * hardware.warp_size;
   std::int64_t groups = std::min(hardware.groups_per_core, hardware.work_items_per_core / lanes);
-  analysis.occupancy_limit = "work-group size";
-  const auto limit = [&](const char* name, std::int64_t room, std::int64_t each) {
+  analysis.occupancy_limit = OccupancyLimit::work_group_size;
+  const auto limit = [&](OccupancyLimit name, std::int64_t room, std::int64_t each) {
     if (each == 0 || room / each >= groups) return;
     groups = room / each;
     analysis.occupancy_limit = name;
   };
   // Registers are allocated eight at a time.
   const std::int64_t registers = analysis.code ? analysis.code->registers.value_or(0) : 0;
-  limit("registers", hardware.registers_per_core, lanes * ((registers + 7) / 8 * 8));
-  limit("local memory", hardware.local_bytes_per_core, local_bytes_of(execution.plan(), analysis));
+  limit(OccupancyLimit::registers, hardware.registers_per_core, lanes * ((registers + 7) / 8 * 8));
+  limit(OccupancyLimit::local_memory, hardware.local_bytes_per_core,
+        local_bytes_of(execution.plan(), analysis));
   SimulatedMachine& machine = analysis.machine;
   machine.groups_per_unit = std::max<std::int64_t>(1, groups);
   const std::int64_t room = machine.units * machine.groups_per_unit * items;
-  if (count_of(description.global) < room) analysis.occupancy_limit = "launch size";
+  if (count_of(description.global) < room) analysis.occupancy_limit = OccupancyLimit::launch_size;
   analysis.occupancy = static_cast<double>(std::min(count_of(description.global), room)) /
                        static_cast<double>(machine.units * hardware.work_items_per_core);
-  if (analysis.occupancy >= 1) analysis.occupancy_limit.clear();
+  if (analysis.occupancy >= 1) analysis.occupancy_limit = OccupancyLimit::none;
 }
 
 }  // namespace

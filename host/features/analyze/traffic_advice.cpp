@@ -37,7 +37,7 @@ void advise_on_blocking(const Evidence& evidence, Findings& findings) {
   const std::int64_t capacity =
       evidence.is_gpu ? each : std::min(each, cache->bytes / evidence.analysis.machine.units);
   findings.push_back(estimated(
-      {"blocking", fmt::format("Data is fetched from {} repeatedly", worst->name),
+      {Advice::blocking, fmt::format("Data is fetched from {} repeatedly", worst->name),
        fmt::format("{} moves {}, but the compulsory traffic is only {}.{}", worst->name,
                    evidence.traffic_text(worst->bytes),
                    evidence.traffic_text(evidence.compulsory_bytes),
@@ -81,7 +81,8 @@ void advise_on_reuse(const Evidence& evidence, Findings& findings) {
   const Cost cost{seconds * (1 - std::max(1 / outputs_per_item, evidence.compulsory_bytes / bytes)),
                   1.5};
   findings.push_back(estimated(
-      {"reuse", fmt::format("Values are loaded from {} many times", local ? "local memory" : "L1"),
+      {Advice::reuse,
+       fmt::format("Values are loaded from {} many times", local ? "local memory" : "L1"),
        fmt::format("Loads and stores move {}, {} times the compulsory traffic.{}",
                    evidence.traffic_text(bytes), format_figure(bytes / evidence.compulsory_bytes),
                    evidence.usage_text(seconds)),
@@ -100,7 +101,7 @@ void advise_on_stores(const Evidence& evidence, Findings& findings) {
   for (auto& [level, seconds] : after.levels)
     seconds = std::min(seconds, evidence.seconds_at(level, evidence.compulsory_bytes));
   findings.push_back(
-      estimated({"write-allocate", "Stores cause write-allocate traffic",
+      estimated({Advice::write_allocate, "Stores cause write-allocate traffic",
                  fmt::format("DRAM moves {}, but the compulsory traffic is only {}: each "
                              "cache line of the output is read, only to be overwritten.",
                              evidence.traffic_text(dram.read + dram.written),
@@ -132,7 +133,7 @@ void advise_on_caches(const Evidence& evidence, Findings& findings) {
     const double outside = evidence.seconds_at(next, evidence.compulsory_bytes);
     if (bytes > 4.25 * capacity || inside == 0 || outside - inside < evidence.seconds / 10) return;
     return findings.push_back(
-        {"cache-step",
+        {Advice::cache_step,
          fmt::format("The working set {} the {} cache",
                      bytes > 1.01 * capacity ? "exceeds" : "barely fits", caches[i].name),
          fmt::format(

@@ -21,7 +21,7 @@ void advise_on_banks(const Evidence& evidence, Findings& findings) {
   Demand after(evidence);
   after.levels["local"] -= lost;
   findings.push_back(estimated(
-      {"bank-conflicts", "Bank conflicts in local memory",
+      {Advice::bank_conflicts, "Bank conflicts in local memory",
        fmt::format("At {}, the work-items of a warp want words of the same bank{}, so the access "
                    "takes {} times the passes that it needs. There are {} conflicts per step.",
                    line_text(worst.site.file, worst.site.line),
@@ -51,7 +51,7 @@ void advise_on_divergence(const Evidence& evidence, Findings& findings) {
   // time.
   after.issue = (1 - idle_fraction) * evidence.seconds;
   findings.push_back(estimated(
-      {"divergence", "Branch divergence",
+      {Advice::divergence, "Branch divergence",
        fmt::format("At {}, the work-items of a warp take different paths, which the warp runs one "
                    "after another. On average {:.0f}% of its work-items are idle.",
                    line_text(worst.file, worst.line), 100 * idle_fraction),
@@ -73,7 +73,7 @@ void advise_on_partial_warps(const Evidence& evidence, Findings& findings) {
   Demand after(evidence);
   after.issue = filled * evidence.seconds;
   findings.push_back(estimated(
-      {"partial-warps", "Warps are partly filled",
+      {Advice::partial_warps, "Warps are partly filled",
        fmt::format("A work-group of {} takes {} lanes, so {:.0f}% of them are always idle.",
                    counted(static_cast<std::size_t>(items), "work-item"), lanes,
                    100 * (1 - filled)),
@@ -96,7 +96,7 @@ void advise_on_constants(const Evidence& evidence, Findings& findings) {
   const LineAccess& worst = *std::ranges::max_element(accesses, {}, serialised);
   const double lost = evidence.seconds_at("local", serialised(worst) * evidence.pass_bytes());
   if (lost < 0.3 * evidence.seconds) return;
-  findings.push_back({"constant-access", "Constant memory is read at different addresses",
+  findings.push_back({Advice::constant_access, "Constant memory is read at different addresses",
                       fmt::format("At {}, the work-items of a warp read different elements of {}, "
                                   "which the constant cache serves one at a time.",
                                   line_text(worst.site.file, worst.site.line),

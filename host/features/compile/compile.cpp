@@ -147,7 +147,7 @@ Compilation run_compilation(Session& session, const Experiment& experiment,
   const Program& program = execution.plan().programs.front();
   Compilation result;
   result.source = experiment.target;
-  result.kind = emit_names().at(static_cast<std::size_t>(emit));
+  result.kind = name_of(emit);
   if (!no_device) result.device = configuration.device;
   result.defines = program.defines;
   if (no_device && any_mentions(values_in(execution.prepared().launch), "device") &&

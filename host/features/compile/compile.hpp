@@ -9,10 +9,8 @@ namespace cldyno {
 
 // With `nothing`, the command only checks that the kernel builds.
 enum class Emit { nothing, binary, spirv, spir, llvm, assembly };
-
-// The names are in the order of Emit. That of `nothing` is empty.
-inline std::vector<std::string> emit_names() {
-  return {"", "binary", "spirv", "spir", "llvm", "asm"};
+constexpr auto enum_names(Emit /*any*/) {
+  return std::array{"", "binary", "spirv", "spir", "llvm", "asm"};
 }
 
 struct CompileOptions {

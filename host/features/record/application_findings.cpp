@@ -33,10 +33,10 @@ class ApplicationReview {
  private:
   [[nodiscard]] double phase(const char* name) const { return find_named(phases_, name)->seconds; }
 
-  [[nodiscard]] double build_seconds(std::string_view kinds) const {
+  [[nodiscard]] double build_seconds(std::initializer_list<BuildStage> kinds) const {
     double seconds = 0;
     for (const BuildTotal& build : application_.builds)
-      seconds += contains(words_of(kinds), build.kind) ? build.seconds : 0;
+      seconds += contains(kinds, build.kind) ? build.seconds : 0;
     return seconds;
   }
 
@@ -48,9 +48,10 @@ class ApplicationReview {
   }
 
   void cacheable_builds() {
-    const double compiling = build_seconds("source il compile link");
+    using enum BuildStage;
+    const double compiling = build_seconds({source, il, compile, link});
     const double seconds =
-        std::min(phase(building_phase), compiling + build_seconds("binary-query first-launch"));
+        std::min(phase(building_phase), compiling + build_seconds({binary_query, first_launch}));
     if (compiling == 0 || seconds < 0.05 * application_.wall_seconds) return;
     const bool rebuilds = habits_.rebuild_seconds > 0.1 * seconds;
     add({"cacheable-builds", seconds,
@@ -81,7 +82,7 @@ class ApplicationReview {
   void exposed_transfers() {
     double moving = 0;
     for (const TransferTotal& transfer : application_.transfers)
-      moving += mentions("upload download", transfer.direction) ? transfer.seconds : 0;
+      moving += transfer.direction <= Direction::download ? transfer.seconds : 0;
     for (const DeviceUse& device : application_.devices) {
       const double alone = std::min(moving, device.busy_seconds - device.kernel_seconds);
       if (alone < 0.1 * device.busy_seconds) continue;

@@ -20,10 +20,9 @@ constexpr std::size_t most_sampled_launches = 4096;
 // No command takes a year, so a longer time comes from a damaged record or a driver's fault.
 constexpr double most_seconds = 3e7;
 
-constexpr std::array activity_names{"launch", "upload", "download", "on-device",
-                                    "fill",   "map",    "unmap"};
-constexpr std::array build_names{"source", "binary",       "il",    "compile",
-                                 "link",   "binary-query", "failed"};
+Direction direction_of(Activity transfer) {
+  return static_cast<Direction>(static_cast<int>(transfer) - static_cast<int>(Activity::upload));
+}
 
 // Calls `visit` with the struct at the start of a record and the text after it.
 template <class Body, class Visitor>
@@ -46,9 +45,7 @@ typename Map::mapped_type found_in(const Map& map, std::uint32_t id) {
   return found != map.end() ? found->second : nullptr;
 }
 
-bool is_known(Activity activity) {
-  return static_cast<std::size_t>(activity) < activity_names.size();
-}
+bool is_known(Activity activity) { return activity < Activity::other; }
 
 // Sizes are kept far from overflow, whatever the log says.
 std::int64_t size_in_log(std::uint64_t size) {
@@ -194,7 +191,7 @@ void Ledger::take_command(Process& process, const recorder::CommandRecord& comma
   if (!is_known(command.activity) || device == nullptr) return;
   if (command.activity != Activity::launch) {
     TransferTotal& total = transfers_[command.activity].totals;
-    total.direction = activity_names.at(static_cast<std::size_t>(command.activity));
+    total.direction = direction_of(command.activity);
     ++total.count;
     total.bytes += size_in_log(command.bytes);
     habits.repeated_uploads += command.is_repeated != 0 ? 1 : 0;
@@ -251,8 +248,7 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
   }
   if (drops_span(seconds)) return;
   add_span({fmt::format("queue {} of {}", command.queue, process.name),
-            kernel != nullptr ? kernel->totals.name
-                              : activity_names.at(static_cast<std::size_t>(command.activity)),
+            kernel != nullptr ? kernel->totals.name : name_of(direction_of(command.activity)),
             start, start + seconds});
 }
 
@@ -271,13 +267,13 @@ void Ledger::take_first_launch(const std::string& kernel, const recorder::Comple
   const double from = seconds == on_device ? start - seconds : called;
   cover(Role::build, from, from + seconds);
   if (seconds != on_device) habits.enqueue_seconds -= seconds;
-  BuildTotal& total = build_total("first-launch", hash(kernel));
+  BuildTotal& total = build_total(BuildStage::first_launch, hash(kernel));
   program_names_[hash(kernel)] = kernel;
   ++total.count;
   total.seconds += seconds;
 }
 
-BuildTotal& Ledger::build_total(const std::string& kind, std::uint64_t program) {
+BuildTotal& Ledger::build_total(BuildStage kind, std::uint64_t program) {
   const bool has_room = builds_.size() < most_programs || builds_.contains({kind, program});
   BuildTotal& total = builds_[{kind, has_room ? program : 0}];
   total.kind = kind;
@@ -286,10 +282,9 @@ BuildTotal& Ledger::build_total(const std::string& kind, std::uint64_t program) 
 
 void Ledger::take_build(Process& process, const recorder::BuildRecord& build,
                         const std::string& kernels) {
-  if (static_cast<std::size_t>(build.kind) >= build_names.size()) return;
+  if (build.kind > recorder::BuildKind::failed) return;
   const double seconds = std::min(seconds_between(0, build.nanoseconds), most_seconds);
-  BuildTotal& total =
-      build_total(build_names.at(static_cast<std::size_t>(build.kind)), build.program);
+  BuildTotal& total = build_total(static_cast<BuildStage>(build.kind), build.program);
   ++total.count;
   total.seconds += seconds;
   if (!kernels.empty() && program_names_.size() < most_programs)

@@ -76,7 +76,7 @@ class Ledger {
   void take_first_launch(const std::string& kernel, const recorder::CompletionRecord& done,
                          std::uint64_t last_end, double start);
   void take_build(Process& process, const recorder::BuildRecord& build, const std::string& kernels);
-  BuildTotal& build_total(const std::string& kind, std::uint64_t program);
+  BuildTotal& build_total(BuildStage kind, std::uint64_t program);
   void cover(recorder::Role role, double start, double end);
   void add_span(Span span);
   // Returns whether a span is too short to be kept, and counts it if so.
@@ -93,7 +93,7 @@ class Ledger {
   std::map<std::string, Kernel> kernels_;
   std::map<std::string, Device> devices_;
   std::map<recorder::Activity, Transfers> transfers_;
-  std::map<std::pair<std::string, std::uint64_t>, BuildTotal> builds_;
+  std::map<std::pair<BuildStage, std::uint64_t>, BuildTotal> builds_;
   std::map<std::uint64_t, std::string> program_names_;
   std::array<CallTotal, recorder::function_names.size()> waits_, calls_;
   // Each of these also covers the one before it.

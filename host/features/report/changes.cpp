@@ -104,7 +104,7 @@ void add_changes(const Report& first, const Report& later, std::size_t shift,
     const Result& result = later.results[i];
     const auto before = baseline.match(result, later.results.size());
     if (!before || !first.results[*before].measurement) continue;
-    Change change{*before, shift + i, {}, {}, {}, "failed"};
+    Change change{*before, shift + i, {}, {}, {}, SpeedVerdict::failed};
     judge(first.results[*before], result, options.threshold, change, all);
     all.changes.push_back(change);
   }

@@ -10,7 +10,7 @@ namespace {
 // counts only if it exceeds their spread too, and if the median agrees with the mean.
 void judge_hotspot(const Hotspot& before, const Hotspot& after, double threshold,
                    HotspotChange& change) {
-  change.verdict = "inconclusive";
+  change.verdict = SpeedVerdict::inconclusive;
   if (before.seconds <= 0 || after.seconds <= 0 || before.timed <= 0 || after.timed <= 0) return;
   const double speedup = before.seconds / static_cast<double>(before.timed) /
                          (after.seconds / static_cast<double>(after.timed));
@@ -20,17 +20,17 @@ void judge_hotspot(const Hotspot& before, const Hotspot& after, double threshold
   const double low = std::min(speedup, of_medians);
   const double high = std::max(speedup, of_medians);
   const double doubt = 1 + std::max(threshold, *before.spread + *after.spread);
-  if (low > doubt) change.verdict = "faster";
-  if (high < 1 / doubt) change.verdict = "slower";
-  if (high <= 1 + threshold && low >= 1 / (1 + threshold)) change.verdict = "tie";
+  if (low > doubt) change.verdict = SpeedVerdict::faster;
+  if (high < 1 / doubt) change.verdict = SpeedVerdict::slower;
+  if (high <= 1 + threshold && low >= 1 / (1 + threshold)) change.verdict = SpeedVerdict::tie;
 }
 
 std::vector<HotspotChange> hotspot_changes(const Application& first, const Application& later,
                                            const std::string& origin, double threshold) {
   std::vector<HotspotChange> changes;
   for (const Hotspot& before : first.kernels) {
-    HotspotChange& change = changes.emplace_back(
-        HotspotChange{before.name, origin, before.launches, 0, before.seconds, {}, {}, "gone"});
+    HotspotChange& change = changes.emplace_back(HotspotChange{
+        before.name, origin, before.launches, 0, before.seconds, {}, {}, SpeedVerdict::gone});
     if (const Hotspot* after = find_named(later.kernels, before.name)) {
       change.launches_after = after->launches;
       change.seconds_after = after->seconds;
@@ -39,7 +39,8 @@ std::vector<HotspotChange> hotspot_changes(const Application& first, const Appli
   }
   for (const Hotspot& after : later.kernels) {
     if (find_named(first.kernels, after.name) == nullptr)
-      changes.push_back({after.name, origin, 0, after.launches, {}, after.seconds, {}, "new"});
+      changes.push_back(
+          {after.name, origin, 0, after.launches, {}, after.seconds, {}, SpeedVerdict::added});
   }
   // One run of each has no spread to judge the wall clock by.
   changes.push_back({"(wall clock)", origin, 0, 0, first.wall_seconds, later.wall_seconds,

@@ -49,7 +49,8 @@ std::string find_race(Session& session, const Execution& execution) {
     return {};
   }
   for (const Fault& fault : found->faults) {
-    if ((fault.kind == "data-race" && !fault.reads_atomic) || fault.overflows_local_memory())
+    if ((fault.kind == FaultKind::data_race && !fault.reads_atomic) ||
+        fault.overflows_local_memory())
       return fmt::format("the simulator finds {}, at {}:{}; `cldyno check` shows it", fault.message,
                          fault.place.file, fault.place.line);
   }

@@ -38,7 +38,7 @@ Markup memory_of(const Result& result, const Analysis& analysis, std::size_t /*i
   const std::string compute =
       roofline.compute_fraction ? percent_text(roofline.compute_fraction) + " of peak FLOP/s" : "";
   Markup chain = box_of(units_text(result.device, result.threads), compute,
-                        roofline.bound == "compute" ? "bound" : "");
+                        roofline.is_compute_bound() ? "bound" : "");
   for (const Level& level : roofline.levels) {
     const Markup link = link_of(level, level.name == roofline.bound);
     const Markup box = box_of(level.name, capacity_text(analysis, level.name), level.name);

@@ -41,9 +41,7 @@ class RooflineChart {
           std::string_view(name) == "local" && peaks.device.type == DeviceType::cpu;
       if (peaks.bytes_per_second.contains(name) && !is_cache) levels_.emplace_back(name);
     }
-    const auto is_double = [](const Series& series) {
-      return series.roofline->precision == "double";
-    };
+    const auto is_double = [](const Series& series) { return series.roofline->in_double; };
     if (!std::ranges::all_of(series_, is_double) || series_.empty()) add_roofs("float");
     if (std::ranges::any_of(series_, is_double)) add_roofs("double");
   }

@@ -23,14 +23,14 @@ Markup finding_of(const Finding& finding) {
 std::string bound_text(const Roofline& roofline) {
   if (roofline.bound.empty()) return {};
   const std::string ceiling =
-      roofline.bound == "compute" ? "peak FLOP/s" : "peak " + roofline.bound + " bandwidth";
+      roofline.is_compute_bound() ? "peak FLOP/s" : "peak " + roofline.bound + " bandwidth";
   if (!roofline.headroom) return fmt::format("The nearest ceiling is likely to be {}.", ceiling);
   const std::string fraction = percent_text(1 / *roofline.headroom);
   // Further from its nearest ceiling, a kernel waits for something else.
   if (*roofline.headroom > 1 / 0.6)
     return fmt::format("No ceiling is reached. The nearest is {}, at {}.", ceiling, fraction);
   return fmt::format("{}, at {} of {}.",
-                     roofline.bound == "compute" ? "Compute-bound" : "Memory-bound", fraction,
+                     roofline.is_compute_bound() ? "Compute-bound" : "Memory-bound", fraction,
                      ceiling);
 }
 
@@ -79,9 +79,10 @@ Markup card_of(const Result& result, bool open) {
 Markup summary_of(const Report& report) {
   Markup all;
   for (const Change& change : report.changes) {
-    if (change.verdict == "slower" || change.verdict == "failed")
+    if (change.verdict == SpeedVerdict::slower || change.verdict == SpeedVerdict::failed)
       all += styled("span", "badge bad",
-                    configuration_text(report.results[change.after]) + ": " + change.verdict) +
+                    configuration_text(report.results[change.after]) + ": " +
+                        name_of(change.verdict)) +
              " ";
   }
   all += table_of(changes_table(report), "llrrll");

@@ -12,7 +12,7 @@ void describe(Fields& fields, CodeSummary& summary) {
     });
   };
   fields("entry", summary.entry);
-  fields.text_or_null("language", summary.language);
+  fields.word_or_null("language", summary.language);
   fields("instructions", summary.instructions);
   by_width("arithmetic_bits", summary.arithmetic_bits);
   by_width("access_bits", summary.access_bits);
@@ -35,7 +35,7 @@ void describe(Fields& fields, Peaks& peaks) {
 
 static void describe(Fields& fields, Level& level) {
   fields("bytes", level.bytes);
-  fields.word("source", level.basis, basis_names());
+  fields("source", level.basis);
   fields("simulated_bytes", level.simulated_bytes);
   if (fields.reading) level.timed = fields.has("bytes_per_second");
   if (fields.reading && fields.has("read_bytes")) level.flow.emplace();
@@ -51,10 +51,10 @@ static void describe(Fields& fields, Level& level) {
 
 static void describe(Fields& fields, Roofline& roofline) {
   fields("flops", roofline.flops);
-  fields.word("source", roofline.flops_basis, basis_names());
+  fields("source", roofline.flops_basis);
   fields.if_known("flops_per_second", roofline.flops_per_second,
                   roofline.flops_per_second > 0 || roofline.headroom);
-  fields("precision", roofline.precision);
+  fields.word("precision", roofline.in_double, {"float", "double"});
   fields("ceiling", roofline.compute_ceiling);
   fields("share_of_time", roofline.compute_fraction);
   fields.text_or_null("bound", roofline.bound);
@@ -118,7 +118,7 @@ static void describe(Fields& fields, SourceText& source) {
 
 static void describe(Fields& fields, Trace& trace) {
   Basis basis = Basis::simulated;
-  fields.word("source", basis, basis_names());
+  fields("source", basis);
   fields("simulated_share", trace.simulated_fraction);
   fields("flops", trace.operations.flops);
   fields("double_flops", trace.operations.double_flops);
@@ -158,7 +158,7 @@ static void describe(Fields& fields, Analysis& analysis) {
     model.if_known("warp", analysis.machine.warp, analysis.machine.warp != 0);
     model("order", analysis.order);
     model("occupancy", analysis.occupancy);
-    model.text_or_null("occupancy_limit", analysis.occupancy_limit);
+    model.word_or_null("occupancy_limit", analysis.occupancy_limit);
   });
   fields("counts", analysis.trace);
   fields("counters", analysis.counters);
@@ -167,7 +167,7 @@ static void describe(Fields& fields, Analysis& analysis) {
   fields.group("transfers", [&](Fields& transfers) {
     transfers("bytes", analysis.transfer_bytes);
     transfers("seconds", analysis.transfer_seconds);
-    transfers.word("source", analysis.transfer_basis, basis_names());
+    transfers("source", analysis.transfer_basis);
     transfers("kernel_seconds", analysis.kernel_seconds);
   });
 }

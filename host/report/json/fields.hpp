@@ -9,6 +9,7 @@
 
 #include "expr/number.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 
@@ -29,6 +30,15 @@ class Fields {
     } else if (has(key)) {
       convert(node_.at(key), value);
     }
+  }
+  template <NamedEnum T>
+  void operator()(const std::string& key, T& value) {
+    word(key, value, all_names<T>());
+  }
+  // An enumerator whose name is empty is written as null.
+  template <NamedEnum T>
+  void word_or_null(const std::string& key, T& value) {
+    if_known(key, value, !name_of(value).empty());
   }
 
   // A list that can be long is turned into text item by item, since its whole tree would take many

@@ -17,7 +17,7 @@ void describe(Fields& fields, Cache& cache) {
 void describe(Fields& fields, Device& device) {
   fields("index", device.index);
   fields("name", device.name);
-  fields.word("type", device.type, device_type_names());
+  fields("type", device.type);
   fields("simulator", device.simulator);
   fields("vendor", device.vendor);
   fields.text_or_null("board", device.board);
@@ -42,18 +42,18 @@ static void describe(Fields& fields, Mismatch& mismatch) {
   fields("actual", mismatch.actual);
 }
 
-static void describe(Fields& fields, ErrorSummary& verdict) {
-  fields("name", verdict.name);
-  fields("steps", verdict.steps);
-  fields("compared", verdict.compared);
-  fields("mismatches", verdict.mismatches);
-  fields("not_finite", verdict.not_finite);
-  fields("max_error", verdict.max_error);
-  fields("allowed_error", verdict.allowed_error);
-  fields("relative_l2_error", verdict.relative_l2_error);
-  fields.if_known("max_ulp", verdict.max_ulp, verdict.allowed_ulp != 0);
-  fields.if_known("allowed_ulp", verdict.allowed_ulp, verdict.allowed_ulp != 0);
-  fields("first_mismatch", verdict.first_mismatch);
+static void describe(Fields& fields, ErrorSummary& errors) {
+  fields("name", errors.kind);
+  fields("steps", errors.steps);
+  fields("compared", errors.compared);
+  fields("mismatches", errors.mismatches);
+  fields("not_finite", errors.not_finite);
+  fields("max_error", errors.max_error);
+  fields("allowed_error", errors.allowed_error);
+  fields("relative_l2_error", errors.relative_l2_error);
+  fields.if_known("max_ulp", errors.max_ulp, errors.allowed_ulp != 0);
+  fields.if_known("allowed_ulp", errors.allowed_ulp, errors.allowed_ulp != 0);
+  fields("first_mismatch", errors.first_mismatch);
 }
 
 static void describe(Fields& fields, TimedLaunch& launch) {
@@ -110,7 +110,7 @@ static void describe(Fields& fields, Power& power) {
   fields("joules_per_step", power.joules_per_step);
   fields("clock_hz", power.clock_hz);
   fields("throttled", power.throttled);
-  fields.text_or_null("throttle_reason", power.throttle_reason);
+  fields.word_or_null("throttle_reason", power.throttle_reason);
 }
 
 static void describe(Fields& fields, Measurement& measured) {
@@ -148,7 +148,7 @@ static void describe(Fields& fields, Measurement& measured) {
   fields("speedup", measured.speedup);
   fields("speedup_low", measured.speedup_low);
   fields("speedup_high", measured.speedup_high);
-  fields.text_or_null("verdict", measured.verdict);
+  fields.word_or_null("verdict", measured.verdict);
   fields("ties", measured.ties);
   fields("working_set_bytes", measured.working_set_bytes);
   fields.text_or_null("fits", measured.fits);
@@ -179,12 +179,12 @@ void describe(Fields& fields, Result& result) {
   fields("workload", result.workload);
   fields("kernel", result.kernel);
   fields("entries", result.entries);
-  fields.word("route", result.route, route_names());
-  fields.text_or_null("build_cache", result.build_cache);
+  fields("route", result.route);
+  fields.word_or_null("build_cache", result.build_cache);
   fields("label", result.label);
   fields("device", result.device);
   fields("threads", result.threads);
-  fields.word("partition", result.placement.partition, partition_names());
+  fields("partition", result.placement.partition);
   fields("round_trip", result.placement.end_to_end);
   fields.word("buffers", result.placement.mapped, {"copied", "mapped"});
   fields.word("queue", result.placement.out_of_order, {"in-order", "out-of-order"});
@@ -206,7 +206,7 @@ void describe(Fields& fields, Result& result) {
   fields("not_compared", result.not_compared);
   fields("unit", result.unit);
   fields("steps", result.steps);
-  fields.word("status", result.status, status_names());
+  fields("status", result.status);
   fields("exit_status", result.exit);
   fields("message", result.message);
   describe_figures(fields, result.measurement);

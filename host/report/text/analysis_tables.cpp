@@ -54,7 +54,8 @@ void add_counts(const Result& result, const Analysis& analysis, const Trace& tra
                                              each(trace.stores), per_unit_text(result))});
   std::string occupancy;
   if (analysis.occupancy) occupancy = ", occupancy " + percent_text(analysis.occupancy);
-  if (!analysis.occupancy_limit.empty()) occupancy += ", limited by " + analysis.occupancy_limit;
+  if (analysis.occupancy_limit != OccupancyLimit::none)
+    occupancy += ", limited by " + name_of(analysis.occupancy_limit);
   // Intel's GPUs have several compute units in each of the model's.
   const std::int64_t per_core =
       analysis.machine.warp == 0
@@ -210,7 +211,7 @@ std::string loop_text(const Loop& loop) {
 }
 
 std::string gain_text(const Finding& finding) {
-  if (finding.rule == "at-limit") return {};
+  if (finding.rule == Advice::at_limit) return {};
   if (finding.whole_run)
     return finding.gain > 100 ? "nearly all of the run's time"
                               : percent_text(1 - 1 / finding.gain) + " of the run's time";

@@ -25,9 +25,10 @@ Table changes_table(const Report& report) {
          (before.device.type == after.device.type ? "" : name_of(before.device.type) + " to ") +
              name_of(after.device.type),
          time_text(before), time_text(after), speedup_text(ratio),
-         change.verdict + (before.params == after.params || report.kind != Report::Kind::changes
-                               ? ""
-                               : ", with different parameters")});
+         name_of(change.verdict) +
+             (before.params == after.params || report.kind != Report::Kind::changes
+                  ? ""
+                  : ", with different parameters")});
   }
   return table;
 }

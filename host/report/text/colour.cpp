@@ -11,7 +11,7 @@ namespace {
 std::map<std::string, Colour, std::less<>> coloured_cells() {
   std::map<std::string, Colour, std::less<>> cells{
       {"winner", Colour::bold}, {"Next", Colour::bold}, {"speed", Colour::bold}};
-  for (const std::string& name : status_names()) cells[name] = Colour::red;
+  for (const std::string& name : all_names<Status>()) cells[name] = Colour::red;
   cells[name_of(Status::ok)] = Colour::green;
   cells[name_of(Status::unverified)] = cells[name_of(Status::unsupported)] = Colour::yellow;
   return cells;

@@ -33,14 +33,14 @@ std::string widths_text(const std::map<std::int64_t, std::int64_t>& counts) {
 
 void add_summary(const CodeSummary& summary, Table& table) {
   table.push_back({""});
-  if (summary.language.empty())
+  if (summary.language == CodeLanguage::none)
     return table.push_back(
         {"function", summary.entry + ", in an instruction set that cldyno cannot analyse"});
   table.push_back({"function", fmt::format("{}, {} {} instructions", summary.entry,
-                                           summary.instructions, summary.language)});
+                                           summary.instructions, name_of(summary.language))});
   const auto& widths = summary.arithmetic_bits;
   const bool is_scalar =
-      summary.language != "PTX" && !widths.empty() && widths.rbegin()->first < 128;
+      summary.language != CodeLanguage::ptx && !widths.empty() && widths.rbegin()->first < 128;
   table.push_back({"vector width", "floating-point instructions: " + widths_text(widths) +
                                        (is_scalar ? "; not vectorised" : "")});
   if (!summary.access_bits.empty())

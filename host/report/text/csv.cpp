@@ -47,7 +47,7 @@ Cells figures_of(const Result& result) {
       {"speedup", number_cell(measured.speedup)},
       {"speedup_low", number_cell(measured.speedup_low)},
       {"speedup_high", number_cell(measured.speedup_high)},
-      {"verdict", measured.verdict},
+      {"verdict", name_of(measured.verdict)},
       {"rank", std::to_string(measured.rank)},
       {"max_ulp", number_cell(measured.max_ulp)},
       {"working_set_bytes", std::to_string(measured.working_set_bytes)},
@@ -103,7 +103,7 @@ std::string changes_csv(const std::vector<HotspotChange>& changes) {
     text += fmt::format("{},{},{},{},{},{},{},{}\n", text_cell(change.name),
                         text_cell(change.origin), change.launches_before, change.launches_after,
                         number_cell(change.seconds_before), number_cell(change.seconds_after),
-                        number_cell(change.speedup), text_cell(change.verdict));
+                        number_cell(change.speedup), text_cell(name_of(change.verdict)));
   return text;
 }
 
@@ -124,10 +124,10 @@ std::string recording_csv(const Application& application) {
                      join(main.local, "x")));
   }
   for (const TransferTotal& each : application.transfers)
-    line("transfer", each.direction, each.count, each.seconds,
+    line("transfer", name_of(each.direction), each.count, each.seconds,
          fmt::format(",,,,,{},{}", each.bytes, number_cell(each.bytes_per_second)));
   for (const BuildTotal& build : application.builds)
-    line("build", trimmed(build.kind + " " + build.kernels), build.count, build.seconds);
+    line("build", trimmed(name_of(build.kind) + " " + build.kernels), build.count, build.seconds);
   for (const CallTotal& wait : application.waits) line("wait", wait.name, wait.calls, wait.seconds);
   for (const CallTotal& call : application.calls) line("call", call.name, call.calls, call.seconds);
   return text;
@@ -153,7 +153,7 @@ std::string render_csv(const Report& report) {
                 {"kernel", result.kernel},
                 {"label", result.label},
                 {"route", name_of(result.route)},
-                {"build_cache", result.build_cache},
+                {"build_cache", name_of(result.build_cache)},
                 {"device", result.device.name},
                 {"device_type", name_of(result.device.type)},
                 {"threads", std::to_string(result.threads)},

@@ -74,7 +74,7 @@ std::string configuration_text(const Result& result) {
 std::string not_compared_text(const Result& result) {
   if (result.status != Status::ok) return {};
   std::int64_t steps = 0;
-  for (const ErrorSummary& verdict : result.error_summaries) steps = std::max(steps, verdict.steps);
+  for (const ErrorSummary& errors : result.error_summaries) steps = std::max(steps, errors.steps);
   std::vector<std::string> parts = result.not_compared;
   if (steps < result.steps)
     parts.push_back(fmt::format("anything after {} of {} steps (--verify all compares that)", steps,
@@ -133,7 +133,7 @@ std::string power_text(const Power& power) {
     text = fmt::format("{:.0f} W and {} mJ per step, ", *power.watts,
                        format_figure(1e3 * *power.joules_per_step));
   return text + fmt::format("at {:.0f} MHz", power.clock_hz / 1e6) +
-         (power.throttled ? ", throttled by its " + power.throttle_reason : "");
+         (power.throttled ? ", throttled by its " + name_of(power.throttle_reason) : "");
 }
 
 }  // namespace cldyno

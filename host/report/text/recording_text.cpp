@@ -45,7 +45,7 @@ TitledTable geometry_table(const Application& application) {
 TitledTable transfer_table(const Application& application) {
   Table rows{{"direction", "commands", "bytes", "total", "rate"}};
   for (const TransferTotal& each : application.transfers)
-    rows.push_back({each.direction, std::to_string(each.count),
+    rows.push_back({name_of(each.direction), std::to_string(each.count),
                     each.bytes != 0 ? format_bytes(static_cast<double>(each.bytes)) : "",
                     format_seconds(each.seconds), rate_text(each.bytes_per_second, "B")});
   return {"Transfers", rows, "lrrrr"};
@@ -55,7 +55,7 @@ TitledTable build_table(const Application& application) {
   constexpr std::size_t most_letters = 60;
   Table rows{{"kind", "count", "total", "kernels"}};
   for (const BuildTotal& build : application.builds)
-    rows.push_back({build.kind, std::to_string(build.count), format_seconds(build.seconds),
+    rows.push_back({name_of(build.kind), std::to_string(build.count), format_seconds(build.seconds),
                     fmt::format("{:.{}}{}", build.kernels, most_letters,
                                 build.kernels.size() > most_letters ? "..." : "")});
   return {"Builds", rows, "lrrl"};
@@ -90,7 +90,7 @@ TitledTable hotspot_change_table(const Application& application) {
     rows.push_back({change.name, launches == "0" ? "" : launches,
                     seconds_or_nothing(change.seconds_before),
                     seconds_or_nothing(change.seconds_after),
-                    change.speedup ? format_figure(*change.speedup) : "", change.verdict,
+                    change.speedup ? format_figure(*change.speedup) : "", name_of(change.verdict),
                     has_several ? change.origin : ""});
   }
   return {"Changes", rows, "lrrrrll",

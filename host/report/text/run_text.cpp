@@ -42,29 +42,29 @@ void add_status(const Result& result, Table& table) {
         {"status", name_of(result.status) + (unverified ? ": " + unverified_text(result) : "")});
     return;
   }
-  const bool by_checker = result.error_summaries.front().name == "checker";
+  const bool by_checker = result.error_summaries.front().kind == VerificationRun::Kind::checker;
   const bool is_file = by_checker || contains(result.reference, '.');
   table.push_back(
       {"status",
        fmt::format("ok: {} {}", agreement_text(result.error_summaries.front().compared, by_checker),
                    is_file ? result.reference : "the reference")});
-  for (const ErrorSummary& verdict : result.error_summaries) {
-    std::string when = "after " + steps_text(verdict.steps);
-    if (verdict.name == "probe") when = "in the probe step";
-    if (verdict.name == "integers") when = "with negative and large integers";
-    if (verdict.name == "checker") {
+  for (const ErrorSummary& errors : result.error_summaries) {
+    std::string when = "after " + steps_text(errors.steps);
+    if (errors.kind == VerificationRun::Kind::probe) when = "in the probe step";
+    if (errors.kind == VerificationRun::Kind::integers) when = "with negative and large integers";
+    if (errors.kind == VerificationRun::Kind::checker) {
       table.push_back({"", when + ", by the checker"});
       continue;
     }
-    if (verdict.allowed_ulp != 0) {
+    if (errors.allowed_ulp != 0) {
       table.push_back({"", fmt::format("{}, within {} ULP ({:g} allowed)", when,
-                                       format_figure(verdict.max_ulp), verdict.allowed_ulp)});
+                                       format_figure(errors.max_ulp), errors.allowed_ulp)});
       continue;
     }
-    table.push_back({"", verdict.max_error == 0
+    table.push_back({"", errors.max_error == 0
                              ? when + ", exactly"
                              : fmt::format("{}, within {:.2g} ({:.2g} allowed)", when,
-                                           verdict.max_error, verdict.allowed_error)});
+                                           errors.max_error, errors.allowed_error)});
   }
   if (const std::string rest = not_compared_text(result); !rest.empty())
     table.push_back({"", "not compared: " + rest});
@@ -74,7 +74,7 @@ std::string startup_text(const Result& result, const Measurement& measured) {
   if (measured.warm_startup_seconds)
     return fmt::format(" cold, {} with the driver cache",
                        format_seconds(*measured.warm_startup_seconds));
-  return result.build_cache == "hit" ? ", from the build cache" : "";
+  return result.build_cache == CacheUse::hit ? ", from the build cache" : "";
 }
 
 void add_launches(const Result& result, Table& table) {

@@ -64,7 +64,7 @@ Judge::Known& Judge::compute(const Plan& plan, const VerificationRun& run) {
   // The reference's arrays and the device's buffers are never in memory together.
   stepper_.inputs.release();
   Known known{reference_key(plan, run), {}};
-  monitor_.whole_phase("reference", [&] {
+  monitor_.whole_phase(WorkerPhase::reference, [&] {
     const auto buffers = with_field_buffers(run.buffers);
     for (const auto& [name, exact] : reference_result(plan, run)) {
       const Match match = criterion_of(plan, name).match;
@@ -102,11 +102,13 @@ Arrays Judge::reference_result(const Plan& plan, const VerificationRun& run) {
 Judgement Judge::judge(const Plan& plan, const VerificationRun& run, const std::string& occasion,
                        BufferReader& outputs, std::uint64_t print, ErrorSummary& errors) {
   if (run.kind == VerificationRun::Kind::checker)
-    return monitor_.whole_phase("checker", [&] { return run_checker(plan, run, outputs, errors); });
+    return monitor_.whole_phase(WorkerPhase::checker,
+                                [&] { return run_checker(plan, run, outputs, errors); });
   bool copied = false;
   const auto free_device = [&] {
     if (!std::exchange(copied, true))
-      outputs = monitor_.whole_phase("verification", [&] { return host_copy(outputs, plan); });
+      outputs =
+          monitor_.whole_phase(WorkerPhase::verification, [&] { return host_copy(outputs, plan); });
   };
   Known* known = find(plan, run);
   if (known == nullptr) {
@@ -122,7 +124,7 @@ Judgement Judge::judge(const Plan& plan, const VerificationRun& run, const std::
   }
   const auto estimating = [&](const std::function<void(Stepper&)>& work) {
     free_device();
-    monitor_.whole_phase(rounding_phase, [&] { with_resident(plan, work); });
+    monitor_.whole_phase(WorkerPhase::rounding, [&] { with_resident(plan, work); });
   };
   std::optional<std::optional<Arrays>> wide;
   const auto buffers = with_field_buffers(run.buffers);
@@ -156,7 +158,7 @@ Judgement Judge::judge(const Plan& plan, const VerificationRun& run, const std::
         return *wide ? &(*wide)->at(name) : nullptr;
       }};
   std::vector<Judgement> parts;
-  monitor_.phase("verification", [&] {
+  monitor_.phase(WorkerPhase::verification, [&] {
     for (const auto& [name, expected] : known->plain)
       parts.push_back(judge_output(finished, name, expected, errors));
   });

@@ -59,9 +59,8 @@ Judgement Verifier::make_runs(const Plan& plan, const VerificationRun& run, std:
 
 Judgement Verifier::make_run(const Plan& plan, const VerificationRun& run, std::int64_t first,
                              const Log& log) {
-  ErrorSummary& errors =
-      log.error_summaries.emplace_back(ErrorSummary{name_of(run.kind), run.steps});
-  monitor_.whole_phase("verification", [&] {
+  ErrorSummary& errors = log.error_summaries.emplace_back(ErrorSummary{run.kind, run.steps});
+  monitor_.whole_phase(WorkerPhase::verification, [&] {
     if (first == 0) stepper_.rewind(plan, run.buffers, Inputs::Purpose::verification);
     if (const std::int64_t steps = run.steps - first; steps > 0)
       step_seconds_ =
@@ -71,7 +70,7 @@ Judgement Verifier::make_run(const Plan& plan, const VerificationRun& run, std::
   check_memory(plan, run.buffers, false, log);
   BufferReader outputs = stepper_.reader();
   const std::uint64_t print =
-      monitor_.whole_phase("verification", [&] { return fingerprint(outputs, plan); });
+      monitor_.whole_phase(WorkerPhase::verification, [&] { return fingerprint(outputs, plan); });
   Judgement judgement = judge_.judge(plan, run, occasion_of(run), outputs, print, errors);
   if (judgement.grade == Grade::wrong) {
     log.on_wrong(outputs);
@@ -83,7 +82,7 @@ Judgement Verifier::make_run(const Plan& plan, const VerificationRun& run, std::
 
 void Verifier::repeat(const Plan& plan, const Log& log) {
   const std::int64_t steps = plan.verifications.empty() ? 1 : plan.verifications.front().steps;
-  monitor_.whole_phase("verification", [&] {
+  monitor_.whole_phase(WorkerPhase::verification, [&] {
     stepper_.rewind(plan, plan.buffers, Inputs::Purpose::sample);
     stepper_.advance(plan, {0, steps});
     stepper_.run_once(plan, When::after);
@@ -97,7 +96,7 @@ void Verifier::judge_again(const Plan& plan, std::int64_t steps, Rerun rerun, Bu
                            const Log& log) {
   const std::string key = run_key(plan, steps);
   const std::uint64_t print =
-      monitor_.whole_phase("verification", [&] { return fingerprint(outputs, plan); });
+      monitor_.whole_phase(WorkerPhase::verification, [&] { return fingerprint(outputs, plan); });
   const bool seen = accepted_.contains(key);
   if (seen && accepted_.at(key) == print) return;
   std::vector<VerificationRun> runs;
@@ -111,11 +110,13 @@ void Verifier::judge_again(const Plan& plan, std::int64_t steps, Rerun rerun, Bu
       "the outputs differ from run to run, and nothing says which is right; `cldyno check` finds "
       "data races, and --reference verifies every run";
   if (runs.empty() && seen && !contains(log.notices, notice)) log.notices.push_back(notice);
-  if (!runs.empty()) monitor_.phase("verification", [&] { stepper_.check_guards(plan); });
+  if (!runs.empty())
+    monitor_.phase(WorkerPhase::verification, [&] { stepper_.check_guards(plan); });
   const bool timed = rerun != Rerun::repeat;
   for (const VerificationRun& run : runs) {
     if (run.kind == VerificationRun::Kind::checker && rerun == Rerun::sample) return;
-    ErrorSummary errors{timed ? "timed" : "repeat", steps};
+    ErrorSummary errors{timed ? VerificationRun::Kind::timed : VerificationRun::Kind::repeat,
+                        steps};
     const Judgement judgement =
         judge_.judge(plan, run, occasion_of(run) + (timed ? " in a timed sample" : " in a repeat"),
                      outputs, print, errors);
@@ -132,7 +133,7 @@ void Verifier::judge_again(const Plan& plan, std::int64_t steps, Rerun rerun, Bu
 void Verifier::check_memory(const Plan& plan, const std::vector<Buffer>& buffers,
                             bool declared_const, const Log& log) {
   reporting_if_wrong(stepper_.reader(), log, [&] {
-    monitor_.whole_phase("verification", [&] {
+    monitor_.whole_phase(WorkerPhase::verification, [&] {
       stepper_.check_guards(plan);
       check_inputs_kept(plan, buffers, declared_const);
     });

@@ -7,7 +7,7 @@
 namespace cldyno {
 
 // `status` is from waitpid.
-std::string describe_death(int status, const std::string& phase, const Job& job);
+std::string describe_death(int status, WorkerPhase phase, const Job& job);
 std::string describe_timeout(const Heartbeat& last, const Job& job);
 
 }  // namespace cldyno

@@ -79,19 +79,19 @@ Reply WorkerProcess::await(const Query& query, const ProgressListener& listener)
     while (::poll(&channel, 1, watch_interval_ms) <= 0) {
       if (watchdog.expired(heartbeat_->deadline_seconds)) {
         stop();
-        failure.outcome.failed_phase = heartbeat_->phase_name();
+        failure.outcome.failed_phase = heartbeat_->known_phase();
         failure.outcome.status = Status::timed_out;
         failure.outcome.message = describe_timeout(*heartbeat_, query.job);
         return failure;
       }
-      listener({heartbeat_->phase_name(), heartbeat_->done, heartbeat_->total});
+      listener({name_of(heartbeat_->known_phase()), heartbeat_->done, heartbeat_->total});
     }
     if (auto reply = receive_reply(channel_.get())) return *reply;
   }
   const int status = stop();
-  failure.outcome.failed_phase = heartbeat_->phase_name();
+  failure.outcome.failed_phase = heartbeat_->known_phase();
   failure.outcome.status = Status::crashed;
-  failure.outcome.message = describe_death(status, heartbeat_->phase_name(), query.job);
+  failure.outcome.message = describe_death(status, heartbeat_->known_phase(), query.job);
   return failure;
 }
 

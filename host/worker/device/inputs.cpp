@@ -44,7 +44,7 @@ void Inputs::allocate(const Plan& plan) {
   for (const Buffer& buffer : plan.buffers) bytes += buffer.on_device ? buffer.bytes() : 0;
   // Freeing the old buffers takes time too.
   const std::int64_t freed = std::exchange(allocated_bytes_, bytes);
-  monitor_.phase("allocation",
+  monitor_.phase(WorkerPhase::allocation,
                  [&] { monitor_.transferring(bytes + freed, [&] { executor_.allocate(plan); }); });
   allocated_ = key;
 }
@@ -83,17 +83,20 @@ void Inputs::restore(const std::vector<Buffer>& buffers, Purpose purpose) {
     if (contents_[buffer.name] == key) continue;
     contents_[buffer.name].clear();
     const auto uploading = [&](const auto& work) {
-      return monitor_.phase("upload", [&] { return monitor_.transferring(buffer.bytes(), work); });
+      return monitor_.phase(WorkerPhase::upload,
+                            [&] { return monitor_.transferring(buffer.bytes(), work); });
     };
     if (uploading([&] { return executor_.restore_copy(buffer.name, key); })) {
       contents_[buffer.name] = key;
       continue;
     }
-    const auto fill = monitor_.phase(
-        "fill", [&] { return source(buffers, buffer, key, purpose == Purpose::sample); });
+    const auto fill = monitor_.phase(WorkerPhase::fill, [&] {
+      return source(buffers, buffer, key, purpose == Purpose::sample);
+    });
     uploading([&] {
       executor_.write(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
-        monitor_.phase("fill", [&] { monitor_.within(0, [&] { fill(offset, piece); }); });
+        monitor_.phase(WorkerPhase::fill,
+                       [&] { monitor_.within(0, [&] { fill(offset, piece); }); });
       });
       // Contents that are uploaded twice will be needed again, so the device keeps a copy.
       if (!uploaded_.insert(key).second) executor_.save_copy(buffer.name, key);

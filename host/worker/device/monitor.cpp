@@ -8,16 +8,16 @@
 
 namespace cldyno {
 
-Monitor::Scope::Scope(Monitor& owner, const std::string& name, bool whole)
+Monitor::Scope::Scope(Monitor& owner, WorkerPhase name, bool whole)
     : monitor(owner), outer(owner.current_), outer_whole(owner.whole_) {
   if (outer_whole) return;
-  monitor.failed_phase.clear();
+  monitor.failed_phase = WorkerPhase::none;
   monitor.enter(name);
   monitor.whole_ = whole;
 }
 
 Monitor::Scope::~Scope() {
-  if (std::uncaught_exceptions() > 0 && monitor.failed_phase.empty())
+  if (std::uncaught_exceptions() > 0 && monitor.failed_phase == WorkerPhase::none)
     monitor.failed_phase = monitor.current_;
   monitor.whole_ = outer_whole;
   if (!outer_whole) monitor.enter(outer);
@@ -35,15 +35,16 @@ Monitor::Limit::~Limit() {
   monitor.heartbeat_.transferring = outer_transfers;
 }
 
-void Monitor::enter(const std::string& name) {
+void Monitor::enter(WorkerPhase name) {
   const double now = now_seconds();
-  if (!current_.empty()) add_phase(phases_, {current_, now - since_seconds_});
-  if (!current_.empty()) spans_.push_back({host_track, current_, since_seconds_, now});
+  if (current_ != WorkerPhase::none) {
+    add_phase(phases_, {name_of(current_), now - since_seconds_});
+    spans_.push_back({host_track, name_of(current_), since_seconds_, now});
+  }
   since_seconds_ = now;
   current_ = name;
   heartbeat_.total = 0;
-  for (std::size_t i = 0; i < heartbeat_.phase.size(); ++i)
-    heartbeat_.phase[i] = i < name.size() ? name[i] : '\0';
+  heartbeat_.phase = name;
 }
 
 void Monitor::set_limit(double seconds) {
@@ -60,12 +61,12 @@ Executor::StepDone Monitor::progress(std::int64_t total) {
   };
 }
 
-void Monitor::reassign(const std::string& from, const std::string& to, double seconds) {
-  Phase* source = find_named(phases_, from);
+void Monitor::reassign(WorkerPhase from, WorkerPhase to, double seconds) {
+  Phase* source = find_named(phases_, name_of(from));
   if (source == nullptr || whole_ || seconds <= 0) return;
   const double moved = std::min(seconds, source->seconds);
   source->seconds -= moved;
-  add_phase(phases_, {to, moved});
+  add_phase(phases_, {name_of(to), moved});
 }
 
 std::vector<Phase> Monitor::take() { return std::exchange(phases_, {}); }

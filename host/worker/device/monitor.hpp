@@ -16,13 +16,13 @@ class Monitor {
 
   // Runs `work`, and adds its time to the named phase, except for the time of nested phases.
   template <class Work>
-  auto phase(const std::string& name, const Work& work) {
+  auto phase(WorkerPhase name, const Work& work) {
     const Scope scope(*this, name, false);
     return work();
   }
   // Runs `work`, and adds all of its time to the named phase, including that of nested phases.
   template <class Work>
-  auto whole_phase(const std::string& name, const Work& work) {
+  auto whole_phase(WorkerPhase name, const Work& work) {
     const Scope scope(*this, name, true);
     return work();
   }
@@ -45,22 +45,22 @@ class Monitor {
   // Returns the callback that reports progress towards `total` steps.
   Executor::StepDone progress(std::int64_t total);
   // Moves time from one phase to another, for a part that only device events can measure.
-  void reassign(const std::string& from, const std::string& to, double seconds);
+  void reassign(WorkerPhase from, WorkerPhase to, double seconds);
   // These return the phases and the timeline spans recorded since the last call.
   std::vector<Phase> take();
   std::vector<Span> take_spans();
 
-  std::string failed_phase;     // the innermost one that an exception has left
-  double timeout_seconds = 60;  // that of the current job
+  WorkerPhase failed_phase = WorkerPhase::none;  // the innermost one that an exception has left
+  double timeout_seconds = 60;                   // that of the current job
 
  private:
   struct Scope {
-    Scope(Monitor& owner, const std::string& name, bool whole);
+    Scope(Monitor& owner, WorkerPhase name, bool whole);
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope();
     Monitor& monitor;
-    std::string outer;
+    WorkerPhase outer;
     bool outer_whole;
   };
   struct Limit {
@@ -73,13 +73,13 @@ class Monitor {
     bool outer_transfers;
   };
 
-  void enter(const std::string& name);
+  void enter(WorkerPhase name);
   void set_limit(double seconds);
 
   Heartbeat& heartbeat_;
   std::vector<Phase> phases_;
   std::vector<Span> spans_;
-  std::string current_;
+  WorkerPhase current_ = WorkerPhase::none;
   bool whole_ = false;
   double since_seconds_ = 0, limit_seconds_ = 0;
 };

@@ -79,21 +79,22 @@ void Harness::run(const Job& job, Outcome& outcome) {
   if (const auto* own = std::get_if<SampleJob>(&task))
     sample(*own, result.emplace<SampleResult>(), outcome);
   if (const auto* own = std::get_if<SustainJob>(&task))
-    result = monitor_.whole_phase("power", [&] { return sustain(*own); });
+    result = monitor_.whole_phase(WorkerPhase::power, [&] { return sustain(*own); });
   if (const auto* own = std::get_if<CountJob>(&task))
-    result = monitor_.whole_phase("counters", [&] { return count(*own, outcome); });
+    result = monitor_.whole_phase(WorkerPhase::counters, [&] { return count(*own, outcome); });
 }
 
 BuildResult Harness::build(const BuildJob& job) {
   if (!job.program) return {};
   const double begin = now_seconds();
-  Signature entries = monitor_.phase("build", [&] { return stepper_.build(*job.program); });
+  Signature entries =
+      monitor_.phase(WorkerPhase::build, [&] { return stepper_.build(*job.program); });
   return {std::move(entries), now_seconds() - begin};
 }
 
 double Harness::build(const Plan& plan) {
   const double begin = now_seconds();
-  monitor_.phase("build", [&] { stepper_.build(plan); });
+  monitor_.phase(WorkerPhase::build, [&] { stepper_.build(plan); });
   return now_seconds() - begin;
 }
 
@@ -101,7 +102,7 @@ CompileResult Harness::compile(const CompileJob& job) {
   const auto take = [&] {
     return stepper_.executor.binary(job.build.program.value(), job.launches);
   };
-  return {build(job.build), monitor_.phase("binary", [&] {
+  return {build(job.build), monitor_.phase(WorkerPhase::binary, [&] {
             return monitor_.within(job.build.timeout_seconds, take);
           })};
 }
@@ -112,7 +113,7 @@ StartResult Harness::start(const StartJob& job) {
   stepper_.inputs.allocate(job.plan);
   stepper_.inputs.restore(job.plan.buffers, Inputs::Purpose::first_run);
   const FirstLaunch first = warm_up(job.plan);
-  monitor_.phase("warm-up", [&] {
+  monitor_.phase(WorkerPhase::warm_up, [&] {
     if (job.steps > 1) stepper_.advance(job.plan, {1, job.steps - 1});
     stepper_.run_once(job.plan, When::after);
   });
@@ -127,7 +128,7 @@ void Harness::verify(const VerifyJob& job, VerifyResult& result, Outcome& outcom
   stepper_.inputs.allocate(plan);
   stepper_.inputs.restore(plan.buffers, Inputs::Purpose::first_run);
   if (!plan.verifications.empty()) {
-    monitor_.whole_phase("verification", [&] {
+    monitor_.whole_phase(WorkerPhase::verification, [&] {
       stepper_.inputs.restore(plan.buffers, Inputs::Purpose::verification);
     });
   }
@@ -145,7 +146,7 @@ void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcom
   const Plan& plan = job.plan;
   const auto restore = [&] {
     stepper_.inputs.allocate(plan);
-    monitor_.whole_phase("restore",
+    monitor_.whole_phase(WorkerPhase::restore,
                          [&] { stepper_.inputs.restore(plan.buffers, Inputs::Purpose::sample); });
   };
   if (job.warm_up || !launched_.contains(launch_key(plan))) {
@@ -153,7 +154,7 @@ void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcom
     warm_up(plan);
   }
   // NVML is started beforehand, and read only between samples.
-  const auto sensor = job.card.empty() ? std::nullopt : monitor_.phase("power", [&] {
+  const auto sensor = job.card.empty() ? std::nullopt : monitor_.phase(WorkerPhase::power, [&] {
     return std::optional(PowerSensor(job.card));
   });
   const bool small = output_bytes(plan) <= always_judged_bytes;
@@ -164,9 +165,9 @@ void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcom
   const double stop = now_seconds() + job.repeat_seconds;
   for (bool last = false; !last;) {
     restore();
-    monitor_.phase("restore", [&] { stepper_.run_once(plan, When::before); });
+    monitor_.phase(WorkerPhase::restore, [&] { stepper_.run_once(plan, When::before); });
     if (plan.evict_bytes != 0) {
-      monitor_.phase("cache eviction", [&] {
+      monitor_.phase(WorkerPhase::cache_eviction, [&] {
         monitor_.transferring(plan.evict_bytes,
                               [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
       });
@@ -181,7 +182,7 @@ void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcom
     inspect_sample(job, small || (last && ends_judged), last, result, outcome);
   }
   if (job.read_back) {
-    monitor_.whole_phase("verification", [&] {
+    monitor_.whole_phase(WorkerPhase::verification, [&] {
       append(outcome.notices, skipped_work_notices(stepper_, job, result.samples.back()));
     });
   }
@@ -196,7 +197,7 @@ void Harness::inspect_sample(const SampleJob& job, bool judged, bool last, Sampl
   reporting_if_wrong(outputs, log, [&] {
     // Configurations share their buffers, so a late out-of-bounds write must be found before the
     // next configuration runs.
-    monitor_.phase("verification", [&] {
+    monitor_.phase(WorkerPhase::verification, [&] {
       if (judged || reads_back) stepper_.run_once(plan, When::after);
       if (last) stepper_.check_guards(plan);
     });
@@ -249,23 +250,25 @@ CountResult Harness::count(const CountJob& job, Outcome& outcome) {
 
 Timing Harness::timed_run(const Plan& plan, std::int64_t steps) {
   const bool overlapped = plan.placement.out_of_order;
-  Timing timing = monitor_.phase(overlapped ? "kernel and transfers" : "kernel", [&] {
-    const double start = now_seconds();
-    const double used = processor_seconds();
-    Timing own = stepper_.advance(plan, {0, steps});
-    own.cores = (processor_seconds() - used) / (now_seconds() - start);
-    return own;
-  });
+  Timing timing =
+      monitor_.phase(overlapped ? WorkerPhase::kernel_and_transfers : WorkerPhase::kernel, [&] {
+        const double start = now_seconds();
+        const double used = processor_seconds();
+        Timing own = stepper_.advance(plan, {0, steps});
+        own.cores = (processor_seconds() - used) / (now_seconds() - start);
+        return own;
+      });
   if (overlapped) return timing;
-  monitor_.reassign("kernel", "upload", timing.upload);
-  monitor_.reassign("kernel", "queue wait", timing.queue_wait - timing.upload);
-  monitor_.reassign("kernel", "download", timing.download);
+  monitor_.reassign(WorkerPhase::kernel, WorkerPhase::upload, timing.upload);
+  monitor_.reassign(WorkerPhase::kernel, WorkerPhase::queue_wait,
+                    timing.queue_wait - timing.upload);
+  monitor_.reassign(WorkerPhase::kernel, WorkerPhase::download, timing.download);
   return timing;
 }
 
 FirstLaunch Harness::warm_up(const Plan& plan) {
   const double begin = now_seconds();
-  const Timing timing = monitor_.phase("warm-up", [&] {
+  const Timing timing = monitor_.phase(WorkerPhase::warm_up, [&] {
     stepper_.run_once(plan, When::before);
     return stepper_.advance(plan, {});
   });
@@ -273,7 +276,8 @@ FirstLaunch Harness::warm_up(const Plan& plan) {
   const double transfers = plan.placement.out_of_order ? 0 : timing.upload + timing.download;
   const FirstLaunch first{now_seconds() - begin - transfers, timing.per_step(1)};
   if (launched_.insert(launch_key(plan)).second && plan.placement.opencl)
-    monitor_.reassign("warm-up", "lazy compile", first.seconds - timing.kernel);
+    monitor_.reassign(WorkerPhase::warm_up, WorkerPhase::lazy_compile,
+                      first.seconds - timing.kernel);
   return first;
 }
 

@@ -51,9 +51,9 @@ OutputSummary summarise(const BufferReader& read, Monitor& monitor, bool finite,
                         const Buffer& buffer, Outcome& outcome) {
   ValueTally tally;
   const Executor::Visitor scan = scanner(buffer, tally, tally);
-  monitor.phase("download", [&] {
+  monitor.phase(WorkerPhase::download, [&] {
     read(buffer, [&](std::int64_t offset, std::span<std::byte> piece) {
-      monitor.phase("summary", [&] { scan(offset, piece); });
+      monitor.phase(WorkerPhase::summary, [&] { scan(offset, piece); });
     });
   });
   OutputSummary summary{buffer.name, std::sqrt(tally.squares), tally.min, tally.max};
@@ -126,9 +126,9 @@ void read_back(const BufferReader& read, Monitor& monitor, const SampleJob& job,
       result.outputs.push_back(summarise(by_field, monitor, job.finite, buffer, outcome));
   }
   if (plan.wants_thumbnail)
-    result.picture = monitor.phase("picture", [&] { return thumbnail(read, plan); });
+    result.picture = monitor.phase(WorkerPhase::picture, [&] { return thumbnail(read, plan); });
   for (const Save& save : plan.saves)
-    monitor.phase("save", [&] { write_save(read, plan, save, outcome); });
+    monitor.phase(WorkerPhase::save, [&] { write_save(read, plan, save, outcome); });
 }
 
 void save_wrong(const BufferReader& read, Monitor& monitor, const Plan& plan, Outcome& outcome) {
@@ -142,7 +142,7 @@ void save_wrong(const BufferReader& read, Monitor& monitor, const Plan& plan, Ou
           save.path));
       continue;
     }
-    monitor.phase("save", [&] { write_save(read, plan, save, outcome); });
+    monitor.phase(WorkerPhase::save, [&] { write_save(read, plan, save, outcome); });
     if (is_callers(save.path)) continue;
     outcome.notices.push_back(fmt::format("{} holds {} as it was when the kernel was found wrong",
                                           save.path, save.buffer));

@@ -18,7 +18,7 @@ constexpr double driver_start_seconds = 180;
 Inventory Service::devices() { return monitor_.within(driver_start_seconds, opencl_devices); }
 
 void Service::open(const Placement& placement) {
-  monitor_.phase("context", [&] {
+  monitor_.phase(WorkerPhase::context, [&] {
     executor_ = monitor_.within(driver_start_seconds, [&] {
       return placement.opencl ? make_opencl_executor(placement)
                               : make_openmp_executor(placement.threads);
@@ -38,7 +38,7 @@ Outcome Service::run(const Job& job) {
   try {
     if (const auto* trace = std::get_if<TraceJob>(&job.task)) {
       const double limit = 2 * trace->machine.seconds + 4 * job.timeout_seconds();
-      outcome.result = monitor_.phase("simulation", [&] {
+      outcome.result = monitor_.phase(WorkerPhase::simulation, [&] {
         return monitor_.within(
             limit, [&] { return TraceResult{trace_step(trace->plan, trace->machine)}; });
       });
