@@ -12,13 +12,13 @@ target_compile_options(cldyno_kernels PRIVATE -fno-trapping-math -ffp-contract=f
 add_library(cldyno_loops OBJECT)
 add_unit(cldyno_loops loops
          data/field_values.cpp data/file_source.cpp data/fill.cpp data/fill_source.cpp
-         data/photograph.cpp data/random.cpp
+         data/photograph.cpp
          expr/operations.cpp model/element.cpp source/lexer.cpp source/program_code.cpp
          support/guard.cpp support/hash.cpp support/pages.cpp
          worker/device/buffer_reader.cpp worker/server/read_back.cpp verify/compare/*.cpp
          simulator/machine/*.cpp simulator/runtime/*.cpp
-         features/record/coverage.cpp features/record/ledger.cpp
-         features/tune/additive_model.cpp features/tune/enumeration.cpp features/tune/points.cpp
+         features/record/ledger.cpp
+         features/tune/effects.cpp features/tune/enumeration.cpp features/tune/points.cpp
          features/tune/search.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
 target_compile_options(cldyno_loops PRIVATE -fno-trapping-math ${cheap_temporaries})
@@ -32,8 +32,8 @@ add_unit(cldyno main cli/main.cpp)
 add_unit(cldyno_core cli cli/*.cpp)
 add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp
          backend/nvidia/*.cpp)
-add_unit(cldyno_core planner source/*.cpp workload/*.cpp planner/*.cpp verify/inputs/*.cpp)
-add_unit(cldyno_core engine engine/*.cpp)
+add_unit(cldyno_core planner source/*.cpp workload/*.cpp planner/*.cpp planner/*/*.cpp verify/inputs/*.cpp)
+add_unit(cldyno_core engine engine/*.cpp engine/*/*.cpp)
 add_unit(cldyno_core tune features/tune/*.cpp)
 add_unit(cldyno_core record features/record/*.cpp)
 add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)

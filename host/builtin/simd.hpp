@@ -15,9 +15,7 @@ enum class InstructionSet { baseline, avx2, avx512 };
 
 // Returns the widest instruction set that the CPU has, or a narrower one that CLDYNO_SIMD names.
 InstructionSet instruction_set();
-constexpr auto enum_names(InstructionSet /*any*/) {
-  return std::array{"baseline", "avx2", "avx512"};
-}
+constexpr auto enum_names(InstructionSet) { return std::array{"baseline", "avx2", "avx512"}; }
 
 template <int Count>
 struct FloatVector {

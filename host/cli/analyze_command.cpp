@@ -1,12 +1,11 @@
 // The options of `analyze`.
-#include "backend/opencl/known_cards.hpp"
+#include "backend/opencl/opencl.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
 #include "cli/experiment_options.hpp"
 #include "cli/gates.hpp"
 #include "cli/option_values.hpp"
-#include "features/analyze/absent_device.hpp"
 #include "features/analyze/analyze.hpp"
 #include "support/text.hpp"
 

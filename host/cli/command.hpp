@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "support/error.hpp"
 
@@ -38,5 +40,14 @@ std::unique_ptr<Command> make_peaks_command();
 std::unique_ptr<Command> make_analyze_command();
 std::unique_ptr<Command> make_record_command();
 std::unique_ptr<Command> make_report_command();
+
+// `words` are the arguments after the program's name. Errors are printed, and not thrown.
+Exit run_command_line(const std::vector<std::string>& words);
+
+std::string man_page(const CLI::App& app);
+std::string bash_completion(const CLI::App& app);
+// Returns JSON for the Python package. Each command has a row for each of its options: the name,
+// the placeholder of its value, and whether it can be repeated.
+std::string options_json(const CLI::App& app);
 
 }  // namespace cldyno

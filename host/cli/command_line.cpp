@@ -1,9 +1,8 @@
-#include "cli/command_line.hpp"
+// The program's entry: parse the command line, and run the command that it names.
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
-#include "cli/generated.hpp"
 #include "cli/options.hpp"
 #include "support/caller.hpp"
 #include "support/text.hpp"

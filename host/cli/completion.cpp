@@ -1,4 +1,4 @@
-#include "cli/generated.hpp"
+#include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "support/text.hpp"
 

@@ -6,16 +6,52 @@
 #include <fcntl.h>
 #include <cerrno>
 #include <cstring>
+#include <map>
 
-#include "report/text/colour.hpp"
+#include "model/outcome.hpp"
 #include "support/caller.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
+#include "support/format.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
+
+enum class Colour { bold = 1, red = 31, green = 32, yellow = 33 };
+
+std::map<std::string, Colour, std::less<>> coloured_cells() {
+  std::map<std::string, Colour, std::less<>> cells{
+      {"winner", Colour::bold}, {"Next", Colour::bold}, {"speed", Colour::bold}};
+  for (const std::string& name : all_names<Status>()) cells[name] = Colour::red;
+  cells[name_of(Status::ok)] = Colour::green;
+  cells[name_of(Status::unverified)] = cells[name_of(Status::unsupported)] = Colour::yellow;
+  return cells;
+}
+
+std::string painted(std::string_view text, Colour colour) {
+  return fmt::format("\033[{}m{}\033[0m", static_cast<int>(colour), text);
+}
+
+// Colour is added to finished text, so that it never moves a column.
+// This colours each status, and makes the labels "speed", "winner" and "Next" bold.
+// A cell starts a line or follows two spaces, and ends at a line's end, two spaces or a colon.
+std::string coloured(std::string_view text) {
+  const auto cells = coloured_cells();
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find_first_of(" :\n", at), text.size());
+    const std::string_view word = text.substr(at, end - at);
+    const bool starts = at == 0 || text[at - 1] == '\n' || text.substr(0, at).ends_with("  ");
+    const bool ends = !text.substr(end).starts_with(' ') || text.substr(end).starts_with("  ");
+    const auto cell = starts && ends ? cells.find(word) : cells.end();
+    result += cell != cells.end() ? painted(word, cell->second) : std::string(word);
+    result += text.substr(end, 1);
+    at = end + 1;
+  }
+  return result;
+}
 
 constexpr std::string_view erase_line = "\r\033[K";
 bool progress_shown = false;

@@ -1,7 +1,7 @@
 // The text of the options that describe an experiment, and the one place that parses it.
 #pragma once
 
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
 
 namespace cldyno {
 

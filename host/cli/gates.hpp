@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/outputs.hpp"
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
 
 namespace cldyno {
 

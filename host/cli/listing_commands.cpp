@@ -2,13 +2,12 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "engine/device_choice.hpp"
+#include "engine/expand/device_choice.hpp"
 #include "report/json/json.hpp"
 #include "report/text/renderers.hpp"
 #include "support/text.hpp"
 #include "worker/client/runners.hpp"
 #include "workload/catalog.hpp"
-#include "workload/workload_copy.hpp"
 
 namespace cldyno {
 namespace {

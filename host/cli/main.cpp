@@ -1,10 +1,10 @@
 // The program is both the command that users type and the worker that it spawns.
-#include "cli/command_line.hpp"
+#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "support/caller.hpp"
 #include "support/interrupt.hpp"
 #include "worker/protocol.hpp"
-#include "worker/server/child.hpp"
+#include "worker/server/service.hpp"
 
 int main(int argc, char** argv) {
   cldyno::occupy_standard_streams();

@@ -1,5 +1,5 @@
+#include "cli/command.hpp"
 #include "cli/examples.hpp"
-#include "cli/generated.hpp"
 #include "cli/options.hpp"
 #include "support/text.hpp"
 

@@ -1,7 +1,7 @@
 // From the text of one option to its typed value. A mistake is an Error that names the option.
 #pragma once
 
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
 #include "features/analyze/simulated_machine.hpp"
 #include "features/record/record_options.hpp"
 #include "features/tune/tune_options.hpp"

@@ -5,7 +5,6 @@
 #include "cli/gates.hpp"
 #include "cli/options.hpp"
 #include "features/report/changes.hpp"
-#include "features/report/recording_changes.hpp"
 #include "report/json/json.hpp"
 
 namespace cldyno {

@@ -3,9 +3,7 @@
 #include <map>
 
 #include "data/npy.hpp"
-#include "data/pgm.hpp"
-#include "data/photograph.hpp"
-#include "data/png.hpp"
+#include "data/picture.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

@@ -8,7 +8,6 @@
 #include "data/field_values.hpp"
 #include "data/file_source.hpp"
 #include "data/fill_source.hpp"
-#include "data/random.hpp"
 #include "expr/expression.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"

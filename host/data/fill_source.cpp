@@ -1,10 +1,10 @@
 #include "data/fill_source.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "data/file_source.hpp"
-#include "data/random.hpp"
 #include "expr/expression.hpp"
 #include "expr/operations.hpp"
 #include "support/error.hpp"
@@ -13,6 +13,25 @@
 
 namespace cldyno {
 namespace {
+
+// This is SplitMix64's finaliser.
+std::uint64_t mix(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  return bits ^ (bits >> 31);
+}
+
+// This is MurmurHash3's finaliser, with a key added half way. Its 32-bit products vectorise, unlike
+// 64-bit ones.
+CLDYNO_VECTORISED void coarse(std::uint64_t key, std::uint32_t first, std::span<double> values) {
+  std::uint32_t counter = first + static_cast<std::uint32_t>(key);
+  for (double& value : values) {
+    std::uint32_t bits = counter++ * 0x9E3779B9;
+    bits = (bits ^ (bits >> 16)) * 0x85EBCA6B + static_cast<std::uint32_t>(key >> 32);
+    bits = (bits ^ (bits >> 13)) * 0xC2B2AE35;
+    value = static_cast<std::int32_t>((bits ^ (bits >> 16)) >> 1) * 0x1p-31;
+  }
+}
 
 using Values = std::array<double, longest_run>;
 
@@ -166,6 +185,24 @@ Source compile_fill(const std::vector<Buffer>& buffers, const Buffer& buffer) {
   return [term](const Run& run, std::int64_t lane, double* values) {
     term.compute(run, lane, values);
   };
+}
+
+void uniform(std::uint64_t seed, std::int64_t first, bool fine, std::span<double> values) {
+  auto position = static_cast<std::uint64_t>(first);
+  const std::uint64_t key = mix(seed);
+  if (fine) {
+    for (double& value : values) {
+      value = static_cast<double>(mix(key + position++ * 0x9E3779B97F4A7C15) >> 11) * 0x1p-53;
+    }
+    return;
+  }
+  // The key changes every 2^32 positions, so that the sequence does not repeat.
+  const std::size_t before_wrap =
+      std::min<std::size_t>(values.size(), (~position & 0xFFFFFFFF) + 1);
+  coarse(mix(key + (position >> 32)), static_cast<std::uint32_t>(position),
+         values.first(before_wrap));
+  if (before_wrap < values.size())
+    coarse(mix(key + (position >> 32) + 1), 0, values.subspan(before_wrap));
 }
 
 }  // namespace cldyno

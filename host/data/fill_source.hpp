@@ -1,7 +1,9 @@
 // A buffer's fill, compiled into a function that gives its values a short run at a time.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <span>
 
 #include "model/plan.hpp"
 
@@ -16,5 +18,9 @@ constexpr std::int64_t longest_run = 256;
 using Source = std::function<void(const Run& run, std::int64_t lane, double* values)>;
 
 Source compile_fill(const std::vector<Buffer>& buffers, const Buffer& buffer);
+
+// Fills `values` with numbers in [0, 1), from position `first` of the sequence on. Each has 31
+// random bits, or 53 if `fine`.
+void uniform(std::uint64_t seed, std::int64_t first, bool fine, std::span<double> values);
 
 }  // namespace cldyno

@@ -1,4 +1,5 @@
-#include "data/pgm.hpp"
+// Netpbm's grey maps.
+#include "data/picture.hpp"
 
 #include <algorithm>
 #include <charconv>

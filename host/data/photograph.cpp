@@ -1,4 +1,5 @@
-#include "data/photograph.hpp"
+// Drawing a buffer whose elements are pixels as they are, where picture.hpp scales its values.
+#include "data/picture.hpp"
 
 #include <cmath>
 

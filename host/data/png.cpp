@@ -1,4 +1,5 @@
-#include "data/png.hpp"
+// PNG, through libpng.
+#include "data/picture.hpp"
 
 #include <png.h>
 

@@ -1,8 +1,8 @@
 // `run` and `compare`: build every configuration, verify each, then sample them in turns.
 #pragma once
 
-#include "engine/experiment.hpp"
-#include "engine/schedule.hpp"
+#include "engine/expand/experiment.hpp"
+#include "engine/measure/schedule.hpp"
 #include "engine/session.hpp"
 
 namespace cldyno {

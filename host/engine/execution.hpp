@@ -1,11 +1,19 @@
 // One configuration on its way through the engine: planned, built, verified and sampled.
 #pragma once
 
+#include "model/description.hpp"
 #include "model/report.hpp"
 #include "planner/prepared.hpp"
-#include "planner/standalone.hpp"
+#include "planner/standalone/standalone.hpp"
 
 namespace cldyno {
+
+// Describes a configuration for a report, even if its planning has stopped half way.
+Description describe_configuration(const Prepared& prepared);
+
+// Two descriptions have the same id exactly when they are of the same experiment. Stored results
+// are matched by it, so the text that feeds it never changes.
+std::string result_id(const Description& result);
 
 // A program that another worker has built, and what came of it.
 struct Prebuilt {

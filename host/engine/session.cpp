@@ -1,6 +1,5 @@
 #include "engine/session.hpp"
 
-#include "support/free_memory.hpp"
 #include "support/pages.hpp"
 #include "support/text.hpp"
 

@@ -51,7 +51,7 @@ enum class Advice {
   issue, images, integer_work, scalar_work, unknown, build,
   transfers,
 };
-constexpr auto enum_names(Advice /*any*/) {
+constexpr auto enum_names(Advice) {
   return std::array{
     "at-limit", "stride", "random-access", "bank-conflicts", "divergence", "partial-warps",
     "constant-access", "private-arrays", "vectorise", "narrow-access", "split-access", "threads",
@@ -78,7 +78,7 @@ struct Finding {
 
 // It is `none` at full occupancy.
 enum class OccupancyLimit { none, registers, local_memory, work_group_size, launch_size };
-constexpr auto enum_names(OccupancyLimit /*any*/) {
+constexpr auto enum_names(OccupancyLimit) {
   return std::array{"", "registers", "local memory", "work-group size", "launch size"};
 }
 

@@ -31,7 +31,7 @@ struct Hotspot {
 
 // This and BuildStage are in the order of the recorder's own enumerators.
 enum class Direction { upload, download, on_device, fill, map, unmap };
-constexpr auto enum_names(Direction /*any*/) {
+constexpr auto enum_names(Direction) {
   return std::array{"upload", "download", "on-device", "fill", "map", "unmap"};
 }
 
@@ -43,7 +43,7 @@ struct TransferTotal {
 };
 
 enum class BuildStage { source, binary, il, compile, link, binary_query, failed, first_launch };
-constexpr auto enum_names(BuildStage /*any*/) {
+constexpr auto enum_names(BuildStage) {
   return std::array{"source", "binary",       "il",     "compile",
                     "link",   "binary-query", "failed", "first-launch"};
 }
@@ -94,7 +94,7 @@ struct ReplacementUse {
 // A SpeedVerdict says how a later or another configuration compares with a first one. It has
 // `failed` if only the first one ran. Only a recording's kernel can be `added` or `gone`.
 enum class SpeedVerdict { none, faster, slower, tie, inconclusive, failed, added, gone };
-constexpr auto enum_names(SpeedVerdict /*any*/) {
+constexpr auto enum_names(SpeedVerdict) {
   return std::array{"", "faster", "slower", "tie", "inconclusive", "failed", "new", "gone"};
 }
 

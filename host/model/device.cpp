@@ -1,7 +1,5 @@
 #include "model/device.hpp"
 
-#include <algorithm>
-
 namespace cldyno {
 
 std::int64_t bytes_in_use(const Cache& cache, const Device& device, std::int64_t threads) {

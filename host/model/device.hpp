@@ -12,9 +12,7 @@
 namespace cldyno {
 
 enum class DeviceType { cpu, gpu, accelerator, openmp };
-constexpr auto enum_names(DeviceType /*any*/) {
-  return std::array{"cpu", "gpu", "accelerator", "openmp"};
-}
+constexpr auto enum_names(DeviceType) { return std::array{"cpu", "gpu", "accelerator", "openmp"}; }
 
 struct Cache {
   std::string name;        // "L2"

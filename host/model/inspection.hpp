@@ -17,7 +17,7 @@ struct SourceLine {
 };
 
 enum class FaultKind { out_of_bounds, data_race, barrier_divergence, uninitialised, other };
-constexpr auto enum_names(FaultKind /*any*/) {
+constexpr auto enum_names(FaultKind) {
   return std::array{"out-of-bounds", "data-race", "barrier-divergence", "uninitialised", "other"};
 }
 

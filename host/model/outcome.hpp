@@ -15,7 +15,7 @@
 namespace cldyno {
 
 enum class Status { ok, unverified, wrong, unsupported, build_failed, crashed, timed_out };
-constexpr auto enum_names(Status /*any*/) {
+constexpr auto enum_names(Status) {
   return std::array{"ok",           "unverified", "wrong",    "unsupported",
                     "build-failed", "crashed",    "timed-out"};
 }
@@ -63,7 +63,7 @@ enum class WorkerPhase {
   counters,
   simulation
 };
-constexpr auto enum_names(WorkerPhase /*any*/) {
+constexpr auto enum_names(WorkerPhase) {
   return std::array{"",
                     "context",
                     "build",

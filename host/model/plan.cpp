@@ -1,7 +1,5 @@
 #include "model/plan.hpp"
 
-#include <array>
-
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -181,7 +181,7 @@ struct VerificationRun {
   std::vector<Buffer> buffers;
   std::vector<Buffer> expected{};  // filled from files, in place of the reference
 };
-constexpr auto enum_names(VerificationRun::Kind /*any*/) {
+constexpr auto enum_names(VerificationRun::Kind) {
   return std::array{"run", "probe", "integers", "expect", "checker", "timed", "repeat"};
 }
 

@@ -2,7 +2,6 @@
 
 #include "model/build_options.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
 
 namespace cldyno {
 

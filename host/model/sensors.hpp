@@ -11,7 +11,7 @@
 namespace cldyno {
 
 enum class Throttle { none, power_cap, temperature, hardware_slowdown };
-constexpr auto enum_names(Throttle /*any*/) {
+constexpr auto enum_names(Throttle) {
   return std::array{"", "power cap", "temperature", "hardware slowdown"};
 }
 

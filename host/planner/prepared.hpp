@@ -2,7 +2,7 @@
 #pragma once
 
 #include "planner/configuration.hpp"
-#include "planner/problem.hpp"
+#include "planner/problem/problem.hpp"
 
 namespace cldyno {
 

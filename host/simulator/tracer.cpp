@@ -15,7 +15,6 @@
 #include "support/encoding.hpp"
 #include "support/parallel.hpp"
 #include "support/process.hpp"
-#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

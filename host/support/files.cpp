@@ -11,7 +11,6 @@
 #include "support/caller.hpp"
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
-#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,4 +1,4 @@
-// Large blocks of zeroed host memory, on huge pages where the system offers them.
+// The host's memory: how much is left, and large zeroed blocks of it, on huge pages where possible.
 #pragma once
 
 #include <cstddef>
@@ -41,5 +41,8 @@ class Pages {
 
 // Reads `bytes` of other memory on all cores, which leaves nothing else in their caches.
 void evict_host_caches(std::int64_t bytes);
+
+// Returns how much this process could still allocate, within its control group's limit.
+double available_memory_bytes();
 
 }  // namespace cldyno

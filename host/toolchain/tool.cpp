@@ -8,7 +8,6 @@
 #include <cstring>
 #include <sstream>
 
-#include "support/child_process.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"

@@ -1,4 +1,4 @@
-// Finding workloads and kernels by the names that users type.
+// Finding workloads and kernels by the names that users type, and copying a built-in one.
 #pragma once
 
 #include <string>
@@ -28,5 +28,9 @@ std::vector<std::string> kernel_names(const Workload& workload);
 std::vector<Kernel> find_kernels(const Workload& workload, const std::string& name);
 // Returns an empty name if the workload has no kernel for such a device.
 std::string fastest_kernel(const Workload& workload, DeviceType type);
+
+// Returns the names of the files. The folder must be new or empty, and needs nothing outside
+// itself.
+std::vector<std::string> copy_workload(const std::string& name, const std::string& folder);
 
 }  // namespace cldyno

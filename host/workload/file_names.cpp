@@ -2,7 +2,6 @@
 
 #include "support/encoding.hpp"
 #include "support/error.hpp"
-#include "workload/launch_spec.hpp"
 
 namespace cldyno {
 

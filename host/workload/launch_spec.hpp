@@ -1,4 +1,5 @@
-// The keys that say how a kernel is launched, wherever they stand.
+// The keys that say how a kernel is launched: reading, writing and combining them, wherever they
+// stand.
 #pragma once
 
 #include <filesystem>
@@ -18,5 +19,16 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
 // It may start further tables, so it comes after the table's other keys.
 void write_launch(const LaunchSpec& launch, const std::string& name,
                   const std::filesystem::path& folder, TomlWriter& toml);
+
+// `over` wins wherever both say something. Requirements add up.
+LaunchSpec merge(LaunchSpec under, const LaunchSpec& over);
+
+// Appends those of the files that the launch does not have yet.
+void add_preludes(const std::vector<std::string>& preludes, LaunchSpec& launch);
+
+bool has_geometry(const LaunchSpec& launch);
+
+// Returns every value in it, for finding out which names are used.
+std::vector<Value> values_in(const LaunchSpec& launch);
 
 }  // namespace cldyno

@@ -8,7 +8,6 @@
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/launch_spec.hpp"
-#include "workload/spirv.hpp"
 
 namespace cldyno {
 namespace {

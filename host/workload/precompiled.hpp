@@ -2,6 +2,7 @@
 // the format.
 #pragma once
 
+#include "model/program.hpp"
 #include "model/workload.hpp"
 
 namespace cldyno {
@@ -14,5 +15,10 @@ Kernel parse_precompiled(std::string_view bytes, const std::string& path);
 
 // Returns the bytes of a .clb file. The kernel must have its `precompiled`.
 std::string wrap_precompiled(const Kernel& kernel, const std::string& path);
+
+bool is_spirv(std::string_view bytes);
+
+// Names are there if the module has kept them. SPIR-V does not say which integers are unsigned.
+Signature signature_in_spirv(std::string_view bytes);
 
 }  // namespace cldyno

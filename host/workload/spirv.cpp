@@ -1,4 +1,5 @@
-#include "workload/spirv.hpp"
+// Reading the kernels' signatures out of a SPIR-V module. Drivers don't tell them.
+#include "workload/precompiled.hpp"
 
 #include <cstring>
 #include <set>

@@ -4,7 +4,6 @@
 
 #include "support/encoding.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/overwrite.hpp"
 #include "support/text.hpp"
 #include "workload/document.hpp"

@@ -1,4 +1,4 @@
-// Reading a workload.toml.
+// Reading and writing a workload.toml.
 #pragma once
 
 #include <string>
@@ -14,5 +14,9 @@ inline bool is_path(const std::string& name) {
 
 Workload parse_workload(std::string_view text, const std::string& path);
 Workload load_workload(const std::string& path);
+
+// Returns the text of a file at `path`, to which all paths are made relative. The workload must not
+// be open. Its presets and its `fastest` table are left out.
+std::string workload_text(const Workload& workload, const std::string& path);
 
 }  // namespace cldyno

@@ -1,4 +1,5 @@
-#include "workload/workload_writer.hpp"
+// Writing a workload file.
+#include "workload/workload_file.hpp"
 
 #include "support/format.hpp"
 #include "support/text.hpp"

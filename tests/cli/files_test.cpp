@@ -1,7 +1,7 @@
 // Users' own arrays and source files.
 #include <cmath>
 
-#include "data/png.hpp"
+#include "data/picture.hpp"
 #include "helpers/program.hpp"
 
 namespace cldyno {

@@ -1,6 +1,6 @@
 // What a release has stored must open, whole, in every later one.
-#include "engine/describe.hpp"
-#include "engine/tuned_store.hpp"
+#include "engine/execution.hpp"
+#include "engine/stores/tuned_store.hpp"
 #include "features/record/capture_manifest.hpp"
 #include "features/record/capture_winners.hpp"
 #include "helpers/program.hpp"

@@ -1,5 +1,5 @@
 // Images and samplers, through every command.
-#include "data/png.hpp"
+#include "data/picture.hpp"
 #include "helpers/program.hpp"
 
 namespace cldyno {

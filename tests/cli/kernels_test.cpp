@@ -1,7 +1,7 @@
 // The built-in kernels give right answers.
 #include <cmath>
 
-#include "data/png.hpp"
+#include "data/picture.hpp"
 #include "helpers/program.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"

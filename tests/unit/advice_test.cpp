@@ -3,7 +3,7 @@
 #include "backend/openmp/openmp.hpp"
 #include "cli/experiment_text.hpp"
 #include "cli/option_values.hpp"
-#include "engine/peaks_store.hpp"
+#include "engine/stores/peaks_store.hpp"
 #include "features/analyze/analyze.hpp"
 #include "features/peaks/probes.hpp"
 #include "helpers/scratch.hpp"

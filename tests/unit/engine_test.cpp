@@ -4,11 +4,9 @@
 
 #include "cli/experiment_text.hpp"
 #include "engine/comparison.hpp"
-#include "engine/memory_groups.hpp"
-#include "engine/ratio.hpp"
+#include "engine/measure/schedule.hpp"
+#include "engine/results/statistics.hpp"
 #include "helpers/scratch.hpp"
-#include "report/text/csv.hpp"
-#include "report/text/markdown.hpp"
 #include "report/text/renderers.hpp"
 #include "support/text.hpp"
 

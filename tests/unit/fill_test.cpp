@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/fill_source.hpp"
 #include "data/npy.hpp"
-#include "data/random.hpp"
 #include "helpers/scratch.hpp"
 
 namespace cldyno {

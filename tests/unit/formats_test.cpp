@@ -1,8 +1,7 @@
 #include <png.h>
 
 #include "data/npy.hpp"
-#include "data/pgm.hpp"
-#include "data/png.hpp"
+#include "data/picture.hpp"
 #include "helpers/scratch.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"

@@ -49,7 +49,11 @@ TEST_CASE("a folder includes only the folders that it may use") {
     REQUIRE_MESSAGE(allowed.contains(folder), "the table lacks this folder");
     for (std::sregex_iterator match(text.begin(), text.end(), include), end; match != end;
          ++match) {
-      CHECK_MESSAGE(contains(allowed.at(folder), match->str(1)), match->str());
+      const auto covers = [used = match->str(1) + "/"](const std::string& entry) {
+        return entry.ends_with('*') ? used.starts_with(entry.substr(0, entry.size() - 1))
+                                    : used == entry + "/";
+      };
+      CHECK_MESSAGE(std::ranges::any_of(allowed.at(folder), covers), match->str());
     }
     if (folder == "backend/opencl" || folder == "recorder") return;
     CHECK(text.find("<CL/") == std::string::npos);

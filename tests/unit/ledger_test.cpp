@@ -1,6 +1,6 @@
 // Summing up a recorder's log, and the findings that follow, on logs whose times are known.
-#include "features/record/application_findings.hpp"
-#include "features/record/byte_types.hpp"
+#include "features/record/ledger.hpp"
+#include "features/record/capture_arguments.hpp"
 #include "helpers/made_up_log.hpp"
 #include "helpers/scratch.hpp"
 

@@ -6,7 +6,6 @@
 #include "support/half.hpp"
 #include "support/text.hpp"
 #include "workload/precompiled.hpp"
-#include "workload/spirv.hpp"
 
 namespace cldyno {
 namespace {

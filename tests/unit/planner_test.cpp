@@ -1,5 +1,5 @@
 #include "planner/planner.hpp"
-#include "engine/describe.hpp"
+#include "engine/execution.hpp"
 #include "helpers/scratch.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"

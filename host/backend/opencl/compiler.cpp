@@ -8,7 +8,6 @@
 #include "model/extensions.hpp"
 #include "source/source_text.hpp"
 #include "support/files.hpp"
-#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

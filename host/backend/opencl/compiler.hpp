@@ -1,4 +1,4 @@
-// Building a program, from source or from precompiled code.
+// Building a program, from source or from precompiled code, and finding its kernel functions.
 #pragma once
 
 #include "backend/opencl/api.hpp"
@@ -11,5 +11,14 @@ namespace cldyno {
 cl::Program build_program(const cl::CommandQueue& queue, const Program& program);
 
 std::string build_log(const cl::Program& handle);
+
+struct BuiltProgram {
+  cl::Program handle;
+  Signature entries;
+  std::map<std::string, cl::Kernel> kernels;
+};
+
+BuiltProgram inspect_program(const cl::CommandQueue& queue, const Program& program,
+                             const cl::Program& handle);
 
 }  // namespace cldyno

@@ -1,13 +1,92 @@
 #include "backend/opencl/device_context.hpp"
 
-#include "backend/opencl/binary.hpp"
-#include "backend/opencl/compiler.hpp"
+#include <array>
+#include <cstdlib>
+
+#include "backend/opencl/api.hpp"
 #include "backend/opencl/device_image.hpp"
 #include "backend/opencl/opencl.hpp"
-#include "backend/opencl/partition.hpp"
+#include "backend/opencl/vendors.hpp"
+#include "model/plan.hpp"
 #include "support/pages.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
+namespace {
+
+// Returns the whole device, or the sub-device that the placement asks for.
+cl::Device placed_device(const Placement& placement) {
+  if (placement.device >= std::ssize(opencl_handles())) {
+    fail(Exit::device, "device {} has disappeared; see `cldyno devices`", placement.device);
+  }
+  cl::Device whole = opencl_handles()[static_cast<std::size_t>(placement.device)];
+  if (placement.partition == Partition::none) return whole;
+  std::array<cl_device_partition_property, 4> request{CL_DEVICE_PARTITION_EQUALLY,
+                                                      placement.threads};
+  if (placement.partition == Partition::counts) request[0] = CL_DEVICE_PARTITION_BY_COUNTS;
+  if (placement.partition == Partition::numa)
+    request = {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA};
+  // The sub-devices live as long as the worker, whether or not the driver retains them.
+  static auto& parts = *new std::vector<cl::Device>;
+  try {
+    whole.createSubDevices(request.data(), &parts);
+  } catch (const cl::Error& error) {
+    fail(Exit::device, "{} refuses to be split {} ({}); leave out --threads and --partition",
+         trimmed(whole.getInfo<CL_DEVICE_NAME>()),
+         placement.partition == Partition::numa
+             ? "by NUMA domain, as drivers do on a machine with only one domain"
+             : fmt::format("into sub-devices of {} compute units", placement.threads),
+         describe(error));
+  }
+  return parts.front();
+}
+
+// Returns the work-group size that the driver picks for a global size. OpenCL has no query for
+// this, but PoCL picks the same for every kernel, so a small kernel can report it.
+Shape chosen_local(const cl::CommandQueue& queue, const Shape& global) {
+  Program size_query;
+  size_query.source =
+      "__kernel void tell(__global long* sizes) {"
+      "  if (get_global_id(0) + get_global_id(1) + get_global_id(2) != 0) return;"
+      "  for (int i = 0; i < 3; ++i) sizes[i] = get_local_size(i); }";
+  cl::Kernel kernel(build_program(queue, size_query), "tell");
+  return run_query_kernel<std::int64_t>(queue, kernel, 3, range_of(global), cl::NullRange);
+}
+
+std::string pocl_variant(const cl::CommandQueue& queue, const Launch& launch,
+                         const DriverTraits& traits) {
+  Shape local = launch.local.empty() ? chosen_local(queue, launch.global) : launch.local;
+  local.resize(3, 1);
+  return fmt::format("{}{}{}", join(local, "-"), launch.offset.empty() ? "-goffs0" : "",
+                     std::ranges::max(launch.global) < traits.small_grid_limit ? "-smallgrid" : "");
+}
+
+// Returns the program's binary. On PoCL it includes the code for the work-group sizes of
+// `launches`. PoCL creates the binary once per handle, and returns the same one from then on.
+Binary take_binary(const cl::CommandQueue& queue, const cl::Program& handle,
+                   const std::vector<Launch>& launches) {
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+  Binary binary;
+  const DriverTraits traits = driver_traits(platform.getInfo<CL_PLATFORM_NAME>());
+  if (traits.compiles_per_local_size) {
+    for (const Launch& launch : launches)
+      binary.variants.push_back(pocl_variant(queue, launch, traits));
+    ::setenv("POCL_BINARY_SPECIALIZE_WG", join(binary.variants, ",").c_str(), 1);
+    if (launches.empty()) ::unsetenv("POCL_BINARY_SPECIALIZE_WG");
+  }
+  for (const auto& bytes : handle.getInfo<CL_PROGRAM_BINARIES>()) {
+    if (!bytes.empty()) binary.payload.assign(bytes.begin(), bytes.end());
+  }
+  if (binary.payload.empty()) {
+    fail(Exit::device, "{} does not provide program binaries; use the source, or SPIR-V",
+         trimmed(device.getInfo<CL_DEVICE_NAME>()));
+  }
+  binary.log = build_log(handle);
+  return binary;
+}
+
+}  // namespace
 
 DeviceContext::DeviceContext(const Placement& placement)
     : device_(placed_device(placement)),

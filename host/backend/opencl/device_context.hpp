@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
+#include "backend/opencl/compiler.hpp"
 #include "backend/opencl/event_log.hpp"
 #include "backend/opencl/launches.hpp"
-#include "backend/opencl/signature.hpp"
 #include "model/executor.hpp"
 
 namespace cldyno {

@@ -1,14 +1,90 @@
 // Asking every platform for its devices.
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "backend/nvidia/cuda_driver.hpp"
 #include "backend/opencl/api.hpp"
 #include "backend/opencl/device_image.hpp"
-#include "backend/opencl/drivers.hpp"
-#include "backend/opencl/gpu_queries.hpp"
 #include "backend/opencl/opencl.hpp"
 #include "backend/opencl/vendors.hpp"
+#include "model/device.hpp"
+#include "support/format.hpp"
+#include "support/shared_library.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
+
+std::vector<std::filesystem::path> icd_files(const char* chosen_folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code missing;
+  const char* folder = chosen_folder != nullptr ? chosen_folder : "/etc/OpenCL/vendors";
+  for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+    if (entry.path().extension() == ".icd") files.push_back(entry.path());
+  }
+  return files;
+}
+
+// Returns a notice, with its remedy, for each driver that does not load or that the ICD loader
+// cannot find.
+std::vector<std::string> diagnose_drivers(const std::vector<Device>& found) {
+  std::vector<std::string> notices;
+  const char* chosen_folder = std::getenv("OCL_ICD_VENDORS");
+  bool nvidia_known =
+      std::ranges::any_of(found, [](const Device& device) { return device.hardware.nvidia; });
+  for (const auto& file : icd_files(chosen_folder)) {
+    std::string library;
+    std::ifstream(file) >> library;
+    nvidia_known = nvidia_known || library.find("nvidia") != std::string::npos;
+    if (const std::string error = SharedLibrary(library).error(); !error.empty()) {
+      notices.push_back(fmt::format("the driver that {} names does not load: {}; reinstall it",
+                                    file.string(), error));
+    }
+  }
+  if (!nvidia_known && chosen_folder == nullptr &&
+      SharedLibrary("libnvidia-opencl.so.1").error().empty()) {
+    notices.emplace_back(
+        "NVIDIA's OpenCL driver is installed, but no .icd file names it; as root, run: mkdir -p "
+        "/etc/OpenCL/vendors && echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd");
+  }
+  return notices;
+}
+
+// A driver rejects another vendor's query, which leaves the answer zero.
+template <class T>
+T vendor_answer(const cl::Device& handle, cl_device_info query) {
+  T answer{};
+  return ::clGetDeviceInfo(handle(), query, sizeof answer, &answer, nullptr) == CL_SUCCESS ? answer
+                                                                                           : T{};
+}
+
+// Sets the board, the caches and the traits of a device whose other members are known.
+void describe_gpu(const cl::Device& handle, Device& device) {
+  const auto number = [&](cl_device_info query) { return vendor_answer<cl_uint>(handle, query); };
+  device.board =
+      trimmed(vendor_answer<std::array<char, 256>>(handle, CL_DEVICE_BOARD_NAME_AMD).data());
+  // A figure as small as this is one compute unit's L1.
+  const auto bytes = static_cast<std::int64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>());
+  if (bytes > (128 << 10)) device.caches = {{"L2", bytes}};
+  set_hardware(
+      {number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV), number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV),
+       number(CL_DEVICE_WAVEFRONT_WIDTH_AMD),
+       static_cast<std::int64_t>(
+           vendor_answer<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD)),
+       number(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL), number(CL_DEVICE_NUM_THREADS_PER_EU_INTEL),
+       static_cast<std::int64_t>(
+           vendor_answer<std::array<std::size_t, 8>>(handle, CL_DEVICE_SUB_GROUP_SIZES_INTEL)[0])},
+      device);
+  if (!device.hardware.nvidia) return;
+  // NVIDIA's OpenCL driver reports the sum of the L1 caches as its cache size.
+  if (const std::int64_t l2 = cuda_l2_bytes(device.name); l2 != 0) device.caches = {{"L2", l2}};
+  const auto uuid = vendor_answer<Uuid>(handle, CL_DEVICE_UUID_KHR);
+  if (std::ranges::any_of(uuid, [](auto byte) { return byte != 0; })) device.uuid = uuid_text(uuid);
+}
 
 std::vector<cl::Platform> all_platforms() {
   std::vector<cl::Platform> platforms;

@@ -1,5 +1,4 @@
 // What GPUs are like, as data.
-#include <array>
 
 #include "backend/opencl/vendors.hpp"
 

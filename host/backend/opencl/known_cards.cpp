@@ -1,7 +1,7 @@
-#include "backend/opencl/known_cards.hpp"
+// The data sheets of the cards that --simulate-device knows.
+#include "backend/opencl/opencl.hpp"
 
 #include <algorithm>
-#include <array>
 #include "backend/opencl/vendors.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -5,6 +5,7 @@
 
 #include "model/device.hpp"
 #include "model/executor.hpp"
+#include "model/peaks.hpp"
 
 namespace cldyno {
 
@@ -13,5 +14,11 @@ namespace cldyno {
 Inventory opencl_devices();
 
 std::unique_ptr<Executor> make_opencl_executor(const Placement& placement);
+
+std::vector<std::string> known_card_names();
+
+// Returns a card that --simulate-device can name, with ceilings from its data sheet. Throws if
+// there is none of that name.
+Peaks known_card(const std::string& name);
 
 }  // namespace cldyno

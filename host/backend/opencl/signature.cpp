@@ -1,4 +1,4 @@
-#include "backend/opencl/signature.hpp"
+// A built program's kernel functions, and their parameters.
 
 #include "backend/opencl/compiler.hpp"
 #include "source/type_probe.hpp"

@@ -3,7 +3,6 @@
 
 #include "features/analyze/estimate.hpp"
 #include "support/format.hpp"
-#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace cldyno {

@@ -1,4 +1,5 @@
-#include "features/analyze/advice.hpp"
+// Advice on what to optimise next in a configuration.
+#include "features/analyze/explanation.hpp"
 
 #include <algorithm>
 

@@ -4,6 +4,7 @@
 
 #include "engine/comparison.hpp"
 #include "features/analyze/simulated_machine.hpp"
+#include "model/runner.hpp"
 
 namespace cldyno {
 
@@ -19,5 +20,21 @@ Report run_analysis(Session& session, const Experiment& experiment, const Analyz
 // AbsentDevice.
 Report run_simulated_analysis(Session& session, Experiment experiment,
                               const AnalyzeOptions& options, const Peaks& card);
+
+// An AbsentDevice is the runner for a GPU that this machine does not have.
+// It builds with clang, and has `workers` run the simulations. It cannot launch anything.
+class AbsentDevice final : public Runner {
+ public:
+  AbsentDevice(Device device, Runner& workers) : device_(std::move(device)), workers_(workers) {}
+
+  Inventory devices() override { return {{device_}, {}}; }
+  Device host() override { return workers_.host(); }
+  Outcome run(const Job& job, const ProgressListener& listener) override;
+  void release() override { workers_.release(); }
+
+ private:
+  Device device_;
+  Runner& workers_;
+};
 
 }  // namespace cldyno

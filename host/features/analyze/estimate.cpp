@@ -1,12 +1,11 @@
 #include "features/analyze/estimate.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace cldyno {
 namespace {
 
-// In tools/benchmark_advice, nearly all fixed kernels take one to three times what they demand.
+// In tools/benchmark advice, nearly all fixed kernels take one to three times what they demand.
 constexpr double widest_range = 2.999;
 
 // Returns the least that a level can move. A CPU reads each cache line before it overwrites it.

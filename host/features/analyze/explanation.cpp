@@ -1,10 +1,8 @@
 #include "features/analyze/explanation.hpp"
 
-#include "engine/ceiling_fit.hpp"
-#include "engine/rooflines.hpp"
-#include "features/analyze/advice.hpp"
+#include "engine/results/rooflines.hpp"
 #include "features/analyze/evidence.hpp"
-#include "planner/footprint.hpp"
+#include "planner/launch/footprint.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

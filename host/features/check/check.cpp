@@ -1,9 +1,9 @@
 #include "features/check/check.hpp"
 
 #include "engine/comparison.hpp"
-#include "engine/expansion.hpp"
-#include "engine/results.hpp"
-#include "engine/target.hpp"
+#include "engine/expand/expansion.hpp"
+#include "engine/expand/target.hpp"
+#include "engine/results/results.hpp"
 #include "features/check/inspector.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"

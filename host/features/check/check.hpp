@@ -1,7 +1,7 @@
 // `check`: each configuration is planned for its real device, and run in the Oclgrind simulator.
 #pragma once
 
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
 #include "engine/session.hpp"
 
 namespace cldyno {

@@ -1,7 +1,7 @@
 // `compile`: one kernel file, planned as `run` would plan it, and compiled to the chosen form.
 #pragma once
 
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
 #include "engine/session.hpp"
 #include "model/compilation.hpp"
 
@@ -9,9 +9,7 @@ namespace cldyno {
 
 // With `nothing`, the command only checks that the kernel builds.
 enum class Emit { nothing, binary, spirv, spir, llvm, assembly };
-constexpr auto enum_names(Emit /*any*/) {
-  return std::array{"", "binary", "spirv", "spir", "llvm", "asm"};
-}
+constexpr auto enum_names(Emit) { return std::array{"", "binary", "spirv", "spir", "llvm", "asm"}; }
 
 struct CompileOptions {
   Emit emit = Emit::nothing;

@@ -1,9 +1,9 @@
 #include "features/peaks/peak_meter.hpp"
 
-#include "engine/building.hpp"
-#include "engine/peaks_store.hpp"
-#include "engine/rooflines.hpp"
-#include "engine/statistics.hpp"
+#include "engine/build/building.hpp"
+#include "engine/results/rooflines.hpp"
+#include "engine/results/statistics.hpp"
+#include "engine/stores/peaks_store.hpp"
 #include "features/peaks/probes.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"

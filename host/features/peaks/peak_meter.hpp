@@ -1,7 +1,7 @@
 // `peaks`: a device's ceilings, measured by probes that run like any other kernel.
 #pragma once
 
-#include "engine/device_choice.hpp"
+#include "engine/expand/device_choice.hpp"
 #include "engine/session.hpp"
 
 namespace cldyno {

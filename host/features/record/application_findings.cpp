@@ -1,4 +1,5 @@
-#include "features/record/application_findings.hpp"
+// What an application could do better, each with its cost and a next step.
+#include "features/record/ledger.hpp"
 
 #include "support/text.hpp"
 #include "support/units.hpp"

@@ -10,7 +10,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "support/child_process.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/interrupt.hpp"

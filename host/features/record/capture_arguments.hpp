@@ -2,8 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
+#include "model/element.hpp"
 #include "recorder/entries.hpp"
 #include "source/program_code.hpp"
 
@@ -21,5 +23,12 @@ std::vector<std::string> bind_captured_arguments(const RawLaunch& launch, const 
                                                  const ProgramCode& code,
                                                  const std::filesystem::path& folder,
                                                  Experiment& experiment);
+
+// A library may pass reals through a pointer to bytes. Compared as bytes, they would leave no room
+// for another device's rounding. Returns float or double if the code names that type, and the
+// values that a launch wrote are plausible in it and in no other alignment. `before` is empty for
+// an input, all of which counts.
+std::optional<Scalar> reals_in_bytes(std::string_view before, std::string_view after,
+                                     const ProgramCode& code);
 
 }  // namespace cldyno

@@ -6,7 +6,6 @@
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "workload/document.hpp"
 #include "workload/toml_writer.hpp"
 
 namespace cldyno {

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
 #include "model/report.hpp"
 #include "workload/document.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
 #include "model/report.hpp"
 
 namespace cldyno {

@@ -4,12 +4,28 @@
 
 #include <random>
 #include <set>
+#include <vector>
 
-#include "features/record/coverage.hpp"
 #include "model/report.hpp"
 #include "recorder/log_format.hpp"
 
 namespace cldyno {
+
+// Coverage sums the time that intervals cover, in constant memory. They may overlap, and come in
+// any order. It is exact for intervals that do not overlap. Where they do, the time is resolved to
+// 1/32768 of the whole span or better, and overlap within so short a time can count twice.
+class Coverage {
+ public:
+  // Times are in seconds from 0.
+  void add(double start, double end);
+  [[nodiscard]] double seconds() const;
+  // Returns the time covered between two moments, to the same resolution.
+  [[nodiscard]] double seconds(double start, double end) const;
+
+ private:
+  std::vector<double> bins_;
+  double width_ = 0x1p-20, bins_per_second_ = 0x1p20;
+};
 
 // This is what findings need beyond the report's own figures.
 struct Habits {
@@ -106,5 +122,8 @@ class Ledger {
   double shortest_span_ = 0;
   std::minstd_rand random_;
 };
+
+// Returns the findings that matter, the most costly first. Their costs can overlap.
+std::vector<ApplicationFinding> findings_of(const Report& recording, const Habits& habits);
 
 }  // namespace cldyno

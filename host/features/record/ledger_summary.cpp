@@ -1,5 +1,5 @@
 // From the ledger's running totals to a report.
-#include "engine/statistics.hpp"
+#include "engine/results/statistics.hpp"
 #include "features/record/ledger.hpp"
 #include "support/text.hpp"
 

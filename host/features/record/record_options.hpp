@@ -1,7 +1,7 @@
 // The options of `record`.
 #pragma once
 
-#include "engine/device_choice.hpp"
+#include "engine/expand/device_choice.hpp"
 
 namespace cldyno {
 

@@ -17,4 +17,9 @@ Report compare_reports(const std::vector<Report>& reports, const std::vector<std
 // Returns the results that ran in the first report, and that a later one lacks.
 std::vector<std::size_t> missing_baselines(const Report& compared);
 
+// Returns the last recording, with the changes from the first to each later one. `threshold` is the
+// smallest change that counts, as a fraction. It throws unless all reports are recordings.
+Report compare_recordings(const std::vector<Report>& reports, const std::vector<std::string>& names,
+                          double threshold);
+
 }  // namespace cldyno

@@ -1,8 +1,9 @@
-#include "features/tune/conditions.hpp"
+// The conditions on a search's parameters, in terms of those parameters alone.
+#include "features/tune/enumeration.hpp"
 
 #include "expr/operations.hpp"
-#include "planner/geometry.hpp"
-#include "planner/sequence.hpp"
+#include "planner/launch/geometry.hpp"
+#include "planner/launch/sequence.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

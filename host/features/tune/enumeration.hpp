@@ -2,8 +2,10 @@
 // condition is tested as soon as its parameters have values.
 #pragma once
 
+#include "engine/expand/experiment.hpp"
 #include "expr/expression.hpp"
 #include "features/tune/points.hpp"
+#include "planner/prepared.hpp"
 
 namespace cldyno {
 
@@ -17,5 +19,17 @@ struct NumberAxis {
 // not met. Throws if there are too many combinations to keep, or to test.
 Points enumerate_points(const std::vector<NumberAxis>& axes,
                         const std::vector<Expression>& conditions);
+
+struct Conditions {
+  std::vector<NumberAxis> axes;
+  std::vector<Expression> all;
+  // False if one is left out, such as a condition on a buffer's stride that follows a parameter.
+  // Only the planner can test that.
+  bool complete = true;
+};
+
+// Gathers `require` and the limits on the launch sizes from any one configuration of the search.
+// Its planning may have stopped half way.
+Conditions conditions_of(const Prepared& probe, const std::vector<NamedValues>& axes);
 
 }  // namespace cldyno

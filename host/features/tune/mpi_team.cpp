@@ -1,4 +1,5 @@
-#include "features/tune/mpi_team.hpp"
+// The Team of the processes that one `mpirun` or `srun` started.
+#include "features/tune/tuner.hpp"
 
 #include <dlfcn.h>
 #include <algorithm>

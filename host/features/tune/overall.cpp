@@ -1,4 +1,5 @@
-#include "features/tune/overall.hpp"
+// The best single configuration over several problem sizes.
+#include "features/tune/size_search.hpp"
 
 #include <cmath>
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "features/tune/points.hpp"
+#include "features/tune/space.hpp"
 
 namespace cldyno {
 
@@ -38,5 +39,9 @@ class GuidedSearch {
   std::map<std::size_t, double> costs_;
   std::uint64_t seed_;
 };
+
+// Returns the effect of each parameter that took several values in the trials that ran, the largest
+// first. It returns none if the trials are too few to tell.
+std::vector<Effect> effects_in(const Space& space, const std::vector<Result>& results);
 
 }  // namespace cldyno

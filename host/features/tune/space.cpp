@@ -3,16 +3,15 @@
 #include <cmath>
 #include <cstring>
 
-#include "engine/describe.hpp"
-#include "engine/sweep.hpp"
-#include "features/tune/conditions.hpp"
+#include "engine/execution.hpp"
+#include "engine/expand/sweep.hpp"
+#include "features/tune/enumeration.hpp"
 #include "planner/planner.hpp"
 #include "support/caller.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "workload/launch_merge.hpp"
 #include "workload/launch_spec.hpp"
 
 namespace cldyno {

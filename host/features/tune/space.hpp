@@ -2,7 +2,7 @@
 // the device's limits allow. Nothing is built to find that out.
 #pragma once
 
-#include "engine/experiment.hpp"
+#include "engine/expand/experiment.hpp"
 #include "features/tune/points.hpp"
 #include "model/report.hpp"
 

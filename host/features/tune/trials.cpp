@@ -3,11 +3,10 @@
 #include <array>
 #include <cmath>
 
-#include "engine/building.hpp"
-#include "engine/results.hpp"
-#include "engine/verifying.hpp"
-#include "planner/footprint.hpp"
-#include "support/free_memory.hpp"
+#include "engine/build/building.hpp"
+#include "engine/measure/verifying.hpp"
+#include "engine/results/results.hpp"
+#include "planner/launch/footprint.hpp"
 #include "support/pages.hpp"
 #include "support/text.hpp"
 

@@ -1,10 +1,9 @@
 // The top of a page: how each configuration performed, and what to do next.
 #include "report/html/sections.hpp"
 #include "report/text/analysis_tables.hpp"
-#include "report/text/launch_times.hpp"
+#include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace cldyno {
 namespace {

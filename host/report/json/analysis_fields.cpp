@@ -1,4 +1,4 @@
-#include "report/json/analysis_fields.hpp"
+// The JSON of ceilings, rooflines and advice, for the other files of this folder.
 
 #include "report/json/result_fields.hpp"
 

@@ -1,4 +1,5 @@
-#include "report/json/application_fields.hpp"
+// The JSON of a recording.
+#include "report/json/result_fields.hpp"
 
 namespace cldyno {
 

@@ -2,12 +2,8 @@
 
 #include <limits>
 
-#include "report/json/analysis_fields.hpp"
-#include "report/json/application_fields.hpp"
 #include "report/json/result_fields.hpp"
-#include "report/json/validity.hpp"
 #include "support/encoding.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -25,4 +25,6 @@ std::string json_line(const Report& report);
 Trial parse_trial(std::string_view line);
 Report parse_report(std::string_view text);
 
+void check_report(const Report& report);
+
 }  // namespace cldyno

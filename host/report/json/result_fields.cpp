@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "report/json/analysis_fields.hpp"
-
 namespace cldyno {
 
 void describe(Fields& fields, Cache& cache) {

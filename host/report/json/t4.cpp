@@ -2,7 +2,6 @@
 #include <array>
 
 #include "report/json/json.hpp"
-#include "report/json/result_fields.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,4 +1,5 @@
-#include "report/json/validity.hpp"
+// Checks of what the renderers assume about a report, which an edited or damaged file may violate.
+#include "report/json/json.hpp"
 
 #include <algorithm>
 

@@ -6,7 +6,6 @@
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace cldyno {
 namespace {

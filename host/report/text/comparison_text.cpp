@@ -2,10 +2,8 @@
 #include <set>
 
 #include "report/text/analysis_tables.hpp"
-#include "report/text/launch_times.hpp"
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
-#include "report/text/rate_column.hpp"
 #include "report/text/renderers.hpp"
 #include "report/text/table.hpp"
 #include "support/text.hpp"

@@ -1,4 +1,5 @@
-#include "report/text/csv.hpp"
+// Reports as CSV, with one line per result.
+#include "report/text/renderers.hpp"
 
 #include <set>
 

@@ -1,7 +1,7 @@
-#include "report/text/markdown.hpp"
+// The results table as GitHub's Markdown, for a pull request or a CI summary.
 
 #include "report/text/analysis_tables.hpp"
-#include "report/text/launch_times.hpp"
+#include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/recording_text.hpp"
 #include "report/text/renderers.hpp"

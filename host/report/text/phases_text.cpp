@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include "report/text/phrases.hpp"
-#include "report/text/table.hpp"
-#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace cldyno {
@@ -47,6 +45,27 @@ std::string phases_text(const Report& report) {
     timed += phase.name.starts_with("kernel") ? phase.seconds : 0;
   const bool dominate = report.wall_seconds - timed > std::max(long_wait_seconds, 2 * timed);
   return report.shows_phases || dominate ? phases_table(report) : "";
+}
+
+Table launch_times_table(const std::vector<Result>& results) {
+  Table table{{"kernel", "launch", "per step", "% of step"}};
+  for (const Result& result : results) {
+    const auto times = result.launch_times();
+    double total = 0;
+    for (const auto& [name, seconds] : times) total += seconds;
+    for (const auto& time : times) {
+      const bool is_first = &time == times.data();
+      table.push_back({is_first && results.size() > 1 ? configuration_text(result) : "", time.first,
+                       format_seconds(time.second),
+                       total > 0 ? percent_text(time.second / total) : ""});
+    }
+  }
+  return table.size() > 1 ? table : Table();
+}
+
+std::string launch_times_text(const std::vector<Result>& results) {
+  const Table table = launch_times_table(results);
+  return table.empty() ? "" : "\n" + render_table(table, launch_times_alignment);
 }
 
 }  // namespace cldyno

@@ -1,8 +1,8 @@
 #include "report/text/phrases.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "report/text/table.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -134,6 +134,26 @@ std::string power_text(const Power& power) {
                        format_figure(1e3 * *power.joules_per_step));
   return text + fmt::format("at {:.0f} MHz", power.clock_hz / 1e6) +
          (power.throttled ? ", throttled by its " + name_of(power.throttle_reason) : "");
+}
+
+RateColumn::RateColumn(const std::vector<Result>& results, Member member, const std::string& unit)
+    : member_(member) {
+  double most = 0;
+  for (const Result& result : results) {
+    if (result.measurement) most = std::max(most, (result.measurement->rates.*member).value_or(0));
+  }
+  std::string prefix = "G";
+  for (const char* smaller : {"M", "k", ""}) {
+    if (most >= scale_ / 10) break;
+    scale_ /= 1000;
+    prefix = smaller;
+  }
+  heading_ = prefix + unit + "/s";
+}
+
+std::string RateColumn::cell(const Measurement& measured) const {
+  const auto rate = measured.rates.*member_;
+  return rate ? format_figure(*rate / scale_) : "";
 }
 
 }  // namespace cldyno

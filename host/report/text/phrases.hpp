@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/report.hpp"
 
@@ -44,5 +45,20 @@ std::string unverified_text(const Result& result);
 
 // The text reads like "640 W and 492 mJ per step, at 1980 MHz".
 std::string power_text(const Power& power);
+
+// A RateColumn shows a table's rates in one unit, which suits the highest.
+class RateColumn {
+ public:
+  using Member = std::optional<double> Rates::*;
+  RateColumn(const std::vector<Result>& results, Member member, const std::string& unit);
+
+  [[nodiscard]] const std::string& heading() const { return heading_; }
+  [[nodiscard]] std::string cell(const Measurement& measured) const;
+
+ private:
+  Member member_;
+  double scale_ = 1e9;
+  std::string heading_;
+};
 
 }  // namespace cldyno

@@ -6,6 +6,7 @@
 
 #include "model/compilation.hpp"
 #include "model/report.hpp"
+#include "model/winners.hpp"
 #include "model/workload.hpp"
 #include "report/text/table.hpp"
 
@@ -41,5 +42,15 @@ std::string render_workload(const std::string& target, const Workload& workload,
 Table comparison_table(const Report& report);
 constexpr std::string_view comparison_alignment = "llrrrrrrrrll";
 std::string comparison_notes(const Report& report);
+
+std::string render_csv(const Report& report);
+
+std::string render_markdown(const Report& report);
+
+// Every such header starts with this, by which one may be overwritten.
+constexpr std::string_view winners_header_mark = "/* Written by cldyno --export";
+
+// The header's identifiers start with `name`.
+std::string render_winners_header(const Winners& winners, std::string name);
 
 }  // namespace cldyno

@@ -1,7 +1,6 @@
 // The report of `run`.
 #include <cmath>
 
-#include "report/text/launch_times.hpp"
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"

@@ -1,8 +1,6 @@
 // The report of `tune`.
-#include "report/text/launch_times.hpp"
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
-#include "report/text/rate_column.hpp"
 #include "report/text/renderers.hpp"
 #include "report/text/table.hpp"
 #include "report/text/tuning_tables.hpp"

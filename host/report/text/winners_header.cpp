@@ -1,4 +1,5 @@
-#include "report/text/winners_header.hpp"
+// The winners of a search as a C header, which needs nothing but the standard library.
+#include "report/text/renderers.hpp"
 
 #include <cctype>
 

@@ -1,7 +1,6 @@
 #include "simulator/runtime/group_runner.hpp"
 
 #include <sys/mman.h>
-#include <cstring>
 
 #include "support/error.hpp"
 

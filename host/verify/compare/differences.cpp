@@ -6,7 +6,6 @@
 #include <numeric>
 #include <utility>
 
-#include "data/fill.hpp"
 #include "support/text.hpp"
 #include "worker/device/scan.hpp"
 

@@ -1,7 +1,6 @@
 #include "verify/compare/tolerance.hpp"
 
 #include <array>
-#include <cfloat>
 #include <cmath>
 #include <mutex>
 

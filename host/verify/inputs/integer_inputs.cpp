@@ -1,6 +1,6 @@
 #include "verify/inputs/integer_inputs.hpp"
 
-#include "planner/problem.hpp"
+#include "planner/problem/problem.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

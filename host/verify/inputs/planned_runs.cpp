@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "data/array_file.hpp"
-#include "planner/buffers.hpp"
-#include "planner/input_files.hpp"
-#include "planner/problem.hpp"
-#include "planner/structs.hpp"
+#include "planner/arguments/structs.hpp"
+#include "planner/problem/buffers.hpp"
+#include "planner/problem/input_files.hpp"
+#include "planner/problem/problem.hpp"
 #include "support/overwrite.hpp"
 #include "support/text.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "verify/runs/rounding.hpp"
 #include "verify/wording.hpp"
+#include "worker/device/buffer_reader.hpp"
 
 namespace cldyno {
 
@@ -23,5 +24,9 @@ struct FinishedRun {
 // Adds the output's differences to `errors`.
 Judgement judge_output(const FinishedRun& finished, const std::string& name,
                        const Expected& expected, ErrorSummary& errors);
+
+// Throws if the checker itself fails.
+Judgement run_checker(const Plan& plan, const VerificationRun& run, const BufferReader& outputs,
+                      ErrorSummary& errors);
 
 }  // namespace cldyno

@@ -1,7 +1,6 @@
 #include "verify/runs/judge.hpp"
 
 #include "support/text.hpp"
-#include "verify/runs/user_checker.hpp"
 
 namespace cldyno {
 namespace {

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "support/text.hpp"
-#include "verify/runs/widening.hpp"
 
 namespace cldyno {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "verify/compare/tolerance.hpp"
 #include "verify/runs/expected_outputs.hpp"
+#include "worker/device/stepper.hpp"
 
 namespace cldyno {
 
@@ -26,5 +27,9 @@ std::map<std::string, Rounding> estimate_rounding(Stepper& stepper, const Plan& 
 
 // Returns the outputs of a plan in double precision, or nothing if it cannot run so.
 std::optional<Arrays> wide_outputs(Stepper& stepper, const Plan& plan, std::int64_t steps);
+
+// Builds the plan's sources in double precision, and converts its buffers and arguments to match.
+// It returns nothing if the code does not survive that, as when it reinterprets a float's bits.
+std::optional<Plan> widened(Stepper& stepper, const Plan& plan);
 
 }  // namespace cldyno

@@ -1,4 +1,5 @@
-#include "verify/runs/user_checker.hpp"
+// Having the user's own program judge the outputs.
+#include "verify/runs/gathering.hpp"
 
 #include <nlohmann/json.hpp>
 

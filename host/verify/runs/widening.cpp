@@ -1,6 +1,7 @@
-#include "verify/runs/widening.hpp"
+// Making a double-precision version of a single-precision plan, which shows what its result would
+// be with next to no rounding.
+#include "verify/runs/rounding.hpp"
 
-#include <cctype>
 #include <cstring>
 
 #include "source/includes.hpp"

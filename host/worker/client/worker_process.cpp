@@ -11,14 +11,87 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <utility>
 
-#include "support/child_process.hpp"
+#include "backend/opencl/vendors.hpp"
+#include "model/runner.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 #include "worker/client/failures.hpp"
-#include "worker/client/spawn.hpp"
-#include "worker/client/watchdog.hpp"
 
 namespace cldyno {
 namespace {
+
+// A Watchdog decides when a worker has missed its deadline.
+// Time does not count while the worker or this process is stopped, or while the worker cannot print
+// because nobody reads its output, as under a pager.
+class Watchdog {
+ public:
+  explicit Watchdog(pid_t worker) : worker_(worker) {}
+
+  // Call this several times per second, with the worker's current deadline, or 0 if it has none.
+  bool expired(double deadline_seconds);
+
+ private:
+  pid_t worker_;
+  double deadline_seconds_ = 0, excused_seconds_ = 0, last_seconds_ = now_seconds();
+};
+
+// A longer gap between two calls means that this process did not run.
+constexpr double longest_gap_seconds = 0.5;
+
+bool is_stopped(pid_t child) {
+  siginfo_t state{};
+  ::waitid(P_PID, static_cast<id_t>(child), &state, WSTOPPED | WNOHANG | WNOWAIT);
+  return state.si_pid == child;
+}
+
+// The worker prints to this process's standard error.
+bool output_is_blocked() {
+  pollfd output{STDERR_FILENO, POLLOUT, 0};
+  return ::poll(&output, 1, 0) == 0;
+}
+
+bool Watchdog::expired(double deadline_seconds) {
+  const double now = now_seconds();
+  const double gap = now - std::exchange(last_seconds_, now);
+  if (std::exchange(deadline_seconds_, deadline_seconds) != deadline_seconds) excused_seconds_ = 0;
+  if (gap > longest_gap_seconds || is_stopped(worker_) || output_is_blocked()) {
+    excused_seconds_ += gap;
+    return false;
+  }
+  return deadline_seconds != 0 && now > deadline_seconds + excused_seconds_;
+}
+
+std::vector<std::string> environment_for(const Job& job) {
+  const auto chosen = driver_cache_variables(job.worker.driver_cache);
+  std::vector<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    // OpenMP's binding would pin every thread of an OpenCL CPU driver to one core.
+    if (job.placement().opencl && (text.starts_with("OMP_") || text.starts_with("GOMP_"))) continue;
+    if (!chosen.contains(text.substr(0, text.find('=')))) variables.push_back(text);
+  }
+  for (const auto& [name, value] : chosen) variables.push_back(fmt::format("{}={}", name, value));
+  return variables;
+}
+
+// Starts a worker. The job gives the kind of device, and may name a cache folder or a launcher. On
+// failure, it sets errno and returns 0.
+// The worker is a newly executed program, because PoCL and libgomp hang after a plain fork.
+pid_t spawn_worker(const Job& job, const Descriptor& channel, const Descriptor& heartbeat) {
+  std::vector<std::string> words = job.worker.launcher;
+  append(words,
+         {job.worker.launcher.empty() ? "cldyno" : executable_path().string(), worker_command});
+  use_all_cores();
+  // /proc/self/exe finds the program even if a new build has replaced its file. The worker's output
+  // goes to standard error, so that what kernels print does not mix with a report.
+  return spawn_program(job.worker.launcher.empty() ? "/proc/self/exe" : words.front(), words,
+                       environment_for(job),
+                       {{channel.get(), channel_descriptor},
+                        {heartbeat.get(), heartbeat_descriptor},
+                        {STDERR_FILENO, STDOUT_FILENO}});
+}
 
 constexpr int watch_interval_ms = 100;
 

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "data/fill.hpp"
-#include "support/free_memory.hpp"
 #include "support/parallel.hpp"
 
 namespace cldyno {

@@ -5,10 +5,9 @@
 
 #include "data/array_file.hpp"
 #include "data/caller_arrays.hpp"
-#include "data/photograph.hpp"
-#include "data/png.hpp"
-#include "support/free_memory.hpp"
+#include "data/picture.hpp"
 #include "support/overwrite.hpp"
+#include "support/pages.hpp"
 #include "support/text.hpp"
 #include "verify/compare/forms.hpp"
 #include "worker/device/scan.hpp"

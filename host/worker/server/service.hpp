@@ -27,4 +27,8 @@ class Service {
   std::unique_ptr<Harness> harness_;
 };
 
+// Serves queries, and then exits. It returns only if this process was not started as a worker, and
+// so lacks the descriptors.
+void serve_parent();
+
 }  // namespace cldyno

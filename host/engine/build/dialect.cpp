@@ -1,0 +1,130 @@
+#include "engine/build/dialect.hpp"
+
+#include <set>
+
+#include "model/build_options.hpp"
+#include "source/program_code.hpp"
+#include "support/text.hpp"
+
+namespace cldyno {
+namespace {
+
+// These decide which types and functions exist, even if the source never names them.
+constexpr std::string_view language_features =
+    "cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes cl_khr_byte_addressable_store "
+    "cl_khr_depth_images cl_khr_subgroups cl_intel_subgroups cl_khr_global_int32_base_atomics "
+    "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
+    "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
+    "__opencl_c_fp64 __opencl_c_int64 __opencl_c_images __opencl_c_read_write_images "
+    "__opencl_c_3d_image_writes __opencl_c_generic_address_space __opencl_c_subgroups "
+    "__opencl_c_program_scope_global_variables __opencl_c_atomic_order_acq_rel "
+    "__opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device";
+
+constexpr std::string_view need_generic_pointers =
+    "__opencl_c_generic_address_space __opencl_c_pipes __opencl_c_device_enqueue";
+
+// Returns the names in the program that may be the macro of an extension or a feature. Those that
+// the user has defined are left out.
+std::set<std::string> feature_macros(const Program& program) {
+  const ProgramCode code(program);
+  std::set<std::string> names;
+  for (const std::string_view word : code.words()) {
+    const bool is_extension = word.starts_with("cl_") && std::ranges::count(word, '_') > 1;
+    if (is_extension || word.starts_with("__opencl_c_") || word == "__IMAGE_SUPPORT__")
+      names.emplace(word);
+  }
+  for (const auto& [name, value] : program.defines) names.erase(name);
+  for (const auto& macro : split_build_options(program.options).macros) names.erase(macro.name);
+  return names;
+}
+
+// The answers are the names of empty kernels, so nothing has to be launched.
+Program dialect_probe(const Program& program, const std::set<std::string>& macros) {
+  std::string source =
+      "#define PASTE(a, b) a##b\n#define NAME(a, b) PASTE(a, b)\n"
+      "__kernel void NAME(language_, __OPENCL_C_VERSION__)(void) {}\n"
+      "__kernel void NAME(device_, __OPENCL_VERSION__)(void) {}\n";
+  for (const std::string& name : macros)
+    source += fmt::format("#ifdef {0}\n__kernel void has_{0}(void) {{}}\n#endif\n", name);
+  Program probe;
+  probe.path = "the query of the device's dialect";
+  probe.source = source;
+  for (const std::string& word : split_build_options(program.options).others) {
+    if (word.starts_with("-cl-std=")) probe.options = word;
+  }
+  return probe;
+}
+
+const std::vector<std::string>& answers_to(Session& session, const Execution& execution,
+                                           const Program& probe) {
+  const auto [known, is_new] = session.dialects.try_emplace({execution.device().index, probe});
+  if (!is_new) return known->second;
+  const BuildJob job{execution.plan().placement, probe};
+  return known->second = names_of(session.attempt(execution, job, "build").entries);
+}
+
+std::optional<std::int64_t> number_named(const std::vector<std::string>& answers,
+                                         std::string_view prefix) {
+  for (const std::string& name : answers) {
+    if (name.starts_with(prefix)) return whole_number(name.substr(prefix.size()));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Program in_device_dialect(Session& session, const Execution& execution, Program program,
+                          Reader reader) {
+  if (program.source.empty()) return program;
+  const auto mentioned = feature_macros(program);
+  auto macros = mentioned;
+  for (const std::string& name : words_of(language_features)) macros.insert(name);
+  const Program probe = dialect_probe(program, macros);
+  const auto& answers = answers_to(session, execution, probe);
+  const auto language = number_named(answers, "language_");
+  if (!language) return program;
+
+  std::string prelude;
+  if (const auto version = number_named(answers, "device_"))
+    prelude = fmt::format("#undef __OPENCL_VERSION__\n#define __OPENCL_VERSION__ {}\n", *version);
+  std::string extensions = " -cl-ext=-all";
+  for (const std::string& name : macros) {
+    const bool present = contains(answers, "has_" + name) &&
+                         (reader == Reader::driver || !mentions(need_generic_pointers, name));
+    if (present) extensions += ",+" + name;
+    // A tool's own headers define some of these, whatever its options say.
+    if (mentioned.contains(name))
+      prelude +=
+          fmt::format("#undef {}\n", name) + (present ? fmt::format("#define {} 1\n", name) : "");
+  }
+  program.prelude = prelude + program.prelude.str();
+  program.options += extensions;
+  if (probe.options.empty())
+    program.options += fmt::format(" -cl-std=CL{}.{}", *language / 100, *language / 10 % 10);
+  return program;
+}
+
+Plan plan_for_simulator(Session& session, const Execution& execution) {
+  Plan plan = execution.plan();
+  auto launches = plan.launches;
+  append(launches, plan.reference_launches);
+  for (std::size_t i = 0; i < plan.programs.size(); ++i) {
+    Program& program = plan.programs[i] =
+        in_device_dialect(session, execution, plan.programs[i], Reader::tool);
+    program.signature = execution.build.signatures.at(i);
+    std::erase_if(program.signature, [&](const Entry& entry) {
+      return std::ranges::count(launches, entry.name, &Launch::entry) == 0;
+    });
+  }
+  return plan;
+}
+
+Program in_portable_dialect(Program program) {
+  for (const std::string& name : feature_macros(program)) {
+    if (name.starts_with("cl_") && !name.starts_with("cl_khr_"))
+      program.prelude = "#undef " + name + "\n" + program.prelude.str();
+  }
+  return program;
+}
+
+}  // namespace cldyno
