@@ -3,6 +3,7 @@
 
 #include <cctype>
 
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -15,8 +16,6 @@ constexpr const char* header_template =
 
 #include <stddef.h>
 #include <string.h>
-
-#include "support/format.hpp"
 
 typedef struct {{
   const char* device; /* CL_DEVICE_NAME, without spaces at its ends */
