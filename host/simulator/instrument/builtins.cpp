@@ -280,7 +280,8 @@ ValueType demangled_type(const std::string& text) {
 Scalar integer_of(std::int64_t bytes, bool is_unsigned) {
   constexpr std::array integers{Scalar::i8,  Scalar::u8,  Scalar::i16, Scalar::u16,
                                 Scalar::i32, Scalar::u32, Scalar::i64, Scalar::u64};
-  return integers.at(2 * std::countr_zero(static_cast<std::size_t>(bytes)) + (is_unsigned ? 1 : 0));
+  const auto row = static_cast<std::size_t>(std::countr_zero(static_cast<std::uint64_t>(bytes)));
+  return integers.at(2 * row + (is_unsigned ? 1 : 0));
 }
 
 // LLVM's integers have no sign, so the sign is inferred from the function's name and first

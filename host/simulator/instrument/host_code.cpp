@@ -43,20 +43,16 @@ std::string caller_of(const Entry& entry) {
 }
 
 // LLVM merges two stores that end their blocks into one, which is on neither's line, and reshapes
-// loops for it. A marker after each store prevents that, and nothing else.
+// loops for it. A marker after each store prevents that, and nothing else. Stores at a constant
+// index into a __local array get no marker.
 std::string with_stores_pinned(const LlvmModule& module) {
-  const auto is_shared = [](const LlvmOperand& pointer) {
-    return pointer.type.space == AddressSpace::global || pointer.type.space == AddressSpace::local;
-  };
   std::vector<LlvmEdit> edits;
-  for (const LlvmFunction& function : module.functions) {
-    for (const LlvmBlock& block : module.blocks_of(function)) {
-      for (const LlvmInstruction& each : block.instructions) {
-        if (each.opcode == Opcode::store && is_shared(each.operands[1]) &&
-            !each.operands[1].is_fixed_element())
-          edits.push_back(each.after("  call void @llvm.sideeffect()"));
-      }
-    }
+  for (const LlvmInstruction& store : module.instructions(Opcode::store)) {
+    const LlvmOperand& pointer = store.operands[1];
+    const bool is_shared =
+        pointer.type.space == AddressSpace::global || pointer.type.space == AddressSpace::local;
+    if (is_shared && !pointer.is_fixed_element())
+      edits.push_back(store.after("  call void @llvm.sideeffect()"));
   }
   return module.edited(edits) + "declare void @llvm.sideeffect()\n";
 }

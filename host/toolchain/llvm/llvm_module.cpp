@@ -138,26 +138,28 @@ struct OpcodeRow {
   std::size_t least_operands;
 };
 
+const std::vector<OpcodeRow> opcode_rows{
+    {"load", Opcode::load, 2},
+    {"store", Opcode::store, 2},
+    {"call", Opcode::call, 1},
+    {"br", Opcode::branch, 1},
+    {"getelementptr inttoptr", Opcode::address, 1},
+    {"add sub mul shl lshr ashr and or xor select", Opcode::integer_arithmetic, 2},
+    {"sdiv udiv srem urem", Opcode::integer_division, 2},
+    {"fadd fsub fmul fdiv frem", Opcode::real_arithmetic, 2},
+    {"icmp", Opcode::integer_comparison, 2},
+    {"fcmp", Opcode::real_comparison, 2},
+    {"phi", Opcode::phi, 1},
+    {"alloca", Opcode::allocate, 1},
+    {"atomicrmw cmpxchg", Opcode::atomic, 2},
+    {"shufflevector", Opcode::shuffle, 3},
+    {"switch", Opcode::multiway_branch, 2}};
+
 OpcodeRow opcode_named(std::string_view word) {
-  static const std::vector<OpcodeRow> rows{
-      {"load", Opcode::load, 2},
-      {"store", Opcode::store, 2},
-      {"call", Opcode::call, 1},
-      {"br", Opcode::branch, 1},
-      {"getelementptr inttoptr", Opcode::address, 1},
-      {"add sub mul shl lshr ashr and or xor select", Opcode::integer_arithmetic, 2},
-      {"sdiv udiv srem urem", Opcode::integer_division, 2},
-      {"fadd fsub fmul fdiv frem", Opcode::real_arithmetic, 2},
-      {"icmp", Opcode::integer_comparison, 2},
-      {"fcmp", Opcode::real_comparison, 2},
-      {"phi", Opcode::phi, 1},
-      {"alloca", Opcode::allocate, 1},
-      {"atomicrmw cmpxchg", Opcode::atomic, 2},
-      {"shufflevector", Opcode::shuffle, 3},
-      {"switch", Opcode::multiway_branch, 2}};
-  const auto row = std::ranges::find_if(
-      rows, [&](const OpcodeRow& each) { return !word.empty() && mentions(each.words, word); });
-  return row != rows.end() ? *row : OpcodeRow{word, Opcode::other, 0};
+  const auto row = std::ranges::find_if(opcode_rows, [&](const OpcodeRow& each) {
+    return !word.empty() && mentions(each.words, word);
+  });
+  return row != opcode_rows.end() ? *row : OpcodeRow{word, Opcode::other, 0};
 }
 
 // Removes the first line from the text, and returns it. If that line ends with `open`, it goes on
@@ -169,6 +171,11 @@ std::string_view take_statement(std::string_view& text, char open, std::string_v
   const std::string_view statement = text.substr(0, end);
   text = from(text, statement.size() + 1);
   return statement;
+}
+
+// A switch goes on over a line for each case.
+std::string_view take_body_line(std::string_view& body) {
+  return take_statement(body, '[', "\n  ]");
 }
 
 }  // namespace
@@ -320,8 +327,7 @@ std::vector<LlvmBlock> LlvmModule::blocks_of(const LlvmFunction& function) const
   std::map<std::string_view, std::size_t> labels;
   bool starts_block = true;
   for (std::string_view rest = function.body; !rest.empty();) {
-    // A switch has a line for each case.
-    const std::string_view line = take_statement(rest, '[', "\n  ]");
+    const std::string_view line = take_body_line(rest);
     if (line.starts_with(' ')) {
       if (std::exchange(starts_block, false)) blocks.emplace_back();
       blocks.back().instructions.push_back(instruction(line));
@@ -338,6 +344,23 @@ std::vector<LlvmBlock> LlvmModule::blocks_of(const LlvmFunction& function) const
     }
   }
   return blocks;
+}
+
+std::vector<LlvmInstruction> LlvmModule::instructions(Opcode opcode) const {
+  const auto row = std::ranges::find(opcode_rows, opcode, &OpcodeRow::opcode);
+  const auto words = split_llvm(row != opcode_rows.end() ? row->words : "", ' ');
+  std::vector<LlvmInstruction> found;
+  for (const LlvmFunction& function : functions) {
+    for (std::string_view rest = function.body; !rest.empty();) {
+      const std::string_view line = take_body_line(rest);
+      // Looking for the word is much faster than parsing the line.
+      const auto has = [&](std::string_view word) { return mentions(line, word); };
+      if (!line.starts_with(' ') || std::ranges::none_of(words, has)) continue;
+      if (LlvmInstruction each = instruction(line); each.opcode == opcode)
+        found.push_back(std::move(each));
+    }
+  }
+  return found;
 }
 
 std::vector<LlvmOperand> LlvmModule::elements_of(std::string_view value) const {

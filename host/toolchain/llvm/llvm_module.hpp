@@ -115,6 +115,8 @@ class LlvmModule {
   LlvmModule& operator=(const LlvmModule&) = delete;
 
   [[nodiscard]] std::vector<LlvmBlock> blocks_of(const LlvmFunction& function) const;
+  // Returns the instructions of one kind, from all functions.
+  [[nodiscard]] std::vector<LlvmInstruction> instructions(Opcode opcode) const;
   [[nodiscard]] LlvmInstruction instruction(std::string_view text) const;
   // Returns the elements of a constant array or vector, or of a metadata node such as "!7".
   [[nodiscard]] std::vector<LlvmOperand> elements_of(std::string_view value) const;

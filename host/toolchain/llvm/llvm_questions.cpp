@@ -88,17 +88,10 @@ std::vector<std::uint64_t> array_values(const LlvmModule& module, const std::str
 }
 
 bool shuffles_lane(const LlvmModule& module, int lane) {
-  for (const LlvmFunction& function : module.functions) {
-    if (!mentions(function.body, "shufflevector")) continue;
-    for (const LlvmBlock& block : module.blocks_of(function)) {
-      for (const LlvmInstruction& instruction : block.instructions) {
-        if (instruction.opcode != Opcode::shuffle) continue;
-        const auto mask = module.elements_of(instruction.operands[2].value);
-        if (std::ranges::count(mask, lane, number_or_zero) != 0) return true;
-      }
-    }
-  }
-  return false;
+  return std::ranges::any_of(module.instructions(Opcode::shuffle), [&](const auto& shuffle) {
+    const auto mask = module.elements_of(shuffle.operands[2].value);
+    return std::ranges::count(mask, lane, number_or_zero) != 0;
+  });
 }
 
 std::optional<SourceLine> inlined_line(const LlvmModule& module, std::string_view node) {
