@@ -22,7 +22,7 @@ struct Description {
   std::vector<std::string> entries;
   Route route = Route::source;
   std::string reference;                  // what it is verified against
-  std::vector<std::string> not_compared;  // the buffers that it writes and that no check looks at
+  std::vector<std::string> not_compared;  // the buffers that it writes and that nothing verifies
 
   Device device;
   std::int64_t threads = 0;

@@ -18,7 +18,8 @@ std::string translation_unit(const Program& program) {
     if (!macro.plain && !program.defines.contains(macro.name))
       text += fmt::format("#define {} {}\n", macro.name, macro.value);
   }
-  return text + program.prelude.str() + line_directive(program.path) + program.source.str() + "\n";
+  return text + program.prelude.c_text.str() + line_directive(program.path) +
+         program.source.c_text.str() + "\n";
 }
 
 std::string line_directive(const std::string& path) {

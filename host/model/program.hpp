@@ -58,9 +58,24 @@ struct Entry {
 
 using Signature = std::vector<Entry>;
 
+// SourceCode is OpenCL C, which any code may pass on and add to. Only source/ reads it, so a test
+// limits the files that may name `c_text`.
+struct SourceCode {
+  SourceCode(std::string text = {}) : c_text(std::move(text)) {}
+  SourceCode(const char* text) : c_text(text) {}
+  [[nodiscard]] bool empty() const { return c_text.empty(); }
+  friend SourceCode operator+(const SourceCode& first, const SourceCode& second) {
+    return first.c_text.str() + second.c_text.str();
+  }
+  // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
+  auto operator<=>(const SourceCode&) const = default;
+
+  SharedText c_text;
+};
+
 struct Program {
   std::string path;  // OpenCL
-  SharedText source;
+  SourceCode source;
   std::string source_hash;    // covers the includes
   bool hash_complete = true;  // false if an include could not be followed
   std::string function;       // OpenMP
@@ -68,8 +83,8 @@ struct Program {
   std::vector<std::string> include_folders;
   std::string options;
   bool flush_denormals = true;
-  SharedText prelude;   // code to put before the source
-  SharedText included;  // the text of the files that those two include
+  SourceCode prelude;   // code to put before the source
+  SourceCode included;  // the text of the files that those two include
 
   Route route = Route::source;
   SharedText payload;   // the precompiled code, on the other routes

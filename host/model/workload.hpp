@@ -92,7 +92,7 @@ struct Kernel {
   std::string name, description;
   std::string workload;  // the one that its header names, if any
   std::string path;      // of an OpenCL kernel
-  SharedText source;
+  SourceCode source;
   std::string function;  // of an OpenMP kernel
   std::vector<std::string> positional;
   std::map<std::string, TypeChoice> types;    // by buffer

@@ -329,7 +329,7 @@ void add_source(const Plan& plan, const std::string& file, std::vector<SourceTex
   const auto program = std::ranges::find(plan.programs, file, &Program::path);
   std::error_code missing;
   if (program != plan.programs.end()) {
-    sources.insert(sources.begin(), {file, as_utf8(program->source)});
+    sources.insert(sources.begin(), {file, as_utf8(program->source.c_text)});
   } else if (!plan.programs.front().function.empty()) {
     sources.push_back({file, openmp_source(file)});
   } else if (std::filesystem::is_regular_file(file, missing)) {

@@ -231,13 +231,13 @@ WholeSource whole_source(const Kernel& kernel, const LaunchSpec& launch) {
   folders.push_back(fs::path(kernel.path).parent_path());
   for (const fs::path prelude : launch.preludes) folders.push_back(prelude.parent_path());
   SourceHasher hasher(folders);
-  hasher.add(kernel.source, kernel.path, false);
+  hasher.add(kernel.source.c_text, kernel.path, false);
   Program program;
   program.include_folders = launch.include_folders;
   for (const std::string& prelude : launch.preludes) {
     const std::string text = read_kernel_source(prelude);
     hasher.add(text, prelude, false);
-    program.prelude = program.prelude.str() + line_directive(prelude) + text + "\n";
+    program.prelude = program.prelude + line_directive(prelude) + text + "\n";
     program.include_folders.push_back(fs::absolute(prelude).parent_path());
   }
   const auto unfollowed = [](const std::string& word) {
@@ -263,8 +263,8 @@ WholeSource whole_source(const Kernel& kernel, const LaunchSpec& launch) {
 
 Program with_includes_inlined(Program program) {
   IncludeInliner inliner(program);
-  program.prelude = inliner.inlined(program.prelude, {});
-  program.source = inliner.inlined(program.source, {});
+  program.prelude = inliner.inlined(program.prelude.c_text, {});
+  program.source = inliner.inlined(program.source.c_text, {});
   return program;
 }
 

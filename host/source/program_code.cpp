@@ -20,7 +20,8 @@ std::string all_code(const Program& program) {
   std::string text;
   for (const auto& [name, value] : given_macros(program))
     text.append("#define ").append(name).append(" ").append(value).append("\n");
-  return text + program.prelude.str() + program.source.str() + "\n" + program.included.str();
+  return text + program.prelude.c_text.str() + program.source.c_text.str() + "\n" +
+         program.included.c_text.str();
 }
 
 // Returns whether `test` holds for any `length` tokens in a row.
@@ -57,7 +58,7 @@ bool can_be_pasted(std::string_view name, Tokens tokens) {
 ProgramCode::ProgramCode(const Program& program)
     : ProgramCode(all_code(program), given_macros(program).size(), program.hash_complete) {}
 
-ProgramCode::ProgramCode(const std::string& source) : ProgramCode(source, 0, true) {}
+ProgramCode::ProgramCode(const SourceCode& source) : ProgramCode(source.c_text, 0, true) {}
 
 ProgramCode::ProgramCode(const std::string& text, std::size_t given_macros, bool complete)
     : lexed_(std::make_shared<LexedSource>(text)),

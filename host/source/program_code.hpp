@@ -16,7 +16,7 @@ class ProgramCode {
  public:
   explicit ProgramCode(const Program& program);
   // This is for a source alone, whose includes are not followed.
-  explicit ProgramCode(const std::string& source);
+  explicit ProgramCode(const SourceCode& source);
 
   // These are the identifiers and the keywords, without the names of the macros given by -D.
   [[nodiscard]] const std::set<std::string_view>& words() const { return words_; }

@@ -1,5 +1,6 @@
 #include "source/source_text.hpp"
 
+#include "source/includes.hpp"
 #include "source/lexer.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
@@ -18,6 +19,20 @@ void append_in_parts(std::string_view number, std::string& text) {
     if (at > 0 && !(is_word(number[at - 1]) && is_word(number[at]))) text += ' ';
     text += number[at];
   }
+}
+
+std::string without_float_suffixes(const std::string& source) {
+  const LexedSource lexed(source);
+  Rewriter rewriter(source, lexed);
+  for (const Token& token : lexed.tokens) {
+    if (token.kind != Token::Kind::number) continue;
+    const std::string number = lowercase(token.text);
+    // In a hexadecimal number, f is a digit until the exponent.
+    if (number.ends_with('f') && (!number.starts_with("0x") || contains(number, 'p')) &&
+        number.find_first_of(".ep") != std::string::npos)
+      rewriter.replace({&token, 1}, token.text.substr(0, number.size() - 1));
+  }
+  return rewriter.finish();
 }
 
 }  // namespace
@@ -71,9 +86,9 @@ std::optional<HeaderComment> header_comment(const std::string& source, std::stri
   return std::nullopt;
 }
 
-std::string without_defines(const std::string& source, const std::set<std::string>& macros) {
-  const LexedSource lexed(source);
-  Rewriter rewriter(source, lexed);
+SourceCode without_defines(const SourceCode& source, const std::set<std::string>& macros) {
+  const LexedSource lexed(source.c_text);
+  Rewriter rewriter(source.c_text, lexed);
   for (const Directive& directive : lexed.directives) {
     if ((directive.keyword == "define" || directive.keyword == "undef") &&
         macros.contains(std::string(directive.name())))
@@ -82,18 +97,15 @@ std::string without_defines(const std::string& source, const std::set<std::strin
   return rewriter.finish();
 }
 
-std::string with_double_literals(const std::string& source) {
-  const LexedSource lexed(source);
-  Rewriter rewriter(source, lexed);
-  for (const Token& token : lexed.tokens) {
-    if (token.kind != Token::Kind::number) continue;
-    const std::string number = lowercase(token.text);
-    // In a hexadecimal number, f is a digit until the exponent.
-    if (number.ends_with('f') && (!number.starts_with("0x") || contains(number, 'p')) &&
-        number.find_first_of(".ep") != std::string::npos)
-      rewriter.replace({&token, 1}, token.text.substr(0, number.size() - 1));
-  }
-  return rewriter.finish();
+Program with_double_literals(Program program) {
+  for (const auto& macro : split_build_options(program.options).macros)
+    program.defines.emplace(macro.name, macro.value);
+  program = with_includes_inlined(std::move(program));
+  program.prelude = without_float_suffixes(program.prelude.c_text);
+  program.source = without_float_suffixes(program.source.c_text);
+  for (auto& [name, value] : program.defines) value = without_float_suffixes(value);
+  program.options += " -w";  // or -Werror would refuse an inlined #pragma once
+  return program;
 }
 
 std::map<std::int64_t, std::string> files_by_line(const std::string& source) {

@@ -7,6 +7,8 @@
 #include <set>
 #include <string>
 
+#include "model/program.hpp"
+
 namespace cldyno {
 
 // Libraries such as CLBlast keep their kernels in C++ raw strings, to #include them in host code.
@@ -26,10 +28,11 @@ struct HeaderComment {
 std::optional<HeaderComment> header_comment(const std::string& source, std::string_view word);
 
 // Returns the source without the directives that define or undefine one of these macros.
-std::string without_defines(const std::string& source, const std::set<std::string>& macros);
+SourceCode without_defines(const SourceCode& source, const std::set<std::string>& macros);
 
-// Drops the suffix of each float literal, so that 0.5f becomes a double.
-std::string with_double_literals(const std::string& source);
+// Drops the suffix of each float literal, so that 0.5f becomes a double. That covers the program's
+// includes, and the macros in its options.
+Program with_double_literals(Program program);
 
 // Returns the file that each `#line 1 "FILE"` names, by the line that the directive is on.
 std::map<std::int64_t, std::string> files_by_line(const std::string& source);

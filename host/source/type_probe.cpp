@@ -84,7 +84,8 @@ class TypeProbe {
         "{0}\n{1}__constant ulong {2}[] = {{\n{3}}};\n__kernel void {4}(__global ulong* "
         "cldyno_out) {{\n"
         "cldyno_out[get_global_id(0)] = {2}[get_global_id(0)];\n}}\n",
-        program.source.str(), type_number_macro(), probe_array_name, questions_, probe_kernel_name);
+        program.source.c_text.str(), type_number_macro(), probe_array_name, questions_,
+        probe_kernel_name);
     return program;
   }
 

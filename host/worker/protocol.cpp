@@ -36,6 +36,7 @@ WIRE(ImageSampler, addressing, linear, normalised)
 WIRE(PixelConversion, in_colour, channels, opaque, scale)
 WIRE(Parameter, name, type, space, read_only, struct_bytes, fields, write_only, image_or_sampler)
 WIRE(Entry, name, parameters, local_memory_bytes, required_local)
+WIRE(SourceCode, c_text)
 WIRE(Program, path, source, source_hash, hash_complete, function, defines, include_folders, options,
      flush_denormals, prelude, included, route, payload, signature)
 WIRE(Binary, payload, log, variants)

@@ -79,6 +79,11 @@ void write_header(const Kernel& kernel, const std::string& name,
 }
 
 Kernel parse_kernel(const std::string& source, const std::string& path) {
+  if (trimmed(source).starts_with('{'))
+    fail_at(
+        path,
+        "this is JSON, and no OpenCL C. cldyno does not read the T1 format of auto-tuners; name "
+        "the kernel's .cl file, and give its parameters with -D and its conditions with --require");
   Kernel kernel = read_header(find_header(source, path), std::filesystem::path(path).parent_path());
   kernel.source = source;
   return kernel;
@@ -88,11 +93,6 @@ Kernel load_kernel(const std::string& path) {
   const MappedFile file = map_file(path);
   Kernel kernel = is_precompiled(file.bytes, path) ? parse_precompiled(file.bytes, path)
                                                    : parse_kernel(read_kernel_source(path), path);
-  if (trimmed(kernel.source.str()).starts_with('{'))
-    fail_at(
-        path,
-        "this is JSON, and no OpenCL C. cldyno does not read the T1 format of auto-tuners; name "
-        "the kernel's .cl file, and give its parameters with -D and its conditions with --require");
   kernel.name = std::filesystem::path(path).stem().string();
   kernel.path = path;
   return kernel;

@@ -106,7 +106,7 @@ TEST_CASE("a capture's stored winner is found, also after its comments were edit
   Configuration configuration;
   configuration.workload = std::make_shared<Workload>(load_workload(folder + "/workload.toml"));
   configuration.kernel = load_kernel(folder + "/kernel.cl");
-  configuration.kernel.source = configuration.kernel.source.str() + "// a remark\n";
+  configuration.kernel.source = configuration.kernel.source + "// a remark\n";
   configuration.device = device;
   configuration.flags = tuned_flags(folder, device).value_or(LaunchSpec());
   CHECK(configuration.flags.defines.at("W").spelling() == "32");

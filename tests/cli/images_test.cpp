@@ -234,6 +234,22 @@ TEST_CASE("a mistake with an image names its cause and its remedy") {
                 {"does not define", "--image src=rgba,unsigned_int8"});
 }
 
+TEST_CASE("an image's format suits the helpers that its own kernel calls, and no others") {
+  const Shell shell;
+  shell.write("read.h",
+              "float4 colour(int2 p, __read_only image2d_t from) { return read_imagef(from, p); }");
+  shell.write("two.cl", R"(#include "read.h"
+      __kernel void bright(__read_only image2d_t src, __global float* out) { *out = colour((int2)0, src).x; }
+      #define LABEL(image) read_imageui((image), (int2)0).x
+      uint label(__read_only image2d_t src) { return LABEL(src); }
+      __kernel void labels(__read_only image2d_t src, __global uint* out) { *out = label(src); })");
+  CHECK(shell.values_after("two.cl --entry bright src=0.25 --global 1,1", "out").at(0) == 0.25);
+  CHECK(shell.values_after("two.cl --entry labels src=7 --global 1,1", "out").at(0) == 7);
+  shell.refuses(
+      "run two.cl --entry bright --global 1,1 --device cpu --image src=rgba,unsigned_int8", 2,
+      {"--image src=rgba,float"});
+}
+
 TEST_CASE("every blur kernel is right, at sizes that no tile divides") {
   const Json report = Shell().report("compare blur 67 35 radius=2 --device cpu");
   REQUIRE(report["results"].size() == 4);

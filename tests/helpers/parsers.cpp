@@ -27,6 +27,7 @@
 #include "support/text.hpp"
 #include "toolchain/llvm/data_flow.hpp"
 #include "toolchain/llvm/llvm_module.hpp"
+#include "toolchain/llvm/llvm_questions.hpp"
 #include "workload/kernel_file.hpp"
 #include "workload/precompiled.hpp"
 #include "workload/workload_file.hpp"
@@ -180,9 +181,9 @@ void try_lexer(std::string_view bytes) {
   }
   hold(reached <= bytes.size(), "tokens lie in the text");
   const std::string text(bytes);
-  for (const std::string& rewritten : {with_double_literals(text), without_defines(text, {"A"})})
-    hold(std::ranges::count(rewritten, '\n') == std::ranges::count(bytes, '\n'),
-         "every line keeps its number");
+  hold(std::ranges::count(without_defines(text, {"A"}).c_text.str(), '\n') ==
+           std::ranges::count(bytes, '\n'),
+       "every line keeps its number");
   hold(as_tokens(bytes).empty() == source.tokens.empty(), "every token is in the stored form");
   if (files_by_line(text).empty()) fail(Exit::usage, "there is no #line");
 }
@@ -198,6 +199,11 @@ void try_source(std::string_view bytes) {
   for (const std::string& name : code.static_names())
     hold(code.words().contains(name), "a static name is a word");
   if (code.redefinition_of("N", "1")) hold(code.defined_macros().contains("N"), "N is defined");
+  Program program;
+  program.path = "/nonexistent/k.cl";
+  program.source = source;
+  hold(with_double_literals(program).source.c_text.str().size() <= 2 * source.size(),
+       "widening adds no code");
   IncludeCollector collector;
   collector.add_part(source, {{}, "/nonexistent", {{"a.h", source}}});
   if (collector.files.empty()) fail(Exit::usage, "nothing is included");
@@ -222,11 +228,18 @@ void try_capture(std::string_view bytes) {
 }
 
 void try_llvm(std::string_view bytes) {
-  if (data_flow_of(LlvmModule(std::string(bytes))).empty()) fail(Exit::usage, "there is no kernel");
+  const LlvmModule module{std::string(bytes)};
+  signature_of(module);
+  hold(local_bytes_of(module, "k") >= 0, "a size is not negative");
+  shuffles_lane(module, 11);
+  llvm_for_host(std::string(bytes), "print");
+  if (data_flow_of(module).empty()) fail(Exit::usage, "there is no kernel");
 }
 
 constexpr const char* llvm_seed =
-    R"(define spir_kernel void @k(ptr addrspace(1) %0, ptr addrspace(1) %1) {
+    R"(%struct.P = type <{ i8, [2 x <3 x float>] }>
+@k.tile = internal addrspace(3) global [4 x %struct.P] undef, align 16
+define spir_kernel void @k(ptr addrspace(1) %0, ptr addrspace(1) %1) {
   %3 = load i32, ptr addrspace(1) %0, align 4
   %4 = getelementptr inbounds i32, ptr addrspace(1) %1, i32 %3
   %5 = call spir_func i32 @f(i32 %3, ptr addrspace(1) %4)

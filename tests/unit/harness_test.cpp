@@ -106,6 +106,12 @@ class FakeWorker {
     return error_of([&] { verify(plan); }, Exit::wrong);
   }
 
+  // The plan must be found wrong by its values, and the message must have `fact`.
+  ErrorSummary errors(const Plan& plan, const std::string& fact) {
+    check_has(refusal(plan), {fact});
+    return std::get<VerifyResult>(outcome.result).error_summaries.at(0);
+  }
+
   FakeExecutor executor;
   Outcome outcome;
   int references = 0;
@@ -136,16 +142,19 @@ TEST_CASE("a right kernel is ok only if a check has compared it") {
 
 TEST_CASE("a wrong value is found, counted and located") {
   FakeWorker worker(with_fault([](float*, float* out, auto) { out[5] = out[40] = 0; }));
-  check_has(worker.refusal(doubling_plan()), {"out[5] is 0, expected 12", "2 of 64"});
-  CHECK(std::get<VerifyResult>(worker.outcome.result).error_summaries.at(0).max_error == 82);
+  const ErrorSummary errors = worker.errors(doubling_plan(), "out[5]");
+  CHECK(errors.mismatches == 2);
+  CHECK(errors.max_error == 82);
+  const Mismatch first = errors.first_mismatch.value_or(Mismatch());
+  CHECK(std::tuple(first.position, first.actual, first.expected) ==
+        std::tuple(Shape{5}, 0.0, 12.0));
 }
 
 TEST_CASE("NaN, and an output that was never written, are wrong") {
-  check_has(FakeWorker(with_fault([](float*, float* out, auto) {
-              out[9] = NAN;
-            })).refusal(doubling_plan()),
-            {"out[9] is nan"});
-  check_has(FakeWorker([](float*, float*, auto) {}).refusal(doubling_plan()), {"64 of 64"});
+  FakeWorker writes_nan(with_fault([](float*, float* out, auto) { out[9] = NAN; }));
+  CHECK(writes_nan.errors(doubling_plan(), "out[9]").mismatches == 1);
+  CHECK(FakeWorker([](float*, float*, auto) {}).errors(doubling_plan(), "out[0]").mismatches ==
+        fake_length);
 }
 
 TEST_CASE("the tolerance is a fraction of the largest value, and a ULP bound is per value") {
@@ -154,12 +163,12 @@ TEST_CASE("the tolerance is a fraction of the largest value, and a ULP bound is 
   plan.tolerance = 0.126 / 128;
   CHECK(worker.verify(plan).status == Status::ok);
   plan.tolerance = 0.124 / 128;
-  check_has(worker.refusal(plan), {"out[0] is 2.125"});
+  CHECK(worker.errors(plan, "out[0]").max_error == 0.125);
 
   plan.ulp = 0x1p19;  // floats near 2 are 2^-22 apart
   CHECK(worker.verify(plan).error_summaries.at(0).max_ulp == 0x1p19);
   plan.ulp -= 1;
-  check_has(worker.refusal(plan), {"ULP"});
+  CHECK(worker.errors(plan, "ULP").allowed_ulp == plan.ulp);
 }
 
 TEST_CASE("a check follows the swaps, and sees a fault in its last step") {
@@ -168,17 +177,17 @@ TEST_CASE("a check follows the swaps, and sees a fault in its last step") {
     if (step == 3) out[0] = 0;
   }));
   CHECK(worker.verify(doubling_plan(3)).status == Status::ok);
-  check_has(worker.refusal(doubling_plan(4)), {"in[0] is 0, expected 16", "after 4 steps"});
+  CHECK(worker.errors(doubling_plan(4), "in[0]").steps == 4);
 }
 
 TEST_CASE("a write outside a buffer, or to an input, is wrong even if the outputs are right") {
   check_has(FakeWorker(with_fault([](float*, float* out, auto) {
               out[fake_length + 1] = 0;
             })).refusal(doubling_plan()),
-            {"past the end of out", "element 65"});
+            {"element 65"});
   check_has(
       FakeWorker(with_fault([](float* in, float*, auto) { in[7] = 0; })).refusal(doubling_plan()),
-      {"changed in[7]"});
+      {"in[7]"});
 }
 
 TEST_CASE("the reference runs again only if the inputs differ") {
@@ -213,8 +222,9 @@ TEST_CASE("a kernel that passes its check and then errs in one timed sample is w
   for (const int launch : {2, 9, 26}) {
     FakeWorker worker(wrong_once(launch));
     REQUIRE(worker.verify(job.plan).status == Status::ok);
-    check_has(error_of([&] { worker.run(job); }, Exit::wrong),
-              {"out[7] is 0", "timed sample", "data race"});
+    check_has(error_of([&] { worker.run(job); }, Exit::wrong), {"data race"});
+    CHECK(std::get<SampleResult>(worker.outcome.result).error_summaries.at(0).kind ==
+          VerificationRun::Kind::timed);
     CHECK(worker.references == 1);
   }
 }
@@ -229,7 +239,8 @@ TEST_CASE(
   CHECK(right.references == 1);
   FakeWorker racy(wrong_once(20));
   racy.verify(job.plan);
-  check_has(error_of([&] { racy.run(job); }, Exit::wrong), {"after 4 steps"});
+  error_of([&] { racy.run(job); }, Exit::wrong);
+  CHECK(std::get<SampleResult>(racy.outcome.result).error_summaries.at(0).steps == 4);
 }
 
 TEST_CASE("with no reference, samples that differ get a notice") {
@@ -242,7 +253,10 @@ TEST_CASE("with no reference, samples that differ get a notice") {
 
 TEST_CASE("a winner's verification is repeated") {
   const VerifyJob job{doubling_plan(), true};
-  check_has(error_of([&] { FakeWorker(wrong_once(20)).run(job); }, Exit::wrong), {"in a repeat"});
+  FakeWorker worker(wrong_once(20));
+  error_of([&] { worker.run(job); }, Exit::wrong);
+  CHECK(std::get<VerifyResult>(worker.outcome.result).error_summaries.back().kind ==
+        VerificationRun::Kind::repeat);
 }
 
 TEST_CASE("no sample finds the answer already in a write-only output") {

@@ -2,7 +2,6 @@
 #include <map>
 #include <regex>
 #include <set>
-#include <sstream>
 
 #include "helpers/scratch.hpp"
 #include "source/lexer.hpp"
@@ -96,24 +95,15 @@ TEST_CASE("a value's kind is decided in one place, and it is parsed only there")
 TEST_CASE("only source/ reads C") {
   check_only_in("source/", {"source/lexer.hpp", ".lexed()", "\"/*\"", "\"endif\"", "\"ifndef\"",
                             "\"__kernel\"", "\"#include", "\"static\"", "\"typedef\""});
-  // Other folders may pass code on, and add to it. They may not search it, split it or index it.
-  const std::regex code(R"([.>](source|prelude|included)\b(?!\(|\.empty)|translation_unit\()");
-  const std::regex scan(
-      R"(\b(r?find(_first_of|_first_not_of)?|mentions|contains|lines_of|words_of|regex_\w+|substr|erase|count)\()");
-  const std::regex declared(R"((?:string|string_view|auto)&? (\w+) =)");
-  for_each_source([&](const std::string& folder, const std::string& text) {
-    // The recorder's and the reports' members of those names are no code.
-    if (folder == "source" || folder == "recorder" || folder.starts_with("report")) return;
-    std::istringstream statements(spelling_of(LexedSource(text).tokens));
-    std::string copy;  // the variable that the statement before has put code into
-    for (std::string statement; std::getline(statements, statement, ';');) {
-      const bool has_code = std::regex_search(statement, code);
-      if (has_code || (!copy.empty() && mentions(statement, copy)))
-        CHECK_FALSE_MESSAGE(std::regex_search(statement, scan), statement);
-      std::smatch name;
-      copy = has_code && std::regex_search(statement, name, declared) ? name.str(1) : "";
-    }
-  });
+  // The other files here only copy the text, hash it or show it.
+  check_only_in("source/ model/program. worker/protocol.cpp simulator/tracer.cpp", {"c_text"});
+  check_only_in(
+      "model/program. backend/opencl/compiler.cpp toolchain/clang.cpp "
+      "engine/stores/build_cache.cpp "
+      "verify/runs/expected_outputs.cpp features/record/replacement.cpp",
+      {"translation_unit("});
+  check_only_in("source/ support/encoding. workload/kernel_file.cpp workload/catalog.cpp",
+                {"read_source(", "read_kernel_source("});
 }
 
 TEST_CASE("drivers and vendors are recognised in one place") {

@@ -36,7 +36,7 @@ TEST_CASE("the hash follows a file that is included from beside a symbolic link"
   std::filesystem::create_symlink(scratch.write("real/a.h", "#include \"v.h\""),
                                   scratch.path("linked/a.h"));
   scratch.write("linked/v.h", "#define FOUND");
-  check_has(whole_of(scratch, "#include \"linked/a.h\"").included, {"FOUND"});
+  check_has(whole_of(scratch, "#include \"linked/a.h\"").included.c_text, {"FOUND"});
 }
 
 TEST_CASE("an include that cannot be followed makes the hash incomplete") {
@@ -99,14 +99,18 @@ TEST_CASE("a function is defined only where it has a body") {
 }
 
 TEST_CASE("only float literals are widened") {
-  CHECK(with_double_literals("1.f .5F 1e-3f 0x1p2f 0x1f a1.f \"2.f\" 3.0 // 4.f") ==
-        "1. .5 1e-3 0x1p2 0x1f a1.f \"2.f\" 3.0 // 4.f");
+  Program program;
+  program.path = "k.cl";
+  program.source = "1.f .5F 1e-3f 0x1p2f 0x1f a1.f \"2.f\" 3.0 // 4.f";
+  CHECK(with_double_literals(program).source == "1. .5 1e-3 0x1p2 0x1f a1.f \"2.f\" 3.0 // 4.f");
 }
 
 TEST_CASE("a define is removed whole, and the other lines keep their numbers") {
   const std::string text = without_defines(
-      "#define A 1 \\\n + 2 /* a\nb */\n/*\n#define A\n*/ #undef A\n#define AB 3\n#line 1 \"k\"",
-      {"A"});
+                               "#define A 1 \\\n + 2 /* a\nb */\n/*\n#define A\n*/ #undef "
+                               "A\n#define AB 3\n#line 1 \"k\"",
+                               {"A"})
+                               .c_text;
   CHECK(as_tokens(text) == as_tokens("#define AB 3\n#line 1 \"k\""));
   CHECK(files_by_line(text) == std::map<std::int64_t, std::string>{{8, "k"}});
 }
@@ -118,7 +122,7 @@ TEST_CASE("inlining follows includes as the compiler does, and ends on those tha
   scratch.write("b.h", "outer");
   const Program program = with_includes_inlined(whole_of(
       scratch, "#define NAME \"sub/a.h\"\n#include NAME\n#include <b.h>\n#include <none.h>"));
-  CHECK(as_tokens(program.source) ==
+  CHECK(as_tokens(program.source.c_text) ==
         as_tokens("#define NAME \"sub/a.h\"\n#ifndef CLDYNO_ONCE_0\n#define CLDYNO_ONCE_0\n"
                   "#pragma once\nb a\n#endif\nouter\n#include <none.h>"));
   std::string all;

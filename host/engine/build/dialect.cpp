@@ -97,7 +97,7 @@ Program in_device_dialect(Session& session, const Execution& execution, Program 
       prelude +=
           fmt::format("#undef {}\n", name) + (present ? fmt::format("#define {} 1\n", name) : "");
   }
-  program.prelude = prelude + program.prelude.str();
+  program.prelude = prelude + program.prelude;
   program.options += extensions;
   if (probe.options.empty())
     program.options += fmt::format(" -cl-std=CL{}.{}", *language / 100, *language / 10 % 10);
@@ -122,7 +122,7 @@ Plan plan_for_simulator(Session& session, const Execution& execution) {
 Program in_portable_dialect(Program program) {
   for (const std::string& name : feature_macros(program)) {
     if (name.starts_with("cl_") && !name.starts_with("cl_khr_"))
-      program.prelude = "#undef " + name + "\n" + program.prelude.str();
+      program.prelude = "#undef " + name + "\n" + program.prelude;
   }
   return program;
 }

@@ -61,7 +61,7 @@ Plan edge_groups_of(const Plan& whole, std::int64_t width) {
     for (std::size_t axis = 0; axis < launch.global.size(); ++axis)
       launch.global[axis] -= left_out(original, axis, width) * launch.local[axis];
     if (launch.global == original.global) continue;
-    program.prelude = renumbering(original, width) + program.prelude.str();
+    program.prelude = renumbering(original, width) + program.prelude;
     launch.piece.clear();
   }
   return plan;
@@ -261,7 +261,7 @@ Plan plan_for_oclgrind(Session& session, const Execution& execution) {
     // An optimiser would remove some faults, and move others to another line. Oclgrind also lacks
     // some of the instructions that it makes, and that of this hint.
     program.options += " -cl-opt-disable";
-    program.prelude = "#define __builtin_assume(condition)\n" + program.prelude.str();
+    program.prelude = "#define __builtin_assume(condition)\n" + program.prelude;
   }
   return plan;
 }

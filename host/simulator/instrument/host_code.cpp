@@ -58,8 +58,7 @@ std::string with_stores_pinned(const LlvmModule& module) {
 }
 
 std::string host_object(Program program, Instruments& instruments, double timeout_seconds) {
-  for (const Entry& entry : program.signature)
-    program.source = program.source.str() + caller_of(entry);
+  for (const Entry& entry : program.signature) program.source = program.source + caller_of(entry);
   const TemporaryFolder folder;
   const Builtins builtins = builtins_for(LlvmModule(compile_to_llvm(program, timeout_seconds)));
   Program library;

@@ -7,8 +7,8 @@
 
 namespace cldyno {
 
-// Sets the plan's checks, its reference and its tolerance. Its arguments must be bound, since those
-// decide which buffers go to the device.
+// Sets the plan's verification runs, its reference and its tolerance. Its arguments must be bound,
+// since those decide which buffers go to the device.
 void plan_verification(const Configuration& configuration, Scope& scope, Plan& plan,
                        Notices& notices);
 

@@ -4,7 +4,6 @@
 
 #include <cstring>
 
-#include "source/includes.hpp"
 #include "source/source_text.hpp"
 #include "support/text.hpp"
 
@@ -94,13 +93,8 @@ bool widen_argument(const Parameter& narrow, const Parameter& wide, const Plan& 
 // Returns the program with `double` in place of `float`, in its types, literals and functions.
 // A call such as fmax(x, 0.0f) would be ambiguous, so literals are widened wherever they stand.
 Program in_double_precision(Program program) {
-  for (const auto& macro : split_build_options(program.options).macros)
-    program.defines.emplace(macro.name, macro.value);
-  program = with_includes_inlined(std::move(program));
-  program.prelude = widening_macros() + with_double_literals(program.prelude);
-  program.source = with_double_literals(program.source);
-  for (auto& [name, value] : program.defines) value = with_double_literals(value);
-  program.options += " -w";  // or -Werror would refuse an inlined #pragma once
+  program = with_double_literals(std::move(program));
+  program.prelude = widening_macros() + program.prelude;
   program.signature.clear();
   return program;
 }

@@ -22,21 +22,6 @@
 namespace cldyno {
 namespace {
 
-// A Watchdog decides when a worker has missed its deadline.
-// Time does not count while the worker or this process is stopped, or while the worker cannot print
-// because nobody reads its output, as under a pager.
-class Watchdog {
- public:
-  explicit Watchdog(pid_t worker) : worker_(worker) {}
-
-  // Call this several times per second, with the worker's current deadline, or 0 if it has none.
-  bool expired(double deadline_seconds);
-
- private:
-  pid_t worker_;
-  double deadline_seconds_ = 0, excused_seconds_ = 0, last_seconds_ = now_seconds();
-};
-
 // A longer gap between two calls means that this process did not run.
 constexpr double longest_gap_seconds = 0.5;
 
@@ -52,16 +37,30 @@ bool output_is_blocked() {
   return ::poll(&output, 1, 0) == 0;
 }
 
-bool Watchdog::expired(double deadline_seconds) {
-  const double now = now_seconds();
-  const double gap = now - std::exchange(last_seconds_, now);
-  if (std::exchange(deadline_seconds_, deadline_seconds) != deadline_seconds) excused_seconds_ = 0;
-  if (gap > longest_gap_seconds || is_stopped(worker_) || output_is_blocked()) {
-    excused_seconds_ += gap;
-    return false;
+// A Watchdog decides when a worker has missed its deadline. Time does not count while the worker or
+// this process is stopped, or while the worker cannot print because nobody reads its output, as
+// under a pager.
+class Watchdog {
+ public:
+  explicit Watchdog(pid_t worker) : worker_(worker) {}
+
+  // Call this several times per second, with the worker's current deadline, or 0 if it has none.
+  bool expired(double deadline_seconds) {
+    const double now = now_seconds();
+    const double gap = now - std::exchange(last_seconds_, now);
+    if (std::exchange(deadline_seconds_, deadline_seconds) != deadline_seconds)
+      excused_seconds_ = 0;
+    if (gap > longest_gap_seconds || is_stopped(worker_) || output_is_blocked()) {
+      excused_seconds_ += gap;
+      return false;
+    }
+    return deadline_seconds != 0 && now > deadline_seconds + excused_seconds_;
   }
-  return deadline_seconds != 0 && now > deadline_seconds + excused_seconds_;
-}
+
+ private:
+  pid_t worker_;
+  double deadline_seconds_ = 0, excused_seconds_ = 0, last_seconds_ = now_seconds();
+};
 
 std::vector<std::string> environment_for(const Job& job) {
   const auto chosen = driver_cache_variables(job.worker.driver_cache);
@@ -76,9 +75,8 @@ std::vector<std::string> environment_for(const Job& job) {
   return variables;
 }
 
-// Starts a worker. The job gives the kind of device, and may name a cache folder or a launcher. On
-// failure, it sets errno and returns 0.
-// The worker is a newly executed program, because PoCL and libgomp hang after a plain fork.
+// On failure, this sets errno and returns 0. The worker is a newly executed program, because PoCL
+// and libgomp hang after a plain fork.
 pid_t spawn_worker(const Job& job, const Descriptor& channel, const Descriptor& heartbeat) {
   std::vector<std::string> words = job.worker.launcher;
   append(words,
