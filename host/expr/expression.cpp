@@ -50,6 +50,25 @@ Expression fold_argmin(Expression call, const Lookup& lookup) {
   return constant(best);
 }
 
+// `first` is the call's first argument, already folded.
+Expression fold_call(const Expression& call, Expression first, const Lookup& lookup) {
+  if (is_constant(first)) {
+    // The side not taken is not evaluated, so that `b != 0 && a / b > 1` is safe.
+    const bool truth = first.number.real() != 0;
+    if (call.is_call("if")) return fold(call.arguments[truth ? 1 : 2], lookup);
+    if (call.is_call(truth ? "||" : "&&")) return constant(truth);
+  }
+  Expression result{call.kind, {}, call.name, {}};
+  result.arguments.push_back(std::move(first));
+  for (std::size_t i = 1; i < call.arguments.size(); ++i)
+    result.arguments.push_back(fold(call.arguments[i], lookup));
+  const Operation* operation = find_operation(call.name);
+  if (operation == nullptr || !std::ranges::all_of(result.arguments, is_constant)) return result;
+  std::vector<Number> values(result.arguments.size());
+  std::ranges::transform(result.arguments, values.begin(), &Expression::number);
+  return constant(operation->apply(values));
+}
+
 }  // namespace
 
 Nesting::Nesting() {
@@ -63,29 +82,19 @@ Nesting::Nesting() {
 
 Nesting::~Nesting() { --nesting_levels; }
 
+// A long sum is a chain of first arguments, so a loop goes along those, and spares the stack.
 Expression fold(const Expression& expression, const Lookup& lookup) {
-  if (is_constant(expression)) return expression;
   const Nesting nesting;
-  if (expression.is_call("argmin")) return fold_argmin(expression, lookup);
-  if (expression.kind == Kind::name) {
-    const auto value = lookup(expression.name);
-    return value ? constant(*value) : expression;
-  }
-  Expression result{expression.kind, {}, expression.name, {fold(expression.arguments[0], lookup)}};
-  if (is_constant(result.arguments[0])) {
-    // The side not taken is not evaluated, so that `b != 0 && a / b > 1` is safe.
-    const bool truth = result.arguments[0].number.real() != 0;
-    if (expression.is_call("if")) return fold(expression.arguments[truth ? 1 : 2], lookup);
-    if (expression.is_call(truth ? "||" : "&&")) return constant(truth);
-  }
-  for (std::size_t i = 1; i < expression.arguments.size(); ++i) {
-    result.arguments.push_back(fold(expression.arguments[i], lookup));
-  }
-  const Operation* operation = find_operation(expression.name);
-  if (operation == nullptr || !std::ranges::all_of(result.arguments, is_constant)) return result;
-  std::vector<Number> values(result.arguments.size());
-  std::ranges::transform(result.arguments, values.begin(), &Expression::number);
-  return constant(operation->apply(values));
+  std::vector<const Expression*> calls;
+  const Expression* first = &expression;
+  for (; !first->arguments.empty() && !first->is_call("argmin"); first = first->arguments.data())
+    calls.push_back(first);
+  Expression result = first->is_call("argmin") ? fold_argmin(*first, lookup) : *first;
+  if (const auto value = first->kind == Kind::name ? lookup(first->name) : std::nullopt)
+    result = constant(*value);
+  for (; !calls.empty(); calls.pop_back())
+    result = fold_call(*calls.back(), std::move(result), lookup);
+  return result;
 }
 
 Number evaluate(const Expression& expression, const Lookup& lookup) {

@@ -22,6 +22,14 @@ std::string translation_unit(const Program& program) {
          program.source.c_text.str() + "\n";
 }
 
+std::map<std::string, std::string> given_macros(const Program& program) {
+  auto macros = program.defines;
+  for (const auto& macro : split_build_options(program.options).macros) {
+    if (!program.defines.contains(macro.name)) macros[macro.name] = macro.value;
+  }
+  return macros;
+}
+
 std::string line_directive(const std::string& path) {
   std::string text = "#line 1 \"";
   for (const char c : path) {

@@ -78,6 +78,7 @@ struct Program {
   SourceCode source;
   std::string source_hash;    // covers the includes
   bool hash_complete = true;  // false if an include could not be followed
+  bool hides_code = false;    // and the compiler is likely to read that include
   std::string function;       // OpenMP
   std::map<std::string, std::string> defines;
   std::vector<std::string> include_folders;
@@ -97,6 +98,10 @@ struct Program {
 // Returns the text that a compiler is given: the defines and the prelude, then the source under its
 // own file name.
 std::string translation_unit(const Program& program);
+
+// Returns the defines, and the macros in the options that those do not replace. If the options
+// define a macro twice, the last value counts.
+std::map<std::string, std::string> given_macros(const Program& program);
 
 // Returns the directive that makes a compiler report the lines after it as those of this file.
 std::string line_directive(const std::string& path);

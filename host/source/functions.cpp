@@ -69,8 +69,12 @@ std::vector<Definition> functions_named(const LexedSource& source, std::string_v
       next = (opens ? bracketed(source, tokens, next).close : next) + 1;
     }
     if (next >= tokens.size() || tokens[next].text != "{") continue;
-    found.push_back({parameter_names(parameters),
-                     tokens.subspan(next, bracketed(source, tokens, next).close - next)});
+    // Braces under several #if groups may not balance, but no body holds a kernel.
+    const Tokens body = tokens.subspan(next, bracketed(source, tokens, next).close - next);
+    const auto end = std::ranges::find_if(body, [](const Token& token) {
+      return !token.in_directive && (token.text == "kernel" || token.text == "__kernel");
+    });
+    found.push_back({parameter_names(parameters), {body.begin(), end}});
   }
   return found;
 }
@@ -84,15 +88,21 @@ class ValueFollower {
     }
   }
 
-  std::set<std::string> builtins_applied(std::string_view function, std::string_view parameter) {
+  ProgramCode::Uses uses_of(std::string_view function, std::string_view parameter) {
     for (const Definition& definition : functions_named(source_, function))
       add(definition.body, parameter);
     while (!pending_.empty()) {
       const auto [body, name] = pending_.back();
       pending_.pop_back();
-      for (std::size_t at = 0; at < body.size(); ++at) visit(body, at, name);
+      std::int64_t unexplained = 0;
+      for (std::size_t at = 0; at < body.size(); ++at) {
+        const bool is_member = at > 0 && (body[at - 1].text == "." || body[at - 1].text == "->");
+        unexplained +=
+            static_cast<int>(body[at].text == name && !is_member) - visit(body, at, name);
+      }
+      if (unexplained > 0) uses_.complete = false;
     }
-    return builtins_;
+    return uses_;
   }
 
  private:
@@ -100,35 +110,46 @@ class ValueFollower {
     if (seen_.emplace(body.data(), name).second) pending_.emplace_back(body, name);
   }
 
-  void visit(Tokens body, std::size_t at, std::string_view name) {
-    if (body[at].kind != Token::Kind::word) return;
+  // Returns how many arguments of a call at this place are the value.
+  int visit(Tokens body, std::size_t at, std::string_view name) {
+    if (body[at].kind != Token::Kind::word) return 0;
     // A macro sees the names around the place where it is used.
     for (auto [macro, end] = macros_.equal_range(body[at].text); macro != end; ++macro) {
       if (!contains(definition_of(*macro->second).parameters, name))
         add(macro->second->replacement(), name);
     }
-    if (at + 1 == body.size() || body[at + 1].text != "(") return;
+    if (at + 1 == body.size() || body[at + 1].text != "(") return 0;
     const auto arguments = bracketed(source_, body, at + 1).parts;
+    int count = 0;
     for (std::size_t place = 0; place < arguments.size(); ++place) {
-      if (arguments[place] == std::vector{name}) pass_to(body[at].text, place);
+      if (arguments[place] != std::vector{name}) continue;
+      ++count;
+      if (calls_.emplace(body[at].text, place, arguments.size()).second)
+        pass_to(body[at].text, place, arguments.size());
     }
+    return count;
   }
 
-  void pass_to(std::string_view callee, std::size_t place) {
-    // A macro without arguments may be another name for a function.
+  void pass_to(std::string_view callee, std::size_t place, std::size_t count) {
     std::vector<std::string_view> names{callee};
     for (std::size_t i = 0; i < names.size(); ++i) {
+      if (place == 0) uses_.functions.emplace(names[i]);
       auto definitions = functions_named(source_, names[i]);
       for (auto [macro, end] = macros_.equal_range(names[i]); macro != end; ++macro) {
-        const Definition& added = definitions.emplace_back(definition_of(*macro->second));
-        if (added.parameters.empty() && added.body.size() == 1 &&
-            !contains(names, added.body.front().text))
-          names.push_back(added.body.front().text);
+        const Tokens text = macro->second->replacement();
+        if (macro->second->takes_arguments() || text.size() != 1) {
+          definitions.push_back(definition_of(*macro->second));
+        } else if (!contains(names, text.front().text)) {
+          names.push_back(text.front().text);  // the macro is another name for a function
+        }
       }
-      if (definitions.empty() && place == 0) builtins_.emplace(names[i]);
+      // With another number of arguments, a macro or an #if has moved them in ways not seen here.
       for (const Definition& definition : definitions) {
-        if (place < definition.parameters.size())
+        if (definition.parameters.size() == count && is_identifier(definition.parameters[place])) {
           add(definition.body, definition.parameters[place]);
+        } else {
+          uses_.complete = false;
+        }
       }
     }
   }
@@ -142,7 +163,8 @@ class ValueFollower {
   std::multimap<std::string_view, const Directive*> macros_;
   std::vector<std::pair<Tokens, std::string_view>> pending_;  // a body, and the value's name in it
   std::set<std::pair<const Token*, std::string_view>> seen_;
-  std::set<std::string> builtins_;
+  std::set<std::tuple<std::string_view, std::size_t, std::size_t>> calls_;
+  ProgramCode::Uses uses_;
 };
 
 }  // namespace
@@ -171,9 +193,9 @@ std::set<std::string> ProgramCode::static_names() const {
   return names;
 }
 
-std::set<std::string> ProgramCode::builtins_applied(const std::string& function,
-                                                    const std::string& parameter) const {
-  return ValueFollower(*lexed_).builtins_applied(function, parameter);
+ProgramCode::Uses ProgramCode::uses_of(const std::string& function,
+                                       const std::string& parameter) const {
+  return ValueFollower(*lexed_).uses_of(function, parameter);
 }
 
 }  // namespace cldyno

@@ -46,6 +46,7 @@ class IncludeFollower {
     std::string_view keyword;
     std::string name;
     bool spelt_out = false;  // no macro gives the name
+    bool angled = false, conditional = false;
   };
   // A visitor may call follow() for the included file. It returns what is to replace the directive.
   using Visitor = std::function<std::optional<std::string>(const Include&)>;
@@ -71,8 +72,10 @@ class IncludeFollower {
       if (directive.keyword == "pragma" && name == "once") included_once.insert(path);
       if (!reads_file(directive.keyword)) continue;
       const std::string operand = spelling_of(directive.operand);
-      const Include include{directive.keyword, expanded(operand),
-                            file_name_in(operand).has_value()};
+      const std::string file = expanded(operand);
+      const Include include{directive.keyword, file_name_in(file).value_or(file),
+                            file_name_in(operand).has_value(), file.starts_with('<'),
+                            source.is_conditional(directive)};
       if (const auto replacement = visit(include)) rewriter.replace(directive.tokens, *replacement);
     }
     --depth_;
@@ -81,8 +84,8 @@ class IncludeFollower {
 
   // Returns the file that a compiler finds first, for an include in a file of this folder.
   [[nodiscard]] std::optional<fs::path> find(const Include& include, const fs::path& folder) const {
-    std::vector<std::string> folders{folder};
-    append(folders, search.options.include_folders);
+    std::vector<std::string> folders = search.options.include_folders;
+    if (!include.angled) folders.insert(folders.begin(), folder);
     folders.push_back(search.home);
     const auto found = files_named(include.name, folders);
     return found.empty() || include.keyword != "include" ? std::nullopt : std::optional(found[0]);
@@ -98,7 +101,7 @@ class IncludeFollower {
   [[nodiscard]] std::string expanded(std::string operand) const {
     constexpr std::size_t longest_path = 4096;
     for (int depth = 0; depth < 16 && operand.size() < longest_path; ++depth) {
-      if (const auto name = file_name_in(operand)) return *name;
+      if (file_name_in(operand)) break;
       if (const auto open = operand.find('('); open != std::string::npos && operand.ends_with(')'))
         operand = trimmed(operand.substr(open + 1, operand.size() - open - 2));
       const LexedSource source(operand);
@@ -139,16 +142,19 @@ class SourceHasher {
       add_all(include, folders);
       return std::nullopt;
     });
-    // A file that is not found here may be in a folder that only the driver knows.
+    // A file that is not found here may be in a folder that only the driver knows. Under an #if it
+    // is more likely meant for another compiler, as <cuda.h> is.
     follower.follow(source, path, [&](const IncludeFollower::Include& include) {
-      complete = add_all(include, folders) && complete;
+      if (add_all(include, folders)) return std::nullopt;
+      complete = false;
+      hides_code = hides_code || !include.spelt_out || !include.conditional;
       return std::nullopt;
     });
   }
 
   IncludeFollower follower{{}};
   std::string text, included, hashed;
-  bool complete = true;
+  bool complete = true, hides_code = false;
 
  private:
   // Returns each line that has a # and a file's name, from its first # to the end of that name.
@@ -194,7 +200,7 @@ class IncludeInliner {
     const fs::path folder = path.empty() ? follower_.search.home : path.parent_path();
     return follower_.follow(text, path, [&](const IncludeFollower::Include& include) {
       const auto found = follower_.find(include, folder);
-      return found ? std::optional(text_of(fs::canonical(*found))) : std::nullopt;
+      return found ? std::optional(text_of(*found)) : std::nullopt;
     });
   }
 
@@ -204,11 +210,14 @@ class IncludeInliner {
   // anyway.
   std::string text_of(const fs::path& path) {
     constexpr std::size_t most_repeated_bytes = 4 << 20;
-    const auto [number, is_new] = numbers_.emplace(path, numbers_.size());
-    if (!is_new && (contains(open_, path) || repeated_bytes_ > most_repeated_bytes)) return {};
+    constexpr int most_recursions = 4;  // a template may include itself, once for each type
+    const auto [number, is_new] = numbers_.emplace(fs::canonical(path), numbers_.size());
+    if (!is_new && (std::ranges::count(open_, number->second) >= most_recursions ||
+                    repeated_bytes_ > most_repeated_bytes))
+      return {};
     const std::string own = read_source(path);
     if (!is_new) repeated_bytes_ += own.size();
-    open_.push_back(path);
+    open_.push_back(number->second);
     const std::string text = inlined(own, path) + "\n\n";
     open_.pop_back();
     if (!follower_.included_once.contains(path)) return text;
@@ -218,7 +227,7 @@ class IncludeInliner {
 
   IncludeFollower follower_;
   std::map<fs::path, std::size_t> numbers_;
-  std::vector<fs::path> open_;
+  std::vector<std::size_t> open_;
   std::size_t repeated_bytes_ = 0;
 };
 
@@ -249,8 +258,8 @@ WholeSource whole_source(const Kernel& kernel, const LaunchSpec& launch) {
   program.options = launch.build_options;
   program.included = hasher.included;
   program.source_hash = hash_text(hasher.hashed);
-  program.hash_complete = hasher.complete && !hasher.follower.asks_for_files &&
-                          std::ranges::none_of(options.others, unfollowed);
+  program.hides_code = hasher.hides_code || std::ranges::any_of(options.others, unfollowed);
+  program.hash_complete = hasher.complete && !hasher.follower.asks_for_files && !program.hides_code;
   if (hasher.included.empty() && program.hash_complete) {
     // A driver's cache goes by the options, and would miss a file that has only been moved.
     program.include_folders.clear();

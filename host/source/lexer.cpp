@@ -56,11 +56,11 @@ std::size_t sign_length(std::string_view text) {
   return doubled || text.starts_with("->") ? 2 : 1;
 }
 
-Token first_token(std::string_view text) {
+Token first_token(std::string_view text, bool has_raw_strings) {
   const char first = text.front();
   if (is_digit(first) || (first == '.' && text.size() > 1 && is_digit(text[1])))
     return {text.substr(0, number_length(text)), TokenKind::number};
-  if (const std::size_t raw = raw_string_length(text); raw != 0)
+  if (const std::size_t raw = has_raw_strings ? raw_string_length(text) : 0; raw != 0)
     return {text.substr(0, raw), TokenKind::raw_string};
   if (is_word(first))
     return {{text.begin(), std::ranges::find_if_not(text, is_word)}, TokenKind::word};
@@ -73,7 +73,7 @@ Token first_token(std::string_view text) {
 }
 
 Directive directive_of(Tokens tokens) {
-  const Tokens rest = tokens.subspan(tokens.front().text == "#" ? 1 : 2);  // or it starts with %:
+  const Tokens rest = tokens.subspan(tokens.front().text == "%" ? 2 : 1);  // %: is a #
   if (rest.empty() || rest.front().kind != TokenKind::word) return {tokens, {}, rest};
   return {tokens, rest.front().text, rest.subspan(1)};
 }
@@ -105,9 +105,9 @@ Tokens Directive::replacement() const {
   return last == operand.end() ? Tokens() : Tokens(last + 1, operand.end());
 }
 
-LexedSource::LexedSource(std::string_view written) {
+LexedSource::LexedSource(std::string_view written, Language language) {
   join_lines(written);
-  for (const auto& [begin, end] : split_tokens())
+  for (const auto& [begin, end] : split_tokens(language))
     directives.push_back(directive_of(Tokens(tokens).subspan(begin, end - begin)));
   track_branches();
 }
@@ -135,7 +135,7 @@ void LexedSource::join_lines(std::string_view written) {
   }
 }
 
-std::vector<std::pair<std::size_t, std::size_t>> LexedSource::split_tokens() {
+std::vector<std::pair<std::size_t, std::size_t>> LexedSource::split_tokens(Language language) {
   std::vector<std::pair<std::size_t, std::size_t>> ranges;
   bool starts_line = true;
   bool in_directive = false;
@@ -147,10 +147,10 @@ std::vector<std::pair<std::size_t, std::size_t>> LexedSource::split_tokens() {
       rest.remove_prefix(1);
       continue;
     }
-    Token token = first_token(rest);
+    Token token = first_token(rest, language == Language::cxx);
     const bool is_comment = token.kind == TokenKind::comment;
     if (!is_comment && std::exchange(starts_line, false)) {
-      in_directive = token.text == "#" || rest.starts_with("%:");
+      in_directive = rest.starts_with('#') || rest.starts_with("%:");
       if (in_directive) ranges.emplace_back(tokens.size(), 0);
     }
     token.spaced = std::exchange(spaced, is_comment);
@@ -216,6 +216,12 @@ std::vector<const Directive*> LexedSource::heads_of(const Branch& branch) const 
     heads.push_back(at->head);
   std::ranges::reverse(heads);
   return heads;
+}
+
+bool LexedSource::is_conditional(const Directive& directive) const {
+  return std::ranges::any_of(branches_around(directive.tokens.front()), [](const Branch* branch) {
+    return branch->defines_tested == nullptr || !branch->defines_tested->replacement().empty();
+  });
 }
 
 void Rewriter::replace(Tokens tokens, std::string_view text) {

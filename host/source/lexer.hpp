@@ -54,7 +54,9 @@ struct Branch {
 // Any bytes can be lexed. The members point into the object, so it is neither copied nor moved.
 class LexedSource {
  public:
-  explicit LexedSource(std::string_view written);
+  // Only C++ has raw strings.
+  enum class Language { c, cxx };
+  explicit LexedSource(std::string_view written, Language language = Language::c);
   LexedSource(const LexedSource&) = delete;
   LexedSource& operator=(const LexedSource&) = delete;
   ~LexedSource() = default;
@@ -67,6 +69,9 @@ class LexedSource {
   // Returns the #if of the branch's group, and its #elif and #else lines up to the branch's own.
   [[nodiscard]] std::vector<const Directive*> heads_of(const Branch& branch) const;
 
+  // Returns whether it stands under any #if but an include guard.
+  [[nodiscard]] bool is_conditional(const Directive& directive) const;
+
   std::vector<Token> tokens, comments;
   std::vector<Directive> directives;
   std::vector<Branch> branches{1};
@@ -74,7 +79,7 @@ class LexedSource {
  private:
   void join_lines(std::string_view written);
   // Returns the range of each directive among the tokens.
-  std::vector<std::pair<std::size_t, std::size_t>> split_tokens();
+  std::vector<std::pair<std::size_t, std::size_t>> split_tokens(Language language);
   void track_branches();
   [[nodiscard]] std::size_t written_offset(const char* place) const;
 

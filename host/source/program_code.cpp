@@ -9,13 +9,6 @@
 namespace cldyno {
 namespace {
 
-std::map<std::string, std::string> given_macros(const Program& program) {
-  auto macros = program.defines;
-  for (const auto& macro : split_build_options(program.options).macros)
-    macros.emplace(macro.name, macro.value);
-  return macros;
-}
-
 std::string all_code(const Program& program) {
   std::string text;
   for (const auto& [name, value] : given_macros(program))
@@ -56,7 +49,7 @@ bool can_be_pasted(std::string_view name, Tokens tokens) {
 }  // namespace
 
 ProgramCode::ProgramCode(const Program& program)
-    : ProgramCode(all_code(program), given_macros(program).size(), program.hash_complete) {}
+    : ProgramCode(all_code(program), given_macros(program).size(), !program.hides_code) {}
 
 ProgramCode::ProgramCode(const SourceCode& source) : ProgramCode(source.c_text, 0, true) {}
 
@@ -71,10 +64,12 @@ ProgramCode::ProgramCode(const std::string& text, std::size_t given_macros, bool
       ++given;
     } else if (token.kind == Token::Kind::word) {
       seen.insert(token.text);
-    } else if (token.text == "##") {
-      pastes_ = true;
     }
   }
+  pastes_ =
+      has_word(lexed_->tokens, "##") || any_run(lexed_->tokens, 3, [](Tokens run) {
+        return run[0].text == ":" && run[1].text == "%" && run[2].text == ":";  // the end of %:%:
+      });
   words_ = {seen.begin(), seen.end()};
 }
 
@@ -118,16 +113,13 @@ std::optional<ProgramCode::Redefinition> ProgramCode::redefinition_of(
     if (directive.keyword != "define" || directive.name() != name ||
         spelling_of(directive.operand.subspan(1)) == value)
       continue;
-    Redefinition found{spelling_of(directive.operand)};
     bool is_default = false;
     for (const Branch* branch : lexed_->branches_around(directive.tokens.front())) {
-      const bool is_include_guard =
-          branch->defines_tested != nullptr && branch->defines_tested->replacement().empty();
-      found.conditional = found.conditional || !is_include_guard;
       for (const Directive* head : lexed_->heads_of(*branch))
         is_default = is_default || has_word(head->operand, name);
     }
-    if (!is_default) return found;
+    if (!is_default)
+      return Redefinition{spelling_of(directive.operand), lexed_->is_conditional(directive)};
   }
   return std::nullopt;
 }

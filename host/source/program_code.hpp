@@ -27,7 +27,7 @@ class ProgramCode {
   [[nodiscard]] std::size_t axes_used() const;
 
   // Returns false only if a -D of this name cannot change the compiled code. It can if the code or
-  // another macro's value names it, if ## can paste it together, or if an include was not followed.
+  // another macro's value names it, if ## can paste it together, or if the program hides code.
   [[nodiscard]] bool may_use_macro(const std::string& name) const;
   // Returns the macros that the code itself defines.
   [[nodiscard]] std::set<std::string> defined_macros() const;
@@ -43,10 +43,13 @@ class ProgramCode {
 
   [[nodiscard]] bool defines_function(const std::string& name) const;
   [[nodiscard]] std::set<std::string> static_names() const;
-  // Returns the functions that `function` applies to one of its parameters, itself or through
-  // helpers and macros. Only those count that the code does not define, and that take it first.
-  [[nodiscard]] std::set<std::string> builtins_applied(const std::string& function,
-                                                       const std::string& parameter) const;
+
+  struct Uses {
+    std::set<std::string> functions;  // that take the value as their first argument
+    bool complete = true;             // false if the value was lost sight of, as in a pasted call
+  };
+  // Follows a parameter of `function` through the helpers and the macros that it is passed to.
+  [[nodiscard]] Uses uses_of(const std::string& function, const std::string& parameter) const;
 
   [[nodiscard]] const LexedSource& lexed() const { return *lexed_; }
 

@@ -38,7 +38,7 @@ std::string without_float_suffixes(const std::string& source) {
 }  // namespace
 
 std::string without_raw_string_wrapper(const std::string& text) {
-  const LexedSource source(text);
+  const LexedSource source(text, LexedSource::Language::cxx);
   std::map<std::size_t, std::string_view> kept;  // by their offsets
   const auto written = [&](const Token& token) {
     return std::string_view(text).substr(source.begin_of(token),
@@ -74,14 +74,16 @@ std::string read_kernel_source(const std::filesystem::path& path) {
 std::optional<HeaderComment> header_comment(const std::string& source, std::string_view word) {
   const LexedSource lexed(source);
   for (const Token& comment : lexed.comments) {
-    const std::string_view first_line = comment.text.substr(0, comment.text.find('\n'));
-    if (!first_line.starts_with("/*") || trimmed(first_line.substr(2)) != word) continue;
-    // The body is taken as it was written, since a backslash means something else in it.
-    const std::size_t open = lexed.begin_of(comment);
-    const std::size_t body = std::min(source.find('\n', open), source.size());
-    const std::size_t close = source.find("*/", body);
-    return HeaderComment{source.substr(body, close - body), 1 + newlines_in(source.substr(0, open)),
-                         close != std::string::npos};
+    if (!comment.text.starts_with("/*")) continue;
+    // The text is taken as it was written, since a backslash means something else in a header.
+    const std::size_t end = lexed.end_of(comment);
+    for (auto open = lexed.begin_of(comment); open < end; open = source.find("/*", open + 2)) {
+      const std::size_t body = std::min(source.find('\n', open), source.size());
+      if (trimmed(std::string_view(source).substr(open, body - open).substr(2)) != word) continue;
+      const std::size_t close = source.find("*/", body);
+      return HeaderComment{source.substr(body, close - body),
+                           1 + newlines_in(source.substr(0, open)), close != std::string::npos};
+    }
   }
   return std::nullopt;
 }
@@ -98,12 +100,13 @@ SourceCode without_defines(const SourceCode& source, const std::set<std::string>
 }
 
 Program with_double_literals(Program program) {
-  for (const auto& macro : split_build_options(program.options).macros)
-    program.defines.emplace(macro.name, macro.value);
+  for (const auto& [name, value] : given_macros(program)) {
+    if (const std::string wide = without_float_suffixes(value); wide != value)
+      program.defines[name] = wide;
+  }
   program = with_includes_inlined(std::move(program));
   program.prelude = without_float_suffixes(program.prelude.c_text);
   program.source = without_float_suffixes(program.source.c_text);
-  for (auto& [name, value] : program.defines) value = without_float_suffixes(value);
   program.options += " -w";  // or -Werror would refuse an inlined #pragma once
   return program;
 }

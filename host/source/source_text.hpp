@@ -24,7 +24,8 @@ struct HeaderComment {
   std::size_t line = 0;  // on which the comment opens
   bool closed = true;
 };
-// Returns the first block comment that opens with `word` alone on its line.
+// Returns the first block comment that opens with `word` alone on its line. It may open within
+// another one, such as a licence that was left unclosed.
 std::optional<HeaderComment> header_comment(const std::string& source, std::string_view word);
 
 // Returns the source without the directives that define or undefine one of these macros.

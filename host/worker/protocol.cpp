@@ -37,8 +37,8 @@ WIRE(PixelConversion, in_colour, channels, opaque, scale)
 WIRE(Parameter, name, type, space, read_only, struct_bytes, fields, write_only, image_or_sampler)
 WIRE(Entry, name, parameters, local_memory_bytes, required_local)
 WIRE(SourceCode, c_text)
-WIRE(Program, path, source, source_hash, hash_complete, function, defines, include_folders, options,
-     flush_denormals, prelude, included, route, payload, signature)
+WIRE(Program, path, source, source_hash, hash_complete, hides_code, function, defines,
+     include_folders, options, flush_denormals, prelude, included, route, payload, signature)
 WIRE(Binary, payload, log, variants)
 WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size, before, after, spans_margin)
 WIRE(Expression, kind, number, name, arguments)

@@ -84,9 +84,10 @@ TEST_CASE("float literals are widened wherever the compiler finds them") {
       "o[i] = ";
   shell.write("ref.cl", kernel + "1 / (1 + exp(-a[i])); }");
   shell.write("sub/least.h", "#ifndef LEAST\n#define LEAST -50.0f\n#endif");
-  shell.write("sub/sig.h",
-              "#pragma once\n#include \"least.h\"\n"
-              "float sig(float x) { return 0.5f + 0.5f * tanh(fmax(x, LEAST) / 2); }");
+  shell.write(
+      "sub/sig.h",
+      "#pragma once\n#include \"least.h\"\n"
+      "float sig(float x) { return 0.5f + 0.5f * tanh(fmax(fmin(x, FLT_MAX), LEAST) / 2); }");
   shell.write("k.cl", "#include \"sub/sig.h\"\n#include \"sub/sig.h\"" + kernel + "sig(a[i]); }");
   for (const std::string options : {"", " --build-options '-DLEAST=-60.0f -Werror'"})
     CHECK(shell.result("run k.cl 'a=random(-20,0)' --global 4096 --reference ref.cl --device cpu" +

@@ -171,7 +171,7 @@ void try_build_options(std::string_view bytes) {
 }
 
 void try_lexer(std::string_view bytes) {
-  const LexedSource source(bytes);
+  const LexedSource source(bytes, static_cast<LexedSource::Language>(bytes.size() % 2));
   std::size_t reached = 0;
   for (const Token& token : source.tokens) {
     hold(source.begin_of(token) >= reached && source.end_of(token) > source.begin_of(token),
@@ -195,7 +195,8 @@ void try_source(std::string_view bytes) {
     return;
   const std::string source(bytes);
   const ProgramCode code(source);
-  hold(code.may_use_macro("k") || code.builtins_applied("k", "a").empty(), "a function has a name");
+  hold(code.may_use_macro("k") || code.uses_of("k", "a").functions.empty(),
+       "a function has a name");
   for (const std::string& name : code.static_names())
     hold(code.words().contains(name), "a static name is a word");
   if (code.redefinition_of("N", "1")) hold(code.defined_macros().contains("N"), "N is defined");

@@ -67,7 +67,8 @@ void check_only_in(const std::string& homes, const std::vector<std::string>& pat
   for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/host")) {
     if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
     const std::string path = entry.path().lexically_relative(SOURCE_FOLDER "/host");
-    const std::string code = spelling_of(LexedSource(read_text(entry.path())).tokens);
+    const std::string code =
+        spelling_of(LexedSource(read_text(entry.path()), LexedSource::Language::cxx).tokens);
     const bool is_home = std::ranges::any_of(
         words_of(homes), [&](const std::string& home) { return path.starts_with(home); });
     for (const std::string& pattern : patterns) {
@@ -96,7 +97,7 @@ TEST_CASE("only source/ reads C") {
   check_only_in("source/", {"source/lexer.hpp", ".lexed()", "\"/*\"", "\"endif\"", "\"ifndef\"",
                             "\"__kernel\"", "\"#include", "\"static\"", "\"typedef\""});
   // The other files here only copy the text, hash it or show it.
-  check_only_in("source/ model/program. worker/protocol.cpp simulator/tracer.cpp", {"c_text"});
+  check_only_in("source/ model/program. simulator/tracer.cpp", {".c_text", ">c_text", "::c_text"});
   check_only_in(
       "model/program. backend/opencl/compiler.cpp toolchain/clang.cpp "
       "engine/stores/build_cache.cpp "

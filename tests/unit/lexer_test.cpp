@@ -10,6 +10,7 @@
 namespace cldyno {
 namespace {
 
+constexpr auto cxx = LexedSource::Language::cxx;
 using Lexeme = std::pair<std::string, Token::Kind>;
 
 class SourceMaker {
@@ -29,7 +30,7 @@ class SourceMaker {
                                       {"\"/* \\\"\"", literal},
                                       {"'\"'", literal},
                                       {"'\\''", literal},
-                                      {"R\"x(\")\n)x\"", raw_string},
+                                      {"R\"x(a)\"b\")x\"", raw_string},
                                       {"<<=", sign},
                                       {"->", sign},
                                       {"##", sign},
@@ -85,13 +86,13 @@ TEST_CASE("comments, gaps and continued lines change neither the tokens nor the 
     for (int count = 0; count < 8; ++count) {
       const auto line = maker.line();
       append(all, line);
-      if (line.front().first == "#") directives.push_back(line);
+      if (line.front().first.starts_with('#')) directives.push_back(line);
       plain += maker.written(line);
       other += maker.written(line);
     }
     other = maker.continued(other);
     CAPTURE(other);
-    const LexedSource source(other);
+    const LexedSource source(other, cxx);
     REQUIRE(lexemes_of(source.tokens) == all);
     REQUIRE(source.directives.size() == directives.size());
     for (std::size_t i = 0; i < directives.size(); ++i)
@@ -106,14 +107,14 @@ TEST_CASE("a rewrite changes only its own token, and no line's number") {
     const std::string text =
         maker.continued(maker.written(maker.line()) + maker.written(maker.line()));
     CAPTURE(text);
-    const LexedSource source(text);
+    const LexedSource source(text, cxx);
     const std::size_t place = seed % source.tokens.size();
     Rewriter rewriter(text, source);
     rewriter.replace({&source.tokens[place], 1}, "other");
     auto expected = lexemes_of(source.tokens);
     expected[place] = {"other", Token::Kind::word};
     const std::string rewritten = rewriter.finish();
-    CHECK(lexemes_of(LexedSource(rewritten).tokens) == expected);
+    CHECK(lexemes_of(LexedSource(rewritten, cxx).tokens) == expected);
     CHECK(std::ranges::count(rewritten, '\n') == std::ranges::count(text, '\n'));
   }
 }
@@ -137,6 +138,7 @@ TEST_CASE("the form that stored winners are found by stays as it is") {
   CHECK(as_tokens("#define F(x) x##1 // c\n# define G (2)\na+=1.5e-3f==.5; b<<=c->d \"e f\"") ==
         "\n# define F( x ) x ## 1 \n\n# define G ( 2 ) \n"
         "a + = 1 . 5e - 3f = = . 5 ; b <<= c -> d \"e f\" ");
+  CHECK(as_tokens("R\"(a b)\"\n## c") == "R \"(a b)\" \n## c \n");
 }
 
 }  // namespace

@@ -85,19 +85,32 @@ TEST_CASE("input past a limit is refused at once") {
   for (int i = 0; i < 600; ++i) many += fmt::format("variables.v{} = 1\n", i);
   for (int i = 0; i < 60; ++i)
     doubling += fmt::format("buffers.b{0} = {{ like = 'b0', fill = 'b{1} + b{1}' }}\n", i + 1, i);
-  const auto chain = [](const char* table) {
-    std::string toml = fmt::format("steps = 'v30'\n[{}]\n", table);
-    for (int i = 30; i > 0; --i) {
-      toml += fmt::format("v{} = 'v{}", i, i - 1);
-      for (int term = 0; term < 990; ++term) toml += "+0";
-      toml += "'\n";
-    }
-    return toml + "v0 = 1\n";
-  };
-  for (const char* table : {"variables", "formulas", "define"})
-    check_has(refusal(chain(table)), {"3000"});
   check_has(refusal(many), {"at most 500"});
   check_has(refusal(doubling), {"over 10000 terms"});
+}
+
+TEST_CASE("a chain of long expressions is computed, or refused before it fills the stack") {
+  // Each of 30 names is `before`, the name below it, and `after`, each of those 450 times.
+  const auto plan = [](const std::string& start, const char* line, const char* before,
+                       const char* after) {
+    std::string toml = "format = 1\nkernels = []\nglobal = [1]\n" + start;
+    for (int i = 30; i > 0; --i) {
+      std::string text = fmt::format("v{}", i - 1);
+      for (int term = 0; term < 450; ++term) text.insert(0, before).append(after);
+      toml += fmt::format(fmt::runtime(line), i, text);
+    }
+    find_named(parser_targets(), "workload")->parse(toml);
+  };
+  for (const std::string table : {"variables", "formulas", "define"}) {
+    const std::string start = "steps = 'v30'\n[" + table + "]\nv0 = 1\n";
+    CHECK_NOTHROW(plan(start, "v{} = '{}'\n", "", "+0+0"));
+    check_has(error_of([&] { plan(start, "v{} = '{}'\n", "0+(", ")"); }), {"3000"});
+  }
+  const char* first = "buffers.v0 = { type = 'float', shape = [1] }\n";
+  check_has(error_of([&] {
+              plan(first, "buffers.v{} = {{ like = 'v0', fill = '{}' }}\n", "", "+index");
+            }),
+            {"3000"});
 }
 
 TEST_CASE("every half converts to a double and back, and others round to the nearest") {

@@ -48,7 +48,8 @@ struct Sampler {
   template <class T>
   T make() {
     T value{};
-    if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, SharedText>) {
+    if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, SharedText> ||
+                  std::is_same_v<T, SourceCode>) {
       value = std::string("any\0bytes\xFF", 10) + std::to_string(++serial);
     } else if constexpr (std::is_same_v<T, bool> || std::is_enum_v<T>) {
       value = static_cast<T>(1 - static_cast<int>(alternative % 2));
@@ -105,7 +106,7 @@ std::optional<Message> received(std::optional<Message> (*receive)(int), std::str
 
 template <class Message>
 void check_whole(std::optional<Message> (*receive)(int)) {
-  for (std::size_t alternative = 0; alternative < 8; ++alternative) {
+  for (std::size_t alternative = 0; alternative < 9; ++alternative) {
     Sampler sampler{alternative};
     const std::string sent = bytes_of(sampler.make<Message>());
     CHECK((bytes_of(received(receive, sent).value_or(Message())) == sent));

@@ -163,8 +163,10 @@ TEST_CASE("__local variables are aligned one after another, whatever their kerne
   __local char c;
   __local short d __attribute__((aligned(32)));
   *o = a[0] + b.x + c + d + table[get_global_id(0)];
-})");
+}
+__kernel void caller(__global float* o) { größe(o); })");
   CHECK(signature_of(module).at(0).name == "größe");
+  CHECK(local_bytes_of(module, "caller") == 66);
   CHECK(local_bytes_of(module, "größe") == 66);
   CHECK(local_bytes_of(module, "gr") == 0);
 }

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "source/program_code.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -23,9 +22,7 @@ void check_image_size(const Device& device, ImageKind kind, const Buffer& buffer
 }
 
 // Returns the endings, such as "f" and "ui", of the functions that a kernel calls on an image.
-std::set<std::string> image_functions(const Program& program, const std::string& entry,
-                                      const std::string& parameter) {
-  const auto applied = ProgramCode(program).builtins_applied(entry, parameter);
+std::set<std::string> image_functions(const std::set<std::string>& applied) {
   std::set<std::string> endings;
   for (const std::string ending : {"f", "h", "i", "ui"}) {
     if (applied.contains("read_image" + ending) || applied.contains("write_image" + ending))
@@ -78,10 +75,9 @@ void check_image_kinds(const Plan& plan) {
   }
 }
 
-std::optional<ImageFormat> suitable_format(const Program& program, const std::string& entry,
-                                           const std::string& parameter,
+std::optional<ImageFormat> suitable_format(const ProgramCode::Uses& uses,
                                            const ImageFormat& format) {
-  const auto endings = image_functions(program, entry, parameter);
+  const auto endings = image_functions(uses.functions);
   const char* suited = format.type.starts_with("unsigned") ? "ui"
                        : format.type.starts_with("signed") ? "i"
                                                            : "f";
@@ -99,8 +95,9 @@ void check_image_functions(const Plan& plan) {
       const auto* passed = std::get_if<Argument::BufferName>(&argument.content);
       if (passed == nullptr || passed->image == ImageKind::none) continue;
       const ImageFormat format = buffer_named(plan.buffers, passed->name).image_format();
-      if (const auto other =
-              suitable_format(plan.programs[launch.program], launch.entry, argument.name, format))
+      const auto uses =
+          ProgramCode(plan.programs[launch.program]).uses_of(launch.entry, argument.name);
+      if (const auto other = suitable_format(uses, format); other && uses.complete)
         fail(Exit::usage,
              "{0} reads or writes {1} with a function that OpenCL does not define for the format "
              "{2}; give --image {1}={3}",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "planner/configuration.hpp"
+#include "source/program_code.hpp"
 
 namespace cldyno {
 
@@ -14,9 +15,9 @@ void check_image_kinds(const Plan& plan);
 
 // If the kernel calls only functions on an image that are undefined for its format, such as
 // read_imageui on a normalised one, this returns a format for which they are defined.
-std::optional<ImageFormat> suitable_format(const Program& program, const std::string& entry,
-                                           const std::string& parameter, const ImageFormat& format);
-// Throws for such an image, since drivers give garbage or zeros.
+std::optional<ImageFormat> suitable_format(const ProgramCode::Uses& uses,
+                                           const ImageFormat& format);
+// Throws for such an image if all its uses are known, since drivers give garbage or zeros.
 void check_image_functions(const Plan& plan);
 
 }  // namespace cldyno

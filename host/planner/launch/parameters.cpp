@@ -55,11 +55,8 @@ bool is_computed(const Value& value, const Scope& scope) {
 // code.
 Notices overridden_macros(const Program& program, const LaunchSpec& launch,
                           const ProgramCode& code) {
-  auto macros = program.defines;
   // Options that came with such a source were written for it.
-  for (const auto& macro :
-       split_build_options(launch.override_defines ? "" : program.options).macros)
-    macros.emplace(macro.name, macro.value);
+  const auto macros = launch.override_defines ? program.defines : given_macros(program);
   Notices notices;
   for (const auto& [name, value] : macros) {
     if (const auto own = code.redefinition_of(macro_name(name), value))

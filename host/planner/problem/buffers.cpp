@@ -88,6 +88,7 @@ void check_lists(const Expression& expression, const Buffer& buffer) {
 // A fill that names a buffer computes that one's fill again, so chains of them could multiply.
 void check_fill_depth(const std::vector<Buffer>& buffers, const Expression& expression,
                       std::vector<std::string>& path, int& budget) {
+  const Nesting nesting;
   if (--budget < 0)
     fail(Exit::usage,
          "the fill of {} has over 10000 terms, with those of the buffers that it names; use a file",

@@ -134,8 +134,8 @@ class Completer {
 
   void suit_format(const Program& program, const std::string& entry, const Parameter& parameter,
                    BufferSpec& image) {
-    const auto format =
-        suitable_format(program, entry, parameter.name, image.format.value_or(ImageFormat()));
+    const auto format = suitable_format(ProgramCode(program).uses_of(entry, parameter.name),
+                                        image.format.value_or(ImageFormat()));
     if (!format || done_.configuration.kernel.images.contains(image.name)) return;
     image.format = format;
     image.type = format->element();

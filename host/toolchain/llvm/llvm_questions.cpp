@@ -71,9 +71,22 @@ Signature signature_of(const LlvmModule& module) {
 }
 
 std::int64_t local_bytes_of(const LlvmModule& module, const std::string& entry) {
+  std::vector<std::string> reached{entry};
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    const LlvmFunction* function = find_named(module.functions, reached[i]);
+    if (function == nullptr || function->body.empty()) continue;
+    for (const LlvmBlock& block : module.blocks_of(*function)) {
+      for (const LlvmInstruction& instruction : block.instructions) {
+        if (!contains(reached, instruction.callee)) reached.push_back(instruction.callee);
+      }
+    }
+  }
   std::int64_t bytes = 0;
   for (const LlvmGlobal& global : module.globals) {
-    if (global.space == AddressSpace::local && global.name.starts_with(entry + "."))
+    // A variable is named KERNEL.NAME. Since clang 21, a kernel's body is a function of its own.
+    const std::string owner = global.name.substr(0, global.name.find('.'));
+    if (global.space == AddressSpace::local &&
+        (contains(reached, owner) || contains(reached, "__clang_ocl_kern_imp_" + owner)))
       bytes = aligned_size(bytes, global.alignment) + global.content.type.padded_bytes();
   }
   return bytes;

@@ -11,7 +11,8 @@ namespace cldyno {
 // Reads the kernels' signatures from their metadata.
 Signature signature_of(const LlvmModule& module);
 
-// Returns the size of the __local variables that a kernel declares, with the padding between them.
+// Returns the size of the __local variables of a kernel and of those that it calls, with the
+// padding between them.
 std::int64_t local_bytes_of(const LlvmModule& module, const std::string& entry);
 
 // Returns the values of the named global array of 64-bit integers.

@@ -31,6 +31,13 @@ std::string widening_macros() {
   for (const std::string& name : words_of("M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 "
                                           "M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2"))
     define(name + "_F", name);
+  for (const auto& [name, value] : {std::pair("FLT_MAX", "0x1.fffffep127"),
+                                    {"MAXFLOAT", "FLT_MAX"},
+                                    {"FLT_MIN", "0x1p-126"},
+                                    {"FLT_EPSILON", "0x1p-23"},
+                                    {"INFINITY", "HUGE_VAL"},
+                                    {"HUGE_VALF", "HUGE_VAL"}})
+    define(name, value);
   return text + "#define CLDYNO_DIVIDE(a, b) ((a) / (b))\n#define CLDYNO_RECIP(a) (1 / (a))\n";
 }
 
