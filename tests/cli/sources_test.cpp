@@ -106,7 +106,8 @@ TEST_CASE("a kernel that needs a missing extension is unsupported, and a mistake
         fmt::format(
             "#pragma OPENCL EXTENSION {} : enable\n__kernel void k(__global float* a) {{ {} }}",
             need.first, need.second));
-    const Ran ran = shell.run("run k.cl a=zeros:1 --global 1 --device cpu --samples 1");
+    // PoCL 6 cannot link a sub-group function into a work-group of one or two work-items.
+    const Ran ran = shell.run("run k.cl a=zeros:1 --global 8 --local 8 --device cpu --samples 1");
     if (ran.code == 0) continue;
     CHECK_MESSAGE((ran.code == 5 && !mentions(shell.device()["features"].dump(), feature)),
                   ran.err);
