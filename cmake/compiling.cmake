@@ -6,8 +6,11 @@ target_link_libraries(cldyno_options INTERFACE cldyno_library_headers)
 target_compile_definitions(cldyno_options INTERFACE CLDYNO_VERSION="${PROJECT_VERSION}")
 # g++ 12's -Wrestrict misfires on std::string's operator+. From 13 on, -Wdangling-reference misfires
 # on any function that takes a temporary key and returns a reference into a list.
-target_compile_options(cldyno_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-dangling-reference>
+# clang's -Wshadow objects to the captures that clang 15 needs for structured bindings. Its
+# -Wpass-failed reports the traced OpenMP loops, which are meant to stay scalar.
+target_compile_options(cldyno_options INTERFACE -Wall -Wextra -Wpedantic -Wconversion
+                       $<$<CXX_COMPILER_ID:GNU>:-Wshadow -Wno-restrict -Wno-dangling-reference>
+                       $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
                        $<$<BOOL:${CLDYNO_WERROR}>:-Werror>)
 # g++ otherwise spends a tenth of its time on collecting garbage. This lets it use 1 GiB first.
 target_compile_options(cldyno_options INTERFACE
