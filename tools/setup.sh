@@ -65,6 +65,16 @@ python_environment() {
   quietly "$1/bin/pip" install --disable-pip-version-check --no-compile "${@:2}"
 }
 
+# conda_environment NAME MICROMAMBA_ARGUMENT... makes build/runtimes/NAME from conda-forge's packages.
+conda_environment() {
+  [[ ! -d $root/build/runtimes/$1 ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "$1 is installed by micromamba, which is not on PATH; install it" >&2
+    exit 6
+  fi
+  quietly micromamba create --yes --prefix "$root/build/runtimes/$1" --override-channels --channel conda-forge "${@:2}"
+}
+
 # Brings a target up to date. Standard output stays clean, for `tools/start ... --json -`.
 build() {
   install_packages "${build_packages[@]}"

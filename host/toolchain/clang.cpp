@@ -14,7 +14,7 @@ namespace cldyno {
 namespace {
 
 // Returns each clang that may be used. A driver reads bitcode only from an LLVM no newer than its
-// own, so old versions come first. The exception is 14, which is older than any driver needs.
+// own, so old versions come first. Version 14 is a last resort, since it is tested least.
 std::vector<std::string> find_clangs(const std::string& purpose) {
   if (const char* chosen = std::getenv("CLDYNO_CLANG"))
     return {need_program(chosen, purpose, "correct CLDYNO_CLANG")};
