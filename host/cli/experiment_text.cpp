@@ -14,10 +14,7 @@ namespace {
 
 std::vector<Value> expressions_of(const std::string& option,
                                   const std::vector<std::string>& texts) {
-  std::vector<Value> values;
-  values.reserve(texts.size());
-  for (const std::string& text : texts) values.emplace_back(text, option);
-  return values;
+  return transformed(texts, [&](const std::string& text) { return Value(text, option); });
 }
 
 std::vector<std::int64_t> parse_counts(const std::string& option, const std::string& text) {
@@ -41,8 +38,8 @@ std::vector<Mode> parse_modes(const std::string& option, const std::string& text
 
 Axes parse_axes(const ExperimentText& text) {
   Axes axes;
-  for (const std::string& value : text.values) axes.bindings.push_back(parse_binding(value));
-  for (const std::string& define : text.defines) axes.defines.push_back(parse_define(define));
+  axes.bindings = transformed(text.values, parse_binding);
+  axes.defines = transformed(text.defines, parse_define);
   if (!text.steps.empty()) axes.steps = parse_values("--steps", text.steps);
   axes.threads = parse_counts("--threads", text.threads);
   axes.build_options = text.build_options;
@@ -173,9 +170,8 @@ KernelOverrides parse_kernel_overrides(const ExperimentText& text) {
         located("--image", [&format = format] { return ImageFormat::parse(format); });
   }
   overrides.source = text.source;
-  if (text.arguments.empty()) return overrides;
-  for (const std::string& item : split_list(text.arguments))
-    overrides.parameters.push_back(parse_parameter(item));
+  if (!text.arguments.empty())
+    overrides.parameters = transformed(split_list(text.arguments), parse_parameter);
   return overrides;
 }
 
@@ -218,7 +214,7 @@ Experiment parse_experiment(const ExperimentText& text, const std::string& comma
   experiment.workload = text.workload;
   for (const std::string& name : text.kernels)
     experiment.kernels.push_back(parse_kernel_choice(name, sweeps));
-  for (const std::string& device : text.devices) experiment.devices.push_back(parse_device(device));
+  experiment.devices = transformed(text.devices, parse_device);
   experiment.workload_overrides = parse_workload_overrides(text);
   experiment.kernel_overrides = parse_kernel_overrides(text);
   experiment.axes = parse_axes(text);

@@ -59,9 +59,7 @@ class ListCommand final : public Command {
   }
 
   static std::string all_workloads() {
-    std::vector<Workload> workloads;
-    for (const std::string& name : builtin_workloads()) workloads.push_back(find_workload(name));
-    return render_workloads(workloads);
+    return render_workloads(transformed(builtin_workloads(), find_workload));
   }
 
   [[nodiscard]] std::string one_workload() const {

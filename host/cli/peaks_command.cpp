@@ -27,8 +27,7 @@ class PeaksCommand final : public Command {
   Exit run(const Words& words) override {
     const Outputs outputs(files_, words);
     if (!threads_.empty()) options_.threads = parse_count("--threads", threads_);
-    std::vector<DeviceChoice> devices(devices_.size());
-    std::ranges::transform(devices_, devices.begin(), parse_device);
+    const auto devices = transformed(devices_, parse_device);
 
     const auto runner = make_worker_runner();
     Session session(*runner, console_observer(), {.full_timeline = !files_.trace.empty()});

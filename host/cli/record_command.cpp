@@ -56,8 +56,8 @@ class RecordCommand final : public Command {
            "--device and --no-tuned are for --replace, since the application chooses its own "
            "device; "
            "leave them out");
-    std::ranges::transform(captures_, std::back_inserter(options_.captures), parse_capture);
-    std::ranges::transform(devices_, std::back_inserter(options_.devices), parse_device);
+    options_.captures = transformed(captures_, parse_capture);
+    options_.devices = transformed(devices_, parse_device);
     if (!folder_.empty()) options_.capture_folder = folder_;
     if (!limit_.empty()) options_.capture_bytes = parse_size("--capture-limit", limit_);
     options_.use_tuned = !no_tuned_;

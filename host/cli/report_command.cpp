@@ -48,8 +48,7 @@ class ReportCommand final : public Command {
     if (gates_.fail_on_slowdown && paths_.size() < 2)
       fail(Exit::usage, "--fail-on-slowdown compares results; give the old file, then the new one");
     const Outputs outputs(files_, words);
-    std::vector<Report> reports(paths_.size());
-    std::ranges::transform(paths_, reports.begin(), load_saved);
+    const std::vector<Report> reports = transformed(paths_, load_saved);
     Report searches;
     for (std::size_t i = 0; !files_.winners.empty() && i < reports.size(); ++i) {
       if (reports[i].searches.empty())

@@ -75,9 +75,8 @@ class FillCompiler {
     if (expression.kind == Expression::Kind::name) return named(expression.name);
     if (expression.is_call("argmin"))
       fail(Exit::usage, "argmin() gives one number, so it cannot use a buffer, index or random()");
-    std::vector<Term> terms;
-    terms.reserve(expression.arguments.size());
-    for (const Expression& argument : expression.arguments) terms.push_back(compile(argument));
+    const auto terms =
+        transformed(expression.arguments, [&](const Expression& each) { return compile(each); });
     if (expression.kind == Expression::Kind::tuple) return tuple(terms);
     if (expression.is_call("if")) return choice(terms);
     if (expression.is_call("random")) return random(terms.front(), terms.back());

@@ -64,9 +64,7 @@ Expression fold_call(const Expression& call, Expression first, const Lookup& loo
     result.arguments.push_back(fold(call.arguments[i], lookup));
   const Operation* operation = find_operation(call.name);
   if (operation == nullptr || !std::ranges::all_of(result.arguments, is_constant)) return result;
-  std::vector<Number> values(result.arguments.size());
-  std::ranges::transform(result.arguments, values.begin(), &Expression::number);
-  return constant(operation->apply(values));
+  return constant(operation->apply(transformed(result.arguments, &Expression::number)));
 }
 
 }  // namespace
@@ -116,9 +114,8 @@ Expression with_real_division(Expression expression) {
 std::string to_text(const Expression& expression) {
   if (is_constant(expression)) return expression.number.text();
   if (expression.kind == Kind::name) return expression.name;
-  std::vector<std::string> parts(expression.arguments.size());
-  std::ranges::transform(expression.arguments, parts.begin(),
-                         [](const Expression& argument) { return to_text(argument); });
+  const auto parts =
+      transformed(expression.arguments, [](const Expression& each) { return to_text(each); });
   if (expression.kind == Kind::call && !is_identifier(expression.name)) {
     return "(" + join(parts, " " + expression.name + " ") + ")";
   }

@@ -136,10 +136,7 @@ Number Operation::apply(std::span<const Number> arguments) const {
   return yields_integer(integers) ? Number(Number(result).integer()) : Number(result);
 }
 
-const Operation* find_operation(std::string_view name) {
-  const auto* found = std::ranges::find(operations(), name, &Operation::name);
-  return found == operations().end() ? nullptr : found;
-}
+const Operation* find_operation(std::string_view name) { return find_named(operations(), name); }
 
 std::vector<std::string> function_names() {
   std::vector<std::string> names{"if", "random", "argmin"};

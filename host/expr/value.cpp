@@ -245,17 +245,15 @@ bool any_mentions(const std::vector<Value>& values, std::string_view word) {
 }
 
 std::vector<std::string> spellings_of(const std::vector<Value>& values) {
-  std::vector<std::string> spellings;
-  spellings.reserve(values.size());
-  for (const Value& value : values) spellings.push_back(value.spelling());
-  return spellings;
+  return transformed(values, &Value::spelling);
 }
 
 std::vector<Value> values_of(const Bindings& bindings) {
-  std::vector<Value> values;
-  values.reserve(bindings.size());
-  for (const auto& [name, value] : bindings) values.push_back(value);
-  return values;
+  return transformed(bindings, &Bindings::value_type::second);
+}
+
+std::vector<Value> as_values(const std::vector<std::int64_t>& numbers, const std::string& origin) {
+  return transformed(numbers, [&](Number number) { return Value(number, origin); });
 }
 
 }  // namespace cldyno

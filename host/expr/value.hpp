@@ -80,5 +80,6 @@ using Bindings = std::map<std::string, Value>;
 bool any_mentions(const std::vector<Value>& values, std::string_view word);
 std::vector<std::string> spellings_of(const std::vector<Value>& values);
 std::vector<Value> values_of(const Bindings& bindings);
+std::vector<Value> as_values(const std::vector<std::int64_t>& numbers, const std::string& origin);
 
 }  // namespace cldyno

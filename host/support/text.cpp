@@ -72,10 +72,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 std::string join(const std::vector<std::int64_t>& numbers, std::string_view separator) {
-  std::vector<std::string> parts;
-  parts.reserve(numbers.size());
-  for (const std::int64_t number : numbers) parts.push_back(std::to_string(number));
-  return join(parts, separator);
+  return join(transformed(numbers, [](auto number) { return std::to_string(number); }), separator);
 }
 
 std::vector<std::string> split_list(std::string_view text) {
@@ -98,10 +95,7 @@ std::vector<std::string> split_list(std::string_view text) {
 }
 
 std::vector<std::string> assignments(const std::map<std::string, std::string>& values) {
-  std::vector<std::string> parts;
-  parts.reserve(values.size());
-  for (const auto& [name, value] : values) parts.push_back(fmt::format("{}={}", name, value));
-  return parts;
+  return transformed(values, [](const auto& item) { return item.first + "=" + item.second; });
 }
 
 std::vector<std::string> words_of(std::string_view text) {
@@ -178,9 +172,8 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
   return known.empty() ? "" : "; choose from " + join(known);
 }
 
-std::string shell_line(std::vector<std::string> words) {
-  std::ranges::transform(words, words.begin(), shell_word);
-  return join(words, " ");
+std::string shell_line(const std::vector<std::string>& words) {
+  return join(transformed(words, shell_word), " ");
 }
 
 std::size_t index_of(const std::string& name, const std::vector<std::string>& names,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,20 +25,23 @@ auto* find_named(Range& range, std::string_view name) {
   return found == std::ranges::end(range) ? nullptr : &*found;
 }
 
+// Returns what `convert` makes of each element. It may be a function or a member.
+template <class Range, class Convert>
+auto transformed(const Range& range, const Convert& convert) {
+  std::vector<std::decay_t<decltype(std::invoke(convert, *std::begin(range)))>> results;
+  results.reserve(std::size(range));
+  for (const auto& item : range) results.push_back(std::invoke(convert, item));
+  return results;
+}
+
 template <class Range>
 std::vector<std::string> names_of(const Range& range) {
-  std::vector<std::string> names;
-  names.reserve(std::size(range));
-  for (const auto& item : range) names.emplace_back(item.name);
-  return names;
+  return transformed(range, [](const auto& item) { return std::string(item.name); });
 }
 
 template <class Map>
 std::vector<std::string> keys_of(const Map& map) {
-  std::vector<std::string> keys;
-  keys.reserve(map.size());
-  for (const auto& item : map) keys.emplace_back(item.first);
-  return keys;
+  return transformed(map, [](const auto& item) { return std::string(item.first); });
 }
 
 template <class T>
@@ -82,7 +86,7 @@ std::optional<std::string> nearest_name(std::string_view name,
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 
 // Returns the words as one line for a shell.
-std::string shell_line(std::vector<std::string> words);
+std::string shell_line(const std::vector<std::string>& words);
 
 // Returns the place of `name` among the names of some `noun`, and throws if it is not there.
 std::size_t index_of(const std::string& name, const std::vector<std::string>& names,

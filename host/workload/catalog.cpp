@@ -117,8 +117,7 @@ Workload find_workload(const std::string& target) {
 }
 
 std::vector<std::string> kernel_names(const Workload& workload) {
-  std::vector<std::string> names(workload.kernel_paths.size());
-  std::ranges::transform(workload.kernel_paths, names.begin(), stem_of);
+  auto names = transformed(workload.kernel_paths, stem_of);
   for (const Kernel& kernel : workload.openmp_kernels) {
     if (!contains(names, kernel.name)) names.push_back(kernel.name);
   }

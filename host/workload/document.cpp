@@ -33,11 +33,7 @@ std::string Node::string() const {
   return text;
 }
 
-std::vector<std::string> Node::strings() const {
-  std::vector<std::string> result(items().size());
-  std::ranges::transform(items(), result.begin(), &Node::string);
-  return result;
-}
+std::vector<std::string> Node::strings() const { return transformed(items(), &Node::string); }
 
 std::vector<std::string> Node::names(const std::vector<std::string>& known,
                                      std::string_view noun) const {
@@ -82,11 +78,7 @@ Value Node::value() const {
   return {"(" + join(spellings_of(values())) + ")", where};
 }
 
-std::vector<Value> Node::values() const {
-  std::vector<Value> result(items().size());
-  std::ranges::transform(items(), result.begin(), &Node::value);
-  return result;
-}
+std::vector<Value> Node::values() const { return transformed(items(), &Node::value); }
 
 Bindings Node::bindings() const {
   Bindings result;

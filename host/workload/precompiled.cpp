@@ -68,8 +68,7 @@ std::pair<std::string_view, std::string_view> unwrap(std::string_view bytes,
 }
 
 Field read_wrapped_field(const Node& table, std::int64_t struct_bytes) {
-  Shape strides;
-  for (const Node& stride : table["strides"].items()) strides.push_back(stride.size());
+  Shape strides = transformed(table["strides"].items(), &Node::size);
   Field field = Field::declared(table.required("name").string(),
                                 element_type(read_type(table.required("type"))),
                                 table["offset"].size(), strides);

@@ -12,9 +12,7 @@ namespace {
 
 template <class Item, class Convert>
 std::string toml_list(const std::vector<Item>& items, const Convert& convert) {
-  std::vector<std::string> parts(items.size());
-  std::ranges::transform(items, parts.begin(), convert);
-  return items.empty() ? "" : "[" + join(parts) + "]";
+  return items.empty() ? "" : "[" + join(transformed(items, convert)) + "]";
 }
 
 std::string toml_key(const std::string& name) {

@@ -36,10 +36,8 @@ struct Contender {
 };
 
 double median_cost(const Execution& execution, const std::vector<Timing>& samples) {
-  std::vector<double> seconds(samples.size());
-  std::ranges::transform(
-      samples, seconds.begin(),
-      execution.plan().placement.end_to_end ? &Timing::end_to_end : &Timing::kernel);
+  const auto seconds = transformed(
+      samples, execution.plan().placement.end_to_end ? &Timing::end_to_end : &Timing::kernel);
   const double work = static_cast<double>(execution.samples.steps) *
                       execution.prepared().problem.work.items.value_or(1);
   // A timer can be too coarse to see a launch at all.

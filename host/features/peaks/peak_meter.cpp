@@ -191,9 +191,8 @@ Report run_peaks(Session& session, const std::vector<DeviceChoice>& choices,
                  const PeaksOptions& options) {
   const auto devices =
       session.timed("start-up", [&] { return devices_to_probe(session, choices); });
-  std::vector<Peaks> all;
-  all.reserve(devices.size());
-  for (const Device& device : devices) all.push_back(measure_peaks(session, device, options));
+  const auto all = transformed(
+      devices, [&](const Device& device) { return measure_peaks(session, device, options); });
   Report report = session.report();
   report.peaks = all;
   return report;

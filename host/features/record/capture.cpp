@@ -110,12 +110,6 @@ Shape given_sizes(const std::array<std::uint64_t, 3>& sizes, std::uint64_t axes)
   return shape == Shape(shape.size()) ? Shape() : shape;
 }
 
-std::vector<Value> as_values(const Shape& sizes) {
-  std::vector<Value> values;
-  for (const std::int64_t size : sizes) values.emplace_back(Number(size), "the launch");
-  return values;
-}
-
 CaptureManifest manifest_of(const recorder::Entries& launch) {
   const auto geometry = launch.as_struct<recorder::Geometry>("geometry");
   auto device = lines_of(launch.text("device"));
@@ -153,9 +147,9 @@ class CaptureWriter {
     manifest_.includes = sources.origins;
     LaunchSpec& flags = experiment_.common.flags = sources.launch;
     flags.sequence = {{manifest_.kernel}};
-    flags.global = as_values(manifest_.global);
-    flags.local = as_values(manifest_.local);
-    flags.offset = as_values(manifest_.offset);
+    flags.global = as_values(manifest_.global, "the launch");
+    flags.local = as_values(manifest_.local, "the launch");
+    flags.offset = as_values(manifest_.offset, "the launch");
     flags.denormals = Denormals::keep;
     flags.override_defines = true;
     experiment_.axes.build_options = {std::exchange(flags.build_options, "")};

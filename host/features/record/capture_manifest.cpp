@@ -14,8 +14,7 @@ namespace {
 constexpr const char* manifest_name = "capture.toml";
 
 Shape sizes_in(const Node& list) {
-  Shape sizes;
-  for (const Node& size : list.items()) sizes.push_back(size.size());
+  Shape sizes = transformed(list.items(), &Node::size);
   if (sizes.size() > 3)
     fail_at(list.where, "it has at most three values; capture the kernel again");
   return sizes;

@@ -208,9 +208,7 @@ Points enumerate_points(const std::vector<NumberAxis>& axes,
                  const std::lock_guard lock(mutex);
                  append(codes, loops.codes);
                });
-  std::vector<int> lengths(axes.size());
-  std::ranges::transform(axes, lengths.begin(), &NumberAxis::length);
-  return {lengths, std::move(codes)};
+  return {transformed(axes, &NumberAxis::length), std::move(codes)};
 }
 
 }  // namespace cldyno

@@ -144,9 +144,7 @@ std::vector<std::size_t> GuidedSearch::ask(std::size_t count) const {
     }
     return chosen;
   }
-  std::vector<std::size_t> best_first;
-  best_first.reserve(costs_.size());
-  for (const auto& [point, cost] : costs_) best_first.push_back(point);
+  auto best_first = transformed(costs_, [](const auto& tried) { return tried.first; });
   std::mt19937_64 random(seed_ + costs_.size());
   std::ranges::shuffle(best_first,
                        random);  // failures are equal, and their order must mean nothing

@@ -179,8 +179,7 @@ Fill struct_fill(const Buffer& buffer, const Value& fill, const std::vector<Buff
   spec.name = buffer.name;
   spec.type = buffer.type;
   spec.record = buffer.record;
-  for (const std::int64_t length : buffer.layout.shape)
-    spec.shape.emplace_back(Number(length), fill.origin());
+  spec.shape = as_values(buffer.layout.shape, fill.origin());
   Fill whole = fill.file() != nullptr ? fit_file(spec, buffer, *fill.file(), notices)
                                       : resolve_expression(fill, buffer, buffers, scope);
   for (const Field& field : buffer.fields)

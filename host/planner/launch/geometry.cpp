@@ -9,9 +9,7 @@ namespace {
 
 Shape resolve_sizes(const std::vector<Value>& values, std::string_view what, Scope& scope) {
   if (values.size() > 3) fail_at(values.front().origin(), "{} has at most three values", what);
-  Shape sizes(values.size());
-  std::ranges::transform(values, sizes.begin(),
-                         [&](const Value& value) { return scope.count(value, what); });
+  Shape sizes = transformed(values, [&](const Value& value) { return scope.count(value, what); });
   double items = 1;
   for (const std::int64_t size : sizes) items *= static_cast<double>(size);
   if (items > 0x1p62)

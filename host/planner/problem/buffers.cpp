@@ -194,8 +194,7 @@ void define_layout_names(const BufferSpec& spec, Scope& scope) {
 
 std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const Bindings& fills,
                                     Scope& scope, std::vector<std::string>& notices) {
-  std::vector<Buffer> buffers(specs.size());
-  std::ranges::transform(specs, buffers.begin(), [&](const BufferSpec& spec) {
+  std::vector<Buffer> buffers = transformed(specs, [&](const BufferSpec& spec) {
     return Buffer{spec.name,
                   spec.type,
                   resolve_layout(spec, scope),

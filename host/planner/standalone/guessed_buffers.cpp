@@ -125,8 +125,7 @@ BufferSpec standalone_buffer(const std::string& name, const Parameter& parameter
     fail_at(spec.fill.origin(), "{0} is no __local argument; fill it, as in {0}=zeros:{1}", name,
             local->spelling());
   if (const std::string* path = spec.fill.file()) {
-    for (const std::int64_t length : shape_in_file(spec, parameter, per_struct, *path))
-      spec.shape.emplace_back(Number(length), spec.fill.origin());
+    spec.shape = as_values(shape_in_file(spec, parameter, per_struct, *path), spec.fill.origin());
   } else if (const auto count = spec.fill.count()) {
     spec.shape = lengths_in(*count);
     if (spec.shape.size() > 3) fail_at(spec.fill.origin(), "a size has at most three values");
@@ -175,8 +174,7 @@ BufferSpec standalone_image(const std::string& name, const Parameter& parameter,
   spec.fill = configuration.bindings.contains(name) ? configuration.bindings.at(name)
                                                     : Value{"random", name};
   if (const std::string* path = shaped_file(name, configuration)) {
-    for (const std::int64_t length : pixel_shape(*path, rank))
-      spec.shape.emplace_back(Number(length), spec.fill.origin());
+    spec.shape = as_values(pixel_shape(*path, rank), spec.fill.origin());
   } else if (const auto count = spec.fill.count()) {
     spec.shape = lengths_in(*count);
     if (spec.shape.size() != rank)

@@ -113,9 +113,7 @@ std::string cache_text(const Cache& cache) {
 }
 
 std::string caches_text(const std::vector<Cache>& caches) {
-  std::vector<std::string> parts(caches.size());
-  std::ranges::transform(caches, parts.begin(), cache_text);
-  return join(parts);
+  return join(transformed(caches, cache_text));
 }
 
 std::string device_text(const Device& device) {

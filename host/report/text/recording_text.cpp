@@ -154,10 +154,8 @@ std::vector<TitledTable> recording_tables(const Application& application, std::s
 }
 
 std::vector<std::string> capture_paragraphs(const Application& application) {
-  std::vector<std::string> paragraphs;
-  std::ranges::transform(application.replacements, std::back_inserter(paragraphs),
-                         replacement_text);
-  std::ranges::transform(application.captures, std::back_inserter(paragraphs), capture_text);
+  auto paragraphs = transformed(application.replacements, replacement_text);
+  append(paragraphs, transformed(application.captures, capture_text));
   return paragraphs;
 }
 

@@ -113,10 +113,9 @@ std::string search_text(const Report& report, const Search& search) {
 
 std::string render_tuning(const Report& report) {
   // A configuration that failed may have stopped before its variables were evaluated.
-  std::vector<Result> typical;
-  typical.reserve(report.searches.size());
-  for (const Search& search : report.searches)
-    typical.push_back(report.results.at(search.winner.value_or(search.first_result)));
+  const auto typical = transformed(report.searches, [&](const Search& search) {
+    return report.results.at(search.winner.value_or(search.first_result));
+  });
   std::string text = fmt::format("{}, kernel {}\n", problem_text(typical), typical.front().kernel);
   for (const Search& search : report.searches) text += "\n" + search_text(report, search);
   if (const Table sizes = sizes_table(report); !sizes.empty())
