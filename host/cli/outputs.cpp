@@ -114,7 +114,7 @@ void Outputs::finish(Report report, Text text) const {
   };
   if (text == Text::standard_error) {
     print_aside(render_text(report));
-  } else if (std::ranges::count(destinations_, "-", &Destination::path) == 0) {
+  } else if (!contains(destinations_, "-", &Destination::path)) {
     attempt([&] { print_report(render_text(report)); });
   }
   // A search's own text sums its failures up.

@@ -129,7 +129,7 @@ Picture decode_png(std::string_view bytes, bool in_colour) {
     changes.emplace_back(type == PNG_COLOR_TYPE_PALETTE ? "palette to grey" : "colour to grey");
   }
   if (depth != 8 && type != PNG_COLOR_TYPE_PALETTE) {
-    changes.push_back(fmt::format("{} to 8", counted(static_cast<std::size_t>(depth), "bit")));
+    changes.push_back(fmt::format("{} to 8", counted(depth, "bit")));
   }
   if (transparent) changes.emplace_back("alpha dropped");
   picture.notice = join(changes);

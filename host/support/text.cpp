@@ -149,10 +149,6 @@ std::string shell_word(const std::string& word) {
 
 std::string crossed(const std::vector<std::int64_t>& sizes) { return join(sizes, " x "); }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
-}
-
 std::optional<std::string> nearest_name(std::string_view name,
                                         const std::vector<std::string>& known) {
   if (known.empty()) return std::nullopt;

@@ -13,9 +13,9 @@
 
 namespace cldyno {
 
-template <class Range, class Value>
-bool contains(const Range& range, const Value& value) {
-  return std::ranges::find(range, value) != std::ranges::end(range);
+template <class Range, class Value, class Member = std::identity>
+bool contains(const Range& range, const Value& value, Member member = {}) {
+  return std::ranges::find(range, value, member) != std::ranges::end(range);
 }
 
 // Returns the element whose `name` member matches, or null.
@@ -75,7 +75,9 @@ std::string shell_word(const std::string& word);
 // Returns text such as "16 x 8".
 std::string crossed(const std::vector<std::int64_t>& sizes);
 // Returns text such as "1 step" or "3 steps".
-std::string counted(std::size_t count, std::string_view noun);
+std::string counted(std::integral auto count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
 // Returns "point" for "points".
 std::string singular(std::string_view plural);
 

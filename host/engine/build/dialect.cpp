@@ -113,7 +113,7 @@ Plan plan_for_simulator(Session& session, const Execution& execution) {
         in_device_dialect(session, execution, plan.programs[i], Reader::tool);
     program.signature = execution.build.signatures.at(i);
     std::erase_if(program.signature, [&](const Entry& entry) {
-      return std::ranges::count(launches, entry.name, &Launch::entry) == 0;
+      return !contains(launches, entry.name, &Launch::entry);
     });
   }
   return plan;

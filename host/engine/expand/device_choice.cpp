@@ -43,7 +43,7 @@ std::vector<Device> choose_devices(const Inventory& inventory,
   std::vector<Device> devices;
   for (const DeviceChoice& choice : choices) {
     const Device device = choose_device(inventory, choice, local_rank);
-    if (std::ranges::count(devices, device.index, &Device::index) == 0) devices.push_back(device);
+    if (!contains(devices, device.index, &Device::index)) devices.push_back(device);
   }
   return devices;
 }

@@ -114,10 +114,6 @@ bool runs_on(const Kernel& kernel, const Device& device) {
   return kernel.is_opencl() == device.is_opencl();
 }
 
-bool has_choice(const std::vector<KernelChoice>& choices, KernelChoice::Kind kind) {
-  return std::ranges::count(choices, kind, &KernelChoice::kind) != 0;
-}
-
 class Expander {
  public:
   Expander(const Session& session, const Experiment& experiment, Notices& notices)
@@ -176,8 +172,9 @@ class Expander {
 
   std::vector<Device> wanted_devices(Runner& runner) {
     const auto& choices = experiment_.devices;
-    const bool may_need_opencl = has_choice(target_.choices, KernelChoice::Kind::fastest) ||
-                                 std::ranges::any_of(named_, &Kernel::is_opencl);
+    const bool may_need_opencl =
+        contains(target_.choices, KernelChoice::Kind::fastest, &KernelChoice::kind) ||
+        std::ranges::any_of(named_, &Kernel::is_opencl);
     if (choices.empty() ? !may_need_opencl : only_openmp(choices)) return {runner.host()};
     const Inventory inventory = runner.devices();
     // A driver that failed matters only if its device might have been chosen.
@@ -234,8 +231,9 @@ class Expander {
 
   // A kernel that the user asked for by name must run on some device.
   void check_placed(const std::vector<Kernel>& placed) const {
-    const bool by_name = (!experiment_.kernels.empty() || is_kernel_file(experiment_.target)) &&
-                         !has_choice(experiment_.kernels, KernelChoice::Kind::all);
+    const bool by_name =
+        (!experiment_.kernels.empty() || is_kernel_file(experiment_.target)) &&
+        !contains(experiment_.kernels, KernelChoice::Kind::all, &KernelChoice::kind);
     for (const Kernel& kernel : named_) {
       if (!by_name || find_named(placed, kernel.name) != nullptr) continue;
       fail(Exit::device, "{} is an {} kernel, and no such device is chosen or present; {}",

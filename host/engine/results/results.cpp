@@ -47,7 +47,7 @@ void warn_of_noise(Report& report) {
   report.notices.push_back(
       fmt::format("the timing of {} is noisy, with a spread over {:.0f}%; stop other programs, use "
                   "a larger problem, or take more --samples",
-                  counted(static_cast<std::size_t>(count), "configuration"), 100 * noisy_spread));
+                  counted(count, "configuration"), 100 * noisy_spread));
 }
 
 std::optional<double> fraction_of_peak(const Measurement& measurement, const Execution& execution,

@@ -45,12 +45,10 @@ void advise_on_units(const Evidence& evidence, Findings& findings) {
        !too_few                         ? "Low occupancy"
        : evidence.is_gpu || busy >= 1.2 ? "Too few work-groups"
                                         : "One core is busy",
-       fmt::format("With {}{}, {:.1f} of {} compute units are busy{}.",
-                   counted(static_cast<std::size_t>(items), "work-item"),
+       fmt::format("With {}{}, {:.1f} of {} compute units are busy{}.", counted(items, "work-item"),
                    result.local.empty()
                        ? ""
-                       : " in " + counted(static_cast<std::size_t>(items / count_of(result.local)),
-                                          "work-group"),
+                       : " in " + counted(items / count_of(result.local), "work-group"),
                    busy, units,
                    evidence.is_gpu ? fmt::format(", at occupancy {:.0f}%, which is limited by {}",
                                                  100 * occupancy, name_of(limit))

@@ -75,8 +75,7 @@ void advise_on_partial_warps(const Evidence& evidence, Findings& findings) {
   findings.push_back(estimated(
       {Advice::partial_warps, "Warps are partly filled",
        fmt::format("A work-group of {} takes {} lanes, so {:.0f}% of them are always idle.",
-                   counted(static_cast<std::size_t>(items), "work-item"), lanes,
-                   100 * (1 - filled)),
+                   counted(items, "work-item"), lanes, 100 * (1 - filled)),
        fmt::format("Make the work-group size a multiple of {}.", warp)},
       evidence, {(1 - filled) * evidence.issue_seconds(), 2}, after));
 }

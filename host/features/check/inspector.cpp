@@ -194,7 +194,7 @@ class Inspector {
 
   [[nodiscard]] bool may_be_false_alarms() const {
     return found_.uninitialised_checked &&
-           std::ranges::count(found_.faults, FaultKind::uninitialised, &Fault::kind) != 0 &&
+           contains(found_.faults, FaultKind::uninitialised, &Fault::kind) &&
            std::ranges::any_of(whole_.programs, [&](const Program& program) {
              return misleads_oclgrind(program, whole_.timeout_seconds);
            });

@@ -74,8 +74,7 @@ class ApplicationReview {
          fmt::format(
              "{} of {} in all sent the same bytes to the same buffer or image as the upload "
              "before.",
-             counted(static_cast<std::size_t>(habits_.repeated_uploads), "upload"),
-             format_bytes(static_cast<double>(habits_.repeated_bytes))),
+             counted(habits_.repeated_uploads, "upload"), format_bytes(habits_.repeated_bytes)),
          "Upload that data once. If a kernel overwrites it, restore it on the device, with "
          "clEnqueueCopyBuffer or clEnqueueFillBuffer."});
   }

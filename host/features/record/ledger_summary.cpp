@@ -73,7 +73,7 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
         "older "
         "than 2.3");
   } else if (application.kernels.empty() &&
-             std::ranges::count(application.builds, BuildStage::failed, &BuildTotal::kind) != 0) {
+             contains(application.builds, BuildStage::failed, &BuildTotal::kind)) {
     all.emplace_back(
         "the application launched no kernel, and one of its builds failed; its build log says why");
   } else if (application.kernels.empty()) {

@@ -96,8 +96,8 @@ Argument bind_buffer(const ArgumentSources& sources, const Parameter& parameter,
   if (const std::int64_t bytes = buffer->bytes() - passed.offset_bytes;
       parameter.space == Parameter::Space::constant && bytes > device.constant_memory_bytes) {
     fail(Exit::device, "{} has {}, but {} allows {} in __constant memory; declare it __global",
-         buffer->name, format_bytes(static_cast<double>(bytes)), device.name,
-         format_bytes(static_cast<double>(device.constant_memory_bytes)));
+         buffer->name, format_bytes(bytes), device.name,
+         format_bytes(device.constant_memory_bytes));
   }
   buffer->on_device = true;
   buffer->written = buffer->written || !parameter.read_only;
@@ -139,8 +139,7 @@ Argument bind_from_file(const Parameter& parameter, ElementType type, const std:
   if (const std::int64_t count = raw ? std::ssize(file.bytes) : count_of(open_array(path).shape);
       count != wanted)
     fail(Exit::usage, "it is a {}, and no pointer, so its file must have {}, but {} has {}",
-         type.name(), counted(static_cast<std::size_t>(wanted), raw ? "byte" : "value"), path,
-         count);
+         type.name(), counted(wanted, raw ? "byte" : "value"), path, count);
   if (raw) return {parameter.name, Argument::Bytes{{file.bytes.begin(), file.bytes.end()}}};
   return {parameter.name,
           Argument::Bytes{initial_bytes(
@@ -236,7 +235,7 @@ void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>
   for (Buffer& buffer : plan.buffers) {
     buffer.written = contains(plan.swap, buffer.name);
     buffer.on_device = buffer.written || contains(plan.outputs, buffer.name) ||
-                       std::ranges::count(plan.saves, buffer.name, &Save::buffer) != 0;
+                       contains(plan.saves, buffer.name, &Save::buffer);
   }
   for (std::size_t i = 0; i < entries.size(); ++i) {
     Launch& launch = plan.launches[i];

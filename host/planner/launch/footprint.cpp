@@ -25,8 +25,7 @@ Footprint footprint(const Device& device, const Plan& plan) {
     if (!plan.verifications.empty()) reference += output || buffer.written ? exact : dense;
     if (output)
       expected += (plan.ulp != 0 ? exact : dense) * static_cast<double>(plan.verifications.size());
-    if (std::ranges::count(plan.saves, buffer.name, &Save::buffer) != 0 || buffer.format ||
-        !buffer.fields.empty())
+    if (contains(plan.saves, buffer.name, &Save::buffer) || buffer.format || !buffer.fields.empty())
       saved = std::max(saved, dense);
   }
   // The reference runs, and frees all but its results, before the device's buffers exist.
@@ -42,8 +41,7 @@ void check_memory(const Device& device, const Plan& plan, double host_bytes) {
   const std::int64_t guards = device.on_host_cores() ? 0 : 2 * guard_bytes;
   if (needed.device_bytes > static_cast<double>(device.memory_bytes)) {
     fail(Exit::device, "the buffers need {}, but {} has {} of memory; use smaller sizes",
-         format_bytes(needed.device_bytes), device.name,
-         format_bytes(static_cast<double>(device.memory_bytes)));
+         format_bytes(needed.device_bytes), device.name, format_bytes(device.memory_bytes));
   }
   for (const Buffer& buffer : plan.buffers) {
     if (buffer.on_device && buffer.bytes() + guards > device.max_buffer_bytes) {
@@ -51,8 +49,8 @@ void check_memory(const Device& device, const Plan& plan, double host_bytes) {
           Exit::device,
           "{} needs {}, but {} allows {} in one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE); use smaller "
           "sizes",
-          buffer.name, format_bytes(static_cast<double>(buffer.bytes())), device.name,
-          format_bytes(static_cast<double>(device.max_buffer_bytes)));
+          buffer.name, format_bytes(buffer.bytes()), device.name,
+          format_bytes(device.max_buffer_bytes));
     }
   }
   if (needed.host_bytes > host_bytes) {

@@ -174,7 +174,7 @@ void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
     fail(Exit::device,
          "{} needs {} of local memory, but {} has {} (CL_DEVICE_LOCAL_MEM_SIZE); use smaller tiles",
          entry.name, format_bytes(local_bytes), device.name,
-         format_bytes(static_cast<double>(device.local_memory_bytes)));
+         format_bytes(device.local_memory_bytes));
   }
 }
 

@@ -131,8 +131,7 @@ std::vector<Entry> choose_reference_entries(const Configuration& own,
     choose_entry(plan.programs.front(), offered, chosen);  // throws if it is missing
   // A file's only kernel, if it has another name, stands for the whole sequence under test. So does
   // one that the user has named.
-  if (offered.size() == 1 &&
-      std::ranges::count(plan.launches, offered.front().name, &Launch::entry) == 0)
+  if (offered.size() == 1 && !contains(plan.launches, offered.front().name, &Launch::entry))
     chosen = offered.front().name;
   if (!chosen.empty()) collapse_sequence(chosen, steps, plan.launches);
   // In a file with several, it is the one with the name of the kernel under test.

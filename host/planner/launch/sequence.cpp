@@ -119,7 +119,7 @@ std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const 
                                       Scope& scope, Plan& plan) {
   const Workload& workload = *configuration.workload;
   std::vector<LaunchStep> steps = spec.sequence;
-  if (std::ranges::count(steps, "", &LaunchStep::file) == 0) {
+  if (!contains(steps, "", &LaunchStep::file)) {
     if (!steps.empty())
       fail_at(workload.path,
               "every [[launch]] names a file; leave 'file' out of the one that is the kernel under "

@@ -63,7 +63,7 @@ void check_count(const Value& fill, const Value& count, const Buffer& buffer, Sc
     fail(Exit::usage,
          "the workload gives {0} {1}, not {2}; write {0}={3}, or change the shape of [buffers.{0}] "
          "in the workload's file",
-         buffer.name, counted(static_cast<std::size_t>(elements), "element"), given, word);
+         buffer.name, counted(elements, "element"), given, word);
   }
 }
 

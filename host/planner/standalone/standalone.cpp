@@ -150,9 +150,8 @@ class Completer {
     for (const auto& [name, value] : done_.configuration.bindings) {
       const auto alias = value.alias();
       if (!alias) continue;
-      if (alias->second &&
-          (contains(verify.outputs, name) || verify.expect.contains(name) ||
-           std::ranges::count(done_.configuration.saves, name, &Save::buffer) != 0))
+      if (alias->second && (contains(verify.outputs, name) || verify.expect.contains(name) ||
+                            contains(done_.configuration.saves, name, &Save::buffer)))
         fail(Exit::usage,
              "{0} is a view into {1}, which is compared and saved whole; name {1} instead", name,
              alias->first);

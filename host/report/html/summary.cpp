@@ -102,15 +102,12 @@ Markup pictures_of(const Report& report) {
                              {{"src", "data:image/png;base64," + result.picture->png_base64},
                               {"alt", result.picture->caption}},
                              {});
-    all += plain(
-        "figure",
-        image +
-            plain("figcaption",
-                  plain("b", configuration_text(result)) +
-                      fmt::format(" after {}, {}",
-                                  counted(static_cast<std::size_t>(result.measurement->steps_timed),
-                                          "step"),
-                                  result.picture->caption)));
+    all += plain("figure",
+                 image + plain("figcaption",
+                               plain("b", configuration_text(result)) +
+                                   fmt::format(" after {}, {}",
+                                               counted(result.measurement->steps_timed, "step"),
+                                               result.picture->caption)));
   }
   return all.empty() ? all : styled("div", "pictures", all);
 }

@@ -58,8 +58,7 @@ void add_summary(const CodeSummary& summary, Table& table) {
                                            *summary.reload_bytes)});
   if (summary.registers) table.push_back({"registers", std::to_string(*summary.registers)});
   if (summary.local_memory_bytes)
-    table.push_back(
-        {"local memory", format_bytes(static_cast<double>(*summary.local_memory_bytes))});
+    table.push_back({"local memory", format_bytes(*summary.local_memory_bytes)});
 }
 
 }  // namespace
@@ -72,9 +71,8 @@ std::string render_compilation(const Compilation& compilation, const std::string
   if (!compilation.defines.empty()) table.push_back({"defines", values_text(compilation.defines)});
   for (const Entry& entry : compilation.entries) table.push_back({"kernel", declaration_of(entry)});
   if (!destination.empty()) {
-    table.push_back(
-        {"output", fmt::format("{}: {}, {}", destination, compilation.kind,
-                               format_bytes(static_cast<double>(compilation.output.size())))});
+    table.push_back({"output", fmt::format("{}: {}, {}", destination, compilation.kind,
+                                           format_bytes(std::ssize(compilation.output)))});
   }
   for (const CodeSummary& summary : compilation.summaries) add_summary(summary, table);
   return render_table(table, "ll");

@@ -26,8 +26,8 @@ std::string fault_text(const Fault& fault) {
 }
 
 std::string coverage_text(const Result& result, const Inspection& found) {
-  const std::string groups = counted(static_cast<std::size_t>(found.groups), "work-group");
-  const std::string steps = counted(static_cast<std::size_t>(result.steps), "step");
+  const std::string groups = counted(found.groups, "work-group");
+  const std::string steps = counted(result.steps, "step");
   std::string text = found.part.empty()
                          ? "the whole launch of " + groups
                          : fmt::format("{} of {}, {}", found.groups_checked, groups, found.part);

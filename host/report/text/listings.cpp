@@ -8,18 +8,16 @@
 namespace cldyno {
 namespace {
 
-std::string bytes_text(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
-
 std::string device_details(const Device& device) {
   Table table{
       {"driver", fmt::format("{}, {}, {}", device.platform, device.driver, device.language)}};
   const std::string units = units_text(device, device.compute_units);
-  std::string memory = bytes_text(device.memory_bytes);
+  std::string memory = format_bytes(device.memory_bytes);
   if (device.is_opencl()) {
     table.push_back(
         {"compute", fmt::format("{}, work-groups of up to {}", units, device.max_work_group)});
-    memory += fmt::format(", {} in one buffer, {} local", bytes_text(device.max_buffer_bytes),
-                          bytes_text(device.local_memory_bytes));
+    memory += fmt::format(", {} in one buffer, {} local", format_bytes(device.max_buffer_bytes),
+                          format_bytes(device.local_memory_bytes));
   } else {
     table.push_back({"compute", units});
   }

@@ -36,8 +36,7 @@ std::string rank_text(const Measurement& measured) {
 }
 
 std::string working_set_text(const Measurement& measured) {
-  return trimmed(format_bytes(static_cast<double>(measured.working_set_bytes)) + " " +
-                 measured.fits);
+  return trimmed(format_bytes(measured.working_set_bytes) + " " + measured.fits);
 }
 
 std::string values_text(const std::map<std::string, std::string>& values) {
@@ -64,7 +63,7 @@ std::string problem_text(const std::vector<Result>& results) {
 }
 
 std::string units_text(const Device& device, std::int64_t count) {
-  return counted(static_cast<std::size_t>(count), device.is_opencl() ? "compute unit" : "thread");
+  return counted(count, device.is_opencl() ? "compute unit" : "thread");
 }
 
 std::string configuration_text(const Result& result) {
@@ -109,7 +108,7 @@ std::string cache_text(const Cache& cache) {
   const std::int64_t each = cache.bytes / cache.instances;
   return fmt::format("{} {}{}{}", cache.name,
                      cache.instances > 1 ? fmt::format("{} x ", cache.instances) : "",
-                     format_bytes(static_cast<double>(each)), cache.assumed ? " (assumed)" : "");
+                     format_bytes(each), cache.assumed ? " (assumed)" : "");
 }
 
 std::string caches_text(const std::vector<Cache>& caches) {

@@ -46,8 +46,8 @@ TitledTable transfer_table(const Application& application) {
   Table rows{{"direction", "commands", "bytes", "total", "rate"}};
   for (const TransferTotal& each : application.transfers)
     rows.push_back({name_of(each.direction), std::to_string(each.count),
-                    each.bytes != 0 ? format_bytes(static_cast<double>(each.bytes)) : "",
-                    format_seconds(each.seconds), rate_text(each.bytes_per_second, "B")});
+                    each.bytes != 0 ? format_bytes(each.bytes) : "", format_seconds(each.seconds),
+                    rate_text(each.bytes_per_second, "B")});
   return {"Transfers", rows, "lrrrr"};
 }
 

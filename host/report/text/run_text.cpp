@@ -16,10 +16,6 @@ std::string joined(std::vector<std::string> parts, std::string_view separator = 
   return join(parts, separator);
 }
 
-std::string steps_text(std::int64_t steps) {
-  return counted(static_cast<std::size_t>(steps), "step");
-}
-
 // A reduction's single value is shown whole.
 std::string summary_text(const OutputSummary& output) {
   if (output.min == output.max && std::abs(output.min) == output.l2_norm)
@@ -48,7 +44,7 @@ void add_status(const Result& result, Table& table) {
        fmt::format("ok: {} {}", agreement_text(result.error_summaries.front().compared, by_checker),
                    is_file ? result.reference : "the reference")});
   for (const ErrorSummary& errors : result.error_summaries) {
-    std::string when = "after " + steps_text(errors.steps);
+    std::string when = "after " + counted(errors.steps, "step");
     if (errors.kind == VerificationRun::Kind::probe) when = "in the probe step";
     if (errors.kind == VerificationRun::Kind::integers) when = "with negative and large integers";
     if (errors.kind == VerificationRun::Kind::checker) {
@@ -98,7 +94,7 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
   if (measured.fraction_of_peak) table.push_back({"", limit_text(measured)});
   const Timing& seconds = measured.seconds;
   const std::string total =
-      format_seconds(seconds.kernel) + " for " + steps_text(measured.steps_timed);
+      format_seconds(seconds.kernel) + " for " + counted(measured.steps_timed, "step");
   const std::string per_step =
       measured.steps_timed > 1 ? format_seconds(measured.step_seconds) + " per step" : "";
   table.push_back({"time", joined({total, per_step})});
@@ -106,20 +102,18 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
                            ? fmt::format("the median of {} samples, with a spread of {}",
                                          measured.samples.size(), percent_text(measured.spread, 1))
                            : "one sample; --samples N takes more"});
-  table.push_back({"memory", "working set " +
-                                 format_bytes(static_cast<double>(measured.working_set_bytes)) +
+  table.push_back({"memory", "working set " + format_bytes(measured.working_set_bytes) +
                                  (measured.fits.empty()     ? ""
                                   : measured.fits == "DRAM" ? ", more than the caches hold"
                                                             : ", fits in " + measured.fits)});
   if (measured.power) table.push_back({"power", power_text(*measured.power)});
   if (result.placement.end_to_end) {
-    table.push_back(
-        {"end-to-end", fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",
-                                   format_seconds(seconds.end_to_end),
-                                   result.placement.mapped ? "mapped" : "copied",
-                                   counted(static_cast<std::size_t>(result.chunks), "chunk"),
-                                   format_seconds(seconds.upload), format_seconds(seconds.busy),
-                                   format_seconds(seconds.download))});
+    table.push_back({"end-to-end",
+                     fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",
+                                 format_seconds(seconds.end_to_end),
+                                 result.placement.mapped ? "mapped" : "copied",
+                                 counted(result.chunks, "chunk"), format_seconds(seconds.upload),
+                                 format_seconds(seconds.busy), format_seconds(seconds.download))});
   }
 }
 
