@@ -164,10 +164,7 @@ class Parser {
       }
       return result;
     }
-    const auto known = function_names();
-    if (!contains(known, name)) {
-      fail(Exit::usage, "there is no function '{}'{}", name, suggestion(name, known));
-    }
+    check_known(name, function_names(), "function");
     const Operation* operation = find_operation(name);
     const std::size_t special_arity = name == "argmin" ? 4 : name == "if" ? 3 : 2;
     const std::size_t arity = operation != nullptr ? operation->arity : special_arity;

@@ -172,12 +172,19 @@ std::string shell_line(const std::vector<std::string>& words) {
   return join(transformed(words, shell_word), " ");
 }
 
+void check_known(const std::string& name, const std::vector<std::string>& known,
+                 std::string_view noun, const std::string& where) {
+  if (contains(known, name)) return;
+  const std::string problem =
+      fmt::format("there is no {} '{}'{}", noun, name, suggestion(name, known));
+  if (where.empty()) throw Error(Exit::usage, problem);
+  fail_at(where, "{}", problem);
+}
+
 std::size_t index_of(const std::string& name, const std::vector<std::string>& names,
                      std::string_view noun) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    fail(Exit::usage, "there is no {} '{}'{}", noun, name, suggestion(name, names));
-  return static_cast<std::size_t>(found - names.begin());
+  check_known(name, names, noun);
+  return static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
 }
 
 }  // namespace cldyno

@@ -90,6 +90,9 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
 // Returns the words as one line for a shell.
 std::string shell_line(const std::vector<std::string>& words);
 
+// Throws unless `name` is among the known names of some `noun`. The message starts with `where`.
+void check_known(const std::string& name, const std::vector<std::string>& known,
+                 std::string_view noun, const std::string& where = "");
 // Returns the place of `name` among the names of some `noun`, and throws if it is not there.
 std::size_t index_of(const std::string& name, const std::vector<std::string>& names,
                      std::string_view noun);

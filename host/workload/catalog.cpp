@@ -110,9 +110,7 @@ Workload find_workload(const std::string& target) {
     return load_workload(fs::is_directory(target) ? (fs::path(target) / "workload.toml").string()
                                                   : target);
   }
-  if (!contains(known, target)) {
-    fail(Exit::usage, "there is no workload '{}'{}", target, suggestion(target, known));
-  }
+  check_known(target, known, "workload");
   return load_workload(builtin_folder() / target / "workload.toml");
 }
 
@@ -148,8 +146,7 @@ std::string fastest_kernel(const Workload& workload, DeviceType type) {
 }
 
 std::vector<std::string> copy_workload(const std::string& name, const std::string& folder) {
-  if (const auto known = builtin_workloads(); !contains(known, name))
-    fail(Exit::usage, "there is no built-in workload '{}'{}", name, suggestion(name, known));
+  check_known(name, builtin_workloads(), "built-in workload");
   const auto files = contents_of(find_workload(name));
   std::error_code error;
   if (fs::exists(folder, error) &&

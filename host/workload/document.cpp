@@ -37,10 +37,7 @@ std::vector<std::string> Node::strings() const { return transformed(items(), &No
 
 std::vector<std::string> Node::names(const std::vector<std::string>& known,
                                      std::string_view noun) const {
-  for (const Node& item : items()) {
-    if (!contains(known, item.string()))
-      fail_at(item.where, "there is no {} '{}'{}", noun, item.text, suggestion(item.text, known));
-  }
+  for (const Node& item : items()) check_known(item.string(), known, noun, item.where);
   return strings();
 }
 

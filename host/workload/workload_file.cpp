@@ -194,9 +194,8 @@ class WorkloadReader {
     auto known = names_of(workload_.variables);
     append(known, names_of(workload_.buffers));
     for (const Node& launch : root_["launch"].items()) {
-      if (const Node& name = launch["unless"]; name && !contains(known, name.text))
-        fail_at(name.where, "there is no variable or buffer '{}'{}", name.text,
-                suggestion(name.text, known));
+      if (const Node& name = launch["unless"])
+        check_known(name.text, known, "variable or buffer", name.where);
     }
   }
 
@@ -216,10 +215,8 @@ class WorkloadReader {
     }
     workload_.steps = root_["steps"].value();
     workload_.split = root_["split"].string();
-    if (root_["split"] && find_named(workload_.variables, workload_.split) == nullptr) {
-      fail_at(root_["split"].where, "there is no variable '{}'{}", workload_.split,
-              suggestion(workload_.split, names_of(workload_.variables)));
-    }
+    if (root_["split"])
+      check_known(workload_.split, names_of(workload_.variables), "variable", root_["split"].where);
     workload_.items = root_["items"].value();
     workload_.flops = root_["flops"].value();
     workload_.bytes = root_["bytes"].value();

@@ -164,20 +164,16 @@ Bindings all_bindings(const Configuration& configuration) {
 std::vector<BufferSpec> buffers_for(const Configuration& configuration) {
   std::vector<BufferSpec> buffers = configuration.workload->buffers;
   for (const auto& [name, choice] : configuration.kernel.types) {
+    check_known(name, names_of(buffers), "buffer", choice.origin);
     BufferSpec* buffer = find_named(buffers, name);
-    if (buffer == nullptr)
-      fail_at(choice.origin, "there is no buffer '{}'{}", name,
-              suggestion(name, names_of(buffers)));
     buffer->type = element_type(choice);
     if (buffer->format && buffer->format->element() != buffer->type)
       fail_at(choice.origin,
               "{0} is an image, whose format gives its type; use --image {0}=ORDER,TYPE", name);
   }
   for (const auto& [name, format] : configuration.kernel.images) {
+    check_known(name, names_of(buffers), "image", "--image");
     BufferSpec* buffer = find_named(buffers, name);
-    if (buffer == nullptr)
-      fail(Exit::usage, "--image: there is no image '{}'{}", name,
-           suggestion(name, names_of(buffers)));
     buffer->format = format;
     buffer->type = format.element();
   }

@@ -71,8 +71,10 @@ class Completer {
     append(used_, values_of(workload_.verify.atol));
     add_other_variables();
     resolve_aliases();
-    for (const std::string& name : workload_.swap) need_buffer("--swap", name);
-    for (const std::string& name : workload_.verify.outputs) need_buffer("--outputs", name);
+    const auto buffers = names_of(workload_.buffers);
+    for (const std::string& name : workload_.swap) check_known(name, buffers, "buffer", "--swap");
+    for (const std::string& name : workload_.verify.outputs)
+      check_known(name, buffers, "buffer", "--outputs");
     choose_outputs(has_reference);
     workload_.verify.steps = {Number(quick_steps), {}};
     done_.configuration.workload = std::make_shared<Workload>(workload_);
@@ -192,12 +194,6 @@ class Completer {
       done_.use.unused.push_back(name);
       done_.configuration.bindings.erase(name);
     }
-  }
-
-  void need_buffer(const std::string& flag, const std::string& name) const {
-    const auto known = names_of(workload_.buffers);
-    if (!contains(known, name))
-      fail(Exit::usage, "{}: there is no buffer '{}'{}", flag, name, suggestion(name, known));
   }
 
   // Every buffer that can be written is an output, unless the reference does not take it.
