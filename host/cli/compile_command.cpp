@@ -46,8 +46,7 @@ class CompileCommand final : public Command {
   Exit run(const Words& /*words*/) override {
     if (text_.devices.size() > 1) fail(Exit::usage, "compile takes one --device; run it for each");
     if (!text_.kernels.empty()) take_kernel();
-    if (!emit_.empty())
-      options_.emit = static_cast<Emit>(parse_mode("--emit", emit_, all_names<Emit>()));
+    options_.emit = parse_enum<Emit>(emit_, "kind");
     choose_destination();
     const Experiment experiment = parse_experiment(text_, "compile", Sweeps::no);
     check_files();

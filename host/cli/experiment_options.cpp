@@ -55,7 +55,7 @@ void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps) {
   how.value("--offset", "E,E,E", text.offsets, "The global offset; once, or for each entry");
   how.value("--require", "E", text.require, "A condition that the parameters must meet");
   how.value("--denormals", "MODE", text.denormals, "flush (default) or keep")
-      ->check(CLI::IsMember({"flush", "keep"}));
+      ->check(CLI::IsMember(all_names<Denormals>()));
   how.amount("--timeout", "SECONDS", text.timeout_seconds,
              "The time limit for one build or launch (default 60)");
   how.flag("--no-cache", text.no_cache, "Neither read nor write the build cache");
@@ -86,7 +86,7 @@ void add_verifying_options(CLI::App& command, ExperimentText& text) {
                   "The error allowed in each value, in units in the last place");
   verifying
       .value("--verify", "MODE", text.verify, "quick (default: the first steps), all steps, or off")
-      ->check(CLI::IsMember({"quick", "all", "off"}));
+      ->check(CLI::IsMember(all_names<VerifyMode>()));
   verifying.flag("--strict", text.strict, "Exit with 8 if anything is unverified or inconclusive");
 }
 

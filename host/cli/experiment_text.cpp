@@ -29,11 +29,14 @@ std::vector<std::int64_t> parse_counts(const std::string& option, const std::str
 
 template <class Mode>
 std::vector<Mode> parse_modes(const std::string& option, const std::string& text) {
-  std::vector<Mode> modes;
-  if (text.empty()) return modes;
-  for (const std::string& item : split_list(text))
-    modes.push_back(static_cast<Mode>(parse_mode(option, item, all_names<Mode>())));
-  return modes;
+  if (text.empty()) return {};
+  auto offered = all_names<Mode>();
+  std::erase(offered, "");
+  return transformed(split_list(text), [&](const std::string& item) {
+    if (!contains(offered, item))
+      fail(Exit::usage, "{} has no mode '{}'{}", option, item, suggestion(item, offered));
+    return parse_enum<Mode>(item, "mode");
+  });
 }
 
 Axes parse_axes(const ExperimentText& text) {
@@ -79,8 +82,7 @@ LaunchSpec parse_flags(const ExperimentText& text) {
       fail(Exit::usage, "-I {}: there is no such folder; check the path", folder);
     flags.include_folders.push_back(std::filesystem::absolute(folder));
   }
-  if (!text.denormals.empty())
-    flags.denormals = text.denormals == "keep" ? Denormals::keep : Denormals::flush;
+  if (!text.denormals.empty()) flags.denormals = parse_enum<Denormals>(text.denormals, "mode");
   return flags;
 }
 
@@ -88,8 +90,7 @@ Configuration parse_common(const ExperimentText& text) {
   Configuration common;
   common.preset = text.preset;
   common.flags = parse_flags(text);
-  common.verify =
-      static_cast<VerifyMode>(parse_mode("--verify", text.verify, {"quick", "all", "off"}));
+  common.verify = parse_enum<VerifyMode>(text.verify, "mode");
   if (!text.slice.empty() && text.saves.empty())
     fail(Exit::usage, "--slice chooses the plane of a saved picture; add --save NAME=FILE.png");
   for (const std::string& save : text.saves) common.saves.push_back(parse_save(save, text.slice));
@@ -138,7 +139,8 @@ VerifySpec parse_verification(const ExperimentText& text) {
          "output, as in --rtol NAME=1e-3");
   for (const std::string& item : text.match) {
     const auto [name, mode] = parse_named("--match", item, "sum");
-    verify.match[name] = located("--match", [&, &mode = mode] { return parse_match(mode); });
+    verify.match[name] =
+        located("--match", [&, &mode = mode] { return parse_enum<Match>(mode, "match"); });
   }
   verify.checker = checker_command(text.checker, {});
   verify.strict = text.strict;

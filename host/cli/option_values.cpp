@@ -78,15 +78,6 @@ std::int64_t parse_count(const std::string& option, const std::string& text) {
   return count;
 }
 
-std::size_t parse_mode(const std::string& option, const std::string& text,
-                       const std::vector<std::string>& names) {
-  const auto found = std::ranges::find(names, text);
-  if (found != names.end() && !text.empty()) return static_cast<std::size_t>(found - names.begin());
-  auto offered = names;
-  std::erase(offered, "");
-  fail(Exit::usage, "{} has no mode '{}'{}", option, text, suggestion(text, offered));
-}
-
 DeviceChoice parse_device(const std::string& text) {
   if (text == DeviceChoice().text) return {};
   const std::string word = lowercase(text);

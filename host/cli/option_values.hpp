@@ -20,9 +20,6 @@ std::pair<std::string, std::string> parse_named(const std::string& option, const
 
 // Reads a number from 1 to 4096, as --threads takes.
 std::int64_t parse_count(const std::string& option, const std::string& text);
-// Returns the index of `text` among an enumeration's names.
-std::size_t parse_mode(const std::string& option, const std::string& text,
-                       const std::vector<std::string>& names);
 
 DeviceChoice parse_device(const std::string& text);
 // `slice` is the text of --slice, which may be empty.

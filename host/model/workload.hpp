@@ -52,6 +52,7 @@ struct LaunchStep {
 };
 
 enum class Denormals { flush, keep };
+constexpr auto enum_names(Denormals /*any*/) { return std::array{"flush", "keep"}; }
 
 // How a kernel is launched. It can come from the workload, the kernel's header and flags.
 struct LaunchSpec {

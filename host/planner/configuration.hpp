@@ -14,6 +14,7 @@ enum class VerifyMode { quick, all, off };
 enum class BufferMode { copied, mapped };
 enum class QueueMode { in_order, out_of_order };
 
+constexpr auto enum_names(VerifyMode /*any*/) { return std::array{"quick", "all", "off"}; }
 constexpr auto enum_names(BufferMode /*any*/) { return std::array{"copied", "mapped"}; }
 constexpr auto enum_names(QueueMode /*any*/) { return std::array{"in-order", "out-of-order"}; }
 

@@ -94,9 +94,9 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
   for (const std::string& name : one_or_several(table["prelude"]))
     launch.preludes.push_back(folder / name);
   if (const Node& denormals = table["denormals"]) {
-    if (denormals.string() != "flush" && denormals.string() != "keep")
+    if (!contains(all_names<Denormals>(), denormals.string()))
       fail_at(denormals.where, R"('denormals' must be "flush" or "keep")");
-    launch.denormals = denormals.text == "keep" ? Denormals::keep : Denormals::flush;
+    launch.denormals = parse_enum<Denormals>(denormals.text, "mode");
   }
   for (const Node& tunable : table["tune"].members()) {
     tunable.allow_only({"default", "values"});
@@ -127,8 +127,7 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
     for (std::string& each : paths) each = path_from(folder, each);
     toml.put(key, paths);
   }
-  if (launch.denormals)
-    toml.put("denormals", launch.denormals == Denormals::keep ? "keep" : "flush");
+  if (launch.denormals) toml.put("denormals", name_of(*launch.denormals));
   for (const Tunable& tunable : launch.tunables) {
     toml.put("tune." + tunable.name + ".default", tunable.initial);
     toml.put("tune." + tunable.name + ".values", tunable.values);

@@ -54,8 +54,6 @@ std::vector<std::string> checker_command(const std::string& text,
   return words;
 }
 
-Match parse_match(const std::string& name) { return parse_enum<Match>(name, "match"); }
-
 VerifySpec read_verify(const Node& table, const std::vector<std::string>& buffers,
                        const std::filesystem::path& folder) {
   table.allow_only({"reference", "outputs", "steps", "tolerance", "ulp", "probe", "expect", "rtol",
@@ -80,7 +78,8 @@ VerifySpec read_verify(const Node& table, const std::vector<std::string>& buffer
   verify.rtol = read_tolerances(table["rtol"], buffers);
   verify.atol = read_tolerances(table["atol"], buffers);
   for (const Node& match : table["match"].members())
-    verify.match[match.name] = located(match.where, [&] { return parse_match(match.string()); });
+    verify.match[match.name] =
+        located(match.where, [&] { return parse_enum<Match>(match.string(), "match"); });
   const Node& checker = table["checker"];
   if (checker.kind != Node::Kind::array) verify.checker = checker_command(checker.string(), folder);
   for (const Node& word :

@@ -20,6 +20,5 @@ Reference kernel_reference(const std::string& text);
 // becomes that file's path.
 std::vector<std::string> checker_command(const std::string& text,
                                          const std::filesystem::path& folder);
-Match parse_match(const std::string& name);
 
 }  // namespace cldyno

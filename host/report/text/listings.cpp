@@ -34,7 +34,8 @@ std::string kernels_text(const Workload& workload, const std::vector<Kernel>& ke
     if (kernel.is_opencl() != opencl) continue;
     std::vector<std::string> defaults;
     for (const auto& [type, name] : workload.fastest) {
-      if (name == kernel.name && (type != "openmp") == opencl) defaults.push_back(type);
+      if (name == kernel.name && (type != name_of(DeviceType::openmp)) == opencl)
+        defaults.push_back(type);
     }
     table.push_back(
         {kernel.name,
