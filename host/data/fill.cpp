@@ -184,6 +184,30 @@ void fill_field(const Buffer& buffer, const Field& field, std::int64_t first, st
   scatter_field(buffer, field, bytes.data(), count, structs);
 }
 
+std::string fill_key(const std::vector<Buffer>& buffers, const std::string& name) {
+  const Buffer& buffer = buffer_named(buffers, name);
+  const Layout layout = buffer.layout.without_margin();
+  std::string key = fmt::format("{} {} {} {} {} {} = {}@{}", name, buffer.type.name(),
+                                to_text(layout.shape), layout.origin, layout.stride_y,
+                                layout.stride_z, to_text(buffer.fill.expression), buffer.fill.path);
+  if (layout.hides_margin()) key += " " + to_text(layout.before) + to_text(layout.after);
+  if (buffer.fill.computed_as) key += " from " + name_of(*buffer.fill.computed_as);
+  if (buffer.fill.nudge != 0)
+    key += fmt::format(" {} {}", buffer.fill.nudge, buffer.fill.nudge_seed);
+  if (buffer.format) key += " " + buffer.format->text();
+  for (const Field& field : buffer.fill.fields.empty() ? std::vector<Field>() : buffer.fields) {
+    const Buffer own = field_buffer(buffer, field);
+    key +=
+        fmt::format(" {{{} {} {}}}", field.offset, own.fill.inherited, fill_key({own}, own.name));
+  }
+  if (!buffer.fill.path.empty()) return key;
+  for (const std::string& other : names_in(buffer.fill.expression)) {
+    if (other != "index" && find_named(buffers, other) != nullptr)
+      key += " [" + fill_key(buffers, other) + "]";
+  }
+  return key;
+}
+
 }  // namespace
 
 Executor::Visitor filler(const std::vector<Buffer>& buffers, const std::string& name) {
@@ -254,34 +278,6 @@ Extremes extremes(const std::vector<Buffer>& buffers, const std::string& name) {
   const auto [low, high] = std::minmax({bounds[0].number.real(), bounds[1].number.real()});
   return {low, high};
 }
-
-namespace {
-
-std::string fill_key(const std::vector<Buffer>& buffers, const std::string& name) {
-  const Buffer& buffer = buffer_named(buffers, name);
-  const Layout layout = buffer.layout.without_margin();
-  std::string key = fmt::format("{} {} {} {} {} {} = {}@{}", name, buffer.type.name(),
-                                to_text(layout.shape), layout.origin, layout.stride_y,
-                                layout.stride_z, to_text(buffer.fill.expression), buffer.fill.path);
-  if (layout.hides_margin()) key += " " + to_text(layout.before) + to_text(layout.after);
-  if (buffer.fill.computed_as) key += " from " + name_of(*buffer.fill.computed_as);
-  if (buffer.fill.nudge != 0)
-    key += fmt::format(" {} {}", buffer.fill.nudge, buffer.fill.nudge_seed);
-  if (buffer.format) key += " " + buffer.format->text();
-  for (const Field& field : buffer.fill.fields.empty() ? std::vector<Field>() : buffer.fields) {
-    const Buffer own = field_buffer(buffer, field);
-    key +=
-        fmt::format(" {{{} {} {}}}", field.offset, own.fill.inherited, fill_key({own}, own.name));
-  }
-  if (!buffer.fill.path.empty()) return key;
-  for (const std::string& other : names_in(buffer.fill.expression)) {
-    if (other != "index" && find_named(buffers, other) != nullptr)
-      key += " [" + fill_key(buffers, other) + "]";
-  }
-  return key;
-}
-
-}  // namespace
 
 std::string content_key(const std::vector<Buffer>& buffers, const std::string& name) {
   const Buffer& buffer = buffer_named(buffers, name);

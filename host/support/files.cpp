@@ -13,11 +13,8 @@
 #include "support/interrupt.hpp"
 
 namespace cldyno {
-namespace {
 
 namespace fs = std::filesystem;
-
-}  // namespace
 
 Descriptor::~Descriptor() {
   if (fd_ >= 0) ::close(fd_);

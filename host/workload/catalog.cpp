@@ -41,8 +41,6 @@ std::map<std::string, std::string> contents_of(const Workload& workload) {
   return files;
 }
 
-namespace fs = std::filesystem;
-
 // Beside the program in a build folder, and under share/ when installed.
 fs::path builtin_folder() {
   const fs::path home = executable_path().parent_path();

@@ -14,26 +14,6 @@
 namespace cldyno {
 namespace {
 
-// TunedValues gives a configuration the values of a stored winner, or says why it does not get
-// them.
-class TunedValues {
- public:
-  TunedValues(const Session& session, const Experiment& experiment, Notices& notices)
-      : session_(session), experiment_(experiment), notices_(notices) {}
-
-  // `typed` are the user's own -D values, which override the winner's.
-  void apply(Configuration& configuration, const Bindings& typed);
-
- private:
-  // Returns why the configuration is not `ok`, or an empty string.
-  [[nodiscard]] std::string doubt_about(Configuration configuration) const;
-
-  const Session& session_;
-  const Experiment& experiment_;
-  Notices& notices_;
-  TunedStore::Files files_;
-};
-
 bool can_be_prepared(Configuration configuration) {
   configuration.verify = VerifyMode::off;
   try {
@@ -52,63 +32,80 @@ std::string as_options(const TunedStore::Texts& params) {
   return join(options, " ");
 }
 
-void TunedValues::apply(Configuration& configuration, const Bindings& typed) {
-  if (!experiment_.use_tuned || configuration.kernel.precompiled) return;
-  if (!files_) files_ = TunedStore::read_files();
-  if (files_->empty()) return;
-  const TunedStore store(configuration, files_);
-  TunedStore::Winner winner = store.find(notices_);
-  const bool borrowed = winner.params.empty();
-  if (borrowed) winner = store.find_nearest();
-  std::erase_if(winner.params, [&](const auto& param) { return typed.contains(param.first); });
-  if (winner.params.empty()) return;
+// TunedValues gives a configuration the values of a stored winner, or says why it does not get
+// them.
+class TunedValues {
+ public:
+  TunedValues(const Session& session, const Experiment& experiment, Notices& notices)
+      : session_(session), experiment_(experiment), notices_(notices) {}
 
-  const std::string who = configuration.kernel.name + " on " + configuration.device.name;
-  const std::string values = join(assignments(winner.params), " ");
-  Configuration tuned = configuration;
-  tuned.tuned = keys_of(winner.params);
-  for (const auto& [name, text] : winner.params)
-    tuned.flags.defines[name] = {text, "the tuned " + name};
-  if (!borrowed && !typed.empty() && !can_be_prepared(tuned) && can_be_prepared(configuration)) {
-    notices_.push_back(fmt::format(
-        "the tuned values of {} do not go with your -D values, so its defaults are used",
-        configuration.kernel.name));
-  } else if (!borrowed) {
-    notices_.push_back(
-        fmt::format("{} uses the tuned values {}; --no-tuned ignores them", who, values));
-    configuration = tuned;
-  } else if (!experiment_.use_nearest_tuned) {
-    notices_.push_back(
-        fmt::format("{} was tuned {}, so that winner is not used; give {}, or --nearest-tuned to "
-                    "use it if it verifies, or run `cldyno tune` again, which starts from it",
-                    who, winner.tuned_for, as_options(winner.params)));
-  } else if (const std::string doubt = doubt_about(tuned); !doubt.empty()) {
-    notices_.push_back(
-        fmt::format("{} does not use {}, which were tuned {}, since here the result is {}", who,
-                    values, winner.tuned_for, doubt));
-  } else {
-    notices_.push_back(fmt::format("{} uses {}, which were tuned {} and verify here", who, values,
-                                   winner.tuned_for));
-    configuration = tuned;
-  }
-}
+  // `typed` are the user's own -D values, which override the winner's.
+  void apply(Configuration& configuration, const Bindings& typed) {
+    if (!experiment_.use_tuned || configuration.kernel.precompiled) return;
+    if (!files_) files_ = TunedStore::read_files();
+    if (files_->empty()) return;
+    const TunedStore store(configuration, files_);
+    TunedStore::Winner winner = store.find(notices_);
+    const bool borrowed = winner.params.empty();
+    if (borrowed) winner = store.find_nearest();
+    std::erase_if(winner.params, [&](const auto& param) { return typed.contains(param.first); });
+    if (winner.params.empty()) return;
 
-std::string TunedValues::doubt_about(Configuration configuration) const {
-  // This run's notes and phases are not the command's.
-  Session quiet(session_.runner, {.on_progress = session_.observer.on_progress}, session_.options);
-  configuration.first = merge(configuration.kernel.launch, configuration.flags);
-  configuration.saves.clear();
-  try {
-    Execution execution = begin_execution(quiet, configuration);
-    make_ready(quiet, execution);
-    verify(quiet, execution);
-    if (execution.status() == Status::ok) return {};
-    const auto lines = lines_of(execution.message());
-    return name_of(execution.status()) + (lines.empty() ? "" : ": " + lines.front());
-  } catch (const Error& error) {
-    return std::string("an error: ") + error.what();
+    const std::string who = configuration.kernel.name + " on " + configuration.device.name;
+    const std::string values = join(assignments(winner.params), " ");
+    Configuration tuned = configuration;
+    tuned.tuned = keys_of(winner.params);
+    for (const auto& [name, text] : winner.params)
+      tuned.flags.defines[name] = {text, "the tuned " + name};
+    if (!borrowed && !typed.empty() && !can_be_prepared(tuned) && can_be_prepared(configuration)) {
+      notices_.push_back(fmt::format(
+          "the tuned values of {} do not go with your -D values, so its defaults are used",
+          configuration.kernel.name));
+    } else if (!borrowed) {
+      notices_.push_back(
+          fmt::format("{} uses the tuned values {}; --no-tuned ignores them", who, values));
+      configuration = tuned;
+    } else if (!experiment_.use_nearest_tuned) {
+      notices_.push_back(
+          fmt::format("{} was tuned {}, so that winner is not used; give {}, or --nearest-tuned to "
+                      "use it if it verifies, or run `cldyno tune` again, which starts from it",
+                      who, winner.tuned_for, as_options(winner.params)));
+    } else if (const std::string doubt = doubt_about(tuned); !doubt.empty()) {
+      notices_.push_back(
+          fmt::format("{} does not use {}, which were tuned {}, since here the result is {}", who,
+                      values, winner.tuned_for, doubt));
+    } else {
+      notices_.push_back(fmt::format("{} uses {}, which were tuned {} and verify here", who, values,
+                                     winner.tuned_for));
+      configuration = tuned;
+    }
   }
-}
+
+ private:
+  // Returns why the configuration is not `ok`, or an empty string.
+  [[nodiscard]] std::string doubt_about(Configuration configuration) const {
+    // This run's notes and phases are not the command's.
+    Session quiet(session_.runner, {.on_progress = session_.observer.on_progress},
+                  session_.options);
+    configuration.first = merge(configuration.kernel.launch, configuration.flags);
+    configuration.saves.clear();
+    try {
+      Execution execution = begin_execution(quiet, configuration);
+      make_ready(quiet, execution);
+      verify(quiet, execution);
+      if (execution.status() == Status::ok) return {};
+      const auto lines = lines_of(execution.message());
+      return name_of(execution.status()) + (lines.empty() ? "" : ": " + lines.front());
+    } catch (const Error& error) {
+      return std::string("an error: ") + error.what();
+    }
+  }
+
+  const Session& session_;
+  const Experiment& experiment_;
+  Notices& notices_;
+  TunedStore::Files files_;
+};
 
 bool runs_on(const Kernel& kernel, const Device& device) {
   return kernel.is_opencl() == device.is_opencl();

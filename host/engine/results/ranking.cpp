@@ -44,10 +44,6 @@ double median_cost(const Execution& execution, const std::vector<Timing>& sample
   return std::max(median(seconds), 1e-9) / work;
 }
 
-Contender contender(const Execution& execution, std::size_t index, Measurement& measured) {
-  return {index, &measured, overall_cost(execution), costs_by_round(execution)};
-}
-
 Ratio ratio_of(const Contender& base, const Contender& one) {
   return compare_rounds(base.rounds, one.rounds, base.cost / one.cost);
 }
@@ -100,7 +96,7 @@ void rank_results(const std::vector<Execution>& executions, Report& report) {
   std::vector<Contender> field;
   for (std::size_t i = 0; i < report.results.size(); ++i) {
     if (auto& measured = report.results[i].measurement)
-      field.push_back(contender(executions[i], i, *measured));
+      field.push_back({i, &*measured, overall_cost(executions[i]), costs_by_round(executions[i])});
   }
   if (field.empty()) return;
   const Contender first = field.front();

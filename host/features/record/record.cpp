@@ -18,29 +18,6 @@
 namespace cldyno {
 namespace {
 
-// A LogFolder follows the logs while the application writes them. Each chunk is handed back once it
-// is read, so a long run needs no more disk than a short one.
-class LogFolder {
- public:
-  LogFolder(std::filesystem::path folder, Ledger& ledger);
-
-  // Reads the chunks that are full.
-  void read_finished();
-  // Reads all that is left, and returns whether every log was whole.
-  bool read_rest();
-
- private:
-  void read(bool also_last);
-
-  void hand_back(const std::filesystem::path& chunk);
-
-  std::filesystem::path folder_;
-  std::deque<std::pair<double, std::filesystem::path>> handed_back_;  // each with its time
-  Ledger& ledger_;
-  std::set<std::string> unfinished_;          // the logs whose last chunk so far promises another
-  std::map<std::string, std::int64_t> next_;  // the chunk of each log that is to be read next
-};
-
 // The application may have emptied the temporary folder, which must not end the recording of it.
 MappedFile chunk_in(const std::filesystem::path& path) {
   try {
@@ -50,53 +27,66 @@ MappedFile chunk_in(const std::filesystem::path& path) {
   }
 }
 
-LogFolder::LogFolder(std::filesystem::path folder, Ledger& ledger)
-    : folder_(std::move(folder)), ledger_(ledger) {}
+// A LogFolder follows the logs while the application writes them. Each chunk is handed back once it
+// is read, so a long run needs no more disk than a short one.
+class LogFolder {
+ public:
+  LogFolder(std::filesystem::path folder, Ledger& ledger)
+      : folder_(std::move(folder)), ledger_(ledger) {}
 
-void LogFolder::read_finished() { read(false); }
-
-bool LogFolder::read_rest() {
-  read(true);
-  return unfinished_.empty();
-}
-
-void LogFolder::read(bool also_last) {
-  std::map<std::string, std::map<std::int64_t, std::filesystem::path>> logs;
-  std::error_code gone;
-  for (const auto& file : std::filesystem::directory_iterator(folder_, gone)) {
-    const std::string ending = file.path().extension();
-    if (const auto number = whole_number(ending.empty() ? ending : ending.substr(1)))
-      logs[file.path().stem()][*number] = file.path();
+  // Reads the chunks that are full.
+  void read_finished() { read(false); }
+  // Reads all that is left, and returns whether every log was whole.
+  bool read_rest() {
+    read(true);
+    return unfinished_.empty();
   }
-  for (auto& [process, chunks] : logs) {
-    // A listing can miss a file that is made meanwhile, so only consecutive chunks are trusted.
-    for (auto chunk = chunks.lower_bound(next_[process]); chunk != chunks.end(); ++chunk) {
-      if (!also_last && (!chunks.contains(chunk->first + 1) || chunk->first != next_[process]))
-        break;
-      const MappedFile file = chunk_in(chunk->second);
-      // The recorder leaves a chunk empty if it gets no room for it.
-      if (ledger_.read(process, file.bytes) != Ledger::Chunk::last || file.bytes.empty()) {
-        unfinished_.insert(process);
-      } else {
-        unfinished_.erase(process);
-      }
-      next_[process] = chunk->first + 1;
-      hand_back(chunk->second);
+
+ private:
+  void read(bool also_last) {
+    std::map<std::string, std::map<std::int64_t, std::filesystem::path>> logs;
+    std::error_code gone;
+    for (const auto& file : std::filesystem::directory_iterator(folder_, gone)) {
+      const std::string ending = file.path().extension();
+      if (const auto number = whole_number(ending.empty() ? ending : ending.substr(1)))
+        logs[file.path().stem()][*number] = file.path();
     }
+    for (auto& [process, chunks] : logs) {
+      // A listing can miss a file that is made meanwhile, so only consecutive chunks are trusted.
+      for (auto chunk = chunks.lower_bound(next_[process]); chunk != chunks.end(); ++chunk) {
+        if (!also_last && (!chunks.contains(chunk->first + 1) || chunk->first != next_[process]))
+          break;
+        const MappedFile file = chunk_in(chunk->second);
+        // The recorder leaves a chunk empty if it gets no room for it.
+        if (ledger_.read(process, file.bytes) != Ledger::Chunk::last || file.bytes.empty()) {
+          unfinished_.insert(process);
+        } else {
+          unfinished_.erase(process);
+        }
+        next_[process] = chunk->first + 1;
+        hand_back(chunk->second);
+      }
+    }
+    for (; !handed_back_.empty() && handed_back_.front().first < now_seconds() - 1;
+         handed_back_.pop_front())
+      std::filesystem::remove(handed_back_.front().second, gone);
   }
-  for (; !handed_back_.empty() && handed_back_.front().first < now_seconds() - 1;
-       handed_back_.pop_front())
-    std::filesystem::remove(handed_back_.front().second, gone);
-}
 
-// A process that uses the chunk again renames it. One that has not within a second has no need of
-// it.
-void LogFolder::hand_back(const std::filesystem::path& chunk) {
-  const recorder::Header mark{recorder::Record::consumed, sizeof mark};
-  write_all(Descriptor(::open(chunk.c_str(), O_WRONLY | O_CLOEXEC)).get(),
-            {reinterpret_cast<const char*>(&mark), sizeof mark});
-  handed_back_.emplace_back(now_seconds(), chunk);
-}
+  // A process that uses the chunk again renames it. One that has not within a second has no need of
+  // it.
+  void hand_back(const std::filesystem::path& chunk) {
+    const recorder::Header mark{recorder::Record::consumed, sizeof mark};
+    write_all(Descriptor(::open(chunk.c_str(), O_WRONLY | O_CLOEXEC)).get(),
+              {reinterpret_cast<const char*>(&mark), sizeof mark});
+    handed_back_.emplace_back(now_seconds(), chunk);
+  }
+
+  std::filesystem::path folder_;
+  std::deque<std::pair<double, std::filesystem::path>> handed_back_;  // each with its time
+  Ledger& ledger_;
+  std::set<std::string> unfinished_;          // the logs whose last chunk so far promises another
+  std::map<std::string, std::int64_t> next_;  // the chunk of each log that is to be read next
+};
 
 // Returns the folder in which the recorder keeps the sources of binaries, or an empty path. The
 // oldest files go once it has grown large.

@@ -99,8 +99,6 @@ GuidedSearch::GuidedSearch(const Points& points, std::uint64_t seed,
   }
 }
 
-void GuidedSearch::tell(std::size_t point, double cost) { costs_[point] = cost; }
-
 double GuidedSearch::similarity(const Point& a, const Point& b) const {
   double product = 1;
   for (std::size_t axis = 0; axis < a.size(); ++axis)

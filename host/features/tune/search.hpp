@@ -20,7 +20,7 @@ class GuidedSearch {
                const std::vector<std::size_t>& starts = {});
 
   // Records the cost of a point that has been tried. The cost of a failure is infinity.
-  void tell(std::size_t point, double cost);
+  void tell(std::size_t point, double cost) { costs_[point] = cost; }
   // Returns the next `count` untried points, or all that are left if those are fewer. The choice
   // depends only on the seed, the starts and the costs recorded so far.
   [[nodiscard]] std::vector<std::size_t> ask(std::size_t count) const;

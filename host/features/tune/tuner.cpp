@@ -131,8 +131,7 @@ class Tuner {
     Report own;
     if (group.place() == 0) own = conclude();
     builders_.stop();
-    std::vector<Report> reports;
-    session_.timed("sharing", [&] { reports = group.share(own); });
+    auto reports = session_.timed("sharing", [&] { return group.share(own); });
     for (std::size_t i = 0; i < sizes_.size(); ++i)
       store(sizes_[i], reports.front().searches.at(i), reports.front().results);
     return reports;

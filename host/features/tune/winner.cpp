@@ -84,15 +84,10 @@ std::vector<std::vector<std::size_t>> groups_of(const std::vector<Result>& resul
   return groups;
 }
 
-std::vector<std::size_t> fastest_first(const std::vector<Result>& results) {
+std::vector<std::size_t> close_to_best(const std::vector<Result>& results) {
   std::vector<std::size_t> order(results.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t place) { return cost_of(results[place]); });
-  return order;
-}
-
-std::vector<std::size_t> close_to_best(const std::vector<Result>& results) {
-  auto order = fastest_first(results);
   order.resize(std::min(order.size(), max_finalists));
   const double best = best_cost(results);
   std::erase_if(

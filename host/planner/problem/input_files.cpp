@@ -134,6 +134,48 @@ Fill fit_raw_file(const BufferSpec& spec, const Buffer& buffer, const std::strin
   return {{}, path, wanted};
 }
 
+Fill fit_pixels(const Buffer& buffer, const std::string& path, std::vector<std::string>& notices) {
+  const Shape& shape = buffer.layout.shape;
+  const bool packed = buffer.format && !buffer.format->packed_channels().empty();
+  const std::string wanted = (buffer.format && !packed ? buffer.format->channels() : "rgba")
+                                 .substr(0, static_cast<std::size_t>(buffer.type.lanes));
+  const bool in_colour = wanted.size() > 1 || channels_in(open_array(path, true), shape.size()) < 3;
+  const ArrayView& view = open_array(path, in_colour);
+  if (packed && (view.picture || is_real(view.scalar)))
+    fail(Exit::usage,
+         "{} has the packed format {}, so {} must hold its pixels as integers of type {}",
+         buffer.name, buffer.image_format().text(), path, buffer.type.name());
+
+  // A flat buffer or a flat file has no shape to disagree with.
+  const bool is_flat = std::min(view.shape.size(), shape.size()) == 1;
+  const std::int64_t count =
+      is_flat ? count_of(view.shape) / buffer.layout.count() : channels_in(view, shape.size());
+  Fill fill{{}, path, shape, true};
+  fill.file_shape.push_back(count);
+  const bool same_pixels =
+      count_of(view.shape) == count_of(fill.file_shape) &&
+      (!view.picture || count == channels_in(view, 2)) &&
+      (is_flat || (view.shape.size() >= shape.size() &&
+                   std::equal(shape.begin(), shape.end(), view.shape.begin())));
+  PixelConversion pixels{in_colour, same_pixels ? channel_sources(view, count, wanted) : Shape()};
+  if (pixels.channels.empty()) {
+    fail(Exit::usage, "{} has shape {}, but {} has {}; correct its size{}", path,
+         to_text(view.shape), buffer.name, to_text(buffer.file_shape()),
+         buffer.format ? fmt::format(", or its format with --image {}=ORDER,TYPE", buffer.name)
+                       : "");
+  }
+  const double unit = unit_of(buffer);
+  if (unit != 0) pixels.opaque = unit;
+  if (unit != 0 && (view.picture || is_real(view.scalar)))
+    pixels.scale = view.picture ? unit / full_scale(view.scalar) : unit;
+
+  const auto changes = changes_made(buffer, view, pixels);
+  if (!changes.empty())
+    notices.push_back(fmt::format("{} from {}: {}", buffer.name, path, join(changes)));
+  if (view.picture || pixels.scale != 1 || count != buffer.type.lanes) fill.pixels = pixels;
+  return fill;
+}
+
 }  // namespace
 
 Bindings sizes_from_files(const Workload& workload, const Bindings& fills, const Bindings& fixed) {
@@ -235,48 +277,6 @@ ImageFormat format_in_file(const std::string& path, std::size_t rank) {
   const std::int64_t channels = channels_in(view, rank);
   // Few devices have a format for grey with alpha.
   return ImageFormat::usual_for({view.scalar, view.picture && channels == 2 ? 4 : channels});
-}
-
-Fill fit_pixels(const Buffer& buffer, const std::string& path, std::vector<std::string>& notices) {
-  const Shape& shape = buffer.layout.shape;
-  const bool packed = buffer.format && !buffer.format->packed_channels().empty();
-  const std::string wanted = (buffer.format && !packed ? buffer.format->channels() : "rgba")
-                                 .substr(0, static_cast<std::size_t>(buffer.type.lanes));
-  const bool in_colour = wanted.size() > 1 || channels_in(open_array(path, true), shape.size()) < 3;
-  const ArrayView& view = open_array(path, in_colour);
-  if (packed && (view.picture || is_real(view.scalar)))
-    fail(Exit::usage,
-         "{} has the packed format {}, so {} must hold its pixels as integers of type {}",
-         buffer.name, buffer.image_format().text(), path, buffer.type.name());
-
-  // A flat buffer or a flat file has no shape to disagree with.
-  const bool is_flat = std::min(view.shape.size(), shape.size()) == 1;
-  const std::int64_t count =
-      is_flat ? count_of(view.shape) / buffer.layout.count() : channels_in(view, shape.size());
-  Fill fill{{}, path, shape, true};
-  fill.file_shape.push_back(count);
-  const bool same_pixels =
-      count_of(view.shape) == count_of(fill.file_shape) &&
-      (!view.picture || count == channels_in(view, 2)) &&
-      (is_flat || (view.shape.size() >= shape.size() &&
-                   std::equal(shape.begin(), shape.end(), view.shape.begin())));
-  PixelConversion pixels{in_colour, same_pixels ? channel_sources(view, count, wanted) : Shape()};
-  if (pixels.channels.empty()) {
-    fail(Exit::usage, "{} has shape {}, but {} has {}; correct its size{}", path,
-         to_text(view.shape), buffer.name, to_text(buffer.file_shape()),
-         buffer.format ? fmt::format(", or its format with --image {}=ORDER,TYPE", buffer.name)
-                       : "");
-  }
-  const double unit = unit_of(buffer);
-  if (unit != 0) pixels.opaque = unit;
-  if (unit != 0 && (view.picture || is_real(view.scalar)))
-    pixels.scale = view.picture ? unit / full_scale(view.scalar) : unit;
-
-  const auto changes = changes_made(buffer, view, pixels);
-  if (!changes.empty())
-    notices.push_back(fmt::format("{} from {}: {}", buffer.name, path, join(changes)));
-  if (view.picture || pixels.scale != 1 || count != buffer.type.lanes) fill.pixels = pixels;
-  return fill;
 }
 
 }  // namespace cldyno

@@ -24,7 +24,4 @@ bool reads_pixels(const BufferSpec& spec, const std::string& path);
 Shape pixel_shape(const std::string& path, std::size_t rank);
 ImageFormat format_in_file(const std::string& path, std::size_t rank);
 
-// This is fit_file() for a buffer that reads_pixels().
-Fill fit_pixels(const Buffer& buffer, const std::string& path, std::vector<std::string>& notices);
-
 }  // namespace cldyno

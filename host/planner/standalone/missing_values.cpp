@@ -35,8 +35,6 @@ void MissingValues::check_names(const Value& value, const Scope& scope) {
   }
 }
 
-void MissingValues::add(const Parameter& parameter) { parameters_.push_back(parameter); }
-
 std::string MissingValues::guess(const Parameter& parameter) const {
   if (parameter.space == Parameter::Space::local)
     return fmt::format("local:{}", local_.empty() ? 4096 : count_of(local_));

@@ -13,7 +13,7 @@ class MissingValues {
   void check_geometry(const LaunchStep& step, const Launch& launch, const Scope& scope);
   // Looks for missing names among those that the build needs.
   void check_defines(const LaunchSpec& launch, const Scope& scope);
-  void add(const Parameter& parameter);
+  void add(const Parameter& parameter) { parameters_.push_back(parameter); }
   // Throws an Error with the missing arguments, if there are any.
   void refuse() const;
 
