@@ -54,16 +54,14 @@ void describe_program(CLI::App& app) {
   for (const auto& [code, meaning] : exit_meanings)
     footer += fmt::format("\n  {:<5}{}", static_cast<int>(code), meaning);
   app.footer(footer);
+  const auto add_generator = [&](const char* flag, std::string (*generate)(const CLI::App&)) {
+    const auto callback = [&app, generate] { throw Generated{generate(app)}; };
+    app.add_flag_callback(flag, callback)->group("")->trigger_on_parse();
+  };
   // The build calls these two, and installs what they print.
-  app.add_flag_callback("--man-page", [&] { throw Generated{man_page(app)}; })
-      ->group("")
-      ->trigger_on_parse();
-  app.add_flag_callback("--bash-completion", [&] { throw Generated{bash_completion(app)}; })
-      ->group("")
-      ->trigger_on_parse();
-  app.add_flag_callback("--describe-options", [&] { throw Generated{options_json(app)}; })
-      ->group("")
-      ->trigger_on_parse();
+  add_generator("--man-page", man_page);
+  add_generator("--bash-completion", bash_completion);
+  add_generator("--describe-options", options_json);
 }
 
 // Returns false if the words only asked for a text, which has then been printed.

@@ -108,13 +108,10 @@ void write_npy(const Buffer& buffer, const Array& array,
 
 std::string save_array(const Save& save, const Buffer& buffer, const Array& array) {
   const std::string extension = extension_of(save.path);
-  if (extension == ".png" && is_photograph(buffer, save)) {
-    const Picture picture = photograph(buffer, array, size_of(array.scalar) == 1 ? 8 : 16);
-    write_file(save.path, encode_png(picture));
-    return picture.notice.empty() ? "" : fmt::format("{} shows {}", save.path, picture.notice);
-  }
   if (is_picture(save.path)) {
-    const Picture picture = draw(array, save, extension == ".png");
+    const Picture picture = extension == ".png" && is_photograph(buffer, save)
+                                ? photograph(buffer, array, size_of(array.scalar) == 1 ? 8 : 16)
+                                : draw(array, save, extension == ".png");
     write_file(save.path, extension == ".png" ? encode_png(picture) : encode_pgm(picture));
     return picture.notice.empty() ? "" : fmt::format("{} shows {}", save.path, picture.notice);
   }

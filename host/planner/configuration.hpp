@@ -53,6 +53,11 @@ class Unsupported : public LocatedError {
   using LocatedError::LocatedError;
 };
 
+template <class... Args>
+[[noreturn]] void unsupported(fmt::format_string<Args...> format, Args&&... args) {
+  throw Unsupported(Exit::usage, fmt::format(format, std::forward<Args>(args)...));
+}
+
 // The planner adds to such a list what the user should know of but that does not stop it.
 using Notices = std::vector<std::string>;
 

@@ -143,8 +143,8 @@ std::optional<Analysis> inspect_on_device(Session& session, const Execution& exe
 Report run_analysis(Session& session, const Experiment& experiment, const AnalyzeOptions& options) {
   auto executions =
       ready_executions(session, expand(session, experiment), options.comparison.limit);
-  for (const Execution& execution :
-       executions) {  // a mistake in the cache sizes should show at once
+  // A mistake in the cache sizes should show at once.
+  for (const Execution& execution : executions) {
     if (Analysis trial; execution.alive() && !execution.is_limit)
       choose_machine(execution, options.caches, trial);
   }

@@ -33,10 +33,10 @@ void check_element_type(const Parameter& parameter, const Buffer& buffer) {
   };
   if (const auto moved = std::ranges::find_if(parameter.fields, has_moved);
       moved != parameter.fields.end() && !buffer.record.empty()) {
-    throw Unsupported(
-        Exit::usage, fmt::format("{} holds the structs of the kernel under test, whose field {} "
-                                 "has another type or place here; declare the struct alike in both",
-                                 buffer.name, moved->name));
+    unsupported(
+        "{} holds the structs of the kernel under test, whose field {} "
+        "has another type or place here; declare the struct alike in both",
+        buffer.name, moved->name);
   }
   if (!buffer.record.empty() && parameter.struct_bytes != 0 &&
       parameter.struct_bytes != buffer.item_bytes()) {

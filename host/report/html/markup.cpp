@@ -39,6 +39,12 @@ Markup section(const std::string& title, const Markup& content) {
   return content.empty() ? content : plain("section", plain("h2", title) + content);
 }
 
+Markup folded(const Markup& title, const Markup& content, bool open) {
+  Markup::Attributes attributes{{"class", "card"}};
+  if (open) attributes.emplace_back("open", "");
+  return content.empty() ? content : tag("details", attributes, plain("summary", title) + content);
+}
+
 Markup remark(const std::string& text) { return styled("p", "faint", prose(text)); }
 
 Markup table_of(const Table& rows, std::string_view alignment, bool headed) {

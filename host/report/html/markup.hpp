@@ -35,8 +35,9 @@ Markup tag(const char* name, const Markup::Attributes& attributes, const Markup&
 Markup styled(const char* name, const std::string& classes, const Markup& content);
 Markup plain(const char* name, const Markup& content);
 
-// A section with no content is left out, title and all.
+// A section or a folded card with no content is left out, title and all.
 Markup section(const std::string& title, const Markup& content);
+Markup folded(const Markup& title, const Markup& content, bool open = false);
 Markup remark(const std::string& text);
 // `alignment` is as for render_table. The first row is a heading if `headed` is set.
 Markup table_of(const Table& rows, std::string_view alignment, bool headed = true);

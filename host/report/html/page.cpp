@@ -35,12 +35,6 @@ struct Outline {
   Markup links, body;
 };
 
-Markup folded(const Markup& title, const Markup& content, bool open = false) {
-  Markup::Attributes attributes{{"class", "card"}};
-  if (open) attributes.emplace_back("open", "");
-  return content.empty() ? content : tag("details", attributes, plain("summary", title) + content);
-}
-
 // With several configurations, each gets a card, and only the first is open.
 Markup for_each_analysis(const Report& report,
                          Markup (*part)(const Result&, const Analysis&, std::size_t)) {

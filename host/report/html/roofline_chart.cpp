@@ -179,12 +179,9 @@ class RooflineChart {
 
 Markup rooflines_of(const Report& report) {
   Markup all;
-  std::set<std::string> drawn;
+  std::set<std::tuple<std::string, std::string, std::int64_t>> drawn;
   for (const Peaks& peaks : report.peaks) {
-    if (drawn
-            .insert(
-                fmt::format("{} {} {}", peaks.device.name, peaks.device.platform, peaks.threads))
-            .second)
+    if (drawn.emplace(peaks.device.name, peaks.device.platform, peaks.threads).second)
       all += RooflineChart(report, peaks).draw(drawn.size());
   }
   if (all.empty() || report.results.empty()) return all;

@@ -157,9 +157,7 @@ Markup source_of(const Result& result, const Analysis& analysis, std::size_t ind
   Markup all;
   for (std::size_t file = 0; analysis.trace && file < analysis.trace->sources.size(); ++file)
     all += listing_of(result, *analysis.trace, index, file);
-  if (!analysis.assembly.empty())
-    all +=
-        styled("details", "card", plain("summary", "Assembly") + plain("pre", analysis.assembly));
+  if (!analysis.assembly.empty()) all += folded("Assembly", plain("pre", analysis.assembly));
   return all;
 }
 

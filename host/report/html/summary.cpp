@@ -68,9 +68,7 @@ Markup card_of(const Result& result, bool open) {
     body += plain("ol", items);
     if (!open) head += styled("span", "lead", finding_title(findings.front()));
   }
-  Markup::Attributes attributes{{"class", "card"}};
-  if (open || !succeeded(result.status)) attributes.emplace_back("open", "");
-  return tag("details", attributes, plain("summary", head) + body);
+  return folded(head, body, open || !succeeded(result.status));
 }
 
 }  // namespace
