@@ -1,5 +1,4 @@
 // The OpenMP forms of the probes in kernels/peaks/probes.cl, which says what they do.
-#include <array>
 
 #include "builtin/registry.hpp"
 #include "builtin/simd.hpp"

@@ -1,6 +1,5 @@
 #include "builtin/simd.hpp"
 
-#include <array>
 #include <cstdlib>
 
 #include "support/error.hpp"

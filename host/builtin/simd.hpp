@@ -3,8 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
-#include <string>
 #include <utility>
 
 #include "support/text.hpp"

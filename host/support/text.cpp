@@ -1,7 +1,6 @@
 #include "support/text.hpp"
 #include "support/error.hpp"
 
-#include <bit>
 #include <cctype>
 #include <charconv>
 #include <iterator>

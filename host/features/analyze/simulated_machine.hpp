@@ -3,7 +3,6 @@
 
 #include "engine/execution.hpp"
 #include "model/analysis.hpp"
-#include "model/description.hpp"
 
 namespace cldyno {
 

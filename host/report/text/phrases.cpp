@@ -1,7 +1,6 @@
 #include "report/text/phrases.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "support/text.hpp"
 #include "support/units.hpp"
