@@ -7,16 +7,14 @@
 namespace cldyno {
 namespace {
 
-const Change* first_with(const Report& report, SpeedVerdict verdict) {
-  const auto found = std::ranges::find(report.changes, verdict, &Change::verdict);
-  return found == report.changes.end() ? nullptr : &*found;
+template <class AnyChange>
+const AnyChange* first_with(const std::vector<AnyChange>& changes, SpeedVerdict verdict) {
+  const auto found = std::ranges::find(changes, verdict, &AnyChange::verdict);
+  return found == changes.end() ? nullptr : &*found;
 }
 
 const HotspotChange* first_hotspot_with(const Report& report, SpeedVerdict verdict) {
-  if (!report.application) return nullptr;
-  const auto& changes = report.application->changes;
-  const auto found = std::ranges::find(changes, verdict, &HotspotChange::verdict);
-  return found == changes.end() ? nullptr : &*found;
+  return report.application ? first_with(report.application->changes, verdict) : nullptr;
 }
 
 // Returns the first thing that the report leaves unproven, or an empty string.
@@ -31,7 +29,7 @@ std::string unproven_in(const Report& report) {
   }
   if (const auto missing = missing_baselines(report); !missing.empty())
     return report.results[missing.front()].name() + " is missing from a later report";
-  if (const Change* change = first_with(report, SpeedVerdict::inconclusive))
+  if (const Change* change = first_with(report.changes, SpeedVerdict::inconclusive))
     return "the comparison of " + report.results[change->after].name() + " is inconclusive";
   for (const SpeedVerdict verdict : {SpeedVerdict::inconclusive, SpeedVerdict::gone}) {
     if (const HotspotChange* change = first_hotspot_with(report, verdict))
@@ -54,8 +52,8 @@ void Gates::adopt(const Experiment& experiment, ReportFiles& files) {
 
 Exit Gates::exit_for(const Report& report, Exit ungated) const {
   if (ungated != Exit::success) return ungated;
-  if (fail_on_slowdown && (first_with(report, SpeedVerdict::slower) != nullptr ||
-                           first_with(report, SpeedVerdict::failed) != nullptr ||
+  if (fail_on_slowdown && (first_with(report.changes, SpeedVerdict::slower) != nullptr ||
+                           first_with(report.changes, SpeedVerdict::failed) != nullptr ||
                            first_hotspot_with(report, SpeedVerdict::slower) != nullptr))
     return Exit::slowdown;
   const std::string unproven = strict ? unproven_in(report) : "";

@@ -52,14 +52,13 @@ class ListCommand final : public Command {
       const auto names =
           target_.empty() ? builtin_workloads() : kernel_names(find_workload(target_));
       print(join(names, "\n") + "\n");
+    } else if (target_.empty()) {
+      const auto workloads = transformed(builtin_workloads(), find_workload);
+      show_text(files_, join(words, " "), render_workloads(workloads));
     } else {
-      show_text(files_, join(words, " "), target_.empty() ? all_workloads() : one_workload());
+      show_text(files_, join(words, " "), one_workload());
     }
     return Exit::success;
-  }
-
-  static std::string all_workloads() {
-    return render_workloads(transformed(builtin_workloads(), find_workload));
   }
 
   [[nodiscard]] std::string one_workload() const {

@@ -35,11 +35,16 @@ struct Value::Form {
     std::string problem;
   };
 
+  template <class Kind>
+  static Part of(const std::string& text, Kind kind) {
+    return std::make_shared<Form>(Form{text, std::move(kind)});
+  }
+
   static Part expression_of(const std::string& text) {
     try {
-      return std::make_shared<Form>(Form{text, parse_expression(text)});
+      return of(text, parse_expression(text));
     } catch (const Error& error) {
-      return std::make_shared<Form>(Form{text, Malformed{error.what()}});
+      return of(text, Malformed{error.what()});
     }
   }
 
@@ -54,34 +59,29 @@ struct Value::Form {
 
   static Part parse(const std::string& text) {
     if (text.empty()) return empty();
-    if (text.starts_with('@')) return std::make_shared<Form>(Form{text, File{text.substr(1)}});
-    if (text.starts_with('{') && text.ends_with('}'))
-      return std::make_shared<Form>(Form{text, Braced{}});
+    if (text.starts_with('@')) return of(text, File{text.substr(1)});
+    if (text.starts_with('{') && text.ends_with('}')) return of(text, Braced{});
     if (const auto close = text.rfind("}:"); text.starts_with('{') && close != std::string::npos)
-      return std::make_shared<Form>(Form{
-          text, Sized{parse(text.substr(0, close + 1)), expression_of(text.substr(close + 2))}});
-    if (text.starts_with("sampler:"))
-      return std::make_shared<Form>(Form{text, Sampler{text.substr(8)}});
+      return of(text,
+                Sized{parse(text.substr(0, close + 1)), expression_of(text.substr(close + 2))});
+    if (text.starts_with("sampler:")) return of(text, Sampler{text.substr(8)});
     if (text.starts_with("alias:")) {
       const auto plus = text.find('+');
-      return std::make_shared<Form>(Form{
-          text, Alias{trimmed(text.substr(0, plus).substr(6)),
-                      plus == std::string::npos ? empty() : expression_of(text.substr(plus + 1))}});
+      return of(text,
+                Alias{trimmed(text.substr(0, plus).substr(6)),
+                      plus == std::string::npos ? empty() : expression_of(text.substr(plus + 1))});
     }
     if (const auto colon = text.find(':'); colon != std::string::npos) {
       const Part count = expression_of(text.substr(colon + 1));
-      if (text.starts_with("local:")) return std::make_shared<Form>(Form{text, Local{count}});
-      return std::make_shared<Form>(
-          Form{text, Sized{expression_of(trimmed(text.substr(0, colon))), count}});
+      if (text.starts_with("local:")) return of(text, Local{count});
+      return of(text, Sized{expression_of(trimmed(text.substr(0, colon))), count});
     }
-    if (const auto number = unsigned_of(text))
-      return std::make_shared<Form>(Form{text, Unsigned{*number}});
+    if (const auto number = unsigned_of(text)) return of(text, Unsigned{*number});
     return expression_of(text);
   }
 
   static const Part& empty() {
-    static const Part form =
-        std::make_shared<Form>(Form{{}, Malformed{"the value is empty; give one"}});
+    static const Part form = of({}, Malformed{"the value is empty; give one"});
     return form;
   }
 
@@ -103,13 +103,13 @@ Value::Value(const std::string& text, std::string origin)
     : Value(Form::parse(text), std::move(origin)) {}
 
 Value::Value(const Expression& expression, std::string origin)
-    : Value(std::make_shared<Form>(Form{to_text(expression), expression}), std::move(origin)) {}
+    : Value(Form::of(to_text(expression), expression), std::move(origin)) {}
 
 Value::Value(Number number, std::string origin)
     : Value(Expression{Expression::Kind::number, number, {}, {}}, std::move(origin)) {}
 
 Value Value::of_file(const std::string& path, std::string origin) {
-  return {std::make_shared<Form>(Form{"@" + path, Form::File{path}}), std::move(origin)};
+  return {Form::of("@" + path, Form::File{path}), std::move(origin)};
 }
 
 const std::string& Value::spelling() const { return form_->spelling; }

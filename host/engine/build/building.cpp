@@ -100,18 +100,15 @@ class ProgramBuilder {
   void load() {
     Program program = wanted_;
     if (!program.source.empty()) {
-      const auto from_source = attempt(as_source(program));
+      Program source = program;
+      source.route = Route::source;
+      source.payload = {};
+      const auto from_source = attempt(source);
       if (!succeeded(from_source.status)) return finish(from_source);
       program = precompiled(program, program.route, program.payload, from_source.entries);
     }
     const auto& file = execution_.configuration().kernel.precompiled;
     finish(attempt(program), index_ == 0 && file ? file->load_seconds : 0);
-  }
-
-  static Program as_source(Program program) {
-    program.route = Route::source;
-    program.payload = {};
-    return program;
   }
 
   void translate(Route route) {

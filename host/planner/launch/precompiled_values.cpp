@@ -178,7 +178,7 @@ Notices missing_variants(const Configuration& configuration, const std::vector<L
     if (launch.program != 0 || launch.local.empty()) continue;
     Shape local = launch.local;
     local.resize(3, 1);
-    const std::string prefix = fmt::format("{}-", join(local, "-"));
+    const std::string prefix = join(local, "-") + "-";
     if (std::ranges::any_of(code->variants, [&](const std::string& variant) {
           return variant.starts_with(prefix);
         }))

@@ -73,7 +73,7 @@ void name_parameter(const Parameter& given, const Plan& plan, Parameter& paramet
 
 void name_parameters(const Kernel& kernel, const Plan& plan, Entry& entry) {
   const auto& order = kernel.declared_parameters;
-  if (order.empty() && !contains(names_of(entry.parameters), "")) return;
+  if (order.empty() && !contains(entry.parameters, "", &Parameter::name)) return;
   if (order.empty() && !kernel.source.empty())
     fail(Exit::usage,
          "the file of --source has no kernel {}; give the one that {} was compiled from",
