@@ -158,8 +158,7 @@ CaptureRequest parse_capture(const std::string& text) {
   if (pattern.empty() || launch < 1 || contains(pattern, ','))
     fail(Exit::usage,
          "--capture {}: give one kernel's name, a pattern or all, and optionally which launch, "
-         "counted "
-         "from 1, as in gemm:3; repeat the option for several",
+         "counted from 1, as in gemm:3; repeat the option for several",
          text);
   return {pattern == "all" ? "*" : pattern, launch};
 }

@@ -54,8 +54,7 @@ class RecordCommand final : public Command {
     if (options_.replacements.empty() && (!devices_.empty() || no_tuned_))
       fail(Exit::usage,
            "--device and --no-tuned are for --replace, since the application chooses its own "
-           "device; "
-           "leave them out");
+           "device; leave them out");
     options_.captures = transformed(captures_, parse_capture);
     options_.devices = transformed(devices_, parse_device);
     if (!folder_.empty()) options_.capture_folder = folder_;

@@ -52,8 +52,7 @@ void warn_of_throttling(Report& report) {
   const Power slowest = std::ranges::min(throttled, {}, &Power::clock_hz);
   report.notices.push_back(fmt::format(
       "the GPU was throttled by its {}, to {:.0f} MHz, in the timing of {}; that is the sustained "
-      "speed, and "
-      "fewer --steps or a smaller --budget give that of a burst",
+      "speed, and fewer --steps or a smaller --budget give that of a burst",
       name_of(slowest.throttle_reason), slowest.clock_hz / 1e6,
       counted(throttled.size(), "configuration")));
 }

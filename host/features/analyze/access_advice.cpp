@@ -155,8 +155,7 @@ void advise_on_coalescing(const Evidence& evidence, Findings& findings) {
               "so the accesses are not coalesced, and warps move {} times the bytes that they use",
               format_figure(waste.ratio())),
           shape + "Let get_global_id(0) run along the contiguous axis, or pass the data through a "
-                  "tile in "
-                  "local memory."),
+                  "tile in local memory."),
       evidence, waste));
 }
 

@@ -73,8 +73,7 @@ void compare_values(Session& session, Execution& execution, const Inspection& fo
     if (!succeeded(on_device.status) && on_device.status != Status::unsupported) {
       outcome.message = fmt::format(
           "the simulator finds no fault and gets the expected values, but {} does not, so its "
-          "driver "
-          "probably miscompiles the kernel; try another driver, or --build-options "
+          "driver probably miscompiles the kernel; try another driver, or --build-options "
           "-cl-opt-disable. On the device: {}",
           execution.device().name, on_device.message);
     }

@@ -64,8 +64,7 @@ class ApplicationReview {
          std::string(rebuilds ? "Build each program once, and keep it. " : "") +
              "Save CL_PROGRAM_BINARIES after the first launches, and load them with "
              "clCreateProgramWithBinary in later runs. If the application has such a cache, record "
-             "a "
-             "second run."});
+             "a second run."});
   }
 
   void repeated_uploads() {
@@ -91,15 +90,13 @@ class ApplicationReview {
              fmt::format("Uploads and downloads copied data, although {} shares the host's memory.",
                          device.name),
              "Create the buffers with CL_MEM_ALLOC_HOST_PTR, and use clEnqueueMapBuffer in place "
-             "of "
-             "reads and writes."});
+             "of reads and writes."});
       } else {
         add({"serial-transfers", std::min(alone, device.kernel_seconds),
              fmt::format("For {}, {} only transferred data, while no kernel ran.",
                          format_seconds(alone), device.name),
              "Split the data into chunks, and transfer one on a second queue while a kernel works "
-             "on "
-             "another. Use non-blocking calls, and pinned memory from CL_MEM_ALLOC_HOST_PTR."});
+             "on another. Use non-blocking calls, and pinned memory from CL_MEM_ALLOC_HOST_PTR."});
       }
     }
   }
@@ -113,8 +110,7 @@ class ApplicationReview {
              "The host waited after {} of {} launches, so the device stood idle between them.",
              habits_.awaited_launches, launches_),
          "Remove clFinish and clWaitForEvents between launches, since an in-order queue keeps "
-         "their "
-         "order. Wait only where the host needs a result."});
+         "their order. Wait only where the host needs a result."});
   }
 
   // Such a launch takes about as long to enqueue as to run.

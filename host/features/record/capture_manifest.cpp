@@ -80,8 +80,7 @@ CaptureManifest read_manifest(const std::filesystem::path& folder) {
   if (!is_capture(folder))
     fail(Exit::usage,
          "{} is no capture, since it has no {}; give a kernel's folder from `cldyno record "
-         "--capture`, "
-         "such as captures/KERNEL",
+         "--capture`, such as captures/KERNEL",
          folder.string(), manifest_name);
   const Node root = read_capture_file(folder / manifest_name);
   CaptureManifest manifest{root.required("kernel").string(),  root.required("program").string(),

@@ -68,10 +68,8 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
     all.emplace_back(
         "no OpenCL call was seen. The application may need an option to use OpenCL at all. Or the "
         "recorder was not loaded: that happens if the application clears its environment, runs in "
-        "a "
-        "container or as setuid, is 32-bit, calls a driver with no ICD loader, or has ocl-icd "
-        "older "
-        "than 2.3");
+        "a container or as setuid, is 32-bit, calls a driver with no ICD loader, or has ocl-icd "
+        "older than 2.3");
   } else if (application.kernels.empty() &&
              contains(application.builds, BuildStage::failed, &BuildTotal::kind)) {
     all.emplace_back(
@@ -79,8 +77,7 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
   } else if (application.kernels.empty()) {
     all.emplace_back(
         "the application loaded OpenCL, but launched no kernel. It may have found no device that "
-        "it "
-        "accepts, and many pass over CPUs unless told otherwise; `cldyno devices` lists the "
+        "it accepts, and many pass over CPUs unless told otherwise; `cldyno devices` lists the "
         "devices");
   }
   std::int64_t untimed = -unreal_times_ - launches_in_builds_;
@@ -95,8 +92,7 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
   if (unreal_times_ > 0)
     all.push_back(
         fmt::format("the times leave out {} that failed, or for which the driver gave no real "
-                    "times; the host's "
-                    "waits include them",
+                    "times; the host's waits include them",
                     launches(unreal_times_)));
   if (launches_in_builds_ > 0)
     all.push_back(

@@ -127,8 +127,7 @@ class ReplacementMaker {
         given.value.substr(0, digits))
       fail(Exit::usage,
            "{} has another value in workload.toml than the application passes; restore it, and use "
-           "a "
-           "macro for a new value",
+           "a macro for a new value",
            parameter.name);
   }
 

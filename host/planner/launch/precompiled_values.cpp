@@ -52,9 +52,8 @@ void check_options(const Kernel& kernel, const LaunchSpec& launch) {
     asked = code.flush_denormals ? "--denormals keep" : "--denormals flush";
   if (asked.empty()) return;
   unsupported(
-      "{} has its options fixed at compile time, and {} is "
-      "not among them; leave it out, or compile {} "
-      "again with it",
+      "{} has its options fixed at compile time, and {} is not among them; leave it out, or "
+      "compile {} again with it",
       kernel.path, asked, code.source_name);
 }
 
