@@ -54,7 +54,7 @@ class Unsupported : public LocatedError {
 };
 
 template <class... Args>
-[[noreturn]] void unsupported(fmt::format_string<Args...> format, Args&&... args) {
+[[noreturn]] void fail_unsupported(fmt::format_string<Args...> format, Args&&... args) {
   throw Unsupported(Exit::usage, fmt::format(format, std::forward<Args>(args)...));
 }
 

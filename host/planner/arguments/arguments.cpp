@@ -33,9 +33,9 @@ void check_element_type(const Parameter& parameter, const Buffer& buffer) {
   };
   if (const auto moved = std::ranges::find_if(parameter.fields, has_moved);
       moved != parameter.fields.end() && !buffer.record.empty()) {
-    unsupported(
-        "{} holds the structs of the kernel under test, whose field {} "
-        "has another type or place here; declare the struct alike in both",
+    fail_unsupported(
+        "{} holds the structs of the kernel under test, whose field {} has another type or place "
+        "here; declare the struct alike in both",
         buffer.name, moved->name);
   }
   if (!buffer.record.empty() && parameter.struct_bytes != 0 &&

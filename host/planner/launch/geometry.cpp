@@ -66,25 +66,24 @@ void check_pieces(const Launch& launch) {
   for (std::size_t axis = 0; fits && axis < launch.local.size(); ++axis)
     fits = launch.piece[axis] % launch.local[axis] == 0;
   if (fits) return;
-  unsupported(
-      "a launch of {} cannot be cut into pieces of {}; give 'piece' a value "
-      "for each axis, which the local size divides",
+  fail_unsupported(
+      "a launch of {} cannot be cut into pieces of {}; give 'piece' a value for each axis, which "
+      "the local size divides",
       crossed(launch.global), crossed(launch.piece));
 }
 
 void check_division(const Launch& launch) {
   if (launch.local.empty()) return;
   if (launch.local.size() != launch.global.size()) {
-    unsupported(
-        "the global size {} and the local size {} differ in their number of "
-        "axes; give --local {}",
+    fail_unsupported(
+        "the global size {} and the local size {} differ in their number of axes; give --local {}",
         crossed(launch.global), crossed(launch.local), counted(launch.global.size(), "value"));
   }
   for (std::size_t axis = 0; axis < launch.local.size(); ++axis) {
     if (launch.global[axis] % launch.local[axis] == 0) continue;
-    unsupported(
-        "the local size {} does not divide the global size {}; choose one that "
-        "does, or use round_up() in --global and test the bounds in the kernel",
+    fail_unsupported(
+        "the local size {} does not divide the global size {}; choose one that does, or use "
+        "round_up() in --global and test the bounds in the kernel",
         crossed(launch.local), crossed(launch.global));
   }
 }
@@ -153,8 +152,8 @@ void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
     Shape required = entry.required_local;
     while (required.size() > launch.global.size() && required.back() == 1) required.pop_back();
     if (!launch.local.empty() && launch.local != required) {
-      unsupported("{} has reqd_work_group_size {}, not {}; leave out the local size", entry.name,
-                  crossed(required), crossed(launch.local));
+      fail_unsupported("{} has reqd_work_group_size {}, not {}; leave out the local size",
+                       entry.name, crossed(required), crossed(launch.local));
     }
     launch.local = required;
     check_work_group(device, required);

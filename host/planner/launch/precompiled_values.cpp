@@ -27,16 +27,15 @@ void check_defines(const Kernel& kernel, const Program& program, const LaunchSpe
     const auto fixed = code.defines.find(name);
     if (fixed != code.defines.end() && fixed->second == value) continue;
     if (fixed == code.defines.end()) {
-      unsupported(
-          "{} was compiled without {}, which cannot be defined now; leave it out, "
-          "or compile {} again with it",
+      fail_unsupported(
+          "{} was compiled without {}, which cannot be defined now; leave it out, or compile {} "
+          "again with it",
           kernel.path, name, code.source_name);
     }
     const std::string& written = launch.defines.at(name).spelling();
-    unsupported(
-        "{0} has {1}={2} fixed at compile time, but this "
-        "run has {1}={3}{4}; use the values that it was "
-        "compiled with{5}, or compile {6} again",
+    fail_unsupported(
+        "{0} has {1}={2} fixed at compile time, but this run has {1}={3}{4}; use the values that "
+        "it was compiled with{5}, or compile {6} again",
         kernel.path, name, fixed->second, value, written == value ? "" : ", from " + written,
         written == value ? "" : other_sizes(code, variables), code.source_name);
   }
@@ -51,7 +50,7 @@ void check_options(const Kernel& kernel, const LaunchSpec& launch) {
   if (launch.denormals && (launch.denormals == Denormals::flush) != code.flush_denormals)
     asked = code.flush_denormals ? "--denormals keep" : "--denormals flush";
   if (asked.empty()) return;
-  unsupported(
+  fail_unsupported(
       "{} has its options fixed at compile time, and {} is not among them; leave it out, or "
       "compile {} again with it",
       kernel.path, asked, code.source_name);
