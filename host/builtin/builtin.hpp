@@ -11,7 +11,7 @@
 
 namespace cldyno {
 
-// Runs the plan's built-in reference for the check's steps, and returns the outputs in the
+// Runs the plan's built-in reference for the run's steps, and returns the outputs in the
 // reference's own precision.
 std::map<std::string, Array> run_reference(const Plan& plan, const VerificationRun& run,
                                            const Executor::StepDone& step_done);

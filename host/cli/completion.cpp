@@ -1,3 +1,4 @@
+// Bash completion, generated from the definition of the commands.
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "support/text.hpp"

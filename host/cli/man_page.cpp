@@ -1,3 +1,4 @@
+// The man page, generated from the definition of the commands.
 #include "cli/command.hpp"
 #include "cli/examples.hpp"
 #include "cli/options.hpp"

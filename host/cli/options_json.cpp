@@ -1,3 +1,4 @@
+// The options of every command as JSON, for the Python package.
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "support/text.hpp"

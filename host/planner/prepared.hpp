@@ -8,7 +8,7 @@ namespace cldyno {
 
 struct Prepared {
   Configuration configuration;
-  Plan plan{};  // its launches have no arguments yet, and no verification runs are planned
+  Plan plan{};  // its launches have no arguments yet, and it has no verification runs
   Problem problem{};
   Symbols symbols{};
   LaunchSpec launch{};              // the workload's, the header's and the flags', merged
