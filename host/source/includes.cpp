@@ -218,7 +218,7 @@ class IncludeInliner {
     const std::string own = read_source(path);
     if (!is_new) repeated_bytes_ += own.size();
     open_.push_back(number->second);
-    const std::string text = inlined(own, path) + "\n\n";
+    std::string text = inlined(own, path) + "\n\n";
     open_.pop_back();
     if (!follower_.included_once.contains(path)) return text;
     return fmt::format("#ifndef CLDYNO_ONCE_{0}\n#define CLDYNO_ONCE_{0}\n{1}#endif\n",

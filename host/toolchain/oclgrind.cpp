@@ -82,14 +82,12 @@ void add_detail(const std::string& line, Fault& fault) {
 }  // namespace
 
 std::vector<std::string> oclgrind_launcher(const std::string& log_path, const Inspection& wanted) {
-  std::vector<std::string> words{
-      need_program("oclgrind", "check",
-                   "install the package oclgrind, or build Oclgrind from source where there is "
-                   "none, as on Debian 13"),
-      "--log", log_path, "--max-errors", std::to_string(max_oclgrind_reports),
-      // The real device's limits have been checked already.
-      "--max-wgsize", "65536", "--local-mem-size", "16777216", "--constant-mem-size", "1073741824",
-      "--global-mem-size", "68719476736"};
+  std::vector<std::string> words{need_program("oclgrind", "check", oclgrind_remedy), "--log",
+                                 log_path, "--max-errors", std::to_string(max_oclgrind_reports),
+                                 // The real device's limits have been checked already.
+                                 "--max-wgsize", "65536", "--local-mem-size", "16777216",
+                                 "--constant-mem-size", "1073741824", "--global-mem-size",
+                                 "68719476736"};
   if (wanted.races_checked) words.emplace_back("--data-races");
   if (wanted.uninitialised_checked) words.emplace_back("--uninitialized");
   return words;

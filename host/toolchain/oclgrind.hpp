@@ -6,6 +6,10 @@
 
 namespace cldyno {
 
+constexpr const char* oclgrind_remedy =
+    "install the package oclgrind, or build Oclgrind from source where there is none, as on Debian "
+    "13";
+
 // Oclgrind repeats a report for every work-item, and is told to stop after this many.
 constexpr std::int64_t max_oclgrind_reports = 100000;
 

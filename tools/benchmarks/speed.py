@@ -38,10 +38,11 @@ def modulate(bench: Bench) -> None:
 
 def routes(bench: Bench) -> None:
     """Measures each route's start-up latency on a small grid, and its speed on a large one."""
+    has_clang = any(map(shutil.which, ["clang", *(f"clang-{n}" for n in range(14, 30))]))
     for device in bench.opencl():
         features = bench.devices[device]["features"]
         portable = [route for route in ("spirv", "spir") if route in features]
-        chosen = ",".join(["source", "binary", *(portable if shutil.which("clang-15") else [])])
+        chosen = ",".join(["source", "binary", *(portable if has_clang else [])])
         common = f"--device {device} --kernel 3_linear --route {chosen}"
         small = bench.report(f"compare iso3dfd 32 32 32 1 {common}")["results"]
         large = bench.report(f"compare iso3dfd {common}")["results"]

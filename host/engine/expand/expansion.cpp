@@ -235,8 +235,9 @@ class Expander {
       if (!by_name || find_named(placed, kernel.name) != nullptr) continue;
       fail(Exit::device, "{} is an {} kernel, and no such device is chosen or present; {}",
            kernel.name, kernel.is_opencl() ? "OpenCL" : "OpenMP",
-           experiment_.devices.empty() ? "install a driver, such as the package pocl-opencl-icd"
-                                       : "leave out --device");
+           experiment_.devices.empty()
+               ? "install a driver, such as the package " + package_name("pocl-opencl-icd")
+               : "leave out --device");
     }
     if (placed.empty()) {
       fail(Exit::device,

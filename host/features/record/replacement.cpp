@@ -173,7 +173,7 @@ void check_local_memory(Session& session, const Execution& execution, Replacemen
       find_program("oclgrind").empty() ? std::nullopt : inspect(session, simulated, budget_seconds);
   if (!found) {
     replacement.summary +=
-        "; its local memory was not checked for overflow, which needs the package oclgrind and a "
+        "; its local memory was not checked for overflow, which needs Oclgrind and a "
         "kernel that it can run";
     return;
   }

@@ -10,6 +10,7 @@
 #include "engine/results/results.hpp"
 #include "engine/session.hpp"
 #include "features/check/inspector.hpp"
+#include "toolchain/oclgrind.hpp"
 #include "toolchain/tool.hpp"
 
 namespace cldyno {
@@ -53,9 +54,9 @@ std::string find_race(Session& session, const Execution& execution) {
     // The note below says that it was not checked.
   }
   if (!found) {
-    session.note({fmt::format("the winner was not checked for data races; {}",
-                              installed ? "run `cldyno check` on it with smaller sizes"
-                                        : "install the package oclgrind")});
+    session.note(
+        {fmt::format("the winner was not checked for data races; {}",
+                     installed ? "run `cldyno check` on it with smaller sizes" : oclgrind_remedy)});
     return {};
   }
   for (const Fault& fault : found->faults) {

@@ -21,7 +21,8 @@ Inventory with_host(Inventory inventory) {
   if (inventory.devices.empty()) {
     inventory.notices.emplace_back(
         "no OpenCL platform has a device, so only OpenMP can run; install your GPU's OpenCL "
-        "driver, or the package pocl-opencl-icd for the CPU");
+        "driver, or the package " +
+        package_name("pocl-opencl-icd") + " for the CPU");
   }
   inventory.devices.push_back(host);
   return inventory;
