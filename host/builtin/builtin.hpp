@@ -6,7 +6,6 @@
 
 #include "model/array.hpp"
 #include "model/executor.hpp"
-#include "model/trace.hpp"
 #include "support/pages.hpp"
 
 namespace cldyno {

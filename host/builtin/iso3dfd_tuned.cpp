@@ -4,7 +4,6 @@
 #include "builtin/iso3dfd.hpp"
 #include "builtin/iso3dfd_bundles.hpp"
 #include "builtin/iso3dfd_one_pass.hpp"
-#include "builtin/memory.hpp"
 #include "support/pages.hpp"
 
 namespace cldyno::blocks {

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "builtin/iso3dfd.hpp"
-#include "builtin/memory.hpp"
 #include "builtin/registry.hpp"
 
 namespace cldyno {

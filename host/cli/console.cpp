@@ -8,7 +8,6 @@
 #include <cstring>
 #include <map>
 
-#include "model/outcome.hpp"
 #include "support/caller.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"

@@ -1,7 +1,7 @@
 #include "cli/gates.hpp"
 
 #include "cli/console.hpp"
-#include "engine/expand/target.hpp"
+#include "engine/expand/expansion.hpp"
 #include "features/report/changes.hpp"
 
 namespace cldyno {

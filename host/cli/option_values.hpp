@@ -1,9 +1,8 @@
 // From the text of one option to its typed value. A mistake is an Error that names the option.
 #pragma once
 
-#include "engine/expand/experiment.hpp"
-#include "features/analyze/simulated_machine.hpp"
-#include "features/record/record_options.hpp"
+#include "features/analyze/analyze.hpp"
+#include "features/record/record.hpp"
 #include "features/tune/tune_options.hpp"
 
 namespace cldyno {

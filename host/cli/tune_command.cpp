@@ -6,7 +6,7 @@
 #include "cli/experiment_options.hpp"
 #include "cli/gates.hpp"
 #include "cli/option_values.hpp"
-#include "features/record/capture_winners.hpp"
+#include "features/record/capture.hpp"
 #include "features/tune/tuner.hpp"
 #include "worker/client/runners.hpp"
 

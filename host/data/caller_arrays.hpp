@@ -3,7 +3,6 @@
 
 #include "model/array.hpp"
 #include "model/executor.hpp"
-#include "model/plan.hpp"
 #include "support/caller.hpp"
 
 namespace cldyno {

@@ -1,4 +1,5 @@
-#include "data/field_values.hpp"
+// Moving one field's values between structs and an array of its own.
+#include "data/fill_source.hpp"
 
 #include <array>
 #include <cstring>

@@ -1,4 +1,5 @@
-#include "data/file_source.hpp"
+// A buffer's values from a file, whatever the file's type, byte order and order of axes.
+#include "data/fill_source.hpp"
 
 #include <array>
 #include <cmath>

@@ -5,10 +5,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "data/field_values.hpp"
-#include "data/file_source.hpp"
 #include "data/fill_source.hpp"
-#include "expr/expression.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"

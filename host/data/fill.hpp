@@ -6,7 +6,6 @@
 
 #include "model/array.hpp"
 #include "model/executor.hpp"
-#include "model/plan.hpp"
 
 namespace cldyno {
 

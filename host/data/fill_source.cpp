@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "data/file_source.hpp"
-#include "expr/expression.hpp"
 #include "expr/operations.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"

@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 
+#include "model/array.hpp"
 #include "model/plan.hpp"
 
 namespace cldyno {
@@ -22,5 +23,23 @@ Source compile_fill(const std::vector<Buffer>& buffers, const Buffer& buffer);
 // Fills `values` with numbers in [0, 1), from position `first` of the sequence on. Each has 31
 // random bits, or 53 if `fine`.
 void uniform(std::uint64_t seed, std::int64_t first, bool fine, std::span<double> values);
+
+Source file_source(const Buffer& buffer);
+
+// Writes one lane of a run to every `stride`th scalar at `target`, bit for bit.
+using Copy =
+    std::function<void(const Run& run, std::int64_t lane, std::byte* target, std::int64_t stride)>;
+// Returns an exact Copy if the buffer is filled from a file of its own type, and otherwise an empty
+// function. Going through doubles would lose the low bits of 64-bit integers.
+Copy file_copy(const Buffer& buffer);
+
+// Both take `count` structs, or packed pixels, of the buffer. `values` has a row for each.
+void gather_field(const Buffer& buffer, const Field& field, const std::byte* structs,
+                  std::int64_t count, std::byte* values);
+void scatter_field(const Buffer& buffer, const Field& field, const std::byte* values,
+                   std::int64_t count, std::byte* structs);
+
+// Returns the field's values in the shape of its field_buffer(). `structs` is the whole buffer.
+Array field_values(const Buffer& buffer, const Field& field, const Array& structs);
 
 }  // namespace cldyno

@@ -1,9 +1,7 @@
 // One configuration on its way through the engine: planned, built, verified and sampled.
 #pragma once
 
-#include "model/description.hpp"
 #include "model/report.hpp"
-#include "planner/prepared.hpp"
 #include "planner/standalone/standalone.hpp"
 
 namespace cldyno {

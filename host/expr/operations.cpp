@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {

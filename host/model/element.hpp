@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "expr/expression.hpp"
-#include "expr/number.hpp"
 #include "support/half.hpp"
 
 namespace cldyno {

@@ -9,10 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "expr/number.hpp"
 #include "model/device.hpp"
-#include "model/element.hpp"
-#include "model/layout.hpp"
 #include "model/program.hpp"
 
 namespace cldyno {

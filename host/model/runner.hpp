@@ -4,7 +4,6 @@
 #include <functional>
 #include <string>
 
-#include "model/device.hpp"
 #include "model/job.hpp"
 
 namespace cldyno {

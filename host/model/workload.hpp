@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "expr/value.hpp"
-#include "model/element.hpp"
 #include "model/plan.hpp"
 
 namespace cldyno {

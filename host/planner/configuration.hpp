@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 
-#include "model/plan.hpp"
 #include "model/workload.hpp"
 #include "support/error.hpp"
 

@@ -1,7 +1,6 @@
 // A configuration with everything resolved that does not depend on the kernel's signature.
 #pragma once
 
-#include "planner/configuration.hpp"
 #include "planner/problem/problem.hpp"
 
 namespace cldyno {

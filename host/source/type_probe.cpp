@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "model/image.hpp"
 #include "source/struct_members.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"

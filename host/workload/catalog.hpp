@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "model/device.hpp"
 #include "model/workload.hpp"
 
 namespace cldyno {

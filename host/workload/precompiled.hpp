@@ -2,7 +2,6 @@
 // the format.
 #pragma once
 
-#include "model/program.hpp"
 #include "model/workload.hpp"
 
 namespace cldyno {

@@ -1,8 +1,8 @@
 // What a release has stored must open, whole, in every later one.
 #include "engine/execution.hpp"
 #include "engine/stores/tuned_store.hpp"
+#include "features/record/capture.hpp"
 #include "features/record/capture_manifest.hpp"
-#include "features/record/capture_winners.hpp"
 #include "helpers/program.hpp"
 #include "report/json/json.hpp"
 #include "support/encoding.hpp"

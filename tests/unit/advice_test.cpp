@@ -5,7 +5,7 @@
 #include "cli/option_values.hpp"
 #include "engine/stores/peaks_store.hpp"
 #include "features/analyze/analyze.hpp"
-#include "features/peaks/probes.hpp"
+#include "features/peaks/peak_meter.hpp"
 #include "helpers/scratch.hpp"
 #include "simulator/tracer.hpp"
 #include "support/encoding.hpp"

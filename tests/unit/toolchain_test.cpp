@@ -1,5 +1,5 @@
 // Reading what compilers and simulators write.
-#include "engine/measure/routes.hpp"
+#include "engine/measure/measurements.hpp"
 #include "helpers/scratch.hpp"
 #include "support/text.hpp"
 #include "toolchain/assembly.hpp"

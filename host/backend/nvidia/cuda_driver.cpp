@@ -1,4 +1,5 @@
-#include "backend/nvidia/cuda_driver.hpp"
+// What only the CUDA driver, which is installed with NVIDIA's OpenCL driver, tells about a card.
+#include "backend/nvidia/nvidia.hpp"
 
 #include "support/format.hpp"
 #include "support/shared_library.hpp"

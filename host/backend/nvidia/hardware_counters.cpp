@@ -1,9 +1,9 @@
-#include "backend/nvidia/hardware_counters.hpp"
+// A card's hardware counters, through the module that links CUPTI.
 
 #include <cmath>
 
-#include "backend/nvidia/cuda_driver.hpp"
 #include "backend/nvidia/cupti/counters_module.hpp"
+#include "backend/nvidia/nvidia.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 #include "support/shared_library.hpp"

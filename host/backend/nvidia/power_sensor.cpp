@@ -1,4 +1,5 @@
-#include "backend/nvidia/power_sensor.hpp"
+// A card's clock and power, through NVML.
+#include "backend/nvidia/nvidia.hpp"
 
 #include <thread>
 

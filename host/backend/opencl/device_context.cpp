@@ -3,11 +3,9 @@
 #include <array>
 #include <cstdlib>
 
-#include "backend/opencl/api.hpp"
 #include "backend/opencl/device_image.hpp"
 #include "backend/opencl/opencl.hpp"
 #include "backend/opencl/vendors.hpp"
-#include "model/plan.hpp"
 #include "support/pages.hpp"
 #include "support/text.hpp"
 

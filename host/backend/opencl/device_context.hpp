@@ -1,14 +1,11 @@
 // What both OpenCL executors are built on: a device, its context and queue, and built programs.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <set>
 
 #include "backend/opencl/compiler.hpp"
-#include "backend/opencl/event_log.hpp"
 #include "backend/opencl/launches.hpp"
-#include "model/executor.hpp"
 
 namespace cldyno {
 

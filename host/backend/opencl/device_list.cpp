@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/nvidia/cuda_driver.hpp"
+#include "backend/nvidia/nvidia.hpp"
 #include "backend/opencl/api.hpp"
 #include "backend/opencl/device_image.hpp"
 #include "backend/opencl/opencl.hpp"

@@ -8,7 +8,7 @@
 
 #include "backend/opencl/api.hpp"
 #include "model/plan.hpp"
-#include "support/guard.hpp"
+#include "support/pages.hpp"
 
 namespace cldyno {
 

@@ -5,7 +5,6 @@
 // queue the chains are independent, so that one chunk's transfers overlap another's kernel.
 #include "backend/opencl/device_context.hpp"
 #include "backend/opencl/device_memory.hpp"
-#include "backend/opencl/launches.hpp"
 #include "support/process.hpp"
 
 namespace cldyno {

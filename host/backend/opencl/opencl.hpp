@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "model/device.hpp"
 #include "model/executor.hpp"
 #include "model/peaks.hpp"
 

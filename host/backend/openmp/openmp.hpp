@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 
-#include "model/device.hpp"
 #include "model/executor.hpp"
 #include "support/pages.hpp"
 

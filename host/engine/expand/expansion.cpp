@@ -1,9 +1,7 @@
 #include "engine/expand/expansion.hpp"
 
 #include "engine/build/building.hpp"
-#include "engine/expand/sweep.hpp"
-#include "engine/expand/target.hpp"
-#include "engine/measure/verifying.hpp"
+#include "engine/measure/measurements.hpp"
 #include "engine/stores/tuned_store.hpp"
 #include "planner/launch/precompiled_values.hpp"
 #include "planner/planner.hpp"

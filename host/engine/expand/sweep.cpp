@@ -1,4 +1,5 @@
-#include "engine/expand/sweep.hpp"
+// From an experiment's axes to a configuration for each combination of their values.
+#include "engine/expand/expansion.hpp"
 
 #include <functional>
 

@@ -1,4 +1,5 @@
-#include "engine/expand/target.hpp"
+// Loading an experiment's workload and kernels, with the user's overrides applied.
+#include "engine/expand/expansion.hpp"
 
 #include "support/text.hpp"
 #include "workload/catalog.hpp"

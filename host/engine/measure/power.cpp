@@ -1,4 +1,5 @@
-#include "engine/measure/power.hpp"
+// The power that a configuration draws, and whether its device was throttled while it was timed.
+#include "engine/measure/measurements.hpp"
 
 #include "engine/results/results.hpp"
 #include "engine/results/statistics.hpp"

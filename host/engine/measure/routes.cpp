@@ -1,4 +1,5 @@
-#include "engine/measure/routes.hpp"
+// Comparing routes: the start-up latency of each, and the break-even point of a slower one.
+#include "engine/measure/measurements.hpp"
 
 #include <cmath>
 

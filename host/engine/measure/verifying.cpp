@@ -1,9 +1,10 @@
-#include "engine/measure/verifying.hpp"
+// Verifying one execution, before it is timed.
+#include "engine/measure/measurements.hpp"
 
 #include "engine/build/dialect.hpp"
 #include "support/text.hpp"
 #include "toolchain/clang.hpp"
-#include "verify/inputs/integer_inputs.hpp"
+#include "verify/inputs/planned_runs.hpp"
 
 namespace cldyno {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "engine/execution.hpp"
 #include "engine/results/statistics.hpp"
-#include "model/report.hpp"
 
 namespace cldyno {
 

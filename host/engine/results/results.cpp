@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/measure/power.hpp"
-#include "engine/measure/routes.hpp"
+#include "engine/measure/measurements.hpp"
 #include "engine/results/ranking.hpp"
 #include "engine/results/statistics.hpp"
 #include "planner/launch/footprint.hpp"

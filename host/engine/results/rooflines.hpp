@@ -2,9 +2,6 @@
 #pragma once
 
 #include "engine/execution.hpp"
-#include "model/analysis.hpp"
-#include "model/peaks.hpp"
-#include "model/report.hpp"
 
 namespace cldyno {
 

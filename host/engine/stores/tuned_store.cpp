@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "planner/launch/parameters.hpp"
-#include "planner/problem/problem_size.hpp"
+#include "planner/problem/problem.hpp"
 #include "source/includes.hpp"
 #include "source/source_text.hpp"
 #include "support/encoding.hpp"

@@ -1,5 +1,5 @@
 // Advice on what to optimise next in a configuration.
-#include "features/analyze/explanation.hpp"
+#include "features/analyze/analyze.hpp"
 
 #include <algorithm>
 

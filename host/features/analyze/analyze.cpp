@@ -6,7 +6,6 @@
 #include "engine/results/results.hpp"
 #include "engine/results/rooflines.hpp"
 #include "engine/stores/peaks_store.hpp"
-#include "features/analyze/explanation.hpp"
 #include "features/peaks/peak_meter.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"

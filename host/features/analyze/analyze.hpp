@@ -3,10 +3,14 @@
 #pragma once
 
 #include "engine/comparison.hpp"
-#include "features/analyze/simulated_machine.hpp"
-#include "model/runner.hpp"
 
 namespace cldyno {
+
+// The size in bytes of one instance of "L1", "L2" or "L3". A size of 0 removes the level.
+using CacheSizes = std::map<std::string, std::int64_t>;
+
+// Sets the analysis's machine, order and occupancy. Its `code` must be set already, if it is known.
+void choose_machine(const Execution& execution, const CacheSizes& sizes, Analysis& analysis);
 
 struct AnalyzeOptions {
   ComparisonOptions comparison;
@@ -36,5 +40,16 @@ class AbsentDevice final : public Runner {
   Device device_;
   Runner& workers_;
 };
+
+// The result has its measurement and its analysis. Doubts about the figures become notices.
+void explain(const Execution& execution, const Peaks& peaks, Result& result, Notices& notices);
+
+// Does the same for a simulated device, whose `peaks` are from its data sheet.
+void explain_without_times(const Execution& execution, const Peaks& peaks, Result& result);
+
+// Findings about the kernel come first, and then overheads such as build time and transfers. Those
+// with an estimate are in its order, after any that says that most of the time is unexplained. A
+// result with a measurement, a roofline and an analysis gets at least one finding.
+std::vector<Finding> advise(const Result& result, const Peaks& peaks);
 
 }  // namespace cldyno

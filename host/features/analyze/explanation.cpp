@@ -1,4 +1,5 @@
-#include "features/analyze/explanation.hpp"
+// From a result's simulation to its roofline and its findings.
+#include "features/analyze/analyze.hpp"
 
 #include "engine/results/rooflines.hpp"
 #include "features/analyze/evidence.hpp"

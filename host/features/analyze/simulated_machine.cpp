@@ -1,4 +1,5 @@
-#include "features/analyze/simulated_machine.hpp"
+// The machine that `analyze` simulates for a configuration.
+#include "features/analyze/analyze.hpp"
 
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -2,9 +2,7 @@
 
 #include "engine/comparison.hpp"
 #include "engine/expand/expansion.hpp"
-#include "engine/expand/target.hpp"
 #include "engine/results/results.hpp"
-#include "features/check/inspector.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"

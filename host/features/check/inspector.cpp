@@ -1,10 +1,10 @@
-#include "features/check/inspector.hpp"
+// Running as much of one configuration in the Oclgrind simulator as a budget allows.
+#include "features/check/check.hpp"
 
 #include <cmath>
 #include <limits>
 
 #include "engine/build/dialect.hpp"
-#include "model/plan.hpp"
 #include "planner/launch/footprint.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"

@@ -3,7 +3,6 @@
 
 #include "engine/expand/experiment.hpp"
 #include "engine/session.hpp"
-#include "model/compilation.hpp"
 
 namespace cldyno {
 

@@ -4,7 +4,6 @@
 #include "engine/results/rooflines.hpp"
 #include "engine/results/statistics.hpp"
 #include "engine/stores/peaks_store.hpp"
-#include "features/peaks/probes.hpp"
 #include "support/text.hpp"
 #include "workload/catalog.hpp"
 

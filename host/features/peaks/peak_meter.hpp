@@ -1,10 +1,26 @@
 // `peaks`: a device's ceilings, measured by probes that run like any other kernel.
 #pragma once
 
+#include <map>
+#include <string>
+#include <vector>
+
 #include "engine/expand/device_choice.hpp"
 #include "engine/session.hpp"
 
 namespace cldyno {
+
+struct Probe {
+  enum class Kind { arithmetic, memory, transfer, launch };
+  Kind kind;
+  std::string ceiling, entry;
+  std::map<std::string, std::int64_t> variables;
+  double work = 0;      // FLOPs or bytes per round of a step
+  bool repeats = true;  // more rounds measure the same thing
+};
+
+// `units` is the number of compute units in use.
+std::vector<Probe> probes_for(const Device& device, std::int64_t units);
 
 struct PeaksOptions {
   std::int64_t threads = 0;  // 0 for the whole device

@@ -1,4 +1,5 @@
-#include "features/peaks/probes.hpp"
+// Which launches of kernels/peaks measure a device's ceilings.
+#include "features/peaks/peak_meter.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,11 @@
-// Turning the launches that the recorder has read into workload folders.
+// Captures: launches that the recorder has read, as workload folders to replay, tune and swap back.
 #pragma once
 
-#include "engine/session.hpp"
-#include "features/record/record_options.hpp"
+#include <filesystem>
+
+#include "engine/expand/experiment.hpp"
+#include "features/record/record.hpp"
+#include "recorder/entries.hpp"
 
 namespace cldyno {
 
@@ -18,5 +21,25 @@ Device device_like(Session& session, const std::string& name, const std::string&
 Execution replay_capture(Session& session, const std::filesystem::path& folder,
                          const Device& device, const LaunchSpec& flags, double timeout_seconds,
                          bool repeats);
+
+// If a search was of a capture's own kernel, this stores its verified winners in that capture, with
+// the options that gave them their meaning. It returns notices.
+std::vector<std::string> keep_winners_in_capture(const Experiment& experiment,
+                                                 const Report& report);
+
+// Returns the flags of the device's winner, if it has one.
+std::optional<LaunchSpec> tuned_flags(const std::filesystem::path& folder, const Device& device);
+
+struct Replacement {
+  std::string folder, kernel;
+  recorder::Entries settings;
+  std::string summary;  // what was verified, and where it applies
+};
+
+// Verifies the capture as it is now, on each of its devices, and throws unless it is `ok`. Copies
+// of its includes go into `scratch`.
+std::vector<Replacement> verified_replacements(Session& session, const RecordOptions& options,
+                                               const std::string& folder,
+                                               const std::filesystem::path& scratch);
 
 }  // namespace cldyno

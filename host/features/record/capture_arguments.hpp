@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "engine/expand/experiment.hpp"
-#include "model/element.hpp"
 #include "recorder/entries.hpp"
 #include "source/program_code.hpp"
 

@@ -1,4 +1,5 @@
-#include "features/record/capture_winners.hpp"
+// A capture's tuned.toml, which holds the winners of `tune` for `record --replace`.
+#include "features/record/capture.hpp"
 
 #include "features/record/capture_manifest.hpp"
 #include "support/files.hpp"

@@ -8,7 +8,6 @@
 #include "features/record/application_process.hpp"
 #include "features/record/capture.hpp"
 #include "features/record/ledger.hpp"
-#include "features/record/replacement.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"

@@ -1,10 +1,30 @@
 // `record`: run an application with the recorder in it, and report what it did.
 #pragma once
 
+#include "engine/expand/device_choice.hpp"
 #include "engine/session.hpp"
-#include "features/record/record_options.hpp"
 
 namespace cldyno {
+
+struct CaptureRequest {
+  std::string pattern;  // as a shell matches file names
+  std::int64_t launch = 1;
+};
+
+struct RecordOptions {
+  std::vector<std::string> application;  // the program and its arguments
+
+  std::vector<CaptureRequest> captures;
+  std::string capture_folder = "captures";
+  std::int64_t capture_bytes = std::int64_t{1} << 30;  // of all captures together
+
+  std::vector<std::string> replacements;  // the folders of captures
+  // Replacements are verified on these, and apply only there. The default is each capture's own.
+  std::vector<DeviceChoice> devices;
+  bool use_tuned = true;
+
+  double timeout_seconds = 60;  // for cldyno's own builds and launches
+};
 
 // Once the application has started, this returns a report whatever happens. The session's observer
 // gets one without the captures first, since those take time.

@@ -1,9 +1,8 @@
-#include "features/record/replacement.hpp"
+// From an edited or tuned capture to the replacement that the recorder launches.
 
-#include "features/check/inspector.hpp"
+#include "features/check/check.hpp"
 #include "features/record/capture.hpp"
 #include "features/record/capture_manifest.hpp"
-#include "features/record/capture_winners.hpp"
 #include "recorder/log_format.hpp"
 #include "source/includes.hpp"
 #include "source/program_code.hpp"

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "engine/expand/experiment.hpp"
-#include "expr/expression.hpp"
 #include "features/tune/points.hpp"
 #include "planner/prepared.hpp"
 

@@ -1,4 +1,5 @@
-#include "features/tune/journal.hpp"
+// The trials of an unfinished search, one per line, so that the same command can resume it.
+#include "features/tune/size_search.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "features/tune/winner.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

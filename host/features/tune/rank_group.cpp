@@ -1,4 +1,5 @@
-#include "features/tune/rank_group.hpp"
+// The members of a team whose devices are of one model. Only their trials make up one search.
+#include "features/tune/size_search.hpp"
 
 #include <unistd.h>
 #include <array>

@@ -8,7 +8,6 @@
 #include <random>
 #include <vector>
 
-#include "features/tune/points.hpp"
 #include "features/tune/space.hpp"
 
 namespace cldyno {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "engine/execution.hpp"
-#include "engine/expand/sweep.hpp"
+#include "engine/expand/expansion.hpp"
 #include "features/tune/enumeration.hpp"
 #include "planner/planner.hpp"
 #include "support/caller.hpp"

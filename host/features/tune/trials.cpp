@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/build/building.hpp"
-#include "engine/measure/verifying.hpp"
+#include "engine/measure/measurements.hpp"
 #include "engine/results/results.hpp"
 #include "planner/launch/footprint.hpp"
 #include "support/pages.hpp"

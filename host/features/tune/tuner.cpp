@@ -9,10 +9,8 @@
 #include "features/tune/size_search.hpp"
 #include "features/tune/space.hpp"
 #include "features/tune/trials.hpp"
-#include "features/tune/winner.hpp"
 #include "planner/launch/placement.hpp"
 #include "planner/planner.hpp"
-#include "planner/problem/problem_size.hpp"
 #include "report/json/json.hpp"
 #include "support/text.hpp"
 

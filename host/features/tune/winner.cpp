@@ -1,4 +1,6 @@
-#include "features/tune/winner.hpp"
+// From the trials to a winner: the best few are timed again, in turns, and the winner is verified
+// in a new worker.
+#include "features/tune/size_search.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -8,8 +10,7 @@
 #include "engine/build/building.hpp"
 #include "engine/comparison.hpp"
 #include "engine/results/results.hpp"
-#include "engine/session.hpp"
-#include "features/check/inspector.hpp"
+#include "features/check/check.hpp"
 #include "toolchain/oclgrind.hpp"
 #include "toolchain/tool.hpp"
 

@@ -5,10 +5,9 @@
 
 #include "data/array_file.hpp"
 #include "data/fill.hpp"
-#include "planner/arguments/image_arguments.hpp"
 #include "planner/arguments/structs.hpp"
 #include "planner/launch/geometry.hpp"
-#include "planner/problem/margins.hpp"
+#include "planner/problem/buffers.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"

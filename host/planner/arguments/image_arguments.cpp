@@ -1,4 +1,5 @@
-#include "planner/arguments/image_arguments.hpp"
+// Passing a plan's buffers as images.
+#include "planner/arguments/arguments.hpp"
 
 #include <set>
 

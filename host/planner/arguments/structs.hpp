@@ -2,8 +2,6 @@
 #pragma once
 
 #include "expr/scope.hpp"
-#include "expr/value.hpp"
-#include "model/field.hpp"
 #include "planner/configuration.hpp"
 
 namespace cldyno {

@@ -1,7 +1,7 @@
 #include "planner/launch/footprint.hpp"
 
 #include "support/error.hpp"
-#include "support/guard.hpp"
+#include "support/pages.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "model/build_options.hpp"
-#include "planner/problem/margins.hpp"
+#include "planner/problem/buffers.hpp"
 #include "source/includes.hpp"
 #include "source/program_code.hpp"
 #include "source/source_text.hpp"

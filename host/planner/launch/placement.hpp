@@ -3,7 +3,6 @@
 
 #include <functional>
 
-#include "planner/configuration.hpp"
 #include "planner/prepared.hpp"
 
 namespace cldyno {

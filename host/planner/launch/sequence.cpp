@@ -2,7 +2,7 @@
 
 #include "planner/launch/geometry.hpp"
 #include "planner/launch/parameters.hpp"
-#include "planner/problem/margins.hpp"
+#include "planner/problem/buffers.hpp"
 #include "support/text.hpp"
 #include "workload/kernel_file.hpp"
 

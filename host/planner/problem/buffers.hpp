@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "expr/scope.hpp"
-#include "model/plan.hpp"
 #include "model/workload.hpp"
 
 namespace cldyno {
@@ -31,5 +30,12 @@ void define_layout_names(const BufferSpec& spec, Scope& scope);
 // adopt_structs().
 std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const Bindings& fills,
                                     Scope& scope, std::vector<std::string>& notices);
+
+// Returns the length with the margin for each variable that is an axis of a buffer with a margin,
+// as in nx = prev.width.
+Bindings widened_axes(const Workload& workload);
+
+// Returns the launch, with those variables replaced in all its expressions.
+LaunchSpec widened(LaunchSpec launch, const Workload& workload);
 
 }  // namespace cldyno

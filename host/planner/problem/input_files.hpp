@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "model/plan.hpp"
 #include "model/workload.hpp"
 
 namespace cldyno {

@@ -1,4 +1,6 @@
-#include "planner/problem/margins.hpp"
+// Kernels compute a buffer's margin as they do its interior, and need not know of it. So where a
+// variable is an axis of a buffer with a margin, launches take it for the length with the margin.
+#include "planner/problem/buffers.hpp"
 
 #include <array>
 

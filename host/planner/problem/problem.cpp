@@ -3,8 +3,6 @@
 #include <vector>
 
 #include "data/fill.hpp"
-#include "expr/scope.hpp"
-#include "model/workload.hpp"
 #include "planner/problem/buffers.hpp"
 #include "planner/problem/input_files.hpp"
 #include "support/pages.hpp"

@@ -44,4 +44,16 @@ std::vector<BufferSpec> buffers_for(const Configuration& configuration);
 // Throws for a broken `require` rule, and returns the messages of the broken `warn` rules.
 Notices check_rules(const Workload& workload, Scope& scope);
 
+// Returns the whole numbers that size the problem, the lengths of its files, and the geometry that
+// flags give. The number of steps and the buffers' values are left out. Stored winners are found by
+// this text, so it never changes.
+std::string problem_size(const Configuration& configuration);
+
+// These are the parts of that text.
+struct ProblemSize {
+  std::map<std::string, std::int64_t> numbers;
+  std::string geometry;
+};
+ProblemSize parse_problem_size(const std::string& text);
+
 }  // namespace cldyno

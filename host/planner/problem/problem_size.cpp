@@ -1,4 +1,4 @@
-#include "planner/problem/problem_size.hpp"
+// The problem size that a stored winner is for. It is known before any parameter has a value.
 
 #include "planner/problem/problem.hpp"
 #include "support/files.hpp"

@@ -1,7 +1,6 @@
 #include "planner/standalone/standalone.hpp"
 
 #include "planner/arguments/arguments.hpp"
-#include "planner/arguments/image_arguments.hpp"
 #include "planner/launch/reference_kernel.hpp"
 #include "planner/launch/sequence.hpp"
 #include "planner/standalone/guessed_buffers.hpp"

@@ -2,7 +2,6 @@
 // then on it is planned like any other kernel.
 #pragma once
 
-#include "planner/configuration.hpp"
 #include "planner/prepared.hpp"
 
 namespace cldyno {

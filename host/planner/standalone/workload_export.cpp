@@ -2,7 +2,6 @@
 #include "planner/standalone/standalone.hpp"
 
 #include "model/build_options.hpp"
-#include "planner/problem/problem.hpp"
 #include "support/text.hpp"
 #include "workload/launch_spec.hpp"
 

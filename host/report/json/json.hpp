@@ -1,8 +1,6 @@
 // Reports as JSON, and back. docs/results.md is the schema; a field is never renamed or removed.
 #pragma once
 
-#include "model/compilation.hpp"
-#include "model/report.hpp"
 #include "model/winners.hpp"
 
 namespace cldyno {

@@ -1,7 +1,6 @@
 // The JSON of results, analyses and recordings, for the other files of this folder.
 #pragma once
 
-#include "model/application.hpp"
 #include "model/report.hpp"
 #include "report/json/fields.hpp"
 

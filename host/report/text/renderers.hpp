@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "model/compilation.hpp"
-#include "model/report.hpp"
 #include "model/winners.hpp"
 #include "model/workload.hpp"
 #include "report/text/table.hpp"

@@ -2,7 +2,6 @@
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
-#include "report/text/table.hpp"
 #include "report/text/tuning_tables.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"

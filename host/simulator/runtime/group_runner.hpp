@@ -6,7 +6,6 @@
 #include <array>
 #include <deque>
 
-#include "model/plan.hpp"
 #include "simulator/instrument/host_code.hpp"
 #include "simulator/runtime/host_image.hpp"
 #include "support/pages.hpp"

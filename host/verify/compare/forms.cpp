@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "data/field_values.hpp"
+#include "data/fill_source.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

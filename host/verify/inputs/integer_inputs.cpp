@@ -1,6 +1,7 @@
-#include "verify/inputs/integer_inputs.hpp"
+// The default fill keeps integers small and positive, since they may be indices. That hides faults
+// of sign and width, so those that are no indices get a step with other values.
+#include "verify/inputs/planned_runs.hpp"
 
-#include "planner/problem/problem.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

@@ -6,7 +6,6 @@
 #include "planner/arguments/structs.hpp"
 #include "planner/problem/buffers.hpp"
 #include "planner/problem/input_files.hpp"
-#include "planner/problem/problem.hpp"
 #include "support/overwrite.hpp"
 #include "support/text.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "verify/runs/rounding.hpp"
 #include "verify/wording.hpp"
-#include "worker/device/buffer_reader.hpp"
 
 namespace cldyno {
 

@@ -4,7 +4,6 @@
 
 #include "verify/compare/tolerance.hpp"
 #include "verify/runs/expected_outputs.hpp"
-#include "worker/device/stepper.hpp"
 
 namespace cldyno {
 

@@ -1,4 +1,5 @@
-#include "worker/client/failures.hpp"
+// Messages about a worker that died or hung, based on the phase that it was in.
+#include "worker/client/worker_process.hpp"
 
 #include <sys/wait.h>
 #include <cstring>

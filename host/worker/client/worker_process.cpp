@@ -14,10 +14,8 @@
 #include <utility>
 
 #include "backend/opencl/vendors.hpp"
-#include "model/runner.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "worker/client/failures.hpp"
 
 namespace cldyno {
 namespace {

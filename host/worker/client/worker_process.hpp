@@ -37,4 +37,8 @@ class WorkerProcess {
   std::shared_ptr<Heartbeat> heartbeat_;
 };
 
+// These word a worker's end by the phase that it was in. `status` is from waitpid.
+std::string describe_death(int status, WorkerPhase phase, const Job& job);
+std::string describe_timeout(const Heartbeat& last, const Job& job);
+
 }  // namespace cldyno

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cstring>
 
-#include "data/field_values.hpp"
 #include "data/fill.hpp"
+#include "data/fill_source.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "worker/device/scan.hpp"

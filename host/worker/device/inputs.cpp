@@ -1,4 +1,5 @@
-#include "worker/device/inputs.hpp"
+// Keeping a device's buffers allocated, and restoring their initial values.
+#include "worker/device/stepper.hpp"
 
 #include <cstring>
 

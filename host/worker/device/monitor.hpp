@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "model/executor.hpp"
-#include "model/outcome.hpp"
 #include "worker/heartbeat.hpp"
 
 namespace cldyno {

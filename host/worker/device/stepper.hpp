@@ -1,11 +1,46 @@
 // Launching a plan on one executor, under the time limit, with the inputs restored on request.
 #pragma once
 
+#include <map>
+#include <set>
+
+#include "support/pages.hpp"
 #include "worker/device/buffer_reader.hpp"
-#include "worker/device/inputs.hpp"
-#include "worker/device/monitor.hpp"
 
 namespace cldyno {
+
+// Inputs keeps a device's buffers allocated, and restores their initial values.
+class Inputs {
+ public:
+  enum class Purpose {
+    first_run,  // write-only buffers are not filled, since nothing looks at the outputs
+    verification,
+    sample,  // small buffers are kept on the host, since copying is faster than computing
+  };
+
+  Inputs(Executor& executor, Monitor& monitor) : executor_(executor), monitor_(monitor) {}
+
+  // Allocates the plan's buffers, unless the device has them already.
+  void allocate(const Plan& plan);
+  // Writes the initial values to each buffer that does not already hold them.
+  void restore(const std::vector<Buffer>& buffers, Purpose purpose);
+  // Marks the buffers that kernels write as needing a restore. Call it before launching.
+  void forget_written(const std::vector<Buffer>& buffers);
+  // Frees the device's buffers and the host's copies.
+  void release();
+
+ private:
+  Executor::Visitor source(const std::vector<Buffer>& buffers, const Buffer& buffer,
+                           const std::string& key, bool often);
+
+  Executor& executor_;
+  Monitor& monitor_;
+  std::string allocated_;  // which buffers exist
+  std::int64_t allocated_bytes_ = 0;
+  std::map<std::string, std::string> contents_;  // the content key of each unchanged buffer
+  std::set<std::string> uploaded_;               // the content keys uploaded since the allocation
+  std::map<std::string, Pages> copies_;          // by content key
+};
 
 class Stepper {
  public:

@@ -1,10 +1,8 @@
 #include "worker/server/harness.hpp"
 
-#include "backend/nvidia/hardware_counters.hpp"
-#include "backend/nvidia/power_sensor.hpp"
+#include "backend/nvidia/nvidia.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "worker/server/read_back.hpp"
 
 namespace cldyno {
 namespace {

@@ -1,4 +1,5 @@
-#include "worker/server/read_back.hpp"
+// What happens to the outputs after the last step: they are summarised and saved.
+#include "worker/server/harness.hpp"
 
 #include <cmath>
 #include <limits>
@@ -9,7 +10,6 @@
 #include "support/overwrite.hpp"
 #include "support/pages.hpp"
 #include "support/text.hpp"
-#include "verify/compare/forms.hpp"
 #include "worker/device/scan.hpp"
 
 namespace cldyno {

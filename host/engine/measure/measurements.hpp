@@ -1,4 +1,4 @@
-// Comparing routes: the start-up latency of each, and the break-even point of a slower one.
+// What is found out about an execution besides its samples: correctness, start-up time and power.
 #pragma once
 
 #include "engine/expand/experiment.hpp"
@@ -6,6 +6,9 @@
 #include "engine/session.hpp"
 
 namespace cldyno {
+
+// With `repeats`, the kernel must also be right in many more runs.
+void verify(Session& session, Execution& execution, bool repeats = false);
 
 // Measures the start-up latencies, if the experiment compares routes. Each start is in a new
 // worker, since a compiler's first build is its slowest. The first of a pair meets an empty driver
@@ -15,5 +18,13 @@ void time_starts(Session& session, const Experiment& experiment, const Sampling&
 
 // The report's results must be measured already. They are those of the first executions, in order.
 void add_break_even(const std::vector<Execution>& executions, Report& report);
+
+// Runs the configuration for half a second more. That heats the card, so it follows all timing. A
+// failure loses only the figure.
+void measure_draw(Session& session, Execution& execution);
+
+std::optional<Power> power_of(const Samples& samples);
+
+void warn_of_throttling(Report& report);
 
 }  // namespace cldyno
