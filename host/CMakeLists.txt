@@ -18,8 +18,7 @@ add_unit(cldyno_loops loops
          worker/device/buffer_reader.cpp worker/server/read_back.cpp verify/compare/*.cpp
          simulator/machine/*.cpp simulator/runtime/*.cpp
          features/record/ledger.cpp
-         features/tune/effects.cpp features/tune/enumeration.cpp features/tune/points.cpp
-         features/tune/search.cpp)
+         features/tune/enumeration.cpp features/tune/points.cpp features/tune/search.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
 target_compile_options(cldyno_loops PRIVATE -fno-trapping-math ${cheap_temporaries})
 
@@ -33,13 +32,12 @@ add_unit(cldyno_core cli cli/*.cpp)
 add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backend/opencl/*.cpp
          backend/nvidia/*.cpp)
 add_unit(cldyno_core planner source/*.cpp workload/*.cpp planner/*.cpp planner/*/*.cpp verify/inputs/*.cpp)
-add_unit(cldyno_core engine engine/*.cpp engine/*/*.cpp)
-add_unit(cldyno_core tune features/tune/*.cpp)
-add_unit(cldyno_core record features/record/*.cpp)
+add_unit(cldyno_core engine engine/*.cpp engine/*/*.cpp worker/*.cpp worker/*/*.cpp verify/*.cpp
+         verify/runs/*.cpp)
+add_unit(cldyno_core features features/tune/*.cpp features/record/*.cpp)
 add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)
-add_unit(cldyno_core json report/json/*.cpp)
-add_unit(cldyno_core worker worker/*.cpp worker/*/*.cpp verify/*.cpp verify/runs/*.cpp)
-add_unit(cldyno_core tools simulator/*.cpp simulator/instrument/*.cpp toolchain/*.cpp toolchain/llvm/*.cpp)
+add_unit(cldyno_core tools simulator/*.cpp simulator/instrument/*.cpp toolchain/*.cpp toolchain/llvm/*.cpp
+         report/json/*.cpp)
 target_link_libraries(
   cldyno_core
   PUBLIC cldyno_options
@@ -48,7 +46,8 @@ target_link_libraries(
   INTERFACE $<LINK_ONLY:hwloc::hwloc> $<LINK_ONLY:OpenMP::OpenMP_CXX>)
 target_link_libraries(cldyno PRIVATE cldyno_core)
 target_precompile_headers(cldyno_core PRIVATE ${common_headers}
-                          model/report.hpp model/runner.hpp model/workload.hpp support/format.hpp support/text.hpp)
+                          engine/session.hpp model/report.hpp model/runner.hpp model/workload.hpp
+                          support/format.hpp support/text.hpp)
 target_precompile_headers(cldyno REUSE_FROM cldyno_core)
 set_source_files_properties(support/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             SKIP_UNITY_BUILD_INCLUSION ON)

@@ -41,9 +41,6 @@ std::unique_ptr<Command> make_analyze_command();
 std::unique_ptr<Command> make_record_command();
 std::unique_ptr<Command> make_report_command();
 
-// `words` are the arguments after the program's name. Errors are printed, and not thrown.
-Exit run_command_line(const std::vector<std::string>& words);
-
 std::string man_page(const CLI::App& app);
 std::string bash_completion(const CLI::App& app);
 // Returns JSON for the Python package. Each command has a row for each of its options: the name,

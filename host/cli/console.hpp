@@ -8,6 +8,9 @@
 
 namespace cldyno {
 
+// `words` are the arguments after the program's name. Errors are printed, and not thrown.
+Exit run_command_line(const std::vector<std::string>& words);
+
 // Opens /dev/null in place of each closed standard stream, which would otherwise pass its number on
 // to the next file opened.
 void occupy_standard_streams();

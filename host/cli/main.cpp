@@ -1,5 +1,4 @@
 // The program is both the command that users type and the worker that it spawns.
-#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "support/caller.hpp"
 #include "support/interrupt.hpp"
