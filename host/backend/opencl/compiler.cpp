@@ -8,6 +8,7 @@
 #include "model/extensions.hpp"
 #include "source/source_text.hpp"
 #include "support/files.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {

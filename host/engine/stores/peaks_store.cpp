@@ -1,5 +1,7 @@
 #include "engine/stores/peaks_store.hpp"
 
+#include <cmath>
+
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

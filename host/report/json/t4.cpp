@@ -2,6 +2,7 @@
 #include <array>
 
 #include "report/json/json.hpp"
+#include "report/json/result_fields.hpp"
 
 namespace cldyno {
 namespace {
