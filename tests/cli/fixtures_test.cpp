@@ -93,6 +93,7 @@ TEST_CASE("a stored capture replays, and replaces its application's launch") {
   REQUIRE(shell.script("cp -r " + shell_word(second_fixtures) + "* .").code == 0);
   CHECK(shell.result("run scale --device cpu")["status"] == "ok");
   CHECK(folder_hash(shell.path("scale")) != read_manifest(shell.path("scale")).contents);
+  CHECK(original_of(shell.path("scale")) == shell.path("scale"));
   REQUIRE(shell.script("rm scale/tuned.toml").code == 0);
   CHECK(folder_hash(shell.path("scale")) == read_manifest(shell.path("scale")).contents);
   const Ran ran = shell.run("record --replace scale --device cpu -- sh application.sh");
@@ -108,7 +109,9 @@ TEST_CASE("a capture's stored winner is found, also after its comments were edit
   configuration.kernel = load_kernel(folder + "/kernel.cl");
   configuration.kernel.source = configuration.kernel.source + "// a remark\n";
   configuration.device = device;
-  configuration.flags = tuned_flags(folder, device).value_or(LaunchSpec());
+  Experiment tuned;
+  REQUIRE(use_winner(folder, device, tuned));
+  configuration.flags = tuned.common.flags;
   CHECK(configuration.flags.defines.at("W").spelling() == "32");
   ::setenv("XDG_STATE_HOME", (second_fixtures + "state").c_str(), 1);
   std::vector<std::string> notices;

@@ -222,7 +222,7 @@ void try_capture(std::string_view bytes) {
   const bool is_winners = bytes.find("[[winner]]") != std::string_view::npos;
   const std::filesystem::path path = folder.path(is_winners ? "tuned.toml" : "capture.toml");
   write_file(path, bytes);
-  if (is_winners) return void(tuned_flags(path.parent_path(), Device()));
+  if (Experiment tuned; is_winners) return void(use_winner(path.parent_path(), Device(), tuned));
   for (const auto& argument : read_manifest(path.parent_path()).arguments)
     hold(from_hexadecimal(argument.value).size() == argument.value.size() / 2,
          "two digits are a byte");

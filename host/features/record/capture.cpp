@@ -182,6 +182,15 @@ class CaptureWriter {
     // What the application's launch left alone, an edited kernel must leave alone too.
     for (BufferSpec& buffer : workload.buffers) buffer.scratch = false;
     write_file(folder_ / "workload.toml", workload_text(workload, folder_ / "workload.toml"));
+
+    // The user edits those files, so the application's own kernel is kept apart, on the same data.
+    const fs::path original = folder_ / original_name;
+    fs::create_directory(original);
+    const LaunchSpec sources = write_sources(launch_.entries, original).launch;
+    workload.kernel_paths = {original / "kernel.cl"};
+    workload.launch.include_folders = sources.include_folders;
+    workload.launch.preludes = sources.preludes;
+    write_file(original / "workload.toml", workload_text(workload, original / "workload.toml"));
   }
 
   void describe_arguments(const Entry& entry) {
@@ -259,8 +268,9 @@ void write_capture(Session& session, const RecordOptions& options, const fs::pat
     remarks.push_back(clear_place(folder));
     fs::rename(part, folder);
     result.folder = folder;
-    const Execution replay =
-        replay_capture(session, folder, writer.device, {}, options.timeout_seconds, false);
+    Execution replay =
+        ready_capture(session, capture_experiment(folder, options.timeout_seconds), writer.device);
+    verify(session, replay);
     result.status = name_of(replay.status());
     remarks.insert(remarks.begin(), replay.message());
     std::erase(remarks, "");
@@ -282,17 +292,16 @@ Device device_like(Session& session, const std::string& name, const std::string&
   return choose_device(inventory, {});
 }
 
-Execution replay_capture(Session& session, const fs::path& folder, const Device& device,
-                         const LaunchSpec& flags, double timeout_seconds, bool repeats) {
+Experiment capture_experiment(const fs::path& folder, double timeout_seconds) {
   Experiment experiment;
   experiment.target = folder / "workload.toml";
   experiment.use_tuned = false;
-  experiment.common.flags = flags;
-  experiment.axes.build_options = {flags.build_options};
   experiment.common.timeout_seconds = timeout_seconds;
-  auto executions = ready_executions(session, expand(session, experiment, device), false);
-  verify(session, executions.front(), repeats);
-  return std::move(executions.front());
+  return experiment;
+}
+
+Execution ready_capture(Session& session, const Experiment& experiment, const Device& device) {
+  return std::move(ready_executions(session, expand(session, experiment, device), false).front());
 }
 
 std::vector<CaptureResult> write_captures(Session& session, const RecordOptions& options,

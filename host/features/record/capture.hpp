@@ -17,18 +17,19 @@ std::vector<CaptureResult> write_captures(Session& session, const RecordOptions&
 // Returns the device of that name and platform, or else the best one.
 Device device_like(Session& session, const std::string& name, const std::string& platform);
 
-// Builds and verifies a capture's kernel on a device. `flags` act as if they were typed.
-Execution replay_capture(Session& session, const std::filesystem::path& folder,
-                         const Device& device, const LaunchSpec& flags, double timeout_seconds,
-                         bool repeats);
+// Returns the experiment that runs a capture as its files describe it.
+Experiment capture_experiment(const std::filesystem::path& folder, double timeout_seconds);
+// Plans and builds it for a device.
+Execution ready_capture(Session& session, const Experiment& experiment, const Device& device);
 
 // If a search was of a capture's own kernel, this stores its verified winners in that capture, with
 // the options that gave them their meaning. It returns notices.
 std::vector<std::string> keep_winners_in_capture(const Experiment& experiment,
                                                  const Report& report);
 
-// Returns the flags of the device's winner, if it has one.
-std::optional<LaunchSpec> tuned_flags(const std::filesystem::path& folder, const Device& device);
+// Adds to the experiment all that the device's winner was tuned with. It returns false if there is
+// no winner.
+bool use_winner(const std::filesystem::path& folder, const Device& device, Experiment& experiment);
 
 struct Replacement {
   std::string folder, kernel;

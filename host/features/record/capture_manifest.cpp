@@ -95,14 +95,22 @@ CaptureManifest read_manifest(const std::filesystem::path& folder) {
   return manifest;
 }
 
-std::string folder_hash(const std::filesystem::path& folder) {
+std::string folder_hash(const std::filesystem::path& folder, const std::string& left_out) {
   std::map<std::string, std::string> hashes;
   for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
     hashes[file.path().lexically_relative(folder)] =
         file.is_regular_file() ? hash_text(map_file(file.path()).bytes) : "";
   }
   hashes.erase(manifest_name);
+  hashes.erase(left_out);
   return hash_text(join(assignments(hashes), "\n"));
+}
+
+std::optional<std::filesystem::path> original_of(const std::filesystem::path& folder) {
+  if (std::filesystem::exists(folder / original_name / "workload.toml"))
+    return folder / original_name;
+  if (folder_hash(folder, winners_name) == read_manifest(folder).contents) return folder;
+  return std::nullopt;
 }
 
 Node read_capture_file(const std::filesystem::path& path) {

@@ -35,8 +35,14 @@ std::string from_hexadecimal(std::string_view digits);
 bool is_capture(const std::filesystem::path& folder);
 void write_manifest(const CaptureManifest& manifest, const std::filesystem::path& folder);
 CaptureManifest read_manifest(const std::filesystem::path& folder);
-// Returns a hash of the names and contents of all files but the manifest.
-std::string folder_hash(const std::filesystem::path& folder);
+// Returns a hash of the names and contents of all files but the manifest and `left_out`.
+std::string folder_hash(const std::filesystem::path& folder, const std::string& left_out = {});
+
+constexpr const char* winners_name = "tuned.toml";
+constexpr const char* original_name = "original";
+// Returns the folder of the workload that has the application's own kernel, options and geometry.
+// A capture from version 0.2 has no copy of those, so once it is edited there is none.
+std::optional<std::filesystem::path> original_of(const std::filesystem::path& folder);
 
 constexpr std::int64_t capture_format = 1;
 // Reads capture.toml or tuned.toml, and throws if it has another format.

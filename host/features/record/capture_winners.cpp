@@ -10,8 +10,6 @@
 namespace cldyno {
 namespace {
 
-constexpr const char* winners_name = "tuned.toml";
-
 using WinnersByDevice = std::map<std::pair<std::string, std::string>, LaunchSpec>;
 
 WinnersByDevice read_winners(const std::filesystem::path& folder) {
@@ -62,10 +60,13 @@ std::vector<std::string> keep_winners_in_capture(const Experiment& experiment,
   }
 }
 
-std::optional<LaunchSpec> tuned_flags(const std::filesystem::path& folder, const Device& device) {
+bool use_winner(const std::filesystem::path& folder, const Device& device, Experiment& experiment) {
   const WinnersByDevice winners = read_winners(folder);
   const auto found = winners.find({device.name, device.platform});
-  return found != winners.end() ? std::optional(found->second) : std::nullopt;
+  if (found == winners.end()) return false;
+  experiment.common.flags = found->second;
+  experiment.axes.build_options = {found->second.build_options};
+  return true;
 }
 
 }  // namespace cldyno

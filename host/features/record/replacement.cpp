@@ -1,5 +1,6 @@
 // From an edited or tuned capture to the replacement that the recorder launches.
 
+#include "engine/measure/measurements.hpp"
 #include "features/check/check.hpp"
 #include "features/record/capture.hpp"
 #include "features/record/capture_manifest.hpp"
@@ -204,10 +205,11 @@ std::vector<Replacement> verified_replacements(Session& session, const RecordOpt
   std::vector<Replacement> replacements;
   session.stage = "verifying " + folder;
   for (const Device& device : devices) {
-    const auto tuned = options.use_tuned ? tuned_flags(folder, device) : std::nullopt;
+    Experiment experiment = capture_experiment(folder, options.timeout_seconds);
+    const bool tuned = options.use_tuned && use_winner(folder, device, experiment);
     try {
-      const Execution execution = replay_capture(
-          session, folder, device, tuned.value_or(LaunchSpec()), options.timeout_seconds, true);
+      Execution execution = ready_capture(session, experiment, device);
+      verify(session, execution, true);
       require_ok(execution);
       replacements.push_back(ReplacementMaker(manifest, execution).make(scratch));
       replacements.back().folder = folder;
