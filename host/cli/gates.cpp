@@ -21,8 +21,9 @@ const HotspotChange* first_hotspot_with(const Report& report, SpeedVerdict verdi
 std::string unproven_in(const Report& report) {
   std::vector<const Result*> judged;
   for (const Search& search : report.searches) {
-    if (!search.winner) return "the search has no winner";
-    judged.push_back(&report.results.at(*search.winner));
+    const auto fastest = search.winner ? search.winner : search.unbeaten;
+    if (!fastest) return "the search has no winner";
+    judged.push_back(&report.results.at(*fastest));
   }
   for (const Result& result : report.results) {
     if (report.searches.empty()) judged.push_back(&result);

@@ -120,7 +120,7 @@ void Outputs::finish(Report report, Text text) const {
   // A search's own text sums its failures up.
   if (report.searches.empty()) print_failures(report);
   for (const Search& search : report.searches) {
-    if (!search.winner) print_error(no_winner(report, search));
+    if (!search.is_decided()) print_error(no_winner(report, search));
   }
   for (const Destination& to : destinations_) attempt([&] { deliver(to.path, to.render(report)); });
   if (!report.searches.empty()) attempt([&] { export_winners(report); });

@@ -6,12 +6,32 @@
 #include "cli/experiment_options.hpp"
 #include "cli/gates.hpp"
 #include "cli/option_values.hpp"
+#include "engine/expand/expansion.hpp"
 #include "features/record/capture.hpp"
+#include "features/record/capture_manifest.hpp"
 #include "features/tune/tuner.hpp"
 #include "worker/client/runners.hpp"
 
 namespace cldyno {
 namespace {
+
+// Returns the folder of the capture that the experiment runs on, if it runs on one.
+std::optional<std::filesystem::path> capture_under(const Experiment& experiment) {
+  const std::filesystem::path file = load_target(experiment).workload->path;
+  const std::filesystem::path folder = file.has_parent_path() ? file.parent_path() : ".";
+  if (file.filename() != "workload.toml" || !is_capture(folder)) return std::nullopt;
+  return folder;
+}
+
+// A winner must beat what the application runs, and what `record --replace` would run without it.
+std::vector<Rival> rivals_in(const std::filesystem::path& capture) {
+  std::vector<Rival> rivals;
+  const auto original = original_of(capture);
+  if (original) rivals.push_back({"application", *original / "workload.toml", true});
+  if (!original || folder_hash(capture, winners_name) != read_manifest(capture).contents)
+    rivals.push_back({"untuned", capture / "workload.toml"});
+  return rivals;
+}
 
 class TuneCommand final : public Command {
   CLI::App& define(CLI::App& program) override {
@@ -52,6 +72,8 @@ class TuneCommand final : public Command {
     experiment.common.each_command = !files_.trace.empty();
     Gates gates;
     gates.adopt(experiment, files_);
+    const auto capture = options_.replay.empty() ? capture_under(experiment) : std::nullopt;
+    if (capture) options_.rivals = rivals_in(*capture);
     const auto outputs = team->rank() == 0 ? std::make_unique<Outputs>(files_, words) : nullptr;
 
     const SharedDriverCache driver_cache;
@@ -61,11 +83,11 @@ class TuneCommand final : public Command {
     session.note(notices);
     const Report report = run_tuning(session, experiment, options_, make_worker_runner, *team);
     if (!outputs) return Exit::success;  // any other status would make mpirun end the first rank
-    if (options_.replay.empty()) session.note(keep_winners_in_capture(experiment, report));
+    if (capture) session.note(keep_winners_in_capture(*capture, experiment, report));
     outputs->finish(report);
-    const auto has_winner = [](const Search& search) { return search.winner.has_value(); };
-    return gates.exit_for(
-        report, std::ranges::all_of(report.searches, has_winner) ? Exit::success : exit_of(report));
+    return gates.exit_for(report, std::ranges::all_of(report.searches, &Search::is_decided)
+                                      ? Exit::success
+                                      : exit_of(report));
   }
 
   ExperimentText text_;

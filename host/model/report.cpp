@@ -12,6 +12,8 @@ void Report::add_searches(Report other) {
     shift(search.first_result);
     if (search.winner) shift(*search.winner);
     if (search.overall) shift(*search.overall);
+    if (search.unbeaten) shift(*search.unbeaten);
+    std::ranges::for_each(search.rivals, shift);
     for (auto& group : search.groups) std::ranges::for_each(group, shift);
   }
   for (Result& result : other.results) {

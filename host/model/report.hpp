@@ -100,6 +100,9 @@ struct Effect {
 // What `tune` did at one problem size, on one model of device. Indices are among the report's
 // results.
 struct Search {
+  // Whether it has found out what is fastest, which may be a rival.
+  [[nodiscard]] bool is_decided() const { return winner || unbeaten; }
+
   std::string device;
   std::string label;  // the swept values that tell this size from the command's others
   std::map<std::string, std::int64_t> size;  // the numbers by which an export looks the winner up
@@ -110,6 +113,10 @@ struct Search {
   std::int64_t resumed = 0;  // trials taken from a journal
   double seconds = 0;        // of the trials, without the finalists
   std::optional<std::size_t> winner;
+  // These fixed configurations were timed with the finalists. They follow the `tried` results.
+  std::vector<std::size_t> rivals;
+  // This is the rival that no configuration was clearly faster than. There is then no winner.
+  std::optional<std::size_t> unbeaten;
   bool stored = false;
   std::vector<std::vector<std::size_t>> groups;  // of equal outputs, if there are several
   std::vector<Effect> effects;                   // the largest share first

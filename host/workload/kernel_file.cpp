@@ -28,9 +28,7 @@ Kernel read_kernel(const Node& table, const std::string& own_key,
   kernel.launch =
       read_launch(table, {"description", "positional", "type", "image", own_key}, folder);
   kernel.description = table["description"].string();
-  for (const Node& type : table["type"].members()) kernel.types[type.name] = read_type(type);
-  for (const Node& image : table["image"].members())
-    kernel.images[image.name] = read_image_format(image);
+  read_formats(table, kernel);
   const auto tunables = names_of(kernel.launch.tunables);
   kernel.positional = table["positional"] ? table["positional"].strings() : tunables;
   for (const std::string& name : kernel.positional) {
@@ -56,6 +54,21 @@ ImageFormat read_image_format(const Node& text) {
   return located(text.where, [&] { return ImageFormat::parse(text.string()); });
 }
 
+void read_formats(const Node& table, Kernel& kernel) {
+  for (const Node& type : table["type"].members()) kernel.types[type.name] = read_type(type);
+  for (const Node& image : table["image"].members())
+    kernel.images[image.name] = read_image_format(image);
+}
+
+void write_formats(const Kernel& kernel, TomlWriter& toml) {
+  std::map<std::string, std::string> types;
+  for (const auto& [buffer, choice] : kernel.types) types[buffer] = choice.name;
+  toml.put("type", types);
+  std::map<std::string, std::string> images;
+  for (const auto& [buffer, format] : kernel.images) images[buffer] = format.text();
+  toml.put("image", images);
+}
+
 Kernel read_header(const Node& table, const std::filesystem::path& folder) {
   Kernel kernel = read_kernel(table, "workload", folder);
   kernel.workload = table["workload"].string();
@@ -69,12 +82,7 @@ void write_header(const Kernel& kernel, const std::string& name,
   toml.put("function", kernel.function);
   toml.put("description", kernel.description);
   toml.put("positional", kernel.positional);
-  std::map<std::string, std::string> types;
-  for (const auto& [buffer, choice] : kernel.types) types[buffer] = choice.name;
-  toml.put("type", types);
-  std::map<std::string, std::string> images;
-  for (const auto& [buffer, format] : kernel.images) images[buffer] = format.text();
-  toml.put("image", images);
+  write_formats(kernel, toml);
   write_launch(kernel.launch, name, folder, toml);
 }
 

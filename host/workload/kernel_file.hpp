@@ -12,6 +12,9 @@ namespace cldyno {
 ElementType element_type(const TypeChoice& choice);
 TypeChoice read_type(const Node& name);
 ImageFormat read_image_format(const Node& text);
+// These read and write the keys `type` and `image` of a table.
+void read_formats(const Node& table, Kernel& kernel);
+void write_formats(const Kernel& kernel, TomlWriter& toml);
 
 // The source need not have a header.
 Kernel parse_kernel(const std::string& source, const std::string& path);

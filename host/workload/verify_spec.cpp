@@ -13,15 +13,19 @@ bool is_file(const std::filesystem::path& path) {
   return std::filesystem::is_regular_file(path, missing);
 }
 
-// A tolerance is one value for all outputs, or a table of them. There, "*" stands for the others.
-Bindings read_tolerances(const Node& node, std::vector<std::string> buffers) {
-  if (!node) return {};
-  if (node.kind != Node::Kind::table) return {{"", node.value()}};
+void check_tolerance_names(const Node& node, std::vector<std::string> buffers) {
+  if (node.kind != Node::Kind::table) return;
   buffers.emplace_back("*");
   for (const Node& member : node.members()) {
     if (contains(buffers, owner_of(member.name))) buffers.push_back(member.name);
   }
   node.allow_only(buffers);
+}
+
+// A tolerance is one value for all outputs, or a table of them. There, "*" stands for the others.
+Bindings read_tolerances(const Node& node) {
+  if (!node) return {};
+  if (node.kind != Node::Kind::table) return {{"", node.value()}};
   Bindings values;
   for (const auto& [name, value] : node.bindings()) values[name == "*" ? "" : name] = value;
   return values;
@@ -54,6 +58,24 @@ std::vector<std::string> checker_command(const std::string& text,
   return words;
 }
 
+void read_bounds(const Node& table, VerifySpec& verify) {
+  verify.ulp = table["ulp"].value();
+  verify.tolerance = table["tolerance"].value();
+  verify.rtol = read_tolerances(table["rtol"]);
+  verify.atol = read_tolerances(table["atol"]);
+  for (const Node& match : table["match"].members())
+    verify.match[match.name] =
+        located(match.where, [&] { return parse_enum<Match>(match.string(), "match"); });
+}
+
+void write_bounds(const VerifySpec& verify, TomlWriter& toml) {
+  toml.put("tolerance", verify.tolerance);
+  toml.put("ulp", verify.ulp);
+  write_tolerances("rtol", verify.rtol, toml);
+  write_tolerances("atol", verify.atol, toml);
+  for (const auto& [name, match] : verify.match) toml.put("match." + name, name_of(match));
+}
+
 VerifySpec read_verify(const Node& table, const std::vector<std::string>& buffers,
                        const std::filesystem::path& folder) {
   table.allow_only({"reference", "outputs", "steps", "tolerance", "ulp", "probe", "expect", "rtol",
@@ -73,13 +95,8 @@ VerifySpec read_verify(const Node& table, const std::vector<std::string>& buffer
   verify.outputs = table.required("outputs").names(buffers, "buffer");
   if (verify.outputs.empty()) fail_at(table["outputs"].where, "'outputs' must name a buffer");
   verify.steps = table["steps"].value();
-  verify.ulp = table["ulp"].value();
-  verify.tolerance = table["tolerance"].value();
-  verify.rtol = read_tolerances(table["rtol"], buffers);
-  verify.atol = read_tolerances(table["atol"], buffers);
-  for (const Node& match : table["match"].members())
-    verify.match[match.name] =
-        located(match.where, [&] { return parse_enum<Match>(match.string(), "match"); });
+  for (const char* key : {"rtol", "atol"}) check_tolerance_names(table[key], buffers);
+  read_bounds(table, verify);
   const Node& checker = table["checker"];
   if (checker.kind != Node::Kind::array) verify.checker = checker_command(checker.string(), folder);
   for (const Node& word :
@@ -102,11 +119,7 @@ void write_verify(const VerifySpec& verify, const std::filesystem::path& folder,
   for (const auto& [name, file] : verify.expect)
     toml.put("expect." + name, name_in_workload(folder, *file.file()));
   toml.put("steps", verify.steps);
-  toml.put("tolerance", verify.tolerance);
-  toml.put("ulp", verify.ulp);
-  write_tolerances("rtol", verify.rtol, toml);
-  write_tolerances("atol", verify.atol, toml);
-  for (const auto& [name, match] : verify.match) toml.put("match." + name, name_of(match));
+  write_bounds(verify, toml);
   for (const auto& [name, fill] : verify.probe)
     toml.put("probe." + name, relative_to(folder, fill));
   auto checker = verify.checker;

@@ -13,6 +13,10 @@ namespace cldyno {
 VerifySpec read_verify(const Node& table, const std::vector<std::string>& buffers,
                        const std::filesystem::path& folder);
 void write_verify(const VerifySpec& verify, const std::filesystem::path& folder, TomlWriter& toml);
+// These read and write only the keys `tolerance`, `ulp`, `rtol`, `atol` and `match`. The names of
+// buffers are not checked.
+void read_bounds(const Node& table, VerifySpec& verify);
+void write_bounds(const VerifySpec& verify, TomlWriter& toml);
 
 // Parses FILE or FILE:ENTRY.
 Reference kernel_reference(const std::string& text);

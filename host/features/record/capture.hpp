@@ -22,9 +22,10 @@ Experiment capture_experiment(const std::filesystem::path& folder, double timeou
 // Plans and builds it for a device.
 Execution ready_capture(Session& session, const Experiment& experiment, const Device& device);
 
-// If a search was of a capture's own kernel, this stores its verified winners in that capture, with
-// the options that gave them their meaning. It returns notices.
-std::vector<std::string> keep_winners_in_capture(const Experiment& experiment,
+// Stores the winners of a search on a capture in that capture, with the options that gave them
+// their meaning. It returns notices, which say why if a replacement could not run like the winner.
+std::vector<std::string> keep_winners_in_capture(const std::filesystem::path& folder,
+                                                 const Experiment& experiment,
                                                  const Report& report);
 
 // Adds to the experiment all that the device's winner was tuned with. It returns false if there is

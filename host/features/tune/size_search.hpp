@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "features/tune/rivals.hpp"
 #include "features/tune/search.hpp"
 #include "features/tune/trials.hpp"
 #include "model/team.hpp"
@@ -94,6 +95,8 @@ class SizeSearch {
   Search search;
   // These are the results that the rank group has shared, and then this member's newer ones.
   std::vector<Result> results;
+  // Only the group's leader has these, after the final round. Their places follow the results'.
+  std::vector<TimedRival> rivals;
 
  private:
   [[nodiscard]] double elapsed() const { return now_seconds() - start_; }
@@ -127,11 +130,11 @@ void select_overall(Session& session, std::deque<SizeSearch>& sizes);
 void take_second_look(Session& session, Trials& trials, std::vector<Result>& results,
                       double seconds);
 
-// Replaces the finalists' results, and sets the search's winner, or its groups if outputs disagree.
-// The configurations with the labels `invited` are finalists whatever their times.
-void select_winner(Session& session, const Space& space, Trials& trials,
-                   const std::vector<std::string>& invited, std::vector<Result>& results,
-                   Search& search);
+// Replaces the finalists' results, and sets the search's winner. It sets the unbeaten rival instead
+// if there is one, or the groups if outputs disagree. The configurations with the labels `invited`
+// are finalists whatever their times.
+void select_winner(Session& session, SizeSearch& size, const std::vector<std::string>& invited,
+                   const std::vector<Execution>& rivals);
 
 // Verifies a result as `run` would: from source, in a worker that no other configuration has
 // touched. It must also be right in many repeats, and free of data races. Returns that run.

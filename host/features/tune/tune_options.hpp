@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <vector>
 
 namespace cldyno {
 
@@ -15,12 +16,20 @@ struct Budget {
   std::size_t trials = std::numeric_limits<std::size_t>::max();
 };
 
+// A rival is a fixed configuration that is timed with the finalists, and that a winner must beat.
+struct Rival {
+  std::string label;
+  std::string workload;          // a file, whose kernel runs with no options of the search
+  bool counts_if_wrong = false;  // it is in use, whatever verification says of it
+};
+
 struct TuneOptions {
   Budget budget{120};
   std::int64_t seed = 1;
-  std::int64_t samples = 0;  // per trial; with 0, a slow configuration is dropped early
-  bool restart = false;      // forget the journal of an interrupted search
-  std::string replay{};      // a whole search's report, to take the times from
+  std::int64_t samples = 0;     // per trial; with 0, a slow configuration is dropped early
+  bool restart = false;         // forget the journal of an interrupted search
+  std::string replay{};         // a whole search's report, to take the times from
+  std::vector<Rival> rivals{};  // speedups are over the first one that runs
 };
 
 }  // namespace cldyno

@@ -17,10 +17,22 @@
 namespace cldyno {
 namespace {
 
+// Returns the rivals that were timed at the space's size, without that size in their labels.
+std::vector<TimedRival> recorded_rivals(const Report& recorded, const Space& space) {
+  const auto search = std::ranges::find(recorded.searches, space.size_label(), &Search::label);
+  if (search == recorded.searches.end()) return {};
+  return transformed(search->rivals, [&](std::size_t place) {
+    Result result = recorded.results.at(place);
+    result.label = trimmed(result.label.erase(0, search->label.size()));
+    return TimedRival{place, result};
+  });
+}
+
 // A replay looks its times up in an earlier report. It shows what a budget or a seed would have
 // found, at no cost.
 Report replay_search(const Space& space, const TuneOptions& options) {
   Report recorded = load_report(options.replay);
+  const auto rivals = recorded_rivals(recorded, space);
   if (const std::string size = space.size_label() + " "; size != " ") {
     std::erase_if(recorded.results,
                   [&](const Result& result) { return !result.label.starts_with(size); });
@@ -63,12 +75,22 @@ Report replay_search(const Space& space, const TuneOptions& options) {
     Result& result = report.results.emplace_back(*by_point.at(point));
     guide.tell(point, cost_of(result));
     if (!result.measurement) continue;
-    result.measurement->rank = 0;
-    result.measurement->ties.clear();
     if (!search.winner || cost_of(result) < cost_of(report.results[*search.winner]))
       search.winner = report.results.size() - 1;
   }
   search.effects = effects_in(space, report.results);
+  const auto unbeaten =
+      search.winner ? unbeaten_by(report.results[*search.winner], rivals) : std::nullopt;
+  add_rivals(rivals, report.results, search);
+  if (unbeaten) {
+    search.unbeaten = search.rivals[*unbeaten];
+    search.winner.reset();
+  }
+  for (Result& result : report.results) {
+    if (!result.measurement) continue;
+    result.measurement->rank = 0;
+    result.measurement->ties.clear();
+  }
   return report;
 }
 
@@ -96,7 +118,7 @@ std::map<std::string, std::int64_t> size_numbers(const Space& space, const Resul
 
 // Returns the report of one size. Its results are labelled with that size too.
 Report size_report(const Space& space, Search search, std::vector<Result> results) {
-  search.tried = results.size();
+  search.tried = results.size() - search.rivals.size();
   search.size = size_numbers(space, results.at(search.winner.value_or(0)));
   for (Result& result : results) {
     result.label = trimmed(search.label + " " + result.label);
@@ -112,9 +134,10 @@ Report size_report(const Space& space, Search search, std::vector<Result> result
 class Tuner {
  public:
   Tuner(Session& session, const std::vector<Space>& spaces, TuneOptions options,
-        const RunnerFactory& make_runner, Team& team)
+        WorkloadOverrides overrides, const RunnerFactory& make_runner, Team& team)
       : session_(session),
         options_(std::move(options)),
+        overrides_(std::move(overrides)),
         builders_(make_runner, spaces.front().device()) {
     options_.budget.seconds /= static_cast<double>(spaces.size()) * (1 + second_look_fraction);
     for (const Space& space : spaces)
@@ -177,11 +200,14 @@ class Tuner {
     const auto candidates = overall_candidates(sizes_);
     for (SizeSearch& size : sizes_) size.also_try(candidates);
     for (SizeSearch& size : sizes_)
-      select_winner(session_, size.space, size.trials, candidates, size.results, size.search);
+      select_winner(session_, size, candidates,
+                    ready_rivals(session_, size.space, options_.rivals, overrides_));
     select_overall(session_, sizes_);
     Report report;
-    for (const SizeSearch& size : sizes_)
+    for (SizeSearch& size : sizes_) {
+      add_rivals(size.rivals, size.results, size.search);
       report.add_searches(size_report(size.space, size.search, size.results));
+    }
     return report;
   }
 
@@ -218,6 +244,7 @@ class Tuner {
 
   Session& session_;
   TuneOptions options_;
+  WorkloadOverrides overrides_;
   Builders builders_;
   std::deque<SizeSearch> sizes_;
 };
@@ -256,7 +283,8 @@ Report run_tuning(Session& session, Experiment experiment, const TuneOptions& op
   const auto spaces = session.timed("planning", [&] { return spaces_of(sizes, lists); });
   std::vector<Report> parts;
   if (options.replay.empty()) {
-    parts = Tuner(session, spaces, options, make_runner, team).run(starts_from_stored);
+    parts = Tuner(session, spaces, options, experiment.workload_overrides, make_runner, team)
+                .run(starts_from_stored);
   } else {
     for (const Space& space : spaces) {
       const Report replayed = replay_search(space, options);

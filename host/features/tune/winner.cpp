@@ -99,27 +99,33 @@ std::vector<std::size_t> close_to_best(const std::vector<Result>& results) {
 
 class FinalRound {
  public:
-  FinalRound(Session& session, const Space& space, Trials& trials, std::vector<Result>& results)
-      : session_(session), space_(space), trials_(trials), results_(results) {}
+  FinalRound(Session& session, SizeSearch& size, const std::vector<Execution>& rivals)
+      : session_(session),
+        space_(size.space),
+        trials_(size.trials),
+        results_(size.results),
+        rivals_(size.rivals),
+        first_finalist_(rivals.size()),
+        executions_(rivals) {}
 
-  // Returns no winner if every finalist fails, which leaves the others to try.
-  std::optional<std::size_t> run(const std::vector<std::string>& invited) {
+  // Decides nothing if a failure leaves no winner, since the other trials may then hold one.
+  void run(const std::vector<std::string>& invited, Search& search) {
     choose(invited);
     for (const std::size_t place : places_)
       agreements_.push_back(
           trials_.verify(executions_.emplace_back(trials_.ready(point_of(place))), results_));
     trials_.stop_building();
     time_all();
-    // A tie that hides a real gap deserves more evidence.
-    for (int again = 0; again < 2; ++again) {
-      if (const auto first = leader();
-          first && step_seconds(*first) > 1.03 * step_seconds(fastest()))
-        time_all();
-    }
+    for (int again = 0; again < 2 && hides_gap(); ++again) time_all();
     while (const auto candidate = leader()) {
-      if (holds_up(*candidate)) return places_[*candidate];
+      if (!holds_up(*candidate)) continue;
+      search.winner = places_[*candidate];
+      return;
     }
-    return std::nullopt;
+    const auto ran = [&](std::size_t place) { return results_[place].measurement.has_value(); };
+    if (!std::ranges::all_of(places_, ran)) return;
+    if (const auto rival = unbeaten_by(results_[places_[fastest()]], rivals_))
+      search.unbeaten = rivals_[*rival].place;
   }
 
  private:
@@ -127,13 +133,15 @@ class FinalRound {
     return space_.find(results_[place].label).value_or(0);
   }
 
-  // The finalists keep the space's order. The default comes first, so that speedups are over it.
+  // The finalists keep the space's order. The default comes first, so that without rivals
+  // speedups are over it.
   void choose(const std::vector<std::string>& invited) {
     const auto close = close_to_best(results_);
     for (std::size_t place = 0; place < results_.size(); ++place) {
       const Result& result = results_[place];
-      if (result.measurement &&
-          (contains(close, place) || contains(invited, result.label) || point_of(place) == 0))
+      // A finalist of an earlier round stays one, so that all ranks come from the same round.
+      if (result.measurement && (contains(close, place) || contains(invited, result.label) ||
+                                 point_of(place) == 0 || result.measurement->rank != 0))
         places_.push_back(place);
     }
     std::ranges::sort(places_, {}, [&](std::size_t place) { return point_of(place); });
@@ -157,11 +165,24 @@ class FinalRound {
   void publish() {
     Report report;
     add_results(executions_, report);
-    for (std::size_t i = 0; i < executions_.size(); ++i) {
-      Result& result = results_[places_[i]] = report.results[i];
-      result.agrees_with = agreements_[i];
-      if (!result.measurement) continue;
-      for (std::size_t& other : result.measurement->ties) other = places_[other];
+    std::vector<std::size_t> places(first_finalist_);
+    std::iota(places.begin(), places.end(), results_.size());
+    append(places, places_);
+    rivals_.clear();
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      Result& result = report.results[i];
+      if (result.measurement) {
+        for (std::size_t& other : result.measurement->ties) other = places[other];
+      }
+      if (i < first_finalist_) {
+        // Rivals may differ in nothing but their source, which an id does not cover.
+        result.flags["rival"] = result.label;
+        result.id = result_id(result);
+        rivals_.push_back({places[i], result});
+      } else {
+        result.agrees_with = agreements_[i - first_finalist_];
+        results_[places[i]] = result;
+      }
     }
   }
 
@@ -181,25 +202,38 @@ class FinalRound {
     return best;
   }
 
-  // Returns the first finalist that ties with the fastest, so that noise does not choose among
-  // equals.
+  [[nodiscard]] bool can_win(std::size_t finalist) const {
+    const Result& result = results_[places_[finalist]];
+    return result.measurement && !unbeaten_by(result, rivals_);
+  }
+
+  // Of the finalists that beat the rivals, this returns the first that ties with the fastest, so
+  // that noise does not choose among equals.
   [[nodiscard]] std::optional<std::size_t> leader() const {
     const std::size_t best = fastest();
     const auto& measured = results_[places_[best]].measurement;
-    if (!measured) return std::nullopt;
+    if (!measured || !can_win(best)) return std::nullopt;
     for (std::size_t i = 0; i < best; ++i) {
       // A tie also covers a small difference that is beyond the noise, as on a GPU.
-      if (contains(measured->ties, places_[i]) &&
+      if (can_win(i) && contains(measured->ties, places_[i]) &&
           step_seconds(i) <= step_seconds(best) * (1 + noise_of(i) + noise_of(best)))
         return i;
     }
     return best;
   }
 
+  // Whether a tie keeps a much faster finalist from winning. That deserves more evidence.
+  [[nodiscard]] bool hides_gap() const {
+    const double limit = 1.03 * step_seconds(fastest());
+    if (const auto first = leader()) return step_seconds(*first) > limit;
+    const auto rival = unbeaten_by(results_[places_[fastest()]], rivals_);
+    return rival && rivals_[*rival].result.ranked_seconds() > limit;
+  }
+
   bool holds_up(std::size_t finalist) {
     const Execution fresh = confirm(session_, space_, trials_, results_, places_[finalist]);
     if (fresh.alive()) return true;
-    executions_[finalist].fail(fresh.status(), fresh.message());
+    executions_[first_finalist_ + finalist].fail(fresh.status(), fresh.message());
     publish();
     return false;
   }
@@ -208,8 +242,10 @@ class FinalRound {
   const Space& space_;
   Trials& trials_;
   std::vector<Result>& results_;
-  std::vector<std::size_t> places_;  // of the finalists, among the results
-  std::vector<Execution> executions_;
+  std::vector<TimedRival>& rivals_;
+  std::size_t first_finalist_;           // among the executions
+  std::vector<Execution> executions_;    // the rivals come first, so that speedups are over them
+  std::vector<std::size_t> places_;      // of the finalists, among the results
   std::vector<std::string> agreements_;  // the Result::agrees_with of each finalist
   std::int64_t rounds_done_ = 0;
   double budget_seconds_ = 0;
@@ -253,19 +289,19 @@ Execution confirm(Session& session, const Space& space, Trials& trials,
   return fresh;
 }
 
-void select_winner(Session& session, const Space& space, Trials& trials,
-                   const std::vector<std::string>& invited, std::vector<Result>& results,
-                   Search& search) {
-  while (!search.winner) {
-    const auto groups = groups_of(results);
+void select_winner(Session& session, SizeSearch& size, const std::vector<std::string>& invited,
+                   const std::vector<Execution>& rivals) {
+  Search& search = size.search;
+  while (!search.is_decided()) {
+    const auto groups = groups_of(size.results);
     if (groups.size() > 1) search.groups = groups;
     if (groups.size() != 1) return;
-    search.winner = FinalRound(session, space, trials, results).run(invited);
+    FinalRound(session, size, rivals).run(invited, search);
   }
   // A finalist may have given other outputs the second time.
-  if (const auto groups = groups_of(results); groups.size() > 1) {
+  if (const auto groups = groups_of(size.results); groups.size() > 1) {
     search.groups = groups;
-    search.winner.reset();
+    search.winner = search.unbeaten = std::nullopt;
   }
 }
 

@@ -3,6 +3,7 @@
 #include "report/text/analysis_tables.hpp"
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
+#include "report/text/tuning_tables.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -83,9 +84,13 @@ Markup summary_of(const Report& report) {
              " ";
   }
   all += table_of(changes_table(report), "llrrll");
-  for (const Search& search : report.searches)
+  for (const Search& search : report.searches) {
     all += search.winner ? card_of(report.results[*search.winner], true)
-                         : remark("The search has no winner.");
+                         : plain("p", "Winner: " + winner_text(report, search) + ".");
+    if (const std::string gain = winner_gain_text(report, search); !gain.empty())
+      all += plain("p", "The winner is " + gain + ".");
+    for (const std::size_t rival : search.rivals) all += card_of(report.results[rival], false);
+  }
   for (std::size_t i = 0; report.searches.empty() && i < report.results.size(); ++i)
     all += card_of(report.results[i], report.results.size() <= max_open_cards);
   for (const std::string& notice : report.notices) all += remark("Note: " + notice);

@@ -46,6 +46,8 @@ static void describe(Fields& fields, Search& search) {
   fields("resumed", search.resumed);
   fields("seconds", search.seconds);
   fields("winner", search.winner);
+  fields("rivals", search.rivals);
+  fields("unbeaten", search.unbeaten);
   fields("stored", search.stored);
   fields("groups", search.groups);
   fields("effects", search.effects);

@@ -3,6 +3,7 @@
 
 #include "report/json/json.hpp"
 #include "report/json/result_fields.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {
@@ -40,7 +41,12 @@ Json t4_result(const Result& result, const Report& report) {
 
 std::string render_t4(const Report& report) {
   Json results = Json::array();
-  for (const Result& result : report.results) results.push_back(t4_result(result, report));
+  // A rival is no point of the search space, and the format has no place for anything else.
+  std::vector<std::size_t> rivals;
+  for (const Search& search : report.searches) append(rivals, search.rivals);
+  for (std::size_t i = 0; i < report.results.size(); ++i) {
+    if (!contains(rivals, i)) results.push_back(t4_result(report.results[i], report));
+  }
   return json_text({{"schema_version", "1.0.0"},
                     {"metadata", {{"timeunit", "milliseconds"}}},
                     {"results", results}});

@@ -57,8 +57,9 @@ void check_report(const Report& report) {
   for (const Search& search : report.searches) {
     require_valid(count != 0 && search.first_result < count &&
                       search.tried <= count - search.first_result &&
-                      in_range({search.winner.value_or(0), search.overall.value_or(0)}) &&
-                      std::ranges::all_of(search.groups, in_range),
+                      in_range({search.winner.value_or(0), search.overall.value_or(0),
+                                search.unbeaten.value_or(0)}) &&
+                      in_range(search.rivals) && std::ranges::all_of(search.groups, in_range),
                   "a search names results that are missing");
   }
   for (const Change& change : report.changes)

@@ -5,6 +5,7 @@
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
+#include "report/text/tuning_tables.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -154,10 +155,11 @@ std::string footnotes(const Report& report) {
     end_to_end = end_to_end || result.placement.end_to_end;
   }
   std::string text = duplicate_names_text(report.results) + unproven_text(report.results);
+  const std::string rival =
+      report.searches.empty() ? "" : baseline_label(report, report.searches.front());
   if (intervals)
-    text +=
-        "Speedup is relative to the first configuration that ran, with its 99% confidence "
-        "interval.\n";
+    text += fmt::format("Speedup is relative to {}, with its 99% confidence interval.\n",
+                        rival.empty() ? "the first configuration that ran" : "'" + rival + "'");
   if (ties)
     text +=
         "Rank is 1 + the number of clearly faster configurations. tie: within noise or 2% of "

@@ -90,7 +90,7 @@ std::string render_markdown(const Report& report) {
   append(notes, overall_lines(report));
   for (const Search& search : report.searches)
     notes.push_back((search.label.empty() ? "Winner: " : "Winner at " + search.label + ": ") +
-                    (search.winner ? values_text(report.results[*search.winner].params) : "none"));
+                    winner_text(report, search));
   for (const Result& result : report.results) {
     if (!succeeded(result.status))
       notes.push_back(configuration_text(result) + ": " + result.message);

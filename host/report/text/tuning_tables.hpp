@@ -19,6 +19,13 @@ constexpr std::string_view sizes_alignment = "lllrrr";
 // Returns a sentence for each device that names its best single configuration over all sizes.
 std::vector<std::string> overall_lines(const Report& report);
 
+// Returns the winner's values, or why there is none if a rival is unbeaten.
+std::string winner_text(const Report& report, const Search& search);
+// Returns the label of the rival that the search's speedups are over, or an empty string.
+std::string baseline_label(const Report& report, const Search& search);
+// Returns the winner's speedup over that rival, as a phrase, or an empty string.
+std::string winner_gain_text(const Report& report, const Search& search);
+
 // Returns the device, and the size if there are several.
 std::string search_title(const Search& search);
 

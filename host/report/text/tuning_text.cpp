@@ -1,4 +1,6 @@
 // The report of `tune`.
+#include <numeric>
+
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/renderers.hpp"
@@ -20,9 +22,17 @@ std::string labels_text(const Report& report, const std::vector<std::size_t>& in
   return join(labels, "; ");
 }
 
+// Returns the indices of the trials and of the rivals.
+std::vector<std::size_t> entrants_of(const Search& search) {
+  std::vector<std::size_t> indices(search.tried);
+  std::iota(indices.begin(), indices.end(), search.first_result);
+  append(indices, search.rivals);
+  return indices;
+}
+
 std::string finalists_text(const Report& report, const Search& search) {
   std::multimap<double, const Result*> by_time;
-  for (std::size_t i = search.first_result; i < search.first_result + search.tried; ++i) {
+  for (const std::size_t i : entrants_of(search)) {
     const Result& result = report.results[i];
     if (result.measurement && result.measurement->rank != 0)
       by_time.emplace(result.ranked_seconds(), &result);
@@ -38,20 +48,22 @@ std::string finalists_text(const Report& report, const Search& search) {
                      items.cell(measured), percent_text(measured.spread, 1), speedup_text(measured),
                      rank_text(measured)});
   }
-  return "\n" + render_table(table, "llrrrll");
+  const std::string baseline = baseline_label(report, search);
+  return "\n" + render_table(table, "llrrrll") +
+         (baseline.empty() ? "" : fmt::format("Speedups are over '{}'.\n", baseline));
 }
 
 std::string effects_text(const Search& search) {
   if (!search.effects.empty())
     return "\n" + render_table(effects_table(search), effects_alignment) + effects_remark + "\n";
-  return search.winner && search.tried > 1
+  return search.is_decided() && search.tried > 1
              ? "\nToo few configurations ran to tell which parameters matter.\n"
              : "";
 }
 
 void add_failures(const Report& report, const Search& search, Table& table) {
   std::map<Status, std::vector<std::size_t>> failed;
-  for (std::size_t i = search.first_result; i < search.first_result + search.tried; ++i) {
+  for (const std::size_t i : entrants_of(search)) {
     if (!succeeded(report.results[i].status)) failed[report.results[i].status].push_back(i);
   }
   for (const auto& [status, indices] : failed) {
@@ -66,6 +78,10 @@ void add_failures(const Report& report, const Search& search, Table& table) {
 void add_winner(const Report& report, const Search& search, Table& table) {
   for (std::size_t i = 0; i < search.groups.size(); ++i)
     table.push_back({fmt::format("output group {}", i + 1), labels_text(report, search.groups[i])});
+  if (search.unbeaten) {
+    table.push_back({"winner", winner_text(report, search) + ", so nothing is stored"});
+    return;
+  }
   if (!search.winner) {
     table.push_back({"winner", search.groups.empty()
                                    ? "none: every configuration failed"
@@ -75,6 +91,8 @@ void add_winner(const Report& report, const Search& search, Table& table) {
   }
   const Result& winner = report.results[*search.winner];
   table.push_back({"winner", values_text(winner.params)});
+  if (const std::string gain = winner_gain_text(report, search); !gain.empty())
+    table.push_back({"", gain});
   if (winner.measurement && !winner.measurement->ties.empty())
     table.push_back({"", "tied with " + labels_text(report, winner.measurement->ties)});
   if (winner.status == Status::unverified)
