@@ -5,6 +5,7 @@
 #include "helpers/scratch.hpp"
 #include "report/html/page.hpp"
 #include "report/text/renderers.hpp"
+#include "workload/catalog.hpp"
 
 namespace cldyno {
 namespace {
@@ -42,7 +43,8 @@ class ModelRunner final : public Runner {
   int busy_samples = 0;
 };
 
-Report tuned(ModelRunner& runner, const std::vector<std::string>& defines) {
+Report tuned(ModelRunner& runner, const std::vector<std::string>& defines,
+             const TuneOptions& options = {.budget = {}}) {
   const Scratch state;
   ::setenv("XDG_STATE_HOME", state.path().c_str(), 1);
   ExperimentText text;
@@ -53,7 +55,7 @@ Report tuned(ModelRunner& runner, const std::vector<std::string>& defines) {
   Session session(runner);
   Team alone;
   return run_tuning(
-      session, parse_experiment(text, "tune", Sweeps::defines), {.budget = {}},
+      session, parse_experiment(text, "tune", Sweeps::defines), options,
       [] { return std::make_unique<ModelRunner>(); }, alone);
 }
 
@@ -64,6 +66,67 @@ TEST_CASE("a configuration that meets a busy moment can still win") {
   const Report report = tuned(runner, {"BX=2,1,3..20", "BY=1", "BZ=1"});
   CHECK(runner.busy_samples < 0);
   CHECK(report.results.at(report.searches.at(0).winner.value_or(0)).params.at("BX") == "1");
+}
+
+// Returns a rival whose step takes `bx` * 1.01 milliseconds. Its workload counts other items.
+Rival rival_in(const Scratch& folder, const std::string& label, int bx) {
+  copy_workload("iso3dfd", folder.path(label));
+  const std::string file = label + "/workload.toml";
+  std::string text =
+      replaced(folder.read(file), R"(openmp = "6_tuned")", R"(openmp = "5_blocked")");
+  text = replaced(text, R"("nx * ny * nz")", "1");
+  text += fmt::format("\n[flags]\ndefine = {{ BX = {}, BY = 1, BZ = 1 }}\n", bx);
+  return {label, folder.write(file, text)};
+}
+
+TEST_CASE("speedups are over the first rival, whatever the budget") {
+  const Scratch folder;
+  ModelRunner runner;
+  const Report report = tuned(runner, {"BX=100,2", "BY=1", "BZ=1"},
+                              {.budget = {.trials = 2},
+                               .rivals = {rival_in(folder, "old", 8), rival_in(folder, "new", 4)}});
+  const Search& search = report.searches.at(0);
+  REQUIRE(search.rivals == std::vector<std::size_t>{2, 3});
+  CHECK((search.tried == 2 && search.stored && !search.unbeaten));
+  const auto speedup = [&](std::size_t place) {
+    return report.results.at(place).measurement.value_or(Measurement()).speedup.value_or(0);
+  };
+  CHECK(speedup(search.winner.value_or(0)) == doctest::Approx(4));
+  CHECK(speedup(0) == doctest::Approx(0.08));
+  CHECK(speedup(3) == doctest::Approx(2));
+  CHECK(report.results[2].variables.at("nx") == Number(4));
+  check_has(render_text(report), {"4.00 times as fast as 'old'"});
+  check_has(render_html(report), {"The winner is 4.00 times as fast"});
+}
+
+TEST_CASE("a configuration must be clearly faster than every rival to win") {
+  for (const int bx : {99, 100, 101}) {
+    CAPTURE(bx);
+    const Scratch folder;
+    ModelRunner runner;
+    const Report report = tuned(
+        runner, {"BX=200,100", "BY=1", "BZ=1"},
+        {.budget = {}, .rivals = {rival_in(folder, "old", 400), rival_in(folder, "new", bx)}});
+    const Search& search = report.searches.at(0);
+    CHECK((!search.winner && !search.stored));
+    CHECK(report.results.at(search.unbeaten.value_or(0)).label == "new");
+  }
+}
+
+TEST_CASE("a finalist that ties with a rival gives way to a later one that beats it") {
+  const Scratch folder;
+  ModelRunner runner;
+  const Report report = tuned(runner, {"BX=1000,985", "BY=1", "BZ=1"},
+                              {.budget = {}, .rivals = {rival_in(folder, "old", 1015)}});
+  CHECK(report.results.at(report.searches.at(0).winner.value_or(0)).params.at("BX") == "985");
+}
+
+TEST_CASE("a rival that cannot run does not keep a search from its winner") {
+  ModelRunner runner;
+  const Report report = tuned(runner, {"BX=2,1", "BY=1", "BZ=1"},
+                              {.budget = {}, .rivals = {{"old", "missing/workload.toml"}}});
+  CHECK((report.searches.at(0).stored && report.searches.at(0).rivals.empty()));
+  check_has(join(report.notices), {"'old' fails"});
 }
 
 TEST_CASE("the text and the page say which parameters mattered") {

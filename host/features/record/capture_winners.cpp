@@ -58,7 +58,7 @@ void write_winners(const WinnersByDevice& winners, const std::filesystem::path& 
   write_file(folder / winners_name, toml.text());
 }
 
-// The rest of these functions throw if a replacement could not run as the winner did.
+// The functions from here to kept_winner() throw if a replacement could not run as the winner did.
 
 void require_captured_launch(const Experiment& experiment, const Workload& workload,
                              const Result& result) {
@@ -162,6 +162,23 @@ KeptWinner kept_winner(const std::filesystem::path& folder, const Experiment& ex
   return winner;
 }
 
+// Says what `record --replace` will use after a search that had no winner.
+std::string unchanged_notice(const std::string& file, const WinnersByDevice& winners,
+                             const Device& device, const Experiment& experiment) {
+  if (winners.contains({device.name, device.platform}))
+    return fmt::format(
+        "{} keeps its earlier winner for {}; `record --replace` uses that unless it is given "
+        "--no-tuned",
+        file, device.name);
+  TomlWriter bounds;
+  write_bounds(experiment.workload_overrides.verify, bounds);
+  if (bounds.text().empty()) return "nothing is written to " + file;
+  return fmt::format(
+      "nothing is written to {}; if the kernel needs this search's tolerance, put `{}` under "
+      "[verify] in workload.toml",
+      file, join(lines_of(bounds.text()), "` and `"));
+}
+
 }  // namespace
 
 std::vector<std::string> keep_winners_in_capture(const std::filesystem::path& folder,
@@ -173,15 +190,9 @@ std::vector<std::string> keep_winners_in_capture(const std::filesystem::path& fo
     WinnersByDevice winners = read_winners(folder);
     bool any = false;
     for (const Search& search : report.searches) {
-      if (search.unbeaten) {
-        const Device& device = report.results.at(*search.unbeaten).device;
-        notices.push_back(
-            winners.contains({device.name, device.platform})
-                ? fmt::format("{} keeps its earlier winner for {}; `record --replace` uses that "
-                              "unless it is given --no-tuned",
-                              file, device.name)
-                : "nothing is written to " + file);
-      }
+      if (search.unbeaten)
+        notices.push_back(unchanged_notice(file, winners,
+                                           report.results.at(*search.unbeaten).device, experiment));
       if (!search.winner) continue;
       const Result& result = report.results.at(*search.winner);
       winners[{result.device.name, result.device.platform}] =

@@ -67,7 +67,10 @@ Execution verified_rival(Session& session, const Configuration& configuration) {
 
 std::string cause_in(const std::string& message) {
   const auto lines = lines_of(message);
-  return lines.empty() ? "" : ": " + lines.front();
+  if (lines.empty()) return {};
+  // A failed build ends its first line with a colon, and the compiler's log follows.
+  const bool goes_on = lines.front().ends_with(':') && lines.size() > 1;
+  return ": " + lines.front() + (goes_on ? " " + trimmed(lines[1]) : "");
 }
 
 }  // namespace
