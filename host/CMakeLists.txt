@@ -34,7 +34,8 @@ add_unit(cldyno_core base support/*.cpp expr/*.cpp model/*.cpp data/*.cpp backen
 add_unit(cldyno_core planner source/*.cpp workload/*.cpp planner/*.cpp planner/*/*.cpp verify/inputs/*.cpp)
 add_unit(cldyno_core engine engine/*.cpp engine/*/*.cpp worker/*.cpp worker/*/*.cpp verify/*.cpp
          verify/runs/*.cpp)
-add_unit(cldyno_core features features/tune/*.cpp features/record/*.cpp)
+add_unit(cldyno_core features features/tune/*.cpp features/record/*.cpp
+         features/record/replace/*.cpp)
 add_unit(cldyno_core reports features/*/*.cpp report/text/*.cpp report/html/*.cpp)
 add_unit(cldyno_core tools simulator/*.cpp simulator/instrument/*.cpp toolchain/*.cpp toolchain/llvm/*.cpp
          report/json/*.cpp)
@@ -106,11 +107,14 @@ endif()
 # no shared C++ library, and has no sanitizer, whose runtime those programs lack.
 add_library(cldyno_recorder MODULE)
 add_unit(cldyno_recorder recorder recorder/*.cpp)
+# It computes the conditions and the sizes in a replacement's header for each launch.
+target_sources(cldyno_recorder PRIVATE expr/expression.cpp expr/expression_parser.cpp expr/number.cpp
+               expr/operations.cpp support/fmt_library.cpp support/text.cpp)
 target_include_directories(cldyno_recorder PRIVATE .)
 target_compile_options(cldyno_recorder PRIVATE
                        $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS> -fno-sanitize=all -O2
-                       -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
-target_link_libraries(cldyno_recorder PRIVATE OpenCL::Headers ${CMAKE_DL_LIBS})
+                       -ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+target_link_libraries(cldyno_recorder PRIVATE cldyno_library_headers OpenCL::Headers ${CMAKE_DL_LIBS})
 target_link_options(cldyno_recorder PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs
                     LINKER:--gc-sections,-Bsymbolic
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/recorder/exports.map)

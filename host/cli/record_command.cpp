@@ -12,6 +12,15 @@
 namespace cldyno {
 namespace {
 
+Exit exit_of_recording(const Application& application) {
+  const bool is_in_doubt =
+      std::ranges::any_of(application.replacements, [](const ReplacementUse& use) {
+        return use.failure && use.failure->may_have_changed_results;
+      });
+  return is_in_doubt && application.exit_status == 0 ? Exit::wrong
+                                                     : static_cast<Exit>(application.exit_status);
+}
+
 class RecordCommand final : public Command {
   CLI::App& define(CLI::App& program) override {
     CLI::App& command = *program.add_subcommand(
@@ -26,7 +35,7 @@ class RecordCommand final : public Command {
         "Save its Nth launch (default 1) as a workload; a name, a pattern or all; repeatable");
     capture.value("-o,--output", "DIR", folder_, "The folder for captures (default captures)");
     capture.value("--capture-limit", "SIZE", limit_,
-                  "The most data that all captures may hold, such as 500M or 8G (default 1G)");
+                  "The most data in all captures, or in checks, such as 500M or 8G (default 1G)");
     Options replace(command, "Replacing");
     replace.value(
         "--replace", "DIR", options_.replacements,
@@ -48,7 +57,7 @@ class RecordCommand final : public Command {
     if (files_.take_standard_output())
       fail(Exit::usage,
            "record leaves standard output to the application; give a file in place of -");
-    if (captures_.empty() && !(folder_.empty() && limit_.empty()))
+    if (captures_.empty() && options_.replacements.empty() && !(folder_.empty() && limit_.empty()))
       fail(Exit::usage,
            "-o and --capture-limit are for captures; add --capture KERNEL, or give --json FILE");
     if (options_.replacements.empty() && (!devices_.empty() || no_tuned_))
@@ -73,7 +82,7 @@ class RecordCommand final : public Command {
     } catch (const Error& error) {
       print_error(error.what());
     }
-    return static_cast<Exit>(report.application ? report.application->exit_status : 0);
+    return report.application ? exit_of_recording(*report.application) : Exit::success;
   }
 
   RecordOptions options_;

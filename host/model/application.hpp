@@ -76,19 +76,34 @@ struct ApplicationFinding {
   std::string text, next_step;
 };
 
+constexpr const char* not_captured = "not-captured";
+
 struct CaptureResult {
   std::string kernel;
   std::int64_t launch = 1;
   std::string folder{};  // empty if the launch could not be captured
-  std::string status{};  // of its replay, or "not-captured"
+  std::string status{};  // of its replay, or not_captured
   std::string message{};
+};
+
+// This is a launch in which a replacement and the application's kernel gave different results.
+struct CheckFailure {
+  std::int64_t launch = 0;
+  std::string capture;  // the folder that the launch is saved in; empty if it could not be saved
+  std::string message;
+  bool may_have_changed_results = false;  // in this run
 };
 
 struct ReplacementUse {
   std::string kernel;
-  std::vector<std::string> captures;  // the folders of its replacements
+  std::vector<std::string> captures{};  // the folders of its replacements
   std::int64_t replaced = 0, unchanged = 0;
-  std::map<std::string, std::int64_t> reasons;  // why launches were unchanged
+  std::map<std::string, std::int64_t> reasons{};  // why launches were unchanged
+  std::int64_t checked = 0;                       // these are among the unchanged ones
+  double check_seconds = 0;
+  // These are the times of the application's kernel and of the replacement, on the captured launch.
+  std::optional<double> seconds_before{}, seconds_after{};
+  std::optional<CheckFailure> failure{};
 };
 
 // A SpeedVerdict says how a later or another configuration compares with a first one. It has
@@ -128,6 +143,7 @@ struct Application {
 
 // These are the phases of a recording's wall clock. A moment belongs to the first that applies.
 constexpr const char* building_phase = "builds";
+constexpr const char* checking_phase = "checks of replacements";  // only if there were any
 constexpr const char* waiting_phase = "waits for a device";
 constexpr const char* calling_phase = "other OpenCL calls";
 constexpr const char* outside_phase = "outside OpenCL";

@@ -1,4 +1,6 @@
 #include "model/build_options.hpp"
+#include "model/program.hpp"
+#include "support/text.hpp"
 
 #include <cctype>
 #include <filesystem>
@@ -62,6 +64,21 @@ BuildOptions split_build_options(const std::string& options, const std::string& 
       split.others.push_back(flag + operand.written);
   }
   return split;
+}
+
+std::string options_of_every_build(const Program& program) {
+  return std::string("-cl-kernel-arg-info") +
+         (program.flush_denormals ? " -cl-denorms-are-zero" : "");
+}
+
+// Preprocessor and language options were applied when the code was compiled, so they are left out.
+std::string options_for_binary(const Program& program) {
+  std::string options = options_of_every_build(program);
+  if (program.route == Route::spir) options += " -x spir -spir-std=1.2";
+  for (const std::string& option : words_of(program.options)) {
+    if (option.starts_with("-cl-") && !option.starts_with("-cl-std")) options += " " + option;
+  }
+  return options;
 }
 
 }  // namespace cldyno

@@ -7,6 +7,8 @@
 
 namespace cldyno {
 
+struct Program;
+
 struct BuildOptions {
   struct Macro {
     std::string name, value;  // a function-like macro's name includes its parameters
@@ -22,6 +24,11 @@ struct BuildOptions {
 // Splits at white space outside quotes. Relative folders start from `home`, or else the current
 // one.
 BuildOptions split_build_options(const std::string& options, const std::string& home = "");
+
+// Returns the options that cldyno adds to a program's own.
+std::string options_of_every_build(const Program& program);
+// Returns all options for finishing the build of a precompiled program.
+std::string options_for_binary(const Program& program);
 
 // Returns "F" for "F(x, y)", and any other name as it is.
 inline std::string macro_name(const std::string& name) { return name.substr(0, name.find('(')); }

@@ -33,6 +33,11 @@ class Entries {
   Entries& add_struct(const std::string& key, const T& value) {
     return add(key, std::string_view(reinterpret_cast<const char*>(&value), sizeof value));
   }
+  template <class T>
+  Entries& add_structs(const std::string& key, const std::vector<T>& values) {
+    return add(key, std::string_view(reinterpret_cast<const char*>(values.data()),
+                                     values.size() * sizeof(T)));
+  }
 
   void append_to(std::string_view key, std::string_view more) {
     for (auto& [name, value] : items_) {
@@ -55,6 +60,13 @@ class Entries {
     if (const std::string raw = text(key); raw.size() == sizeof value)
       std::memcpy(&value, raw.data(), sizeof value);
     return value;
+  }
+  template <class T>
+  [[nodiscard]] std::vector<T> as_structs(std::string_view key) const {
+    const std::string raw = text(key);
+    std::vector<T> values(raw.size() / sizeof(T));
+    raw.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
+    return values;
   }
   [[nodiscard]] std::vector<Entries> all(std::string_view key) const {
     std::vector<Entries> found;

@@ -45,6 +45,7 @@ auto enqueue_command(Call& call, Real real, cl_command_queue queue, Arguments...
   const auto result = std::apply([&](auto... each) { return call(real, queue, each...); }, changed);
   if (own == nullptr) return result;
 
+  if constexpr (is_map) note_map(transfer, result);
   if (theirs != nullptr) call.api.clRetainEvent(*theirs = own);
   CommandRecord command{};
   command.activity = transfer.activity;
@@ -111,6 +112,16 @@ CLDYNO_HOOK(clGetExtensionFunctionAddressForPlatform, cl_platform_id platform, c
   if (text.starts_with("clEnqueue") && process.bypasses.insert(text).second)
     process.log.write(Record::bypass, Named{0}, text);
   return function;
+}
+
+CLDYNO_HOOK(clCreateBuffer, cl_context context, cl_mem_flags flags, size_t bytes, void* data,
+            cl_int* error) {
+  cl_mem memory = call(real, context, flags, bytes, data, error);
+  state().memory.add(memory, std::make_shared<TrackedMemory>());
+  // What a kernel only writes may hold junk.
+  if (memory != nullptr && data != nullptr && (flags & CL_MEM_WRITE_ONLY) == 0)
+    note_sent({static_cast<const char*>(data), bytes});
+  return memory;
 }
 
 // Queues and waits

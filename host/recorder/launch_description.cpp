@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "recorder/tracked_queues.hpp"
 #include "recorder/transfers.hpp"
+#include "recorder/trust.hpp"
 
 namespace cldyno::recorder {
 namespace {
@@ -43,14 +45,11 @@ void describe_image(const Api& api, Region& region) {
       size(type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_DEPTH)};
   for (std::size_t& length : region.pixels) length = std::max<std::size_t>(length, 1);
   region.bytes = volume_of(region.pixels.data()) * size(CL_IMAGE_ELEMENT_SIZE);
-  const auto format =
+  region.format =
       value_of<cl_image_format>(api.clGetImageInfo, region.memory, cl_uint{CL_IMAGE_FORMAT});
-  region.description.add("order", format.image_channel_order)
-      .add("type", format.image_channel_data_type)
-      .add_struct("pixels", region.pixels);
 }
 
-Region region_of(const Api& api, std::span<const View> views, std::size_t end) {
+Region region_around(const Api& api, std::span<const View> views, std::size_t end) {
   const View& first = views.front();
   const bool is_one_object =
       std::ranges::count(views, first.memory, &View::memory) == std::ssize(views);
@@ -58,43 +57,53 @@ Region region_of(const Api& api, std::span<const View> views, std::size_t end) {
   region.memory = is_one_object ? first.memory : first.root;
   region.start = is_one_object ? 0 : first.start;
   region.bytes = end - first.start;
-  const auto flags = memory_value<cl_mem_flags>(api, region.memory, CL_MEM_FLAGS);
-  region.is_read_only = (flags & CL_MEM_READ_ONLY) != 0;
-  region.is_hidden_from_host = (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0;
+  region.name = 1 + std::ranges::min(views, {}, &View::argument).argument;
+  region.flags = memory_value<cl_mem_flags>(api, region.memory, CL_MEM_FLAGS);
   if (!is_buffer(api, region.memory)) describe_image(api, region);
   return region;
 }
 
 // Groups the views that overlap, and tells each argument its region.
-std::vector<Region> regions_of(const Api& api, std::vector<View> views,
-                               std::vector<Entries>& arguments) {
-  std::ranges::stable_sort(views, {}, [](const View& view) {
+void add_regions(const Api& api, std::vector<View> views, LaunchMemory& memory) {
+  std::ranges::sort(views, {}, [](const View& view) {
     return std::pair(reinterpret_cast<std::uintptr_t>(view.root), view.start);
   });
-  std::vector<Region> regions;
   for (auto first = views.begin(), next = first; first != views.end(); first = next) {
     std::size_t end = first->start + std::max<std::size_t>(first->bytes, 1);
-    for (; next != views.end() && next->root == first->root && next->start < end; ++next) {
+    for (; next != views.end() && next->root == first->root && next->start < end; ++next)
       end = std::max(end, next->start + next->bytes);
-      arguments[next->argument]
-          .add("region", regions.size())
-          .add("offset", next->start - first->start);
+    const Region& region = memory.regions.emplace_back(region_around(api, {first, next}, end));
+    for (const View& view : std::span(first, next)) {
+      ArgumentShape& shape = memory.arguments[view.argument];
+      // The size that a driver gives for an image includes padding of its own choice.
+      shape.bytes = region.is_image() ? region.bytes : view.bytes;
+      shape.region = region.name;
+      shape.offset = view.start - first->start;
+      shape.channel_order = region.format.image_channel_order;
+      shape.channel_type = region.format.image_channel_data_type;
+      std::ranges::copy(region.pixels, shape.pixels.begin());
     }
-    regions.push_back(region_of(api, {first, next}, end));
   }
-  return regions;
 }
 
-std::string sampler_modes(const Api& api, cl_sampler sampler) {
-  constexpr std::array addressing{"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"};
+void describe_sampler(const Api& api, cl_sampler sampler, ArgumentShape& shape) {
   const auto mode = [&](cl_uint name) {
     return value_of<cl_uint>(api.clGetSamplerInfo, sampler, name);
   };
-  const std::size_t place = mode(CL_SAMPLER_ADDRESSING_MODE) - CL_ADDRESS_NONE;
-  return std::string(mode(CL_SAMPLER_FILTER_MODE) == CL_FILTER_LINEAR ? "linear+" : "nearest+") +
-         addressing.at(place % addressing.size()) +
-         (mode(CL_SAMPLER_NORMALIZED_COORDS) != 0 ? "+normalized" : "");
+  shape.is_sampler = 1;
+  shape.addressing = mode(CL_SAMPLER_ADDRESSING_MODE) - CL_ADDRESS_NONE;
+  shape.is_linear = mode(CL_SAMPLER_FILTER_MODE) == CL_FILTER_LINEAR ? 1 : 0;
+  shape.is_normalised = mode(CL_SAMPLER_NORMALIZED_COORDS) != 0 ? 1 : 0;
 }
+
+std::string sampler_modes(const ArgumentShape& shape) {
+  constexpr std::array addressing{"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"};
+  return std::string(shape.is_linear != 0 ? "linear+" : "nearest+") +
+         addressing.at(shape.addressing % addressing.size()) +
+         (shape.is_normalised != 0 ? "+normalized" : "");
+}
+
+}  // namespace
 
 std::string missing_source(const TrackedProgram& program) {
   if (program.varies_by_device) return "its program was built with other options for each device";
@@ -103,14 +112,6 @@ std::string missing_source(const TrackedProgram& program) {
   if (program.origin == BuildKind::source) return "its program has no source";
   return "its program came from a binary whose source is not known; empty the application's cache "
          "of kernels, and record it again, so that cldyno sees it built";
-}
-
-}  // namespace
-
-std::size_t extent_of(const Api& api, const KernelArgument& argument) {
-  void* handle = argument.as_handle();
-  if (!state().memory.find(handle)) return argument.size;
-  return memory_value<std::size_t>(api, static_cast<cl_mem>(handle), CL_MEM_SIZE);
 }
 
 std::string unknown_in_arguments(const TrackedKernel& kernel) {
@@ -124,34 +125,55 @@ std::string unknown_in_arguments(const TrackedKernel& kernel) {
   return {};
 }
 
-LaunchDescription describe_launch(const Api& api, cl_command_queue queue,
-                                  const TrackedKernel& kernel, const Geometry& geometry) {
-  LaunchDescription launch;
-  launch.problem = missing_source(*kernel.program);
-  if (launch.problem.empty()) launch.problem = unknown_in_arguments(kernel);
-  if (!launch.problem.empty()) return launch;
+std::size_t LaunchMemory::region_of(std::size_t argument) const {
+  return static_cast<std::size_t>(
+      std::ranges::find(regions, arguments[argument].region, &Region::name) - regions.begin());
+}
 
-  std::vector<Entries> arguments;
+LaunchMemory memory_of(const Api& api, const TrackedKernel& kernel) {
+  LaunchMemory memory{std::vector<ArgumentShape>(kernel.arguments.size()), {}};
   std::vector<View> views;
-  for (const KernelArgument& argument : kernel.arguments) {
-    void* handle = argument.as_handle();
-    if (state().memory.find(handle))
-      views.push_back(view_of(api, arguments.size(), static_cast<cl_mem>(handle)));
-    Entries& entries = arguments.emplace_back();
-    entries.add("extent", extent_of(api, argument)).add("bytes", argument.bytes);
-    if (state().samplers.find(handle))
-      entries.add("sampler", sampler_modes(api, static_cast<cl_sampler>(handle)));
+  for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+    memory.arguments[i].bytes = kernel.arguments[i].size;
+    void* handle = kernel.arguments[i].as_handle();
+    if (handle == nullptr) continue;
+    if (state().memory.find(handle)) {
+      views.push_back(view_of(api, i, static_cast<cl_mem>(handle)));
+    } else if (state().samplers.find(handle)) {
+      describe_sampler(api, static_cast<cl_sampler>(handle), memory.arguments[i]);
+    }
   }
-  launch.regions = regions_of(api, views, arguments);
+  add_regions(api, std::move(views), memory);
+  return memory;
+}
 
-  Entries& all = launch.entries;
-  all.add("kernel", kernel.name).add("device", tracked_queue(api, queue).device_name);
+std::uint64_t inputs_of_launch(std::uint64_t number) {
+  return mixed(mixed(settings().command, state().uploads), number);
+}
+
+Entries describe_launch(const TrackedQueue& queue, const TrackedKernel& kernel,
+                        const Geometry& geometry, const LaunchMemory& memory,
+                        std::uint64_t number) {
+  Entries all;
+  all.add("kernel", kernel.name).add("device", queue.device_name);
   all.add("identity", kernel.program->identity).add("folder", kernel.program->folder);
-  all.add_struct("geometry", geometry);
+  all.add_struct("geometry", geometry).add("number", number);
+  all.add("inputs", inputs_of_launch(number));
   for (const Entries& unit : kernel.program->units) all.add("unit", unit);
-  for (const Entries& argument : arguments) all.add("argument", argument);
-  for (const Region& region : launch.regions) all.add("region", region.description);
-  return launch;
+  for (std::size_t i = 0; i < memory.arguments.size(); ++i) {
+    const ArgumentShape& shape = memory.arguments[i];
+    Entries argument;
+    argument.add("extent", shape.bytes).add("bytes", kernel.arguments[i].bytes);
+    if (shape.region != 0) argument.add("region", memory.region_of(i)).add("offset", shape.offset);
+    if (shape.is_sampler != 0) argument.add("sampler", sampler_modes(shape));
+    all.add("argument", argument);
+  }
+  for (const Region& region : memory.regions)
+    all.add("region", Entries()
+                          .add("order", region.format.image_channel_order)
+                          .add("type", region.format.image_channel_data_type)
+                          .add_struct("pixels", region.pixels));
+  return all;
 }
 
 }  // namespace cldyno::recorder

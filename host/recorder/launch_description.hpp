@@ -1,23 +1,43 @@
-// Describing a launch for a capture: its program, its arguments, and the memory that they lie in.
+// Describing a launch: its program, its arguments, and the memory that they lie in.
 #pragma once
 
-#include "recorder/snapshot.hpp"
+#include "recorder/check_format.hpp"
+#include "recorder/tracked_programs.hpp"
 
 namespace cldyno::recorder {
 
-struct LaunchDescription {
-  Entries entries;
-  std::vector<Region> regions;
-  std::string problem;  // why it cannot be captured
+// A Region is memory that one or more arguments lie in. Arguments that overlap share one.
+struct Region {
+  [[nodiscard]] bool is_image() const { return pixels[0] != 0; }
+
+  cl_mem memory = nullptr;
+  std::size_t start = 0, bytes = 0;
+  std::uint64_t name = 0;  // as in ArgumentShape
+  cl_mem_flags flags = 0;
+  cl_image_format format{};
+  std::array<std::size_t, 3> pixels{};
 };
 
-LaunchDescription describe_launch(const Api& api, cl_command_queue queue,
-                                  const TrackedKernel& kernel, const Geometry& geometry);
+struct LaunchMemory {
+  // Returns the place among the regions of an argument that is a buffer or an image.
+  [[nodiscard]] std::size_t region_of(std::size_t argument) const;
 
-// Returns the size of the memory that an argument names, or else of its own value.
-std::size_t extent_of(const Api& api, const KernelArgument& argument);
+  std::vector<ArgumentShape> arguments;
+  std::vector<Region> regions;
+};
 
-// Returns why the recorder does not know all that the kernel is given, or an empty string.
+LaunchMemory memory_of(const Api& api, const TrackedKernel& kernel);
+
+// Returns all that a capture needs, apart from the regions' contents.
+Entries describe_launch(const TrackedQueue& queue, const TrackedKernel& kernel,
+                        const Geometry& geometry, const LaunchMemory& memory, std::uint64_t number);
+
+// Returns a hash of the command, of what the application has uploaded so far, and of a launch's
+// number. Where that is the same as in another run, the launch most likely has the same data.
+std::uint64_t inputs_of_launch(std::uint64_t number);
+
+// These return why a kernel's launch cannot be described, or an empty string.
+std::string missing_source(const TrackedProgram& program);
 std::string unknown_in_arguments(const TrackedKernel& kernel);
 
 }  // namespace cldyno::recorder

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "recorder/snapshot.hpp"
-#include "recorder/twins.hpp"
+#include "recorder/swapping.hpp"
 
 namespace cldyno::recorder {
 namespace {
@@ -15,25 +15,6 @@ Geometry geometry_of(cl_uint axes, const std::size_t* offset, const std::size_t*
   if (local != nullptr) std::copy_n(local, axes, geometry.local.begin());
   if (offset != nullptr) std::copy_n(offset, axes, geometry.offset.begin());
   return geometry;
-}
-
-// Launches the twin, if one applies and the driver takes it. `geometry` becomes the one used.
-Swap launch_twin(Call& call, cl_command_queue handle, const TrackedQueue& queue, cl_kernel original,
-                 TrackedKernel& kernel, Geometry& geometry, WaitList waits, cl_event* event) {
-  Swap reason = Swap::none;
-  const Entries* replacement = find_replacement(call.api, queue, kernel, geometry, reason);
-  if (replacement == nullptr) return reason;
-  const Geometry own =
-      replacement->has("geometry") ? replacement->as_struct<Geometry>("geometry") : geometry;
-  const std::lock_guard lock(kernel.twin_mutex);
-  cl_kernel twin = ready_twin(call.api, queue, original, kernel, *replacement);
-  if (twin == nullptr ||
-      call(call.api.clEnqueueNDRangeKernel, handle, twin, static_cast<cl_uint>(own.axes),
-           own.offset.data(), own.global.data(), own.local[0] != 0 ? own.local.data() : nullptr,
-           waits.count, waits.events, event) != CL_SUCCESS)
-    return Swap::failed;
-  geometry = own;
-  return Swap::replaced;
 }
 
 }  // namespace
@@ -50,24 +31,25 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
   call.is_logged = false;
   TrackedKernel* tracked = tracked_kernel(api, kernel);
   TrackedQueue& lane = tracked_queue(api, queue);
-  Geometry geometry = geometry_of(axes, offset, global, local);
+  Launch launch{kernel, *tracked, lane, geometry_of(axes, offset, global, local)};
+  const Geometry& geometry = launch.geometry;
   // A command that waits for a user event can start late for that reason alone.
   const bool may_be_held = waits.count != 0 && state().has_user_events;
 
-  const std::uint64_t number = tracked->wanted_launches.empty() ? 0 : ++tracked->shared->launches;
+  const bool is_counted = !tracked->wanted_launches.empty() || !tracked->replacements.empty();
+  const std::uint64_t number = is_counted ? ++tracked->shared->launches : 0;
   const auto snapshot = std::ranges::count(tracked->wanted_launches, number) != 0
                             ? Snapshot::begin(api, queue, *tracked, geometry, number, waits)
                             : nullptr;
   CommandRecord command{};
   cl_event own = nullptr;
+  CommandChain check(api, queue, waits);
   // A capture is of the application's own kernel.
   if (!tracked->replacements.empty())
-    command.swap = snapshot
-                       ? Swap::captured
-                       : launch_twin(call, queue, lane, kernel, *tracked, geometry, waits, &own);
+    command.swap = snapshot ? Swap::captured : swap_launch(call, check, launch, number, &own);
   const cl_int status = command.swap == Swap::replaced
                             ? CL_SUCCESS
-                            : enqueue(snapshot ? snapshot->waits() : waits, &own);
+                            : enqueue(snapshot ? snapshot->waits() : check.launch_waits(), &own);
   if (snapshot) Snapshot::finish(snapshot, status == CL_SUCCESS ? own : nullptr);
   if (status != CL_SUCCESS) {
     log_record(Record::call, call.record);

@@ -6,6 +6,7 @@
 //   log/PROCESS.N      each process's records, in chunks that are numbered from 0
 //   captures/N-KERNEL  the Nth launch of a kernel: its Entries in `launch`, each region's bytes in
 //                      R.before and R.after, then `done`, and `problem` if it failed
+// check_format.hpp describes the rest.
 #pragma once
 
 #include <array>
@@ -32,6 +33,7 @@ enum class Record : std::uint32_t {
   completed,  // a CompletionRecord
   build,      // a BuildRecord, with the names of the program's kernels
   bypass,     // a Named, for an extension function whose calls are not seen
+  checking,   // a CheckingRecord
 };
 
 struct Header {
@@ -65,10 +67,22 @@ struct Geometry {
   bool operator==(const Geometry&) const = default;
 };
 
-enum class Activity : std::uint8_t { launch, upload, download, on_device, fill, map, unmap, other };
+// A `check` stands for all the commands of one check of a replacement.
+enum class Activity : std::uint8_t {
+  launch,
+  upload,
+  download,
+  on_device,
+  fill,
+  map,
+  unmap,
+  check,
+  other
+};
 
 // This says whether a replacement took a launch's place, or why not. It is `none` for a kernel
-// whose name no replacement has.
+// whose name no replacement has. If several replacements have reasons, the last in this list
+// counts.
 enum class Swap : std::uint8_t {
   none,
   replaced,
@@ -77,7 +91,11 @@ enum class Swap : std::uint8_t {
   other_device,
   other_size,
   captured,
-  failed
+  failed,
+  stopped,
+  checked,
+  unchecked,
+  no_room
 };
 
 struct CommandRecord {
@@ -105,6 +123,11 @@ struct LaunchRecord {
 struct CompletionRecord {
   CommandRecord command;
   std::uint64_t queued, submitted, started, ended;
+};
+
+// This is time that the host spent on a kernel's replacement: on loading it, or on a check.
+struct CheckingRecord {
+  std::uint64_t start, end, kernel;
 };
 
 enum class BuildKind : std::uint32_t { source, binary, il, compile, link, binary_query, failed };

@@ -31,6 +31,7 @@ Settings* read_settings() {
                       entries.text("layers"),
                       entries.text("drivers"),
                       entries.number("capture_bytes"),
+                      entries.number("command"),
                       entries.all("capture"),
                       entries.all("replacement")};
 }
@@ -52,6 +53,11 @@ bool Lock::is_held_by_this_thread() { return holds_lock; }
 const Settings& settings() {
   static const Settings* const read = read_settings();
   return *read;
+}
+
+Board* board() {
+  static const Mapping* const file = new Mapping(settings().folder + "/board");
+  return file->size() == sizeof(Board) ? reinterpret_cast<Board*>(file->data()) : nullptr;
 }
 
 bool has_state() { return current_state != nullptr; }

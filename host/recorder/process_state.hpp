@@ -12,6 +12,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "recorder/check_format.hpp"
 #include "recorder/driver_call.hpp"
 #include "recorder/entries.hpp"
 
@@ -94,6 +95,8 @@ struct TrackedKernel;
 struct TrackedMemory;
 struct TrackedSampler {};
 class Snapshot;
+class Replacement;
+struct Checks;
 
 // Kernels of one name are counted together, whichever programs they are in.
 struct KernelName {
@@ -119,6 +122,8 @@ struct State {
   std::vector<std::shared_ptr<TrackedQueue>> busy_queues;  // those with commands that have no times
   std::vector<std::shared_ptr<Snapshot>> snapshots;        // those that are still being read
   std::atomic<bool> has_snapshots = false, has_user_events = false;
+  Checks* checks = nullptr;                   // of replacements
+  std::atomic<std::uint64_t> uploads = 0;     // a sum of hashes of what was sent to the devices
   std::atomic<bool> hides_arguments = false;  // an extension function may set arguments unseen
 };
 
@@ -132,9 +137,18 @@ struct Settings {
   // These are the recorder's own path, and the two lists that name it, as `record` set them.
   std::string library, layers, drivers;
   std::uint64_t capture_bytes = 0;
+  std::uint64_t command = 0;  // a hash of the application's command line
   std::vector<Entries> captures, replacements;
 };
 const Settings& settings();
+
+// Arguments and uploads are followed closely only for captures and replacements.
+inline bool follows_data() {
+  return !settings().captures.empty() || !settings().replacements.empty();
+}
+
+// Returns null if the board cannot be mapped.
+Board* board();
 
 template <class Body>
 void log_record(Record kind, const Body& body, std::string_view text = {}) {

@@ -18,15 +18,25 @@ Mapping::Mapping(const std::string& path, std::size_t bytes) {
   ::getrlimit(RLIMIT_FSIZE, &limit);
   int error = bytes <= limit.rlim_cur ? EINTR : EFBIG;
   while (error == EINTR) error = ::posix_fallocate(file, 0, static_cast<off_t>(bytes));
-  void* mapped =
-      error == 0 ? ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-  if (mapped != MAP_FAILED) {
-    data_ = static_cast<char*>(mapped);
-    size_ = bytes;
-  } else {
+  if (error != 0 || !map(file, bytes)) {
     [[maybe_unused]] const int ignored = ::ftruncate(file, 0);
   }
   ::close(file);
+}
+
+Mapping::Mapping(const std::string& path) {
+  const int file = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (file < 0) return;
+  map(file, static_cast<std::size_t>(::lseek(file, 0, SEEK_END)));
+  ::close(file);
+}
+
+bool Mapping::map(int file, std::size_t bytes) {
+  void* mapped = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (mapped == MAP_FAILED) return false;
+  data_ = static_cast<char*>(mapped);
+  size_ = bytes;
+  return true;
 }
 
 Mapping::~Mapping() {

@@ -9,12 +9,14 @@
 
 namespace cldyno::recorder {
 
-// A Mapping is a new file whose space is reserved. What is stored in it survives a crash.
+// A Mapping is a file whose space is reserved. What is stored in it survives a crash.
 class Mapping {
  public:
   Mapping() = default;
   // On failure it is empty, and so is the file.
   Mapping(const std::string& path, std::size_t bytes);
+  // Maps the whole of a file that another process has made.
+  explicit Mapping(const std::string& path);
   Mapping(Mapping&& other) noexcept { *this = std::move(other); }
   Mapping& operator=(Mapping&& other) noexcept {
     std::swap(data_, other.data_);
@@ -27,6 +29,8 @@ class Mapping {
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
+  bool map(int file, std::size_t bytes);
+
   char* data_ = nullptr;
   std::size_t size_ = 0;
 };

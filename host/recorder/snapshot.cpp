@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "recorder/launch_description.hpp"
-
 namespace cldyno::recorder {
 namespace {
 
@@ -24,15 +22,15 @@ std::uint64_t bytes_captured() {
   return total;
 }
 
+bool is_read_only(const Region& region) { return (region.flags & CL_MEM_READ_ONLY) != 0; }
+
 }  // namespace
 
 Snapshot::Snapshot(const Api& api, cl_command_queue queue, std::string folder, WaitList waits)
-    : api_(api), queue_(queue), folder_(std::move(folder)), waits_(waits) {}
+    : api_(api), chain_(api, queue, waits), folder_(std::move(folder)) {}
 
 Snapshot::~Snapshot() {
-  for (cl_event event : {last_, launch_}) {
-    if (event != nullptr) api_.clReleaseEvent(event);
-  }
+  if (launch_ != nullptr) api_.clReleaseEvent(launch_);
 }
 
 std::shared_ptr<Snapshot> Snapshot::begin(const Api& api, cl_command_queue queue,
@@ -41,12 +39,15 @@ std::shared_ptr<Snapshot> Snapshot::begin(const Api& api, cl_command_queue queue
   const std::string folder =
       settings().folder + "/captures/" + std::to_string(number) + "-" + kernel.name;
   if (::mkdir(folder.c_str(), 0700) != 0) return nullptr;
-  LaunchDescription launch = describe_launch(api, queue, kernel, geometry);
   auto snapshot = std::make_shared<Snapshot>(api, queue, folder, waits);
-  snapshot->regions_ = std::move(launch.regions);
-  snapshot->problem_ = launch.problem;
-  if (launch.problem.empty() && snapshot->reserve_files() &&
-      put_file(folder + "/launch", launch.entries.bytes())) {
+  const LaunchMemory memory = memory_of(api, kernel);
+  snapshot->regions_ = memory.regions;
+  snapshot->problem_ = missing_source(*kernel.program);
+  if (snapshot->problem_.empty()) snapshot->problem_ = unknown_in_arguments(kernel);
+  if (snapshot->problem_.empty() && snapshot->reserve_files() &&
+      put_file(
+          folder + "/launch",
+          describe_launch(tracked_queue(api, queue), kernel, geometry, memory, number).bytes())) {
     snapshot->read_regions(false);
     return snapshot;
   }
@@ -62,7 +63,7 @@ std::shared_ptr<Snapshot> Snapshot::begin(const Api& api, cl_command_queue queue
 
 bool Snapshot::reserve_files() {
   std::uint64_t needed = 0;
-  for (const Region& region : regions_) needed += region.bytes * (region.is_read_only ? 1 : 2);
+  for (const Region& region : regions_) needed += region.bytes * (is_read_only(region) ? 1 : 2);
   if (const std::uint64_t total = needed + bytes_captured(); total > settings().capture_bytes) {
     problem_ = "its " + std::to_string(needed) +
                " bytes of data would pass the limit for all captures; give --capture-limit " +
@@ -72,49 +73,39 @@ bool Snapshot::reserve_files() {
   return std::ranges::all_of(regions_, [&](const Region& region) {
     const std::string stem = folder_ + "/" + std::to_string(before_.size());
     before_.emplace_back(stem + ".before", region.bytes);
-    after_.push_back(region.is_read_only ? Mapping() : Mapping(stem + ".after", region.bytes));
-    return before_.back().size() != 0 && (region.is_read_only || after_.back().size() != 0);
+    after_.push_back(is_read_only(region) ? Mapping() : Mapping(stem + ".after", region.bytes));
+    return before_.back().size() != 0 && (is_read_only(region) || after_.back().size() != 0);
   });
-}
-
-void Snapshot::follow(cl_int status, cl_event event) {
-  if (status != CL_SUCCESS) {
-    problem_ = "the driver refused to read its memory, with error " + std::to_string(status);
-    return;
-  }
-  if (last_ != nullptr) api_.clReleaseEvent(last_);
-  last_ = event;
 }
 
 void Snapshot::read_region(const Region& region, char* target) {
   constexpr std::array<std::size_t, 3> corner{};
-  const bool is_image = region.pixels[0] != 0;
-  const auto enqueue = [&](auto command, auto... arguments) {
-    if (!problem_.empty()) return;
-    cl_event event = nullptr;
-    const cl_int status = command(queue_, arguments..., waits().count, waits().events, &event);
-    follow(status, event);
-  };
+  const bool is_image = region.is_image();
+  const bool is_hidden = (region.flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0;
   constexpr cl_bool no_wait = CL_FALSE;
   constexpr std::size_t zero = 0;
-  if (!region.is_hidden_from_host && is_image)
-    return enqueue(api_.clEnqueueReadImage, region.memory, no_wait, corner.data(),
-                   region.pixels.data(), zero, zero, target);
-  if (!region.is_hidden_from_host)
-    return enqueue(api_.clEnqueueReadBuffer, region.memory, no_wait, region.start, region.bytes,
-                   target);
+  if (!is_hidden && is_image)
+    return chain_.enqueue(api_.clEnqueueReadImage, region.memory, no_wait, corner.data(),
+                          region.pixels.data(), zero, zero, target);
+  if (!is_hidden)
+    return chain_.enqueue(api_.clEnqueueReadBuffer, region.memory, no_wait, region.start,
+                          region.bytes, target);
   cl_int status = CL_SUCCESS;
   cl_mem staging = api_.clCreateBuffer(
       value_of<cl_context>(api_.clGetMemObjectInfo, region.memory, cl_uint{CL_MEM_CONTEXT}),
       CL_MEM_READ_WRITE, region.bytes, nullptr, &status);
-  if (staging == nullptr) return follow(status, nullptr);
-  if (is_image) {
-    enqueue(api_.clEnqueueCopyImageToBuffer, region.memory, staging, corner.data(),
-            region.pixels.data(), zero);
-  } else {
-    enqueue(api_.clEnqueueCopyBuffer, region.memory, staging, region.start, zero, region.bytes);
+  if (staging == nullptr) {
+    chain_.status = status;
+    return;
   }
-  enqueue(api_.clEnqueueReadBuffer, staging, no_wait, zero, region.bytes, target);
+  if (is_image) {
+    chain_.enqueue(api_.clEnqueueCopyImageToBuffer, region.memory, staging, corner.data(),
+                   region.pixels.data(), zero);
+  } else {
+    chain_.enqueue(api_.clEnqueueCopyBuffer, region.memory, staging, region.start, zero,
+                   region.bytes);
+  }
+  chain_.enqueue(api_.clEnqueueReadBuffer, staging, no_wait, zero, region.bytes, target);
   api_.clReleaseMemObject(staging);
 }
 
@@ -122,6 +113,8 @@ void Snapshot::read_regions(bool after) {
   for (std::size_t i = 0; i < regions_.size(); ++i) {
     if (char* target = (after ? after_ : before_)[i].data()) read_region(regions_[i], target);
   }
+  if (chain_.status != CL_SUCCESS)
+    problem_ = "the driver refused to read its memory, with error " + std::to_string(chain_.status);
 }
 
 void Snapshot::finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch) {
@@ -130,12 +123,12 @@ void Snapshot::finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch
     api.clRetainEvent(launch);
     api.clRetainEvent(launch);
     snapshot->launch_ = launch;
-    snapshot->follow(CL_SUCCESS, launch);
+    snapshot->chain_.follow(launch);
     snapshot->read_regions(true);
   } else {
     snapshot->problem_ = "the driver refused that launch; choose another, as in NAME:2";
   }
-  api.clFlush(snapshot->queue_);
+  api.clFlush(snapshot->chain_.queue);
   if (!snapshot->problem_.empty()) put_file(snapshot->folder_ + "/problem", snapshot->problem_);
   State& process = state();
   const Lock lock;
@@ -146,14 +139,14 @@ void Snapshot::finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch
 bool Snapshot::settle(bool after_wait) {
   // Another thread's command can stand between the launch and a read, so the wait has an end.
   constexpr int most_milliseconds = 10000;
-  if (last_ == nullptr) return true;
-  if (!has_ended(api_, after_wait && launch_ != nullptr ? launch_ : last_)) return false;
-  for (int waited = 0; !has_ended(api_, last_); ++waited) {
+  if (chain_.last() == nullptr) return true;
+  if (!has_ended(api_, after_wait && launch_ != nullptr ? launch_ : chain_.last())) return false;
+  for (int waited = 0; !has_ended(api_, chain_.last()); ++waited) {
     if (waited == most_milliseconds) return false;
     ::poll(nullptr, 0, 1);
   }
-  const bool failed =
-      value_of<cl_int>(api_.clGetEventInfo, last_, cl_uint{CL_EVENT_COMMAND_EXECUTION_STATUS}) < 0;
+  const bool failed = value_of<cl_int>(api_.clGetEventInfo, chain_.last(),
+                                       cl_uint{CL_EVENT_COMMAND_EXECUTION_STATUS}) < 0;
   if (failed) put_file(folder_ + "/problem", "that launch failed on the device");
   ::mkdir((folder_ + "/done").c_str(), 0700);
   return true;
@@ -190,7 +183,7 @@ bool Snapshot::delay_callback(cl_event event, EventCallback callback, void* data
     delayed->callback(delayed->snapshot->launch_, status, delayed->data);
   };
   const auto& snapshot = found.front();
-  return snapshot->api_.clSetEventCallback(snapshot->last_, CL_COMPLETE, call_back,
+  return snapshot->api_.clSetEventCallback(snapshot->chain_.last(), CL_COMPLETE, call_back,
                                            new Delayed{snapshot, callback, data}) == CL_SUCCESS;
 }
 
@@ -201,11 +194,11 @@ std::vector<cl_event> Snapshot::extend(WaitList waits,
   std::vector<cl_event> events(waits.events, waits.events + waits.count);
   const Lock lock;
   for (const auto& snapshot : process.snapshots) {
-    if (snapshot->launch_ == snapshot->last_ || snapshot->launch_ == nullptr ||
+    if (snapshot->launch_ == snapshot->chain_.last() || snapshot->launch_ == nullptr ||
         std::ranges::count(events, snapshot->launch_) == 0)
       continue;
     kept.push_back(snapshot);
-    events.push_back(snapshot->last_);
+    events.push_back(snapshot->chain_.last());
   }
   if (kept.empty()) events.clear();
   return events;

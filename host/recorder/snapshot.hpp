@@ -1,23 +1,13 @@
 // Reading a launch's memory before and after it, for a capture.
 //
-// Enqueueing the reads never blocks. The reads wait for what the launch waits for, the launch waits
-// for the first reads, and the later reads wait for the launch. That orders no two of the
-// application's commands that were not ordered before, so it cannot deadlock on a user event.
+// The launch waits for the first reads, and the later reads wait for the launch.
 #pragma once
 
-#include "recorder/tracked_programs.hpp"
+#include "recorder/command_chain.hpp"
+#include "recorder/launch_description.hpp"
 #include "recorder/tracked_queues.hpp"
 
 namespace cldyno::recorder {
-
-// A Region is memory that one or more arguments lie in. Arguments that overlap share one.
-struct Region {
-  cl_mem memory = nullptr;
-  std::size_t start = 0, bytes = 0;
-  std::array<std::size_t, 3> pixels{};  // of an image
-  bool is_read_only = false, is_hidden_from_host = false;
-  Entries description;
-};
 
 using EventCallback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
 
@@ -29,7 +19,7 @@ class Snapshot {
                                          const TrackedKernel& kernel, const Geometry& geometry,
                                          std::uint64_t number, WaitList waits);
   // Returns what the launch is to wait for.
-  [[nodiscard]] WaitList waits() const { return last_ != nullptr ? WaitList{1, &last_} : waits_; }
+  WaitList waits() { return chain_.launch_waits(); }
   // Enqueues the reads after the launch, whose event is null if the driver refused it.
   static void finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch);
 
@@ -52,17 +42,14 @@ class Snapshot {
   bool reserve_files();
   void read_regions(bool after);
   void read_region(const Region& region, char* target);
-  // Makes an enqueued command the last one.
-  void follow(cl_int status, cl_event event);
   bool settle(bool after_wait);
 
   const Api& api_;
-  cl_command_queue queue_;
+  CommandChain chain_;
   std::string folder_, problem_;
-  WaitList waits_;
   std::vector<Region> regions_;
   std::vector<Mapping> before_, after_;
-  cl_event last_ = nullptr, launch_ = nullptr;
+  cl_event launch_ = nullptr;
 };
 
 }  // namespace cldyno::recorder

@@ -7,6 +7,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "recorder/replacement.hpp"
+
 namespace cldyno::recorder {
 namespace {
 
@@ -28,8 +30,6 @@ void identify(TrackedProgram& program) {
 std::string stored_source(std::string_view binary) {
   return settings().source_store + "/" + std::to_string(hash_of(binary));
 }
-
-bool keeps_arguments() { return !settings().captures.empty() || !settings().replacements.empty(); }
 
 }  // namespace
 
@@ -169,8 +169,8 @@ std::shared_ptr<TrackedKernel> note_kernel(const Api& api, cl_kernel kernel) {
     if (::fnmatch(capture.text("pattern").c_str(), name.c_str(), 0) == 0)
       tracked->wanted_launches.push_back(capture.number("launch"));
   }
-  for (const Entries& replacement : settings().replacements) {
-    if (replacement.text("kernel") == name) tracked->replacements.push_back(&replacement);
+  for (const Replacement& replacement : replacements()) {
+    if (replacement.kernel == name) tracked->replacements.push_back(&replacement);
   }
   if (!tracked->wanted_launches.empty() || !tracked->replacements.empty())
     tracked->arguments.resize(
@@ -198,7 +198,7 @@ void note_clone(const Api& api, cl_kernel clone, cl_kernel original) {
 
 void note_argument(const Api& api, cl_kernel kernel, cl_uint index, KernelArgument::Kind kind,
                    std::size_t size, const void* value) {
-  if (!keeps_arguments()) return;
+  if (!follows_data()) return;
   TrackedKernel* tracked = tracked_kernel(api, kernel);
   if (index >= tracked->arguments.size()) return;
   tracked->arguments[index] = {

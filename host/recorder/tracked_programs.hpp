@@ -26,9 +26,9 @@ struct TrackedProgram : ProgramCode {
       built_for;                  // the last build's list, which is empty for all
   bool varies_by_device = false;  // its devices were given different options
   // The lock guards these.
-  std::map<const Entries*, bool> has_includes_of;  // each replacement
+  std::map<const Replacement*, bool> has_includes_of;  // each replacement
   std::set<std::uint64_t> launched;  // hashes of the kernels and work-group sizes so far
-  std::map<std::pair<const Entries*, cl_device_id>, Owned<cl_program>> twins;
+  std::map<std::pair<const Replacement*, cl_device_id>, Owned<cl_program>> twins;
 };
 
 struct KernelArgument {
@@ -46,15 +46,15 @@ struct TrackedKernel {
   std::string name;
   KernelName* shared = nullptr;
   std::shared_ptr<TrackedProgram> program;
-  std::vector<std::uint64_t> wanted_launches;  // those to be captured, counted from 1
-  std::vector<const Entries*> replacements;    // those of the same name
+  std::vector<std::uint64_t> wanted_launches;    // those to be captured, counted from 1
+  std::vector<const Replacement*> replacements;  // those of the same name
   // Arguments are kept only for a kernel that may be captured or replaced.
   std::vector<KernelArgument> arguments;
   bool has_indirect_memory = false;  // from clSetKernelExecInfo
   std::atomic<std::uint64_t> last_launch = 0;
 
   std::recursive_mutex twin_mutex;
-  std::map<std::pair<const Entries*, cl_device_id>, Owned<cl_kernel>> twins;
+  std::map<std::pair<const Replacement*, cl_device_id>, Owned<cl_kernel>> twins;
 };
 
 std::uint64_t hash_of(std::string_view bytes);

@@ -64,7 +64,9 @@ cl_command_queue adopt_queue(const Api& api, cl_command_queue handle, bool force
 
 CompletionRecord times_of(const Api& api, const TrackedQueue::Pending& ended) {
   const auto time = [&](cl_uint name) {
-    return value_of<cl_ulong>(api.clGetEventProfilingInfo, ended.event, name);
+    const bool of_first = ended.first != nullptr && name != CL_PROFILING_COMMAND_END;
+    return value_of<cl_ulong>(api.clGetEventProfilingInfo, of_first ? ended.first : ended.event,
+                              name);
   };
   return {ended.command, time(CL_PROFILING_COMMAND_QUEUED),
           ended.command.is_first != 0 ? time(CL_PROFILING_COMMAND_SUBMIT) : 0,
@@ -96,6 +98,7 @@ void collect_from(TrackedQueue& queue) {
       if (all_ended || ((queue.out_of_order || left == 0) && has_ended(api, command.event))) {
         records.at(ended++) = times_of(api, command);
         api.clReleaseEvent(command.event);
+        if (command.first != nullptr) api.clReleaseEvent(command.first);
       } else {
         batch.at(left++) = command;
       }
@@ -204,6 +207,24 @@ void track_command(const Call& call, TrackedQueue& queue, CommandRecord command,
     is_due = is_due || command.returned > queue.next_poll;
   }
   if (is_due) collect_times(call.record.role == Role::wait);
+}
+
+// The launch that follows is tracked too, and makes the queue a busy one.
+void track_check(TrackedQueue& queue, const TrackedKernel& kernel, cl_event first, cl_event last,
+                 std::uint64_t called) {
+  queue.api->clRetainEvent(last);
+  CommandRecord command{};
+  command.called = command.returned = called;
+  command.queue = queue.id;
+  command.device = queue.device_id;
+  command.kernel = kernel.shared->id;
+  command.activity = Activity::check;
+  const Lock lock;
+  queue.pending.push_back({last, command, first});
+}
+
+CheckTimer::~CheckTimer() {
+  log_record(Record::checking, CheckingRecord{start_, now_nanoseconds(), kernel_.shared->id});
 }
 
 void collect_times(bool after_wait) {

@@ -7,14 +7,12 @@
 namespace cldyno::recorder {
 namespace {
 
-std::uint64_t sample_hash_of(const Transfer& upload) {
-  constexpr std::size_t pieces = 32;
+std::uint64_t sample_hash_of(std::string_view bytes, std::size_t pieces, std::uint64_t seed) {
   constexpr std::size_t piece_bytes = 32;
-  const std::size_t size = upload.source.size();
-  std::uint64_t hash = upload.place * 31 + size;
-  const std::size_t stride = std::max(piece_bytes, size / pieces);
-  for (std::size_t at = 0; at < size; at += stride)
-    hash = hash * 31 + hash_of(upload.source.substr(at, piece_bytes));
+  std::uint64_t hash = seed * 31 + bytes.size();
+  const std::size_t stride = std::max(piece_bytes, bytes.size() / pieces);
+  for (std::size_t at = 0; at < bytes.size(); at += stride)
+    hash = hash * 31 + hash_of(bytes.substr(at, piece_bytes));
   return hash;
 }
 
@@ -45,16 +43,40 @@ bool note_transfer(const Transfer& transfer) {
   TrackedMemory last;
   {
     const Lock lock;
-    last = std::exchange(*memory, {0, 0, memory->was_uploaded});
+    last = std::exchange(*memory, {0, 0, memory->was_uploaded, memory->mapped});
   }
-  if (is_staged(transfer) || transfer.source.empty()) return false;
-  TrackedMemory next{sample_hash_of(transfer), 0, true};
+  if (is_staged(transfer)) return false;
+  note_sent(transfer.source.empty() ? transfer.sample : transfer.source);
+  if (transfer.source.empty()) return false;
+  TrackedMemory next{sample_hash_of(transfer.source, 32, transfer.place), 0, true, last.mapped};
   if (next.sample_hash == last.sample_hash ||
       (!last.was_uploaded && transfer.source.size() <= small_bytes))
     next.whole_hash = hash_of(transfer.source);
   const Lock lock;
   *memory = next;
   return next.whole_hash != 0 && next.whole_hash == last.whole_hash;
+}
+
+// The sum does not depend on the order in which threads upload.
+void note_sent(std::string_view bytes) {
+  if (!bytes.empty() && follows_data()) state().uploads += sample_hash_of(bytes, 1024, 0);
+}
+
+void note_map(const Transfer& transfer, const void* pointer) {
+  if (!transfer.maps_for_writing || !follows_data()) return;
+  const auto memory = state().memory.find(transfer.memory);
+  const Lock lock;
+  if (memory) memory->mapped = {static_cast<const char*>(pointer), transfer.bytes};
+}
+
+void note_unmap(cl_mem memory, const void* pointer) {
+  const auto tracked = follows_data() ? state().memory.find(memory) : nullptr;
+  std::string_view mapped;
+  {
+    const Lock lock;
+    if (tracked && tracked->mapped.data() == pointer) mapped = std::exchange(tracked->mapped, {});
+  }
+  note_sent(mapped);
 }
 
 std::size_t volume_of(const std::size_t* region) {
@@ -76,6 +98,8 @@ Transfer image_upload(const Api& api, cl_mem image, cl_bool blocking, const std:
   if ((row_pitch == 0 || row_pitch == row_bytes) && (slice_pitch == 0 || region[2] == 1)) {
     upload.source = {static_cast<const char*>(source), upload.bytes};
     upload.place = hash_of({reinterpret_cast<const char*>(origin), 3 * sizeof *origin});
+  } else if (source != nullptr) {
+    upload.sample = {static_cast<const char*>(source) + region[1] / 2 * row_pitch, row_bytes};
   }
   return upload;
 }

@@ -9,6 +9,7 @@ namespace cldyno::recorder {
 struct TrackedMemory {
   std::uint64_t sample_hash = 0, whole_hash = 0;
   bool was_uploaded = false;
+  std::string_view mapped{};  // the range that was last mapped for writing
 };
 
 struct Transfer {
@@ -22,10 +23,19 @@ struct Transfer {
   std::string_view source{};
   std::uint64_t place = 0;
   const void* target = nullptr;  // a download's
+  // If there is no `source`, this may be some of what the command sends to the device.
+  std::string_view sample{};
+  bool maps_for_writing = false;
 };
 
 // Call this once the driver has accepted the command. It returns whether it is a repeated upload.
 bool note_transfer(const Transfer& transfer);
+
+// Adds a sample of the bytes to State::uploads, if launches are captured or replaced.
+void note_sent(std::string_view bytes);
+// What the application has written into a map is sent by the unmap, before which it must be read.
+void note_map(const Transfer& transfer, const void* pointer);
+void note_unmap(cl_mem memory, const void* pointer);
 
 std::size_t volume_of(const std::size_t* region);
 std::size_t image_bytes(const Api& api, cl_mem image, const std::size_t* region);
@@ -90,21 +100,32 @@ CLDYNO_TRANSFER(clEnqueueCopyImageToBuffer, cl_mem from, cl_mem to, Sizes, Sizes
 CLDYNO_TRANSFER(clEnqueueCopyBufferToImage, cl_mem, cl_mem to, size_t, Sizes, Sizes region) {
   return {Activity::on_device, image_bytes(api, to, region), CL_FALSE, to};
 }
-CLDYNO_TRANSFER(clEnqueueFillBuffer, cl_mem to, const void*, size_t, size_t, size_t bytes) {
-  return {Activity::fill, bytes, CL_FALSE, to};
+CLDYNO_TRANSFER(clEnqueueFillBuffer, cl_mem to, const void* pattern, size_t pattern_bytes, size_t,
+                size_t bytes) {
+  return {Activity::fill,
+          bytes,
+          CL_FALSE,
+          to,
+          {},
+          0,
+          nullptr,
+          {static_cast<const char*>(pattern), pattern_bytes}};
 }
 CLDYNO_TRANSFER(clEnqueueFillImage, cl_mem to, const void*, Sizes, Sizes region) {
   return {Activity::fill, image_bytes(api, to, region), CL_FALSE, to};
 }
-CLDYNO_TRANSFER(clEnqueueMapBuffer, cl_mem mapped, cl_bool blocking, cl_map_flags, size_t,
+CLDYNO_TRANSFER(clEnqueueMapBuffer, cl_mem mapped, cl_bool blocking, cl_map_flags flags, size_t,
                 size_t bytes) {
-  return {Activity::map, bytes, blocking, mapped};
+  return {Activity::map, bytes, blocking, mapped, {}, 0, nullptr, {}, flags != CL_MAP_READ};
 }
-CLDYNO_TRANSFER(clEnqueueMapImage, cl_mem mapped, cl_bool blocking, cl_map_flags, Sizes,
+CLDYNO_TRANSFER(clEnqueueMapImage, cl_mem mapped, cl_bool blocking, cl_map_flags flags, Sizes,
                 Sizes region) {
-  return {Activity::map, image_bytes(api, mapped, region), blocking, mapped};
+  return {
+      Activity::map,       image_bytes(api, mapped, region), blocking, mapped, {}, 0, nullptr, {},
+      flags != CL_MAP_READ};
 }
-CLDYNO_TRANSFER(clEnqueueUnmapMemObject, cl_mem mapped) {
+CLDYNO_TRANSFER(clEnqueueUnmapMemObject, cl_mem mapped, void* pointer) {
+  note_unmap(mapped, pointer);
   return {Activity::unmap, 0, CL_FALSE, mapped};
 }
 // The direction of a copy between two shared pointers is not known.

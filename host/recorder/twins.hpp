@@ -1,20 +1,29 @@
-// Launching a replacement in place of the application's kernel. The replacement is a twin: a second
-// kernel object that gets the same arguments, so the application's own objects stay as they are.
+// The kernel objects of the recorder's own. A replacement is a twin: a second kernel object that
+// gets the same arguments, so the application's own objects stay as they are.
 #pragma once
 
-#include "recorder/tracked_programs.hpp"
-#include "recorder/tracked_queues.hpp"
+#include <span>
+
+#include "recorder/replacement.hpp"
 
 namespace cldyno::recorder {
 
-// Returns the replacement that applies to this launch. If none does, `reason` says why.
-const Entries* find_replacement(const Api& api, const TrackedQueue& queue,
-                                const TrackedKernel& kernel, const Geometry& geometry,
-                                Swap& reason);
+// A Launch is one that the application has asked for.
+struct Launch {
+  cl_kernel kernel;
+  TrackedKernel& tracked;
+  TrackedQueue& queue;
+  Geometry geometry;
+};
 
-// Returns the twin with the kernel's present arguments, or null if the driver refuses it. The
-// caller holds the kernel's `twin_mutex`.
-cl_kernel ready_twin(const Api& api, const TrackedQueue& queue, cl_kernel original,
-                     TrackedKernel& kernel, const Entries& replacement);
+// In both of these, `copies` may give memory in the place of each argument's own. They return null
+// if the driver refuses.
+
+// Returns the twin with the launch's arguments. The caller holds the kernel's `twin_mutex`.
+cl_kernel ready_twin(const Api& api, const Launch& launch, const Replacement& replacement,
+                     const TwinLaunch& twin, std::span<const cl_mem> copies = {});
+// Returns another object for the application's own kernel.
+Owned<cl_kernel> second_original(const Api& api, const Launch& launch,
+                                 std::span<const cl_mem> copies);
 
 }  // namespace cldyno::recorder

@@ -1,5 +1,5 @@
-// The questions of ProgramCode that are about functions: where they are defined, and what they
-// call.
+// The questions of ProgramCode that are about declarations: where functions and variables are
+// defined, and what the functions call.
 #include <map>
 
 #include "source/lexer.hpp"
@@ -76,6 +76,42 @@ std::vector<Definition> functions_named(const LexedSource& source, std::string_v
     });
     found.push_back({parameter_names(parameters), {body.begin(), end}});
   }
+  return found;
+}
+
+struct Declaration {
+  std::string_view writable;  // the name that it declares, if that is a writable variable
+  std::size_t body = SIZE_MAX, end = 0;  // the places of a function's opening brace, and of its end
+};
+
+Declaration declaration_at(const LexedSource& source, std::size_t start) {
+  const Tokens tokens = source.tokens;
+  Declaration found{.writable = {}, .end = start};
+  std::vector<std::string_view> words;  // those before any initialiser, and outside brackets
+  bool has_parameters = false;
+  bool has_initialiser = false;
+  for (std::size_t& at = found.end; at < tokens.size() && tokens[at].text != ";"; ++at) {
+    const Token& token = tokens[at];
+    if (token.in_directive) continue;
+    has_initialiser = has_initialiser || token.text == "=";
+    const bool is_attribute = token.text.starts_with("__attribute") && at + 1 < tokens.size();
+    if (is_attribute || contains(std::string_view("([{"), token.text.front())) {
+      has_parameters = has_parameters || (token.text == "(" && !has_initialiser);
+      if (token.text == "{" && has_parameters && !has_initialiser) found.body = at;
+      at = bracketed(source, tokens, is_attribute ? at + 1 : at).close;
+      if (found.body <= at) break;
+    } else if (token.kind == Token::Kind::word && !has_initialiser) {
+      words.push_back(token.text);
+    }
+  }
+  found.end = std::min(found.end, tokens.size());
+  const auto count = [&](std::initializer_list<std::string_view> wanted) {
+    return std::ranges::count_if(words, [&](auto word) { return contains(wanted, word); });
+  };
+  // A type's own declaration has a keyword and a tag, and a variable has a name besides.
+  if (!has_parameters && std::ssize(words) - count({"struct", "union", "enum"}) >= 2 &&
+      count({"typedef", "const", "constant", "__constant", "sampler_t"}) == 0)
+    found.writable = words.back();
   return found;
 }
 
@@ -191,6 +227,31 @@ std::set<std::string> ProgramCode::static_names() const {
     if (is_declared && !name.empty() && !name.starts_with("__")) names.emplace(name);
   }
   return names;
+}
+
+std::vector<std::string> ProgramCode::writable_variables() const {
+  const Tokens tokens = lexed_->tokens;
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].in_directive) continue;
+    const Declaration declared = declaration_at(*lexed_, at);
+    if (!declared.writable.empty()) names.emplace_back(declared.writable);
+    for (; at < declared.end; ++at) {
+      if (at < declared.body || tokens[at].text != "static" || tokens[at].in_directive) continue;
+      if (const auto own = declaration_at(*lexed_, at).writable; !own.empty())
+        names.emplace_back(own);
+    }
+  }
+  return names;
+}
+
+bool ProgramCode::may_use_parameter(const std::string& function,
+                                    const std::string& parameter) const {
+  const auto definitions = functions_named(*lexed_, function);
+  const auto names_it = [&](Tokens tokens) { return has_word(tokens, parameter); };
+  return !complete_ || pastes_ || definitions.empty() ||
+         std::ranges::any_of(definitions, names_it, &Definition::body) ||
+         std::ranges::any_of(lexed_->directives, names_it, &Directive::operand);
 }
 
 ProgramCode::Uses ProgramCode::uses_of(const std::string& function,

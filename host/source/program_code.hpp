@@ -43,6 +43,12 @@ class ProgramCode {
 
   [[nodiscard]] bool defines_function(const std::string& name) const;
   [[nodiscard]] std::set<std::string> static_names() const;
+  // Returns the variables at program scope, and the static ones in functions, that are not
+  // constant.
+  [[nodiscard]] std::vector<std::string> writable_variables() const;
+  // Returns false only if no code of the function can name that parameter.
+  [[nodiscard]] bool may_use_parameter(const std::string& function,
+                                       const std::string& parameter) const;
 
   struct Uses {
     std::set<std::string> functions;  // that take the value as their first argument

@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <mutex>
 
 #include "support/error.hpp"
@@ -80,6 +81,21 @@ struct TemporaryRoot {
 std::filesystem::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 
 std::filesystem::path state_folder() { return xdg_folder("XDG_STATE_HOME", ".local/state"); }
+
+void keep_newest_files(const std::filesystem::path& folder, std::uintmax_t most_bytes) {
+  std::error_code failed;
+  std::multimap<std::filesystem::file_time_type, std::filesystem::directory_entry, std::greater<>>
+      files;
+  for (const auto& file : std::filesystem::directory_iterator(folder, failed))
+    files.emplace(file.last_write_time(failed), file);
+  std::uintmax_t total = 0;
+  for (const auto& [time, file] : files) {
+    const auto size = file.file_size(failed);
+    if (failed) continue;
+    total += size;
+    if (total > most_bytes) std::filesystem::remove(file, failed);
+  }
+}
 
 bool has_room(std::filesystem::path folder, std::uintmax_t bytes) {
   std::error_code error;

@@ -14,6 +14,9 @@ std::filesystem::path state_folder();
 // Returns whether `bytes` could be written into the folder, which need not exist yet.
 bool has_room(std::filesystem::path folder, std::uintmax_t bytes);
 
+// Removes the folder's oldest files, until the others take at most that many bytes.
+void keep_newest_files(const std::filesystem::path& folder, std::uintmax_t most_bytes);
+
 struct TemporaryRoot;
 
 // A TemporaryFolder starts empty, and is removed with this object, or when the program is

@@ -17,6 +17,8 @@ from . import (
     mutation,
     python_package,
     record,
+    replacing,
+    replacing_applications,
     speed,
     stencil,
     tuning,
@@ -52,14 +54,20 @@ BENCHMARKS: dict[Callable[[Bench], None], Callable[[argparse.ArgumentParser], No
     tuning.search: add_device,
     python_package.python: python_package.add_options,
     record.record: record.add_options,
+    replacing.replacing: replacing.add_options,
+    replacing_applications.replacing_applications: replacing_applications.add_options,
 }
+
+
+def name_of(benchmark: Callable[[Bench], None]) -> str:
+    return benchmark.__name__.replace("_", "-")
 
 
 def run_all(bench: Bench) -> None:
     """Runs every benchmark with its defaults, each in a process of its own."""
     for benchmark in BENCHMARKS:
-        print(f"\n== {benchmark.__name__}", flush=True)
-        command = [sys.executable, str(ROOT / "tools/benchmark"), benchmark.__name__]
+        print(f"\n== {name_of(benchmark)}", flush=True)
+        command = [sys.executable, str(ROOT / "tools/benchmark"), name_of(benchmark)]
         done = subprocess.run([*command, "--program", bench.program], check=False)
         bench.missed += done.returncode != 0
 
@@ -77,7 +85,7 @@ def make_parser() -> argparse.ArgumentParser:
         prog="tools/benchmark", description=DESCRIPTION, formatter_class=as_written
     )
     commands = parser.add_subparsers(title="benchmarks", metavar="BENCHMARK", required=True)
-    named = {benchmark.__name__: benchmark for benchmark in BENCHMARKS} | {"all": run_all}
+    named = {name_of(benchmark): benchmark for benchmark in BENCHMARKS} | {"all": run_all}
     for name, benchmark in named.items():
         text = inspect.getdoc(benchmark) or ""
         summary = text.partition("\n")[0].replace("%", "%%")

@@ -95,11 +95,9 @@ std::string with_real_lines(std::string log, const Program& program) {
   return log;
 }
 
-void build_quietly(const cl::Program& handle, const std::string& options, const Program& program) {
+void build_quietly(const cl::Program& handle, const std::string& options) {
   const QuietStderr quiet;
-  handle.build(fmt::format("-cl-kernel-arg-info{} {}",
-                           program.flush_denormals ? " -cl-denorms-are-zero" : "", options)
-                   .c_str());
+  handle.build(options.c_str());
 }
 
 std::string shortened(const std::string& log) {
@@ -119,7 +117,8 @@ cl::Program build_source(const cl::Context& context, const cl::Device& device,
                          (program.hash_complete ? "" : fmt::format("// {}\n", now_seconds())));
   try {
     const InFolder home(program.include_folders);
-    build_quietly(handle, folders.options() + " " + join(options.others, " "), program);
+    build_quietly(handle, fmt::format("{} {} {}", options_of_every_build(program),
+                                      folders.options(), join(options.others, " ")));
   } catch (const cl::Error& error) {
     refuse_missing_extension(program.path, build_log(handle),
                              trimmed(device.getInfo<CL_DEVICE_NAME>()), features_of(device));
@@ -154,14 +153,8 @@ cl::Program load_payload(const cl::Context& context, const cl::Device& device,
 cl::Program build_payload(const cl::Context& context, const cl::Device& device,
                           const Program& program) {
   cl::Program handle = load_payload(context, device, program);
-  std::string options = program.route == Route::spir ? "-x spir -spir-std=1.2" : "";
-  // Preprocessor and language options were applied when the code was compiled, so they are left
-  // out.
-  for (const std::string& option : words_of(program.options)) {
-    if (option.starts_with("-cl-") && !option.starts_with("-cl-std")) options += " " + option;
-  }
   try {
-    build_quietly(handle, options, program);
+    build_quietly(handle, options_for_binary(program));
   } catch (const cl::Error& error) {
     fail(Exit::build,
          "the driver could not finish building {} from {} ({}); compile it again, or use the "

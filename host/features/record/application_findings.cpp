@@ -32,7 +32,15 @@ class ApplicationReview {
   }
 
  private:
-  [[nodiscard]] double phase(const char* name) const { return find_named(phases_, name)->seconds; }
+  [[nodiscard]] double phase(const char* name) const {
+    const Phase* found = find_named(phases_, name);
+    return found != nullptr ? found->seconds : 0;
+  }
+
+  // Builds are paid once, and checks are cldyno's own.
+  [[nodiscard]] double running_seconds() const {
+    return application_.wall_seconds - phase(building_phase) - phase(checking_phase);
+  }
 
   [[nodiscard]] double build_seconds(std::initializer_list<BuildStage> kinds) const {
     double seconds = 0;
@@ -41,11 +49,9 @@ class ApplicationReview {
     return seconds;
   }
 
-  // Builds are paid once, so a cost is weighed against the rest of the run.
   void add(ApplicationFinding finding) {
     constexpr double least_fraction = 0.01;
-    if (finding.seconds >= least_fraction * (application_.wall_seconds - phase(building_phase)))
-      found_.push_back(std::move(finding));
+    if (finding.seconds >= least_fraction * running_seconds()) found_.push_back(std::move(finding));
   }
 
   void cacheable_builds() {
@@ -136,7 +142,7 @@ class ApplicationReview {
 
   // The cost leaves out builds, which have a finding of their own.
   void idle_devices() {
-    const double span = application_.wall_seconds - phase(building_phase);
+    const double span = running_seconds();
     const bool in_calls = phase(calling_phase) > phase(outside_phase);
     for (const DeviceUse& device : application_.devices) {
       if (device.busy_seconds == 0 || device.busy_seconds >= 0.5 * span) continue;

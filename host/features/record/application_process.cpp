@@ -114,16 +114,15 @@ pid_t start_application(std::vector<std::string>& command,
 
 Ending run_application(std::vector<std::string> command,
                        const std::map<std::string, std::string>& variables,
-                       const std::function<void()>& meanwhile) {
+                       const std::function<std::chrono::nanoseconds()>& meanwhile) {
   const HeldSignals signals;
   const Witness witness;
   const pid_t pid = start_application(command, variables, signals.before);
   int status = 0;
   while (::waitpid(pid, &status, WNOHANG) == 0) {
     siginfo_t info{};
-    const timespec pause{0, 50'000'000};
+    const timespec pause{0, meanwhile().count()};
     const int signal = ::sigtimedwait(&signals.held, &info, &pause);
-    if (signal < 0) meanwhile();
     if (signal < 0 || signal == SIGCHLD) continue;
     const bool has_it = witness.also_got(signal) && ::getpgid(pid) == ::getpgrp();
     if (!has_it && info.si_pid != pid) ::kill(pid, signal);

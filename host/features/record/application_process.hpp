@@ -2,6 +2,7 @@
 // dispositions.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <optional>
@@ -16,10 +17,11 @@ struct Ending {
   double seconds = 0;  // on the monotonic clock
 };
 
-// Runs the command with these variables set, and calls `meanwhile` about 20 times per second. A
-// request to stop goes to the application, which decides whether to end.
+// Runs the command with these variables set, and calls `meanwhile` again and again. That returns
+// the pause until its next call, which is under a second. A request to stop goes to the
+// application, which decides whether to end.
 Ending run_application(std::vector<std::string> command,
                        const std::map<std::string, std::string>& variables,
-                       const std::function<void()>& meanwhile);
+                       const std::function<std::chrono::nanoseconds()>& meanwhile);
 
 }  // namespace cldyno

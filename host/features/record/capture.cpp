@@ -8,13 +8,13 @@
 #include "engine/measure/measurements.hpp"
 #include "features/record/capture_arguments.hpp"
 #include "features/record/capture_manifest.hpp"
+#include "features/record/capture_sources.hpp"
+#include "features/record/replace/side_effects.hpp"
 #include "recorder/log_format.hpp"
-#include "source/includes.hpp"
 #include "source/program_code.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/hash.hpp"
 #include "support/text.hpp"
 #include "workload/launch_spec.hpp"
 #include "workload/workload_file.hpp"
@@ -22,90 +22,7 @@
 namespace cldyno {
 namespace {
 
-struct CapturedSources {
-  LaunchSpec launch;                           // its options, include folder and preludes
-  std::map<std::string, std::string> origins;  // the hash of each included file, by its path
-};
-
-struct ProgramPart {
-  std::string source;
-  BuildOptions options;
-};
-
-// The parts of a linked program are compiled as one text, which all of cldyno's tools can read. So
-// each but the kernel's own keeps its macros and its static names to itself.
-std::string as_prelude(const ProgramPart& part, const ProgramPart& main, std::size_t number) {
-  const ProgramCode code(part.source);
-  std::map<std::string, std::string> macros;  // each one's definition, or an empty string for none
-  const auto definition = [](const BuildOptions::Macro& macro) {
-    return macro.name + " " + macro.value;
-  };
-  for (const auto& macro : main.options.macros) macros[macro_name(macro.name)];
-  for (const auto& macro : part.options.macros) {
-    const auto* same = find_named(main.options.macros, macro.name);
-    macros[macro_name(macro.name)] = definition(macro);
-    if (same != nullptr && same->value == macro.value) macros.erase(macro_name(macro.name));
-  }
-  for (const std::string& name : code.static_names())
-    macros[name] = fmt::format("{0} {0}_linked{1}", name, number);
-  std::set<std::string> saved = code.defined_macros();
-  std::string before = "// The application compiled this part on its own, and linked it.\n";
-  std::string after;
-  for (const auto& [name, text] : macros) saved.insert(name);
-  for (const std::string& name : saved) {
-    before += fmt::format("#pragma push_macro(\"{}\")\n", name);
-    if (macros.contains(name)) before += fmt::format("#undef {}\n", name);
-    if (!macros[name].empty()) before += fmt::format("#define {}\n", macros[name]);
-    after += fmt::format("#undef {0}\n#pragma pop_macro(\"{0}\")\n", name);
-  }
-  return before + part.source + after;
-}
-
-// Writes kernel.cl into the folder, its includes under include/, and the other parts of a linked
-// program as preludes.
-CapturedSources write_sources(const recorder::Entries& launch,
-                              const std::filesystem::path& folder) {
-  IncludeCollector collector;
-  std::vector<ProgramPart> parts;
-  for (const recorder::Entries& unit : launch.all("unit")) {
-    // The dot tells a path that starts from there from an absolute one that happens to lead there.
-    const std::string home = launch.text("folder") + "/.";
-    IncludeSearch search{split_build_options(unit.text("options"), home), home, {}};
-    for (const recorder::Entries& header : unit.all("header"))
-      search.embedded.emplace(header.text("name"), header.text("source"));
-    parts.push_back({collector.add_part(unit.text("source"), search), search.options});
-  }
-  auto main = std::ranges::find_if(parts, [&](const ProgramPart& part) {
-    return ProgramCode(part.source).defines_function(launch.text("kernel"));
-  });
-  if (main == parts.end()) --main;
-
-  CapturedSources sources;
-  write_file(folder / "kernel.cl", main->source);
-  sources.launch.build_options = join(main->options.without_folders, " ");
-  for (const ProgramPart& part : parts) {
-    if (&part == &*main) continue;
-    const std::size_t number = sources.launch.preludes.size() + 1;
-    write_file(sources.launch.preludes.emplace_back(folder / fmt::format("linked_{}.cl", number)),
-               as_prelude(part, *main, number));
-  }
-  for (const auto& [path, file] : collector.files) {
-    store_file(folder / "include" / file.name,
-               (file.parts.size() > 1 ? "#pragma once\n" : "") + file.text);
-    if (!file.origin.empty())
-      sources.origins[file.origin] = std::to_string(hash(map_file(path).bytes));
-  }
-  if (!collector.files.empty()) sources.launch.include_folders = {folder / "include"};
-  return sources;
-}
-
 namespace fs = std::filesystem;
-
-// Returns no sizes if all are 0.
-Shape given_sizes(const std::array<std::uint64_t, 3>& sizes, std::uint64_t axes) {
-  const Shape shape(sizes.begin(), sizes.begin() + std::min<std::uint64_t>(axes, 3));
-  return shape == Shape(shape.size()) ? Shape() : shape;
-}
 
 CaptureManifest manifest_of(const recorder::Entries& launch) {
   const auto geometry = launch.as_struct<recorder::Geometry>("geometry");
@@ -114,6 +31,7 @@ CaptureManifest manifest_of(const recorder::Entries& launch) {
   CaptureManifest manifest;
   manifest.kernel = launch.text("kernel");
   manifest.program = launch.text("identity");
+  manifest.inputs = launch.text("inputs");
   manifest.device = device[0];
   manifest.platform = device[1];
   manifest.global = given_sizes(geometry.global, geometry.axes);
@@ -126,13 +44,14 @@ CaptureManifest manifest_of(const recorder::Entries& launch) {
 // workload.
 class CaptureWriter {
  public:
-  CaptureWriter(Session& session, const RecordOptions& options, const fs::path& raw,
-                fs::path folder)
+  CaptureWriter(Session& session, const RecordOptions& options, const RawLaunch& launch,
+                fs::path folder, std::int64_t launches)
       : session_(session),
-        launch_{recorder::Entries(map_file(raw / "launch").bytes), raw},
+        launch_(launch),
         folder_(std::move(folder)),
         manifest_(manifest_of(launch_.entries)),
         device(device_like(session, manifest_.device, manifest_.platform)) {
+    manifest_.launches = launches;
     experiment_.target = folder_ / "kernel.cl";
     experiment_.use_tuned = false;
     experiment_.common.timeout_seconds = options.timeout_seconds;
@@ -211,7 +130,7 @@ class CaptureWriter {
   }
 
   Session& session_;
-  RawLaunch launch_;
+  const RawLaunch& launch_;
   fs::path folder_;
   CaptureManifest manifest_;
   Experiment experiment_;
@@ -249,22 +168,50 @@ std::string recorders_problem(const fs::path& raw) {
                                   : "the application ended before it had waited for that launch";
 }
 
-void write_capture(Session& session, const RecordOptions& options, const fs::path& raw,
-                   const fs::path& folder, CaptureResult& result) {
-  result.status = "not-captured";
-  result.message = recorders_problem(raw);
-  if (!result.message.empty()) return;
-  const fs::path part =
-      fs::absolute(folder.parent_path()) / ("." + folder.filename().string() + ".part");
+RawLaunch raw_launch_in(const fs::path& raw) {
+  RawLaunch launch{recorder::Entries(map_file(raw / "launch").bytes), {}, {}, {}};
+  for (std::size_t i = 0; i < launch.entries.all("region").size(); ++i) {
+    const std::string stem = raw / std::to_string(i);
+    launch.before.push_back(launch.files.emplace_back(map_file(stem + ".before")).bytes);
+    // Memory that kernels cannot write was not read again.
+    if (fs::exists(stem + ".after")) launch.files.push_back(map_file(stem + ".after"));
+    launch.after.push_back(launch.files.back().bytes);
+  }
+  return launch;
+}
+
+// A replay starts program-scope variables from their initialisers, whatever the application left.
+std::string remark_on_variables(const Execution& replay) {
+  if (replay.status() != Status::wrong &&
+      (!replay.alive() || ProgramCode(replay.plan().programs.front()).writable_variables().empty()))
+    return {};
+  const auto variables = side_effects_of(replay).variables;
+  if (variables.empty()) return {};
+  return fmt::format(
+      "its program has the writable program-scope variable {}, whose value a capture cannot hold",
+      variables.front());
+}
+
+}  // namespace
+
+CaptureResult save_capture(Session& session, const RecordOptions& options, const RawLaunch& raw,
+                           fs::path folder, std::int64_t launches) {
+  CaptureResult result{raw.entries.text("kernel"),
+                       static_cast<std::int64_t>(raw.entries.number("number")), "", not_captured};
   std::error_code ignored;
+  // A file of the user's may have that name, such as the application itself.
+  while (fs::exists(fs::symlink_status(folder, ignored)) && !is_capture(folder))
+    folder += ".capture";
+  session.stage = "capturing " + folder.filename().string();
+  const fs::path part =
+      fs::absolute(folder).parent_path() / ("." + folder.filename().string() + ".part");
   try {
     fs::remove_all(part);
     fs::create_directories(part);
-    CaptureWriter writer(session, options, raw, part);
+    CaptureWriter writer(session, options, raw, part, launches);
     auto remarks =
         writer.write(fmt::format("launch {} of {} in {}", result.launch, result.kernel,
                                  fs::path(options.application.front()).filename().string()));
-    fs::remove_all(raw, ignored);
     remarks.push_back(clear_place(folder));
     fs::rename(part, folder);
     result.folder = folder;
@@ -272,7 +219,7 @@ void write_capture(Session& session, const RecordOptions& options, const fs::pat
         ready_capture(session, capture_experiment(folder, options.timeout_seconds), writer.device);
     verify(session, replay);
     result.status = name_of(replay.status());
-    remarks.insert(remarks.begin(), replay.message());
+    remarks.insert(remarks.begin(), {remark_on_variables(replay), replay.message()});
     std::erase(remarks, "");
     result.message = join(remarks, "; ");
   } catch (const std::runtime_error& error) {
@@ -280,9 +227,18 @@ void write_capture(Session& session, const RecordOptions& options, const fs::pat
     if (!result.folder.empty()) result.status = name_of(Status::unverified);
     fs::remove_all(part, ignored);
   }
+  return result;
 }
 
-}  // namespace
+void write_capture_files(Session& session, const RecordOptions& options, const RawLaunch& raw,
+                         const fs::path& folder) {
+  CaptureWriter(session, options, raw, folder, 0).write({});
+}
+
+Shape given_sizes(const std::array<std::uint64_t, 3>& sizes, std::uint64_t axes) {
+  const Shape shape(sizes.begin(), sizes.begin() + std::min<std::uint64_t>(axes, 3));
+  return shape == Shape(shape.size()) ? Shape() : shape;
+}
 
 Device device_like(Session& session, const std::string& name, const std::string& platform) {
   const Inventory inventory = session.runner.devices();
@@ -305,7 +261,7 @@ Execution ready_capture(Session& session, const Experiment& experiment, const De
 }
 
 std::vector<CaptureResult> write_captures(Session& session, const RecordOptions& options,
-                                          const fs::path& raw) {
+                                          const fs::path& raw, const Application& application) {
   std::map<std::string, std::map<std::int64_t, fs::path>> launches;
   std::error_code missing;
   for (const auto& entry : fs::directory_iterator(raw, missing)) {
@@ -314,18 +270,19 @@ std::vector<CaptureResult> write_captures(Session& session, const RecordOptions&
     if (const auto number = whole_number(name.substr(0, dash)))
       launches[name.substr(dash + 1)][*number] = entry.path();
   }
-  const fs::path home = options.capture_folder;
+  const fs::path home = options.capture_home();
   std::vector<CaptureResult> results;
   for (const auto& [kernel, numbered] : launches) {
     for (const auto& [number, path] : numbered) {
-      std::string name =
+      const std::string name =
           number == numbered.begin()->first ? kernel : fmt::format("{}-{}", kernel, number);
-      // A file of the user's may have that name, such as the application itself.
-      while (fs::exists(fs::symlink_status(home / name, missing)) && !is_capture(home / name))
-        name += ".capture";
-      session.stage = "capturing " + name;
-      write_capture(session, options, path, home / name,
-                    results.emplace_back(CaptureResult{kernel, number}));
+      const Hotspot* hotspot = find_named(application.kernels, kernel);
+      const std::string problem = recorders_problem(path);
+      results.push_back(problem.empty()
+                            ? save_capture(session, options, raw_launch_in(path), home / name,
+                                           hotspot != nullptr ? hotspot->launches : 0)
+                            : CaptureResult{kernel, number, "", not_captured, problem});
+      fs::remove_all(path, missing);
     }
   }
   return results;

@@ -4,15 +4,25 @@
 #include <filesystem>
 
 #include "engine/expand/experiment.hpp"
+#include "features/record/capture_arguments.hpp"
 #include "features/record/record.hpp"
-#include "recorder/entries.hpp"
 
 namespace cldyno {
 
 // `raw` is the recorder's folder of captures. Each is replayed once, and one that fails does not
 // cost the others.
 std::vector<CaptureResult> write_captures(Session& session, const RecordOptions& options,
-                                          const std::filesystem::path& raw);
+                                          const std::filesystem::path& raw,
+                                          const Application& application);
+// Makes one capture, and replays it. `launches` counts the kernel's launches in the whole run.
+CaptureResult save_capture(Session& session, const RecordOptions& options, const RawLaunch& raw,
+                           std::filesystem::path folder, std::int64_t launches);
+// Only writes its files, into an empty folder. It throws if it cannot.
+void write_capture_files(Session& session, const RecordOptions& options, const RawLaunch& raw,
+                         const std::filesystem::path& folder);
+
+// Returns the recorder's sizes as a shape, which is empty if all are 0.
+Shape given_sizes(const std::array<std::uint64_t, 3>& sizes, std::uint64_t axes);
 
 // Returns the device of that name and platform, or else the best one.
 Device device_like(Session& session, const std::string& name, const std::string& platform);
@@ -31,17 +41,5 @@ std::vector<std::string> keep_winners_in_capture(const std::filesystem::path& fo
 // Adds to the experiment all that the device's winner was tuned with. It returns false if there is
 // no winner.
 bool use_winner(const std::filesystem::path& folder, const Device& device, Experiment& experiment);
-
-struct Replacement {
-  std::string folder, kernel;
-  recorder::Entries settings;
-  std::string summary;  // what was verified, and where it applies
-};
-
-// Verifies the capture as it is now, on each of its devices, and throws unless it is `ok`. Copies
-// of its includes go into `scratch`.
-std::vector<Replacement> verified_replacements(Session& session, const RecordOptions& options,
-                                               const std::string& folder,
-                                               const std::filesystem::path& scratch);
 
 }  // namespace cldyno

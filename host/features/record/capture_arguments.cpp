@@ -162,21 +162,18 @@ class ArgumentWriter {
     std::ranges::stable_sort(users, {},
                              [&](std::size_t i) { return arguments_[i].number("offset"); });
     const Parameter& owner = parameters_[users.front()];
-    const auto stem = launch_.folder / std::to_string(region);
-    const MappedFile before = map_file(stem.string() + ".before");
-    const bool was_read_again = std::filesystem::exists(stem.string() + ".after");
-    const MappedFile after = was_read_again ? map_file(stem.string() + ".after") : before;
-    const bool changed = before.bytes != after.bytes;
+    const std::string_view before = launch_.before.at(region);
+    const std::string_view after = launch_.after.at(region);
+    const bool changed = before != after;
 
-    const FileForm form = owner.is_image()
-                              ? image_form(owner, description)
-                              : buffer_form(owner, changed ? before.bytes : "", after.bytes);
-    const std::size_t size = (before.bytes.size() + form.unit - 1) / form.unit * form.unit;
+    const FileForm form = owner.is_image() ? image_form(owner, description)
+                                           : buffer_form(owner, changed ? before : "", after);
+    const std::size_t size = (before.size() + form.unit - 1) / form.unit * form.unit;
     const std::string ending = form.header.empty() ? ".raw" : ".npy";
-    bind(users.front(), store(owner.name + ending, form.header, before.bytes, size));
+    bind(users.front(), store(owner.name + ending, form.header, before, size));
     if (changed)
       experiment_.workload_overrides.verify.expect[owner.name] =
-          store(owner.name + ".expected" + ending, form.header, after.bytes, size);
+          store(owner.name + ".expected" + ending, form.header, after, size);
     for (const std::size_t user : std::span(users).subspan(1)) {
       const std::size_t offset = arguments_[user].number("offset");
       if (offset % form.unit != 0)

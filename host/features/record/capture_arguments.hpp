@@ -7,12 +7,14 @@
 #include "engine/expand/experiment.hpp"
 #include "recorder/entries.hpp"
 #include "source/program_code.hpp"
+#include "support/files.hpp"
 
 namespace cldyno {
 
 struct RawLaunch {
   recorder::Entries entries;
-  std::filesystem::path folder;  // which holds its regions' bytes
+  std::vector<std::string_view> before, after;  // the bytes of each region
+  std::vector<MappedFile> files;                // which hold those bytes
 };
 
 // Writes the data under `folder`, and adds to the experiment what a user would have typed to run

@@ -11,8 +11,6 @@
 namespace cldyno {
 namespace {
 
-constexpr const char* manifest_name = "capture.toml";
-
 Shape sizes_in(const Node& list) {
   Shape sizes = transformed(list.items(), &Node::size);
   if (sizes.size() > 3)
@@ -60,6 +58,8 @@ void write_manifest(const CaptureManifest& manifest, const std::filesystem::path
                                    {"offset", manifest.offset}})
     toml.raw(key, sizes.empty() ? "" : "[" + join(sizes, ", ") + "]");
   toml.put("contents", manifest.contents);
+  toml.put("inputs", manifest.inputs);
+  toml.count("launches", manifest.launches);
   toml.put("includes", manifest.includes);
   for (const auto& argument : manifest.arguments) {
     toml.table("[[argument]]");
@@ -87,7 +87,8 @@ CaptureManifest read_manifest(const std::filesystem::path& folder) {
                            root["device"].string(),           root["platform"].string(),
                            sizes_in(root.required("global")), sizes_in(root["local"]),
                            sizes_in(root["offset"]),          {},
-                           root["includes"].texts(),          root["contents"].string()};
+                           root["includes"].texts(),          root["contents"].string(),
+                           root["inputs"].string(),           root["launches"].size()};
   for (const Node& argument : root["argument"].items())
     manifest.arguments.push_back({argument.required("name").string(), argument["type"].string(),
                                   argument["extent"].size(), argument["value"].string(),

@@ -24,8 +24,10 @@ struct CaptureManifest {
   Shape global, local, offset;
   std::vector<Argument> arguments;
   std::map<std::string, std::string>
-      includes;          // the hash of each of the application's, by its path
-  std::string contents;  // folder_hash() when the capture was made
+      includes;               // the hash of each of the application's, by its path
+  std::string contents;       // folder_hash() when the capture was made
+  std::string inputs;         // the recorder's hash of what led to the launch, if it is known
+  std::int64_t launches = 0;  // of the kernel in the whole run, if that is known
 };
 
 std::string argument_type(const Parameter& parameter);
@@ -38,6 +40,7 @@ CaptureManifest read_manifest(const std::filesystem::path& folder);
 // Returns a hash of the names and contents of all files but the manifest and `left_out`.
 std::string folder_hash(const std::filesystem::path& folder, const std::string& left_out = {});
 
+constexpr const char* manifest_name = "capture.toml";
 constexpr const char* winners_name = "tuned.toml";
 constexpr const char* original_name = "original";
 // Returns the folder of the workload that has the application's own kernel, options and geometry.

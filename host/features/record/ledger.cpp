@@ -47,8 +47,6 @@ typename Map::mapped_type found_in(const Map& map, std::uint32_t id) {
   return found != map.end() ? found->second : nullptr;
 }
 
-bool is_known(Activity activity) { return activity < Activity::other; }
-
 // Sizes are kept far from overflow, whatever the log says.
 std::int64_t size_in_log(std::uint64_t size) {
   return static_cast<std::int64_t>(std::min<std::uint64_t>(size, 1ULL << 40));
@@ -134,6 +132,11 @@ void Ledger::take(Process& process, recorder::Record kind, std::string_view body
     case Record::bypass:
       return with_body<Named>(body,
                               [&](Named, const std::string& name) { bypasses_.insert(name); });
+    case Record::checking:
+      return with_body<recorder::CheckingRecord>(body, [&](const auto& check, auto&&) {
+        if (Kernel* kernel = found_in(process.kernels, static_cast<std::uint32_t>(check.kernel)))
+          take_check(*kernel, seconds_at(check.start), seconds_at(check.end));
+      });
     default: return;
   }
 }
@@ -144,8 +147,14 @@ double Ledger::seconds_at(std::uint64_t nanoseconds) const {
 
 void Ledger::cover(Role role, double start, double end) {
   if (role == Role::build) building_.add(start, end);
+  if (role == Role::build) checking_.add(start, end);
   if (role != Role::other) waiting_.add(start, end);
   calling_.add(start, end);
+}
+
+void Ledger::take_check(Kernel& kernel, double start, double end) {
+  for (Coverage* covered : {&kernel.checks, &checking_, &waiting_, &calling_})
+    covered->add(start, end);
 }
 
 void Ledger::take_call(Process& process, const recorder::CallRecord& call) {
@@ -190,7 +199,7 @@ void Ledger::take_launch(Process& process, const recorder::LaunchRecord& launch)
 
 void Ledger::take_command(Process& process, const recorder::CommandRecord& command) {
   const Device* device = found_in(process.devices, command.device);
-  if (!is_known(command.activity) || device == nullptr) return;
+  if (command.activity >= Activity::check || device == nullptr) return;
   if (command.activity != Activity::launch) {
     TransferTotal& total = transfers_[command.activity].totals;
     total.direction = direction_of(command.activity);
@@ -209,10 +218,10 @@ void Ledger::take_command(Process& process, const recorder::CommandRecord& comma
 void Ledger::take_completion(Process& process, const recorder::CompletionRecord& done) {
   const recorder::CommandRecord& command = done.command;
   Device* device = found_in(process.devices, command.device);
-  Kernel* kernel =
-      command.activity == Activity::launch ? found_in(process.kernels, command.kernel) : nullptr;
-  if (!is_known(command.activity) || device == nullptr ||
-      (command.activity == Activity::launch && kernel == nullptr))
+  const bool has_kernel =
+      command.activity == Activity::launch || command.activity == Activity::check;
+  Kernel* kernel = has_kernel ? found_in(process.kernels, command.kernel) : nullptr;
+  if (command.activity >= Activity::other || device == nullptr || (has_kernel && kernel == nullptr))
     return;
   // The device's clock is its own, so it is anchored at the call that enqueued the command.
   const double seconds = seconds_between(done.started, done.ended);
@@ -220,7 +229,15 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
   const double start = seconds_at(command.called) + delay;
   // A failed command has no times, and some drivers give the same small numbers for all.
   if (done.ended < 1000 || seconds < 0 || delay + seconds > latest_) {
-    unreal_times_ += kernel != nullptr ? 1 : 0;
+    unreal_times_ += command.activity == Activity::launch ? 1 : 0;
+    return;
+  }
+  if (command.activity == Activity::check) {
+    process.last_ends[command.device] = done.ended;
+    take_check(*kernel, start, start + seconds);
+    if (!drops_span(seconds))
+      add_span({fmt::format("queue {} of {}", command.queue, process.name),
+                "check of " + kernel->totals.name, start, start + seconds});
     return;
   }
   // A CPU driver's first launch can stand in line for its compiler, after the event's start.

@@ -62,6 +62,7 @@ class Ledger {
         geometries;
     std::set<const DeviceUse*> devices;
     std::map<recorder::Swap, std::int64_t> swaps;
+    Coverage checks;
 
     // Returns null for a new geometry if there are too many already.
     GeometryUse* geometry_of(const recorder::CommandRecord& launch);
@@ -93,6 +94,7 @@ class Ledger {
                          std::uint64_t last_end, double start);
   void take_build(Process& process, const recorder::BuildRecord& build, const std::string& kernels);
   BuildTotal& build_total(BuildStage kind, std::uint64_t program);
+  void take_check(Kernel& kernel, double start, double end);
   void cover(recorder::Role role, double start, double end);
   void add_span(Span span);
   // Returns whether a span is too short to be kept, and counts it if so.
@@ -113,7 +115,7 @@ class Ledger {
   std::map<std::uint64_t, std::string> program_names_;
   std::array<CallTotal, recorder::function_names.size()> waits_, calls_;
   // Each of these also covers the one before it.
-  Coverage building_, waiting_, calling_;
+  Coverage building_, checking_, waiting_, calling_;
   double command_seconds_ = 0;
   std::int64_t unreal_times_ = 0, launches_in_builds_ = 0;
   std::set<std::string> bypasses_;

@@ -47,7 +47,11 @@ std::vector<ReplacementUse> Ledger::replacements() const {
                                             {Swap::other_device, "other-device"},
                                             {Swap::other_size, "other-size"},
                                             {Swap::captured, "captured"},
-                                            {Swap::failed, "refused-by-driver"}};
+                                            {Swap::failed, "refused-by-driver"},
+                                            {Swap::stopped, "after-difference"},
+                                            {Swap::checked, "checked"},
+                                            {Swap::unchecked, "not-yet-checked"},
+                                            {Swap::no_room, "no-room-to-check"}};
   std::vector<ReplacementUse> all;
   for (const auto& [name, kernel] : kernels_) {
     if (kernel.swaps.empty()) continue;
@@ -55,9 +59,11 @@ std::vector<ReplacementUse> Ledger::replacements() const {
     use.kernel = name;
     for (const auto& [swap, count] : kernel.swaps) {
       if (swap == Swap::replaced) use.replaced = count;
+      if (swap == Swap::checked) use.checked = count;
       if (reasons.contains(swap)) use.reasons[reasons.at(swap)] = count;
     }
     use.unchanged = kernel.totals.launches - use.replaced;
+    use.check_seconds = kernel.checks.seconds();
   }
   return all;
 }
@@ -138,12 +144,15 @@ Application& Ledger::summarise(double wall_seconds, Report& report) {
   }
   std::ranges::stable_sort(application.devices, std::greater(), &DeviceUse::busy_seconds);
   const double building = within(building_);
-  const double waiting = std::max(building, within(waiting_));
+  const double checking = std::max(building, within(checking_));
+  const double waiting = std::max(checking, within(waiting_));
   const double calling = std::max(waiting, within(calling_));
   report.phases = {{building_phase, building},
-                   {waiting_phase, waiting - building},
+                   {waiting_phase, waiting - checking},
                    {calling_phase, calling - waiting},
                    {outside_phase, wall_seconds - calling}};
+  if (checking > building)
+    report.phases.insert(report.phases.begin() + 1, {checking_phase, checking - building});
   report.timeline = std::move(spans_);
   report.spans_left_out = spans_left_out_ + keep_longest(report.timeline, most_spans_);
   append(report.notices, notices(application));

@@ -1,91 +1,21 @@
 #include "features/record/record.hpp"
 
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <deque>
 #include <filesystem>
 
 #include "features/record/application_process.hpp"
 #include "features/record/capture.hpp"
-#include "features/record/ledger.hpp"
+#include "features/record/log_folder.hpp"
+#include "features/record/replace/check_judge.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folders.hpp"
+#include "support/hash.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
-
-// The application may have emptied the temporary folder, which must not end the recording of it.
-MappedFile chunk_in(const std::filesystem::path& path) {
-  try {
-    return map_file(path);
-  } catch (const Error&) {
-    return {};
-  }
-}
-
-// A LogFolder follows the logs while the application writes them. Each chunk is handed back once it
-// is read, so a long run needs no more disk than a short one.
-class LogFolder {
- public:
-  LogFolder(std::filesystem::path folder, Ledger& ledger)
-      : folder_(std::move(folder)), ledger_(ledger) {}
-
-  // Reads the chunks that are full.
-  void read_finished() { read(false); }
-  // Reads all that is left, and returns whether every log was whole.
-  bool read_rest() {
-    read(true);
-    return unfinished_.empty();
-  }
-
- private:
-  void read(bool also_last) {
-    std::map<std::string, std::map<std::int64_t, std::filesystem::path>> logs;
-    std::error_code gone;
-    for (const auto& file : std::filesystem::directory_iterator(folder_, gone)) {
-      const std::string ending = file.path().extension();
-      if (const auto number = whole_number(ending.empty() ? ending : ending.substr(1)))
-        logs[file.path().stem()][*number] = file.path();
-    }
-    for (auto& [process, chunks] : logs) {
-      // A listing can miss a file that is made meanwhile, so only consecutive chunks are trusted.
-      for (auto chunk = chunks.lower_bound(next_[process]); chunk != chunks.end(); ++chunk) {
-        if (!also_last && (!chunks.contains(chunk->first + 1) || chunk->first != next_[process]))
-          break;
-        const MappedFile file = chunk_in(chunk->second);
-        // The recorder leaves a chunk empty if it gets no room for it.
-        if (ledger_.read(process, file.bytes) != Ledger::Chunk::last || file.bytes.empty()) {
-          unfinished_.insert(process);
-        } else {
-          unfinished_.erase(process);
-        }
-        next_[process] = chunk->first + 1;
-        hand_back(chunk->second);
-      }
-    }
-    for (; !handed_back_.empty() && handed_back_.front().first < now_seconds() - 1;
-         handed_back_.pop_front())
-      std::filesystem::remove(handed_back_.front().second, gone);
-  }
-
-  // A process that uses the chunk again renames it. One that has not within a second has no need of
-  // it.
-  void hand_back(const std::filesystem::path& chunk) {
-    const recorder::Header mark{recorder::Record::consumed, sizeof mark};
-    write_all(Descriptor(::open(chunk.c_str(), O_WRONLY | O_CLOEXEC)).get(),
-              {reinterpret_cast<const char*>(&mark), sizeof mark});
-    handed_back_.emplace_back(now_seconds(), chunk);
-  }
-
-  std::filesystem::path folder_;
-  std::deque<std::pair<double, std::filesystem::path>> handed_back_;  // each with its time
-  Ledger& ledger_;
-  std::set<std::string> unfinished_;          // the logs whose last chunk so far promises another
-  std::map<std::string, std::int64_t> next_;  // the chunk of each log that is to be read next
-};
 
 // Returns the folder in which the recorder keeps the sources of binaries, or an empty path. The
 // oldest files go once it has grown large.
@@ -95,17 +25,7 @@ std::filesystem::path ready_source_store() {
   auto store = cache_folder() / "sources";
   std::error_code failed;
   std::filesystem::create_directories(store, failed);
-  std::multimap<std::filesystem::file_time_type, std::filesystem::directory_entry, std::greater<>>
-      files;
-  for (const auto& file : std::filesystem::directory_iterator(store, failed))
-    files.emplace(file.last_write_time(failed), file);
-  std::uintmax_t total = 0;
-  for (const auto& [time, file] : files) {
-    const auto size = file.file_size(failed);
-    if (failed) continue;
-    total += size;
-    if (total > most_bytes) std::filesystem::remove(file, failed);
-  }
+  keep_newest_files(store, most_bytes);
   return store;
 }
 
@@ -125,8 +45,9 @@ std::map<std::string, std::string> install_recorder(const std::filesystem::path&
     settings.add("capture", recorder::Entries()
                                 .add("pattern", pattern)
                                 .add("launch", static_cast<std::uint64_t>(launch)));
-  for (const Replacement& replacement : replacements)
-    settings.add("replacement", replacement.settings);
+  settings.add("command", hash(shell_line(options.application)));
+  for (std::size_t i = 0; i < replacements.size(); ++i)
+    settings.add("replacement", recorder_settings(replacements[i], i));
   std::filesystem::create_directory(folder / "log");
   std::filesystem::create_directory(folder / "captures");
   // The variables are lists, so the library's own path will not do if it has a colon.
@@ -151,16 +72,6 @@ std::map<std::string, std::string> install_recorder(const std::filesystem::path&
           {"OCL_ICD_FILENAMES", drivers}};
 }
 
-// Gives each replaced kernel an entry, even if it was never launched.
-void name_replacements(const std::vector<Replacement>& replacements, Application& application) {
-  auto& uses = application.replacements;
-  for (const Replacement& replacement : replacements) {
-    auto use = std::ranges::find(uses, replacement.kernel, &ReplacementUse::kernel);
-    if (use == uses.end()) use = uses.insert(use, {replacement.kernel, {}, 0, 0, {}});
-    if (!contains(use->captures, replacement.folder)) use->captures.push_back(replacement.folder);
-  }
-}
-
 // Adds a result for each request that no launch met.
 void add_missed_captures(const std::vector<CaptureRequest>& requests, Application& application) {
   for (const auto& [pattern, launch] : requests) {
@@ -174,7 +85,7 @@ void add_missed_captures(const std::vector<CaptureRequest>& requests, Applicatio
                               }))
         continue;
       application.captures.push_back(
-          {kernel.name, launch, "", "not-captured",
+          {kernel.name, launch, "", not_captured,
            launch > 1
                ? fmt::format("no process launched it {} times; there were {} launches in all",
                              launch, kernel.launches)
@@ -183,7 +94,7 @@ void add_missed_captures(const std::vector<CaptureRequest>& requests, Applicatio
     if (matched) continue;
     const auto names = names_of(application.kernels);
     application.captures.push_back(
-        {pattern, launch, "", "not-captured",
+        {pattern, launch, "", not_captured,
          "no such kernel was launched" + (names.empty() ? "" : suggestion(pattern, names))});
   }
 }
@@ -199,27 +110,45 @@ void check_capture_folder(const std::filesystem::path& folder) {
   if (is_new) std::filesystem::remove(folder, failed);
 }
 
+// A launch of a new kind runs unchanged until its check has a verdict, so those are given quickly.
+Ending follow_application(const RecordOptions& options,
+                          const std::map<std::string, std::string>& variables, LogFolder& logs,
+                          std::optional<CheckJudge>& judge) {
+  using namespace std::chrono_literals;
+  constexpr auto log_pause = 50ms;
+  auto next_reading = std::chrono::steady_clock::now() + log_pause;
+  return run_application(options.application, variables, [&]() -> std::chrono::nanoseconds {
+    if (const auto now = std::chrono::steady_clock::now(); now >= next_reading) {
+      logs.read_finished();
+      next_reading = now + log_pause;
+    }
+    if (!judge) return log_pause;
+    return judge->judge_ended() ? 200us : 1ms;
+  });
+}
+
 }  // namespace
 
 Report record_application(Session& session, const RecordOptions& options) {
-  if (!options.captures.empty()) check_capture_folder(options.capture_folder);
+  if (!options.captures.empty()) check_capture_folder(options.capture_home());
   const TemporaryFolder temporary;
   const auto folder = std::filesystem::absolute(temporary.path());
   // cldyno's own runs of a capture would give notes that say nothing about the application.
   Session quiet(session.runner, {.on_progress = session.observer.on_progress});
   std::vector<Replacement> replacements;
   for (const std::string& capture : options.replacements)
-    append(replacements, verified_replacements(quiet, options, capture, folder));
+    append(replacements, verified_replacements(quiet, options, capture));
   quiet.release_workers();
   for (const Replacement& replacement : replacements)
-    session.note({replacement.folder + " " + replacement.summary});
+    session.note({replacement.folder.string() + " " + replacement.summary});
   const auto variables = install_recorder(folder, options, replacements);
+  std::optional<CheckJudge> judge;
+  if (!replacements.empty()) judge.emplace(folder, replacements);
 
   const double start = now_seconds();
   Ledger ledger(start, session.most_spans());
   LogFolder logs(folder / "log", ledger);
-  const Ending ending =
-      run_application(options.application, variables, [&] { logs.read_finished(); });
+  const Ending ending = follow_application(options, variables, logs, judge);
 
   Report report = session.report();
   report.complete = logs.read_rest();
@@ -234,10 +163,10 @@ Report record_application(Session& session, const RecordOptions& options) {
   application.exit_status = ending.exit_status;
   application.signal = ending.signal;
   if (report.complete) application.findings = findings_of(report, ledger.habits);
-  name_replacements(replacements, application);
+  if (judge) judge->conclude(quiet, options, application);
   if (!options.captures.empty()) {
     if (session.observer.on_round) session.observer.on_round(report);
-    application.captures = write_captures(quiet, options, folder / "captures");
+    application.captures = write_captures(quiet, options, folder / "captures", application);
     add_missed_captures(options.captures, application);
   }
   session.note(report.notices);

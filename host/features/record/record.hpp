@@ -12,11 +12,15 @@ struct CaptureRequest {
 };
 
 struct RecordOptions {
+  [[nodiscard]] std::string capture_home() const { return capture_folder.value_or("captures"); }
+
   std::vector<std::string> application;  // the program and its arguments
 
   std::vector<CaptureRequest> captures;
-  std::string capture_folder = "captures";
-  std::int64_t capture_bytes = std::int64_t{1} << 30;  // of all captures together
+  // Without this, a launch that fails a check is saved beside its replacement.
+  std::optional<std::string> capture_folder;
+  // This limits all captures together, and also each process's checks that are under way.
+  std::int64_t capture_bytes = std::int64_t{1} << 30;
 
   std::vector<std::string> replacements;  // the folders of captures
   // Replacements are verified on these, and apply only there. The default is each capture's own.

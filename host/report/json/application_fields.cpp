@@ -67,12 +67,24 @@ static void describe(Fields& fields, CaptureResult& capture) {
   fields("message", capture.message);
 }
 
+static void describe(Fields& fields, CheckFailure& failure) {
+  fields("launch", failure.launch);
+  fields.text_or_null("capture", failure.capture);
+  fields("message", failure.message);
+  fields("may_have_changed_results", failure.may_have_changed_results);
+}
+
 static void describe(Fields& fields, ReplacementUse& use) {
   fields("kernel", use.kernel);
   fields("captures", use.captures);
   fields("replaced", use.replaced);
   fields("unchanged", use.unchanged);
   fields("reasons", use.reasons);
+  fields("checked", use.checked);
+  fields("check_seconds", use.check_seconds);
+  fields("seconds_before", use.seconds_before);
+  fields("seconds_after", use.seconds_after);
+  fields("failure", use.failure);
 }
 
 static void describe(Fields& fields, HotspotChange& change) {

@@ -105,22 +105,51 @@ std::string capture_text(const CaptureResult& capture) {
                      capture.status, capture.message.empty() ? "." : ": " + capture.message);
 }
 
-std::string replacement_text(const ReplacementUse& use) {
+std::string failure_text(const ReplacementUse& use, const CheckFailure& failure) {
+  std::string text = fmt::format("The replacement of {} failed the check of launch {}: {}.",
+                                 use.kernel, failure.launch, failure.message);
+  if (!failure.capture.empty())
+    text += fmt::format(" That launch is saved in {}.", failure.capture);
+  if (!failure.may_have_changed_results)
+    return text + " No launch was replaced, so the application's results are its own.";
+  return text + " Other launches were replaced, so the application's results may be wrong.";
+}
+
+std::vector<std::string> replacement_paragraphs(const ReplacementUse& use) {
   const std::map<std::string, std::string> meanings{
       {"other-source-or-options", "had other source, includes or build options"},
       {"unknown-source",
        "came from a binary whose source is not known; empty the application's cache of kernels"},
       {"other-device", "ran on a device where it was not verified; give that with --device"},
       {"other-size",
-       "had sizes, values or aliases with which it was not verified; capture one of those too"},
+       "did not meet the replacement's conditions, defines or fixed sizes; capture one of those "
+       "too"},
       {"captured", "ran unchanged for a capture"},
-      {"refused-by-driver", "could not be given to it"}};
+      {"refused-by-driver", "could not be given to it"},
+      {"checked", "checked the replacement against the original"},
+      {"not-yet-checked", "had a kind of launch that had not passed a check yet"},
+      {"no-room-to-check", "needed a check, for which there was no room; raise --capture-limit"},
+      {"after-difference", use.failure ? "came after the failed check"
+                                       : "came after a difference that proved to be rounding, "
+                                         "which the next run accepts"}};
   std::string text = fmt::format("{} replaced {} of {} launches of {}, and {} ran unchanged.",
                                  join(use.captures, " and "), use.replaced,
                                  use.replaced + use.unchanged, use.kernel, use.unchanged);
   for (const auto& [reason, count] : use.reasons)
     text += fmt::format(" {} {}.", count, meanings.contains(reason) ? meanings.at(reason) : reason);
-  return text;
+  std::vector<std::string> paragraphs{text};
+  std::vector<std::string> times;
+  if (use.seconds_before && use.seconds_after)
+    times.push_back(fmt::format(
+        "On the captured launch, {} took {} before and takes {} now: a speedup of {}.", use.kernel,
+        format_seconds(*use.seconds_before), format_seconds(*use.seconds_after),
+        format_figure(*use.seconds_before / *use.seconds_after)));
+  if (use.check_seconds > 0)
+    times.push_back(fmt::format("Loading and checking the replacement took {}.",
+                                format_seconds(use.check_seconds)));
+  if (!times.empty()) paragraphs.push_back(join(times, " "));
+  if (use.failure) paragraphs.push_back(failure_text(use, *use.failure));
+  return paragraphs;
 }
 
 }  // namespace
@@ -154,8 +183,9 @@ std::vector<TitledTable> recording_tables(const Application& application, std::s
 }
 
 std::vector<std::string> capture_paragraphs(const Application& application) {
-  auto paragraphs = transformed(application.replacements, replacement_text);
-  append(paragraphs, transformed(application.captures, capture_text));
+  auto paragraphs = transformed(application.captures, capture_text);
+  for (const ReplacementUse& use : application.replacements)
+    append(paragraphs, replacement_paragraphs(use));
   return paragraphs;
 }
 

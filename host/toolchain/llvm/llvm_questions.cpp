@@ -70,7 +70,7 @@ Signature signature_of(const LlvmModule& module) {
   return signature;
 }
 
-std::int64_t local_bytes_of(const LlvmModule& module, const std::string& entry) {
+std::vector<std::string> functions_reached(const LlvmModule& module, const std::string& entry) {
   std::vector<std::string> reached{entry};
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const LlvmFunction* function = find_named(module.functions, reached[i]);
@@ -81,6 +81,20 @@ std::int64_t local_bytes_of(const LlvmModule& module, const std::string& entry) 
       }
     }
   }
+  return reached;
+}
+
+std::vector<std::string> writable_globals(const LlvmModule& module) {
+  std::vector<std::string> names;
+  for (const LlvmGlobal& global : module.globals) {
+    if (global.space == AddressSpace::global && !mentions(global.content.keywords, "constant"))
+      names.push_back(global.name);
+  }
+  return names;
+}
+
+std::int64_t local_bytes_of(const LlvmModule& module, const std::string& entry) {
+  const auto reached = functions_reached(module, entry);
   std::int64_t bytes = 0;
   for (const LlvmGlobal& global : module.globals) {
     // A variable is named KERNEL.NAME. Since clang 21, a kernel's body is a function of its own.

@@ -11,6 +11,12 @@ namespace cldyno {
 // Reads the kernels' signatures from their metadata.
 Signature signature_of(const LlvmModule& module);
 
+// Returns the names of a kernel and of all that it calls, directly or not.
+std::vector<std::string> functions_reached(const LlvmModule& module, const std::string& entry);
+
+// Returns the names of the variables in the global address space that are not constant.
+std::vector<std::string> writable_globals(const LlvmModule& module);
+
 // Returns the size of the __local variables of a kernel and of those that it calls, with the
 // padding between them.
 std::int64_t local_bytes_of(const LlvmModule& module, const std::string& entry);

@@ -126,6 +126,13 @@ Bound stated_bound(const Plan& plan, const Buffer& output, const Expected& expec
   return {fraction * std::max(expected.scale, least_scale(type)), 0, fraction};
 }
 
+// A sum of n terms, in any order, is off by about the square root of n roundings.
+double rounding_of_sum(Scalar type, double terms) {
+  const Precision precision = precision_of(type);
+  return std::max(precision.tolerance,
+                  std::scalbn(std::sqrt(terms), -std::max(precision.digits, 24)));
+}
+
 Bound relative_bound(const Buffer& output, const Expected& expected, double per_step,
                      std::int64_t steps) {
   const double fraction = per_step * std::sqrt(static_cast<double>(steps));

@@ -41,6 +41,9 @@ bool derives_bound(const Plan& plan, const Buffer& output, const Expected& expec
 Bound stated_bound(const Plan& plan, const Buffer& output, const Expected& expected,
                    std::int64_t steps);
 
+// Returns the relative error to allow per step, for outputs that each sum so many terms.
+double rounding_of_sum(Scalar type, double terms);
+
 // Returns a bound in proportion to each value, for errors of `per_step` that add up like a random
 // walk. Values near 0 get the room of a typical one.
 Bound relative_bound(const Buffer& output, const Expected& expected, double per_step,

@@ -41,11 +41,9 @@ class Gatherer {
       case Request::Kind::rounding: evidence.rounding = estimate(); break;
       case Request::Kind::in_double: evidence.in_double = in_double_precision(); break;
       case Request::Kind::initial_start:
-        evidence.initial_start = initial_values(request.bound, 1);
+        evidence.initial_start = initial_values(request.bound, true);
         break;
-      case Request::Kind::initial:
-        evidence.initial = initial_values(request.bound, INT64_MAX);
-        break;
+      case Request::Kind::initial: evidence.initial = initial_values(request.bound, false); break;
       case Request::Kind::rematched:
         evidence.rematched[request.match] = rematch(request.match);
         break;
@@ -111,12 +109,11 @@ class Gatherer {
   }
 
   // For a swapped buffer, the initial values of the closer of the two count.
-  [[nodiscard]] Differences initial_values(BoundKind kind, std::int64_t max_bytes) const {
+  [[nodiscard]] Differences initial_values(BoundKind kind, bool only_start) const {
     std::optional<Differences> closest;
     const std::string owner = owner_of(buffer_.name);
-    const BufferReader read = owner == buffer_.name
-                                  ? initial_reader(finished_.run.buffers, max_bytes)
-                                  : finished_.initial;
+    const BufferReader& read =
+        owner == buffer_.name && only_start ? finished_.initial_start : finished_.initial;
     for (const std::string& name : contains(plan_.swap, owner) ? plan_.swap : std::vector{owner}) {
       const Buffer* source =
           find_named(finished_.buffers, name + buffer_.name.substr(owner.size()));

@@ -15,6 +15,7 @@ struct FinishedRun {
   const std::string& occasion;
   const BufferReader& outputs;
   const BufferReader& initial;
+  const BufferReader& initial_start;  // it may stop after the first piece of a whole buffer
   // These take further runs. Each is given an output's name, and returns null if it has no answer.
   std::function<const Rounding*(const std::string&)> rounding;
   std::function<const Array*(const std::string&)> in_double_precision;  // of the kernel under test

@@ -130,6 +130,7 @@ Judgement Judge::judge(const Plan& plan, const VerificationRun& run, const std::
   const BufferReader fills = initial_reader(run.buffers);
   const BufferReader actual = field_reader(plan, buffers, outputs);
   const BufferReader initial = field_reader(plan, buffers, fills);
+  const BufferReader initial_start = initial_reader(run.buffers, 1);
   const FinishedRun finished{
       plan,
       run,
@@ -137,6 +138,7 @@ Judgement Judge::judge(const Plan& plan, const VerificationRun& run, const std::
       occasion,
       actual,
       initial,
+      initial_start,
       [&](const std::string& name) -> const Rounding* {
         if (plan.sources.empty()) return nullptr;
         // An estimate for files comes from the kernel under test, and holds for no other.

@@ -95,14 +95,6 @@ class RoundingEstimate {
     return !from_file_ && type != plan_.reference_types.end() && type->second == Scalar::f64;
   }
 
-  // Returns the relative error to allow per step. A sum of n terms, in any order, is off by about
-  // the square root of n roundings.
-  [[nodiscard]] double rounding_of(Scalar type) const {
-    const Precision precision = precision_of(type);
-    return std::max(precision.tolerance,
-                    std::scalbn(std::sqrt(terms_), -std::max(precision.digits, 24)));
-  }
-
   std::optional<Arrays> rerun(const Plan& plan) {
     auto arrays = if_it_runs(stepper_, [&] { return outputs_after(stepper_, plan, run_.steps); });
     if (!arrays) return arrays;
@@ -115,7 +107,8 @@ class RoundingEstimate {
     Plan plan = subject_;
     const auto nudge = [&](Fill& fill, Scalar type) {
       if (!is_real(type)) return;
-      fill.nudge = (number % 2 == 0 ? 1 : -1) * rounding_of(fill.computed_as.value_or(type));
+      fill.nudge =
+          (number % 2 == 0 ? 1 : -1) * rounding_of_sum(fill.computed_as.value_or(type), terms_);
       fill.nudge_seed = number / 2;
     };
     for (Buffer& buffer : plan.buffers) {
@@ -188,7 +181,8 @@ class RoundingEstimate {
   void finish_bound(const std::string& name, Rounding& output) const {
     const Buffer form = form_of(name);
     const Array each = output.bound.each;
-    output.bound = relative_bound(form, output.expected, rounding_of(form.type.scalar), run_.steps);
+    output.bound = relative_bound(form, output.expected, rounding_of_sum(form.type.scalar, terms_),
+                                  run_.steps);
     output.bound.each = each;
     if (!from_file_) return;
     // A kernel with a race or an unstable formula must not widen its own bound without limit.

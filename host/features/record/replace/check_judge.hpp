@@ -1,0 +1,48 @@
+// Giving verdicts on the recorder's checks, and stopping a replacement that fails one.
+//
+// While the application runs, this only compares memory. What needs a device waits until the
+// application has ended: deciding whether a difference is rounding, and saving a failed launch.
+#pragma once
+
+#include "features/record/replace/check_comparison.hpp"
+#include "recorder/check_format.hpp"
+
+namespace cldyno {
+
+class CheckJudge {
+ public:
+  // Makes the board in the recording's folder.
+  CheckJudge(const std::filesystem::path& folder, std::vector<Replacement>& replacements);
+
+  // Judges the checks that have ended, and returns whether others are under way.
+  bool judge_ended();
+  // Settles all that is left, completes the application's `replacements`, and stores the histories.
+  void conclude(Session& session, const RecordOptions& options, Application& application);
+
+ private:
+  struct Open {
+    std::size_t replacement;
+    CheckFile file;
+    CheckComparison comparison;  // its message is empty if the replacement did not finish
+    bool has_passed = false;     // then it is only kept for its copy of the application's kernel
+  };
+
+  [[nodiscard]] CheckFile file_of(std::size_t number) const;
+  void judge(std::size_t number);
+  void pass(std::size_t replacement, const CheckFile& file);
+  // Stops all replacements of the same kernel, and returns whether any of them has been launched.
+  bool stop_kernel_of(std::size_t replacement);
+  // Returns why the replacement has failed this check, or an empty string if it has not.
+  std::string examine(Session& session, const RecordOptions& options, const Open& check);
+  CheckFailure record_failure(Session& session, const RecordOptions& options, const Open& check,
+                              const std::string& message);
+
+  std::filesystem::path folder_;
+  std::vector<Replacement>& replacements_;
+  std::shared_ptr<recorder::Board> board_;
+  std::size_t begun_ = 0;
+  std::vector<std::size_t> under_way_;
+  std::vector<Open> open_;
+};
+
+}  // namespace cldyno
