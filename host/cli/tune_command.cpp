@@ -81,9 +81,13 @@ class TuneCommand final : public Command {
     Session session(*runner, outputs ? console_observer() : Observer(),
                     session_options(text_, files_));
     session.note(notices);
-    const Report report = run_tuning(session, experiment, options_, make_worker_runner, *team);
+    Report report = run_tuning(session, experiment, options_, make_worker_runner, *team);
     if (!outputs) return Exit::success;  // any other status would make mpirun end the first rank
-    if (capture) session.note(keep_winners_in_capture(*capture, experiment, report));
+    if (capture) {
+      const auto kept = keep_winners_in_capture(*capture, experiment, report);
+      session.note(kept);
+      append(report.notices, kept);
+    }
     outputs->finish(report);
     return gates.exit_for(report, std::ranges::all_of(report.searches, &Search::is_decided)
                                       ? Exit::success

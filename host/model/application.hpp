@@ -86,6 +86,13 @@ struct CaptureResult {
   std::string message{};
 };
 
+// A SpeedVerdict says how a later or another configuration compares with a first one. It has
+// `failed` if only the first one ran. Only a recording's kernel can be `added` or `gone`.
+enum class SpeedVerdict { none, faster, slower, tie, inconclusive, failed, added, gone };
+constexpr auto enum_names(SpeedVerdict) {
+  return std::array{"", "faster", "slower", "tie", "inconclusive", "failed", "new", "gone"};
+}
+
 // This is a launch in which a replacement and the application's kernel gave different results.
 struct CheckFailure {
   std::int64_t launch = 0;
@@ -103,15 +110,9 @@ struct ReplacementUse {
   double check_seconds = 0;
   // These are the times of the application's kernel and of the replacement, on the captured launch.
   std::optional<double> seconds_before{}, seconds_after{};
+  SpeedVerdict verdict = SpeedVerdict::none;
   std::optional<CheckFailure> failure{};
 };
-
-// A SpeedVerdict says how a later or another configuration compares with a first one. It has
-// `failed` if only the first one ran. Only a recording's kernel can be `added` or `gone`.
-enum class SpeedVerdict { none, faster, slower, tie, inconclusive, failed, added, gone };
-constexpr auto enum_names(SpeedVerdict) {
-  return std::array{"", "faster", "slower", "tie", "inconclusive", "failed", "new", "gone"};
-}
 
 // This compares a kernel, or the wall clock, in the first recording and in a later one.
 struct HotspotChange {

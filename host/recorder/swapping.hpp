@@ -1,7 +1,7 @@
 // What becomes of a launch whose kernel has replacements: it is replaced, checked, or left alone.
 #pragma once
 
-#include "recorder/check.hpp"
+#include "recorder/check_commands.hpp"
 
 namespace cldyno::recorder {
 

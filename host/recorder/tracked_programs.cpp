@@ -7,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "recorder/replacement.hpp"
+#include "recorder/replacement_rules.hpp"
 
 namespace cldyno::recorder {
 namespace {

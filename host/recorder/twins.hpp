@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "recorder/replacement.hpp"
+#include "recorder/replacement_rules.hpp"
 
 namespace cldyno::recorder {
 

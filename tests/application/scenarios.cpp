@@ -353,6 +353,33 @@ void given(const Application& app, const Words& words) {
   app.scale(app.build(words.at(0), words.at(1)), 64);
 }
 
+// Makes COUNT launches of the kernel `advance` in SOURCE, and passes each its number. Further words
+// change things from one launch on: 5:n=48 the length, 5:sign=-1 the data, and 5:alias=1 the
+// output.
+void series(const Application& app, const Words& words) {
+  constexpr std::size_t length = 256;
+  const cl::Program program = app.build(words.at(0), "");
+  const cl::Buffer in = app.ramp(length);
+  const cl::Buffer out = app.ramp(length);
+  app.queue.enqueueFillBuffer(out, 0.0F, 0, length * sizeof(float));
+  std::map<std::string, int> now{{"n", length}, {"sign", 1}, {"alias", 0}};
+  std::vector<float> values(length);
+  for (int number = 1; number <= std::stoi(words.at(1)); ++number) {
+    for (const std::string& change : Words(words.begin() + 2, words.end())) {
+      const auto name = change.find(':') + 1;
+      const auto sign = change.find('=');
+      if (std::stoi(change) == number)
+        now.at(change.substr(name, sign - name)) = std::stoi(change.substr(sign + 1));
+    }
+    std::iota(values.begin(), values.end(), static_cast<float>(number));
+    for (float& value : values) value *= static_cast<float>(now["sign"]);
+    app.queue.enqueueWriteBuffer(in, CL_TRUE, 0, length * sizeof(float), values.data());
+    const cl::Buffer& target = now["alias"] != 0 ? in : out;
+    app.launch(Application::kernel(program, "advance", in, target, now["n"], number), length, 16);
+    app.print_sum(target);
+  }
+}
+
 // Once the driver has written its own files, no file may grow large.
 void cramped(const Application& app, const Words&) {
   const cl::Program program = app.build(scale_source);
@@ -391,7 +418,7 @@ int main(int count, char** words) {
       {"arguments", arguments}, {"images", images},       {"shared-memory", shared_memory},
       {"cached", cached},       {"linked", linked},       {"given", given},
       {"callback", callback},   {"rebuilt", rebuilt},     {"cramped", cramped},
-      {"repeat", repeat}};
+      {"repeat", repeat},       {"series", series}};
   try {
     scenarios.at(count > 1 ? words[1] : "plain")(Application(),
                                                  Words(words + std::min(count, 2), words + count));

@@ -1,33 +1,8 @@
-// `record --capture` and `record --replace`.
-#include "helpers/program.hpp"
+// `record --capture`.
+#include "helpers/capture_shell.hpp"
 
 namespace cldyno {
 namespace {
-
-class CaptureShell : public Shell {
- public:
-  // Runs a scenario under `record` with these options, and returns the report's application.
-  Json record(const std::string& options, const std::string& scenario) {
-    ran = run(fmt::format("record --json r.json {} -- scenarios {}", options, scenario));
-    REQUIRE_MESSAGE(ran.code == 0, ran.err);
-    return Json::parse(read("r.json"))["application"];
-  }
-
-  // The scenario must print what it prints alone, and every capture must replay as `ok`.
-  void capture_all(const std::string& scenario, std::size_t count = 1) {
-    CAPTURE(scenario);
-    const Json captures = record("--capture all", scenario)["captures"];
-    CHECK(ran.out == script("scenarios " + scenario).out);
-    CHECK(captures.size() == count);
-    for (const Json& capture : captures) CHECK_MESSAGE(capture["status"] == "ok", capture.dump());
-  }
-
-  void edit(const std::string& file, const std::string& from, const std::string& to) const {
-    write(file, replaced(read(file), from, to));
-  }
-
-  Ran ran;
-};
 
 TEST_CASE("a capture is a workload that holds the chosen launch, and can be moved") {
   CaptureShell shell;
@@ -154,84 +129,6 @@ TEST_CASE("junk that a kernel leaves alone does not widen the tolerance") {
     shell.write_npy("after.npy", {20000}, values);
     CHECK_FALSE(mentions(shell.result(run + "7", 1)["message"].get<std::string>(), "match"));
   }
-}
-
-TEST_CASE("an edited kernel replaces the launches of the same source and options") {
-  CaptureShell shell;
-  shell.record("--capture scale", "mixed");
-  // The twin declares its arguments in another order, and marks the one size that was not captured.
-  shell.edit("captures/scale/kernel.cl", "float gain, int n", "int n, float gain");
-  shell.edit("captures/scale/kernel.cl", "+ BIAS", "+ BIAS + (n == 48)");
-  const Json use = shell.record("--replace captures/scale", "mixed")["replacements"][0];
-  CHECK((use["replaced"] == 3 && use["unchanged"] == 1));
-  CHECK(use["reasons"] == Json{{"other-source-or-options", 1}});
-  CHECK(shell.ran.out == "65792\n65792\n2400\n66048\n");
-}
-
-TEST_CASE("a replacement does not apply where a dropped argument or the built options differ") {
-  CaptureShell shell;
-  shell.record("--capture scale", "plain");
-  const std::string alone = shell.ran.out;
-  CHECK(shell.record("--replace captures/scale", "rebuilt")["replacements"][0]["replaced"] == 0);
-  shell.edit("captures/scale/kernel.cl", "float gain, ", "");
-  shell.edit("captures/scale/kernel.cl", "gain *", "2 *");
-  CHECK(shell.record("--replace captures/scale", "plain")["replacements"][0]["replaced"] == 1);
-  CHECK(shell.ran.out == alone);
-}
-
-TEST_CASE("a replacement keeps to its capture's aliases, and within its local memory") {
-  CaptureShell shell;
-  shell.record("--capture kinds", "arguments");
-  CHECK(shell.record("--replace captures/kinds", "arguments")["replacements"][0]["replaced"] == 1);
-  shell.edit("captures/kinds/capture.toml", "alias_of = \"a\"", "");
-  CHECK(shell.record("--replace captures/kinds", "arguments")["replacements"][0]["replaced"] == 0);
-  if (!shell.has_program("oclgrind")) return;
-  shell.write(
-      "k.cl",
-      R"(__kernel void scale(__global const float* in, __global float* out, float gain, int n) {
-      __local volatile float tile[17];
-      tile[get_local_id(0)] = gain * in[get_global_id(0)];
-      out[get_global_id(0)] = tile[get_local_id(0)]; })");
-  shell.record("--capture scale", "given \"$(cat k.cl)\" ''");
-  shell.edit("captures/scale/workload.toml", "local = [16]", "local = [32]");
-  shell.refuses("record --replace captures/scale -- true", 1, {"is refused", "local array"});
-}
-
-TEST_CASE("a tuned geometry replaces only launches of the captured size") {
-  CaptureShell shell;
-  shell.record("--capture scale", "mixed");
-  const std::string alone = shell.ran.out;
-  REQUIRE(shell.run("tune captures/scale --device cpu --local LX -D LX=32,64 --samples 1").code ==
-          0);
-  const Json application = shell.record("--replace captures/scale", "mixed");
-  CHECK(shell.ran.out == alone);
-  CHECK(application["replacements"][0]["replaced"] == 2);
-  CHECK(application["replacements"][0]["reasons"] ==
-        Json{{"other-size", 1}, {"other-source-or-options", 1}});
-  int with_tuned_size = 0;
-  for (const Json& use : application["kernels"][0]["geometries"])
-    with_tuned_size += use["local"][0] >= 32 ? use["launches"].get<int>() : 0;
-  CHECK(with_tuned_size == 2);
-  CHECK(shell.record("--replace captures/scale --no-tuned",
-                     "mixed")["replacements"][0]["replaced"] == 3);
-}
-
-TEST_CASE("a replacement that is not proven right is refused, and the application does not run") {
-  CaptureShell shell;
-  shell.record("--capture scale", "plain");
-  const auto refuses_edit = [&](const std::string& file, const std::string& from,
-                                const std::string& to, int code, const std::string& message) {
-    const std::string original = shell.read("captures/scale/" + file);
-    shell.edit("captures/scale/" + file, from, to);
-    shell.refuses("record --replace captures/scale -- touch ran", code, {"is refused", message});
-    shell.write("captures/scale/" + file, original);
-  };
-  refuses_edit("kernel.cl", "+ BIAS", "+ 1", 1, "expected 2");
-  refuses_edit("kernel.cl", "+ BIAS", "+ +", 3, "did not build");
-  refuses_edit("kernel.cl", "int n", "long n", 2, "passes n as int");
-  refuses_edit("workload.toml", "n = 256", "n = 300", 2, "n has another value");
-  refuses_edit("workload.toml", "expect.out", "# expect.out", 8, "unverified");
-  CHECK(shell.script("test -e ran").code != 0);
 }
 
 }  // namespace

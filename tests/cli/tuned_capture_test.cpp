@@ -44,7 +44,7 @@ TEST_CASE("the application is the baseline of a search on its capture") {
   const Json& application = named_by(report, "rivals/0");
   CHECK(application["label"] == "application");
   CHECK(application["speedup"] == 1);
-  CHECK(application["cold_caches"] == true);
+  CHECK(application["caches"] == "cold");
   CHECK(report["results"][0]["speedup"] < 1);
   CHECK(report["best"] == Json{{"TURNS", 1}});
   check_has(shell.read("page.html"), {"times as fast as", "application"});
@@ -123,11 +123,11 @@ __kernel void quick(__global const float* in, __global float* out, float gain) {
 TEST_CASE("a winner keeps the size of its local memory, which the application does not get") {
   const Shell shell;
   REQUIRE(shell.run("record --capture kinds -o . -- scenarios arguments").code == 0);
-  // This makes the application's kernel slow, so that the search has a winner.
-  shell.write("kinds/original/kernel.cl",
-              replaced(shell.read("kinds/original/kernel.cl"), "const int i = get_global_id(0);",
-                       "const int i = get_global_id(0);\n"
-                       "for (volatile int k = 0; k < 100000; ++k) {}"));
+  // This makes both rivals slow, so that the search has a winner.
+  for (const char* file : {"kinds/kernel.cl", "kinds/original/kernel.cl"})
+    shell.write(file, replaced(shell.read(file), "const int i = get_global_id(0);",
+                               "const int i = get_global_id(0);\n#ifndef ROOM\n"
+                               "for (volatile int k = 0; k < 100000; ++k) {}\n#endif\n"));
   const Json report =
       shell.report("tune kinds --device cpu --samples 10 tile=local:ROOM -D ROOM=256,512");
   CHECK(named_by(report, "rivals/0")["label"] == "application");

@@ -90,7 +90,8 @@ TEST_CASE("a value's kind is decided in one place, and it is parsed only there")
   // The sigil @ has other meanings in LLVM text and in PTX.
   check_only_in("expr/value.cpp toolchain/llvm/ toolchain/assembly.cpp", {"'@'"});
   check_only_in("expr/value.cpp", {"\"local:\"", "== \"zeros\"", "== \"iota\""});
-  check_only_in("expr/", {"parse_expression("});
+  // The recorder gets expressions as the text that expr/ has written.
+  check_only_in("expr/ recorder/replacement_rules.cpp", {"parse_expression("});
 }
 
 TEST_CASE("only source/ reads C") {
@@ -101,7 +102,7 @@ TEST_CASE("only source/ reads C") {
   check_only_in(
       "model/program. backend/opencl/compiler.cpp toolchain/clang.cpp "
       "engine/stores/build_cache.cpp "
-      "verify/runs/expected_outputs.cpp features/record/replacement.cpp",
+      "verify/runs/expected_outputs.cpp",
       {"translation_unit("});
   check_only_in("source/ support/encoding. workload/kernel_file.cpp workload/catalog.cpp",
                 {"read_source(", "read_kernel_source("});

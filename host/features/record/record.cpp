@@ -111,7 +111,7 @@ void check_capture_folder(const std::filesystem::path& folder) {
 }
 
 // A launch of a new kind runs unchanged until its check has a verdict, so those are given quickly.
-Ending follow_application(const RecordOptions& options,
+Ending follow_application(Session& session, const RecordOptions& options,
                           const std::map<std::string, std::string>& variables, LogFolder& logs,
                           std::optional<CheckJudge>& judge) {
   using namespace std::chrono_literals;
@@ -120,6 +120,7 @@ Ending follow_application(const RecordOptions& options,
   return run_application(options.application, variables, [&]() -> std::chrono::nanoseconds {
     if (const auto now = std::chrono::steady_clock::now(); now >= next_reading) {
       logs.read_finished();
+      if (judge) session.note(judge->hung_checks(options.timeout_seconds));
       next_reading = now + log_pause;
     }
     if (!judge) return log_pause;
@@ -148,7 +149,7 @@ Report record_application(Session& session, const RecordOptions& options) {
   const double start = now_seconds();
   Ledger ledger(start, session.most_spans());
   LogFolder logs(folder / "log", ledger);
-  const Ending ending = follow_application(options, variables, logs, judge);
+  const Ending ending = follow_application(session, options, variables, logs, judge);
 
   Report report = session.report();
   report.complete = logs.read_rest();

@@ -84,6 +84,7 @@ static void describe(Fields& fields, ReplacementUse& use) {
   fields("check_seconds", use.check_seconds);
   fields("seconds_before", use.seconds_before);
   fields("seconds_after", use.seconds_after);
+  fields.word_or_null("verdict", use.verdict);
   fields("failure", use.failure);
 }
 

@@ -106,8 +106,8 @@ std::string capture_text(const CaptureResult& capture) {
 }
 
 std::string failure_text(const ReplacementUse& use, const CheckFailure& failure) {
-  std::string text = fmt::format("The replacement of {} failed the check of launch {}: {}.",
-                                 use.kernel, failure.launch, failure.message);
+  std::string text = fmt::format("The replacement of {} is wrong in launch {}: {}.", use.kernel,
+                                 failure.launch, failure.message);
   if (!failure.capture.empty())
     text += fmt::format(" That launch is saved in {}.", failure.capture);
   if (!failure.may_have_changed_results)
@@ -141,9 +141,11 @@ std::vector<std::string> replacement_paragraphs(const ReplacementUse& use) {
   std::vector<std::string> times;
   if (use.seconds_before && use.seconds_after)
     times.push_back(fmt::format(
-        "On the captured launch, {} took {} before and takes {} now: a speedup of {}.", use.kernel,
+        "On the captured launch, {} took {} before and takes {} now: {}.", use.kernel,
         format_seconds(*use.seconds_before), format_seconds(*use.seconds_after),
-        format_figure(*use.seconds_before / *use.seconds_after)));
+        use.verdict == SpeedVerdict::tie
+            ? "a tie"
+            : "a speedup of " + format_figure(*use.seconds_before / *use.seconds_after)));
   if (use.check_seconds > 0)
     times.push_back(fmt::format("Loading and checking the replacement took {}.",
                                 format_seconds(use.check_seconds)));

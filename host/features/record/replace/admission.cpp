@@ -41,11 +41,16 @@ bool has_captured_bytes(const std::filesystem::path& folder, const Plan& plan,
       captured.remove_prefix(captured.size() - static_cast<std::size_t>(count_of(array.shape) *
                                                                         size_of(array.scalar)));
     }
-    bool same = std::ssize(captured) == buffer.bytes();
-    if (same)
-      initial_reader(plan.buffers)(buffer, [&](std::int64_t offset, std::span<std::byte> piece) {
-        same = same && std::memcmp(piece.data(), captured.data() + offset, piece.size()) == 0;
-      });
+    if (std::ssize(captured) != buffer.bytes()) return false;
+    // A buffer of three lanes does not keep the file's padding.
+    const auto element = static_cast<std::size_t>(buffer.type.bytes());
+    const std::size_t padding = buffer.type.lanes == 3 && !is_npy(path) ? element / 4 : 0;
+    bool same = true;
+    initial_reader(plan.buffers)(buffer, [&](std::int64_t offset, std::span<std::byte> piece) {
+      const std::size_t step = padding != 0 ? element : piece.size();
+      for (std::size_t at = 0; same && at < piece.size(); at += step)
+        same = std::memcmp(&piece[at], captured.data() + offset + at, step - padding) == 0;
+    });
     return same;
   }
   return false;

@@ -137,22 +137,36 @@ void BesideOriginal::try_other_values() const {
   }
 }
 
-std::pair<double, double> BesideOriginal::seconds() const {
-  constexpr int most_rounds = 5;
-  constexpr double most_seconds = 1;
+void BesideOriginal::time(ReplacementHistory::Verification& found) const {
+  constexpr std::int64_t least_rounds = 3;
+  constexpr std::int64_t most_rounds = 10;
+  constexpr double usual_seconds = 0.5;
+  constexpr double most_seconds = 5;
   std::array<SampleJob, 2> jobs{};
+  std::array<Rounds, 2> rounds;
   std::array<std::vector<double>, 2> times;
-  for (SampleJob& job : jobs) job = {.plan = plan_, .repeat_seconds = 0.005};
+  for (SampleJob& job : jobs) job = {.plan = plan_, .repeat_seconds = 0.002};
   jobs[0].plan.launches = plan_.reference_launches;
-  const double stop = now_seconds() + most_seconds;
-  for (int round = 0; round == 0 || (round < most_rounds && now_seconds() < stop); ++round) {
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      const auto outcome = session_.attempt(own_, jobs.at(i));
+  const double start = now_seconds();
+  for (std::int64_t round = 0; round < most_rounds; ++round) {
+    if (round != 0 && now_seconds() - start > (round < least_rounds ? most_seconds : usual_seconds))
+      break;
+    for (const std::int64_t turn : {round, round + 1}) {
+      const auto side = static_cast<std::size_t>(turn % 2);
+      const auto outcome = session_.attempt(own_, jobs.at(side));
       if (!succeeded(outcome.status)) throw Error(exit_of(outcome.status), outcome.message);
-      append(times.at(i), transformed(outcome.samples, &Timing::kernel));
+      rounds.at(side)[round] =
+          times.at(side).emplace_back(median(transformed(outcome.samples, &Timing::kernel)));
     }
   }
-  return {median(times[0]), median(times[1])};
+  found.seconds_before = median(times[0]);
+  found.seconds_after = median(times[1]);
+  if (found.seconds_before <= 0 || found.seconds_after <= 0) return;
+  const Ratio ratio =
+      compare_rounds(rounds[0], rounds[1], found.seconds_before / found.seconds_after);
+  if (!ratio.low) return;
+  const auto change = ratio.value > 1 ? SpeedVerdict::faster : SpeedVerdict::slower;
+  found.verdict = ratio.tie ? SpeedVerdict::tie : change;
 }
 
 }  // namespace cldyno

@@ -17,8 +17,8 @@ class BesideOriginal {
   // Gives each buffer other values in turn. It throws if the two then differ in an output, or if
   // only the original follows an input.
   void try_other_values() const;
-  // Returns the time of the original, and that of the replacement.
-  [[nodiscard]] std::pair<double, double> seconds() const;
+  // Times the two in alternating rounds, and sets the times and the verdict on them.
+  void time(ReplacementHistory::Verification& found) const;
 
  private:
   [[nodiscard]] Plan with_other_values(const std::string& name) const;

@@ -78,7 +78,7 @@ CheckComparison compare_values(const Replacement& replacement, const CheckFile& 
   add_by_field(plan, buffer, download(pages_reader(copies[1]), buffer, buffer.type.lanes),
                originals);
   const auto largest_input = std::ranges::max(check.before, {}, &std::string_view::size).size();
-  const std::string occasion = fmt::format("in launch {}", check.launch());
+  const std::string occasion = "as the application's kernel gives it";
 
   CheckComparison worst;
   for (const auto& [name, values] : originals) {
@@ -126,9 +126,9 @@ CheckComparison compare_region(const Replacement& replacement, const CheckFile& 
   const std::size_t end = guard + static_cast<std::size_t>(buffer.bytes());
   const bool is_before = original.substr(0, guard) != twin.substr(0, guard);
   if (is_before || original.substr(end) != twin.substr(end))
-    return {Likeness::differs, fmt::format("it wrote {} of {}, in launch {}",
-                                           is_before ? "before the start" : "past the end",
-                                           buffer.name, check.launch())};
+    return {Likeness::differs,
+            fmt::format("it wrote {} of {}", is_before ? "before the start" : "past the end",
+                        buffer.name)};
   if (buffer.scratch) return {};
   return compare_values(replacement, check, buffer,
                         {check.before[region], check.after[region], twin.substr(guard)});

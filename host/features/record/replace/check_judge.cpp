@@ -2,12 +2,15 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <cmath>
 
 #include "features/record/capture.hpp"
 #include "features/record/replace/beside_original.hpp"
 #include "recorder/log_format.hpp"
 #include "support/folders.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace cldyno {
 namespace {
@@ -70,6 +73,24 @@ bool CheckJudge::judge_ended() {
     return true;
   });
   return !under_way_.empty();
+}
+
+Notices CheckJudge::hung_checks(double timeout_seconds) {
+  Notices notices;
+  for (const std::size_t number : under_way_) {
+    const recorder::CheckSlot& slot = board_->slots.at(number);
+    if (slot.description_start == 0 || slot.original_ended == 0) continue;
+    double& since = running_since_.try_emplace(number, now_seconds()).first->second;
+    if (now_seconds() - since < timeout_seconds) continue;
+    since = INFINITY;
+    const CheckFile file(folder_ / std::to_string(number), slot.description_start);
+    stop_kernel_of(file.entries.number("replacement"));
+    notices.push_back(fmt::format(
+        "the replacement of {} has not finished the check of launch {} after {}, and holds up the "
+        "application's queue; press Ctrl-C to end the application and save that launch",
+        file.entries.text("kernel"), file.launch(), format_seconds(timeout_seconds)));
+  }
+  return notices;
 }
 
 void CheckJudge::judge(std::size_t number) {
@@ -139,8 +160,8 @@ std::string CheckJudge::examine(Session& session, const RecordOptions& options, 
     }
     const auto again = pair.compare();
     if (seen.empty() && !succeeded(again.status))
-      return fmt::format("it did not finish in launch {}, and fails on a copy of that launch: {}",
-                         check.file.launch(), again.message);
+      return fmt::format("it did not finish, and fails on a copy of that launch too: {}",
+                         again.message);
     if (seen.empty()) return {};
     // With a data race it may be right here, so the error in the application must be within bounds.
     if (again.status != Status::ok ||
@@ -197,6 +218,7 @@ void CheckJudge::conclude(Session& session, const RecordOptions& options,
       use->captures.push_back(replacement.folder);
     if (history.verification && !use->seconds_after) {
       use->seconds_after = history.verification->seconds_after;
+      use->verdict = history.verification->verdict;
       if (history.verification->seconds_before > 0)
         use->seconds_before = history.verification->seconds_before;
     }

@@ -16,6 +16,9 @@ class CheckJudge {
 
   // Judges the checks that have ended, and returns whether others are under way.
   bool judge_ended();
+  // Returns a notice, once, if a replacement has run in a check for longer than this. Nothing can
+  // take a kernel out of the application's queue.
+  Notices hung_checks(double timeout_seconds);
   // Settles all that is left, completes the application's `replacements`, and stores the histories.
   void conclude(Session& session, const RecordOptions& options, Application& application);
 
@@ -42,6 +45,7 @@ class CheckJudge {
   std::shared_ptr<recorder::Board> board_;
   std::size_t begun_ = 0;
   std::vector<std::size_t> under_way_;
+  std::map<std::size_t, double> running_since_;  // for the checks whose replacement has started
   std::vector<Open> open_;
 };
 

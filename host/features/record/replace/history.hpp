@@ -19,7 +19,8 @@ class ReplacementHistory {
 
   struct Verification {
     double seconds_before = 0, seconds_after = 0;  // on the captured launch; 0 if not known
-    double relative_error = 0;                     // the rounding error that it accepted
+    SpeedVerdict verdict = SpeedVerdict::none;
+    double relative_error = 0;  // the rounding error that it accepted
     bool met_original = false;  // it was compared with the application's kernel on other values
   };
   struct Run {

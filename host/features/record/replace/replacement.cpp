@@ -94,7 +94,7 @@ ReplacementHistory::Verification verify_replacement(Session& session, Replacemen
   if (replacement.original) {
     const BesideOriginal pair(session, replacement, *replacement.original, replacement.launch());
     pair.try_other_values();
-    std::tie(found.seconds_before, found.seconds_after) = pair.seconds();
+    pair.time(found);
     found.met_original = true;
     cache_programs(session, *replacement.original);
   }

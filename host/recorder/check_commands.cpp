@@ -1,4 +1,4 @@
-#include "recorder/check.hpp"
+#include "recorder/check_commands.hpp"
 
 #include <unistd.h>
 

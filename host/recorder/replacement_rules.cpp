@@ -1,4 +1,4 @@
-#include "recorder/replacement.hpp"
+#include "recorder/replacement_rules.hpp"
 
 #include <algorithm>
 #include <bit>
