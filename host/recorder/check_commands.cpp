@@ -25,13 +25,6 @@ std::size_t spare_bytes(const Region& region) {
   return std::clamp<std::size_t>(region.bytes, 32 << 10, 4 << 20);
 }
 
-bool is_written(const Replacement& replacement, const LaunchMemory& memory, const Region& region) {
-  for (std::size_t i = 0; i < memory.arguments.size(); ++i) {
-    if (memory.arguments[i].region == region.name && replacement.may_write(i)) return true;
-  }
-  return false;
-}
-
 std::size_t guarded_bytes(const Region& region) {
   return region.bytes + (region.is_image() ? 0 : 2 * check_guard_bytes);
 }
@@ -53,6 +46,12 @@ class CheckWriter {
         regions_(request.memory.regions),
         context_(value_of<cl_context>(api_.clGetKernelInfo, launch.kernel,
                                       cl_uint{CL_KERNEL_CONTEXT})) {}
+  CheckWriter(const CheckWriter&) = delete;
+  CheckWriter& operator=(const CheckWriter&) = delete;
+  // NVIDIA's driver can crash if a buffer is released before its sub-buffers.
+  ~CheckWriter() {
+    while (!owned_.empty()) owned_.pop_back();
+  }
 
   std::optional<PostedCheck> post() {
     allocate();
@@ -67,7 +66,7 @@ class CheckWriter {
       return std::nullopt;
     }
     description.copy(check.file.data() + file_bytes_, description.size());
-    enqueue(check.file.data(), *check.slot);
+    enqueue(check);
     check.slot->description_start = file_bytes_;
     return check;
   }
@@ -124,7 +123,8 @@ class CheckWriter {
   void allocate() {
     place_in_file(0);
     for (const Region& region : regions_) {
-      const bool written = is_written(request_.replacement, request_.memory, region);
+      // A kernel can write any buffer, whatever its flags and its parameter say.
+      const bool written = !region.is_image() || !region.is_read_only();
       before_.push_back(place_in_file(guarded_bytes(region)));
       original_.regions.push_back(new_copy(region));
       twin_.regions.push_back(written ? new_copy(region) : original_.regions.back());
@@ -187,12 +187,12 @@ class CheckWriter {
     chain_.enqueue(api_.clEnqueueReadBuffer, signal_, no_wait, zero, sizeof flag, &flag);
   }
 
-  void enqueue(char* file, CheckSlot& slot) {
+  void enqueue(PostedCheck& check) {
+    char* file = check.file.data();
+    CheckSlot& slot = *check.slot;
     const std::uint64_t called = now_nanoseconds();
     chain_.enqueue(api_.clEnqueueWriteBuffer, signal_, no_wait, zero, sizeof(std::uint32_t),
                    guard_zone.data());
-    cl_event first = chain_.last();
-    if (first != nullptr) api_.clRetainEvent(first);
     // The application's memory is read only once, since another queue may be writing a part of it.
     for (std::size_t i = 0; i < regions_.size(); ++i) {
       copy_region(regions_[i], regions_[i].memory, regions_[i].start, original_.regions[i]);
@@ -203,6 +203,7 @@ class CheckWriter {
     run(second_original(api_, launch_, original_.arguments).get(), launch_.geometry);
     read_regions(original_, original_.results, file);
     signal(slot.original_ended);
+    check.has_copies = chain_.status == CL_SUCCESS;
     {
       const std::lock_guard lock(launch_.tracked.twin_mutex);
       run(ready_twin(api_, launch_, request_.replacement, request_.twin, twin_.arguments),
@@ -212,7 +213,10 @@ class CheckWriter {
     // The last signal follows a refusal too, since it tells when the file is no longer in use.
     slot.is_abandoned = std::exchange(chain_.status, CL_SUCCESS) != CL_SUCCESS ? 1 : 0;
     signal(slot.replacement_ended);
-    if (first != nullptr) track_check(launch_.queue, launch_.tracked, first, chain_.last(), called);
+    check.events = chain_.events;
+    if (!check.events.empty())
+      track_check(launch_.queue, launch_.tracked, check.events.front().get(), chain_.last(), slot,
+                  called);
   }
 
   CommandChain& chain_;
@@ -233,14 +237,11 @@ class CheckWriter {
 
 // This counts no more than a capture does, so a launch that could be captured can be checked. Small
 // regions count as more, which limits the number of checks that are under way.
-std::uint64_t room_for_check(const Replacement& replacement, const LaunchMemory& memory) {
+std::uint64_t room_for_check(const LaunchMemory& memory) {
   constexpr std::uint64_t least_bytes = 64 << 10;
   std::uint64_t bytes = 0;
-  for (const Region& region : memory.regions) {
-    const bool twice =
-        is_written(replacement, memory, region) && (region.flags & CL_MEM_READ_ONLY) == 0;
-    bytes += region.bytes * (twice ? 2 : 1);
-  }
+  for (const Region& region : memory.regions)
+    bytes += region.bytes * (region.is_read_only() ? 1 : 2);
   return std::max(bytes, std::min(least_bytes * memory.regions.size(), settings().capture_bytes));
 }
 

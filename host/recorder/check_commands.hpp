@@ -11,12 +11,14 @@
 namespace cldyno::recorder {
 
 // Returns what a check of the launch counts against the limit for captures.
-std::uint64_t room_for_check(const Replacement& replacement, const LaunchMemory& memory);
+std::uint64_t room_for_check(const LaunchMemory& memory);
 
 // The file must stay mapped until the slot has a verdict.
 struct PostedCheck {
   CheckSlot* slot = nullptr;
   Mapping file;
+  std::vector<Owned<cl_event>> events{};
+  bool has_copies = false;  // a driver may allocate them only when a command needs them
 };
 
 struct CheckRequest {

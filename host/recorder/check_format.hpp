@@ -24,6 +24,9 @@ enum class CheckVerdict : std::uint32_t {
   not_passed,   // they differ, or the driver refused a part of the check
 };
 
+// The first launches of a kind often have blank data, but some kinds never change any memory.
+constexpr int idle_passes_needed = 3;
+
 struct CheckSlot {
   // The recorder sets this once the file is described, and all commands are enqueued.
   std::atomic<std::uint64_t> description_start;

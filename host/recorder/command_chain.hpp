@@ -17,23 +17,19 @@ class CommandChain {
       : api(driver), queue(handle), given_(first_waits) {}
   CommandChain(const CommandChain&) = delete;
   CommandChain& operator=(const CommandChain&) = delete;
-  ~CommandChain() { follow(nullptr); }
 
   // Takes a command's arguments between its queue and its wait list. Once the driver has refused a
   // command, this does nothing.
   void enqueue(auto command, auto... arguments) {
     if (status != CL_SUCCESS) return;
-    const WaitList after = last_ != nullptr ? WaitList{1, &last_} : given_;
+    const WaitList after = events.empty() ? given_ : WaitList{1, &last_};
     cl_event event = nullptr;
     status = command(queue, arguments..., after.count, after.events, &event);
     if (status == CL_SUCCESS) follow(event);
   }
 
   // Makes another command the last one, and takes over one reference to its event.
-  void follow(cl_event event) {
-    if (last_ != nullptr) api.clReleaseEvent(last_);
-    last_ = event;
-  }
+  void follow(cl_event event) { events.emplace_back(last_ = event, api.clReleaseEvent); }
 
   [[nodiscard]] cl_event last() const { return last_; }
 
@@ -49,6 +45,8 @@ class CommandChain {
   const Api& api;
   cl_command_queue queue;
   cl_int status = CL_SUCCESS;  // of the first command that the driver refused
+  // These must be kept until the last has ended. PoCL 3 aborts if a released event is cancelled.
+  std::vector<Owned<cl_event>> events;
 
  private:
   WaitList given_;

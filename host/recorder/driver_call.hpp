@@ -4,6 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 
+#include <memory>
 #include <string>
 
 #include "recorder/log_writer.hpp"
@@ -12,6 +13,10 @@ namespace cldyno::recorder {
 
 // This is a driver's dispatch table as it was before the recorder changed it.
 using Api = cl_icd_dispatch;
+
+// An Owned holds one reference to an object that the recorder has made.
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 // A Call is one call of the application. It logs the time that the driver takes for it.
 class Call {

@@ -7,6 +7,7 @@
 #include "recorder/launch_hook.hpp"
 #include "recorder/snapshot.hpp"
 #include "recorder/transfers.hpp"
+#include "recorder/trust.hpp"
 
 namespace cldyno::recorder {
 
@@ -24,6 +25,21 @@ class ExtendedWaits {
   std::vector<std::shared_ptr<Snapshot>> kept_;
   std::vector<cl_event> events_;
 };
+
+// Adds the objects, offsets and sizes of a command to the hash of what was sent.
+void note_places(auto... arguments) {
+  std::uint64_t hash = 0;
+  const auto add = [&]<class Argument>([[maybe_unused]] Argument argument) {
+    if constexpr (std::is_same_v<Argument, cl_mem>) hash = mixed(hash, number_of_memory(argument));
+    if constexpr (std::is_same_v<Argument, std::size_t>) hash = mixed(hash, argument);
+    if constexpr (std::is_same_v<Argument, Sizes>) {
+      for (const std::size_t size : std::span(argument, argument != nullptr ? 3 : 0))
+        hash = mixed(hash, size);
+    }
+  };
+  (add(arguments), ...);
+  state().uploads += hash;
+}
 
 // Every command ends in a wait list and an event, and a map has an error code after those.
 template <Function Which, class Real, class... Arguments>
@@ -45,6 +61,7 @@ auto enqueue_command(Call& call, Real real, cl_command_queue queue, Arguments...
   const auto result = std::apply([&](auto... each) { return call(real, queue, each...); }, changed);
   if (own == nullptr) return result;
 
+  if (follows_data()) note_places(arguments...);
   if constexpr (is_map) note_map(transfer, result);
   if (theirs != nullptr) call.api.clRetainEvent(*theirs = own);
   CommandRecord command{};
@@ -64,7 +81,10 @@ auto intercept(Tag<Which>, Call& call, Real real, Arguments... arguments) {
     return enqueue_command<Which>(call, real, arguments...);
   } else if constexpr (std::is_same_v<Result, cl_mem>) {
     cl_mem memory = call(real, arguments...);
-    state().memory.add(memory, std::make_shared<TrackedMemory>());
+    const void* contents = nullptr;
+    if constexpr ((std::is_same_v<Arguments, void*> || ...))
+      contents = std::get<void*>(std::tuple(arguments...));
+    note_memory(call.api, memory, contents);
     return memory;
   } else if constexpr (std::is_same_v<Result, cl_sampler>) {
     cl_sampler sampler = call(real, arguments...);
@@ -112,16 +132,6 @@ CLDYNO_HOOK(clGetExtensionFunctionAddressForPlatform, cl_platform_id platform, c
   if (text.starts_with("clEnqueue") && process.bypasses.insert(text).second)
     process.log.write(Record::bypass, Named{0}, text);
   return function;
-}
-
-CLDYNO_HOOK(clCreateBuffer, cl_context context, cl_mem_flags flags, size_t bytes, void* data,
-            cl_int* error) {
-  cl_mem memory = call(real, context, flags, bytes, data, error);
-  state().memory.add(memory, std::make_shared<TrackedMemory>());
-  // What a kernel only writes may hold junk.
-  if (memory != nullptr && data != nullptr && (flags & CL_MEM_WRITE_ONLY) == 0)
-    note_sent({static_cast<const char*>(data), bytes});
-  return memory;
 }
 
 // Queues and waits

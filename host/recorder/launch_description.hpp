@@ -9,6 +9,7 @@ namespace cldyno::recorder {
 // A Region is memory that one or more arguments lie in. Arguments that overlap share one.
 struct Region {
   [[nodiscard]] bool is_image() const { return pixels[0] != 0; }
+  [[nodiscard]] bool is_read_only() const { return (flags & CL_MEM_READ_ONLY) != 0; }
 
   cl_mem memory = nullptr;
   std::size_t start = 0, bytes = 0;

@@ -31,7 +31,8 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
   call.is_logged = false;
   TrackedKernel* tracked = tracked_kernel(api, kernel);
   TrackedQueue& lane = tracked_queue(api, queue);
-  Launch launch{kernel, *tracked, lane, geometry_of(axes, offset, global, local)};
+  const Geometry asked = geometry_of(axes, offset, global, local);
+  Launch launch{kernel, *tracked, lane, asked};
   const Geometry& geometry = launch.geometry;
   // A command that waits for a user event can start late for that reason alone.
   const bool may_be_held = waits.count != 0 && state().has_user_events;
@@ -56,6 +57,8 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
     return status;
   }
 
+  if (follows_data())
+    state().uploads += hash_of({reinterpret_cast<const char*>(&asked), sizeof asked});
   if (event != nullptr) *event = own;
   if (event != nullptr && own != nullptr) api.clRetainEvent(own);
   command.activity = Activity::launch;

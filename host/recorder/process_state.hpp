@@ -122,8 +122,10 @@ struct State {
   std::vector<std::shared_ptr<TrackedQueue>> busy_queues;  // those with commands that have no times
   std::vector<std::shared_ptr<Snapshot>> snapshots;        // those that are still being read
   std::atomic<bool> has_snapshots = false, has_user_events = false;
-  Checks* checks = nullptr;                   // of replacements
-  std::atomic<std::uint64_t> uploads = 0;     // a sum of hashes of what was sent to the devices
+  Checks* checks = nullptr;  // of replacements
+  // This is a sum of hashes of what was sent to the devices: data, arguments and sizes.
+  std::atomic<std::uint64_t> uploads = 0;
+  std::atomic<std::uint64_t> sent_bytes = 0, memory_count = 0;
   std::atomic<bool> hides_arguments = false;  // an extension function may set arguments unseen
 };
 

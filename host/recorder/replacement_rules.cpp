@@ -46,7 +46,7 @@ Replacement::Replacement(Entries given)
       captured_(settings.as_struct<Geometry>("geometry")),
       own_axes_(settings.number("own_axes")) {
   for (const Entries& argument : settings.all("argument")) {
-    slots_.push_back({argument.as_struct<ValueType>("type"), argument.has("written"),
+    slots_.push_back({argument.as_struct<ValueType>("type"), argument.has("memory"),
                       argument.has("pinned") ? argument.text("bytes") : ""});
   }
   for (const Entries& parameter : settings.all("parameter")) {
@@ -74,6 +74,16 @@ bool Replacement::is_for(TrackedProgram& program) const {
   });
   const Lock lock;
   return program.has_includes_of[this] = same;
+}
+
+bool Replacement::knows_memory(const std::vector<KernelArgument>& arguments,
+                               const LaunchMemory& memory) const {
+  for (std::size_t i = 0; i < std::min(slots_.size(), arguments.size()); ++i) {
+    if (slots_[i].takes_memory && arguments[i].as_handle() != nullptr &&
+        memory.arguments[i].region == 0)
+      return false;
+  }
+  return true;
 }
 
 // In an expression, v3 is the value of argument 3, and b3 is the size of its memory.

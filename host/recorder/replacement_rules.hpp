@@ -31,8 +31,9 @@ class Replacement {
                                    const Geometry& geometry) const;
   // Returns what was known of it when the application started.
   [[nodiscard]] Trust first_trust() const;
-  // Returns whether it or the original may write through an argument.
-  [[nodiscard]] bool may_write(std::size_t argument) const { return slots_[argument].is_written; }
+  // Returns whether each buffer and image is one whose making the recorder saw, and so can copy.
+  [[nodiscard]] bool knows_memory(const std::vector<KernelArgument>& arguments,
+                                  const LaunchMemory& memory) const;
 
   const Entries settings;
   const std::size_t index;  // on the board
@@ -43,7 +44,7 @@ class Replacement {
   // A Slot is one of the application's arguments.
   struct Slot {
     ValueType type{};
-    bool is_written = false;
+    bool takes_memory = false;
     std::string pinned;  // the bytes that it must have, if any
   };
   // This is the replacement's own global size, local size or offset. An axis that has no expression

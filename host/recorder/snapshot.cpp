@@ -22,8 +22,6 @@ std::uint64_t bytes_captured() {
   return total;
 }
 
-bool is_read_only(const Region& region) { return (region.flags & CL_MEM_READ_ONLY) != 0; }
-
 }  // namespace
 
 Snapshot::Snapshot(const Api& api, cl_command_queue queue, std::string folder, WaitList waits)
@@ -63,7 +61,7 @@ std::shared_ptr<Snapshot> Snapshot::begin(const Api& api, cl_command_queue queue
 
 bool Snapshot::reserve_files() {
   std::uint64_t needed = 0;
-  for (const Region& region : regions_) needed += region.bytes * (is_read_only(region) ? 1 : 2);
+  for (const Region& region : regions_) needed += region.bytes * (region.is_read_only() ? 1 : 2);
   if (const std::uint64_t total = needed + bytes_captured(); total > settings().capture_bytes) {
     problem_ = "its " + std::to_string(needed) +
                " bytes of data would pass the limit for all captures; give --capture-limit " +
@@ -73,8 +71,8 @@ bool Snapshot::reserve_files() {
   return std::ranges::all_of(regions_, [&](const Region& region) {
     const std::string stem = folder_ + "/" + std::to_string(before_.size());
     before_.emplace_back(stem + ".before", region.bytes);
-    after_.push_back(is_read_only(region) ? Mapping() : Mapping(stem + ".after", region.bytes));
-    return before_.back().size() != 0 && (is_read_only(region) || after_.back().size() != 0);
+    after_.push_back(region.is_read_only() ? Mapping() : Mapping(stem + ".after", region.bytes));
+    return before_.back().size() != 0 && (region.is_read_only() || after_.back().size() != 0);
   });
 }
 

@@ -34,14 +34,14 @@ struct Checks {
     }
   }
 
-  [[nodiscard]] Trust::Room room_for(std::uint64_t needed) const {
-    if (needed > settings().capture_bytes) return Trust::Room::never;
-    return bytes + needed <= settings().capture_bytes ? Trust::Room::now : Trust::Room::later;
+  [[nodiscard]] bool has_room(std::uint64_t needed) const {
+    return needed < too_large && bytes + needed <= settings().capture_bytes;
   }
 
   std::map<const Replacement*, Trust> trusts;
   std::list<UnderWay> under_way;
   std::uint64_t bytes = 0, verdicts_seen = 0;
+  std::uint64_t too_large = UINT64_MAX;  // the disk or the device had no room for this much
 };
 
 namespace {
@@ -52,12 +52,14 @@ struct Candidate {
   LaunchKind kind;
 };
 
-Swap obstacle_to(const Replacement& replacement, const Launch& launch) {
+Swap obstacle_to(const Replacement& replacement, const Launch& launch, const LaunchMemory& memory) {
   TrackedProgram& program = *launch.tracked.program;
   if (!replacement.is_for(program))
     return program.units.empty() ? Swap::unknown_source : Swap::other_program;
   if (replacement.device != launch.queue.device_name) return Swap::other_device;
-  if (board() == nullptr || !unknown_in_arguments(launch.tracked).empty()) return Swap::failed;
+  if (board() == nullptr || !unknown_in_arguments(launch.tracked).empty() ||
+      !replacement.knows_memory(launch.tracked.arguments, memory))
+    return Swap::failed;
   return board()->replacements.at(replacement.index).is_stopped != 0 ? Swap::stopped : Swap::none;
 }
 
@@ -67,7 +69,7 @@ std::vector<Candidate> candidates_for(const Launch& launch, const LaunchMemory& 
   std::vector<Candidate> found;
   const auto& arguments = launch.tracked.arguments;
   for (const Replacement* replacement : launch.tracked.replacements) {
-    const Swap obstacle = obstacle_to(*replacement, launch);
+    const Swap obstacle = obstacle_to(*replacement, launch, memory);
     reason = std::max(reason, obstacle != Swap::none ? obstacle : Swap::other_size);
     if (obstacle != Swap::none) continue;
     if (auto twin = replacement->launch_for(arguments, memory, launch.geometry))
@@ -117,8 +119,8 @@ Swap swap_launch(Call& call, CommandChain& chain, Launch& launch, std::uint64_t 
   });
   const Candidate& chosen = trusted != candidates.end() ? *trusted : candidates.front();
   Trust& trust = checks.trust_in(*chosen.replacement);
-  const std::uint64_t bytes = room_for_check(*chosen.replacement, memory);
-  const auto [step, marks] = trust.decide(chosen.kind, number, inputs, checks.room_for(bytes));
+  const std::uint64_t bytes = room_for_check(memory);
+  const auto [step, marks] = trust.decide(chosen.kind, number, inputs, checks.has_room(bytes));
   if (step == Trust::Step::check) checks.bytes += bytes;
   lock.reset();
   if (!ended.empty()) {
@@ -136,14 +138,20 @@ Swap swap_launch(Call& call, CommandChain& chain, Launch& launch, std::uint64_t 
   auto posted =
       enqueue_check(chain, launch, {*chosen.replacement, chosen.twin, memory, marks, number});
   const Lock again;
-  if (!posted) {
-    checks.bytes -= bytes;
+  const bool is_whole = posted && posted->has_copies;
+  if (!is_whole) {
+    // While others are under way, it may be those that have taken the room.
+    if (checks.under_way.empty()) checks.too_large = bytes;
     trust.cancel(marks);
-    return Swap::no_room;
   }
-  checks.under_way.push_back({std::move(*posted), &trust, marks, bytes});
-  checks.verdicts_seen = 0;  // its verdict may have come already
-  return Swap::checked;
+  if (posted) {
+    checks.under_way.push_back({std::move(*posted), &trust, marks, bytes});
+    checks.verdicts_seen = 0;  // its verdict may have come already
+  } else {
+    checks.bytes -= bytes;
+  }
+  if (!is_whole) return Swap::no_room;
+  return checks.under_way.back().posted.slot->is_abandoned != 0 ? Swap::failed : Swap::checked;
 }
 
 }  // namespace cldyno::recorder

@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "recorder/replacement_rules.hpp"
+#include "recorder/transfers.hpp"
 
 namespace cldyno::recorder {
 namespace {
@@ -200,9 +201,15 @@ void note_argument(const Api& api, cl_kernel kernel, cl_uint index, KernelArgume
                    std::size_t size, const void* value) {
   if (!follows_data()) return;
   TrackedKernel* tracked = tracked_kernel(api, kernel);
-  if (index >= tracked->arguments.size()) return;
-  tracked->arguments[index] = {
+  KernelArgument argument{
       kind, size, value != nullptr ? std::string(static_cast<const char*>(value), size) : ""};
+  // Another kernel's seed changes the data too. A handle differs from run to run.
+  const void* handle = argument.as_handle();
+  const std::uint64_t memory = handle != nullptr ? number_of_memory(handle) : 0;
+  const bool is_handle = memory != 0 || (handle != nullptr && state().samplers.find(handle));
+  state().uploads +=
+      mixed(tracked->program->identity + index, is_handle ? memory : hash_of(argument.bytes));
+  if (index < tracked->arguments.size()) tracked->arguments[index] = std::move(argument);
 }
 
 TrackedKernel* tracked_kernel(const Api& api, cl_kernel kernel) {

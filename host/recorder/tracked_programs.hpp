@@ -8,10 +8,6 @@
 
 namespace cldyno::recorder {
 
-// An Owned holds one reference to an object that the recorder has made.
-template <class Handle>
-using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
-
 struct ProgramCode {
   // A unit has `source`, `options`, and each embedded `header`. A linked program has several, and
   // one whose source is not known has none.

@@ -99,6 +99,11 @@ void collect_from(TrackedQueue& queue) {
         records.at(ended++) = times_of(api, command);
         api.clReleaseEvent(command.event);
         if (command.first != nullptr) api.clReleaseEvent(command.first);
+        // A check that was cancelled with its launch gives no signal of its own.
+        if (command.check != nullptr && command.check->original_ended == 0) {
+          command.check->is_abandoned = 1;
+          command.check->replacement_ended = 1;
+        }
       } else {
         batch.at(left++) = command;
       }
@@ -211,8 +216,8 @@ void track_command(const Call& call, TrackedQueue& queue, CommandRecord command,
 
 // The launch that follows is tracked too, and makes the queue a busy one.
 void track_check(TrackedQueue& queue, const TrackedKernel& kernel, cl_event first, cl_event last,
-                 std::uint64_t called) {
-  queue.api->clRetainEvent(last);
+                 CheckSlot& slot, std::uint64_t called) {
+  for (cl_event event : {first, last}) queue.api->clRetainEvent(event);
   CommandRecord command{};
   command.called = command.returned = called;
   command.queue = queue.id;
@@ -220,7 +225,7 @@ void track_check(TrackedQueue& queue, const TrackedKernel& kernel, cl_event firs
   command.kernel = kernel.shared->id;
   command.activity = Activity::check;
   const Lock lock;
-  queue.pending.push_back({last, command, first});
+  queue.pending.push_back({last, command, first, &slot});
 }
 
 CheckTimer::~CheckTimer() {

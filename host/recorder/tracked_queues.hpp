@@ -10,7 +10,9 @@ struct TrackedQueue : std::enable_shared_from_this<TrackedQueue> {
   struct Pending {
     cl_event event;
     CommandRecord command;
-    cl_event first = nullptr;  // if it stands for several commands, of which `event` is the last
+    // A check has several commands, of which `event` is the last.
+    cl_event first = nullptr;
+    CheckSlot* check = nullptr;
   };
 
   const Api* api = nullptr;
@@ -41,10 +43,10 @@ TrackedQueue& tracked_queue(const Api& api, cl_command_queue queue);
 // Logs a command that `call` has enqueued, and takes over one reference to its event.
 void track_command(const Call& call, TrackedQueue& queue, CommandRecord command, cl_event event);
 
-// Times a check from its first command to its last. It takes over one reference to the first, which
-// was enqueued at the host's time `called`.
+// Times a check from its first command to its last. The first was enqueued at the host's time
+// `called`.
 void track_check(TrackedQueue& queue, const TrackedKernel& kernel, cl_event first, cl_event last,
-                 std::uint64_t called);
+                 CheckSlot& slot, std::uint64_t called);
 
 // A CheckTimer logs its lifetime as time that the host spent on a kernel's replacement.
 class CheckTimer {

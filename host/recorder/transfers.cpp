@@ -43,12 +43,12 @@ bool note_transfer(const Transfer& transfer) {
   TrackedMemory last;
   {
     const Lock lock;
-    last = std::exchange(*memory, {0, 0, memory->was_uploaded, memory->mapped});
+    last = std::exchange(*memory, {memory->number, 0, 0, memory->was_uploaded, memory->mapped});
   }
-  if (is_staged(transfer)) return false;
-  note_sent(transfer.source.empty() ? transfer.sample : transfer.source);
-  if (transfer.source.empty()) return false;
-  TrackedMemory next{sample_hash_of(transfer.source, 32, transfer.place), 0, true, last.mapped};
+  note_sent(transfer.source.empty() ? transfer.extent : transfer.source);
+  if (is_staged(transfer) || transfer.source.empty()) return false;
+  TrackedMemory next{last.number, sample_hash_of(transfer.source, 32, transfer.place), 0, true,
+                     last.mapped};
   if (next.sample_hash == last.sample_hash ||
       (!last.was_uploaded && transfer.source.size() <= small_bytes))
     next.whole_hash = hash_of(transfer.source);
@@ -57,9 +57,51 @@ bool note_transfer(const Transfer& transfer) {
   return next.whole_hash != 0 && next.whole_hash == last.whole_hash;
 }
 
-// The sum does not depend on the order in which threads upload.
+// The sum does not depend on the order in which threads upload. Hashing is slower than a transfer
+// to a GPU, so an application that sends very much has only samples of the rest hashed.
 void note_sent(std::string_view bytes) {
-  if (!bytes.empty() && follows_data()) state().uploads += sample_hash_of(bytes, 1024, 0);
+  constexpr std::uint64_t hashed_whole = 256 << 20;
+  if (bytes.empty() || !follows_data()) return;
+  State& process = state();
+  const bool is_whole = (process.sent_bytes += bytes.size()) <= hashed_whole;
+  process.uploads += is_whole ? hash_of(bytes) : sample_hash_of(bytes, 1024, 0);
+}
+
+std::uint64_t number_of_memory(const void* handle) {
+  const auto memory = state().memory.find(handle);
+  const Lock lock;
+  return memory ? memory->number : 0;
+}
+
+// What a kernel only writes may hold junk.
+void note_memory(const Api& api, cl_mem memory, const void* contents) {
+  state().memory.add(memory,
+                     std::make_shared<TrackedMemory>(TrackedMemory{++state().memory_count}));
+  if (memory == nullptr || contents == nullptr || !follows_data()) return;
+  const auto value = [&](cl_uint name) {
+    return value_of<std::size_t>(api.clGetMemObjectInfo, memory, name);
+  };
+  if ((value(CL_MEM_FLAGS) & CL_MEM_WRITE_ONLY) != 0) return;
+  std::size_t bytes = value(CL_MEM_SIZE);
+  if (value(CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
+    bytes = 1;  // an image's size includes padding that the application's array lacks
+    for (const cl_uint name : {CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT,
+                               CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE})
+      bytes *= std::max<std::size_t>(1, value_of<std::size_t>(api.clGetImageInfo, memory, name));
+  }
+  note_sent({static_cast<const char*>(contents), bytes});
+}
+
+std::string_view extent_of_box(const void* array, const std::size_t* origin,
+                               std::array<std::size_t, 3> box, std::size_t row_pitch,
+                               std::size_t slice_pitch) {
+  if (array == nullptr || volume_of(box.data()) == 0) return {};
+  if (row_pitch == 0) row_pitch = box[0];
+  if (slice_pitch == 0) slice_pitch = row_pitch * box[1];
+  const std::size_t start =
+      origin != nullptr ? origin[2] * slice_pitch + origin[1] * row_pitch + origin[0] : 0;
+  return {static_cast<const char*>(array) + start,
+          (box[2] - 1) * slice_pitch + (box[1] - 1) * row_pitch + box[0]};
 }
 
 void note_map(const Transfer& transfer, const void* pointer) {
@@ -98,8 +140,9 @@ Transfer image_upload(const Api& api, cl_mem image, cl_bool blocking, const std:
   if ((row_pitch == 0 || row_pitch == row_bytes) && (slice_pitch == 0 || region[2] == 1)) {
     upload.source = {static_cast<const char*>(source), upload.bytes};
     upload.place = hash_of({reinterpret_cast<const char*>(origin), 3 * sizeof *origin});
-  } else if (source != nullptr) {
-    upload.sample = {static_cast<const char*>(source) + region[1] / 2 * row_pitch, row_bytes};
+  } else {
+    upload.extent =
+        extent_of_box(source, nullptr, {row_bytes, region[1], region[2]}, row_pitch, slice_pitch);
   }
   return upload;
 }

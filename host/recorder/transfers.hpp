@@ -7,6 +7,7 @@ namespace cldyno::recorder {
 
 // This describes the last upload to a buffer or an image. The lock guards it.
 struct TrackedMemory {
+  std::uint64_t number = 0;  // in the order of their making, which is the same in every run
   std::uint64_t sample_hash = 0, whole_hash = 0;
   bool was_uploaded = false;
   std::string_view mapped{};  // the range that was last mapped for writing
@@ -23,21 +24,29 @@ struct Transfer {
   std::string_view source{};
   std::uint64_t place = 0;
   const void* target = nullptr;  // a download's
-  // If there is no `source`, this may be some of what the command sends to the device.
-  std::string_view sample{};
+  // If there is no `source`, this holds what the command sends to the device, with any gaps.
+  std::string_view extent{};
   bool maps_for_writing = false;
 };
 
 // Call this once the driver has accepted the command. It returns whether it is a repeated upload.
 bool note_transfer(const Transfer& transfer);
 
-// Adds a sample of the bytes to State::uploads, if launches are captured or replaced.
+// Adds a hash of the bytes to State::uploads, if launches are captured or replaced.
 void note_sent(std::string_view bytes);
+// Returns what stands for a handle in that hash, or 0 if it is no buffer or image.
+std::uint64_t number_of_memory(const void* handle);
+// Call this for a new buffer or image. `contents` is the application's pointer, or null.
+void note_memory(const Api& api, cl_mem memory, const void* contents);
 // What the application has written into a map is sent by the unmap, before which it must be read.
 void note_map(const Transfer& transfer, const void* pointer);
 void note_unmap(cl_mem memory, const void* pointer);
 
 std::size_t volume_of(const std::size_t* region);
+// Returns the bytes from the first to the last of a box in the host's array. Its width is in bytes.
+std::string_view extent_of_box(const void* array, const std::size_t* origin,
+                               std::array<std::size_t, 3> box, std::size_t row_pitch,
+                               std::size_t slice_pitch);
 std::size_t image_bytes(const Api& api, cl_mem image, const std::size_t* region);
 Transfer image_upload(const Api& api, cl_mem image, cl_bool blocking, const std::size_t* origin,
                       const std::size_t* region, std::size_t row_pitch, std::size_t slice_pitch,
@@ -66,8 +75,14 @@ CLDYNO_TRANSFER(clEnqueueWriteBuffer, cl_mem to, cl_bool blocking, size_t offset
                 const void* source) {
   return {Activity::upload, bytes, blocking, to, {static_cast<const char*>(source), bytes}, offset};
 }
-CLDYNO_TRANSFER(clEnqueueWriteBufferRect, cl_mem to, cl_bool blocking, Sizes, Sizes, Sizes region) {
-  return {Activity::upload, volume_of(region), blocking, to};
+CLDYNO_TRANSFER(clEnqueueWriteBufferRect, cl_mem to, cl_bool blocking, Sizes, Sizes origin,
+                Sizes region, size_t, size_t, size_t row_pitch, size_t slice_pitch,
+                const void* source) {
+  Transfer upload{Activity::upload, volume_of(region), blocking, to};
+  if (region != nullptr)
+    upload.extent =
+        extent_of_box(source, origin, {region[0], region[1], region[2]}, row_pitch, slice_pitch);
+  return upload;
 }
 CLDYNO_TRANSFER(clEnqueueWriteImage, cl_mem to, cl_bool blocking, Sizes origin, Sizes region,
                 size_t row_pitch, size_t slice_pitch, const void* source) {
@@ -111,8 +126,10 @@ CLDYNO_TRANSFER(clEnqueueFillBuffer, cl_mem to, const void* pattern, size_t patt
           nullptr,
           {static_cast<const char*>(pattern), pattern_bytes}};
 }
-CLDYNO_TRANSFER(clEnqueueFillImage, cl_mem to, const void*, Sizes, Sizes region) {
-  return {Activity::fill, image_bytes(api, to, region), CL_FALSE, to};
+CLDYNO_TRANSFER(clEnqueueFillImage, cl_mem to, const void* colour, Sizes, Sizes region) {
+  Transfer fill{Activity::fill, image_bytes(api, to, region), CL_FALSE, to};
+  fill.extent = {static_cast<const char*>(colour), sizeof(float)};  // a depth has no more
+  return fill;
 }
 CLDYNO_TRANSFER(clEnqueueMapBuffer, cl_mem mapped, cl_bool blocking, cl_map_flags flags, size_t,
                 size_t bytes) {

@@ -12,8 +12,6 @@ namespace {
 constexpr std::size_t values_until_free = 16;
 // An application whose launches are all different would otherwise pay for a check of each.
 constexpr std::uint64_t most_new_kinds = 4096;
-// The first launches of a kind often have blank data, but some kinds never change any memory.
-constexpr int idle_passes_needed = 3;
 
 Mark free_mark(std::size_t word) { return mixed(0, word); }
 
@@ -95,7 +93,7 @@ bool Trust::has_passed(const LaunchKind& kind) const {
 }
 
 Trust::Decision Trust::decide(const LaunchKind& kind, std::uint64_t number, std::uint64_t inputs,
-                              Room room) {
+                              bool has_room) {
   const Mark exact = kind.exact();
   const Mark this_launch = mixed(exact, inputs);
   bool is_due = std::exchange(is_overdue_, false) || number == schedule_.last;
@@ -119,9 +117,8 @@ Trust::Decision Trust::decide(const LaunchKind& kind, std::uint64_t number, std:
   const bool is_new =
       !is_trusted && new_kinds_ < most_new_kinds && std::ranges::any_of(marks, is_unknown);
   if (!is_due && !is_new) return {Step::wait};
-  if (room != Room::now) {
-    // With no check under way, nothing would watch the launches after this one.
-    is_overdue_ = is_due && room == Room::never;
+  if (!has_room) {
+    is_overdue_ = is_due;  // or nothing would watch the launches after this one
     return {Step::no_room};
   }
   new_kinds_ += is_new ? 1 : 0;

@@ -50,8 +50,6 @@ class Trust {
   // `captured` is the kind that was verified before the application started, if there is one.
   Trust(const std::vector<Mark>& passed, std::optional<Mark> captured, CheckSchedule schedule);
 
-  // Whether there is room for a check of a launch: now, after others have ended, or never.
-  enum class Room { now, later, never };
   enum class Step { replace, check, wait, no_room };
   struct Decision {
     Step step = Step::replace;
@@ -60,7 +58,8 @@ class Trust {
 
   // `number` counts the launches of all kernels of that name. `inputs` is a hash of the command, of
   // what the application has uploaded so far, and of that number.
-  Decision decide(const LaunchKind& kind, std::uint64_t number, std::uint64_t inputs, Room room);
+  Decision decide(const LaunchKind& kind, std::uint64_t number, std::uint64_t inputs,
+                  bool has_room);
   void take_verdict(const std::vector<Mark>& marks, CheckVerdict verdict);
   // Takes back a decision to check, which could not be carried out.
   void cancel(const std::vector<Mark>& marks);

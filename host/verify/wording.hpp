@@ -10,6 +10,7 @@ struct Judgement {
   Grade grade = Grade::proven;
   std::string message{};  // empty if the grade is `proven`
   std::vector<std::string> notices{};
+  bool is_about_change = false;  // each value is within the tolerance, but so is its change
 };
 
 // `form` is the output as it was compared. `occasion` says which run this was.

@@ -196,6 +196,22 @@ void held(const Application& app, const Words& words) {
   app.print_sum(out);
 }
 
+// The application cancels a launch, through the user event that it waits for.
+void cancelled(const Application& app, const Words&) {
+  const cl::CommandQueue first(app.context, app.device);
+  const cl::Buffer in = app.ramp(64);
+  const cl::Buffer out = app.ramp(64);
+  cl::UserEvent go(app.context);
+  const std::vector<cl::Event> before{go};
+  cl::Event launched;
+  first.enqueueNDRangeKernel(
+      Application::kernel(app.build(scale_source), "scale", in, out, 2.0F, 64), cl::NullRange, 64,
+      cl::NullRange, &before, &launched);
+  go.setStatus(-5);
+  std::printf("%d\n", clWaitForEvents(1, &launched()));
+  app.print_sum(out);
+}
+
 // The launch's callback overwrites the memory that the launch has written, and enqueues more work.
 void callback(const Application& app, const Words&) {
   struct Shared {
@@ -418,7 +434,7 @@ int main(int count, char** words) {
       {"arguments", arguments}, {"images", images},       {"shared-memory", shared_memory},
       {"cached", cached},       {"linked", linked},       {"given", given},
       {"callback", callback},   {"rebuilt", rebuilt},     {"cramped", cramped},
-      {"repeat", repeat},       {"series", series}};
+      {"repeat", repeat},       {"series", series},       {"cancelled", cancelled}};
   try {
     scenarios.at(count > 1 ? words[1] : "plain")(Application(),
                                                  Words(words + std::min(count, 2), words + count));

@@ -151,6 +151,24 @@ TEST_CASE("a replacement that hangs in a check is named, and its launch is saved
   check_has(shell.read("log"), {"is wrong in launch 2", "advance-2.failed"});
 }
 
+TEST_CASE("a write to a constant input in a later launch is found") {
+  Series shell("2");
+  shell.rewrite("+ 1;", "+ 1; if (number == 2) ((__global float*)in)[i] = 0;");
+  check_has(shell.replace(1)["failure"]["message"], {"in[0] is 0"});
+}
+
+TEST_CASE("a sum in another order passes where the output already holds the result") {
+  Series shell("8", R"(
+    __kernel void advance(__global const float* in, __global float* out, int n, int number) {
+      float sum = 0;
+      for (int k = 0; k < 16 * n; ++k) sum += 1 + 1.0f / (k + 3 + get_global_id(0));
+      out[get_global_id(0)] = sum;
+    })");
+  shell.rewrite("int k = 0; k < 16 * n; ++k", "int k = 16 * n - 1; k >= 0; --k");
+  const Json use = shell.replace();
+  CHECK((use["failure"].is_null() && !use["reasons"].contains("after-difference")));
+}
+
 TEST_CASE("a launch that is too large to check runs unchanged") {
   Series shell("4");
   CHECK(shell.replace(0, "--capture-limit 1K")["reasons"] == Json{{"no-room-to-check", 3}});
@@ -160,7 +178,7 @@ TEST_CASE("a launch that is too large to check runs unchanged") {
 TEST_CASE("a check neither waits for a user event nor disturbs what follows the launch") {
   CaptureShell shell;
   shell.record("--capture scale", "plain");
-  std::vector<std::string> scenarios{"held", "callback"};
+  std::vector<std::string> scenarios{"held", "callback", "cancelled"};
   if (shell.device_has("out-of-order")) scenarios.emplace_back("held out-of-order");
   for (const std::string& scenario : scenarios) {
     CAPTURE(scenario);

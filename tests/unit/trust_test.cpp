@@ -20,7 +20,7 @@ struct TrustRun {
 
   bool is_checked(const LaunchKind& kind, CheckVerdict verdict = CheckVerdict::passed) {
     ++number;
-    const auto [step, marks] = trust.decide(kind, number, data + number, Trust::Room::now);
+    const auto [step, marks] = trust.decide(kind, number, data + number, true);
     if (step != Trust::Step::check) return false;
     trust.take_verdict(marks, verdict);
     if (verdict == CheckVerdict::passed) append(passed, marks);
@@ -80,6 +80,14 @@ TEST_CASE("a kind is not trusted after a difference, or after one launch that di
     CHECK(run.is_checked(idle, CheckVerdict::passed_idle));
   }
   CHECK(run.trust.has_passed(idle));
+}
+
+TEST_CASE("no launch is replaced while a check that is due finds no room") {
+  TrustRun run;
+  const LaunchKind kind{1, {}};
+  run.is_checked(kind);
+  for (std::uint64_t number = 2; number < 4; ++number)
+    CHECK(run.trust.decide(kind, number, number, false).step == Trust::Step::no_room);
 }
 
 TEST_CASE("writable variables are found without a compiler") {

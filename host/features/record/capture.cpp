@@ -116,16 +116,10 @@ class CaptureWriter {
     const auto given = launch_.entries.all("argument");
     for (std::size_t i = 0; i < given.size(); ++i) {
       const Parameter& parameter = entry.parameters[i];
-      const auto has_same_buffer = [&](const recorder::Entries& other) {
-        return other.has("region") && other.text("bytes") == given[i].text("bytes");
-      };
-      const auto first =
-          static_cast<std::size_t>(std::ranges::find_if(given, has_same_buffer) - given.begin());
       manifest_.arguments.push_back(
           {parameter.name, argument_type(parameter),
            static_cast<std::int64_t>(given[i].number("extent")),
-           parameter.space == Parameter::Space::value ? hexadecimal(given[i].text("bytes")) : "",
-           first < i ? entry.parameters[first].name : ""});
+           parameter.space == Parameter::Space::value ? hexadecimal(given[i].text("bytes")) : ""});
     }
   }
 

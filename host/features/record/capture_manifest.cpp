@@ -67,7 +67,6 @@ void write_manifest(const CaptureManifest& manifest, const std::filesystem::path
     toml.put("type", argument.type);
     toml.count("extent", argument.extent);
     toml.put("value", argument.value);
-    toml.put("alias_of", argument.alias_of);
   }
   write_file(
       folder / manifest_name,
@@ -91,8 +90,7 @@ CaptureManifest read_manifest(const std::filesystem::path& folder) {
                            root["inputs"].string(),           root["launches"].size()};
   for (const Node& argument : root["argument"].items())
     manifest.arguments.push_back({argument.required("name").string(), argument["type"].string(),
-                                  argument["extent"].size(), argument["value"].string(),
-                                  argument["alias_of"].string()});
+                                  argument["extent"].size(), argument["value"].string()});
   return manifest;
 }
 

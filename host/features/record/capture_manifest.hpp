@@ -16,7 +16,6 @@ struct CaptureManifest {
     std::string type;         // "pointer", "local", or the type of a value, an image or a sampler
     std::int64_t extent = 0;  // the bytes of its memory, or else of its value
     std::string value;        // the bytes of a value, in hexadecimal
-    std::string alias_of;     // the first argument with the same buffer, if that is another
   };
 
   std::string kernel, program;  // the second is the recorder's hash of the source and the options

@@ -120,7 +120,7 @@ Ending follow_application(Session& session, const RecordOptions& options,
   return run_application(options.application, variables, [&]() -> std::chrono::nanoseconds {
     if (const auto now = std::chrono::steady_clock::now(); now >= next_reading) {
       logs.read_finished();
-      if (judge) session.note(judge->hung_checks(options.timeout_seconds));
+      if (judge) session.note(judge->take_notices(options.timeout_seconds));
       next_reading = now + log_pause;
     }
     if (!judge) return log_pause;
@@ -164,7 +164,10 @@ Report record_application(Session& session, const RecordOptions& options) {
   application.exit_status = ending.exit_status;
   application.signal = ending.signal;
   if (report.complete) application.findings = findings_of(report, ledger.habits);
-  if (judge) judge->conclude(quiet, options, application);
+  if (judge) {
+    judge->conclude(quiet, options, application);
+    append(report.notices, judge->take_notices(INFINITY));
+  }
   if (!options.captures.empty()) {
     if (session.observer.on_round) session.observer.on_round(report);
     application.captures = write_captures(quiet, options, folder / "captures", application);

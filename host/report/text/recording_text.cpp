@@ -105,6 +105,11 @@ std::string capture_text(const CaptureResult& capture) {
                      capture.status, capture.message.empty() ? "." : ": " + capture.message);
 }
 
+std::string gain_text(double speedup, SpeedVerdict verdict) {
+  if (verdict == SpeedVerdict::inconclusive) return "too noisy to tell apart";
+  return verdict == SpeedVerdict::tie ? "a tie" : "a speedup of " + format_figure(speedup);
+}
+
 std::string failure_text(const ReplacementUse& use, const CheckFailure& failure) {
   std::string text = fmt::format("The replacement of {} is wrong in launch {}: {}.", use.kernel,
                                  failure.launch, failure.message);
@@ -122,16 +127,16 @@ std::vector<std::string> replacement_paragraphs(const ReplacementUse& use) {
        "came from a binary whose source is not known; empty the application's cache of kernels"},
       {"other-device", "ran on a device where it was not verified; give that with --device"},
       {"other-size",
-       "did not meet the replacement's conditions, defines or fixed sizes; capture one of those "
-       "too"},
+       "failed a `require`, or had other values than the replacement has built in: its fixed "
+       "sizes, "
+       "its defines, or an argument that it drops"},
       {"captured", "ran unchanged for a capture"},
       {"refused-by-driver", "could not be given to it"},
       {"checked", "checked the replacement against the original"},
       {"not-yet-checked", "had a kind of launch that had not passed a check yet"},
       {"no-room-to-check", "needed a check, for which there was no room; raise --capture-limit"},
       {"after-difference", use.failure ? "came after the failed check"
-                                       : "came after a difference that proved to be rounding, "
-                                         "which the next run accepts"}};
+                                       : "came after a check that was in doubt, and did not fail"}};
   std::string text = fmt::format("{} replaced {} of {} launches of {}, and {} ran unchanged.",
                                  join(use.captures, " and "), use.replaced,
                                  use.replaced + use.unchanged, use.kernel, use.unchanged);
@@ -140,12 +145,10 @@ std::vector<std::string> replacement_paragraphs(const ReplacementUse& use) {
   std::vector<std::string> paragraphs{text};
   std::vector<std::string> times;
   if (use.seconds_before && use.seconds_after)
-    times.push_back(fmt::format(
-        "On the captured launch, {} took {} before and takes {} now: {}.", use.kernel,
-        format_seconds(*use.seconds_before), format_seconds(*use.seconds_after),
-        use.verdict == SpeedVerdict::tie
-            ? "a tie"
-            : "a speedup of " + format_figure(*use.seconds_before / *use.seconds_after)));
+    times.push_back(fmt::format("On the captured launch, {} took {} before and takes {} now: {}.",
+                                use.kernel, format_seconds(*use.seconds_before),
+                                format_seconds(*use.seconds_after),
+                                gain_text(*use.seconds_before / *use.seconds_after, use.verdict)));
   if (use.check_seconds > 0)
     times.push_back(fmt::format("Loading and checking the replacement took {}.",
                                 format_seconds(use.check_seconds)));

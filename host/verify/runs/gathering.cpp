@@ -154,7 +154,11 @@ Judgement judge_output(const FinishedRun& finished, const std::string& name,
     gatherer.gather(std::get<Request>(answer));
   const Decision& decision = std::get<Decision>(answer);
   add_to_summary(gatherer.form, gatherer.evidence.outputs.at(decision.bound), errors);
-  return put_into_words(decision, gatherer.evidence, gatherer.form, finished.occasion);
+  Judgement judgement =
+      put_into_words(decision, gatherer.evidence, gatherer.form, finished.occasion);
+  judgement.is_about_change = decision.conclusion == Conclusion::change_missed ||
+                              decision.conclusion == Conclusion::change_hidden;
+  return judgement;
 }
 
 }  // namespace cldyno

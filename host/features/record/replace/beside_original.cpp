@@ -145,7 +145,7 @@ void BesideOriginal::time(ReplacementHistory::Verification& found) const {
   std::array<SampleJob, 2> jobs{};
   std::array<Rounds, 2> rounds;
   std::array<std::vector<double>, 2> times;
-  for (SampleJob& job : jobs) job = {.plan = plan_, .repeat_seconds = 0.002};
+  for (SampleJob& job : jobs) job = {.plan = plan_, .warm_up = true, .repeat_seconds = 0.004};
   jobs[0].plan.launches = plan_.reference_launches;
   const double start = now_seconds();
   for (std::int64_t round = 0; round < most_rounds; ++round) {
@@ -166,7 +166,9 @@ void BesideOriginal::time(ReplacementHistory::Verification& found) const {
       compare_rounds(rounds[0], rounds[1], found.seconds_before / found.seconds_after);
   if (!ratio.low) return;
   const auto change = ratio.value > 1 ? SpeedVerdict::faster : SpeedVerdict::slower;
-  found.verdict = ratio.tie ? SpeedVerdict::tie : change;
+  const bool is_close = std::abs(std::log(ratio.value)) < 0.1;
+  const auto no_change = is_close ? SpeedVerdict::tie : SpeedVerdict::inconclusive;
+  found.verdict = ratio.tie ? no_change : change;
 }
 
 }  // namespace cldyno

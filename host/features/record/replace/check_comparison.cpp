@@ -24,7 +24,11 @@ Buffer buffer_of_region(const Replacement& replacement, const CheckFile& check,
   const Buffer* like =
       find_named(replacement.execution.plan().buffers,
                  passed != nullptr && passed->buffer() != nullptr ? *passed->buffer() : name);
-  Buffer buffer = like != nullptr ? *like : Buffer{name, {Scalar::u8}, {}, {}};
+  // The argument may have been null in the capture.
+  const Parameter* parameter = find_named(replacement.entry().parameters, name);
+  const auto declared = parameter != nullptr ? parse_element_type(parameter->type) : std::nullopt;
+  Buffer buffer =
+      like != nullptr ? *like : Buffer{name, declared.value_or(ElementType{Scalar::u8}), {}, {}};
   buffer.fill = {};
   const recorder::Entries image = check.entries.all("region").at(region);
   const auto pixels = image.as_struct<std::array<std::int64_t, 3>>("pixels");
@@ -55,7 +59,7 @@ void clear_untouched(const std::array<Pages, 3>& copies) {
 // The rules are those of every verification, but for the estimate of rounding, which takes reruns.
 // In its place stand the error of a long sum, and the error that the capture's verification
 // accepted.
-CheckComparison compare_values(const Replacement& replacement, const CheckFile& check,
+CheckComparison compare_values(Replacement& replacement, const CheckFile& check,
                                const Buffer& buffer, const std::array<std::string_view, 3>& bytes) {
   const Plan& plan = replacement.execution.plan();
   std::array<Pages, 3> copies;
@@ -78,7 +82,7 @@ CheckComparison compare_values(const Replacement& replacement, const CheckFile& 
   add_by_field(plan, buffer, download(pages_reader(copies[1]), buffer, buffer.type.lanes),
                originals);
   const auto largest_input = std::ranges::max(check.before, {}, &std::string_view::size).size();
-  const std::string occasion = "as the application's kernel gives it";
+  const std::string occasion = "on the application's data";
 
   CheckComparison worst;
   for (const auto& [name, values] : originals) {
@@ -88,7 +92,13 @@ CheckComparison compare_values(const Replacement& replacement, const CheckFile& 
         make_expected(plan, run, form, compared_array(match, buffer_named(buffers, name), values)),
         {},
         {}};
-    const Expected& expected = rounding.expected;
+    Expected& expected = rounding.expected;
+    // A few sums can all be near 0 by chance, while their rounding errors stay as they were.
+    if (count_of(expected.values.shape) < 64) {
+      double& largest = replacement.history.typical_values[name];
+      largest = std::max(largest, expected.typical);
+      expected.typical = std::min(largest, 1000 * expected.typical);
+    }
     const double terms = static_cast<double>(largest_input) / static_cast<double>(form.bytes());
     rounding.bound = relative_bound(
         form, expected,
@@ -102,7 +112,8 @@ CheckComparison compare_values(const Replacement& replacement, const CheckFile& 
                       [&](auto&) { return &rounding; }, [](auto&) { return nullptr; }},
                      name, expected, errors);
     Likeness kind = judgement.grade == Grade::proven ? Likeness::agrees : Likeness::idle;
-    if (judgement.grade > Grade::proven) {
+    // An output may already hold the replacement's result, and then its change is only rounding.
+    if (judgement.grade > Grade::proven && !judgement.is_about_change) {
       constexpr double slight_fraction = 0.01;
       const bool is_number = std::isfinite(errors.relative_l2_error) && errors.max_error > 0;
       kind =
@@ -116,7 +127,7 @@ CheckComparison compare_values(const Replacement& replacement, const CheckFile& 
   return worst;
 }
 
-CheckComparison compare_region(const Replacement& replacement, const CheckFile& check,
+CheckComparison compare_region(Replacement& replacement, const CheckFile& check,
                                std::size_t region) {
   const auto& [original, twin, guard] = check.results[region];
   if (original == twin)
@@ -152,7 +163,7 @@ CheckFile::CheckFile(const std::filesystem::path& path, std::size_t description_
   }
 }
 
-CheckComparison compare_check(const Replacement& replacement, const CheckFile& check) {
+CheckComparison compare_check(Replacement& replacement, const CheckFile& check) {
   CheckComparison worst;
   for (std::size_t region = 0; region < check.results.size(); ++region) {
     if (check.results[region].original.empty()) continue;

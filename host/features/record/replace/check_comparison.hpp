@@ -40,6 +40,7 @@ struct CheckComparison {
   double relative_error = 0;  // of the output that the message is about
 };
 
-CheckComparison compare_check(const Replacement& replacement, const CheckFile& check);
+// This adds the size of the original's results to the replacement's history.
+CheckComparison compare_check(Replacement& replacement, const CheckFile& check);
 
 }  // namespace cldyno

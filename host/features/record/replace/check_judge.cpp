@@ -69,28 +69,40 @@ bool CheckJudge::judge_ended() {
   std::erase_if(under_way_, [&](std::size_t number) {
     const recorder::CheckSlot& slot = board_->slots.at(number);
     if (slot.description_start == 0 || slot.replacement_ended == 0) return false;
-    judge(number);
+    guarded([&] { judge(number); });
     return true;
   });
   return !under_way_.empty();
 }
 
-Notices CheckJudge::hung_checks(double timeout_seconds) {
-  Notices notices;
+void CheckJudge::guarded(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    for (std::size_t i = 0; i < replacements_.size(); ++i) stop_kernel_of(i);
+    notices_.push_back(fmt::format(
+        "a check could not be judged, so no more launches are replaced: {}", error.what()));
+  }
+}
+
+Notices CheckJudge::take_notices(double timeout_seconds) {
   for (const std::size_t number : under_way_) {
     const recorder::CheckSlot& slot = board_->slots.at(number);
     if (slot.description_start == 0 || slot.original_ended == 0) continue;
     double& since = running_since_.try_emplace(number, now_seconds()).first->second;
     if (now_seconds() - since < timeout_seconds) continue;
     since = INFINITY;
-    const CheckFile file(folder_ / std::to_string(number), slot.description_start);
-    stop_kernel_of(file.entries.number("replacement"));
-    notices.push_back(fmt::format(
-        "the replacement of {} has not finished the check of launch {} after {}, and holds up the "
-        "application's queue; press Ctrl-C to end the application and save that launch",
-        file.entries.text("kernel"), file.launch(), format_seconds(timeout_seconds)));
+    guarded([&] {
+      const CheckFile file(folder_ / std::to_string(number), slot.description_start);
+      stop_kernel_of(file.entries.number("replacement"));
+      notices_.push_back(fmt::format(
+          "the replacement of {} has not finished the check of launch {} after {}, and holds up "
+          "the "
+          "application's queue; press Ctrl-C to end the application and save that launch",
+          file.entries.text("kernel"), file.launch(), format_seconds(timeout_seconds)));
+    });
   }
-  return notices;
+  return std::exchange(notices_, {});
 }
 
 void CheckJudge::judge(std::size_t number) {
@@ -101,14 +113,14 @@ void CheckJudge::judge(std::size_t number) {
   const std::size_t index = file.entries.number("replacement");
   const auto open = std::ranges::count(open_, index, &Open::replacement);
   if (slot.is_abandoned == 0) {
-    const Replacement& replacement = replacements_.at(index);
+    Replacement& replacement = replacements_.at(index);
     const CheckComparison found = compare_check(replacement, file);
     const bool has_passed = found.kind <= Likeness::agrees;
     if (!has_passed) board_->replacements.at(index).is_paused = 1;
     if (found.kind > Likeness::slight || open == most_open_checks) stop_kernel_of(index);
     if (has_passed) {
       verdict = found.kind == Likeness::idle ? CheckVerdict::passed_idle : CheckVerdict::passed;
-      pass(index, file);
+      pass(index, file, found.kind == Likeness::idle);
     }
     const bool has_met_original =
         replacement.history.verification && replacement.history.verification->met_original;
@@ -122,9 +134,14 @@ void CheckJudge::judge(std::size_t number) {
   ++board_->verdicts;
 }
 
-void CheckJudge::pass(std::size_t replacement, const CheckFile& file) {
-  for (const auto mark : file.entries.as_structs<std::uint64_t>("marks"))
-    replacements_[replacement].history.passed.insert(mark);
+// The last mark stands for this very launch, which needs no second check even if it was idle.
+void CheckJudge::pass(std::size_t replacement, const CheckFile& file, bool was_idle) {
+  const auto marks = file.entries.as_structs<std::uint64_t>("marks");
+  for (const auto mark : std::set(marks.begin(), marks.end())) {
+    if (!was_idle || mark == marks.back() ||
+        ++idle_passes_[{replacement, mark}] >= recorder::idle_passes_needed)
+      replacements_[replacement].history.passed.insert(mark);
+  }
 }
 
 bool CheckJudge::stop_kernel_of(std::size_t replacement) {
@@ -174,7 +191,7 @@ std::string CheckJudge::examine(Session& session, const RecordOptions& options, 
     if (error.code() == Exit::interrupted) throw;
     return check.has_passed ? error.what() : seen;
   }
-  pass(check.replacement, check.file);
+  pass(check.replacement, check.file, false);
   return {};
 }
 
@@ -189,6 +206,10 @@ CheckFailure CheckJudge::record_failure(Session& session, const RecordOptions& o
       home / fmt::format("{}-{}.failed", replacement.manifest.kernel, failure.launch), 0);
   failure.capture = saved.folder;
   if (saved.folder.empty()) failure.message += "; the launch could not be saved: " + saved.message;
+  if (saved.status == name_of(Status::wrong))
+    failure.message +=
+        "; the application's own kernel does not repeat its result there either, so if the order "
+        "of an output may vary, give `match` under [verify] in workload.toml";
   replacement.history.failure = failure;
   // A replacement that crashes takes the application's device with it.
   const bool has_crashed = check.comparison.message.empty() && !check.has_passed;
@@ -204,8 +225,10 @@ void CheckJudge::conclude(Session& session, const RecordOptions& options,
   for (const std::size_t number : under_way_) {
     const recorder::CheckSlot& slot = board_->slots.at(number);
     if (slot.description_start == 0 || slot.original_ended == 0 || slot.is_abandoned != 0) continue;
-    const CheckFile file = file_of(number);
-    open_.push_back({file.entries.number("replacement"), file, {}});
+    guarded([&] {
+      const CheckFile file = file_of(number);
+      open_.push_back({file.entries.number("replacement"), file, {}});
+    });
   }
   auto& uses = application.replacements;
   for (std::size_t i = 0; i < replacements_.size(); ++i) {

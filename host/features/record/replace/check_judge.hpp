@@ -16,9 +16,9 @@ class CheckJudge {
 
   // Judges the checks that have ended, and returns whether others are under way.
   bool judge_ended();
-  // Returns a notice, once, if a replacement has run in a check for longer than this. Nothing can
-  // take a kernel out of the application's queue.
-  Notices hung_checks(double timeout_seconds);
+  // Returns the new notices: of checks that could not be judged, and of those whose replacement has
+  // run for longer than this. Nothing can take such a kernel out of the application's queue.
+  Notices take_notices(double timeout_seconds);
   // Settles all that is left, completes the application's `replacements`, and stores the histories.
   void conclude(Session& session, const RecordOptions& options, Application& application);
 
@@ -31,8 +31,10 @@ class CheckJudge {
   };
 
   [[nodiscard]] CheckFile file_of(std::size_t number) const;
+  // An error here must not leave the application running unwatched.
+  void guarded(const std::function<void()>& work);
   void judge(std::size_t number);
-  void pass(std::size_t replacement, const CheckFile& file);
+  void pass(std::size_t replacement, const CheckFile& file, bool was_idle);
   // Stops all replacements of the same kernel, and returns whether any of them has been launched.
   bool stop_kernel_of(std::size_t replacement);
   // Returns why the replacement has failed this check, or an empty string if it has not.
@@ -46,7 +48,9 @@ class CheckJudge {
   std::size_t begun_ = 0;
   std::vector<std::size_t> under_way_;
   std::map<std::size_t, double> running_since_;  // for the checks whose replacement has started
+  std::map<std::pair<std::size_t, std::uint64_t>, int> idle_passes_;  // by replacement and mark
   std::vector<Open> open_;
+  Notices notices_;
 };
 
 }  // namespace cldyno

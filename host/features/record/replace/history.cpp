@@ -26,6 +26,8 @@ void ReplacementHistory::read() {
   if (!verification && stored.has("verification"))
     verification = stored.as_struct<Verification>("verification");
   for (const auto mark : stored.as_structs<std::uint64_t>("passed")) passed.insert(mark);
+  for (const recorder::Entries& output : stored.all("typical"))
+    typical_values.try_emplace(output.text("name"), output.as_struct<double>("value"));
   if (!failure && stored.has("message"))
     failure = {static_cast<std::int64_t>(stored.number("launch")), stored.text("capture"),
                stored.text("message")};
@@ -43,6 +45,8 @@ void ReplacementHistory::store() const {
   recorder::Entries entries;
   if (all.verification) entries.add_struct("verification", *all.verification);
   entries.add_structs("passed", std::vector(all.passed.begin(), all.passed.end()));
+  for (const auto& [name, value] : all.typical_values)
+    entries.add("typical", recorder::Entries().add("name", name).add_struct("value", value));
   if (all.failure) {
     entries.add("launch", static_cast<std::uint64_t>(all.failure->launch));
     entries.add("capture", all.failure->capture).add("message", all.failure->message);

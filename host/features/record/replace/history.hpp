@@ -29,7 +29,8 @@ class ReplacementHistory {
   };
 
   std::optional<Verification> verification;
-  std::set<std::uint64_t> passed;  // the recorder's marks
+  std::set<std::uint64_t> passed;                // the recorder's marks
+  std::map<std::string, double> typical_values;  // the largest so far, of each short output
   std::optional<CheckFailure> failure;
   Run last_run;
 

@@ -158,16 +158,6 @@ class SettingsWriter {
     return Entries().add("expression", to_text(expression));
   }
 
-  [[nodiscard]] bool may_write(const std::string& name) const {
-    const auto is_written_by = [&](const Entry& entry) {
-      const Parameter* parameter = find_named(entry.parameters, name);
-      return parameter != nullptr && !parameter->read_only;
-    };
-    const auto& original = replacement_.original;
-    return !original || is_written_by(replacement_.entry()) ||
-           is_written_by(*find_named(original->build.signatures.front(), manifest_.kernel));
-  }
-
   void add_arguments() {
     const auto& original = replacement_.original;
     if (original) settings_.add("verified", "");
@@ -177,7 +167,8 @@ class SettingsWriter {
       entries.add_struct("type", value_type_of(argument));
       entries.add("bytes", from_hexadecimal(argument.value));
       if (original) entries.add_struct("shape", shape_of(original->plan(), manifest_, i));
-      if (may_write(argument.name)) entries.add("written", "");
+      if (argument.type == "pointer" || argument.type.starts_with("image"))
+        entries.add("memory", "");
       // A kernel that has dropped a value may have the captured one built in.
       if (!argument.value.empty() && find_named(launch_.arguments, argument.name) == nullptr)
         entries.add("pinned", "");
