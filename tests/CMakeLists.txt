@@ -66,14 +66,14 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
 endif()
 
 # These are applications for `record`. Like real ones, they have no sanitizer.
-function(add_application name source)
+function(add_application name)
   add_executable(${name})
-  add_unit(${name} ${name} ${source})
+  add_unit(${name} ${name} ${ARGN})
   target_compile_options(${name} PRIVATE $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS>
                          -fno-sanitize=all -O0 -Wno-deprecated-declarations)
   target_link_libraries(${name} PRIVATE OpenCL::OpenCL OpenCL::HeadersCpp Threads::Threads
                         -static-libstdc++ -static-libgcc)
   add_dependencies(cli_tests ${name})
 endfunction()
-add_application(scenarios application/scenarios.cpp)
+add_application(scenarios application/*.cpp)
 add_application(denoise ${PROJECT_SOURCE_DIR}/docs/examples/denoise.cpp)

@@ -154,8 +154,8 @@ CaptureRequest parse_capture(const std::string& text) {
   const auto colon = text.find(':', text.rfind(']') + 1);
   const std::string pattern = text.substr(0, colon);
   const auto launch =
-      colon == std::string::npos ? 1 : whole_number(text.substr(colon + 1)).value_or(0);
-  if (pattern.empty() || launch < 1 || contains(pattern, ','))
+      colon == std::string::npos ? 0 : whole_number(text.substr(colon + 1)).value_or(0);
+  if (pattern.empty() || (launch < 1 && colon != std::string::npos) || contains(pattern, ','))
     fail(Exit::usage,
          "--capture {}: give one kernel's name, a pattern or all, and optionally which launch, "
          "counted from 1, as in gemm:3; repeat the option for several",

@@ -112,11 +112,8 @@ void Outputs::finish(Report report, Text text) const {
       errors.push_back(error);
     }
   };
-  if (text == Text::standard_error) {
-    print_aside(render_text(report));
-  } else if (!contains(destinations_, "-", &Destination::path)) {
+  if (text == Text::standard_output && !contains(destinations_, "-", &Destination::path))
     attempt([&] { print_report(render_text(report)); });
-  }
   // A search's own text sums its failures up.
   if (report.searches.empty()) print_failures(report);
   for (const Search& search : report.searches) {

@@ -34,7 +34,7 @@ class Outputs {
   // Writes an incomplete report, to those files that can be written again.
   void save(Report report) const;
   // Prints the text and the reasons for failures, and then writes the files.
-  enum class Text { standard_output, standard_error };
+  enum class Text { standard_output, none };
   void finish(Report report, Text text = Text::standard_output) const;
 
   // Writes the winners of the report's searches, if that was asked for and there are any.

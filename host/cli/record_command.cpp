@@ -6,6 +6,7 @@
 #include "cli/option_values.hpp"
 #include "cli/options.hpp"
 #include "features/record/record.hpp"
+#include "report/text/recording_text.hpp"
 #include "support/overwrite.hpp"
 #include "worker/client/runners.hpp"
 
@@ -29,10 +30,13 @@ class RecordCommand final : public Command {
         .add_option("APPLICATION", options_.application, "The program and its arguments, after --")
         ->required()
         ->type_name("");
+    Options(command, "Timing")
+        .flag("--every-launch", options_.times_every_launch,
+              "Time every launch, and not a sample of the short ones; --trace implies it");
     Options capture(command, "Capturing");
     capture.value(
         "--capture", "KERNEL[:N]", captures_,
-        "Save its Nth launch (default 1) as a workload; a name, a pattern or all; repeatable");
+        "Save a typical launch, or the Nth, as a workload; a name, a pattern or all; repeatable");
     capture.value("-o,--output", "DIR", folder_, "The folder for captures (default captures)");
     capture.value("--capture-limit", "SIZE", limit_,
                   "The most data in all captures, or in checks, such as 500M or 8G (default 1G)");
@@ -69,20 +73,33 @@ class RecordCommand final : public Command {
     if (!folder_.empty()) options_.capture_folder = folder_;
     if (!limit_.empty()) options_.capture_bytes = parse_size("--capture-limit", limit_);
     options_.use_tuned = !no_tuned_;
+    options_.times_every_launch = options_.times_every_launch || !files_.trace.empty();
 
     const Outputs outputs(files_, words);
     for (const std::string& word : options_.application) check_not_claimed(word);
     Observer observer = console_observer();
-    observer.on_round = [&](const Report& report) { outputs.save(report); };
+    bool has_shown_profile = false;
+    const auto show_profile = [&](const Report& report) {
+      if (!std::exchange(has_shown_profile, true))
+        print_aside(render_profile(report, report.application.value()));
+    };
+    observer.on_round = [&](const Report& report) {
+      show_profile(report);
+      outputs.save(report);
+    };
     const auto runner = make_worker_runner();
-    Session session(*runner, observer, {.full_timeline = !files_.trace.empty()});
+    Session session(
+        *runner, observer,
+        {.full_timeline = !files_.trace.empty(), .zoomed_timeline = !files_.html.empty()});
     const Report report = record_application(session, options_);
+    show_profile(report);
+    print_aside(render_outcome(report.application.value()));
     try {
-      outputs.finish(report, Outputs::Text::standard_error);
+      outputs.finish(report, Outputs::Text::none);
     } catch (const Error& error) {
       print_error(error.what());
     }
-    return report.application ? exit_of_recording(*report.application) : Exit::success;
+    return exit_of_recording(report.application.value());
   }
 
   RecordOptions options_;

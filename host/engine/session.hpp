@@ -21,7 +21,8 @@ struct Observer {
 
 struct SessionOptions {
   bool build_cache = true;
-  bool full_timeline = false;  // keep a span for each command, for a trace
+  bool full_timeline = false;    // keep a span for each command, for a trace
+  bool zoomed_timeline = false;  // keep enough spans for a page that can be zoomed
 };
 
 class Session {
@@ -53,7 +54,10 @@ class Session {
   // since those are reused and would count twice.
   double host_memory_bytes();
 
-  [[nodiscard]] std::size_t most_spans() const { return options.full_timeline ? 200000 : 1000; }
+  [[nodiscard]] std::size_t most_spans() const {
+    if (options.full_timeline) return 200000;
+    return options.zoomed_timeline ? 20000 : 1000;
+  }
   // Returns a report with the phases, the timeline and the notices so far, but no results.
   [[nodiscard]] Report report() const;
 

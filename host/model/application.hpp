@@ -17,16 +17,21 @@ struct GeometryUse {
   double seconds = 0;
 };
 
-// A Hotspot sums up the launches of all kernels of one name.
+// A Hotspot sums up the launches of one kernel of one program.
 struct Hotspot {
   std::string name;
+  std::string program;         // a hash of its source and options, or of its binary
+  std::string display_name{};  // "map (2)" for the second hottest kernel that is named map
   std::int64_t launches = 0;
-  std::int64_t timed = 0;  // the launches that had ended, and whose events gave real times
-  double seconds = 0;
-  std::optional<double> median_seconds, spread;
-  std::optional<double> share;  // of the time of all commands on all devices
-  std::vector<std::string> devices;
-  std::vector<GeometryUse> geometries;  // the longest total first
+  std::int64_t timed = 0;      // the launches that had ended, and whose events gave real times
+  std::int64_t estimated = 0;  // those whose time is estimated from the timed ones
+  double seconds = 0;          // of both
+  double uncertainty_seconds = 0;
+  bool is_upper_bound = false;  // a launch may have waited for the compiler
+  std::optional<double> median_seconds{}, spread{};
+  std::optional<double> share{};  // of the time of all commands on all devices
+  std::vector<std::string> devices{};
+  std::vector<GeometryUse> geometries{};  // the longest total first
 };
 
 // This and BuildStage are in the order of the recorder's own enumerators.
@@ -67,12 +72,25 @@ struct DeviceUse {
   std::string name, platform;
   bool shares_host_memory = false;
   double kernel_seconds = 0, busy_seconds = 0;
-  double busy = 0;  // as a fraction of the wall clock
+  double busy = 0;  // as a fraction of the wall clock, less cldyno's own time
+};
+
+struct FailedCalls {
+  std::string function, error;
+  std::string kernel;  // empty if the function takes none
+  std::int64_t count = 0;
+};
+
+// This is the period in which the application does its regular work, in seconds from its start.
+struct SteadyState {
+  double start = 0, end = 0;
+  std::int64_t launches = 0;
+  double busy = 0;  // of the busiest device, as in DeviceUse
 };
 
 struct ApplicationFinding {
   std::string rule;
-  double seconds = 0;  // what it costs
+  double seconds = 0;  // what it costs, or 0 if that is no time
   std::string text, next_step;
 };
 
@@ -84,6 +102,7 @@ struct CaptureResult {
   std::string folder{};  // empty if the launch could not be captured
   std::string status{};  // of its replay, or not_captured
   std::string message{};
+  std::string program{};  // as in Hotspot
 };
 
 // A SpeedVerdict says how a later or another configuration compares with a first one. It has
@@ -128,7 +147,10 @@ struct Application {
   std::int64_t exit_status = 0;
   std::optional<std::int64_t> signal;  // that ended it
   double wall_seconds = 0;
-  std::int64_t processes = 0;  // that loaded OpenCL
+  std::optional<double> overhead_seconds;  // the part of it that cldyno took
+  std::optional<SteadyState> steady_state;
+  std::vector<FailedCalls> failed_calls;  // the commonest first
+  std::int64_t processes = 0;             // that loaded OpenCL
   // Each of these has the longest total first.
   std::vector<Hotspot> kernels;
   std::vector<TransferTotal> transfers;
@@ -142,9 +164,14 @@ struct Application {
   std::vector<HotspotChange> changes;  // from `report`, which shows the last recording beside them
 };
 
+// These name the spans of a queue that are neither one launch nor a transfer.
+constexpr const char* untimed_span = "untimed launches";
+constexpr const char* check_span = "cldyno's check";
+constexpr const char* capture_span = "cldyno's capture";
+
 // These are the phases of a recording's wall clock. A moment belongs to the first that applies.
 constexpr const char* building_phase = "builds";
-constexpr const char* checking_phase = "checks of replacements";  // only if there were any
+constexpr const char* own_phase = "cldyno's own work";
 constexpr const char* waiting_phase = "waits for a device";
 constexpr const char* calling_phase = "other OpenCL calls";
 constexpr const char* outside_phase = "outside OpenCL";

@@ -16,6 +16,9 @@ struct Stage {
   std::int64_t first = 0, steps = 1;
   When when = When::each_step;
   std::int64_t repeats = 1;  // of the whole range
+  // If this is known, and a launch is so short that its event would slow it, only some launches get
+  // one. Timing::launches is then empty.
+  double step_seconds = 0;
 };
 
 // Calls launch(step) for each step of the stage. `buffers` maps names to memory of any kind, and

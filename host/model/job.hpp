@@ -43,9 +43,10 @@ struct SampleJob {
   bool warm_up = false;       // launch once before the samples
   double repeat_seconds = 0;  // short samples are repeated for this long
   std::int64_t max_repeats = 25;
-  bool read_back = false;  // then summarise the outputs, and write the plan's saves
-  bool finite = false;     // on read-back, a NaN or an infinity is a wrong result
-  std::string card{};      // Device::uuid, if the card's clock is to be read
+  bool read_back = false;   // then summarise the outputs, and write the plan's saves
+  bool finite = false;      // on read-back, a NaN or an infinity is a wrong result
+  std::string card{};       // Device::uuid, if the card's clock is to be read
+  double step_seconds = 0;  // a rough time, as in Stage
 };
 
 // Repeats `steps` steps for `seconds` with no pause, and measures the card's power.

@@ -127,4 +127,19 @@ const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string
   fail(Exit::usage, "there is no buffer '{}'{}", name, suggestion(name, names_of(buffers)));
 }
 
+std::int64_t launches_per_event(const Plan& plan, double step_seconds) {
+  // The time limit and the progress line need an event now and then.
+  constexpr double interval_seconds = 4e-3;
+  constexpr double fewest = 8, most = 256;
+  if (step_seconds <= 0 || !plan.placement.opencl || plan.placement.end_to_end ||
+      plan.placement.out_of_order || plan.each_command)
+    return 1;
+  double launches = 0;
+  for (const Launch& launch : plan.launches)
+    launches +=
+        launch.when == When::each_step ? static_cast<double>(count_of(piece_counts(launch))) : 0;
+  const double count = std::min(interval_seconds * launches / step_seconds, most);
+  return count < fewest ? 1 : static_cast<std::int64_t>(count);
+}
+
 }  // namespace cldyno

@@ -274,4 +274,8 @@ std::vector<Buffer> with_margins(std::vector<Buffer> buffers);
 // Returns the buffer of this name, and throws if there is none.
 const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string& name);
 
+// An event costs up to 8 us on a GPU. This returns how many of the plan's launches in a row share
+// one, given the rough time of a step, or 0 if that is not known.
+std::int64_t launches_per_event(const Plan& plan, double step_seconds);
+
 }  // namespace cldyno

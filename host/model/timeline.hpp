@@ -16,6 +16,9 @@ struct Span {
   std::optional<std::size_t> result = std::nullopt;
   std::optional<double> bytes_per_second = std::nullopt;  // of launches
   std::string phase{};  // of a span on the host, if it is not named after its phase
+  // In a recording, a launch has its sizes, and shares a link with the call that enqueued it.
+  std::string geometry{};
+  std::int64_t link = 0;
 };
 
 constexpr const char* host_track = "host";

@@ -7,15 +7,17 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "recorder/hooks.hpp"
+#include "recorder/call_outcome.hpp"
 
 namespace cldyno::recorder {
 namespace {
 
-// Each table gets its own copy of the entry points, which is how a call knows its driver.
+// Each driver gets its own copy of the entry points, which is how a call knows its driver. A loader
+// that is loaded again makes a new table with the same functions, so tables go by their contents.
 constexpr std::size_t most_tables = 8;
 std::array<Api, most_tables> originals;
-std::array<Api*, most_tables> patched_tables;
+std::array<decltype(Api::clGetDeviceIDs), most_tables> patched_marks;
+std::size_t table_count = 0;
 
 template <Function Which, class Result, class... Parameters>
 [[gnu::noinline]] Result handle_call(const Api& api, Result (*real)(Parameters...),
@@ -26,7 +28,7 @@ template <Function Which, class Result, class... Parameters>
     ~Depth() { --hook_depth; }
   } const depth;
   Call call(api, Which);
-  return intercept(Tag<Which>(), call, real, arguments...);
+  return intercept_and_note<Which>(call, real, arguments...);
 }
 
 template <std::size_t Table, Function Which, auto Member, class Result, class... Parameters>
@@ -61,17 +63,18 @@ void attach_table(Api* table, std::size_t bytes) {
   if (Dl_info library{}; ::dladdr(reinterpret_cast<void*>(table->clGetDeviceIDs), &library) != 0)
     ::dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   const Lock lock;
-  const auto free =
-      static_cast<std::size_t>(std::ranges::find(patched_tables, nullptr) - patched_tables.begin());
-  if (free == most_tables || std::ranges::count(patched_tables, table) != 0) return;
+  if (std::ranges::count(patched_marks, table->clGetDeviceIDs) != 0) return;
+  std::size_t place = 0;
+  while (place < table_count && std::memcmp(&originals.at(place), table, bytes) != 0) ++place;
+  if (place == most_tables) return;
   const std::size_t into_page =
       reinterpret_cast<std::uintptr_t>(table) % static_cast<std::size_t>(::getpagesize());
   if (::mprotect(reinterpret_cast<char*>(table) - into_page, into_page + bytes,
                  PROT_READ | PROT_WRITE) != 0)
     return;
-  patched_tables.at(free) = table;
-  std::memcpy(&originals.at(free), table, bytes);
-  patchers(std::make_index_sequence<most_tables>()).at(free)(*table, bytes);
+  if (place == table_count) std::memcpy(&originals.at(table_count++), table, bytes);
+  patchers(std::make_index_sequence<most_tables>()).at(place)(*table, bytes);
+  patched_marks.at(place) = table->clGetDeviceIDs;
 }
 
 // Every OpenCL object starts like this. The second member exists only under cl_khr_icd 2.0, where a
@@ -85,11 +88,13 @@ void attach_platform(cl_platform_id platform) {
   constexpr std::uintptr_t icd2_tag = 0x4F50454E434C3331;
   const auto* object = reinterpret_cast<const IcdObject*>(platform);
   Api* table = object->table;
-  attach_table(table, table_bytes(text_of(table->clGetPlatformInfo, platform,
-                                          cl_uint{CL_PLATFORM_VERSION})));
+  // Such a driver need not fill in more of its own table than the tags.
+  const auto query = table->clGetPlatformInfo;
+  if (query != nullptr)
+    attach_table(table, table_bytes(text_of(query, platform, cl_uint{CL_PLATFORM_VERSION})));
   if (reinterpret_cast<std::uintptr_t>(table->clGetPlatformIDs) == icd2_tag &&
       object->loader_table != nullptr &&
-      object->loader_table->clGetPlatformInfo == table->clGetPlatformInfo)
+      (query == nullptr || object->loader_table->clGetPlatformInfo == query))
     attach_table(object->loader_table, sizeof(Api));
 }
 

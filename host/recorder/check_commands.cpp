@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "recorder/tracked_queues.hpp"
+#include "recorder/command_times.hpp"
 
 namespace cldyno::recorder {
 namespace {
@@ -215,8 +215,8 @@ class CheckWriter {
     signal(slot.replacement_ended);
     check.events = chain_.events;
     if (!check.events.empty())
-      track_check(launch_.queue, launch_.tracked, check.events.front().get(), chain_.last(), slot,
-                  called);
+      track_own(launch_.queue, *launch_.tracked.shared, check.events.front().get(), chain_.last(),
+                called, &slot);
   }
 
   CommandChain& chain_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl_icd.h>
 
 #include <memory>
@@ -18,11 +19,15 @@ using Api = cl_icd_dispatch;
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
-// A Call is one call of the application. It logs the time that the driver takes for it.
+// A Call is one call of the application. It logs the time that the driver takes for it, and the
+// rest of its lifetime as the recorder's own.
 class Call {
  public:
   Call(const Api& driver, Function function)
-      : api(driver), record{0, 0, 0, function, Role::other} {}
+      : api(driver), record{0, now_nanoseconds(), 0, function, Role::other} {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
 
   template <class Result, class... Parameters, class... Arguments>
   Result operator()(Result (*function)(Parameters...), Arguments... arguments) {
@@ -41,6 +46,12 @@ class Call {
     Call& call;
   };
 };
+
+// A thread sums these up, and its next launch logs them.
+struct ShortWork {
+  std::uint32_t argument_calls = 0, argument_nanoseconds = 0, own_nanoseconds = 0;
+};
+inline thread_local ShortWork short_work;
 
 // These make a query such as clGetKernelInfo. They return zeros or nothing if it fails.
 template <class Value, class Query, class... Arguments>

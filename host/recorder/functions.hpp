@@ -9,9 +9,9 @@
 #define CLDYNO_FUNCTIONS(X) \
   X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateSubDevices) \
   X(clGetExtensionFunctionAddressForPlatform) \
-  X(clCreateContext) X(clCreateContextFromType) X(clReleaseContext) \
-  X(clCreateCommandQueue) X(clCreateCommandQueueWithProperties) X(clReleaseCommandQueue) \
-  X(clGetCommandQueueInfo) \
+  X(clCreateContext) X(clCreateContextFromType) X(clRetainContext) X(clReleaseContext) \
+  X(clCreateCommandQueue) X(clCreateCommandQueueWithProperties) X(clRetainCommandQueue) \
+  X(clReleaseCommandQueue) X(clGetCommandQueueInfo) \
   X(clCreateBuffer) X(clCreateBufferWithProperties) X(clCreateSubBuffer) X(clCreateImage) \
   X(clCreateImageWithProperties) X(clCreateImage2D) X(clCreateImage3D) X(clRetainMemObject) \
   X(clReleaseMemObject) X(clSVMAlloc) X(clSVMFree) \
@@ -23,7 +23,7 @@
   X(clReleaseKernel) X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) \
   X(clGetKernelWorkGroupInfo) \
   X(clWaitForEvents) X(clFinish) X(clFlush) X(clGetEventInfo) X(clGetEventProfilingInfo) \
-  X(clCreateUserEvent) X(clSetEventCallback) \
+  X(clCreateUserEvent) X(clSetEventCallback) X(clRetainEvent) X(clReleaseEvent) \
   X(clEnqueueNDRangeKernel) X(clEnqueueTask) X(clEnqueueNativeKernel) \
   X(clEnqueueReadBuffer) X(clEnqueueReadBufferRect) X(clEnqueueReadImage) \
   X(clEnqueueWriteBuffer) X(clEnqueueWriteBufferRect) X(clEnqueueWriteImage) \
@@ -32,7 +32,9 @@
   X(clEnqueueFillBuffer) X(clEnqueueFillImage) \
   X(clEnqueueMapBuffer) X(clEnqueueMapImage) X(clEnqueueUnmapMemObject) \
   X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill) X(clEnqueueSVMMap) X(clEnqueueSVMUnmap) \
-  X(clEnqueueMigrateMemObjects) X(clEnqueueMarkerWithWaitList) X(clEnqueueBarrierWithWaitList)
+  X(clEnqueueMigrateMemObjects) X(clEnqueueMarkerWithWaitList) X(clEnqueueBarrierWithWaitList) \
+  X(clEnqueueWaitForEvents) X(clEnqueueSVMFree) X(clEnqueueSVMMigrateMem) \
+  X(clEnqueueAcquireGLObjects) X(clEnqueueReleaseGLObjects)
 // clang-format on
 
 namespace cldyno::recorder {

@@ -4,6 +4,8 @@
 
 #include <tuple>
 
+#include "recorder/command_times.hpp"
+#include "recorder/extension_functions.hpp"
 #include "recorder/launch_hook.hpp"
 #include "recorder/snapshot.hpp"
 #include "recorder/transfers.hpp"
@@ -58,7 +60,14 @@ auto enqueue_command(Call& call, Real real, cl_command_queue queue, Arguments...
   cl_event own = nullptr;
   cl_event* const theirs = std::get<event_place>(changed);
   if (transfer.activity != Activity::other) std::get<event_place>(changed) = &own;
-  const auto result = std::apply([&](auto... each) { return call(real, queue, each...); }, changed);
+  TrackedQueue& lane = tracked_queue(call.api, queue);
+  if (count != 0) hold_stretch(lane);
+  const auto result = std::apply(
+      [&](auto... each) {
+        const auto passage = lane.passage();
+        return call(real, queue, each...);
+      },
+      changed);
   if (own == nullptr) return result;
 
   if (follows_data()) note_places(arguments...);
@@ -68,7 +77,8 @@ auto enqueue_command(Call& call, Real real, cl_command_queue queue, Arguments...
   command.activity = transfer.activity;
   command.bytes = transfer.bytes;
   command.is_repeated = note_transfer(transfer) ? 1 : 0;
-  track_command(call, tracked_queue(call.api, queue), command, own);
+  command.adds_event = theirs == nullptr || lane.hides_profiling ? 1 : 0;
+  track_command(call, lane, {own, command});
   return result;
 }
 
@@ -125,13 +135,7 @@ CLDYNO_COUNTED(Kernel, cl_kernel, kernels)
 
 CLDYNO_HOOK(clGetExtensionFunctionAddressForPlatform, cl_platform_id platform, const char* name) {
   void* function = call(real, platform, name);
-  const std::string text = function != nullptr ? name : "";
-  State& process = state();
-  if (text.starts_with("clSetKernelArg")) process.hides_arguments = true;
-  const Lock lock;
-  if (text.starts_with("clEnqueue") && process.bypasses.insert(text).second)
-    process.log.write(Record::bypass, Named{0}, text);
-  return function;
+  return function != nullptr ? looked_up(name, function) : nullptr;
 }
 
 // Queues and waits
@@ -157,20 +161,29 @@ CLDYNO_HOOK(clGetEventInfo, cl_event event, cl_uint name, size_t size, void* val
   return status;
 }
 
-inline cl_int wait_and_collect(Call& call, auto real, auto... arguments) {
+CLDYNO_HOOK(clFinish, cl_command_queue queue) { return finish_queue(call, queue); }
+CLDYNO_HOOK(clWaitForEvents, cl_uint count, const cl_event* events) {
   call.record.role = Role::wait;
-  const cl_int status = call(real, arguments...);
+  const cl_int status = call(real, count, events);
   collect_times();
   return status;
 }
-CLDYNO_HOOK(clFinish, cl_command_queue queue) { return wait_and_collect(call, real, queue); }
-CLDYNO_HOOK(clWaitForEvents, cl_uint count, const cl_event* events) {
-  return wait_and_collect(call, real, count, events);
+
+CLDYNO_HOOK(clEnqueueWaitForEvents, cl_command_queue queue, cl_uint count, const cl_event* events) {
+  const ExtendedWaits waits({count, events});
+  hold_stretch(tracked_queue(call.api, queue));
+  return call(real, queue, waits.list.count, waits.list.events);
+}
+
+CLDYNO_HOOK(clRetainCommandQueue, cl_command_queue queue) {
+  ++tracked_queue(call.api, queue).references;
+  return call(real, queue);
 }
 
 // The events that the recorder holds would keep a queue or a context alive.
 CLDYNO_HOOK(clReleaseCommandQueue, cl_command_queue queue) {
   collect_times();
+  if (const auto tracked = state().queues.find(queue)) --tracked->references;
   return call(real, queue);
 }
 CLDYNO_HOOK(clReleaseContext, cl_context context) {
@@ -247,10 +260,21 @@ CLDYNO_HOOK(clLinkProgram, cl_context context, cl_uint count, const cl_device_id
             const char* options, cl_uint input_count, const cl_program* inputs,
             BuildCallback callback, void* data, cl_int* error) {
   call.record.role = Role::build;
-  cl_program program =
-      call(real, context, count, devices, options, input_count, inputs, callback, data, error);
+  const auto link =
+      std::make_shared<Link>(options, std::span(inputs, inputs != nullptr ? input_count : 0));
+  // The callback may come before the call returns, and may make kernels.
+  using Waiting = std::tuple<std::shared_ptr<Link>, BuildCallback, void*>;
+  const BuildCallback call_back = [](cl_program linked, void* waiting) {
+    const auto& [own, theirs, their_data] = *static_cast<Waiting*>(waiting);
+    own->note(linked);
+    theirs(linked, their_data);
+  };
+  // This is not freed, since a driver may call back for each device, or not at all.
+  cl_program program = call(real, context, count, devices, options, input_count, inputs,
+                            callback != nullptr ? call_back : nullptr,
+                            callback != nullptr ? new Waiting(link, callback, data) : data, error);
   if (program == nullptr) return program;
-  note_link(program, options, {inputs, input_count});
+  link->note(program);
   log_build(call, program, BuildKind::link, callback == nullptr);
   return program;
 }
@@ -282,6 +306,8 @@ CLDYNO_HOOK(clCreateKernelsInProgram, cl_program program, cl_uint room, cl_kerne
   const cl_int status = call(real, program, room, kernels, count);
   for (cl_uint i = 0; status == CL_SUCCESS && kernels != nullptr && i < *count; ++i)
     note_kernel(call.api, kernels[i]);
+  if (status == CL_SUCCESS && kernels != nullptr)
+    count_references(Object::kernel, static_cast<std::int32_t>(*count));
   return status;
 }
 
@@ -295,7 +321,9 @@ CLDYNO_HOOK(clSetKernelArg, cl_kernel kernel, cl_uint index, size_t size, const 
   using Kind = KernelArgument::Kind;
   call.is_logged = false;
   const cl_int status = call(real, kernel, index, size, value);
-  count_argument_call(call.record);
+  ++short_work.argument_calls;
+  short_work.argument_nanoseconds +=
+      static_cast<std::uint32_t>(call.record.end - call.record.start);
   if (status == CL_SUCCESS)
     note_argument(call.api, kernel, index, value != nullptr ? Kind::bytes : Kind::null, size,
                   value);

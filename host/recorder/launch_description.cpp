@@ -119,8 +119,7 @@ std::string unknown_in_arguments(const TrackedKernel& kernel) {
   if (kernel.has_indirect_memory ||
       std::ranges::count(kernel.arguments, Kind::shared_pointer, &KernelArgument::kind) != 0)
     return "it uses shared virtual memory, whose pointers would be invalid in a replay";
-  if (state().hides_arguments ||
-      std::ranges::count(kernel.arguments, Kind::unset, &KernelArgument::kind) != 0)
+  if (std::ranges::count(kernel.arguments, Kind::unset, &KernelArgument::kind) != 0)
     return "its arguments may be set by an extension function, whose calls cldyno does not see";
   return {};
 }

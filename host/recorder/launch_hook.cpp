@@ -24,51 +24,63 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
                       const std::size_t* local, WaitList waits, cl_event* event) {
   const Api& api = call.api;
   const auto enqueue = [&](WaitList after, cl_event* result) {
+    if (call.record.function == Function::clEnqueueTask)
+      return call(api.clEnqueueTask, queue, kernel, after.count, after.events, result);
     return call(api.clEnqueueNDRangeKernel, queue, kernel, axes, offset, global, local, after.count,
                 after.events, result);
   };
   if (kernel == nullptr || global == nullptr || axes == 0 || axes > 3) return enqueue(waits, event);
   call.is_logged = false;
-  TrackedKernel* tracked = tracked_kernel(api, kernel);
+  TrackedKernel& tracked = *tracked_kernel(api, kernel);
   TrackedQueue& lane = tracked_queue(api, queue);
   const Geometry asked = geometry_of(axes, offset, global, local);
-  Launch launch{kernel, *tracked, lane, asked};
-  const Geometry& geometry = launch.geometry;
-  // A command that waits for a user event can start late for that reason alone.
-  const bool may_be_held = waits.count != 0 && state().has_user_events;
+  Launch launch{kernel, tracked, lane, asked};
+  Pending pending = plan_launch(call, lane, *tracked.shared, asked);
+  CommandRecord& command = pending.command;
+  if (waits.count != 0) hold_stretch(lane);
 
-  const bool is_counted = !tracked->wanted_launches.empty() || !tracked->replacements.empty();
-  const std::uint64_t number = is_counted ? ++tracked->shared->launches : 0;
-  const auto snapshot = std::ranges::count(tracked->wanted_launches, number) != 0
-                            ? Snapshot::begin(api, queue, *tracked, geometry, number, waits)
-                            : nullptr;
-  CommandRecord command{};
-  cl_event own = nullptr;
-  CommandChain check(api, queue, waits);
-  // A capture is of the application's own kernel.
-  if (!tracked->replacements.empty())
-    command.swap = snapshot ? Swap::captured : swap_launch(call, check, launch, number, &own);
-  const cl_int status = command.swap == Swap::replaced
-                            ? CL_SUCCESS
-                            : enqueue(snapshot ? snapshot->waits() : check.launch_waits(), &own);
-  if (snapshot) Snapshot::finish(snapshot, status == CL_SUCCESS ? own : nullptr);
+  const bool is_counted = !tracked.wanted_launches.empty() || !tracked.replacements.empty();
+  const std::uint64_t number = is_counted ? ++tracked.shared->launches : 0;
+  const auto snapshot = tracked.wanted_launches.empty()
+                            ? nullptr
+                            : Snapshot::begin(api, queue, tracked, asked, number, waits);
+  // A launch that waits for events is timed, since untimed ones are taken to follow each other.
+  const bool is_first = is_first_launch(tracked, asked);
+  if (event != nullptr || waits.count != 0 || is_first || snapshot) {
+    command.is_timed = 1;
+    pending.odds = 0;
+  }
+  cl_event* const own = command.is_timed != 0 ? &pending.event : nullptr;
+  cl_int status = CL_SUCCESS;
+  {
+    const auto passage = lane.passage();
+    CommandChain check(api, queue, waits);
+    // A capture is of the application's own kernel.
+    if (!tracked.replacements.empty())
+      command.swap = snapshot ? Swap::captured : swap_launch(call, check, launch, number, own);
+    if (command.swap != Swap::replaced)
+      status = enqueue(snapshot ? snapshot->waits() : check.launch_waits(), own);
+  }
   if (status != CL_SUCCESS) {
+    if (snapshot) Snapshot::finish(snapshot, nullptr);
     log_record(Record::call, call.record);
     return status;
   }
 
   if (follows_data())
     state().uploads += hash_of({reinterpret_cast<const char*>(&asked), sizeof asked});
-  if (event != nullptr) *event = own;
-  if (event != nullptr && own != nullptr) api.clRetainEvent(own);
-  command.activity = Activity::launch;
-  command.kernel = tracked->shared->id;
-  command.axes = static_cast<std::uint8_t>(geometry.axes);
-  command.global = geometry.global;
-  std::ranges::transform(geometry.local, command.local.begin(),
+  if (event != nullptr) api.clRetainEvent(*event = pending.event);
+  if (snapshot) Snapshot::finish(snapshot, pending.event);
+  command.axes = static_cast<std::uint8_t>(launch.geometry.axes);
+  command.global = launch.geometry.global;
+  std::ranges::transform(launch.geometry.local, command.local.begin(),
                          [](std::uint64_t size) { return static_cast<std::uint32_t>(size); });
-  command.is_first = static_cast<std::uint8_t>(is_first_launch(*tracked, geometry) && !may_be_held);
-  track_command(call, lane, command, own);
+  // A command that waits for a user event can start late for that reason alone.
+  const bool may_be_held = waits.count != 0 && state().has_user_events;
+  command.is_first = is_first && !may_be_held ? 1 : 0;
+  command.adds_event = own != nullptr && (event == nullptr || lane.hides_profiling) ? 1 : 0;
+  track_command(call, lane, pending);
+  if (snapshot) snapshot->time_later_reads();
   return status;
 }
 

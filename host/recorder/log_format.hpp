@@ -4,8 +4,11 @@
 // The folder that CLDYNO_RECORDING names holds:
 //   settings           Entries that say what to capture and to replace
 //   log/PROCESS.N      each process's records, in chunks that are numbered from 0
-//   captures/N-KERNEL  the Nth launch of a kernel: its Entries in `launch`, each region's bytes in
-//                      R.before and R.after, then `done`, and `problem` if it failed
+//   captures/KEY-N     the Nth launch of a kernel: Entries that name it in `about`, all its Entries
+//                      in `launch`, each region's bytes in R.before and R.after, then `done`, and
+//                      `problem` if it failed. KEY is a hash of the kernel's name and program.
+//   captures/KEY       a folder whose file `chosen` has the N that the recorder has chosen, if it
+//                      was given none
 // check_format.hpp describes the rest.
 #pragma once
 
@@ -20,20 +23,23 @@ constexpr const char* folder_variable = "CLDYNO_RECORDING";
 
 // A record is a Header, the struct of its kind, and any text, padded with zeros to 8 bytes.
 enum class Record : std::uint32_t {
-  none,       // the process has written no more
-  continued,  // the next record is in the next chunk
-  consumed,   // the reader has put this first in a chunk, which the process may now use again
-  process,    // a Named with the process id
-  device,     // a DeviceRecord, with the name and the platform on a line each
-  kernel,     // a Named
-  entered,    // a CallRecord with no end yet, for a wait or a build, which may never return
-  call,       // a CallRecord
-  enqueued,   // a CommandRecord, for any command but a launch
-  launched,   // a LaunchRecord
-  completed,  // a CompletionRecord
-  build,      // a BuildRecord, with the names of the program's kernels
-  bypass,     // a Named, for an extension function whose calls are not seen
-  checking,   // a CheckingRecord
+  none,        // the process has written no more
+  continued,   // the next record is in the next chunk
+  consumed,    // the reader has put this first in a chunk, which the process may now use again
+  process,     // a Named with the process id
+  device,      // a DeviceRecord, with the name and the platform on a line each
+  kernel,      // a KernelRecord, with the name
+  entered,     // a CallRecord with no end yet, for a wait or a build, which may never return
+  call,        // a CallRecord
+  enqueued,    // a CommandRecord, for any command but a launch
+  launched,    // a LaunchRecord
+  completed,   // a CompletionRecord
+  build,       // a BuildRecord, with the names of the program's kernels
+  bypass,      // a Named, for an extension function whose calls are not seen
+  untimed,     // an UntimedRecord
+  own,         // an OwnRecord
+  failed,      // a FailureRecord, with the name of the kernel if there is one
+  references,  // a ReferenceRecord
 };
 
 struct Header {
@@ -43,6 +49,11 @@ struct Header {
 
 struct Named {
   std::uint32_t id;
+};
+
+// Kernels of one name differ if their programs do. Ids are counted from 1.
+struct KernelRecord {
+  std::uint64_t id, program;
 };
 
 struct DeviceRecord {
@@ -67,7 +78,7 @@ struct Geometry {
   bool operator==(const Geometry&) const = default;
 };
 
-// A `check` stands for all the commands of one check of a replacement.
+// A `check` or a `capture` stands for a run of the recorder's own commands.
 enum class Activity : std::uint8_t {
   launch,
   upload,
@@ -77,6 +88,7 @@ enum class Activity : std::uint8_t {
   map,
   unmap,
   check,
+  capture,
   other
 };
 
@@ -109,25 +121,56 @@ struct CommandRecord {
   std::uint8_t axes;
   std::uint8_t is_first;     // of this kernel and work-group size, so the driver may compile now
   std::uint8_t is_repeated;  // it uploads the same bytes as the buffer's last upload did
+  std::uint8_t is_timed;
+  std::uint8_t adds_event;  // the application would not have had it profiled
 };
 
 // Launches are the commonest commands, so one record also stands for the call that enqueued it, and
-// for the thread's calls of clSetKernelArg since its last launch.
+// for the thread's calls of clSetKernelArg and the recorder's short work since its last launch.
 struct LaunchRecord {
   CommandRecord command;
-  std::uint32_t thread, argument_calls, argument_nanoseconds;
+  std::uint32_t thread, argument_calls, argument_nanoseconds, own_nanoseconds;
   Function function;
 };
 
-// These times are nanoseconds of the device's clock.
+// The four times are nanoseconds of the device's clock. sampling.hpp explains the rest.
 struct CompletionRecord {
   CommandRecord command;
   std::uint64_t queued, submitted, started, ended;
+  float odds, tail_seconds;
 };
 
-// This is time that the host spent on a kernel's replacement: on loading it, or on a check.
-struct CheckingRecord {
-  std::uint64_t start, end, kernel;
+// A failed command has no times, and some drivers give the same small numbers for all.
+inline bool has_real_times(const CompletionRecord& done) {
+  return done.ended >= 1000 && done.ended >= done.started;
+}
+
+// This places a stretch of untimed launches. Its times are seconds of the host's clock.
+struct UntimedRecord {
+  double start, end;
+  float typical_seconds, delay_seconds;
+  std::uint32_t launches, queue, device;
+};
+
+// This is host time that the recorder took. With a kernel's id, it is the part of such time that
+// went to loading or checking the kernel's replacement.
+struct OwnRecord {
+  std::uint64_t start, end;
+  std::uint32_t thread, kernel;
+};
+
+struct FailureRecord {
+  std::int32_t error;
+  Function function;
+};
+
+enum class Object : std::uint32_t { memory, event, kernel, program, sampler, queue, context };
+constexpr std::size_t object_kinds = 7;
+
+// The application holds `change` more references to such objects than at the last of these records.
+struct ReferenceRecord {
+  Object object;
+  std::int32_t change;
 };
 
 enum class BuildKind : std::uint32_t { source, binary, il, compile, link, binary_query, failed };

@@ -32,8 +32,17 @@ Settings* read_settings() {
                       entries.text("drivers"),
                       entries.number("capture_bytes"),
                       entries.number("command"),
+                      entries.has("every_launch"),
                       entries.all("capture"),
                       entries.all("replacement")};
+}
+
+void count_own_time(std::uint64_t start, std::uint64_t end) {
+  constexpr std::uint64_t short_nanoseconds = 50'000, most_summed = 1'000'000'000;
+  if (end - start > short_nanoseconds)
+    return log_record(Record::own, OwnRecord{start, end, static_cast<std::uint32_t>(thread_id), 0});
+  if (short_work.own_nanoseconds < most_summed)
+    short_work.own_nanoseconds += static_cast<std::uint32_t>(end - start);
 }
 
 }  // namespace
@@ -70,10 +79,20 @@ State& state() {
   return *current_state;
 }
 
+void count_references(Object object, std::int32_t change) {
+  constexpr std::int32_t least_logged = 8;
+  auto& unlogged = state().unlogged_references.at(static_cast<std::size_t>(object));
+  if (std::abs(unlogged += change) >= least_logged)
+    log_record(Record::references, ReferenceRecord{object, unlogged.exchange(0)});
+}
+
+Call::~Call() { count_own_time(record.end, now_nanoseconds()); }
+
 Call::Timer::Timer(Call& timed) : call(timed) {
   if (thread_id == 0) thread_id = ::gettid();
   call.record.thread = static_cast<std::uint32_t>(thread_id);
   call.record.start = now_nanoseconds();
+  count_own_time(call.record.end, call.record.start);
   if (call.record.role != Role::other) log_record(Record::entered, call.record);
 }
 

@@ -12,9 +12,11 @@
 #include <set>
 #include <unordered_map>
 
+#include "recorder/capture_choice.hpp"
 #include "recorder/check_format.hpp"
 #include "recorder/driver_call.hpp"
 #include "recorder/entries.hpp"
+#include "recorder/sampling.hpp"
 
 namespace cldyno::recorder {
 
@@ -98,10 +100,13 @@ class Snapshot;
 class Replacement;
 struct Checks;
 
-// Kernels of one name are counted together, whichever programs they are in.
-struct KernelName {
+// A SharedKernel stands for all kernel objects of one name whose programs have the same identity.
+struct SharedKernel {
   std::uint32_t id = 0;
   std::atomic<std::uint64_t> launches = 0;
+  // The lock guards these.
+  std::unordered_map<std::uint64_t, LaunchTimes> times;  // by a hash of the geometry and the device
+  std::unique_ptr<CaptureChoice> choice;  // if it is to be captured, and no launch was named
 };
 
 struct State {
@@ -113,7 +118,7 @@ struct State {
   Registry<TrackedKernel> kernels;
   Registry<TrackedMemory> memory;
   Registry<TrackedSampler> samplers;
-  std::map<std::string, KernelName> kernel_names;
+  std::map<std::pair<std::string, std::uint64_t>, SharedKernel> shared_kernels;
   std::map<std::string, std::uint32_t> device_ids;
   std::set<std::string> bypasses;
   // These are the host's addresses that the latest downloads without a wait went to.
@@ -126,7 +131,8 @@ struct State {
   // This is a sum of hashes of what was sent to the devices: data, arguments and sizes.
   std::atomic<std::uint64_t> uploads = 0;
   std::atomic<std::uint64_t> sent_bytes = 0, memory_count = 0;
-  std::atomic<bool> hides_arguments = false;  // an extension function may set arguments unseen
+  std::atomic<std::uint64_t> speculative_bytes = 0;  // in snapshots that are under way
+  std::array<std::atomic<std::int32_t>, object_kinds> unlogged_references{};
 };
 
 // A forked child starts with a new state, and a log of its own.
@@ -140,6 +146,7 @@ struct Settings {
   std::string library, layers, drivers;
   std::uint64_t capture_bytes = 0;
   std::uint64_t command = 0;  // a hash of the application's command line
+  bool times_every_launch = false;
   std::vector<Entries> captures, replacements;
 };
 const Settings& settings();
@@ -151,6 +158,9 @@ inline bool follows_data() {
 
 // Returns null if the board cannot be mapped.
 Board* board();
+
+// Counts references that the application has taken, or given up if `change` is negative.
+void count_references(Object object, std::int32_t change);
 
 template <class Body>
 void log_record(Record kind, const Body& body, std::string_view text = {}) {

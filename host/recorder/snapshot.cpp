@@ -22,46 +22,147 @@ std::uint64_t bytes_captured() {
   return total;
 }
 
+using Need = CaptureChoice::Need;
+
+std::uint64_t work_items_of(const Geometry& geometry) {
+  std::uint64_t items = 1;
+  for (std::size_t axis = 0; axis < geometry.axes; ++axis) items *= geometry.global.at(axis);
+  return items;
+}
+
 }  // namespace
 
-Snapshot::Snapshot(const Api& api, cl_command_queue queue, std::string folder, WaitList waits)
-    : api_(api), chain_(api, queue, waits), folder_(std::move(folder)) {}
+Snapshot::Snapshot(const Api& api, cl_command_queue queue, const TrackedKernel& kernel,
+                   std::uint64_t number, WaitList waits)
+    : api_(api),
+      chain_(api, queue, waits),
+      queue_(tracked_queue(api, queue).shared_from_this()),
+      kernel_(*kernel.shared),
+      wanted_(kernel.wanted_launches),
+      candidate_{number},
+      stem_(settings().folder + "/captures/" +
+            std::to_string(hash_of(kernel.name) ^ kernel.program->identity)),
+      folder_(stem_ + "-" + std::to_string(number)) {
+  for (cl_event event : std::span(waits.events, waits.events != nullptr ? waits.count : 0)) {
+    if (event != nullptr && api.clRetainEvent(event) == CL_SUCCESS)
+      awaited_.emplace_back(event, api.clReleaseEvent);
+  }
+}
 
 Snapshot::~Snapshot() {
   if (launch_ != nullptr) api_.clReleaseEvent(launch_);
+  state().speculative_bytes -= speculative_bytes_;
 }
 
 std::shared_ptr<Snapshot> Snapshot::begin(const Api& api, cl_command_queue queue,
                                           const TrackedKernel& kernel, const Geometry& geometry,
                                           std::uint64_t number, WaitList waits) {
-  const std::string folder =
-      settings().folder + "/captures/" + std::to_string(number) + "-" + kernel.name;
-  if (::mkdir(folder.c_str(), 0700) != 0) return nullptr;
-  auto snapshot = std::make_shared<Snapshot>(api, queue, folder, waits);
-  const LaunchMemory memory = memory_of(api, kernel);
-  snapshot->regions_ = memory.regions;
-  snapshot->problem_ = missing_source(*kernel.program);
-  if (snapshot->problem_.empty()) snapshot->problem_ = unknown_in_arguments(kernel);
-  if (snapshot->problem_.empty() && snapshot->reserve_files() &&
-      put_file(
-          folder + "/launch",
-          describe_launch(tracked_queue(api, queue), kernel, geometry, memory, number).bytes())) {
-    snapshot->read_regions(false);
-    return snapshot;
+  CaptureChoice* choice = kernel.shared->choice.get();
+  const std::uint64_t work_items = work_items_of(geometry);
+  const auto [need, dropped] = [&] {
+    const Lock lock;
+    return choice != nullptr ? choice->decide(number, work_items) : CaptureChoice::Decision();
+  }();
+  if (need == Need::none && std::ranges::count(kernel.wanted_launches, number) == 0) return nullptr;
+  auto snapshot = std::make_shared<Snapshot>(api, queue, kernel, number, waits);
+  snapshot->need_ = need;
+  snapshot->candidate_.work_items = work_items;
+  snapshot->drop(dropped);
+  // The first process to launch the kernel is the one that chooses.
+  if (need == Need::first && dropped == 0 && ::mkdir(snapshot->stem_.c_str(), 0700) != 0) {
+    snapshot->need_ = Need::none;
+  } else if (need == Need::first) {
+    put_file(snapshot->stem_ + "/chosen", std::to_string(number));
   }
-  // Files that were reserved in vain must not take the room of the log, or of other captures.
-  std::error_code ignored;
-  for (const auto& file : std::filesystem::directory_iterator(folder, ignored))
-    std::filesystem::remove(file, ignored);
-  const std::string problem = snapshot->problem_;
-  snapshot.reset();
-  if (!problem.empty()) put_file(folder + "/problem", problem);
-  return nullptr;
+  const bool is_ready = snapshot->prepare(kernel, geometry);
+  if (need != Need::none && (!is_ready || snapshot->need_ == Need::none)) {
+    const Lock lock;
+    choice->abandon(need == Need::first);
+  }
+  if (!is_ready) return nullptr;
+  snapshot->queue_->gate.close();
+  snapshot->read_regions(false);
+  snapshot->time_reads(0);
+  return snapshot;
 }
 
+bool Snapshot::prepare(const TrackedKernel& kernel, const Geometry& geometry) {
+  const std::uint64_t number = candidate_.number;
+  const bool is_named = std::ranges::count(wanted_, number) != 0;
+  if (need_ == Need::none && !is_named) return false;
+  const LaunchMemory memory = memory_of(api_, kernel);
+  regions_ = memory.regions;
+  if (!is_named && need_ == Need::speculative && !has_room_to_speculate()) return false;
+  if (::mkdir(folder_.c_str(), 0700) != 0) return false;
+  problem_ = missing_source(*kernel.program);
+  if (problem_.empty()) problem_ = unknown_in_arguments(kernel);
+  if (candidate_.work_items == 0) problem_ = "its global size is 0, so it runs nothing";
+  const bool is_ready =
+      problem_.empty() && reserve_files() &&
+      put_file(folder_ + "/launch",
+               describe_launch(*queue_, kernel, geometry, memory, number).bytes());
+  if (!is_ready) {
+    // Files that were reserved in vain must not take the room of the log, or of other captures.
+    before_.clear();
+    after_.clear();
+    std::error_code ignored;
+    for (const auto& file : std::filesystem::directory_iterator(folder_, ignored))
+      std::filesystem::remove(file, ignored);
+    if (!problem_.empty()) put_file(folder_ + "/problem", problem_);
+  }
+  Entries about;
+  about.add("kernel", kernel.name).add("identity", kernel.program->identity);
+  put_file(folder_ + "/about", about.add("number", number).bytes());
+  return is_ready;
+}
+
+std::uint64_t Snapshot::bytes() const {
+  std::uint64_t sum = 0;
+  for (const Region& region : regions_) sum += region.bytes * (region.is_read_only() ? 1 : 2);
+  return sum;
+}
+
+// Such snapshots must not take the room of other kernels' captures.
+bool Snapshot::has_room_to_speculate() {
+  constexpr std::uint64_t least_bytes = 2 << 20;
+  speculative_bytes_ = std::max(bytes(), least_bytes);
+  return (state().speculative_bytes += speculative_bytes_) <= settings().capture_bytes / 8;
+}
+
+void Snapshot::drop(std::uint64_t number) const {
+  std::error_code ignored;
+  if (number != 0 && std::ranges::count(wanted_, number) == 0)
+    std::filesystem::remove_all(stem_ + "-" + std::to_string(number), ignored);
+}
+
+void Snapshot::offer_to_choice() {
+  if (need_ == Need::none) return;
+  const auto time = [&](cl_uint name) {
+    return static_cast<double>(value_of<cl_ulong>(api_.clGetEventProfilingInfo, launch_, name));
+  };
+  if (problem_.empty() && !has_failed()) {
+    candidate_.seconds = 1e-9 * (time(CL_PROFILING_COMMAND_END) - time(CL_PROFILING_COMMAND_START));
+    for (std::size_t i = 0; i < after_.size() && !candidate_.changes_memory; ++i)
+      candidate_.changes_memory =
+          after_[i].size() != 0 &&
+          std::memcmp(before_[i].data(), after_[i].data(), after_[i].size()) != 0;
+  }
+  std::optional<Lock> lock(std::in_place);
+  const std::uint64_t dropped = kernel_.choice->settle(candidate_);
+  if (dropped != candidate_.number) put_file(stem_ + "/chosen", std::to_string(candidate_.number));
+  lock.reset();
+  drop(dropped);
+}
+
+void Snapshot::time_reads(std::size_t first) {
+  if (first < chain_.events.size())
+    track_own(*queue_, kernel_, chain_.events[first].get(), chain_.last(), reads_called_);
+}
+
+void Snapshot::time_later_reads() { time_reads(later_reads_); }
+
 bool Snapshot::reserve_files() {
-  std::uint64_t needed = 0;
-  for (const Region& region : regions_) needed += region.bytes * (region.is_read_only() ? 1 : 2);
+  const std::uint64_t needed = bytes();
   if (const std::uint64_t total = needed + bytes_captured(); total > settings().capture_bytes) {
     problem_ = "its " + std::to_string(needed) +
                " bytes of data would pass the limit for all captures; give --capture-limit " +
@@ -108,6 +209,7 @@ void Snapshot::read_region(const Region& region, char* target) {
 }
 
 void Snapshot::read_regions(bool after) {
+  reads_called_ = now_nanoseconds();
   for (std::size_t i = 0; i < regions_.size(); ++i) {
     if (char* target = (after ? after_ : before_)[i].data()) read_region(regions_[i], target);
   }
@@ -122,16 +224,28 @@ void Snapshot::finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch
     api.clRetainEvent(launch);
     snapshot->launch_ = launch;
     snapshot->chain_.follow(launch);
+    snapshot->later_reads_ = snapshot->chain_.events.size();
     snapshot->read_regions(true);
   } else {
-    snapshot->problem_ = "the driver refused that launch; choose another, as in NAME:2";
+    snapshot->problem_ = "the driver refused that launch";
   }
+  if (!snapshot->queue_->gate.open())
+    snapshot->problem_ = "another thread's command got between that launch and the reads of it";
   api.clFlush(snapshot->chain_.queue);
   if (!snapshot->problem_.empty()) put_file(snapshot->folder_ + "/problem", snapshot->problem_);
   State& process = state();
   const Lock lock;
   process.snapshots.push_back(snapshot);
   process.has_snapshots = true;
+}
+
+// Not every driver passes a failure down a chain.
+bool Snapshot::has_failed() const {
+  const auto failed = [&](const Owned<cl_event>& event) {
+    return value_of<cl_int>(api_.clGetEventInfo, event.get(),
+                            cl_uint{CL_EVENT_COMMAND_EXECUTION_STATUS}) < 0;
+  };
+  return std::ranges::any_of(awaited_, failed) || std::ranges::any_of(chain_.events, failed);
 }
 
 bool Snapshot::settle(bool after_wait) {
@@ -143,9 +257,8 @@ bool Snapshot::settle(bool after_wait) {
     if (waited == most_milliseconds) return false;
     ::poll(nullptr, 0, 1);
   }
-  const bool failed = value_of<cl_int>(api_.clGetEventInfo, chain_.last(),
-                                       cl_uint{CL_EVENT_COMMAND_EXECUTION_STATUS}) < 0;
-  if (failed) put_file(folder_ + "/problem", "that launch failed on the device");
+  if (has_failed())
+    put_file(folder_ + "/problem", "that launch failed on the device, or was cancelled");
   ::mkdir((folder_ + "/done").c_str(), 0700);
   return true;
 }
@@ -159,9 +272,12 @@ void Snapshot::settle_all(bool after_wait) {
   }
   for (const auto& snapshot : all) {
     if (!snapshot->settle(after_wait)) continue;
-    const Lock lock;
-    std::erase(process.snapshots, snapshot);
-    process.has_snapshots = !process.snapshots.empty();
+    {
+      const Lock lock;
+      if (std::erase(process.snapshots, snapshot) == 0) continue;  // another thread was first
+      process.has_snapshots = !process.snapshots.empty();
+    }
+    snapshot->offer_to_choice();
   }
 }
 

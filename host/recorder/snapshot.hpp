@@ -4,8 +4,8 @@
 #pragma once
 
 #include "recorder/command_chain.hpp"
+#include "recorder/command_times.hpp"
 #include "recorder/launch_description.hpp"
-#include "recorder/tracked_queues.hpp"
 
 namespace cldyno::recorder {
 
@@ -13,8 +13,9 @@ using EventCallback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
 
 class Snapshot {
  public:
-  // Enqueues the reads before the `number`th launch. It returns null if another process has taken
-  // that launch, or if it cannot be captured.
+  // Enqueues the reads before the `number`th launch. It returns null if that launch is not wanted,
+  // if another process has taken it, or if it cannot be captured. Otherwise no other thread
+  // enqueues in the queue until finish().
   static std::shared_ptr<Snapshot> begin(const Api& api, cl_command_queue queue,
                                          const TrackedKernel& kernel, const Geometry& geometry,
                                          std::uint64_t number, WaitList waits);
@@ -22,6 +23,8 @@ class Snapshot {
   WaitList waits() { return chain_.launch_waits(); }
   // Enqueues the reads after the launch, whose event is null if the driver refused it.
   static void finish(const std::shared_ptr<Snapshot>& snapshot, cl_event launch);
+  // Call this once the launch is tracked, since commands are tracked in their order.
+  void time_later_reads();
 
   // Ends the snapshots whose reads have ended. After a wait the application may go on to change or
   // free a launch's memory, so this then waits for the reads of the launches that have ended.
@@ -33,22 +36,40 @@ class Snapshot {
   // is none. `kept` keeps those events alive.
   static std::vector<cl_event> extend(WaitList waits, std::vector<std::shared_ptr<Snapshot>>& kept);
 
-  Snapshot(const Api& api, cl_command_queue queue, std::string folder, WaitList waits);
+  Snapshot(const Api& api, cl_command_queue queue, const TrackedKernel& kernel,
+           std::uint64_t number, WaitList waits);
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;
   ~Snapshot();
 
  private:
+  bool prepare(const TrackedKernel& kernel, const Geometry& geometry);
+  [[nodiscard]] std::uint64_t bytes() const;
+  bool has_room_to_speculate();
   bool reserve_files();
+  void time_reads(std::size_t first);
+  void offer_to_choice();
+  // Removes the files of the kernel's `number`th launch, unless the user has named it.
+  void drop(std::uint64_t number) const;
   void read_regions(bool after);
   void read_region(const Region& region, char* target);
+  [[nodiscard]] bool has_failed() const;
   bool settle(bool after_wait);
 
   const Api& api_;
   CommandChain chain_;
-  std::string folder_, problem_;
+  std::shared_ptr<TrackedQueue> queue_;
+  SharedKernel& kernel_;
+  std::vector<std::uint64_t> wanted_;
+  CaptureChoice::Candidate candidate_;
+  CaptureChoice::Need need_ = CaptureChoice::Need::none;
+  std::uint64_t speculative_bytes_ = 0;
+  std::uint64_t reads_called_ = 0;
+  std::size_t later_reads_ = 0;  // the place of the first among the chain's events
+  std::string stem_, folder_, problem_;
   std::vector<Region> regions_;
   std::vector<Mapping> before_, after_;
+  std::vector<Owned<cl_event>> awaited_;  // the application's wait list
   cl_event launch_ = nullptr;
 };
 

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "recorder/tracked_queues.hpp"
+#include "recorder/command_times.hpp"
 
 namespace cldyno::recorder {
 

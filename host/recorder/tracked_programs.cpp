@@ -6,6 +6,7 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#include <algorithm>
 
 #include "recorder/replacement_rules.hpp"
 #include "recorder/transfers.hpp"
@@ -137,35 +138,42 @@ void end_build(const Call& call, cl_program program, const ProgramCode& before, 
   tracked->built_for = list;
 }
 
-void note_link(cl_program program, const char* options, std::span<const cl_program> inputs) {
-  const auto linked = state().programs.add(program, std::make_shared<TrackedProgram>());
-  linked->origin = BuildKind::link;
+Link::Link(const char* options, std::span<const cl_program> inputs) {
+  linked_->origin = BuildKind::link;
   for (cl_program input : inputs) {
     const auto part = tracked_program(input);
     if (part->units.empty()) {
-      linked->units.clear();
+      linked_->units.clear();
       break;
     }
-    linked->units.insert(linked->units.end(), part->units.begin(), part->units.end());
-    linked->folder = part->folder;
+    linked_->units.insert(linked_->units.end(), part->units.begin(), part->units.end());
+    linked_->folder = part->folder;
   }
   // The linker's options for arithmetic are also the compiler's, and count as those of every part.
   const std::string all = std::string(" ") + (options != nullptr ? options : "");
   std::string arithmetic;
   for (auto at = all.find(" -cl-"); at != std::string::npos; at = all.find(" -cl-", at + 1))
     arithmetic += all.substr(at, all.find(' ', at + 1) - at);
-  for (Entries& unit : linked->units) {
+  for (Entries& unit : linked_->units) {
     if (!arithmetic.empty()) unit.append_to("options", arithmetic);
   }
-  identify(*linked);
+  identify(*linked_);
 }
+
+void Link::note(cl_program program) {
+  if (program != nullptr) std::call_once(noted_, [&] { state().programs.add(program, linked_); });
+}
+
+TrackedKernel::~TrackedKernel() { state().programs.release(program_handle); }
 
 std::shared_ptr<TrackedKernel> note_kernel(const Api& api, cl_kernel kernel) {
   auto tracked = std::make_shared<TrackedKernel>();
   const std::string& name = tracked->name =
       text_of(api.clGetKernelInfo, kernel, cl_uint{CL_KERNEL_FUNCTION_NAME});
-  tracked->program = tracked_program(
-      value_of<cl_program>(api.clGetKernelInfo, kernel, cl_uint{CL_KERNEL_PROGRAM}));
+  tracked->program_handle =
+      value_of<cl_program>(api.clGetKernelInfo, kernel, cl_uint{CL_KERNEL_PROGRAM});
+  state().programs.retain(tracked->program_handle);
+  tracked->program = tracked_program(tracked->program_handle);
   for (const Entries& capture : settings().captures) {
     if (::fnmatch(capture.text("pattern").c_str(), name.c_str(), 0) == 0)
       tracked->wanted_launches.push_back(capture.number("launch"));
@@ -179,11 +187,14 @@ std::shared_ptr<TrackedKernel> note_kernel(const Api& api, cl_kernel kernel) {
   State& process = state();
   {
     const Lock lock;
-    const auto [known, is_new] = process.kernel_names.try_emplace(name);
-    tracked->shared = &known->second;
+    const std::uint64_t identity = tracked->program->identity;
+    const auto [known, is_new] = process.shared_kernels.try_emplace({name, identity});
+    SharedKernel& shared = *(tracked->shared = &known->second);
     if (is_new) {
-      known->second.id = static_cast<std::uint32_t>(process.kernel_names.size());
-      process.log.write(Record::kernel, Named{known->second.id}, name);
+      shared.id = static_cast<std::uint32_t>(process.shared_kernels.size());
+      if (std::ranges::count(tracked->wanted_launches, 0) != 0)
+        shared.choice = std::make_unique<CaptureChoice>();
+      process.log.write(Record::kernel, KernelRecord{shared.id, identity}, name);
     }
   }
   return process.kernels.add(kernel, tracked);
@@ -192,7 +203,6 @@ std::shared_ptr<TrackedKernel> note_kernel(const Api& api, cl_kernel kernel) {
 void note_clone(const Api& api, cl_kernel clone, cl_kernel original) {
   const TrackedKernel* from = tracked_kernel(api, original);
   const auto to = note_kernel(api, clone);
-  to->program = from->program;
   to->arguments = from->arguments;
   to->has_indirect_memory = from->has_indirect_memory;
 }

@@ -39,10 +39,14 @@ struct KernelArgument {
 };
 
 struct TrackedKernel {
+  ~TrackedKernel();
+
   std::string name;
-  KernelName* shared = nullptr;
+  SharedKernel* shared = nullptr;
+  // A kernel keeps its program alive, and CL_KERNEL_PROGRAM hands that out.
+  cl_program program_handle = nullptr;
   std::shared_ptr<TrackedProgram> program;
-  std::vector<std::uint64_t> wanted_launches;    // those to be captured, counted from 1
+  std::vector<std::uint64_t> wanted_launches;    // to be captured, from 1; 0 is a choice
   std::vector<const Replacement*> replacements;  // those of the same name
   // Arguments are kept only for a kernel that may be captured or replaced.
   std::vector<KernelArgument> arguments;
@@ -60,11 +64,22 @@ void note_source(cl_program program, cl_uint count, const char* const* texts,
                  const std::size_t* lengths);
 void note_binary(const Call& call, cl_program program, std::string_view binary);
 void note_il(const Call& call, cl_program program, std::string_view il);
-void note_link(cl_program program, const char* options, std::span<const cl_program> inputs);
 std::shared_ptr<TrackedKernel> note_kernel(const Api& api, cl_kernel kernel);
 void note_clone(const Api& api, cl_kernel clone, cl_kernel original);
 void note_argument(const Api& api, cl_kernel kernel, cl_uint index, KernelArgument::Kind kind,
                    std::size_t size, const void* value);
+
+// A Link is the program that clLinkProgram is about to make.
+class Link {
+ public:
+  Link(const char* options, std::span<const cl_program> inputs);
+  // Only the first call with a program counts.
+  void note(cl_program program);
+
+ private:
+  std::shared_ptr<TrackedProgram> linked_ = std::make_shared<TrackedProgram>();
+  std::once_flag noted_;
+};
 
 // This is called before a build, since the build's callback may already launch kernels. It returns
 // what the program was, for end_build().

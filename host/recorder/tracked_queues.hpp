@@ -1,19 +1,30 @@
-// Timing commands on the device. Every queue is made to profile, which the application does not
-// see. Events are polled, since a callback would cost twice as much.
+// The application's queues. Every queue is made to profile, which the application does not see.
 #pragma once
 
 #include "recorder/process_state.hpp"
+#include "recorder/queue_gate.hpp"
 
 namespace cldyno::recorder {
 
+// A Pending is a command whose times have not been logged yet.
+struct Pending {
+  cl_event event = nullptr;  // null for a launch that is not timed
+  CommandRecord command{};
+  // A launch has these.
+  SharedKernel* kernel = nullptr;
+  LaunchTimes* times = nullptr;
+  double odds = 0;
+  // The recorder's own work has several commands, of which `event` is the last.
+  cl_event first = nullptr;
+  CheckSlot* check = nullptr;
+  Stretch before{};
+};
+
 struct TrackedQueue : std::enable_shared_from_this<TrackedQueue> {
-  struct Pending {
-    cl_event event;
-    CommandRecord command;
-    // A check has several commands, of which `event` is the last.
-    cl_event first = nullptr;
-    CheckSlot* check = nullptr;
-  };
+  // Hold this while enqueueing a command of the application's.
+  QueueGate::Passage passage() {
+    return QueueGate::Passage(settings().captures.empty() ? nullptr : &gate);
+  }
 
   const Api* api = nullptr;
   std::uint32_t id = 0, device_id = 0;
@@ -22,7 +33,11 @@ struct TrackedQueue : std::enable_shared_from_this<TrackedQueue> {
   bool out_of_order = false;
   bool hides_profiling = false;
   std::vector<cl_queue_properties> asked;  // the application's list of properties, if it gave one
+  std::atomic<int> references = 1;         // the application's
+  QueueGate gate;
   // The lock guards these.
+  QueueSampler sampler{static_cast<std::uint32_t>(now_nanoseconds())};
+  std::int64_t clock_offset = 0;  // the host's nanoseconds less the device's
   std::deque<Pending> pending;
   bool is_busy = false;
   int collectors = 0;  // threads that may have taken a command out of `pending` to look at it
@@ -39,36 +54,5 @@ cl_int query_queue(Call& call, cl_command_queue queue, cl_command_queue_info nam
 bool hides_profiling(const Api& api, cl_event event);
 
 TrackedQueue& tracked_queue(const Api& api, cl_command_queue queue);
-
-// Logs a command that `call` has enqueued, and takes over one reference to its event.
-void track_command(const Call& call, TrackedQueue& queue, CommandRecord command, cl_event event);
-
-// Times a check from its first command to its last. The first was enqueued at the host's time
-// `called`.
-void track_check(TrackedQueue& queue, const TrackedKernel& kernel, cl_event first, cl_event last,
-                 CheckSlot& slot, std::uint64_t called);
-
-// A CheckTimer logs its lifetime as time that the host spent on a kernel's replacement.
-class CheckTimer {
- public:
-  explicit CheckTimer(const TrackedKernel& kernel) : kernel_(kernel) {}
-  CheckTimer(const CheckTimer&) = delete;
-  CheckTimer& operator=(const CheckTimer&) = delete;
-  ~CheckTimer();
-
- private:
-  const TrackedKernel& kernel_;
-  std::uint64_t start_ = now_nanoseconds();
-};
-
-// Adds a call of clSetKernelArg to those that the thread's next launch logs.
-void count_argument_call(const CallRecord& call);
-
-// Logs the times of the commands that have ended. It never waits for the application's commands.
-void collect_times(bool after_wait = true);
-
-// A thread counts the hooks that it is in. If a signal handler exits from within one, the driver
-// may hold its locks, so no times are collected then.
-inline thread_local int hook_depth = 0;
 
 }  // namespace cldyno::recorder

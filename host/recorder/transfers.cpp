@@ -1,6 +1,9 @@
 #include "recorder/transfers.hpp"
 
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <algorithm>
+#include <cerrno>
 
 #include "recorder/tracked_programs.hpp"
 
@@ -14,6 +17,16 @@ std::uint64_t sample_hash_of(std::string_view bytes, std::size_t pieces, std::ui
   for (std::size_t at = 0; at < bytes.size(); at += stride)
     hash = hash * 31 + hash_of(bytes.substr(at, piece_bytes));
   return hash;
+}
+
+// Intel's GPU driver also takes a device's pointer as a source, which the host cannot read. The
+// system call reads 8 bytes before it refuses its first argument, and changes nothing.
+bool is_readable(std::string_view bytes) {
+  const int saved = errno;
+  const auto word = reinterpret_cast<std::uintptr_t>(bytes.data()) / 8 * 8;
+  const bool faults = ::syscall(SYS_rt_sigprocmask, -1, word, nullptr, 8) != 0 && errno == EFAULT;
+  errno = saved;
+  return !faults;
 }
 
 // Returns whether the source of an upload may yet be filled by an earlier download.
@@ -46,7 +59,7 @@ bool note_transfer(const Transfer& transfer) {
     last = std::exchange(*memory, {memory->number, 0, 0, memory->was_uploaded, memory->mapped});
   }
   note_sent(transfer.source.empty() ? transfer.extent : transfer.source);
-  if (is_staged(transfer) || transfer.source.empty()) return false;
+  if (is_staged(transfer) || transfer.source.empty() || !is_readable(transfer.source)) return false;
   TrackedMemory next{last.number, sample_hash_of(transfer.source, 32, transfer.place), 0, true,
                      last.mapped};
   if (next.sample_hash == last.sample_hash ||
@@ -61,7 +74,7 @@ bool note_transfer(const Transfer& transfer) {
 // to a GPU, so an application that sends very much has only samples of the rest hashed.
 void note_sent(std::string_view bytes) {
   constexpr std::uint64_t hashed_whole = 256 << 20;
-  if (bytes.empty() || !follows_data()) return;
+  if (bytes.empty() || !follows_data() || !is_readable(bytes)) return;
   State& process = state();
   const bool is_whole = (process.sent_bytes += bytes.size()) <= hashed_whole;
   process.uploads += is_whole ? hash_of(bytes) : sample_hash_of(bytes, 1024, 0);

@@ -58,7 +58,10 @@ struct Tag {};
 
 template <Function Which>
 requires(Which == Function::clEnqueueNativeKernel ||
-         Which == Function::clEnqueueMigrateMemObjects ||
+         Which == Function::clEnqueueMigrateMemObjects || Which == Function::clEnqueueSVMFree ||
+         Which == Function::clEnqueueSVMMigrateMem ||
+         Which == Function::clEnqueueAcquireGLObjects ||
+         Which == Function::clEnqueueReleaseGLObjects ||
          Which == Function::clEnqueueMarkerWithWaitList ||
          Which == Function::clEnqueueBarrierWithWaitList) Transfer
     transfer_of(Tag<Which>, const Api&, auto...) {

@@ -1,6 +1,6 @@
 #include "recorder/twins.hpp"
 
-#include "recorder/tracked_queues.hpp"
+#include "recorder/command_times.hpp"
 
 namespace cldyno::recorder {
 namespace {

@@ -1,107 +1,21 @@
 // An OpenCL application that behaves in the ways that real ones do, for the tests and the benchmark
 // of `record`. Its first argument chooses a scenario, and it prints what its kernels computed.
-#define CL_HPP_TARGET_OPENCL_VERSION 300
-#define CL_HPP_MINIMUM_OPENCL_VERSION 110
-#define CL_HPP_ENABLE_EXCEPTIONS
 #include <sys/resource.h>
 #include <unistd.h>
-#include <CL/opencl.hpp>
 
 #include <atomic>
-#include <chrono>
-#include <cstdio>
 #include <fstream>
-#include <functional>
-#include <map>
-#include <numeric>
 #include <thread>
 
+#include "application.hpp"
+
 namespace {
-
-using Words = std::vector<std::string>;
-
-constexpr const char* scale_source = R"(#define UNROLL 1
-__kernel void scale(__global const float* in, __global float* out, float gain, int n) {
-  if (get_global_id(0) < n) out[get_global_id(0)] = gain * in[get_global_id(0)] + BIAS;
-#if UNROLL == 3
-  out[0] = -1;
-#endif
-}
-__kernel void count(__global int* total) { atomic_inc(total); }
-__kernel void spin(__global float* x, int rounds) {
-  float value = *x;
-  for (int i = 0; i < rounds; ++i) value = value * 0.5f + 1;
-  *x = value;
-})";
 
 // Loaders cut this list short in the environment, which could cost the next program its driver.
 const std::string first_drivers = [] {
   const char* list = std::getenv("OCL_ICD_FILENAMES");
   return std::string("OCL_ICD_FILENAMES=") + (list != nullptr ? list : "");
 }();
-
-cl::Device chosen_device() {
-  const char* wanted = std::getenv("CLDYNO_TEST_DEVICE");
-  const bool gpu = wanted != nullptr && std::string(wanted) == "gpu";
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
-  for (const cl::Platform& platform : platforms) {
-    cl_device_id id = nullptr;
-    if (clGetDeviceIDs(platform(), gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU, 1, &id,
-                       nullptr) == CL_SUCCESS)
-      return cl::Device(id);
-  }
-  throw cl::Error(CL_DEVICE_NOT_FOUND, "clGetDeviceIDs");
-}
-
-struct Application {
-  [[nodiscard]] cl::Program build(const std::string& source,
-                                  const std::string& options = "-DBIAS=0") const {
-    cl::Program program(context, source);
-    program.build(options.c_str());
-    return program;
-  }
-
-  // Returns a buffer of floats that count up from 1.
-  [[nodiscard]] cl::Buffer ramp(std::size_t count, cl_mem_flags flags = CL_MEM_READ_WRITE) const {
-    std::vector<float> values(count);
-    std::iota(values.begin(), values.end(), 1.0F);
-    return {context, flags | CL_MEM_COPY_HOST_PTR, count * sizeof(float), values.data()};
-  }
-
-  template <class... Arguments>
-  static cl::Kernel kernel(const cl::Program& program, const char* name,
-                           const Arguments&... arguments) {
-    cl::Kernel made(program, name);
-    cl_uint index = 0;
-    (made.setArg(index++, arguments), ...);
-    return made;
-  }
-
-  void launch(const cl::Kernel& what, const cl::NDRange& global,
-              const cl::NDRange& local = cl::NullRange) const {
-    queue.enqueueNDRangeKernel(what, cl::NullRange, global, local);
-  }
-
-  void print_sum(const cl::Buffer& buffer) const {
-    std::vector<float> values(buffer.getInfo<CL_MEM_SIZE>() / sizeof(float));
-    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(float), values.data());
-    std::printf("%.9g\n", std::accumulate(values.begin(), values.end(), 0.0));
-    std::fflush(stdout);
-  }
-
-  void scale(const cl::Program& program, int count, float gain = 2) const {
-    const auto size = static_cast<std::size_t>(count);
-    const cl::Buffer in = ramp(size, CL_MEM_READ_ONLY);
-    const cl::Buffer out = ramp(size);
-    launch(kernel(program, "scale", in, out, gain, count), size, 16);
-    print_sum(out);
-  }
-
-  cl::Device device = chosen_device();
-  cl::Context context{device};
-  cl::CommandQueue queue{context, device};
-};
 
 // Launches `scale` with three gains, and then ends in the way that its argument names.
 void plain(const Application& app, const Words& words) {
@@ -405,36 +319,18 @@ void cramped(const Application& app, const Words&) {
   for (int i = 0; i < 500; ++i) app.scale(program, 16);
 }
 
-// Makes COUNT launches of ROUNDS operations, waits after every BATCH, and prints the seconds taken.
-void repeat(const Application& app, const Words& words) {
-  const cl::Buffer x = app.ramp(1);
-  cl::Kernel spin = Application::kernel(app.build(scale_source), "spin", x, 0);
-  const int count = std::stoi(words.at(0));
-  const int rounds = std::stoi(words.at(1));
-  const int batch = std::stoi(words.at(2));
-  app.launch(spin, 1, 1);
-  app.queue.finish();
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 1; i <= count; ++i) {
-    spin.setArg(0, x);
-    spin.setArg(1, rounds);
-    app.launch(spin, 1, 1);
-    if (i % batch == 0 || i == count) app.queue.finish();
-  }
-  std::printf("%.6f\n",
-              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-}
-
 }  // namespace
 
 int main(int count, char** words) {
-  const std::map<std::string, std::function<void(const Application&, const Words&)>> scenarios{
+  Scenarios scenarios{
       {"plain", plain},         {"mixed", mixed},         {"threads", threads},
       {"transfers", transfers}, {"profiling", profiling}, {"held", held},
       {"arguments", arguments}, {"images", images},       {"shared-memory", shared_memory},
       {"cached", cached},       {"linked", linked},       {"given", given},
       {"callback", callback},   {"rebuilt", rebuilt},     {"cramped", cramped},
-      {"repeat", repeat},       {"series", series},       {"cancelled", cancelled}};
+      {"series", series},       {"cancelled", cancelled}};
+  scenarios.merge(loop_scenarios());
+  scenarios.merge(unusual_scenarios());
   try {
     scenarios.at(count > 1 ? words[1] : "plain")(Application(),
                                                  Words(words + std::min(count, 2), words + count));

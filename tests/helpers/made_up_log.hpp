@@ -17,7 +17,7 @@ struct MadeUpLog {
     add(recorder::Record::process, recorder::Named{1}, "app");
     add(recorder::Record::device, recorder::DeviceRecord{0, shares_host_memory ? 1U : 0U},
         "card\ndriver");
-    add(recorder::Record::kernel, recorder::Named{0}, "k");
+    add(recorder::Record::kernel, recorder::KernelRecord{0, 7}, "k");
   }
 
   template <class Body>
@@ -40,18 +40,19 @@ struct MadeUpLog {
     record.called = at(enqueued);
     record.returned = at(enqueued + enqueue_seconds);
     record.activity = activity;
+    record.is_timed = 1;
     (activity == recorder::Activity::launch ? record.is_first : record.is_repeated) =
         marked ? 1 : 0;
     if (activity == recorder::Activity::launch) {
       add(recorder::Record::launched,
-          recorder::LaunchRecord{record, 1, 0, 0, recorder::Function::clEnqueueNDRangeKernel});
+          recorder::LaunchRecord{record, 1, 0, 0, 0, recorder::Function::clEnqueueNDRangeKernel});
     } else {
       add(recorder::Record::enqueued, record);
     }
     constexpr double device_clock = 1000;
     add(recorder::Record::completed,
         recorder::CompletionRecord{record, at(device_clock + enqueued), at(device_clock + enqueued),
-                                   at(device_clock + start), at(device_clock + end)});
+                                   at(device_clock + start), at(device_clock + end), 0, 0});
   }
 
   static std::uint64_t at(double seconds) {

@@ -109,9 +109,10 @@ TEST_CASE("each habit has its finding and its cost, and a busy application has n
 
 TEST_CASE("constant event times are left out, with a note") {
   MadeUpLog log;
-  const recorder::CommandRecord launch{};
+  recorder::CommandRecord launch{};
+  launch.is_timed = 1;
   log.add(recorder::Record::enqueued, launch);
-  log.add(recorder::Record::completed, recorder::CompletionRecord{launch, 0, 1, 2, 3});
+  log.add(recorder::Record::completed, recorder::CompletionRecord{launch, 0, 1, 2, 3, 0, 0});
   const Summed summed = sum_up(log, 1);
   CHECK((summed.application.kernels.at(0).launches == 1 &&
          summed.application.kernels.at(0).timed == 0));

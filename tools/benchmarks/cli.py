@@ -19,6 +19,7 @@ from . import (
     record,
     replacing,
     replacing_applications,
+    sampling,
     speed,
     stencil,
     tuning,
@@ -54,6 +55,8 @@ BENCHMARKS: dict[Callable[[Bench], None], Callable[[argparse.ArgumentParser], No
     tuning.search: add_device,
     python_package.python: python_package.add_options,
     record.record: record.add_options,
+    sampling.sampling: sampling.add_options,
+    sampling.short_steps: sampling.add_step_options,
     replacing.replacing: replacing.add_options,
     replacing_applications.replacing_applications: replacing_applications.add_options,
 }

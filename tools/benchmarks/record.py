@@ -46,6 +46,15 @@ class Loop:
         return float(output.split()[0]), sum(after[:2]) - sum(before[:2])
 
 
+def scenarios_beside(bench: Bench) -> Path:
+    """Returns the tests' application, and has it use the benchmark's device."""
+    application = Path(bench.program).with_name("scenarios")
+    if not application.exists():
+        raise SystemExit(f"{application} does not exist; run tools/test first")
+    os.environ["CLDYNO_TEST_DEVICE"] = bench.options.device
+    return application
+
+
 def compare(bench: Bench, ways: dict[str, list[str]], loop: Loop) -> dict[str, float]:
     """Prints the times per launch, and returns each way's median ratio to the run alone."""
     contenders = {name: partial(loop.seconds, prefix) for name, prefix in ways.items()}
@@ -95,10 +104,7 @@ def record(bench: Bench) -> None:
     interleaved rounds. It is the program `scenarios`, which tools/test builds beside cldyno.
     """
     options = bench.options
-    application = Path(bench.program).with_name("scenarios")
-    if not application.exists():
-        raise SystemExit(f"{application} does not exist; run tools/test first")
-    os.environ["CLDYNO_TEST_DEVICE"] = options.device
+    application = scenarios_beside(bench)
     ways = {"alone": [], "recorded": bench.command("record --")}
     if options.intercept:
         if not shutil.which(options.intercept):
@@ -111,9 +117,14 @@ def record(bench: Bench) -> None:
     ):
         print(f"An empty kernel, {what}")
         medians = compare(bench, ways, Loop(application, launches, 0, batch))
+        # Events are costly only on a GPU, and only a batch shows their whole cost.
+        has_targets = options.device == "gpu" and batch > 1
+        if has_targets:
+            ratio = medians["recorded"]
+            bench.show("  recorded / alone", f"{ratio:.3f}", "at most 1.2", ratio <= 1.2)
         if options.intercept:
-            ratio = medians["recorded"] / medians[INTERCEPT]
-            bench.show(f"  recorded / {INTERCEPT}", f"{ratio:.3f}", "at most 1", ratio <= 1)
+            ratio = medians[INTERCEPT] / medians["recorded"]
+            bench.at_least(f"  {INTERCEPT} / recorded", ratio, 2 if has_targets else 0)
     work = round(1e6 * 1e-3 / (Loop(application, 20, 10**6, 20).seconds([])[0] / 20))
     print("A kernel of 1 ms, with a wait after each")
     ratio = compare(bench, ways, Loop(application, 300, work, 1))["recorded"]

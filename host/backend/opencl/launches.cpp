@@ -11,27 +11,7 @@ namespace cldyno {
 namespace {
 
 // This many queued launches keep the device from waiting for the host, and bound the events held.
-constexpr std::size_t max_pending = 256;
-
-struct Range {
-  Shape offset, size;
-  bool last = true;
-};
-
-// Returns the offset and size of one piece of a split launch. Pieces are numbered along x first.
-Range piece_of(const Launch& launch, std::int64_t number) {
-  Range piece{launch.offset, launch.global};
-  if (!launch.piece.empty()) piece.offset.resize(launch.piece.size());
-  const Shape counts = piece_counts(launch);
-  for (std::size_t axis = 0; axis < launch.piece.size(); number /= counts[axis++]) {
-    const std::int64_t place = number % counts[axis];
-    const std::int64_t first = place * launch.piece[axis];
-    piece.offset[axis] += first;
-    piece.size[axis] = std::min(launch.piece[axis], launch.global[axis] - first);
-    piece.last = piece.last && place + 1 == counts[axis];
-  }
-  return piece;
-}
+constexpr std::int64_t max_pending = 256;
 
 }  // namespace
 
@@ -71,6 +51,24 @@ void ReadyLaunch::set_arguments(std::int64_t step, const Handles& handles) {
   }
 }
 
+// Returns the offset and size of one piece of a split launch. Pieces are numbered along x first.
+Launches::Range Launches::piece_of(const Launch& launch, std::int64_t number) {
+  if (launch.piece.empty()) return {range_of(launch.offset), range_of(launch.global)};
+  Shape offset = launch.offset;
+  Shape size = launch.global;
+  bool last = true;
+  offset.resize(launch.piece.size());
+  const Shape counts = piece_counts(launch);
+  for (std::size_t axis = 0; axis < launch.piece.size(); number /= counts[axis++]) {
+    const std::int64_t place = number % counts[axis];
+    const std::int64_t first = place * launch.piece[axis];
+    offset[axis] += first;
+    size[axis] = std::min(launch.piece[axis], launch.global[axis] - first);
+    last = last && place + 1 == counts[axis];
+  }
+  return {range_of(offset), range_of(size), last};
+}
+
 Launches::Launches(cl::CommandQueue queue, std::int64_t per_step,
                    const Executor::StepDone& step_done, EventLog& log)
     : queue_(std::move(queue)), per_step_(per_step), step_done_(step_done), log_(log) {
@@ -78,31 +76,38 @@ Launches::Launches(cl::CommandQueue queue, std::int64_t per_step,
       std::chrono::duration<double>(log.clock.earliest_batch_seconds() - now_seconds()));
 }
 
+void Launches::thin_events(std::int64_t stride, std::int64_t steps) {
+  stride_ = stride;
+  all_launches_ = steps * per_step_;
+}
+
 cl::Event Launches::enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
                             const std::vector<cl::Event>& after) {
   ready.set_arguments(step, handles);
-  cl::Event last = enqueue_piece(ready, 0, after);
-  const std::int64_t pieces = count_of(piece_counts(*ready.launch));
-  for (std::int64_t number = 1; number < pieces; ++number) {
+  Range piece = piece_of(*ready.launch, 0);
+  cl::Event last = enqueue_piece(ready, piece, after);
+  for (std::int64_t number = 1; !piece.last; ++number) {
     const bool in_order =
         (queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-    last = enqueue_piece(ready, number, in_order ? std::vector<cl::Event>{} : std::vector{last});
+    piece = piece_of(*ready.launch, number);
+    last = enqueue_piece(ready, piece, in_order ? std::vector<cl::Event>{} : std::vector{last});
   }
   return last;
 }
 
-cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
+cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, const Range& piece,
                                   const std::vector<cl::Event>& after) {
   const Launch& launch = *ready.launch;
-  const Range piece = piece_of(launch, number);
+  enqueued_ += piece.last ? 1 : 0;
+  const bool has_event =
+      pending_.empty() || without_event_ + 1 >= stride_ || enqueued_ == all_launches_;
   const double before = now_seconds();
-  pending_.push_back({&launch, ready.place, before, piece.last});
+  cl::Event event;
   try {
-    queue_.enqueueNDRangeKernel(ready.kernel, range_of(piece.offset), range_of(piece.size),
-                                range_of(launch.local), &after, &pending_.back().event);
-    if (pending_.size() == 1) queue_.flush();
+    queue_.enqueueNDRangeKernel(ready.kernel, piece.offset, piece.size, range_of(launch.local),
+                                &after, has_event ? &event : nullptr);
+    if (pending_.empty()) queue_.flush();
   } catch (const cl::Error& error) {
-    pending_.pop_back();
     retire_all();  // if an earlier launch crashed, that is the cause
     if (error.err() != CL_INVALID_WORK_GROUP_SIZE && error.err() != CL_OUT_OF_RESOURCES) throw;
     fail(Exit::device,
@@ -113,9 +118,14 @@ cl::Event Launches::enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
              queue_.getInfo<CL_QUEUE_DEVICE>()));
   }
   timing_.enqueue += now_seconds() - before;
-  if (pending_.size() > max_pending) retire_oldest();
+  ++without_event_;
+  if (!has_event) return event;
+  pieces_pending_ += without_event_;
+  pending_.push_back(
+      {&launch, ready.place, before, enqueued_, std::exchange(without_event_, 0), event});
+  while (pieces_pending_ > std::max(max_pending, 3 * stride_)) retire_oldest();
   step_done_(retired_ / per_step_);  // a driver may run the launch within the call
-  return pending_.back().event;
+  return event;
 }
 
 Timing Launches::finish() {
@@ -132,8 +142,10 @@ void Launches::retire_all() {
 }
 
 void Launches::retire_oldest() {
-  const auto [launch, place, enqueued_seconds, completes, event] = std::move(pending_.front());
+  const auto [launch, place, enqueued_seconds, completed, pieces, event] =
+      std::move(pending_.front());
   pending_.pop_front();
+  pieces_pending_ -= pieces;
   cl_ulong start = 0;
   cl_ulong end = 0;
   try {
@@ -154,9 +166,13 @@ void Launches::retire_oldest() {
         seconds_between(queued, event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>());
     timing_.queue_wait = seconds_between(queued, start);
   }
-  log_.note(event, main_queue, launch->entry, enqueued_seconds);
-  timing_.busy += seconds_between(start, end);
-  if (place) {
+  log_.note(event, main_queue, launch->entry, enqueued_seconds, pieces);
+  // The launches without an event ran since the last one's end. In a sequence they may be any of
+  // its kernels, and so may have taken all of that time.
+  const double since = seconds_between(batch_.end, end);
+  const double alike = seconds_between(start, end) * static_cast<double>(pieces);
+  timing_.busy += pieces == 1 ? alike : per_step_ == 1 ? std::min(alike, since) : since;
+  if (place && stride_ == 1) {
     timing_.launches.resize(std::max(timing_.launches.size(), *place + 1));
     timing_.launches[*place] += seconds_between(start, end);
   }
@@ -164,12 +180,12 @@ void Launches::retire_oldest() {
   batch_.start = std::min(batch_.start, start);
   batch_.end = std::max(batch_.end, end);
   timing_.kernel = seconds_between(batch_.start, batch_.end);
-  if (completes) ++retired_;
+  retired_ = completed;
   step_done_(retired_ / per_step_);
 }
 
 void EventLog::note(const cl::Event& event, const std::string& queue, const std::string& name,
-                    double before_seconds) {
+                    double before_seconds, std::int64_t count) {
   const cl_ulong queued = event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
   if (batch_.empty()) {
     zero_ = queued;
@@ -179,7 +195,7 @@ void EventLog::note(const cl::Event& event, const std::string& queue, const std:
   add_command(
       batch_,
       {queue, name, seconds_between(zero_, event.getProfilingInfo<CL_PROFILING_COMMAND_START>()),
-       seconds_between(zero_, event.getProfilingInfo<CL_PROFILING_COMMAND_END>())},
+       seconds_between(zero_, event.getProfilingInfo<CL_PROFILING_COMMAND_END>()), count},
       each_command);
 }
 

@@ -15,9 +15,9 @@ namespace cldyno {
 class EventLog {
  public:
   // Records a completed event. `before_seconds` is a host time from before the call that enqueued
-  // it.
+  // it. It stands for `count` commands, of which the earlier ones had no event.
   void note(const cl::Event& event, const std::string& queue, const std::string& name,
-            double before_seconds);
+            double before_seconds, std::int64_t count = 1);
   void end_batch();
   std::vector<Span> take();
 
@@ -51,21 +51,32 @@ class Launches {
   Launches(cl::CommandQueue queue, std::int64_t per_step, const Executor::StepDone& step_done,
            EventLog& log);
 
+  // Gives an event only to the first launch, to the last of these steps, and to one in `stride`.
+  void thin_events(std::int64_t stride, std::int64_t steps);
+
+  // The event is null if the launch has none.
   cl::Event enqueue(ReadyLaunch& ready, std::int64_t step, const Handles& handles,
                     const std::vector<cl::Event>& after = {});
   // Waits for them all. If the events' times are impossible, the host's clock stands in for them.
   Timing finish();
 
  private:
+  struct Range {
+    cl::NDRange offset, size;
+    bool last = true;
+  };
+  static Range piece_of(const Launch& launch, std::int64_t number);
+
   struct Pending {
     const Launch* launch;
     std::optional<std::size_t> place;
     double enqueued_seconds;
-    bool completes;  // it is the launch's last piece
+    std::int64_t completed;  // the launches that are whole once this piece has ended
+    std::int64_t pieces;     // this one, and those without an event just before it
     cl::Event event{};
   };
 
-  cl::Event enqueue_piece(const ReadyLaunch& ready, std::int64_t number,
+  cl::Event enqueue_piece(const ReadyLaunch& ready, const Range& piece,
                           const std::vector<cl::Event>& after);
   void retire_oldest();
   void retire_all();
@@ -75,7 +86,9 @@ class Launches {
   const Executor::StepDone& step_done_;
   EventLog& log_;
   std::deque<Pending> pending_;
-  std::int64_t retired_ = 0;
+  std::int64_t stride_ = 1, all_launches_ = 0;
+  std::int64_t enqueued_ = 0, retired_ = 0;  // whole launches
+  std::int64_t without_event_ = 0, pieces_pending_ = 0;
   bool started_ = false;
   TimedBatch batch_{.start = CL_ULONG_MAX};
   Timing timing_;

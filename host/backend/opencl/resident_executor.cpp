@@ -109,6 +109,8 @@ class ResidentExecutor final : public DeviceContext {
       auto sequence = ready(plan, plan.launches, stage.when);
       begin_batch(plan);
       Launches launches(queue(), std::ssize(sequence), step_done, log());
+      launches.thin_events(launches_per_event(plan, stage.step_seconds),
+                           stage.steps * stage.repeats);
       const Handles handles = [&](const Argument::BufferName& passed) {
         return buffers_.at(passed.name)->argument(passed);
       };

@@ -111,6 +111,7 @@ SampleJob Schedule::job(const Execution& execution, std::int64_t round) const {
       std::clamp<std::int64_t>(most_samples / (std::ssize(group_) * rounds_), 1, job.max_repeats);
   job.read_back = reads_back && round + 1 == rounds_;
   job.finite = expects_finite(execution);
+  job.step_seconds = execution.verified.first.step_seconds;
   job.card = execution.device().uuid;
   return job;
 }

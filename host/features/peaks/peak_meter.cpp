@@ -89,7 +89,9 @@ class PeakMeter {
         "planning", [&] { return begin_execution(session_, configuration_of(probe)); });
     make_ready(session_, execution);
     if (execution.status() == Status::build_failed) execution.throw_if_failed();
-    const SampleJob job{{}, execution.plan().steps, false, seconds};
+    SampleJob job{{}, execution.plan().steps, false, seconds};
+    // Empty launches are timed as a short kernel's are.
+    if (probe.kind == Probe::Kind::launch) job.step_seconds = 1e-6;
     const SampleResult outcome =
         execution.alive() ? session_.sample(execution, job, "ceilings") : SampleResult();
     if (!execution.alive()) {

@@ -40,13 +40,31 @@ CaptureManifest manifest_of(const recorder::Entries& launch) {
   return manifest;
 }
 
+// Builds the execution, or takes the build that `shared` has, and leaves its own there. Two
+// captures of one program differ only in the paths of their sources.
+void build_once(Session& session, Execution& execution, std::optional<Prebuilt>& shared) {
+  if (execution.alive()) build_programs(session, execution, shared ? &*shared : nullptr);
+  if (shared || !execution.alive()) return;
+  shared.emplace().code = execution.build.code.front();
+  shared->outcome.entries = execution.build.signatures.front();
+}
+
+Execution ready_with(Session& session, Configuration configuration,
+                     std::optional<Prebuilt>& shared) {
+  Execution execution = begin_execution(session, std::move(configuration));
+  build_once(session, execution, shared);
+  make_ready(session, execution, shared ? &*shared : nullptr);
+  return execution;
+}
+
 // A capture is made as a user would make it: as a standalone kernel, which is written as a
 // workload.
 class CaptureWriter {
  public:
   CaptureWriter(Session& session, const RecordOptions& options, const RawLaunch& launch,
-                fs::path folder, std::int64_t launches)
+                fs::path folder, std::int64_t launches, std::optional<Prebuilt>& build)
       : session_(session),
+        build_(build),
         launch_(launch),
         folder_(std::move(folder)),
         manifest_(manifest_of(launch_.entries)),
@@ -54,7 +72,9 @@ class CaptureWriter {
     manifest_.launches = launches;
     experiment_.target = folder_ / "kernel.cl";
     experiment_.use_tuned = false;
-    experiment_.common.timeout_seconds = options.timeout_seconds;
+    // The application has built this program, and without a build the launch's data is lost.
+    constexpr double long_build_seconds = 3600;
+    experiment_.common.timeout_seconds = std::max(options.timeout_seconds, long_build_seconds);
   }
 
   // Returns remarks on what it has assumed.
@@ -73,7 +93,7 @@ class CaptureWriter {
     // Names are taken from a build of our own, since asking for them in the application's would
     // make it miss the driver's cache.
     Execution built = begin_execution(session_, expand(session_, experiment_, device).front());
-    if (built.alive()) build_programs(session_, built);
+    build_once(session_, built, build_);
     built.throw_if_failed();
     const Entry* entry = find_named(built.build.signatures.front(), manifest_.kernel);
     if (entry == nullptr)
@@ -89,10 +109,10 @@ class CaptureWriter {
 
  private:
   void write_workload(const std::string& description) {
-    const auto executions =
-        ready_executions(session_, expand(session_, experiment_, device), false);
-    executions.front().throw_if_failed();
-    Workload workload = as_workload(executions.front().configuration());
+    const Execution ready =
+        ready_with(session_, expand(session_, experiment_, device).front(), build_);
+    ready.throw_if_failed();
+    Workload workload = as_workload(ready.configuration());
     workload.name = manifest_.kernel;
     workload.description = description;
     // At the top of the file, a header that is added to the kernel can override these.
@@ -124,6 +144,7 @@ class CaptureWriter {
   }
 
   Session& session_;
+  std::optional<Prebuilt>& build_;
   const RawLaunch& launch_;
   fs::path folder_;
   CaptureManifest manifest_;
@@ -152,28 +173,6 @@ std::string clear_place(const fs::path& folder) {
   return fmt::format("the folder had been edited, and is kept as {}", aside);
 }
 
-// Returns why the recorder left the launch incomplete, or an empty string.
-std::string recorders_problem(const fs::path& raw) {
-  if (fs::exists(raw / "problem")) return read_text(raw / "problem");
-  if (!fs::exists(raw / "launch"))
-    return "there was no room for its data among the temporary files; set TMPDIR to a folder with "
-           "room";
-  return fs::exists(raw / "done") ? ""
-                                  : "the application ended before it had waited for that launch";
-}
-
-RawLaunch raw_launch_in(const fs::path& raw) {
-  RawLaunch launch{recorder::Entries(map_file(raw / "launch").bytes), {}, {}, {}};
-  for (std::size_t i = 0; i < launch.entries.all("region").size(); ++i) {
-    const std::string stem = raw / std::to_string(i);
-    launch.before.push_back(launch.files.emplace_back(map_file(stem + ".before")).bytes);
-    // Memory that kernels cannot write was not read again.
-    if (fs::exists(stem + ".after")) launch.files.push_back(map_file(stem + ".after"));
-    launch.after.push_back(launch.files.back().bytes);
-  }
-  return launch;
-}
-
 // A replay starts program-scope variables from their initialisers, whatever the application left.
 std::string remark_on_variables(const Execution& replay) {
   if (replay.status() != Status::wrong &&
@@ -189,7 +188,7 @@ std::string remark_on_variables(const Execution& replay) {
 }  // namespace
 
 CaptureResult save_capture(Session& session, const RecordOptions& options, const RawLaunch& raw,
-                           fs::path folder, std::int64_t launches) {
+                           fs::path folder, std::int64_t launches, CaptureBuilds& builds) {
   CaptureResult result{raw.entries.text("kernel"),
                        static_cast<std::int64_t>(raw.entries.number("number")), "", not_captured};
   std::error_code ignored;
@@ -202,15 +201,17 @@ CaptureResult save_capture(Session& session, const RecordOptions& options, const
   try {
     fs::remove_all(part);
     fs::create_directories(part);
-    CaptureWriter writer(session, options, raw, part, launches);
+    CaptureWriter writer(session, options, raw, part, launches, builds.for_names);
     auto remarks =
         writer.write(fmt::format("launch {} of {} in {}", result.launch, result.kernel,
                                  fs::path(options.application.front()).filename().string()));
     remarks.push_back(clear_place(folder));
     fs::rename(part, folder);
     result.folder = folder;
-    Execution replay =
-        ready_capture(session, capture_experiment(folder, options.timeout_seconds), writer.device);
+    Execution replay = ready_with(
+        session,
+        expand(session, capture_experiment(folder, options.timeout_seconds), writer.device).front(),
+        builds.for_replay);
     verify(session, replay);
     result.status = name_of(replay.status());
     remarks.insert(remarks.begin(), {remark_on_variables(replay), replay.message()});
@@ -226,7 +227,8 @@ CaptureResult save_capture(Session& session, const RecordOptions& options, const
 
 void write_capture_files(Session& session, const RecordOptions& options, const RawLaunch& raw,
                          const fs::path& folder) {
-  CaptureWriter(session, options, raw, folder, 0).write({});
+  std::optional<Prebuilt> build;
+  CaptureWriter(session, options, raw, folder, 0, build).write({});
 }
 
 Shape given_sizes(const std::array<std::uint64_t, 3>& sizes, std::uint64_t axes) {
@@ -252,34 +254,6 @@ Experiment capture_experiment(const fs::path& folder, double timeout_seconds) {
 
 Execution ready_capture(Session& session, const Experiment& experiment, const Device& device) {
   return std::move(ready_executions(session, expand(session, experiment, device), false).front());
-}
-
-std::vector<CaptureResult> write_captures(Session& session, const RecordOptions& options,
-                                          const fs::path& raw, const Application& application) {
-  std::map<std::string, std::map<std::int64_t, fs::path>> launches;
-  std::error_code missing;
-  for (const auto& entry : fs::directory_iterator(raw, missing)) {
-    const std::string name = entry.path().filename();
-    const auto dash = name.find('-');
-    if (const auto number = whole_number(name.substr(0, dash)))
-      launches[name.substr(dash + 1)][*number] = entry.path();
-  }
-  const fs::path home = options.capture_home();
-  std::vector<CaptureResult> results;
-  for (const auto& [kernel, numbered] : launches) {
-    for (const auto& [number, path] : numbered) {
-      const std::string name =
-          number == numbered.begin()->first ? kernel : fmt::format("{}-{}", kernel, number);
-      const Hotspot* hotspot = find_named(application.kernels, kernel);
-      const std::string problem = recorders_problem(path);
-      results.push_back(problem.empty()
-                            ? save_capture(session, options, raw_launch_in(path), home / name,
-                                           hotspot != nullptr ? hotspot->launches : 0)
-                            : CaptureResult{kernel, number, "", not_captured, problem});
-      fs::remove_all(path, missing);
-    }
-  }
-  return results;
 }
 
 }  // namespace cldyno

@@ -9,14 +9,15 @@
 
 namespace cldyno {
 
-// `raw` is the recorder's folder of captures. Each is replayed once, and one that fails does not
-// cost the others.
-std::vector<CaptureResult> write_captures(Session& session, const RecordOptions& options,
-                                          const std::filesystem::path& raw,
-                                          const Application& application);
+// These are the builds of one program, which its captures share.
+struct CaptureBuilds {
+  std::optional<Prebuilt> for_names, for_replay;
+};
+
 // Makes one capture, and replays it. `launches` counts the kernel's launches in the whole run.
 CaptureResult save_capture(Session& session, const RecordOptions& options, const RawLaunch& raw,
-                           std::filesystem::path folder, std::int64_t launches);
+                           std::filesystem::path folder, std::int64_t launches,
+                           CaptureBuilds& builds);
 // Only writes its files, into an empty folder. It throws if it cannot.
 void write_capture_files(Session& session, const RecordOptions& options, const RawLaunch& raw,
                          const std::filesystem::path& folder);

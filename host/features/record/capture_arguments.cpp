@@ -104,9 +104,10 @@ class ArgumentWriter {
     for (std::size_t i = 0; i < regions.size(); ++i) bind_region(i, regions[i]);
     VerifySpec& verify = experiment_.workload_overrides.verify;
     if (verify.expect.empty()) {
-      remarks_.emplace_back(
-          "this launch changed no memory, so there is nothing to verify; capture another, as in "
-          "NAME:2");
+      remarks_.push_back(
+          fmt::format("this launch changed no memory, so there is nothing to verify; capture "
+                      "another, as in {}:{}",
+                      launch_.entries.text("kernel"), launch_.entries.number("number") + 1));
     }
     verify.outputs = keys_of(verify.expect);
     return remarks_;

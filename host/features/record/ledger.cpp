@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "support/encoding.hpp"
 #include "support/hash.hpp"
@@ -16,9 +15,7 @@ using recorder::Activity;
 using recorder::Function;
 using recorder::Role;
 
-constexpr std::size_t most_geometries = 64;
 constexpr std::size_t most_programs = 2000;
-constexpr std::size_t most_sampled_launches = 4096;
 // No command takes a year, so a longer time comes from a damaged record or a driver's fault.
 constexpr double most_seconds = 3e7;
 
@@ -52,19 +49,20 @@ std::int64_t size_in_log(std::uint64_t size) {
   return static_cast<std::int64_t>(std::min<std::uint64_t>(size, 1ULL << 40));
 }
 
-}  // namespace
-
-GeometryUse* Ledger::Kernel::geometry_of(const recorder::CommandRecord& launch) {
-  const std::pair key(launch.global, launch.local);
-  if (const auto known = geometries.find(key); known != geometries.end()) return &known->second;
-  if (geometries.size() == most_geometries) return nullptr;
-  GeometryUse& use = geometries[key];
-  for (std::size_t axis = 0; axis < std::min<std::size_t>(launch.axes, 3); ++axis) {
-    use.global.push_back(static_cast<std::int64_t>(launch.global.at(axis)));
-    if (launch.local[0] != 0) use.local.push_back(launch.local.at(axis));
-  }
-  return &use;
+std::string thread_track(std::uint32_t thread, const std::string& process) {
+  return fmt::format("{} thread {} of {}", host_track, thread, process);
 }
+
+std::string queue_track(std::uint32_t queue, const std::string& process) {
+  return fmt::format("queue {} of {}", queue, process);
+}
+
+// JavaScript holds 53 bits of a number.
+std::int64_t link_of(const recorder::CommandRecord& launch, const std::string& process) {
+  return static_cast<std::int64_t>(hash(process, launch.called + launch.queue) >> 11);
+}
+
+}  // namespace
 
 Ledger::Chunk Ledger::read(const std::string& process, std::string_view chunk) {
   Process& own = processes_[process];
@@ -106,9 +104,10 @@ void Ledger::take(Process& process, recorder::Record kind, std::string_view body
         device->use = {lines[0], lines[1], record.shares_host_memory != 0};
       });
     case Record::kernel:
-      return with_body<Named>(body, [&](Named named, const std::string& name) {
-        process.kernels[named.id] = &kernels_[name];
-        kernels_[name].totals.name = name;
+      return with_body<recorder::KernelRecord>(body, [&](auto record, const std::string& name) {
+        Kernel kernel{name, std::to_string(record.program), {}, {}, {}, {}};
+        process.kernels[static_cast<std::uint32_t>(record.id)] =
+            &kernels_.try_emplace(kernel.key(), kernel).first->second;
       });
     case Record::entered:
       return with_body<recorder::CallRecord>(
@@ -132,10 +131,19 @@ void Ledger::take(Process& process, recorder::Record kind, std::string_view body
     case Record::bypass:
       return with_body<Named>(body,
                               [&](Named, const std::string& name) { bypasses_.insert(name); });
-    case Record::checking:
-      return with_body<recorder::CheckingRecord>(body, [&](const auto& check, auto&&) {
-        if (Kernel* kernel = found_in(process.kernels, static_cast<std::uint32_t>(check.kernel)))
-          take_check(*kernel, seconds_at(check.start), seconds_at(check.end));
+    case Record::untimed:
+      return with_body<recorder::UntimedRecord>(
+          body, [&](const auto& stretch, auto&&) { take_untimed(process, stretch); });
+    case Record::own:
+      return with_body<recorder::OwnRecord>(
+          body, [&](const auto& own, auto&&) { take_own(process, own); });
+    case Record::failed:
+      return with_body<recorder::FailureRecord>(
+          body, [&](const auto& failure, const auto& kernel) { take_failure(failure, kernel); });
+    case Record::references:
+      return with_body<recorder::ReferenceRecord>(body, [&](const auto& record, auto&&) {
+        if (const auto place = static_cast<std::size_t>(record.object); place < references_.size())
+          references_.at(place).add(static_cast<double>(launches_), record.change);
       });
     default: return;
   }
@@ -146,18 +154,39 @@ double Ledger::seconds_at(std::uint64_t nanoseconds) const {
 }
 
 void Ledger::cover(Role role, double start, double end) {
-  if (role == Role::build) building_.add(start, end);
-  if (role == Role::build) checking_.add(start, end);
-  if (role != Role::other) waiting_.add(start, end);
-  calling_.add(start, end);
+  if (role == Role::build) building_.cover(start, end);
+  if (role == Role::build) owning_.cover(start, end);
+  if (role != Role::other) waiting_or_building_.cover(start, end);
+  if (role != Role::other) waiting_.cover(start, end);
+  calling_.cover(start, end);
 }
 
-void Ledger::take_check(Kernel& kernel, double start, double end) {
-  for (Coverage* covered : {&kernel.checks, &checking_, &waiting_, &calling_})
-    covered->add(start, end);
+void Ledger::cover_own(double start, double end) {
+  for (Coverage* covered : {&owning_, &waiting_, &calling_}) covered->cover(start, end);
 }
 
-void Ledger::take_call(Process& process, const recorder::CallRecord& call) {
+void Ledger::take_own(Process& process, const recorder::OwnRecord& own) {
+  const double start = seconds_at(own.start);
+  const double end = seconds_at(own.end);
+  if (Kernel* kernel = found_in(process.kernels, own.kernel))
+    return kernel->checks.cover(start, end);
+  cover_own(start, end);
+  if (end > start && !spans_.drops(end - start))
+    spans_.add({.track = thread_track(own.thread, process.name),
+                .name = own_phase,
+                .start = start,
+                .end = end});
+}
+
+void Ledger::take_failure(const recorder::FailureRecord& failure, const std::string& kernel) {
+  constexpr std::size_t most_kinds = 1000;
+  if (static_cast<std::size_t>(failure.function) >= calls_.size()) return;
+  const std::tuple kind(failure.function, failure.error, kernel);
+  if (failures_.size() < most_kinds || failures_.contains(kind)) ++failures_[kind];
+}
+
+void Ledger::take_call(Process& process, const recorder::CallRecord& call,
+                       const recorder::CommandRecord* timed_launch) {
   const auto function = static_cast<std::size_t>(call.function);
   if (function >= calls_.size() || call.role > Role::build) return;
   const double start = seconds_at(call.start);
@@ -172,20 +201,22 @@ void Ledger::take_call(Process& process, const recorder::CallRecord& call) {
   // A blocking read is left out, since the host may need its data to go on.
   if (call.role == Role::wait && process.launching_threads.erase(call.thread) != 0 &&
       (call.function == Function::clFinish || call.function == Function::clWaitForEvents))
-    ++habits.awaited_launches;
-  if (drops_span(end - start)) return;
+    awaited_.add(end, 1);
+  if (spans_.drops(end - start)) return;
   constexpr std::array phases{calling_phase, waiting_phase, building_phase};
-  add_span({.track = fmt::format("{} thread {} of {}", host_track, call.thread, process.name),
-            .name = recorder::function_names.at(function),
-            .start = start,
-            .end = end,
-            .phase = phases.at(static_cast<std::size_t>(call.role))});
+  spans_.add({.track = thread_track(call.thread, process.name),
+              .name = recorder::function_names.at(function),
+              .start = start,
+              .end = end,
+              .phase = phases.at(static_cast<std::size_t>(call.role)),
+              .link = timed_launch != nullptr ? link_of(*timed_launch, process.name) : 0});
 }
 
 void Ledger::take_launch(Process& process, const recorder::LaunchRecord& launch) {
   const recorder::CommandRecord& command = launch.command;
   take_call(process,
-            {command.called, command.returned, launch.thread, launch.function, Role::other});
+            {command.called, command.returned, launch.thread, launch.function, Role::other},
+            command.is_timed != 0 ? &command : nullptr);
   take_command(process, command);
   process.launching_threads.insert(launch.thread);
   const double called = seconds_at(command.called);
@@ -194,7 +225,12 @@ void Ledger::take_launch(Process& process, const recorder::LaunchRecord& launch)
   total.calls += launch.argument_calls;
   total.seconds += setting;
   cover(Role::other, called - setting, called);
-  habits.enqueue_seconds += setting + std::max(0.0, seconds_at(command.returned) - called);
+  const double in_call = std::max(0.0, seconds_at(command.returned) - called);
+  enqueueing_.add(called, called + in_call, setting + in_call);
+  hook_seconds_.add(called, 1e-9 * launch.own_nanoseconds);
+  if (command.is_first == 0 && command.is_timed == 0) without_event_.add(in_call);
+  if (command.is_first == 0 && command.adds_event != 0) with_event_.add(in_call);
+  ++launches_;
 }
 
 void Ledger::take_command(Process& process, const recorder::CommandRecord& command) {
@@ -205,21 +241,21 @@ void Ledger::take_command(Process& process, const recorder::CommandRecord& comma
     total.direction = direction_of(command.activity);
     ++total.count;
     total.bytes += size_in_log(command.bytes);
-    habits.repeated_uploads += command.is_repeated != 0 ? 1 : 0;
-    habits.repeated_bytes += command.is_repeated != 0 ? size_in_log(command.bytes) : 0;
   } else if (Kernel* kernel = found_in(process.kernels, command.kernel)) {
-    ++kernel->totals.launches;
+    kernel->times.count(command);
     kernel->devices.insert(&device->use);
     if (command.swap != recorder::Swap::none) ++kernel->swaps[command.swap];
-    if (GeometryUse* use = kernel->geometry_of(command)) ++use->launches;
   }
+  if (command.adds_event != 0)
+    (command.activity == Activity::launch ? launch_events_ : transfer_events_)
+        .add(seconds_at(command.called), 1);
 }
 
 void Ledger::take_completion(Process& process, const recorder::CompletionRecord& done) {
   const recorder::CommandRecord& command = done.command;
   Device* device = found_in(process.devices, command.device);
-  const bool has_kernel =
-      command.activity == Activity::launch || command.activity == Activity::check;
+  const bool is_own = command.activity >= Activity::check;
+  const bool has_kernel = command.activity == Activity::launch || is_own;
   Kernel* kernel = has_kernel ? found_in(process.kernels, command.kernel) : nullptr;
   if (command.activity >= Activity::other || device == nullptr || (has_kernel && kernel == nullptr))
     return;
@@ -227,48 +263,69 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
   const double seconds = seconds_between(done.started, done.ended);
   const double delay = std::max(0.0, seconds_between(done.queued, done.started));
   const double start = seconds_at(command.called) + delay;
-  // A failed command has no times, and some drivers give the same small numbers for all.
-  if (done.ended < 1000 || seconds < 0 || delay + seconds > latest_) {
+  const double end = start + seconds;
+  if (!has_real_times(done) || seconds < 0 || delay + seconds > latest_) {
     unreal_times_ += command.activity == Activity::launch ? 1 : 0;
     return;
   }
-  if (command.activity == Activity::check) {
-    process.last_ends[command.device] = done.ended;
-    take_check(*kernel, start, start + seconds);
-    if (!drops_span(seconds))
-      add_span({fmt::format("queue {} of {}", command.queue, process.name),
-                "check of " + kernel->totals.name, start, start + seconds});
-    return;
-  }
-  // A CPU driver's first launch can stand in line for its compiler, after the event's start.
-  if (kernel != nullptr && command.is_first != 0 && device->use.shares_host_memory &&
-      seconds > 0.005 && building_.seconds(start, start + seconds) > 0.9 * seconds) {
-    ++launches_in_builds_;
-    return;
-  }
-  command_seconds_ += seconds;
-  device->busy.add(start, start + seconds);
   const std::uint64_t last_end = std::exchange(process.last_ends[command.device], done.ended);
-  if (kernel == nullptr) {
-    transfers_[command.activity].totals.seconds += seconds;
-    transfers_[command.activity].timed_bytes += static_cast<double>(command.bytes);
-    if (command.is_repeated != 0) habits.repeated_seconds += seconds;
+  if (is_own) {
+    cover_own(start, end);
+    if (command.activity == Activity::check) kernel->checks.cover(start, end);
+  } else if (kernel == nullptr) {
+    take_transfer(command, start, end);
   } else {
-    device->kernels.add(start, start + seconds);
-    kernel->totals.seconds += seconds;
-    if (GeometryUse* use = kernel->geometry_of(command)) use->seconds += seconds;
-    const auto place = random_() % static_cast<std::size_t>(++kernel->totals.timed);
-    if (kernel->sample.size() < most_sampled_launches) {
-      kernel->sample.push_back(seconds);
-    } else if (place < most_sampled_launches) {
-      kernel->sample[place] = seconds;
-    }
-    if (command.is_first != 0) take_first_launch(kernel->totals.name, done, last_end, start);
+    // A CPU driver's first launch can stand in line for its compiler, after the event's start.
+    const bool in_doubt = command.is_first != 0 && device->use.shares_host_memory &&
+                          seconds > 0.005 && building_.sum(start, end) > 0.9 * seconds;
+    kernel->times.take(done, seconds, in_doubt);
+    device->kernels.cover(start, end);
+    launches_run_.add(start, end, 1);
+    if (!in_doubt) kernel_seconds_.add(start, end, seconds);
+    if (command.is_first != 0) take_first_launch(kernel->name, done, last_end, start);
   }
-  if (drops_span(seconds)) return;
-  add_span({fmt::format("queue {} of {}", command.queue, process.name),
-            kernel != nullptr ? kernel->totals.name : name_of(direction_of(command.activity)),
-            start, start + seconds});
+  if (!is_own) device->busy.cover(start, end);
+  if (spans_.drops(seconds)) return;
+  Span span{queue_track(command.queue, process.name), {}, start, end};
+  if (command.activity == Activity::launch) {
+    const auto [global, local] = sizes_of(command);
+    span.name = kernel->key();
+    span.geometry = crossed(global) + " / " + (local.empty() ? "auto" : crossed(local));
+    span.link = link_of(command, process.name);
+  } else if (is_own) {
+    span.name = command.activity == Activity::check ? check_span : capture_span;
+  } else {
+    span.name = name_of(direction_of(command.activity));
+  }
+  spans_.add(std::move(span));
+}
+
+void Ledger::take_transfer(const recorder::CommandRecord& command, double start, double end) {
+  transfers_[command.activity].totals.seconds += end - start;
+  transfers_[command.activity].timed_bytes += static_cast<double>(command.bytes);
+  if (command.activity <= Activity::download) moving_.add(start, end, end - start);
+  if (command.is_repeated == 0) return;
+  repeats_.add(start, end, 1);
+  repeated_bytes_.add(start, end, static_cast<double>(size_in_log(command.bytes)));
+  repeated_seconds_.add(start, end, end - start);
+}
+
+void Ledger::take_untimed(Process& process, const recorder::UntimedRecord& stretch) {
+  Device* device = found_in(process.devices, stretch.device);
+  const double start = stretch.start - origin_;
+  const double end = stretch.end - origin_;
+  const double seconds = stretch.typical_seconds + stretch.delay_seconds;
+  if (device == nullptr || !(start >= 0 && start <= end && end <= latest_) ||
+      !(stretch.delay_seconds >= 0 && seconds <= latest_))
+    return;
+  device->kernels.cover(start, end, seconds);
+  device->busy.cover(start, end, seconds);
+  launches_run_.add(start, end, stretch.launches);
+  kernel_seconds_.add(start, end, seconds);
+  delays_ += stretch.delay_seconds;
+  auto& track = process.queue_tracks[stretch.queue];
+  if (track.empty()) track = queue_track(stretch.queue, process.name);
+  spans_.add_stretch(track, start, end, stretch.launches);
 }
 
 // A driver may compile within the call, or between the moment when the launch could start and its
@@ -285,7 +342,7 @@ void Ledger::take_first_launch(const std::string& kernel, const recorder::Comple
   if (seconds < least_seconds) return;
   const double from = seconds == on_device ? start - seconds : called;
   cover(Role::build, from, from + seconds);
-  if (seconds != on_device) habits.enqueue_seconds -= seconds;
+  if (seconds != on_device) compiling_in_calls_.add(from, from + seconds, seconds);
   BuildTotal& total = build_total(BuildStage::first_launch, hash(kernel));
   program_names_[hash(kernel)] = kernel;
   ++total.count;
@@ -311,46 +368,6 @@ void Ledger::take_build(Process& process, const recorder::BuildRecord& build,
   if (build.kind != recorder::BuildKind::source) return;
   if (process.programs.contains(build.program)) habits.rebuild_seconds += seconds;
   if (process.programs.size() < most_programs) process.programs.insert(build.program);
-}
-
-bool Ledger::drops_span(double seconds) {
-  const bool drops = spans_left_out_ != 0 && seconds <= shortest_span_;
-  spans_left_out_ += drops ? 1 : 0;
-  return drops;
-}
-
-void Ledger::add_span(Span span) {
-  spans_.push_back(std::move(span));
-  if (spans_.size() < most_spans_ + most_spans_ / 2) return;
-  spans_left_out_ += keep_longest(spans_, most_spans_);
-  shortest_span_ = most_seconds;
-  for (const Span& kept : spans_) shortest_span_ = std::min(shortest_span_, kept.end - kept.start);
-}
-
-void Coverage::add(double start, double end) {
-  constexpr std::size_t count = 65536;
-  start = std::max(start, 0.0);
-  if (!(end > start)) return;
-  if (bins_.empty()) bins_.resize(count);
-  for (; end >= width_ * count; width_ *= 2, bins_per_second_ /= 2) {
-    for (std::size_t i = 0; i < count; ++i)
-      bins_[i] = i < count / 2 ? bins_[2 * i] + bins_[2 * i + 1] : 0;
-  }
-  for (auto i = static_cast<std::size_t>(start * bins_per_second_); i < count; ++i) {
-    const double from = width_ * static_cast<double>(i);
-    if (from >= end) break;
-    bins_[i] = std::min(width_, bins_[i] + std::min(end, from + width_) - std::max(start, from));
-  }
-}
-
-double Coverage::seconds() const { return std::accumulate(bins_.begin(), bins_.end(), 0.0); }
-
-double Coverage::seconds(double start, double end) const {
-  const auto bin = [&](double time) {
-    return bins_.begin() + static_cast<std::ptrdiff_t>(std::clamp(
-                               time * bins_per_second_, 0.0, static_cast<double>(bins_.size())));
-  };
-  return std::accumulate(bin(start), bin(std::max(start, end)), 0.0);
 }
 
 }  // namespace cldyno

@@ -2,45 +2,19 @@
 // processes, and not with the number of launches.
 #pragma once
 
-#include <random>
 #include <set>
-#include <vector>
 
-#include "model/report.hpp"
-#include "recorder/log_format.hpp"
+#include "features/record/application_findings.hpp"
+#include "features/record/kernel_times.hpp"
+#include "features/record/recorded_spans.hpp"
+#include "features/record/time_bins.hpp"
 
 namespace cldyno {
-
-// Coverage sums the time that intervals cover, in constant memory. They may overlap, and come in
-// any order. It is exact for intervals that do not overlap. Where they do, the time is resolved to
-// 1/32768 of the whole span or better, and overlap within so short a time can count twice.
-class Coverage {
- public:
-  // Times are in seconds from 0.
-  void add(double start, double end);
-  [[nodiscard]] double seconds() const;
-  // Returns the time covered between two moments, to the same resolution.
-  [[nodiscard]] double seconds(double start, double end) const;
-
- private:
-  std::vector<double> bins_;
-  double width_ = 0x1p-20, bins_per_second_ = 0x1p20;
-};
-
-// This is what findings need beyond the report's own figures.
-struct Habits {
-  std::int64_t awaited_launches = 0;  // the thread waited for the device before its next launch
-  double enqueue_seconds = 0;         // on the host, for launches and their arguments
-  std::int64_t repeated_uploads = 0, repeated_bytes = 0;
-  double repeated_seconds = 0;
-  double rebuild_seconds = 0;  // for programs that the same process had built before
-  bool ended_in_wait = false;  // so the device may have been at work for longer than is known
-};
 
 class Ledger {
  public:
   // `origin` is the application's start on the monotonic clock, in seconds.
-  Ledger(double origin, std::size_t most_spans) : origin_(origin), most_spans_(most_spans) {}
+  Ledger(double origin, std::size_t most_spans) : origin_(origin), spans_(most_spans) {}
 
   enum class Chunk { last, continued, damaged };
   // Reads one chunk of a process's log, as far as it is sound.
@@ -49,23 +23,24 @@ class Ledger {
   // start.
   void end_open_calls(double seconds);
 
-  // Sets the report's application, wall clock, phases and timeline, and adds notices.
+  // Sets the report's application, wall clock, phases and timeline, adds notices, and completes
+  // the habits.
   Application& summarise(double wall_seconds, Report& report);
 
   Habits habits;
 
  private:
   struct Kernel {
-    Hotspot totals;
-    std::vector<double> sample;  // a random sample of the launches' times
-    std::map<std::pair<std::array<std::uint64_t, 3>, std::array<std::uint32_t, 3>>, GeometryUse>
-        geometries;
+    std::string name, program;
+    KernelTimes times;
     std::set<const DeviceUse*> devices;
     std::map<recorder::Swap, std::int64_t> swaps;
     Coverage checks;
 
-    // Returns null for a new geometry if there are too many already.
-    GeometryUse* geometry_of(const recorder::CommandRecord& launch);
+    static std::string key_of(const std::string& name, const std::string& program) {
+      return name + "\n" + program;
+    }
+    [[nodiscard]] std::string key() const { return key_of(name, program); }
   };
   struct Device {
     DeviceUse use;
@@ -82,50 +57,63 @@ class Ledger {
     std::map<std::uint32_t, std::uint64_t> last_ends;          // by device, on its clock
     std::set<std::uint32_t> launching_threads;                 // those that have not waited since
     std::map<std::uint32_t, recorder::CallRecord> open_calls;  // by thread
+    std::map<std::uint32_t, std::string> queue_tracks;
     std::set<std::uint64_t> programs;
   };
 
   void take(Process& process, recorder::Record kind, std::string_view body);
-  void take_call(Process& process, const recorder::CallRecord& call);
+  void take_call(Process& process, const recorder::CallRecord& call,
+                 const recorder::CommandRecord* timed_launch = nullptr);
   void take_launch(Process& process, const recorder::LaunchRecord& launch);
   void take_command(Process& process, const recorder::CommandRecord& command);
   void take_completion(Process& process, const recorder::CompletionRecord& done);
+  void take_transfer(const recorder::CommandRecord& command, double start, double end);
+  void take_untimed(Process& process, const recorder::UntimedRecord& stretch);
   void take_first_launch(const std::string& kernel, const recorder::CompletionRecord& done,
                          std::uint64_t last_end, double start);
   void take_build(Process& process, const recorder::BuildRecord& build, const std::string& kernels);
   BuildTotal& build_total(BuildStage kind, std::uint64_t program);
-  void take_check(Kernel& kernel, double start, double end);
+  void take_own(Process& process, const recorder::OwnRecord& own);
+  void take_failure(const recorder::FailureRecord& failure, const std::string& kernel);
   void cover(recorder::Role role, double start, double end);
-  void add_span(Span span);
-  // Returns whether a span is too short to be kept, and counts it if so.
-  bool drops_span(double seconds);
+  void cover_own(double start, double end);
   [[nodiscard]] double seconds_at(std::uint64_t nanoseconds) const;
+
+  // These are in ledger_summary.cpp.
   [[nodiscard]] std::vector<Hotspot> hotspots() const;
   [[nodiscard]] std::vector<ReplacementUse> replacements() const;
   [[nodiscard]] std::vector<std::string> notices(const Application& application) const;
+  [[nodiscard]] double seconds_per_event() const;
+  [[nodiscard]] Period period(double start, double end) const;
+  void sum_up_calls(Application& application) const;
+  void find_steady_state(Application& application);
+  void find_piles();
 
   double origin_;
   double latest_ = 0;  // no command that has been read so far can have lasted longer
-  std::size_t most_spans_;
+  RecordedSpans spans_;
   std::map<std::string, Process> processes_;
-  std::map<std::string, Kernel> kernels_;
+  std::map<std::string, Kernel> kernels_;  // by their keys
   std::map<std::string, Device> devices_;
   std::map<recorder::Activity, Transfers> transfers_;
   std::map<std::pair<BuildStage, std::uint64_t>, BuildTotal> builds_;
   std::map<std::uint64_t, std::string> program_names_;
+  std::map<std::tuple<recorder::Function, int, std::string>, std::int64_t> failures_;
   std::array<CallTotal, recorder::function_names.size()> waits_, calls_;
   // Each of these also covers the one before it.
-  Coverage building_, checking_, waiting_, calling_;
-  double command_seconds_ = 0;
-  std::int64_t unreal_times_ = 0, launches_in_builds_ = 0;
+  Coverage building_, owning_, waiting_, calling_;
+  Coverage waiting_or_building_;
+  // These are by the time of the call.
+  TimeBins awaited_, enqueueing_, compiling_in_calls_, launch_events_, transfer_events_,
+      hook_seconds_;
+  // These are by the time on the device.
+  TimeBins launches_run_, kernel_seconds_, moving_, repeats_, repeated_bytes_, repeated_seconds_;
+  // These have the number of launches so far in place of the time.
+  std::array<TimeBins, recorder::object_kinds> references_;
+  Reservoir with_event_, without_event_;  // the times of the calls that enqueued launches
+  std::int64_t launches_ = 0, unreal_times_ = 0;
+  double delays_ = 0;
   std::set<std::string> bypasses_;
-  std::vector<Span> spans_;
-  std::int64_t spans_left_out_ = 0;
-  double shortest_span_ = 0;
-  std::minstd_rand random_;
 };
-
-// Returns the findings that matter, the most costly first. Their costs can overlap.
-std::vector<ApplicationFinding> findings_of(const Report& recording, const Habits& habits);
 
 }  // namespace cldyno

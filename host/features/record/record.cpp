@@ -1,11 +1,10 @@
 #include "features/record/record.hpp"
 
-#include <fnmatch.h>
 #include <filesystem>
 
 #include "features/record/application_process.hpp"
-#include "features/record/capture.hpp"
 #include "features/record/log_folder.hpp"
+#include "features/record/recorded_captures.hpp"
 #include "features/record/replace/check_judge.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -45,6 +44,7 @@ std::map<std::string, std::string> install_recorder(const std::filesystem::path&
     settings.add("capture", recorder::Entries()
                                 .add("pattern", pattern)
                                 .add("launch", static_cast<std::uint64_t>(launch)));
+  if (options.times_every_launch) settings.add("every_launch", "");
   settings.add("command", hash(shell_line(options.application)));
   for (std::size_t i = 0; i < replacements.size(); ++i)
     settings.add("replacement", recorder_settings(replacements[i], i));
@@ -70,33 +70,6 @@ std::map<std::string, std::string> install_recorder(const std::filesystem::path&
   return {{recorder::folder_variable, folder},
           {"OPENCL_LAYERS", layers},
           {"OCL_ICD_FILENAMES", drivers}};
-}
-
-// Adds a result for each request that no launch met.
-void add_missed_captures(const std::vector<CaptureRequest>& requests, Application& application) {
-  for (const auto& [pattern, launch] : requests) {
-    bool matched = false;
-    for (const Hotspot& kernel : application.kernels) {
-      if (::fnmatch(pattern.c_str(), kernel.name.c_str(), 0) != 0) continue;
-      matched = true;
-      if (std::ranges::any_of(application.captures,
-                              [&, number = launch](const CaptureResult& result) {
-                                return result.kernel == kernel.name && result.launch == number;
-                              }))
-        continue;
-      application.captures.push_back(
-          {kernel.name, launch, "", not_captured,
-           launch > 1
-               ? fmt::format("no process launched it {} times; there were {} launches in all",
-                             launch, kernel.launches)
-               : "the recorder could not write to its temporary folder"});
-    }
-    if (matched) continue;
-    const auto names = names_of(application.kernels);
-    application.captures.push_back(
-        {pattern, launch, "", not_captured,
-         "no such kernel was launched" + (names.empty() ? "" : suggestion(pattern, names))});
-  }
 }
 
 // The application's data is of no use if it cannot be stored, so this is tried before it runs.
@@ -168,12 +141,11 @@ Report record_application(Session& session, const RecordOptions& options) {
     judge->conclude(quiet, options, application);
     append(report.notices, judge->take_notices(INFINITY));
   }
+  session.note(report.notices);
   if (!options.captures.empty()) {
     if (session.observer.on_round) session.observer.on_round(report);
     application.captures = write_captures(quiet, options, folder / "captures", application);
-    add_missed_captures(options.captures, application);
   }
-  session.note(report.notices);
   return report;
 }
 

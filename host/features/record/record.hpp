@@ -7,14 +7,15 @@
 namespace cldyno {
 
 struct CaptureRequest {
-  std::string pattern;  // as a shell matches file names
-  std::int64_t launch = 1;
+  std::string pattern;      // as a shell matches file names
+  std::int64_t launch = 0;  // from 1, or 0 for one that is worth studying
 };
 
 struct RecordOptions {
   [[nodiscard]] std::string capture_home() const { return capture_folder.value_or("captures"); }
 
   std::vector<std::string> application;  // the program and its arguments
+  bool times_every_launch = false;
 
   std::vector<CaptureRequest> captures;
   // Without this, a launch that fails a check is saved beside its replacement.

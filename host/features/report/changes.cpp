@@ -16,8 +16,11 @@ void judge_hotspot(const Hotspot& before, const Hotspot& after, double threshold
                    HotspotChange& change) {
   change.verdict = SpeedVerdict::inconclusive;
   if (before.seconds <= 0 || after.seconds <= 0 || before.timed <= 0 || after.timed <= 0) return;
-  const double speedup = before.seconds / static_cast<double>(before.timed) /
-                         (after.seconds / static_cast<double>(after.timed));
+  const auto per_launch = [](const Hotspot& kernel) {
+    return kernel.seconds / static_cast<double>(kernel.timed + kernel.estimated);
+  };
+  const double speedup = per_launch(before) / per_launch(after);
+  if (before.is_upper_bound || after.is_upper_bound) return;
   change.speedup = speedup;
   if (!before.spread || !after.spread || !before.median_seconds || !after.median_seconds) return;
   const double of_medians = *before.median_seconds / *after.median_seconds;
@@ -29,22 +32,57 @@ void judge_hotspot(const Hotspot& before, const Hotspot& after, double threshold
   if (high <= 1 + threshold && low >= 1 / (1 + threshold)) change.verdict = SpeedVerdict::tie;
 }
 
+// An edit gives a kernel's program a new identity. So a kernel that has no match with the same
+// program is matched with the hottest of its name that is left.
+std::vector<const Hotspot*> matches_in(const Application& later, const Application& first) {
+  std::vector<const Hotspot*> matches(first.kernels.size());
+  std::set<const Hotspot*> taken;
+  for (const bool needs_program : {true, false}) {
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+      for (const Hotspot& after : later.kernels) {
+        if (matches[i] == nullptr && after.name == first.kernels[i].name &&
+            (!needs_program || after.program == first.kernels[i].program) &&
+            taken.insert(&after).second)
+          matches[i] = &after;
+      }
+    }
+  }
+  return matches;
+}
+
 std::vector<HotspotChange> hotspot_changes(const Application& first, const Application& later,
                                            const std::string& origin, double threshold) {
+  const auto seconds_of = [](const Hotspot& kernel) {
+    return kernel.timed != 0 ? std::optional(kernel.seconds) : std::nullopt;
+  };
+  const auto matches = matches_in(later, first);
   std::vector<HotspotChange> changes;
-  for (const Hotspot& before : first.kernels) {
-    HotspotChange& change = changes.emplace_back(HotspotChange{
-        before.name, origin, before.launches, 0, before.seconds, {}, {}, SpeedVerdict::gone});
-    if (const Hotspot* after = find_named(later.kernels, before.name)) {
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    const Hotspot& before = first.kernels[i];
+    HotspotChange& change = changes.emplace_back(HotspotChange{before.display_name,
+                                                               origin,
+                                                               before.launches,
+                                                               0,
+                                                               seconds_of(before),
+                                                               {},
+                                                               {},
+                                                               SpeedVerdict::gone});
+    if (const Hotspot* after = matches[i]) {
       change.launches_after = after->launches;
-      change.seconds_after = after->seconds;
+      change.seconds_after = seconds_of(*after);
       judge_hotspot(before, *after, threshold, change);
     }
   }
   for (const Hotspot& after : later.kernels) {
-    if (find_named(first.kernels, after.name) == nullptr)
-      changes.push_back(
-          {after.name, origin, 0, after.launches, {}, after.seconds, {}, SpeedVerdict::added});
+    if (!contains(matches, &after))
+      changes.push_back({after.display_name,
+                         origin,
+                         0,
+                         after.launches,
+                         {},
+                         seconds_of(after),
+                         {},
+                         SpeedVerdict::added});
   }
   // One run of each has no spread to judge the wall clock by.
   changes.push_back({"(wall clock)", origin, 0, 0, first.wall_seconds, later.wall_seconds,

@@ -2,6 +2,7 @@
 
 #include "report/html/sections.hpp"
 #include "report/html/style.hpp"
+#include "report/html/timeline_script.hpp"
 #include "report/text/analysis_tables.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/recording_text.hpp"
@@ -12,15 +13,17 @@
 namespace cldyno {
 namespace {
 
-std::string page_of(const std::string& title, const Markup& body) {
+std::string page_of(const std::string& title, const Markup& body, const char* script = nullptr) {
   return fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-      "'unsafe-inline'; img-src data:\">\n"
-      "{}\n<style>{}</style>\n</head>\n{}\n</html>\n",
+      "'unsafe-inline'; img-src data:{}\">\n"
+      "{}\n<style>{}</style>\n</head>\n<body>{}{}</body>\n</html>\n",
+      script != nullptr ? "; script-src 'unsafe-inline'" : "",
       plain("title", "cldyno: " + title).html(), page_style,
-      plain("body", plain("main", plain("h1", title) + body)).html());
+      plain("main", plain("h1", title) + body).html(),
+      script != nullptr ? fmt::format("<script>{}</script>", script) : "");
 }
 
 // An Outline collects the sections that have content, and a link to each.
@@ -52,46 +55,45 @@ Markup for_each_analysis(const Report& report,
   return all;
 }
 
-Markup recording_of(const Report& report, const Application& application) {
-  constexpr std::size_t most_bars = 12;
-  Markup all = plain("p", application_text(application));
-  for (const std::string& notice : report.notices) all += remark("Note: " + notice);
-  for (const std::string& paragraph : capture_paragraphs(application))
-    all += styled("p", "card", paragraph);
-  Markup bars;
-  for (std::size_t i = 0; i < std::min(most_bars, application.kernels.size()); ++i) {
-    const Hotspot& kernel = application.kernels[i];
-    bars += bar(kernel.name, kernel.share.value_or(0), format_seconds(kernel.seconds), "launch");
-  }
-  all += section("Device time by kernel", bars);
-  Markup findings;
-  for (const ApplicationFinding& finding : application.findings)
-    findings += styled("div", "card",
-                       plain("p", finding_text(finding, application.wall_seconds)) +
-                           styled("p", "next", finding.next_step));
-  all += section("Findings", findings);
-  for (const TitledTable& table : recording_tables(application, 25))
-    all += section(table.title, table_of(table.rows, table.alignment) +
-                                    (table.remark.empty() ? Markup() : remark(table.remark)));
-  return all;
+Markup command_of(const Report& report) {
+  return styled("p", "faint",
+                plain("code", "cldyno " + shell_line(report.command)) +
+                    fmt::format(" at {}, version {}", report.started, report.version));
 }
 
-std::string title_of(const Report& report) {
-  if (!report.application)
-    return report.results.empty() ? "ceilings" : problem_text(report.results);
-  const auto& command = report.application->command;
-  return "recording of " + (command.empty() ? "an application" : command.front());
+std::string recording_page(const Report& report, const Application& application) {
+  Markup head = command_of(report) +
+                plain("p", application_text(application) + ". " + steady_state_text(application));
+  for (const std::string& notice : report.notices) head += remark("Note: " + notice);
+  Outline outline;
+  Markup details;
+  for (const auto& [title, table] : other_tables_of(application)) {
+    if (title == failures_title || title == changes_title) {
+      outline.add(title, table);
+    } else {
+      details += plain("h3", title) + table;
+    }
+  }
+  // What became of a replacement is the point of such a run.
+  if (!application.replacements.empty()) outline.add("Replacements", outcomes_of(application));
+  outline.add(hotspots_title, hotspots_of(application));
+  outline.add("Findings", findings_of(application));
+  const Markup timeline = zoomed_timeline_of(report, application);
+  outline.add("Timeline", timeline);
+  outline.add("Where " + format_seconds(report.wall_seconds) + " went", breakdown_of(report));
+  if (application.replacements.empty()) outline.add("Captures", outcomes_of(application));
+  outline.add("Details", details + folded("As text", plain("pre", render_text(report))));
+  const auto& command = application.command;
+  return page_of("recording of " + (command.empty() ? "an application" : command.front()),
+                 head + plain("nav", outline.links) + outline.body,
+                 timeline.empty() ? nullptr : timeline_script);
 }
 
 }  // namespace
 
 std::string render_html(const Report& report) {
-  const std::string command = "cldyno " + shell_line(report.command);
-  Markup body = styled(
-      "p", "faint",
-      plain("code", command) + fmt::format(" at {}, version {}", report.started, report.version));
+  if (report.application) return recording_page(report, *report.application);
   Outline outline;
-  if (report.application) outline.body += recording_of(report, *report.application);
   outline.add("Summary", summary_of(report));
   if (report.kind != Report::Kind::analysis || report.results.size() > 1)
     outline.add("Speed", speed_bars_of(report));
@@ -103,11 +105,6 @@ std::string render_html(const Report& report) {
   outline.add("Source", for_each_analysis(report, source_of));
   outline.add("Output", pictures_of(report));
   const std::string wall = "Where " + format_seconds(report.wall_seconds) + " went";
-  // In a recording, the phases and the timeline are the application's.
-  if (report.application) {
-    outline.add(wall, breakdown_of(report));
-    outline.add("Timeline", timeline_of(report));
-  }
   Markup rest;
   if (!report.peaks.empty())
     rest = folded("Measured ceilings",
@@ -115,11 +112,10 @@ std::string render_html(const Report& report) {
                   report.results.empty());
   rest += folded("Bandwidth", bandwidth_of(report)) +
           folded("As text", plain("pre", render_text(report)));
-  if (!report.application)
-    rest += folded("Timeline", timeline_of(report)) + folded(wall, breakdown_of(report));
+  rest += folded("Timeline", timeline_of(report)) + folded(wall, breakdown_of(report));
   outline.add("About this run", rest);
-  body += plain("nav", outline.links) + outline.body;
-  return page_of(title_of(report), body);
+  return page_of(report.results.empty() ? "ceilings" : problem_text(report.results),
+                 command_of(report) + plain("nav", outline.links) + outline.body);
 }
 
 std::string render_html_text(const std::string& title, const std::string& text) {

@@ -34,8 +34,25 @@ th, td { padding: 2px 14px 2px 0; vertical-align: top } th { color: var(--faint)
   font-size: 14px; margin: 2px 0 } .track { grid-template-columns: 9em 1fr }
 .lane { position: relative; height: 16px; background: var(--panel); overflow: hidden }
 .lane i { position: absolute; height: 100%; min-width: 1px; background: var(--c) }
+.builds { --c: #8d6e63 } .own { --c: #e060c8 } .waits { --c: #8fa3b8 } .calls { --c: var(--ink) }
+.moves { --c: #86a816 } .untimed { --c: color-mix(in srgb, var(--c7) 35%, var(--back)) }
+.shares { display: flex; gap: 1px; height: 18px; background: var(--panel) } .shares i { background: var(--c) }
+.hotspots td:first-child::before { content: ""; display: inline-block; width: 10px; height: 10px;
+  margin-right: 6px; background: var(--c) } .hotspots tr { --c: var(--c7) }
+.hotspots tr:nth-child(2) { --c: var(--c0) } .hotspots tr:nth-child(3) { --c: var(--c1) }
+.hotspots tr:nth-child(4) { --c: var(--c2) } .hotspots tr:nth-child(5) { --c: var(--c3) }
+.hotspots tr:nth-child(6) { --c: var(--c4) } .hotspots tr:nth-child(7) { --c: var(--c5) }
+.hotspots tr:nth-child(8) { --c: var(--c6) }
+.hotspots td:first-child { max-width: 17em; overflow: hidden; text-overflow: ellipsis }
+.timeline { position: relative } button { margin: 0 6px 4px 0; font: inherit; font-size: 13px }
+.tracks { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 4.5fr); gap: 8px }
+.names { padding-top: 22px; font-size: 12px; line-height: 24px }
+.names span { display: block; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
+canvas { width: 100%; cursor: grab; touch-action: pan-y }
+.tip { position: absolute; z-index: 2; max-width: 90%; width: max-content; padding: 3px 8px; font-size: 13px;
+  white-space: pre-wrap; pointer-events: none; background: var(--back); border: 1px solid var(--faint) }
 .ends { display: flex; justify-content: space-between }
-.key { white-space: nowrap; margin-right: 10px }
+.key { display: inline-block; margin-right: 10px }
 .key::before { content: ""; display: inline-block; width: 10px; height: 10px; margin-right: 5px;
   background: var(--c) }
 svg { display: block; width: 100%; font-size: 12px; overflow: visible } text { fill: var(--c) }

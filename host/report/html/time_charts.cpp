@@ -51,7 +51,8 @@ Markup breakdown_of(const Report& report) {
       ++small;
     } else {
       all += bar(phase.name, phase.seconds / report.wall_seconds, format_seconds(phase.seconds),
-                 phase_colour(phases, phase.name));
+                 report.application ? recording_phase_colour(phase.name)
+                                    : phase_colour(phases, phase.name));
     }
   }
   return small == 0 ? all
@@ -64,14 +65,13 @@ Markup timeline_of(const Report& report) {
   const std::vector<Phase> phases = ranked_phases(report);
   std::map<std::string, Markup> tracks;
   for (const Span& span : drawn_timeline(report)) {
-    const bool transfers = mentions("upload download restore on-device fill map unmap",
-                                    span.name.substr(0, span.name.find(' ')));
+    const bool transfers =
+        mentions("upload download restore map unmap", span.name.substr(0, span.name.find(' ')));
     const std::string device_colour = transfers ? "transfer" : "launch";
     tracks[span.track] += tag(
         "i",
-        {{"class", span.track.starts_with(host_track)
-                       ? phase_colour(phases, span.phase.empty() ? span.name : span.phase)
-                       : device_colour},
+        {{"class",
+          span.track.starts_with(host_track) ? phase_colour(phases, span.name) : device_colour},
          {"style", fmt::format("left:{:.3f}%;width:{:.3f}%", 100 * span.start / report.wall_seconds,
                                100 * (span.end - span.start) / report.wall_seconds)},
          {"title", span_tip(report, span)}},

@@ -12,9 +12,15 @@ static void describe(Fields& fields, GeometryUse& use) {
 
 static void describe(Fields& fields, Hotspot& kernel) {
   fields("name", kernel.name);
+  fields("display_name", kernel.display_name);
+  if (kernel.display_name.empty()) kernel.display_name = kernel.name;
+  fields.text_or_null("program", kernel.program);
   fields("launches", kernel.launches);
   fields("seconds", kernel.seconds);
   fields("timed", kernel.timed);
+  fields("estimated", kernel.estimated);
+  fields("uncertainty_seconds", kernel.uncertainty_seconds);
+  fields("is_upper_bound", kernel.is_upper_bound);
   fields("median_seconds", kernel.median_seconds);
   fields("spread", kernel.spread);
   fields("share", kernel.share);
@@ -52,6 +58,20 @@ static void describe(Fields& fields, DeviceUse& device) {
   fields("busy", device.busy);
 }
 
+static void describe(Fields& fields, FailedCalls& calls) {
+  fields("function", calls.function);
+  fields("error", calls.error);
+  fields("count", calls.count);
+  fields.text_or_null("kernel", calls.kernel);
+}
+
+static void describe(Fields& fields, SteadyState& steady) {
+  fields("start", steady.start);
+  fields("end", steady.end);
+  fields("launches", steady.launches);
+  fields("busy", steady.busy);
+}
+
 static void describe(Fields& fields, ApplicationFinding& finding) {
   fields("rule", finding.rule);
   fields("seconds", finding.seconds);
@@ -61,6 +81,7 @@ static void describe(Fields& fields, ApplicationFinding& finding) {
 
 static void describe(Fields& fields, CaptureResult& capture) {
   fields("kernel", capture.kernel);
+  fields.text_or_null("program", capture.program);
   fields("launch", capture.launch);
   fields.text_or_null("folder", capture.folder);
   fields("status", capture.status);
@@ -104,6 +125,9 @@ void describe(Fields& fields, Application& application) {
   fields("exit_status", application.exit_status);
   fields("signal", application.signal);
   fields("wall_seconds", application.wall_seconds);
+  fields("overhead_seconds", application.overhead_seconds);
+  fields("steady_state", application.steady_state);
+  fields("failed_calls", application.failed_calls);
   fields("processes", application.processes);
   fields("kernels", application.kernels);
   fields("transfers", application.transfers);

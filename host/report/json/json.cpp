@@ -64,6 +64,8 @@ static void describe(Fields& fields, Span& span) {
   fields("result", span.result);
   fields("bytes_per_second", span.bytes_per_second);
   if (fields.reading || !span.phase.empty()) fields("phase", span.phase);
+  if (fields.reading || !span.geometry.empty()) fields("geometry", span.geometry);
+  if (fields.reading || span.link != 0) fields("link", span.link);
 }
 
 static void describe(Fields& fields, Bin& bin) {

@@ -112,25 +112,28 @@ std::string changes_csv(const std::vector<HotspotChange>& changes) {
 std::string recording_csv(const Application& application) {
   std::string text =
       "kind,name,launches,seconds,median_seconds,spread,share,global,local,bytes,bytes_per_"
-      "second\n";
+      "second,program,uncertainty_seconds\n";
   const auto line = [&](const char* kind, const std::string& name, std::int64_t count,
-                        double seconds, const std::string& rest = ",,,,,,") {
+                        double seconds, const std::string& rest = ",,,,,,,,") {
     text += fmt::format("{},{},{},{},{}\n", kind, text_cell(name), count, seconds, rest);
   };
   for (const Hotspot& kernel : application.kernels) {
     const GeometryUse main = kernel.geometries.empty() ? GeometryUse() : kernel.geometries.front();
     line("kernel", kernel.name, kernel.launches, kernel.seconds,
-         fmt::format("{},{},{},{},{},,", number_cell(kernel.median_seconds),
+         fmt::format("{},{},{},{},{},,,{},{}", number_cell(kernel.median_seconds),
                      number_cell(kernel.spread), number_cell(kernel.share), join(main.global, "x"),
-                     join(main.local, "x")));
+                     join(main.local, "x"), text_cell(kernel.program), kernel.uncertainty_seconds));
   }
   for (const TransferTotal& each : application.transfers)
     line("transfer", name_of(each.direction), each.count, each.seconds,
-         fmt::format(",,,,,{},{}", each.bytes, number_cell(each.bytes_per_second)));
+         fmt::format(",,,,,{},{},,", each.bytes, number_cell(each.bytes_per_second)));
   for (const BuildTotal& build : application.builds)
     line("build", trimmed(name_of(build.kind) + " " + build.kernels), build.count, build.seconds);
   for (const CallTotal& wait : application.waits) line("wait", wait.name, wait.calls, wait.seconds);
   for (const CallTotal& call : application.calls) line("call", call.name, call.calls, call.seconds);
+  for (const FailedCalls& calls : application.failed_calls)
+    line("failed", trimmed(calls.function + " " + calls.error + " " + calls.kernel), calls.count,
+         0);
   return text;
 }
 

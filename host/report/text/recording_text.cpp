@@ -1,5 +1,6 @@
 #include "report/text/recording_text.hpp"
 
+#include <cmath>
 #include "report/text/phases_text.hpp"
 #include "report/text/phrases.hpp"
 #include "support/text.hpp"
@@ -19,15 +20,53 @@ std::string geometries_text(const Hotspot& kernel) {
          (main.launches == kernel.launches ? "" : ", and others");
 }
 
-TitledTable hotspot_table(const Application& application) {
-  Table rows{
-      {"kernel", "launches", "total", "median", "spread", "% of device", "global / local size"}};
+std::string total_text(const Hotspot& kernel) {
+  if (kernel.timed == 0) return {};
+  const std::string seconds = format_seconds(kernel.seconds);
+  if (kernel.is_upper_bound) return "<= " + seconds;
+  if (kernel.estimated == 0) return seconds;
+  const double percent = 100 * kernel.uncertainty_seconds / std::max(kernel.seconds, 1e-12);
+  return fmt::format("~{} +-{:.0f}%", seconds, std::max(1.0, std::ceil(percent)));
+}
+
+std::string capture_statuses(const Application& application, const Hotspot& kernel) {
+  std::vector<std::string> statuses;
+  for (const CaptureResult& capture : application.captures) {
+    if (capture.kernel == kernel.name && capture.program == kernel.program)
+      statuses.push_back(capture.status);
+  }
+  return join(statuses);
+}
+
+TitledTable failure_table(const Application& application) {
+  Table rows{{"function", "error", "calls", "kernel"}};
+  for (const FailedCalls& calls : application.failed_calls)
+    rows.push_back({calls.function, calls.error, std::to_string(calls.count), calls.kernel});
+  return {failures_title, rows, "llrl"};
+}
+
+TitledTable hotspot_table(const Application& application, bool shows_captures) {
+  TitledTable table{hotspots_title,
+                    {{"kernel", "launches", "total", "median", "spread", "% of device",
+                      "global / local size", "capture"}},
+                    "lrrrrrll",
+                    "The device's time includes transfers."};
   for (const Hotspot& kernel : application.kernels)
-    rows.push_back({kernel.name, std::to_string(kernel.launches),
-                    kernel.timed != 0 ? format_seconds(kernel.seconds) : "",
-                    seconds_or_nothing(kernel.median_seconds), percent_text(kernel.spread, 1),
-                    percent_text(kernel.share, 1), geometries_text(kernel)});
-  return {"Hotspots", rows, "lrrrrrl", "The device's time includes transfers."};
+    table.rows.push_back({kernel.display_name, std::to_string(kernel.launches), total_text(kernel),
+                          seconds_or_nothing(kernel.median_seconds), percent_text(kernel.spread, 1),
+                          percent_text(kernel.share, 1), geometries_text(kernel),
+                          shows_captures ? capture_statuses(application, kernel) : ""});
+  const auto remark_if = [&](const auto& applies, const char* text) {
+    if (std::ranges::any_of(application.kernels, applies)) table.remark += text;
+  };
+  remark_if([](const Hotspot& kernel) { return kernel.display_name != kernel.name; },
+            " A number in parentheses marks a kernel of the same name in another program.");
+  remark_if([](const Hotspot& kernel) { return kernel.estimated != 0 && !kernel.is_upper_bound; },
+            " A total with ~ is estimated from a sample; `--every-launch` times all launches.");
+  remark_if([](const Hotspot& kernel) { return kernel.is_upper_bound; },
+            " A total with <= has a launch that ran beside a build, and may have waited for the "
+            "compiler.");
+  return table;
 }
 
 TitledTable geometry_table(const Application& application) {
@@ -35,7 +74,7 @@ TitledTable geometry_table(const Application& application) {
   for (const Hotspot& kernel : application.kernels) {
     if (kernel.geometries.size() < 2) continue;
     for (const GeometryUse& use : kernel.geometries)
-      rows.push_back({kernel.name, crossed(use.global),
+      rows.push_back({kernel.display_name, crossed(use.global),
                       use.local.empty() ? "auto" : crossed(use.local), std::to_string(use.launches),
                       use.seconds > 0 ? format_seconds(use.seconds) : ""});
   }
@@ -69,7 +108,7 @@ TitledTable call_table(const std::string& title, const std::vector<CallTotal>& c
 }
 
 TitledTable device_use_table(const Application& application) {
-  Table rows{{"device", "in kernels", "busy", "of wall clock"}};
+  Table rows{{"device", "in kernels", "busy", "of the run"}};
   for (const DeviceUse& device : application.devices)
     rows.push_back({device.name, format_seconds(device.kernel_seconds),
                     format_seconds(device.busy_seconds), percent_text(device.busy, 1)});
@@ -93,7 +132,7 @@ TitledTable hotspot_change_table(const Application& application) {
                     change.speedup ? format_figure(*change.speedup) : "", name_of(change.verdict),
                     has_several ? change.origin : ""});
   }
-  return {"Changes", rows, "lrrrrll",
+  return {changes_title, rows, "lrrrrll",
           "Times are totals, and a kernel's speedup is per launch. The rest describes the last "
           "recording."};
 }
@@ -166,9 +205,11 @@ std::string application_text(const Application& application) {
                      format_seconds(application.wall_seconds));
 }
 
-std::vector<TitledTable> recording_tables(const Application& application, std::size_t most_rows) {
-  std::vector<TitledTable> tables{hotspot_change_table(application),
-                                  hotspot_table(application),
+std::vector<TitledTable> recording_tables(const Application& application, std::size_t most_rows,
+                                          bool shows_captures) {
+  std::vector<TitledTable> tables{failure_table(application),
+                                  hotspot_change_table(application),
+                                  hotspot_table(application, shows_captures),
                                   geometry_table(application),
                                   transfer_table(application),
                                   build_table(application),
@@ -187,20 +228,44 @@ std::vector<TitledTable> recording_tables(const Application& application, std::s
   return tables;
 }
 
+std::string capture_count_text(const Application& application) {
+  std::map<std::string, int> counts;
+  for (const CaptureResult& capture : application.captures) ++counts[capture.status];
+  std::vector<std::string> parts;
+  for (const auto& [status, count] : counts)
+    parts.insert(status == "ok" ? parts.begin() : parts.end(), fmt::format("{} {}", count, status));
+  return parts.empty() ? "" : fmt::format("Captures: {}.", join(parts));
+}
+
 std::vector<std::string> capture_paragraphs(const Application& application) {
-  auto paragraphs = transformed(application.captures, capture_text);
+  std::vector<std::string> paragraphs;
   for (const ReplacementUse& use : application.replacements)
     append(paragraphs, replacement_paragraphs(use));
+  append(paragraphs, transformed(application.captures, capture_text));
+  if (application.captures.size() > 1) paragraphs.push_back(capture_count_text(application));
   return paragraphs;
 }
 
+std::string steady_state_text(const Application& application) {
+  if (!application.steady_state) return {};
+  const SteadyState& steady = *application.steady_state;
+  return fmt::format(
+      "Start-up took {}. The steady state then lasted {}, with {} launches, and the device was "
+      "busy "
+      "for {} of it.",
+      format_seconds(steady.start), format_seconds(steady.end - steady.start), steady.launches,
+      percent_text(steady.busy));
+}
+
 std::string finding_text(const ApplicationFinding& finding, double wall_seconds) {
+  if (finding.seconds == 0) return finding.text;
   return fmt::format("{}, {} of the wall clock: {}", format_seconds(finding.seconds),
                      percent_text(finding.seconds / wall_seconds, 1), finding.text);
 }
 
-std::string render_recording(const Report& report, const Application& application) {
+std::string render_profile(const Report& report, const Application& application) {
   std::string text = application_text(application) + "\n";
+  if (application.steady_state) text += wrapped(steady_state_text(application), "");
   for (const TitledTable& table : recording_tables(application, 5))
     text += "\n" + table.title + "\n" + render_table(table.rows, table.alignment, "  ") +
             (table.remark.empty() ? "" : wrapped(table.remark, "  "));
@@ -209,12 +274,21 @@ std::string render_recording(const Report& report, const Application& applicatio
   for (const ApplicationFinding& finding : application.findings)
     text += wrapped(finding_text(finding, application.wall_seconds), "  ") +
             wrapped("Next: " + finding.next_step, "    ");
+  return text;
+}
+
+std::string render_outcome(const Application& application) {
   auto paragraphs = capture_paragraphs(application);
-  if (paragraphs.empty() && application.changes.empty() && !application.kernels.empty())
+  const auto& kernels = application.kernels;
+  // A kernel that has no time may be the hottest.
+  if (paragraphs.empty() && application.changes.empty() && !kernels.empty())
     paragraphs.push_back(
-        fmt::format("To analyse or tune the hottest kernel, record again with `--capture {}`.",
-                    application.kernels.front().name));
-  return paragraphs.empty() ? text : text + "\n" + join(paragraphs, "\n") + "\n";
+        contains(kernels, 0, &Hotspot::timed)
+            ? "To analyse or tune a kernel, record again with `--capture KERNEL`."
+            : fmt::format(
+                  "To analyse or tune the hottest kernel, record again with `--capture {}`.",
+                  kernels.front().name));
+  return paragraphs.empty() ? "" : "\n" + join(paragraphs, "\n") + "\n";
 }
 
 }  // namespace cldyno

@@ -5,7 +5,8 @@
 namespace cldyno {
 
 std::string render_text(const Report& report) {
-  if (report.application) return render_recording(report, *report.application);
+  if (report.application)
+    return render_profile(report, *report.application) + render_outcome(*report.application);
   if (report.results.empty()) return render_peaks(report);
   if (!report.searches.empty()) return render_tuning(report);
   switch (report.kind) {

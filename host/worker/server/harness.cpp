@@ -151,6 +151,7 @@ void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcom
     restore();
     warm_up(plan);
   }
+  const std::vector<double> own_times = times_in_sequence(job);
   // NVML is started beforehand, and read only between samples.
   const auto sensor = job.card.empty() ? std::nullopt : monitor_.phase(WorkerPhase::power, [&] {
     return std::optional(PowerSensor(job.card));
@@ -170,7 +171,9 @@ void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcom
                               [&] { stepper_.executor.evict_caches(plan.evict_bytes); });
       });
     }
-    result.samples.push_back(vetted(timed_run(plan, job.steps), outcome));
+    result.samples.push_back(
+        vetted(timed_run(plan, {.steps = job.steps, .step_seconds = job.step_seconds}), outcome));
+    if (!own_times.empty()) result.samples.back().launches = own_times;
     last = now_seconds() >= stop || std::ssize(result.samples) >= job.max_repeats;
     if (last && sensor) result.clock = sensor->clock();
     if (last && plan.on_host_cores) {
@@ -184,6 +187,26 @@ void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcom
       append(outcome.notices, skipped_work_notices(stepper_, job, result.samples.back()));
     });
   }
+}
+
+// Where a sample has too few events to tell a sequence's launches apart, a short one of its own
+// does.
+std::vector<double> Harness::times_in_sequence(const SampleJob& job) {
+  constexpr double enough_seconds = 2e-3;
+  const Plan& plan = job.plan;
+  if (std::ranges::count(plan.launches, When::each_step, &Launch::when) < 2 ||
+      launches_per_event(plan, job.step_seconds) == 1)
+    return {};
+  const std::int64_t steps =
+      std::min(job.steps,
+               static_cast<std::int64_t>(std::clamp(enough_seconds / job.step_seconds, 4.0, 64.0)));
+  return monitor_.whole_phase(WorkerPhase::warm_up, [&] {
+    stepper_.rewind(plan, plan.buffers, Inputs::Purpose::sample);
+    std::vector<double> times = stepper_.advance(plan, {0, steps}).launches;
+    for (double& seconds : times)
+      seconds *= static_cast<double>(job.steps) / static_cast<double>(steps);
+    return times;
+  });
 }
 
 void Harness::inspect_sample(const SampleJob& job, bool judged, bool last, SampleResult& result,
@@ -217,6 +240,7 @@ SustainResult Harness::sustain(const SustainJob& job) {
   const double needed = std::ceil(job.seconds / job.step_seconds);
   Stage stage{0, std::min<std::int64_t>(job.steps, std::llround(needed))};
   stage.repeats = std::llround(std::ceil(needed / static_cast<double>(stage.steps)));
+  stage.step_seconds = job.step_seconds;
   Timing timing;
   const auto watts =
       PowerSensor(job.card).watts_during([&] { timing = stepper_.advance(job.plan, stage); });
@@ -246,13 +270,13 @@ CountResult Harness::count(const CountJob& job, Outcome& outcome) {
   }
 }
 
-Timing Harness::timed_run(const Plan& plan, std::int64_t steps) {
+Timing Harness::timed_run(const Plan& plan, const Stage& stage) {
   const bool overlapped = plan.placement.out_of_order;
   Timing timing =
       monitor_.phase(overlapped ? WorkerPhase::kernel_and_transfers : WorkerPhase::kernel, [&] {
         const double start = now_seconds();
         const double used = processor_seconds();
-        Timing own = stepper_.advance(plan, {0, steps});
+        Timing own = stepper_.advance(plan, stage);
         own.cores = (processor_seconds() - used) / (now_seconds() - start);
         return own;
       });

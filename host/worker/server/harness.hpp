@@ -35,7 +35,8 @@ class Harness {
   double build(const Plan& plan);
   // Runs the first step, during which some drivers compile the kernel again.
   FirstLaunch warm_up(const Plan& plan);
-  Timing timed_run(const Plan& plan, std::int64_t steps);
+  Timing timed_run(const Plan& plan, const Stage& stage);
+  std::vector<double> times_in_sequence(const SampleJob& job);
   // Judges the outputs of a sample if it is `judged`, and reads back those of the job's `last`.
   void inspect_sample(const SampleJob& job, bool judged, bool last, SampleResult& result,
                       Outcome& outcome);

@@ -201,9 +201,10 @@ CheckFailure CheckJudge::record_failure(Session& session, const RecordOptions& o
   CheckFailure failure{check.file.launch(), {}, with_workload_keys(message)};
   const std::filesystem::path home =
       options.capture_folder.value_or((replacement.folder / "..").lexically_normal());
+  CaptureBuilds builds;
   const CaptureResult saved = save_capture(
       session, options, check.file,
-      home / fmt::format("{}-{}.failed", replacement.manifest.kernel, failure.launch), 0);
+      home / fmt::format("{}-{}.failed", replacement.manifest.kernel, failure.launch), 0, builds);
   failure.capture = saved.folder;
   if (saved.folder.empty()) failure.message += "; the launch could not be saved: " + saved.message;
   if (saved.status == name_of(Status::wrong))

@@ -1,0 +1,80 @@
+// Keeping other threads' commands from getting between a captured launch and its reads.
+//
+// Every wait here has an end, since a thread may be in a callback or in a blocking call that only
+// the capturing thread can let go on.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+namespace cldyno::recorder {
+
+class QueueGate {
+ public:
+  // A thread holds a Passage while it enqueues a command.
+  class Passage {
+   public:
+    explicit Passage(QueueGate* gate) : gate_(gate) {
+      if (gate_ == nullptr) return;
+      const auto enter = [&] {
+        ++gate_->inside_;
+        if (gate_->is_open_to_me()) return true;
+        --gate_->inside_;
+        return false;
+      };
+      if (wait_until(enter, long_wait)) return;
+      ++gate_->inside_;
+      gate_->was_forced_ = true;
+    }
+    Passage(const Passage&) = delete;
+    Passage& operator=(const Passage&) = delete;
+    ~Passage() {
+      if (gate_ != nullptr) --gate_->inside_;
+    }
+
+   private:
+    QueueGate* gate_;
+  };
+
+  // A call that is still inside after the wait is a blocking one, whose command is enqueued by now.
+  void close() {
+    const auto take = [&] {
+      std::thread::id none;
+      return closer_.compare_exchange_strong(none, std::this_thread::get_id());
+    };
+    was_forced_ = !wait_until(take, long_wait);
+    wait_until([&] { return inside_ == 0; }, std::chrono::milliseconds(200));
+  }
+
+  // Returns whether the gate has kept all other threads out.
+  bool open() {
+    const bool has_held = !was_forced_;
+    std::thread::id me = std::this_thread::get_id();
+    return closer_.compare_exchange_strong(me, {}) && has_held;
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds long_wait{3000};
+
+  static bool wait_until(const auto& is_done, std::chrono::milliseconds most) {
+    if (is_done()) return true;
+    for (const auto end = std::chrono::steady_clock::now() + most;
+         std::chrono::steady_clock::now() < end;) {
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+      if (is_done()) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool is_open_to_me() const {
+    const std::thread::id closer = closer_;
+    return closer == std::thread::id() || closer == std::this_thread::get_id();
+  }
+
+  std::atomic<int> inside_ = 0;
+  std::atomic<std::thread::id> closer_;
+  std::atomic<bool> was_forced_ = false;
+};
+
+}  // namespace cldyno::recorder
