@@ -45,6 +45,8 @@ struct TransferTotal {
   std::int64_t count = 0, bytes = 0;
   double seconds = 0;
   std::optional<double> bytes_per_second;
+  std::int64_t estimated = 0;  // these two are as in Hotspot
+  double uncertainty_seconds = 0;
 };
 
 enum class BuildStage { source, binary, il, compile, link, binary_query, failed, first_launch };

@@ -27,7 +27,7 @@ template <Function Which, class Result, class... Parameters>
     Depth() { ++hook_depth; }
     ~Depth() { --hook_depth; }
   } const depth;
-  Call call(api, Which);
+  Call call(api, Which, weights_of_call<Which>());
   return intercept_and_note<Which>(call, real, arguments...);
 }
 

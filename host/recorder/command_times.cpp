@@ -23,13 +23,29 @@ void add_pending(TrackedQueue& queue, Pending pending) {
   if (!std::exchange(queue.is_busy, true)) state().busy_queues.push_back(queue.shared_from_this());
 }
 
+void choose(TrackedQueue& queue, TimesByKind& kinds, std::uint64_t kind, bool must_be_timed,
+            Pending& command) {
+  constexpr std::size_t most_kinds = 64;
+  auto known = kinds.find(kind);
+  if (known == kinds.end()) known = kinds.try_emplace(kinds.size() < most_kinds ? kind : 0).first;
+  command.times = &known->second;
+  const auto choice = queue.sampler.choose(*command.times, state().pace.pitch());
+  // In an out-of-order queue, a long launch need not delay the next timed one.
+  const bool is_certain = must_be_timed || settings().times_every_launch || queue.out_of_order;
+  command.command.is_timed = is_certain || choice.is_timed ? 1 : 0;
+  command.odds = is_certain ? 0 : choice.odds;
+}
+
 void log_stretch(TrackedQueue& queue, const Stretch& stretch, double next_enqueued,
                  double next_start) {
-  if (stretch.launches == 0) return;
-  const auto [start, end, delay] = queue.sampler.place(stretch, next_enqueued, next_start);
-  state().log.write(Record::untimed, UntimedRecord{start, end, static_cast<float>(stretch.seconds),
-                                                   static_cast<float>(delay), stretch.launches,
-                                                   queue.id, queue.device_id});
+  if (stretch.commands == 0) return;
+  const auto [start, end, delay, delayer] = queue.sampler.place(stretch, next_enqueued, next_start);
+  queue.sampler.note_end(end);
+  state().log.write(
+      Record::untimed,
+      UntimedRecord{start, end, static_cast<float>(stretch.launch_seconds),
+                    static_cast<float>(stretch.copy_seconds), static_cast<float>(delay),
+                    stretch.launches, queue.id, queue.device_id, delayer});
 }
 
 void learn_from(TrackedQueue& queue, const Pending& ended, CompletionRecord& times) {
@@ -49,8 +65,8 @@ void learn_from(TrackedQueue& queue, const Pending& ended, CompletionRecord& tim
   if (ended.times == nullptr || times.command.is_first != 0) return;
   const double seconds = as_seconds(times.ended - times.started);
   times.odds = static_cast<float>(ended.odds);
-  times.tail_seconds = static_cast<float>(ended.times->take(seconds));
-  if (ended.kernel->choice) ended.kernel->choice->take_time(seconds);
+  times.tail_seconds = static_cast<float>(queue.sampler.take(*ended.times, seconds));
+  if (ended.kernel != nullptr && ended.kernel->choice) ended.kernel->choice->take_time(seconds);
 }
 
 CompletionRecord times_of(const Api& api, const Pending& ended) {
@@ -115,7 +131,9 @@ void collect_from(TrackedQueue& queue) {
 }
 
 void collect_at_exit() {
-  if (hook_depth == 0 && has_state()) collect_times();
+  if (hook_depth != 0 || !has_state()) return;
+  collect_times();
+  log_untimed_calls();
 }
 
 void collect_from_all() {
@@ -142,32 +160,52 @@ void collect_from_all() {
   }
 }
 
+// The end of a wait places the untimed commands before it: those up to `event`, or else all.
+cl_int wait_behind(Call& call, TrackedQueue* queue, cl_event event, auto wait, auto... arguments) {
+  Stretch awaited;
+  if (queue != nullptr) {
+    const Lock lock;
+    awaited = event != nullptr ? queue->sampler.close_at(event) : queue->sampler.close();
+  }
+  call.record.role = Role::wait;
+  const cl_int status = call(wait, arguments...);
+  collect_times();
+  if (queue == nullptr) return status;
+  const Lock lock;
+  log_stretch(*queue, awaited, as_seconds(call.record.start), as_seconds(call.record.end));
+  return status;
+}
+
 }  // namespace
 
-Pending plan_launch(const Call& call, TrackedQueue& queue, SharedKernel& kernel,
-                    const Geometry& geometry) {
-  constexpr std::size_t most_geometries = 64;
+Pending plan_launch(TrackedQueue& queue, SharedKernel& kernel, const Geometry& geometry,
+                    bool must_be_timed) {
   Pending launch{.kernel = &kernel};
-  CommandRecord& command = launch.command;
-  command.activity = Activity::launch;
-  command.kernel = kernel.id;
+  launch.command.activity = Activity::launch;
+  launch.command.kernel = kernel.id;
   std::uint64_t key = queue.device_id;
   for (std::size_t axis = 0; axis < geometry.axes; ++axis)
-    key = mixed(mixed(key, geometry.global.at(axis)), geometry.local.at(axis));
-
+    key = mixed(key, geometry.global.at(axis) ^ geometry.local.at(axis) << 48);
   const Lock lock;
-  if (kernel.times.size() >= most_geometries && !kernel.times.contains(key)) key = 0;
-  launch.times = &kernel.times[key];
-  // In an out-of-order queue, a long launch need not delay the next timed one.
-  const auto choice = settings().times_every_launch || queue.out_of_order
-                          ? QueueSampler::Choice()
-                          : queue.sampler.choose(*launch.times, as_seconds(call.record.end));
-  command.is_timed = choice.is_timed ? 1 : 0;
-  launch.odds = choice.odds;
+  choose(queue, kernel.times, key, must_be_timed, launch);
   return launch;
 }
 
-void track_command(const Call& call, TrackedQueue& queue, Pending pending) {
+Pending plan_transfer(const Call& call, TrackedQueue& queue, Activity activity, std::uint64_t bytes,
+                      bool must_be_timed) {
+  Pending transfer;
+  CommandRecord& command = transfer.command;
+  command.activity = activity;
+  command.bytes = command.global[0] = bytes;
+  command.is_timed = 1;
+  if (activity >= Activity::map) return transfer;
+  const Lock lock;
+  choose(queue, queue.copy_times, mixed(static_cast<std::uint64_t>(activity), bytes),
+         must_be_timed || call.record.role == Role::wait, transfer);
+  return transfer;
+}
+
+void track_command(Call& call, TrackedQueue& queue, Pending& pending, cl_event* theirs) {
   // Exit handlers run in reverse order, so by now this one comes before the driver's.
   [[maybe_unused]] static const int registered = std::atexit(collect_at_exit);
   CommandRecord& command = pending.command;
@@ -176,25 +214,37 @@ void track_command(const Call& call, TrackedQueue& queue, Pending pending) {
   command.queue = queue.id;
   command.device = queue.device_id;
   command.is_timed = pending.event != nullptr ? 1 : 0;
+  command.adds_event = theirs == nullptr || queue.hides_profiling ? command.is_timed : 0;
+  if (theirs != nullptr && pending.event != nullptr)
+    call.api.clRetainEvent(*theirs = pending.event);
   State& process = state();
   bool is_due = call.record.role == Role::wait;
   {
     const Lock lock;
     if (command.activity == Activity::launch) {
-      const auto [calls, in_calls, own] = std::exchange(short_work, {});
-      process.log.write(Record::launched, LaunchRecord{command, call.record.thread, calls, in_calls,
-                                                       own, call.record.function});
+      process.log.write(Record::launched, LaunchRecord{command, call.record.thread,
+                                                       std::exchange(unlogged_own_nanoseconds, 0),
+                                                       call.record.function});
     } else {
       process.log.write(Record::enqueued, command);
     }
+    process.pace.count(as_seconds(command.called));
     if (pending.event != nullptr) {
       add_pending(queue, pending);
-    } else {
-      queue.sampler.skip(*pending.times, as_seconds(command.returned));
+    } else if (pending.times != nullptr) {
+      queue.sampler.skip(*pending.times, command.kernel, as_seconds(command.returned));
+      if (theirs != nullptr) queue.sampler.mark(*theirs);
     }
     is_due = is_due || (queue.is_busy && command.returned > queue.next_poll);
   }
-  if (is_due) collect_times(call.record.role == Role::wait);
+  if (!is_due) return;
+  call.own_weight = 1;
+  collect_times(call.record.role == Role::wait);
+}
+
+void track_marker(TrackedQueue& queue, cl_event event) {
+  const Lock lock;
+  queue.sampler.mark(event);
 }
 
 void hold_stretch(TrackedQueue& queue) {
@@ -218,18 +268,19 @@ void track_own(TrackedQueue& queue, const SharedKernel& kernel, cl_event first, 
 }
 
 cl_int finish_queue(Call& call, cl_command_queue queue) {
-  TrackedQueue& lane = tracked_queue(call.api, queue);
-  const Stretch last = [&] {
-    const Lock lock;
-    return lane.sampler.close();
-  }();
-  call.record.role = Role::wait;
-  const cl_int status = call(call.api.clFinish, queue);
-  collect_times();
-  const Lock lock;
-  log_stretch(lane, last, as_seconds(call.record.start), as_seconds(call.record.end));
-  lane.sampler.note_end(as_seconds(call.record.end));
-  return status;
+  return wait_behind(call, &tracked_queue(call.api, queue), nullptr, call.api.clFinish, queue);
+}
+
+// Of several events, the last is most often the one that was enqueued last.
+cl_int wait_for_events(Call& call, WaitList events) {
+  cl_event last =
+      events.count != 0 && events.events != nullptr ? events.events[events.count - 1] : nullptr;
+  const auto queue = last != nullptr
+                         ? state().queues.find(value_of<cl_command_queue>(
+                               call.api.clGetEventInfo, last, cl_uint{CL_EVENT_COMMAND_QUEUE}))
+                         : nullptr;
+  return wait_behind(call, queue.get(), last, call.api.clWaitForEvents, events.count,
+                     events.events);
 }
 
 CheckTimer::~CheckTimer() {

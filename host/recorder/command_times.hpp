@@ -5,13 +5,17 @@
 
 namespace cldyno::recorder {
 
-// Counts a launch that is about to be enqueued, and decides whether it `is_timed`.
-Pending plan_launch(const Call& call, TrackedQueue& queue, SharedKernel& kernel,
-                    const Geometry& geometry);
+// These count a command that is about to be enqueued, and decide whether it `is_timed`.
+Pending plan_launch(TrackedQueue& queue, SharedKernel& kernel, const Geometry& geometry,
+                    bool must_be_timed);
+Pending plan_transfer(const Call& call, TrackedQueue& queue, Activity activity, std::uint64_t bytes,
+                      bool must_be_timed);
 
-// Logs a command that `call` has enqueued, and takes over one reference to its event, if it has
-// one.
-void track_command(const Call& call, TrackedQueue& queue, Pending pending);
+// Logs a command that `call` has enqueued. If it is timed, this takes over one reference to its
+// event, and gives the application another if that has asked for it at `theirs`.
+void track_command(Call& call, TrackedQueue& queue, Pending& pending, cl_event* theirs);
+// Takes the application's event of a marker or a barrier, which it may wait for.
+void track_marker(TrackedQueue& queue, cl_event event);
 
 // Call this before a command that waits for events, which delays the commands after it too.
 void hold_stretch(TrackedQueue& queue);
@@ -22,6 +26,7 @@ void track_own(TrackedQueue& queue, const SharedKernel& kernel, cl_event first, 
                std::uint64_t called, CheckSlot* slot = nullptr);
 
 cl_int finish_queue(Call& call, cl_command_queue queue);
+cl_int wait_for_events(Call& call, WaitList events);
 
 // A CheckTimer logs its lifetime as time that the host spent on a kernel's replacement.
 class CheckTimer {

@@ -2,6 +2,7 @@
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl_icd.h>
 
@@ -19,39 +20,51 @@ using Api = cl_icd_dispatch;
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
+// The recorder's short work is summed up here, and the thread's next launch logs it.
+inline thread_local std::uint32_t unlogged_own_nanoseconds = 0;
+
 // A Call is one call of the application. It logs the time that the driver takes for it, and the
 // rest of its lifetime as the recorder's own.
 class Call {
  public:
-  Call(const Api& driver, Function function)
-      : api(driver), record{0, now_nanoseconds(), 0, function, Role::other} {}
+  // Each of the two times stands for so many calls, and is not measured if that is 0.
+  struct Weights {
+    std::uint8_t driver = 1, own = 1;
+  };
+
+  Call(const Api& driver, Function function, Weights weights)
+      : api(driver),
+        record{
+            0, weights.own != 0 ? now_nanoseconds() : 0, 0, function, Role::other, weights.driver},
+        own_weight(weights.own) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
-  ~Call();
+  ~Call() {
+    if (own_weight != 0) count_own_time(now_nanoseconds());
+  }
 
   template <class Result, class... Parameters, class... Arguments>
   Result operator()(Result (*function)(Parameters...), Arguments... arguments) {
+    if (record.calls == 0) return function(arguments...);
     const Timer timer(*this);
     return function(arguments...);
   }
 
   const Api& api;
   CallRecord record;
+  std::uint8_t own_weight;
   bool is_logged = true;  // if not, the hook logs the time in another way
 
  private:
+  // Counts the time since the hook began, or since the driver returned.
+  void count_own_time(std::uint64_t end) const;
+
   struct Timer {
     explicit Timer(Call& timed);
     ~Timer();
     Call& call;
   };
 };
-
-// A thread sums these up, and its next launch logs them.
-struct ShortWork {
-  std::uint32_t argument_calls = 0, argument_nanoseconds = 0, own_nanoseconds = 0;
-};
-inline thread_local ShortWork short_work;
 
 // These make a query such as clGetKernelInfo. They return zeros or nothing if it fails.
 template <class Value, class Query, class... Arguments>

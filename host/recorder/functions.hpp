@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 // clang-format off
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
@@ -46,5 +47,14 @@ enum class Function : std::uint16_t { CLDYNO_FUNCTIONS(CLDYNO_ENUMERATOR) };
 #define CLDYNO_NAME(name) #name,
 inline constexpr std::array function_names{CLDYNO_FUNCTIONS(CLDYNO_NAME)};
 #undef CLDYNO_NAME
+
+// Applications make many of these calls for each launch, and reading the clock would take longer
+// than they do. So only a sample of them is timed.
+constexpr bool is_quick(Function function) {
+  const std::string_view name = function_names.at(static_cast<std::size_t>(function));
+  return name.starts_with("clSetKernelArg") || name.starts_with("clRetain") ||
+         name == "clReleaseCommandQueue" || name == "clReleaseEvent" || name == "clReleaseKernel" ||
+         (name.starts_with("clGet") && name != "clGetProgramInfo");
+}
 
 }  // namespace cldyno::recorder

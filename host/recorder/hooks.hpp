@@ -57,28 +57,32 @@ auto enqueue_command(Call& call, Real real, cl_command_queue queue, Arguments...
   const ExtendedWaits waits({count, events});
   count = waits.list.count;
   events = waits.list.events;
-  cl_event own = nullptr;
-  cl_event* const theirs = std::get<event_place>(changed);
-  if (transfer.activity != Activity::other) std::get<event_place>(changed) = &own;
   TrackedQueue& lane = tracked_queue(call.api, queue);
   if (count != 0) hold_stretch(lane);
+  cl_event* const theirs = std::get<event_place>(changed);
+  const bool is_tracked = transfer.activity != Activity::other;
+  Pending pending;
+  if (is_tracked)
+    pending =
+        plan_transfer(call, lane, transfer.activity, transfer.bytes, lane.must_time(count, theirs));
+  if (pending.command.is_timed != 0) std::get<event_place>(changed) = &pending.event;
   const auto result = std::apply(
       [&](auto... each) {
-        const auto passage = lane.passage();
+        const Enqueueing enqueueing(lane, queue, pending.command.is_timed == 0);
         return call(real, queue, each...);
       },
       changed);
-  if (own == nullptr) return result;
+  if constexpr (is_map) {
+    if (result == nullptr) return result;
+  } else {
+    if (result == CL_SUCCESS && !is_tracked && theirs != nullptr) track_marker(lane, *theirs);
+    if (result != CL_SUCCESS || !is_tracked) return result;
+  }
 
   if (follows_data()) note_places(arguments...);
   if constexpr (is_map) note_map(transfer, result);
-  if (theirs != nullptr) call.api.clRetainEvent(*theirs = own);
-  CommandRecord command{};
-  command.activity = transfer.activity;
-  command.bytes = transfer.bytes;
-  command.is_repeated = note_transfer(transfer) ? 1 : 0;
-  command.adds_event = theirs == nullptr || lane.hides_profiling ? 1 : 0;
-  track_command(call, lane, {own, command});
+  pending.command.is_repeated = note_transfer(transfer) ? 1 : 0;
+  track_command(call, lane, pending, theirs);
   return result;
 }
 
@@ -163,10 +167,7 @@ CLDYNO_HOOK(clGetEventInfo, cl_event event, cl_uint name, size_t size, void* val
 
 CLDYNO_HOOK(clFinish, cl_command_queue queue) { return finish_queue(call, queue); }
 CLDYNO_HOOK(clWaitForEvents, cl_uint count, const cl_event* events) {
-  call.record.role = Role::wait;
-  const cl_int status = call(real, count, events);
-  collect_times();
-  return status;
+  return wait_for_events(call, {count, events});
 }
 
 CLDYNO_HOOK(clEnqueueWaitForEvents, cl_command_queue queue, cl_uint count, const cl_event* events) {
@@ -182,8 +183,8 @@ CLDYNO_HOOK(clRetainCommandQueue, cl_command_queue queue) {
 
 // The events that the recorder holds would keep a queue or a context alive.
 CLDYNO_HOOK(clReleaseCommandQueue, cl_command_queue queue) {
-  collect_times();
-  if (const auto tracked = state().queues.find(queue)) --tracked->references;
+  TrackedQueue* tracked = state().queues.find_held(queue);
+  if (tracked != nullptr && --tracked->references == 0) collect_times();
   return call(real, queue);
 }
 CLDYNO_HOOK(clReleaseContext, cl_context context) {
@@ -319,11 +320,7 @@ CLDYNO_HOOK(clCloneKernel, cl_kernel original, cl_int* error) {
 
 CLDYNO_HOOK(clSetKernelArg, cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   using Kind = KernelArgument::Kind;
-  call.is_logged = false;
   const cl_int status = call(real, kernel, index, size, value);
-  ++short_work.argument_calls;
-  short_work.argument_nanoseconds +=
-      static_cast<std::uint32_t>(call.record.end - call.record.start);
   if (status == CL_SUCCESS)
     note_argument(call.api, kernel, index, value != nullptr ? Kind::bytes : Kind::null, size,
                   value);

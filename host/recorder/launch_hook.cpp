@@ -35,8 +35,6 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
   TrackedQueue& lane = tracked_queue(api, queue);
   const Geometry asked = geometry_of(axes, offset, global, local);
   Launch launch{kernel, tracked, lane, asked};
-  Pending pending = plan_launch(call, lane, *tracked.shared, asked);
-  CommandRecord& command = pending.command;
   if (waits.count != 0) hold_stretch(lane);
 
   const bool is_counted = !tracked.wanted_launches.empty() || !tracked.replacements.empty();
@@ -44,16 +42,16 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
   const auto snapshot = tracked.wanted_launches.empty()
                             ? nullptr
                             : Snapshot::begin(api, queue, tracked, asked, number, waits);
-  // A launch that waits for events is timed, since untimed ones are taken to follow each other.
   const bool is_first = is_first_launch(tracked, asked);
-  if (event != nullptr || waits.count != 0 || is_first || snapshot) {
-    command.is_timed = 1;
-    pending.odds = 0;
-  }
-  cl_event* const own = command.is_timed != 0 ? &pending.event : nullptr;
+  Pending pending = plan_launch(lane, *tracked.shared, asked,
+                                lane.must_time(waits.count, event) || is_first || snapshot);
+  CommandRecord& command = pending.command;
+  cl_event* const own = command.is_timed != 0 ? &pending.event : event;
   cl_int status = CL_SUCCESS;
   {
-    const auto passage = lane.passage();
+    // A check's own commands are timed.
+    const Enqueueing enqueueing(lane, queue,
+                                own == event && event != nullptr && tracked.replacements.empty());
     CommandChain check(api, queue, waits);
     // A capture is of the application's own kernel.
     if (!tracked.replacements.empty())
@@ -69,7 +67,6 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
 
   if (follows_data())
     state().uploads += hash_of({reinterpret_cast<const char*>(&asked), sizeof asked});
-  if (event != nullptr) api.clRetainEvent(*event = pending.event);
   if (snapshot) Snapshot::finish(snapshot, pending.event);
   command.axes = static_cast<std::uint8_t>(launch.geometry.axes);
   command.global = launch.geometry.global;
@@ -78,8 +75,7 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
   // A command that waits for a user event can start late for that reason alone.
   const bool may_be_held = waits.count != 0 && state().has_user_events;
   command.is_first = is_first && !may_be_held ? 1 : 0;
-  command.adds_event = own != nullptr && (event == nullptr || lane.hides_profiling) ? 1 : 0;
-  track_command(call, lane, pending);
+  track_command(call, lane, pending, event);
   if (snapshot) snapshot->time_later_reads();
   return status;
 }

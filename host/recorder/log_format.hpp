@@ -68,6 +68,7 @@ struct CallRecord {
   std::uint32_t thread;
   Function function;
   Role role;
+  std::uint8_t calls = 1;  // it stands for so many, of which only the last was timed
 };
 
 // Sizes beyond `axes` are 0, and so is a local size that is left to the driver.
@@ -113,7 +114,7 @@ enum class Swap : std::uint8_t {
 struct CommandRecord {
   std::uint64_t called, returned;  // the host's times of the call that enqueued it
   std::uint64_t bytes;
-  std::array<std::uint64_t, 3> global;
+  std::array<std::uint64_t, 3> global;  // a copy or a fill has its bytes here too
   std::array<std::uint32_t, 3> local;
   std::uint32_t queue, device, kernel;
   Activity activity;
@@ -126,10 +127,10 @@ struct CommandRecord {
 };
 
 // Launches are the commonest commands, so one record also stands for the call that enqueued it, and
-// for the thread's calls of clSetKernelArg and the recorder's short work since its last launch.
+// for the recorder's short work since the thread's last launch.
 struct LaunchRecord {
   CommandRecord command;
-  std::uint32_t thread, argument_calls, argument_nanoseconds, own_nanoseconds;
+  std::uint32_t thread, own_nanoseconds;
   Function function;
 };
 
@@ -145,11 +146,15 @@ inline bool has_real_times(const CompletionRecord& done) {
   return done.ended >= 1000 && done.ended >= done.started;
 }
 
-// This places a stretch of untimed launches. Its times are seconds of the host's clock.
+// A long launch that was seen explains so many times its tail of the delays among untimed ones.
+constexpr double explained_per_tail = 4;
+
+// This places a stretch of untimed commands. Its times are seconds of the host's clock.
 struct UntimedRecord {
   double start, end;
-  float typical_seconds, delay_seconds;
+  float launch_seconds, copy_seconds, delay_seconds;
   std::uint32_t launches, queue, device;
+  std::uint32_t delayer;  // the kernel that must have caused the delay, or 0
 };
 
 // This is host time that the recorder took. With a kernel's id, it is the part of such time that

@@ -37,14 +37,6 @@ Settings* read_settings() {
                       entries.all("replacement")};
 }
 
-void count_own_time(std::uint64_t start, std::uint64_t end) {
-  constexpr std::uint64_t short_nanoseconds = 50'000, most_summed = 1'000'000'000;
-  if (end - start > short_nanoseconds)
-    return log_record(Record::own, OwnRecord{start, end, static_cast<std::uint32_t>(thread_id), 0});
-  if (short_work.own_nanoseconds < most_summed)
-    short_work.own_nanoseconds += static_cast<std::uint32_t>(end - start);
-}
-
 }  // namespace
 
 Lock::Lock() {
@@ -86,13 +78,32 @@ void count_references(Object object, std::int32_t change) {
     log_record(Record::references, ReferenceRecord{object, unlogged.exchange(0)});
 }
 
-Call::~Call() { count_own_time(record.end, now_nanoseconds()); }
+void Call::count_own_time(std::uint64_t end) const {
+  const std::uint64_t start = record.end;
+  constexpr std::uint64_t short_nanoseconds = 50'000, most_summed = 1'000'000'000;
+  if (end - start > short_nanoseconds)
+    return log_record(Record::own, OwnRecord{start, end, static_cast<std::uint32_t>(thread_id), 0});
+  if (unlogged_own_nanoseconds < most_summed)
+    unlogged_own_nanoseconds += own_weight * static_cast<std::uint32_t>(end - start);
+}
+
+void log_untimed_calls() {
+  const std::uint64_t now = now_nanoseconds();
+  for (std::size_t i = 0; i < function_names.size(); ++i) {
+    const std::uint64_t count = state().quick_calls.at(i).exchange(0);
+    const auto left = static_cast<std::uint8_t>(
+        count > quick_calls_timed ? (count - quick_calls_timed) % quick_call_stride : 0);
+    if (left != 0)
+      log_record(Record::call,
+                 CallRecord{now, now, 0, static_cast<Function>(i), Role::other, left});
+  }
+}
 
 Call::Timer::Timer(Call& timed) : call(timed) {
   if (thread_id == 0) thread_id = ::gettid();
   call.record.thread = static_cast<std::uint32_t>(thread_id);
   call.record.start = now_nanoseconds();
-  count_own_time(call.record.end, call.record.start);
+  if (call.own_weight != 0) call.count_own_time(call.record.start);
   if (call.record.role != Role::other) log_record(Record::entered, call.record);
 }
 

@@ -68,13 +68,15 @@ class Registry {
   }
 
   // This is find() for a handle that the caller holds and uses again and again. It takes no lock
-  // while the thread asks for the same handle, and nothing has been added or removed.
+  // for a handle that the thread has asked for before, while nothing has been added or removed.
   Data* find_held(const void* handle) const {
-    thread_local struct {
+    struct Found {
       const void* handle = nullptr;
       std::uint64_t version = 0;
       Data* data = nullptr;
-    } last;
+    };
+    thread_local std::array<Found, 256> recent;
+    Found& last = recent[reinterpret_cast<std::uintptr_t>(handle) * 0x9E3779B97F4A7C15 >> 56];
     if (const std::uint64_t now = version; last.handle != handle || last.version != now)
       last = {handle, now, find(handle).get()};
     return last.data;
@@ -100,12 +102,14 @@ class Snapshot;
 class Replacement;
 struct Checks;
 
+using TimesByKind = std::unordered_map<std::uint64_t, LaunchTimes>;
+
 // A SharedKernel stands for all kernel objects of one name whose programs have the same identity.
 struct SharedKernel {
   std::uint32_t id = 0;
   std::atomic<std::uint64_t> launches = 0;
   // The lock guards these.
-  std::unordered_map<std::uint64_t, LaunchTimes> times;  // by a hash of the geometry and the device
+  TimesByKind times;                      // by a hash of the geometry and the device
   std::unique_ptr<CaptureChoice> choice;  // if it is to be captured, and no launch was named
 };
 
@@ -133,6 +137,8 @@ struct State {
   std::atomic<std::uint64_t> sent_bytes = 0, memory_count = 0;
   std::atomic<std::uint64_t> speculative_bytes = 0;  // in snapshots that are under way
   std::array<std::atomic<std::int32_t>, object_kinds> unlogged_references{};
+  std::array<std::atomic<std::uint64_t>, function_names.size()> quick_calls{};
+  Pace pace;
 };
 
 // A forked child starts with a new state, and a log of its own.
@@ -158,6 +164,28 @@ inline bool follows_data() {
 
 // Returns null if the board cannot be mapped.
 Board* board();
+
+// After its first calls, a quick function is timed at a stride that few periods divide.
+constexpr std::uint64_t quick_calls_timed = 256, quick_call_stride = 61;
+
+template <Function Which>
+Call::Weights weights_of_call() {
+  if constexpr (is_quick(Which)) {
+    const std::uint64_t count = ++state().quick_calls[static_cast<std::size_t>(Which)];
+    if (count <= quick_calls_timed) return {};
+    if ((count - quick_calls_timed) % quick_call_stride != 0) return {0, 0};
+    return {quick_call_stride, 1};
+  } else if constexpr (Which == Function::clEnqueueNDRangeKernel) {
+    // Reading the clock twice more would be a third of the recorder's work for a plain launch.
+    thread_local std::uint64_t count = 0;
+    if (follows_data()) return {};
+    return {1, static_cast<std::uint8_t>(++count % quick_call_stride == 0 ? quick_call_stride : 0)};
+  } else {
+    return {};
+  }
+}
+// Logs the quick calls since the last that were timed.
+void log_untimed_calls();
 
 // Counts references that the application has taken, or given up if `change` is negative.
 void count_references(Object object, std::int32_t change);

@@ -1,4 +1,5 @@
-// Keeping other threads' commands from getting between a captured launch and its reads.
+// Keeping other threads out of a queue: between a captured launch and its reads, and while the
+// queue's profiling is off.
 //
 // Every wait here has an end, since a thread may be in a callback or in a blocking call that only
 // the capturing thread can let go on.
@@ -45,6 +46,15 @@ class QueueGate {
     };
     was_forced_ = !wait_until(take, long_wait);
     wait_until([&] { return inside_ == 0; }, std::chrono::milliseconds(200));
+  }
+
+  // Closes the gate only if this thread's passage is the only one.
+  bool try_close() {
+    std::thread::id none;
+    if (!closer_.compare_exchange_strong(none, std::this_thread::get_id())) return false;
+    if (inside_ == 1) return true;
+    closer_ = std::thread::id();
+    return false;
   }
 
   // Returns whether the gate has kept all other threads out.

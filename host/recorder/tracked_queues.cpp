@@ -15,6 +15,7 @@ std::string without_padding(std::string name) {
 std::shared_ptr<TrackedQueue> describe_queue(const Api& api, cl_command_queue handle) {
   auto queue = std::make_shared<TrackedQueue>();
   queue->api = &api;
+  queue->needs_gate = !settings().captures.empty();
   cl_device_id device = queue->device =
       value_of<cl_device_id>(api.clGetCommandQueueInfo, handle, cl_uint{CL_QUEUE_DEVICE});
   queue->out_of_order =
@@ -27,6 +28,9 @@ std::shared_ptr<TrackedQueue> describe_queue(const Api& api, cl_command_queue ha
       without_padding(text_of(api.clGetPlatformInfo, platform, cl_uint{CL_PLATFORM_NAME}));
   const auto unified =
       value_of<cl_bool>(api.clGetDeviceInfo, device, cl_uint{CL_DEVICE_HOST_UNIFIED_MEMORY});
+  queue->sampler.shares_cores =
+      (value_of<cl_device_type>(api.clGetDeviceInfo, device, cl_uint{CL_DEVICE_TYPE}) &
+       CL_DEVICE_TYPE_CPU) != 0;
   // Cards of one model are told apart by their order, which is the same in every process.
   std::array<cl_device_id, 64> all{};
   cl_uint count = 0;
@@ -49,12 +53,33 @@ cl_command_queue adopt_queue(const Api& api, cl_command_queue handle, bool force
   if (handle == nullptr) return nullptr;
   const auto queue = describe_queue(api, handle);
   queue->hides_profiling = forced;
+  queue->can_switch_profiling = forced && api.clSetCommandQueueProperty != nullptr &&
+                                queue->device_name.ends_with("\nNVIDIA CUDA");
+  queue->needs_gate = queue->needs_gate || queue->can_switch_profiling;
   queue->asked = std::move(asked);
   state().queues.add(handle, queue);
   return handle;
 }
 
 }  // namespace
+
+// Switching is not safe beside another thread's command, and ends once a queue is seen to be
+// shared.
+Enqueueing::Enqueueing(TrackedQueue& queue, cl_command_queue handle, bool needs_no_profiling)
+    : queue_(queue), passage_(queue.needs_gate ? &queue.gate : nullptr) {
+  if (!needs_no_profiling || !queue.can_switch_profiling) return;
+  if (queue.gate.try_close()) {
+    queue.api->clSetCommandQueueProperty(switched_ = handle, profiling, CL_FALSE, nullptr);
+  } else {
+    queue.can_switch_profiling = false;
+  }
+}
+
+Enqueueing::~Enqueueing() {
+  if (switched_ == nullptr) return;
+  queue_.api->clSetCommandQueueProperty(switched_, profiling, CL_TRUE, nullptr);
+  queue_.gate.open();
+}
 
 cl_command_queue create_queue(Call& call, cl_context context, cl_device_id device,
                               cl_command_queue_properties flags, cl_int* error) {

@@ -8,10 +8,10 @@ namespace cldyno::recorder {
 
 // A Pending is a command whose times have not been logged yet.
 struct Pending {
-  cl_event event = nullptr;  // null for a launch that is not timed
+  cl_event event = nullptr;  // null for a command that is not timed
   CommandRecord command{};
-  // A launch has these.
   SharedKernel* kernel = nullptr;
+  // A command that was up for sampling has these.
   LaunchTimes* times = nullptr;
   double odds = 0;
   // The recorder's own work has several commands, of which `event` is the last.
@@ -21,9 +21,10 @@ struct Pending {
 };
 
 struct TrackedQueue : std::enable_shared_from_this<TrackedQueue> {
-  // Hold this while enqueueing a command of the application's.
-  QueueGate::Passage passage() {
-    return QueueGate::Passage(settings().captures.empty() ? nullptr : &gate);
+  // A command that waits for events must be timed, since untimed ones are taken to follow each
+  // other. One with the application's event may as well be, if it is profiled anyway.
+  [[nodiscard]] bool must_time(cl_uint waits, const cl_event* event) const {
+    return waits != 0 || (event != nullptr && !can_switch_profiling);
   }
 
   const Api* api = nullptr;
@@ -32,16 +33,36 @@ struct TrackedQueue : std::enable_shared_from_this<TrackedQueue> {
   std::string device_name;  // with the platform's, on a second line
   bool out_of_order = false;
   bool hides_profiling = false;
+  bool needs_gate = false;
+  std::atomic<bool> can_switch_profiling = false;
   std::vector<cl_queue_properties> asked;  // the application's list of properties, if it gave one
   std::atomic<int> references = 1;         // the application's
   QueueGate gate;
   // The lock guards these.
   QueueSampler sampler{static_cast<std::uint32_t>(now_nanoseconds())};
+  TimesByKind copy_times;         // by a hash of the activity and the bytes
   std::int64_t clock_offset = 0;  // the host's nanoseconds less the device's
   std::deque<Pending> pending;
   bool is_busy = false;
   int collectors = 0;  // threads that may have taken a command out of `pending` to look at it
   std::uint64_t next_poll = 0;  // on the host's clock
+};
+
+// A thread holds an Enqueueing while it enqueues a command of the application's.
+//
+// In a queue that profiles, NVIDIA's driver takes 6 to 9 us more for each copy, and for each
+// command with an event. It lets profiling be switched off for one command, which costs nothing.
+class Enqueueing {
+ public:
+  Enqueueing(TrackedQueue& queue, cl_command_queue handle, bool needs_no_profiling);
+  Enqueueing(const Enqueueing&) = delete;
+  Enqueueing& operator=(const Enqueueing&) = delete;
+  ~Enqueueing();
+
+ private:
+  TrackedQueue& queue_;
+  QueueGate::Passage passage_;
+  cl_command_queue switched_ = nullptr;
 };
 
 cl_command_queue create_queue(Call& call, cl_context context, cl_device_id device,

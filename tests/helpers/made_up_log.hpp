@@ -45,7 +45,7 @@ struct MadeUpLog {
         marked ? 1 : 0;
     if (activity == recorder::Activity::launch) {
       add(recorder::Record::launched,
-          recorder::LaunchRecord{record, 1, 0, 0, 0, recorder::Function::clEnqueueNDRangeKernel});
+          recorder::LaunchRecord{record, 1, 0, recorder::Function::clEnqueueNDRangeKernel});
     } else {
       add(recorder::Record::enqueued, record);
     }

@@ -49,8 +49,7 @@ void KernelTimes::take(const recorder::CompletionRecord& done, double seconds, b
     stratum.doubted_seconds += seconds;
     return;
   }
-  // The comparisons also catch what a damaged log may hold.
-  const double odds = done.odds > 0 && done.odds < 1000 ? done.odds : 0;
+  const double odds = odds_of(done);
   const double tail = done.tail_seconds > 0 ? std::min<double>(done.tail_seconds, seconds) : 0;
   ++stratum.timed;
   stratum.use.seconds += seconds;
@@ -89,8 +88,11 @@ double KernelTimes::Stratum::estimate(Hotspot& kernel, double& variance) const {
 Hotspot KernelTimes::hotspot() const {
   Hotspot kernel;
   double variance = 0;
-  for (const auto& [key, stratum] : strata_) {
+  double untimed = 0;
+  for (const auto& [key, stratum] : strata_) untimed += static_cast<double>(stratum.untimed);
+  for (auto [key, stratum] : strata_) {
     GeometryUse use = stratum.use;
+    stratum.delays += own_delays * static_cast<double>(stratum.untimed) / std::max(untimed, 1.0);
     kernel.seconds += use.seconds = stratum.estimate(kernel, variance);
     if (!use.global.empty()) kernel.geometries.push_back(use);
   }
@@ -106,7 +108,11 @@ Hotspot KernelTimes::hotspot() const {
 // times the tails that it was seen to have.
 double KernelTimes::share_delays(double seconds, std::span<KernelTimes* const> kernels) {
   const auto room = [](const Stratum& stratum) {
-    return std::min(4 * stratum.tails, static_cast<double>(stratum.untimed) * stratum.longest_tail);
+    const auto untimed = static_cast<double>(stratum.untimed);
+    const double unseen =
+        std::min(1.0, untimed / std::max(1.0, static_cast<double>(stratum.timed)));
+    return std::max(recorder::explained_per_tail * unseen * stratum.tails,
+                    std::min(untimed, 2.0) * stratum.longest_tail);
   };
   double all = 0;
   for (const KernelTimes* kernel : kernels) {

@@ -1,4 +1,5 @@
-// One kernel's launches, and the estimate of their total time from those that were timed.
+// One kernel's launches, and the estimate of their total time from those that were timed. The
+// transfers of one direction are summed up in the same way.
 #pragma once
 
 #include <random>
@@ -34,6 +35,8 @@ class KernelTimes {
   // launches. It returns the seconds that those do not explain.
   static double share_delays(double seconds, std::span<KernelTimes* const> kernels);
 
+  double own_delays = 0;  // among untimed launches that were all of this kernel
+
  private:
   // A Stratum is the launches with one geometry.
   struct Stratum {
@@ -56,6 +59,11 @@ class KernelTimes {
   std::map<std::pair<std::array<std::uint64_t, 3>, std::array<std::uint32_t, 3>>, Stratum> strata_;
   Reservoir sample_;
 };
+
+// Returns the number of untimed commands that a timed one stands for, whatever a damaged log says.
+inline double odds_of(const recorder::CompletionRecord& done) {
+  return done.odds > 0 && done.odds < 1000 ? done.odds : 0;
+}
 
 // Returns the sizes of a launch, x first. The second is empty if the driver chose it.
 std::pair<Shape, Shape> sizes_of(const recorder::CommandRecord& launch);

@@ -191,18 +191,21 @@ void Ledger::take_call(Process& process, const recorder::CallRecord& call,
   if (function >= calls_.size() || call.role > Role::build) return;
   const double start = seconds_at(call.start);
   const double end = std::max(start, seconds_at(call.end));
-  cover(call.role, start, end);
+  const double seconds = call.calls * (end - start);
+  cover(call.role, end - seconds, end);
   if (call.role != Role::other) process.open_calls.erase(call.thread);
   if (call.role != Role::build) {
     CallTotal& total = (call.role == Role::wait ? waits_ : calls_).at(function);
-    ++total.calls;
-    total.seconds += end - start;
+    total.calls += call.calls;
+    total.seconds += seconds;
   }
+  if (call.function == Function::clSetKernelArg) enqueueing_.add(end, seconds);
   // A blocking read is left out, since the host may need its data to go on.
   if (call.role == Role::wait && process.launching_threads.erase(call.thread) != 0 &&
       (call.function == Function::clFinish || call.function == Function::clWaitForEvents))
     awaited_.add(end, 1);
-  if (spans_.drops(end - start)) return;
+  // A sample of the quick calls has no place in the timeline.
+  if (call.calls != 1 || spans_.drops(end - start)) return;
   constexpr std::array phases{calling_phase, waiting_phase, building_phase};
   spans_.add({.track = thread_track(call.thread, process.name),
               .name = recorder::function_names.at(function),
@@ -220,13 +223,8 @@ void Ledger::take_launch(Process& process, const recorder::LaunchRecord& launch)
   take_command(process, command);
   process.launching_threads.insert(launch.thread);
   const double called = seconds_at(command.called);
-  const double setting = 1e-9 * launch.argument_nanoseconds;
-  CallTotal& total = calls_.at(static_cast<std::size_t>(Function::clSetKernelArg));
-  total.calls += launch.argument_calls;
-  total.seconds += setting;
-  cover(Role::other, called - setting, called);
   const double in_call = std::max(0.0, seconds_at(command.returned) - called);
-  enqueueing_.add(called, called + in_call, setting + in_call);
+  enqueueing_.add(called, called + in_call, in_call);
   hook_seconds_.add(called, 1e-9 * launch.own_nanoseconds);
   if (command.is_first == 0 && command.is_timed == 0) without_event_.add(in_call);
   if (command.is_first == 0 && command.adds_event != 0) with_event_.add(in_call);
@@ -237,10 +235,18 @@ void Ledger::take_command(Process& process, const recorder::CommandRecord& comma
   const Device* device = found_in(process.devices, command.device);
   if (command.activity >= Activity::check || device == nullptr) return;
   if (command.activity != Activity::launch) {
-    TransferTotal& total = transfers_[command.activity].totals;
+    Transfers& transfers = transfers_[command.activity];
+    transfers.times.count(command);
+    if (command.is_timed == 0) transfers.known_bytes += static_cast<double>(command.bytes);
+    TransferTotal& total = transfers.totals;
     total.direction = direction_of(command.activity);
     ++total.count;
     total.bytes += size_in_log(command.bytes);
+    if (command.is_repeated != 0) {
+      repeats_.add(seconds_at(command.called), 1);
+      repeated_bytes_.add(seconds_at(command.called),
+                          static_cast<double>(size_in_log(command.bytes)));
+    }
   } else if (Kernel* kernel = found_in(process.kernels, command.kernel)) {
     kernel->times.count(command);
     kernel->devices.insert(&device->use);
@@ -273,7 +279,7 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
     cover_own(start, end);
     if (command.activity == Activity::check) kernel->checks.cover(start, end);
   } else if (kernel == nullptr) {
-    take_transfer(command, start, end);
+    take_transfer(done, start, end);
   } else {
     // A CPU driver's first launch can stand in line for its compiler, after the event's start.
     const bool in_doubt = command.is_first != 0 && device->use.shares_host_memory &&
@@ -300,29 +306,31 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
   spans_.add(std::move(span));
 }
 
-void Ledger::take_transfer(const recorder::CommandRecord& command, double start, double end) {
-  transfers_[command.activity].totals.seconds += end - start;
-  transfers_[command.activity].timed_bytes += static_cast<double>(command.bytes);
-  if (command.activity <= Activity::download) moving_.add(start, end, end - start);
-  if (command.is_repeated == 0) return;
-  repeats_.add(start, end, 1);
-  repeated_bytes_.add(start, end, static_cast<double>(size_in_log(command.bytes)));
-  repeated_seconds_.add(start, end, end - start);
+void Ledger::take_transfer(const recorder::CompletionRecord& done, double start, double end) {
+  const recorder::CommandRecord& command = done.command;
+  transfers_[command.activity].times.take(done, end - start, false);
+  transfers_[command.activity].known_bytes += static_cast<double>(command.bytes);
+  const double stands_for = (1 + odds_of(done)) * (end - start);
+  if (command.activity <= Activity::download) moving_.add(start, end, stands_for);
+  if (command.is_repeated != 0) repeated_seconds_.add(start, end, stands_for);
 }
 
 void Ledger::take_untimed(Process& process, const recorder::UntimedRecord& stretch) {
   Device* device = found_in(process.devices, stretch.device);
   const double start = stretch.start - origin_;
   const double end = stretch.end - origin_;
-  const double seconds = stretch.typical_seconds + stretch.delay_seconds;
+  const double seconds = stretch.launch_seconds + stretch.delay_seconds;
   if (device == nullptr || !(start >= 0 && start <= end && end <= latest_) ||
-      !(stretch.delay_seconds >= 0 && seconds <= latest_))
+      !(stretch.delay_seconds >= 0 && stretch.copy_seconds >= 0 &&
+        seconds + stretch.copy_seconds <= latest_))
     return;
   device->kernels.cover(start, end, seconds);
-  device->busy.cover(start, end, seconds);
+  device->busy.cover(start, end, seconds + stretch.copy_seconds);
   launches_run_.add(start, end, stretch.launches);
   kernel_seconds_.add(start, end, seconds);
-  delays_ += stretch.delay_seconds;
+  Kernel* delayer = stretch.delayer != 0 ? found_in(process.kernels, stretch.delayer) : nullptr;
+  (delayer != nullptr ? delayer->times.own_delays : delays_) += stretch.delay_seconds;
+  if (stretch.launches == 0) return;
   auto& track = process.queue_tracks[stretch.queue];
   if (track.empty()) track = queue_track(stretch.queue, process.name);
   spans_.add_stretch(track, start, end, stretch.launches);

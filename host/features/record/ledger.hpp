@@ -48,7 +48,8 @@ class Ledger {
   };
   struct Transfers {
     TransferTotal totals;
-    double timed_bytes = 0;
+    KernelTimes times;
+    double known_bytes = 0;  // of those that are timed or estimated
   };
   struct Process {
     std::string name;
@@ -67,7 +68,7 @@ class Ledger {
   void take_launch(Process& process, const recorder::LaunchRecord& launch);
   void take_command(Process& process, const recorder::CommandRecord& command);
   void take_completion(Process& process, const recorder::CompletionRecord& done);
-  void take_transfer(const recorder::CommandRecord& command, double start, double end);
+  void take_transfer(const recorder::CompletionRecord& done, double start, double end);
   void take_untimed(Process& process, const recorder::UntimedRecord& stretch);
   void take_first_launch(const std::string& kernel, const recorder::CompletionRecord& done,
                          std::uint64_t last_end, double start);
@@ -105,9 +106,9 @@ class Ledger {
   Coverage waiting_or_building_;
   // These are by the time of the call.
   TimeBins awaited_, enqueueing_, compiling_in_calls_, launch_events_, transfer_events_,
-      hook_seconds_;
+      hook_seconds_, repeats_, repeated_bytes_;
   // These are by the time on the device.
-  TimeBins launches_run_, kernel_seconds_, moving_, repeats_, repeated_bytes_, repeated_seconds_;
+  TimeBins launches_run_, kernel_seconds_, moving_, repeated_seconds_;
   // These have the number of launches so far in place of the time.
   std::array<TimeBins, recorder::object_kinds> references_;
   Reservoir with_event_, without_event_;  // the times of the calls that enqueued launches

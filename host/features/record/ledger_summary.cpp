@@ -227,12 +227,18 @@ Application& Ledger::summarise(double wall_seconds, Report& report) {
   std::vector<KernelTimes*> times;
   for (auto& [key, kernel] : kernels_) times.push_back(&kernel.times);
   delays_ = KernelTimes::share_delays(delays_, times);
+  for (auto& [activity, transfers] : transfers_) {
+    const Hotspot summed = transfers.times.hotspot();
+    transfers.totals.seconds = summed.seconds;
+    transfers.totals.estimated = summed.estimated;
+    transfers.totals.uncertainty_seconds = summed.uncertainty_seconds;
+  }
   application.kernels = hotspots();
   application.replacements = replacements();
-  for (auto [activity, transfers] : transfers_) {
+  for (auto& [activity, transfers] : transfers_) {
     // A map moves no data where the memory is shared, so it has no rate.
     if (transfers.totals.seconds > 0 && activity < recorder::Activity::map)
-      transfers.totals.bytes_per_second = transfers.timed_bytes / transfers.totals.seconds;
+      transfers.totals.bytes_per_second = transfers.known_bytes / transfers.totals.seconds;
     application.transfers.push_back(transfers.totals);
   }
   application.transfers = longest_first(application.transfers);

@@ -34,6 +34,8 @@ static void describe(Fields& fields, TransferTotal& transfer) {
   fields("bytes", transfer.bytes);
   fields("seconds", transfer.seconds);
   fields("bytes_per_second", transfer.bytes_per_second);
+  fields("estimated", transfer.estimated);
+  fields("uncertainty_seconds", transfer.uncertainty_seconds);
 }
 
 static void describe(Fields& fields, BuildTotal& build) {

@@ -126,7 +126,8 @@ std::string recording_csv(const Application& application) {
   }
   for (const TransferTotal& each : application.transfers)
     line("transfer", name_of(each.direction), each.count, each.seconds,
-         fmt::format(",,,,,{},{},,", each.bytes, number_cell(each.bytes_per_second)));
+         fmt::format(",,,,,{},{},,{}", each.bytes, number_cell(each.bytes_per_second),
+                     each.uncertainty_seconds));
   for (const BuildTotal& build : application.builds)
     line("build", trimmed(name_of(build.kind) + " " + build.kernels), build.count, build.seconds);
   for (const CallTotal& wait : application.waits) line("wait", wait.name, wait.calls, wait.seconds);

@@ -20,13 +20,16 @@ std::string geometries_text(const Hotspot& kernel) {
          (main.launches == kernel.launches ? "" : ", and others");
 }
 
+std::string estimate_text(const auto& total) {
+  const std::string seconds = format_seconds(total.seconds);
+  if (total.estimated == 0) return seconds;
+  const double percent = 100 * total.uncertainty_seconds / std::max(total.seconds, 1e-12);
+  return fmt::format("~{} +-{:.0f}%", seconds, std::max(1.0, std::ceil(percent)));
+}
+
 std::string total_text(const Hotspot& kernel) {
   if (kernel.timed == 0) return {};
-  const std::string seconds = format_seconds(kernel.seconds);
-  if (kernel.is_upper_bound) return "<= " + seconds;
-  if (kernel.estimated == 0) return seconds;
-  const double percent = 100 * kernel.uncertainty_seconds / std::max(kernel.seconds, 1e-12);
-  return fmt::format("~{} +-{:.0f}%", seconds, std::max(1.0, std::ceil(percent)));
+  return kernel.is_upper_bound ? "<= " + format_seconds(kernel.seconds) : estimate_text(kernel);
 }
 
 std::string capture_statuses(const Application& application, const Hotspot& kernel) {
@@ -85,7 +88,7 @@ TitledTable transfer_table(const Application& application) {
   Table rows{{"direction", "commands", "bytes", "total", "rate"}};
   for (const TransferTotal& each : application.transfers)
     rows.push_back({name_of(each.direction), std::to_string(each.count),
-                    each.bytes != 0 ? format_bytes(each.bytes) : "", format_seconds(each.seconds),
+                    each.bytes != 0 ? format_bytes(each.bytes) : "", estimate_text(each),
                     rate_text(each.bytes_per_second, "B")});
   return {"Transfers", rows, "lrrrr"};
 }
