@@ -114,6 +114,9 @@ target_include_directories(cldyno_recorder PRIVATE .)
 target_compile_options(cldyno_recorder PRIVATE
                        $<TARGET_PROPERTY:cldyno_options,INTERFACE_COMPILE_OPTIONS> -fno-sanitize=all -O2
                        -ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# Its hooks run on each of an application's calls, so they are inlined across files, and look up their
+# thread-local variables together.
+target_compile_options(cldyno_recorder PRIVATE -fno-semantic-interposition -fno-plt -ftls-model=local-dynamic)
 target_link_libraries(cldyno_recorder PRIVATE cldyno_library_headers OpenCL::Headers ${CMAKE_DL_LIBS})
 target_link_options(cldyno_recorder PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs
                     LINKER:--gc-sections,-Bsymbolic

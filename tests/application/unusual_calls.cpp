@@ -1,5 +1,7 @@
 // Scenarios that use OpenCL in ways that few applications do. One that the driver lacks exits
 // with 77.
+#include <sys/mman.h>
+
 #include <atomic>
 #include <thread>
 
@@ -99,6 +101,19 @@ void old_wait(const Application& app, const Words&) {
   app.print_sum(out);
 }
 
+// The host cannot read the upload's source during the call, as if it were a device's pointer.
+void unreadable_upload(const Application& app, const Words&) {
+  constexpr std::size_t bytes = 4096;
+  const cl::Buffer target = app.ramp(bytes / sizeof(float));
+  void* source = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  cl::UserEvent readable(app.context);
+  const std::vector<cl::Event> waits{readable};
+  app.queue.enqueueWriteBuffer(target, CL_FALSE, 0, bytes, source, &waits);
+  mprotect(source, bytes, PROT_READ);
+  readable.setStatus(CL_COMPLETE);
+  app.print_sum(target);
+}
+
 void long_name(const Application& app, const Words&) {
   const std::string name(300, 'k');
   count_once(app, cl::Kernel(app.build("__kernel void " + name + "(__global int* x) { ++*x; }"),
@@ -114,5 +129,6 @@ Scenarios unusual_scenarios() {
           {"pointer-setter", pointer_setter},
           {"extension-queue", extension_queue},
           {"old-wait", old_wait},
+          {"unreadable-upload", unreadable_upload},
           {"long-name", long_name}};
 }

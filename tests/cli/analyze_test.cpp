@@ -13,19 +13,6 @@ const Shell& with_peaks() {
   return shell;
 }
 
-// The result is what Chromium shows of page.html, in a narrow and in a wide window.
-Json look_at_page(const Shell& shell, bool dark = false) {
-  const Ran ran = shell.script(
-      fmt::format("cp '{}/tests/cli/page_probe.html' . && chromium --headless --no-sandbox "
-                  "--disable-gpu --user-data-dir=profile --allow-file-access-from-files "
-                  "--disable-background-networking --blink-settings=preferredColorScheme={} "
-                  "--dump-dom \"file://$PWD/page_probe.html\"",
-                  SOURCE_FOLDER, dark ? 0 : 1));
-  const std::size_t start = ran.out.find("[{");
-  REQUIRE_MESSAGE(start != std::string::npos, ran.err);
-  return Json::parse(ran.out.substr(start, ran.out.find("</pre>") - start));
-}
-
 TEST_CASE("peaks gives every ceiling, and later runs are compared with them") {
   const Shell& shell = with_peaks();
   const Json peaks = Json::parse(shell.read("peaks.json"))["peaks"];
@@ -224,7 +211,7 @@ TEST_CASE("a page shows everything, in light and dark, and keeps text as text") 
       "analyze iso3dfd nx=16,48 ny=8 nz=8 steps=2 --kernel '<marquee>.cl' --kernel 3_reordered "
       "--kernel 6_tuned --cold-caches --samples 3 --html page.html --json page.json");
   REQUIRE_MESSAGE(ran.code == 0, ran.err);
-  const Json light = look_at_page(shell);
+  const Json light = shell.browse("page_probe.html");
   for (const Json& window : light) {
     CHECK(window["overflow"] == 0);
     check_has(window["headings"],
@@ -237,7 +224,7 @@ TEST_CASE("a page shows everything, in light and dark, and keeps text as text") 
     CHECK(window["pictures"] == 6);
     for (const char* part : {"bars", "spans", "notes", "links"}) CHECK(window[part] >= 6);
   }
-  const Json dark = look_at_page(shell, true);
+  const Json dark = shell.browse("page_probe.html", true);
   CHECK(light[0]["background"] == "rgb(255, 255, 255)");
   CHECK(dark[0]["background"] == "rgb(16, 20, 25)");
   CHECK(dark[0]["ink"] != light[0]["ink"]);
@@ -252,7 +239,7 @@ TEST_CASE("a page shows everything, in light and dark, and keeps text as text") 
   report["results"][0]["findings"][0].update({{"rule", "build"}, {"gain", 88.8}, {"scope", "run"}});
   shell.write("page.json", report.dump());
   REQUIRE(shell.run("report page.json --html page.html").code == 0);
-  CHECK(look_at_page(shell)[0]["overflow"] == 0);
+  CHECK(shell.browse("page_probe.html")[0]["overflow"] == 0);
 }
 
 }  // namespace

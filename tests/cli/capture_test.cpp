@@ -27,6 +27,50 @@ TEST_CASE("a capture is a workload that holds the chosen launch, and can be move
     CHECK(shell.run("check 'far away' --device cpu --strict").code == 0);
 }
 
+TEST_CASE("with no number, a launch that is worth studying is captured") {
+  CaptureShell shell;
+  for (const std::string pace : {"waiting", "hasty"}) {
+    for (const auto& [launches, chosen] : {std::pair("64:1 64:2 64:3", 1),
+                                           {"64:0 64:0 64:2", 3},
+                                           {"4:1 4:1 4096:1 4:1", 3},
+                                           {"0:1 64:1", 2}}) {
+      const Json captures =
+          shell.record("--capture drift", "drifting " + pace + " " + launches)["captures"];
+      CHECK_MESSAGE((captures.size() == 1 && captures[0]["launch"] == chosen &&
+                     captures[0]["status"] == "ok"),
+                    pace, captures.dump());
+    }
+  }
+  CHECK(shell.record("--capture drift:1", "drifting waiting 64:0 64:1")["captures"][0]["status"] ==
+        "unverified");
+}
+
+TEST_CASE("kernels of one name in two programs each get a capture, after the report") {
+  CaptureShell shell;
+  const Json application = shell.record("--capture scale", "mixed");
+  const Json& captures = application["captures"];
+  REQUIRE(captures.size() == 2);
+  CHECK((captures[0]["folder"] == "captures/scale" && captures[1]["folder"] == "captures/scale.2"));
+  for (const std::size_t i : {0U, 1U})
+    CHECK(captures[i]["program"] == application["kernels"][i]["program"]);
+  CHECK(shell.ran.err.find("Hotspots") < shell.ran.err.find("captures/scale"));
+  check_has(shell.ran.err, {"Captures: 2 ok"});
+}
+
+TEST_CASE("unusual ways to make, name and order a kernel do not spoil its capture") {
+  CaptureShell shell;
+  for (const std::string scenario :
+       {"made-in-callback", "made-through-kernel", "pointer-setter", "old-wait", "long-name"}) {
+    if (unless_skipped(shell.script("scenarios " + scenario).code == 0,
+                       scenario + ", which the driver cannot run"))
+      shell.capture_all(scenario);
+  }
+  for (const char* number : {"100", "5000"}) {
+    const Json capture = shell.record(fmt::format("--capture count:{}", number), "crowded");
+    CHECK(capture["captures"][0]["status"] == "ok");
+  }
+}
+
 TEST_CASE("every kind of argument replays") {
   CaptureShell shell;
   shell.capture_all("arguments", 3);

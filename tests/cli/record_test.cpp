@@ -1,5 +1,5 @@
 // `record` as a profiler: what it reports, and that the application behaves as it does without it.
-#include "helpers/program.hpp"
+#include "helpers/capture_shell.hpp"
 
 namespace cldyno {
 namespace {
@@ -29,13 +29,19 @@ TEST_CASE("a recording counts launches by kernel and geometry, and its account a
   const Json& application = report["application"];
   CHECK(application["command"] == Json{"scenarios", "mixed"});
   CHECK(application["exit_status"] == 0);
-  const Json scale = application["kernels"].at(0);
-  CHECK((scale["name"] == "scale" && scale["launches"] == 4 && scale["timed"] == 4));
-  CHECK(scale["seconds"] > 0);
+  // The two programs each have a kernel of this name.
+  const Json& kernels = application["kernels"];
+  REQUIRE(kernels.size() == 2);
+  CHECK(kernels[0]["program"] != kernels[1]["program"]);
+  CHECK((kernels[0]["display_name"] == "scale" && kernels[1]["display_name"] == "scale (2)"));
   std::map<int, int> launches;
-  for (const Json& use : scale["geometries"]) {
-    launches[use["global"][0]] = use["launches"];
-    CHECK(use["local"] == Json{16});
+  for (const Json& scale : kernels) {
+    CHECK(
+        (scale["name"] == "scale" && scale["timed"] == scale["launches"] && scale["seconds"] > 0));
+    for (const Json& use : scale["geometries"]) {
+      launches[use["global"][0]] += use["launches"].get<int>();
+      CHECK(use["local"] == Json{16});
+    }
   }
   CHECK(launches == std::map<int, int>{{48, 1}, {256, 3}});
   int builds = 0;
@@ -70,9 +76,11 @@ TEST_CASE("an application prints and returns the same when it is recorded") {
   for (const std::string command :
        {"scenarios profiling", "scenarios transfers", "scenarios plain _exit",
         "sh -c 'cat; exit 3' <<<typed", "grep -E '^Sig(Blk|Ign)' /proc/self/status",
-        "ls /proc/self/fd", "printf '%s ' --json -h -- --help"}) {
+        "ls /proc/self/fd", "printf '%s ' --json -h -- --help", "scenarios task",
+        "scenarios extension-queue", "scenarios unreadable-upload"}) {
     CAPTURE(command);
     const Ran alone = shell.script(command);
+    if (!unless_skipped(alone.code != 77, command + ", which the driver cannot run")) continue;
     const Ran recorded = shell.run("record -- " + command);
     CHECK_FALSE(alone.out.empty());
     CHECK(recorded.out == alone.out);
@@ -145,30 +153,73 @@ TEST_CASE("a log that finds no room ends, and the application goes on") {
 }
 
 TEST_CASE("a log of many chunks loses no launch") {
-  const Json spin =
-      recording_of(Shell(), "scenarios repeat 30000 0 1000")["application"]["kernels"][0];
-  CHECK((spin["launches"] == 30001 && spin["timed"] == 30001));
+  CaptureShell shell;
+  const Json all = shell.record("--every-launch", "repeat 30000 0 1000")["kernels"][0];
+  CHECK((all["launches"] == 30001 && all["timed"] == 30001 && all["estimated"] == 0));
+  const Json application = shell.record("", "repeat 30000 0 1000");
+  const Json sampled = application["kernels"][0];
+  CHECK(sampled["launches"] == 30001);
+  CHECK(sampled["timed"].get<int>() + sampled["estimated"].get<int>() == 30001);
+  CHECK(item_with(application["calls"], "name", "clSetKernelArg")["calls"] == 60002);
+  CHECK(application["steady_state"]["launches"] > 20000);
+}
+
+TEST_CASE("failed calls come first, and objects that pile up get a finding") {
+  CaptureShell shell;
+  const Json application = shell.record("--csv r.csv", "careless");
+  const Json& failed = application["failed_calls"];
+  REQUIRE(failed.size() == 2);
+  CHECK((failed[0]["kernel"] == "count" && failed[0]["count"] == 200));
+  check_has(failed[0]["error"], {"CL_INVALID_WORK_"});
+  CHECK((failed[1]["error"] == "CL_INVALID_KERNEL_NAME" && failed[1]["kernel"] == "<b>missing"));
+  CHECK(application["kernels"][0]["launches"] == 200);
+  CHECK(shell.ran.err.find("CL_INVALID_KERNEL_NAME") < shell.ran.err.find("Hotspots"));
+  check_has(shell.read("r.csv"), {"\nfailed,"});
+  CHECK(application["findings"][0]["rule"] == "failed-calls");
+  // The buffers are never released either, but they do not pile up.
+  CHECK(application["findings"][1]["rule"] == "unreleased-objects");
+  CHECK(shell.ran.err.find("MemObject on") == std::string::npos);
+  check_has(shell.ran.err, {"clReleaseEvent on"});
+}
+
+TEST_CASE("a loader that is loaded again and again is recorded each time") {
+  const Shell shell;
+  if (!shell.has_program("python3")) return;
+  shell.write("app.py", R"(
+import ctypes, _ctypes
+for _ in range(12):
+    loader, platform = ctypes.CDLL("libOpenCL.so.1"), ctypes.c_void_p()
+    loader.clGetPlatformIDs(1, ctypes.byref(platform), None)
+    for _ in range(100):
+        loader.clCreateContextFromType((ctypes.c_int64 * 3)(0x1084, platform.value, 0), 0, None, None, None)
+    _ctypes.dlclose(loader._handle)
+)");
+  const Json calls = recording_of(shell, "python3 app.py")["application"]["calls"];
+  CHECK(item_with(calls, "name", "clCreateContextFromType")["calls"] == 1200);
 }
 
 TEST_CASE("threads, queues and child processes each get a track, in every format") {
   const Shell shell;
   const Ran ran = shell.run(
-      "record --json r.json --csv r.csv --html r.html --markdown r.md --trace t.json -- sh -c "
-      "'scenarios threads & scenarios plain; wait'");
+      "record --every-launch --json r.json --csv r.csv --html r.html --markdown r.md "
+      "--trace t.json -- sh -c 'scenarios threads & scenarios plain; wait'");
   REQUIRE_MESSAGE(ran.code == 0, ran.err);
   const Json report = Json::parse(shell.read("r.json"));
   CHECK((launches_of(report, "count") == 2000 && launches_of(report, "scale") == 3));
   CHECK(report["application"]["processes"] == 2);
   std::map<std::string, int> tracks;
+  std::map<std::string, std::set<std::string>> link_ends;
   int launches = 0;
   const Json trace = Json::parse(shell.read("t.json"));
   for (const Json& event : trace["traceEvents"]) {
-    launches += event["name"] == "count" ? 1 : 0;
+    launches += event["name"] == "count" && event["args"]["geometry"] == "1 / auto" ? 1 : 0;
+    if (event.contains("id")) link_ends[event["ph"]].insert(event["id"].dump());
     const std::string name =
         event["name"] == "thread_name" ? event["args"]["name"].get<std::string>() : "(";
     if (!contains(name, '(')) ++tracks[words_of(name).front()];
   }
   CHECK(launches == 2000);
+  CHECK((link_ends["s"].size() == 2003 && link_ends["s"] == link_ends["f"]));
   CHECK(tracks == std::map<std::string, int>{{"host", 6}, {"queue", 5}});
   check_has(shell.read("r.csv"),
             {"kind,name,launches,seconds,", "\nkernel,count,2000,", "\ntransfer,download,3,"});
@@ -180,6 +231,39 @@ TEST_CASE("threads, queues and child processes each get a track, in every format
   const std::size_t hottest = kernels[0]["seconds"] >= kernels[1]["seconds"] ? 0 : 1;
   check_has(ran.err, {fmt::format("record again with `--capture {}`",
                                   kernels[hottest]["name"].get<std::string>())});
+}
+
+TEST_CASE("the page opens with the hot kernels, and its timeline follows the pointer") {
+  CaptureShell shell;
+  if (!shell.has_program("chromium")) return;
+  shell.record("", "uneven 50 2 2 1000 1000");
+  Json report = Json::parse(shell.read("r.json"));
+  const std::string hostile = "</script><marquee>\"'&amp;";
+  Json& kernels = report["application"]["kernels"];
+  kernels[0].update({{"name", hostile}, {"display_name", hostile}});
+  report["application"]["findings"].push_back(
+      {{"rule", "start-up"}, {"seconds", 1}, {"text", hostile}, {"next_step", hostile}});
+  report["wall_seconds"] = 3;
+  report["timeline"] = Json::array();
+  for (int i = 0; i < 3; ++i) {
+    report["timeline"].push_back({{"track", "queue <b>"},
+                                  {"name", kernels[i]["display_name"]},
+                                  {"start", i},
+                                  {"end", i + 1},
+                                  {"geometry", "64 / 16"}});
+  }
+  shell.write("r.json", report.dump());
+  const Ran ran = shell.run("report r.json --html page.html");
+  REQUIRE_MESSAGE(ran.code == 0, ran.err);
+  for (const Json& window : shell.browse("timeline_probe.html")) {
+    CAPTURE(window.dump());
+    CHECK(window["headings"].get<std::string>().starts_with("Hotspots|Findings|Timeline|"));
+    CHECK((window["overflow"] == 0 && window["foreign"] == 0 && window["colours"] == 3));
+    check_has(window["whole"], {hostile, "1 s, from 0", "64 / 16", "3 s shown"});
+    check_has(window["zoomed"], {kernels[1]["display_name"], "750 ms shown"});
+    check_has(window["panned"], {kernels[2]["display_name"], "750 ms shown"});
+    CHECK(window["reset"] == window["whole"]);
+  }
 }
 
 TEST_CASE("report compares recordings kernel by kernel") {

@@ -46,7 +46,7 @@ struct MadeUpLog {
     if (activity == recorder::Activity::launch) {
       add(recorder::Record::launched,
           recorder::LaunchRecord{record, 1, 0, recorder::Function::clEnqueueNDRangeKernel});
-    } else {
+    } else if (activity < recorder::Activity::check) {
       add(recorder::Record::enqueued, record);
     }
     constexpr double device_clock = 1000;

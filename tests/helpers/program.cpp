@@ -105,6 +105,18 @@ const Json& Shell::device() const {
   return cpu;
 }
 
+Json Shell::browse(const std::string& probe, bool dark) const {
+  const Ran ran = script(
+      fmt::format("cp '{0}/tests/cli/{1}' . && chromium --headless --no-sandbox "
+                  "--disable-gpu --user-data-dir=profile --allow-file-access-from-files "
+                  "--disable-background-networking --blink-settings=preferredColorScheme={2} "
+                  "--dump-dom \"file://$PWD/{1}\"",
+                  SOURCE_FOLDER, probe, dark ? 0 : 1));
+  const std::size_t start = ran.out.find("[{");
+  REQUIRE_MESSAGE(start != std::string::npos, ran.err);
+  return Json::parse(ran.out.substr(start, ran.out.find("</pre>") - start));
+}
+
 bool Shell::device_has(const std::string& feature) const {
   return unless_skipped(
       contains(device()["features"].get<std::vector<std::string>>(), feature),

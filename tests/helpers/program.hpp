@@ -35,6 +35,9 @@ class Shell : public Scratch {
   void refuses(const std::string& arguments, int code,
                const std::vector<std::string>& message) const;
 
+  // Opens a probe of tests/cli beside page.html in a browser, and returns what that has seen.
+  [[nodiscard]] Json browse(const std::string& probe, bool dark = false) const;
+
   // Whether the OpenCL CPU device lists the feature, or PATH has the program. If not, these say
   // that the test skips what needs it. In CI a missing program also fails the test.
   [[nodiscard]] bool device_has(const std::string& feature) const;

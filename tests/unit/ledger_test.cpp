@@ -3,6 +3,7 @@
 #include "features/record/capture_arguments.hpp"
 #include "helpers/made_up_log.hpp"
 #include "helpers/scratch.hpp"
+#include "support/text.hpp"
 
 namespace cldyno {
 namespace {
@@ -81,7 +82,10 @@ TEST_CASE("each habit has its finding and its cost, and a busy application has n
   building.add(recorder::Record::build,
                recorder::BuildRecord{500'000'000, 7, recorder::BuildKind::source});
   CHECK(sum_up(building, 1.5).findings.at("cacheable-builds") == about(0.5));
-  CHECK(sum_up(busy, 4).findings.at("idle-device") == about(3));
+
+  MadeUpLog idle;
+  for (int i = 0; i < 1000; ++i) idle.command(Activity::launch, 0, i * 4e-3, i * 4e-3 + 1e-3);
+  CHECK(sum_up(idle, 4).findings.at("idle-device") == about(3));
 
   for (const bool shares_memory : {false, true}) {
     MadeUpLog uploading(shares_memory);
@@ -105,6 +109,48 @@ TEST_CASE("each habit has its finding and its cost, and a busy application has n
   const auto findings = sum_up(waiting, 0.03).findings;
   CHECK(findings.at("wait-per-launch") == about(0.025));
   CHECK(findings.at("tiny-launches") == about(0.01));
+}
+
+TEST_CASE("the findings are of the steady state, and a long start has its own") {
+  MadeUpLog log;
+  log.command(Activity::upload, 0, 0, 0.5);
+  log.command(Activity::upload, 0, 0.5, 1, true);
+  for (int i = 0; i < 1000; ++i) log.command(Activity::launch, 3, 3 + i * 1e-3, 3.001 + i * 1e-3);
+  const Summed summed = sum_up(log, 4);
+  const SteadyState steady = summed.application.steady_state.value_or(SteadyState());
+  CHECK((steady.start == about(3) && steady.end == about(4) && steady.busy > 0.99));
+  CHECK(keys_of(summed.findings) == std::vector<std::string>{"start-up"});
+  CHECK(summed.findings.at("start-up") == about(3));
+}
+
+TEST_CASE("cldyno's own time is no wait of the application, and is never blamed on it") {
+  MadeUpLog log;
+  for (int i = 0; i < 100; ++i) {
+    const double start = i * 0.01;
+    log.command(Activity::launch, start, start, start + 0.002);
+    log.command(Activity::capture, start, start + 0.002, start + 0.008);
+    log.call(Function::clFinish, Role::wait, start, start + 0.008);
+    log.add(recorder::Record::own,
+            recorder::OwnRecord{MadeUpLog::at(start + 0.008), MadeUpLog::at(start + 0.01), 1, 0});
+  }
+  const Summed summed = sum_up(log, 1);
+  CHECK(summed.application.overhead_seconds == about(0.8));
+  CHECK(summed.phase(own_phase) == about(0.8));
+  CHECK(summed.phase(waiting_phase) == about(0.2));
+  CHECK(summed.application.waits.at(0).seconds == about(0.2));
+  CHECK(summed.application.devices.at(0).busy == about(1));
+  CHECK(summed.findings.empty());
+}
+
+TEST_CASE("a launch during a build keeps its time, unless others show that it was waiting") {
+  MadeUpLog log(true);
+  log.call(Function::clBuildProgram, Role::build, 0, 1);
+  log.command(Activity::launch, 0, 0, 0.5, true);
+  const Hotspot alone = sum_up(log, 2).application.kernels.at(0);
+  CHECK((alone.seconds == about(0.5) && alone.is_upper_bound));
+  log.command(Activity::launch, 1, 1, 1.01);
+  const Hotspot both = sum_up(log, 2).application.kernels.at(0);
+  CHECK((both.seconds == about(0.02) && both.estimated == 1 && !both.is_upper_bound));
 }
 
 TEST_CASE("constant event times are left out, with a note") {
