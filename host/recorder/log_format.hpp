@@ -148,6 +148,8 @@ inline bool has_real_times(const CompletionRecord& done) {
 
 // A long launch that was seen explains so many times its tail of the delays among untimed ones.
 constexpr double explained_per_tail = 4;
+// Delays with no known cause matter once they come to this share of the kernels' time.
+constexpr double unexplained_share = 0.03;
 
 // This places a stretch of untimed commands. Its times are seconds of the host's clock.
 struct UntimedRecord {

@@ -53,7 +53,7 @@ QueueSampler::Choice QueueSampler::choose(LaunchTimes& times, double pitch) {
   // Where events are cheap beside the application's own work, none is saved.
   const double cheap = event_interval_seconds / std::max(pitch, times.typical_seconds()) - 1;
   const double odds = std::min({precise, cheap, most_odds});
-  if (unexplained_ > 0.03 * all_seconds_ || !(odds >= 0.5)) return {};
+  if (unexplained_ > unexplained_share * all_seconds_ || !(odds >= 0.5)) return {};
   return {static_cast<double>(random_()) * (1 + odds) < std::minstd_rand::max(), odds};
 }
 

@@ -183,7 +183,8 @@ void arguments(const Application& app, const Words&) {
     __kernel void bytes(__global const uchar* in, __global uchar* out) {
       ((__global float*)out)[get_global_id(0)] = sqrt(((__global const float*)in)[get_global_id(0)] + 0.1f);
     })");
-  const struct {
+  // Its padding is the same in every run, since it is static.
+  static const struct {
     char tag;
     float weight;
   } item{3, 0.1F};

@@ -177,7 +177,7 @@ TEST_CASE("failed calls come first, and objects that pile up get a finding") {
   check_has(shell.read("r.csv"), {"\nfailed,"});
   CHECK(application["findings"][0]["rule"] == "failed-calls");
   // The buffers are never released either, but they do not pile up.
-  CHECK(application["findings"][1]["rule"] == "unreleased-objects");
+  CHECK(item_with(application["findings"], "rule", "unreleased-objects")["seconds"] == 0);
   CHECK(shell.ran.err.find("MemObject on") == std::string::npos);
   check_has(shell.ran.err, {"clReleaseEvent on"});
 }

@@ -232,8 +232,8 @@ TEST_CASE("what no check could make safe is refused") {
 
 TEST_CASE("an edited kernel replaces the launches of the same source and options") {
   CaptureShell shell;
-  shell.record("--capture scale", "mixed");
-  const std::string alone = shell.ran.out;
+  shell.record("--capture scale", "plain");
+  const std::string alone = shell.script("scenarios mixed").out;
   shell.edit("captures/scale/kernel.cl", "float gain, int n", "int n, float gain");
   shell.cache_kib = 100000;
   shell.record("--replace captures/scale", "mixed");
@@ -271,8 +271,8 @@ TEST_CASE("a replacement must keep within its local memory") {
 TEST_CASE("a tuned work-group size replaces the launches that it divides") {
   CaptureShell shell;
   shell.cache_kib = 100000;
-  shell.record("--capture scale", "mixed");
-  const std::string alone = shell.ran.out;
+  shell.record("--capture scale", "plain");
+  const std::string alone = shell.script("scenarios mixed").out;
   shell.write("captures/scale/tuned.toml",
               fmt::format("format = 1\n[[winner]]\ndevice = {}\nplatform = {}\n"
                           "local = [\"LX\"]\ndefine.LX = 32",
@@ -283,8 +283,9 @@ TEST_CASE("a tuned work-group size replaces the launches that it divides") {
   CHECK(application["replacements"][0]["reasons"] ==
         Json{{"other-size", 1}, {"other-source-or-options", 1}});
   int with_tuned_size = 0;
-  for (const Json& use : application["kernels"][0]["geometries"])
-    with_tuned_size += use["local"][0] == 32 ? use["launches"].get<int>() : 0;
+  for (const Json& kernel : application["kernels"])
+    for (const Json& use : kernel["geometries"])
+      with_tuned_size += use["local"][0] == 32 ? use["launches"].get<int>() : 0;
   CHECK(with_tuned_size == 2);
   const Json untuned = shell.record("--replace captures/scale --no-tuned", "mixed");
   CHECK_FALSE(untuned["replacements"][0]["reasons"].contains("other-size"));

@@ -45,6 +45,26 @@ TEST_CASE("the host's clock stands in for event times that are impossible") {
   }
 }
 
+TEST_CASE("few short launches have an event, and a sequence's kernels still have their times") {
+  const Shell shell;
+  shell.write("spin.cl", spinning_kernel);
+  shell.write("w.toml", R"(format = 1
+    steps = 2000
+    global = [1]
+    buffers.out = { type = "float", shape = [1], fill = "random" }
+    launch = [{ arguments.turns = 1 }, { file = "spin.cl", arguments.turns = 5000 }]
+    kernels = ["spin.cl"])");
+  const Ran ran =
+      with_driver_fault(shell, "listed", "run w.toml --device cpu --samples 10 --json -");
+  REQUIRE_MESSAGE(ran.code == 0, ran.err);
+  const std::string launches = shell.read("launches");
+  const std::string sample = launches.substr(launches.size() - 4000);
+  CHECK((sample.front() == 'E' && sample.back() == 'E'));
+  CHECK(std::ranges::count(sample, 'E') <= 502);
+  const Json kernels = Json::parse(ran.out)["results"][0]["launches"];
+  CHECK((kernels[0]["seconds"] > 0 && kernels[1]["seconds"] > kernels[0]["seconds"]));
+}
+
 TEST_CASE("an allocation that hangs times out, and the kernel is not blamed") {
   const Shell shell;
   shell.write("spin.cl", spinning_kernel);

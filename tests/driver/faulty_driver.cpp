@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <string>
 #include <string_view>
@@ -92,4 +93,19 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
   while (has_fault("hang") && size > 1 << 16) pause();
   return real<decltype(clCreateBuffer)>("clCreateBuffer")(context, flags, size, host_ptr,
                                                           errcode_ret);
+}
+
+// With the fault `listed`, the file `launches` gets an E for a launch with an event, and else a
+// dot.
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t* global_work_offset, const size_t* global_work_size,
+                              const size_t* local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event* event_wait_list, cl_event* event) {
+  if (has_fault("listed")) {
+    static std::ofstream list("launches", std::ios::app);
+    list << (event != nullptr ? 'E' : '.') << std::flush;
+  }
+  return real<decltype(clEnqueueNDRangeKernel)>("clEnqueueNDRangeKernel")(
+      command_queue, kernel, work_dim, global_work_offset, global_work_size, local_work_size,
+      num_events_in_wait_list, event_wait_list, event);
 }

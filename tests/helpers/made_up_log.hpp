@@ -17,7 +17,7 @@ struct MadeUpLog {
     add(recorder::Record::process, recorder::Named{1}, "app");
     add(recorder::Record::device, recorder::DeviceRecord{0, shares_host_memory ? 1U : 0U},
         "card\ndriver");
-    add(recorder::Record::kernel, recorder::KernelRecord{0, 7}, "k");
+    add(recorder::Record::kernel, recorder::KernelRecord{1, 7}, "k");
   }
 
   template <class Body>
@@ -40,6 +40,7 @@ struct MadeUpLog {
     record.called = at(enqueued);
     record.returned = at(enqueued + enqueue_seconds);
     record.activity = activity;
+    record.kernel = 1;
     record.is_timed = 1;
     (activity == recorder::Activity::launch ? record.is_first : record.is_repeated) =
         marked ? 1 : 0;

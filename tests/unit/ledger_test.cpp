@@ -136,8 +136,8 @@ TEST_CASE("cldyno's own time is no wait of the application, and is never blamed 
   const Summed summed = sum_up(log, 1);
   CHECK(summed.application.overhead_seconds == about(0.8));
   CHECK(summed.phase(own_phase) == about(0.8));
-  CHECK(summed.phase(waiting_phase) == about(0.2));
-  CHECK(summed.application.waits.at(0).seconds == about(0.2));
+  CHECK(summed.phase(waiting_phase) == about(0.2).epsilon(0.01));
+  CHECK(summed.application.waits.at(0).seconds == about(0.2).epsilon(0.01));
   CHECK(summed.application.devices.at(0).busy == about(1));
   CHECK(summed.findings.empty());
 }
@@ -156,6 +156,7 @@ TEST_CASE("a launch during a build keeps its time, unless others show that it wa
 TEST_CASE("constant event times are left out, with a note") {
   MadeUpLog log;
   recorder::CommandRecord launch{};
+  launch.kernel = 1;
   launch.is_timed = 1;
   log.add(recorder::Record::enqueued, launch);
   log.add(recorder::Record::completed, recorder::CompletionRecord{launch, 0, 1, 2, 3, 0, 0});

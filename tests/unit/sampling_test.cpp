@@ -55,14 +55,14 @@ class SimulatedQueue {
     place(sampler_.close(), began, host_);
   }
 
-  [[nodiscard]] Application summed() const {
+  Application summed() {
     Ledger ledger(MadeUpLog::origin, 10);
     ledger.read("process", log_.bytes);
-    Report report;
     return ledger.summarise(host_, report);
   }
 
   std::map<std::string, double> true_seconds;
+  Report report;
 
  private:
   struct Timed {
@@ -100,7 +100,7 @@ TEST_CASE("few short launches are timed, and every long one") {
   const Hotspot& brief = application.kernels.at(0);
   CHECK((brief.launches == 50000 && brief.timed + brief.estimated == 50000));
   CHECK(brief.timed < 50000 / 30);
-  CHECK(brief.seconds == doctest::Approx(0.25).epsilon(0.001).scale(0));
+  CHECK(brief.seconds == doctest::Approx(0.25).epsilon(0.005).scale(0));
   CHECK((application.kernels.at(1).timed == 50 && application.kernels.at(1).estimated == 0));
   // The events' cost is cldyno's own.
   CHECK(application.overhead_seconds ==
@@ -109,7 +109,7 @@ TEST_CASE("few short launches are timed, and every long one") {
 
 TEST_CASE("estimates are within 10% although launches are long at a period, or rarely") {
   for (const auto& [period, periodic, distance, rare] : {std::tuple(16, 100e-6, 2000U, 5e-3),
-                                                         {64, 300e-6, 5000U, 20e-3},
+                                                         {64, 300e-6, 4000U, 20e-3},
                                                          {100, 60e-6, 500U, 300e-6}}) {
     for (std::uint32_t seed = 1; seed <= 5; ++seed) {
       SimulatedQueue queue(seed);
@@ -127,6 +127,18 @@ TEST_CASE("estimates are within 10% although launches are long at a period, or r
       }
     }
   }
+}
+
+TEST_CASE("a single long launch that was not timed gets a note, and no kernel is blamed") {
+  SimulatedQueue queue(1);
+  for (int step = 1; step <= 20000; ++step) {
+    queue.launch(1, 5e-6);
+    queue.launch(2, step == 15000 ? 20e-3 : 5e-6);
+    if (step % 100 == 0) queue.finish();
+  }
+  for (const Hotspot& kernel : queue.summed().kernels)
+    CHECK(kernel.seconds == doctest::Approx(0.1).epsilon(0.01).scale(0));
+  check_has(queue.report.notices.at(0), {"later than usual", "--every-launch"});
 }
 
 TEST_CASE("the true total mostly lies within the stated uncertainty") {

@@ -328,7 +328,7 @@ void Ledger::take_untimed(Process& process, const recorder::UntimedRecord& stret
   device->busy.cover(start, end, seconds + stretch.copy_seconds);
   launches_run_.add(start, end, stretch.launches);
   kernel_seconds_.add(start, end, seconds);
-  Kernel* delayer = stretch.delayer != 0 ? found_in(process.kernels, stretch.delayer) : nullptr;
+  Kernel* delayer = found_in(process.kernels, stretch.delayer);
   (delayer != nullptr ? delayer->times.own_delays : delays_) += stretch.delay_seconds;
   if (stretch.launches == 0) return;
   auto& track = process.queue_tracks[stretch.queue];

@@ -113,7 +113,7 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
         fmt::format("the times leave out {} that failed, or for which the driver gave no real "
                     "times; the host's waits include them",
                     launches(unreal_times_)));
-  if (delays_ > 0.05 * kernel_seconds)
+  if (delays_ > recorder::unexplained_share * kernel_seconds)
     all.push_back(fmt::format(
         "launches that were not timed ended {} later than usual in all, which no kernel's total "
         "includes. A rare long launch or other work on the device may be the cause; "
