@@ -25,10 +25,10 @@ void add_pending(TrackedQueue& queue, Pending pending) {
 
 void choose(TrackedQueue& queue, TimesByKind& kinds, std::uint64_t kind, bool must_be_timed,
             Pending& command) {
-  constexpr std::size_t most_kinds = 64;
-  auto known = kinds.find(kind);
-  if (known == kinds.end()) known = kinds.try_emplace(kinds.size() < most_kinds ? kind : 0).first;
-  command.times = &known->second;
+  constexpr std::size_t most_kinds = 1024;
+  command.command.is_timed = 1;
+  if (kinds.size() >= most_kinds && !kinds.contains(kind)) return;
+  command.times = &kinds[kind];
   const auto choice = queue.sampler.choose(*command.times, state().pace.pitch());
   // In an out-of-order queue, a long launch need not delay the next timed one.
   const bool is_certain = must_be_timed || settings().times_every_launch || queue.out_of_order;
@@ -39,6 +39,8 @@ void choose(TrackedQueue& queue, TimesByKind& kinds, std::uint64_t kind, bool mu
 void log_stretch(TrackedQueue& queue, const Stretch& stretch, double next_enqueued,
                  double next_start) {
   if (stretch.commands == 0) return;
+  // Other queues, and commands that the recorder cannot see, can delay this queue too.
+  if (state().queue_count > 1 || !state().bypasses.empty()) queue.sampler.shares_device = true;
   const auto [start, end, delay, delayer] = queue.sampler.place(stretch, next_enqueued, next_start);
   queue.sampler.note_end(end);
   state().log.write(
@@ -59,7 +61,10 @@ void learn_from(TrackedQueue& queue, const Pending& ended, CompletionRecord& tim
   const auto on_host = [&](std::uint64_t time) {
     return as_seconds(time + static_cast<std::uint64_t>(queue.clock_offset));
   };
-  log_stretch(queue, ended.before, as_seconds(times.command.returned), on_host(times.started));
+  // A blocking call returns only after its command has ended.
+  log_stretch(queue, ended.before,
+              ended.is_blocking ? on_host(times.queued) : as_seconds(times.command.returned),
+              on_host(times.started));
   queue.sampler.note_end(on_host(times.ended));
   // A first launch meets cold caches, and perhaps the compiler.
   if (ended.times == nullptr || times.command.is_first != 0) return;
@@ -102,11 +107,10 @@ void collect_from(TrackedQueue& queue) {
       queue.pending.erase(queue.pending.begin(), end);
     }
     if (taken.empty()) return;
-    const bool all_ended = !queue.out_of_order && has_ended(api, taken.back().event);
     std::size_t ended = 0;
     std::size_t left = 0;
     for (const Pending& command : taken) {
-      if (all_ended || ((queue.out_of_order || left == 0) && has_ended(api, command.event))) {
+      if ((queue.out_of_order || left == 0) && has_ended(api, command.event)) {
         done.at(ended++) = {command, times_of(api, command)};
         api.clReleaseEvent(command.event);
         if (command.first != nullptr) api.clReleaseEvent(command.first);
@@ -193,7 +197,7 @@ Pending plan_launch(TrackedQueue& queue, SharedKernel& kernel, const Geometry& g
 
 Pending plan_transfer(const Call& call, TrackedQueue& queue, Activity activity, std::uint64_t bytes,
                       bool must_be_timed) {
-  Pending transfer;
+  Pending transfer{.is_blocking = call.record.role == Role::wait};
   CommandRecord& command = transfer.command;
   command.activity = activity;
   command.bytes = command.global[0] = bytes;
@@ -201,7 +205,7 @@ Pending plan_transfer(const Call& call, TrackedQueue& queue, Activity activity, 
   if (activity >= Activity::map) return transfer;
   const Lock lock;
   choose(queue, queue.copy_times, mixed(static_cast<std::uint64_t>(activity), bytes),
-         must_be_timed || call.record.role == Role::wait, transfer);
+         must_be_timed || transfer.is_blocking, transfer);
   return transfer;
 }
 
@@ -218,7 +222,7 @@ void track_command(Call& call, TrackedQueue& queue, Pending& pending, cl_event* 
   if (theirs != nullptr && pending.event != nullptr)
     call.api.clRetainEvent(*theirs = pending.event);
   State& process = state();
-  bool is_due = call.record.role == Role::wait;
+  bool is_due = pending.is_blocking;
   {
     const Lock lock;
     if (command.activity == Activity::launch) {

@@ -8,6 +8,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "recorder/log_writer.hpp"
 
@@ -48,6 +49,11 @@ class Call {
     if (record.calls == 0) return function(arguments...);
     const Timer timer(*this);
     return function(arguments...);
+  }
+
+  // Call this before work that may be long, in a call that is measured only now and then.
+  void count_the_rest() {
+    if (std::exchange(own_weight, 1) == 0) record.end = now_nanoseconds();
   }
 
   const Api& api;

@@ -58,9 +58,12 @@ auto enqueue_command(Call& call, Real real, cl_command_queue queue, Arguments...
   count = waits.list.count;
   events = waits.list.events;
   TrackedQueue& lane = tracked_queue(call.api, queue);
-  if (count != 0) hold_stretch(lane);
   cl_event* const theirs = std::get<event_place>(changed);
   const bool is_tracked = transfer.activity != Activity::other;
+  // A command that is never timed, such as a migration, can take any time.
+  constexpr bool is_instant = Which == Function::clEnqueueMarkerWithWaitList ||
+                              Which == Function::clEnqueueBarrierWithWaitList;
+  if (count != 0 || !(is_tracked || is_instant)) hold_stretch(lane);
   Pending pending;
   if (is_tracked)
     pending =
@@ -68,7 +71,8 @@ auto enqueue_command(Call& call, Real real, cl_command_queue queue, Arguments...
   if (pending.command.is_timed != 0) std::get<event_place>(changed) = &pending.event;
   const auto result = std::apply(
       [&](auto... each) {
-        const Enqueueing enqueueing(lane, queue, pending.command.is_timed == 0);
+        const Enqueueing enqueueing(lane, queue, pending.command.is_timed == 0,
+                                    pending.is_blocking);
         return call(real, queue, each...);
       },
       changed);
@@ -160,8 +164,10 @@ CLDYNO_HOOK(clGetEventInfo, cl_event event, cl_uint name, size_t size, void* val
             size_t* needed) {
   const cl_int status = call(real, event, name, size, value, needed);
   if (status == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value != nullptr &&
-      *static_cast<cl_int*>(value) <= CL_COMPLETE)
+      *static_cast<cl_int*>(value) <= CL_COMPLETE) {
+    call.count_the_rest();
     collect_times();
+  }
   return status;
 }
 
@@ -184,7 +190,10 @@ CLDYNO_HOOK(clRetainCommandQueue, cl_command_queue queue) {
 // The events that the recorder holds would keep a queue or a context alive.
 CLDYNO_HOOK(clReleaseCommandQueue, cl_command_queue queue) {
   TrackedQueue* tracked = state().queues.find_held(queue);
-  if (tracked != nullptr && --tracked->references == 0) collect_times();
+  if (tracked != nullptr && --tracked->references == 0) {
+    call.count_the_rest();
+    collect_times();
+  }
   return call(real, queue);
 }
 CLDYNO_HOOK(clReleaseContext, cl_context context) {

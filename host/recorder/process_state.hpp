@@ -38,9 +38,14 @@ class Registry {
  public:
   Registry() { ++version; }
 
-  std::shared_ptr<Data> add(const void* handle, const std::shared_ptr<Data>& data) {
+  // Returns `data`, or what another thread has added first, if `is_kept` accepts that.
+  std::shared_ptr<Data> add(const void* handle, const std::shared_ptr<Data>& data,
+                            bool (*is_kept)(const Data&) = nullptr) {
     Item item{data, 1};
     const Lock lock;
+    if (const auto first = items_.find(handle);
+        is_kept != nullptr && first != items_.end() && is_kept(*first->second.data))
+      return first->second.data;
     if (handle != nullptr) std::swap(items_[handle], item);
     ++version;
     return data;

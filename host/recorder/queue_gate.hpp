@@ -16,7 +16,7 @@ class QueueGate {
   // A thread holds a Passage while it enqueues a command.
   class Passage {
    public:
-    explicit Passage(QueueGate* gate) : gate_(gate) {
+    Passage(QueueGate* gate, bool is_blocking) : gate_(gate), is_blocking_(is_blocking) {
       if (gate_ == nullptr) return;
       const auto enter = [&] {
         ++gate_->inside_;
@@ -24,21 +24,26 @@ class QueueGate {
         --gate_->inside_;
         return false;
       };
-      if (wait_until(enter, long_wait)) return;
-      ++gate_->inside_;
-      gate_->was_forced_ = true;
+      if (!wait_until(enter, long_wait)) {
+        ++gate_->inside_;
+        gate_->was_forced_ = true;
+      }
+      if (is_blocking_) ++gate_->blocking_;
     }
     Passage(const Passage&) = delete;
     Passage& operator=(const Passage&) = delete;
     ~Passage() {
-      if (gate_ != nullptr) --gate_->inside_;
+      if (gate_ == nullptr) return;
+      if (is_blocking_) --gate_->blocking_;
+      --gate_->inside_;
     }
 
    private:
     QueueGate* gate_;
+    bool is_blocking_;
   };
 
-  // A call that is still inside after the wait is a blocking one, whose command is enqueued by now.
+  // A blocking call may stay inside, since after a while it has enqueued its command.
   void close() {
     const auto take = [&] {
       std::thread::id none;
@@ -46,6 +51,7 @@ class QueueGate {
     };
     was_forced_ = !wait_until(take, long_wait);
     wait_until([&] { return inside_ == 0; }, std::chrono::milliseconds(200));
+    if (!wait_until([&] { return inside_ == blocking_; }, long_wait)) was_forced_ = true;
   }
 
   // Closes the gate only if this thread's passage is the only one.
@@ -82,7 +88,7 @@ class QueueGate {
     return closer == std::thread::id() || closer == std::this_thread::get_id();
   }
 
-  std::atomic<int> inside_ = 0;
+  std::atomic<int> inside_ = 0, blocking_ = 0;
   std::atomic<std::thread::id> closer_;
   std::atomic<bool> was_forced_ = false;
 };

@@ -118,7 +118,7 @@ QueueSampler::Placed QueueSampler::place(const Stretch& stretch, double next_enq
   // A driver may hold commands back until the next wait.
   if (late < jitter_seconds + (had_work ? 0.1 : 1.1) * stretch.with_gaps)
     return {start, std::clamp(expected, start, next_start), 0, 0};
-  const std::uint32_t delayer = shares_cores ? 0 : stretch.only_kernel;
+  const std::uint32_t delayer = shares_device ? 0 : stretch.only_kernel;
   // Only a kernel of the longest delays can explain them.
   if (delayer == 0 && late > unexplained_) unexplained_since_ = stretch.first_enqueued;
   if (delayer == 0) unexplained_ += late;

@@ -89,7 +89,7 @@ class QueueSampler {
   Placed place(const Stretch& stretch, double next_enqueued, double next_start);
   void note_end(double end) { last_end_ = end; }
 
-  bool shares_cores = false;  // with other threads, which can cause any delay
+  bool shares_device = false;  // with other work, which can cause any delay
 
  private:
   std::minstd_rand random_;

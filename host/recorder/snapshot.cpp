@@ -51,7 +51,13 @@ Snapshot::Snapshot(const Api& api, cl_command_queue queue, const TrackedKernel& 
 
 Snapshot::~Snapshot() {
   if (launch_ != nullptr) api_.clReleaseEvent(launch_);
-  state().speculative_bytes -= speculative_bytes_;
+  give_up_room();
+}
+
+void Snapshot::give_up_room() {
+  before_.clear();
+  after_.clear();
+  state().speculative_bytes -= std::exchange(speculative_bytes_, 0);
 }
 
 std::shared_ptr<Snapshot> Snapshot::begin(const Api& api, cl_command_queue queue,
@@ -278,6 +284,7 @@ void Snapshot::settle_all(bool after_wait) {
       process.has_snapshots = !process.snapshots.empty();
     }
     snapshot->offer_to_choice();
+    snapshot->give_up_room();  // a delayed callback keeps the snapshot for ever
   }
 }
 

@@ -47,6 +47,7 @@ class Snapshot {
   [[nodiscard]] std::uint64_t bytes() const;
   bool has_room_to_speculate();
   bool reserve_files();
+  void give_up_room();
   void time_reads(std::size_t first);
   void offer_to_choice();
   // Removes the files of the kernel's `number`th launch, unless the user has named it.

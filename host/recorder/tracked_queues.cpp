@@ -28,7 +28,7 @@ std::shared_ptr<TrackedQueue> describe_queue(const Api& api, cl_command_queue ha
       without_padding(text_of(api.clGetPlatformInfo, platform, cl_uint{CL_PLATFORM_NAME}));
   const auto unified =
       value_of<cl_bool>(api.clGetDeviceInfo, device, cl_uint{CL_DEVICE_HOST_UNIFIED_MEMORY});
-  queue->sampler.shares_cores =
+  queue->sampler.shares_device =
       (value_of<cl_device_type>(api.clGetDeviceInfo, device, cl_uint{CL_DEVICE_TYPE}) &
        CL_DEVICE_TYPE_CPU) != 0;
   // Cards of one model are told apart by their order, which is the same in every process.
@@ -65,8 +65,9 @@ cl_command_queue adopt_queue(const Api& api, cl_command_queue handle, bool force
 
 // Switching is not safe beside another thread's command, and ends once a queue is seen to be
 // shared.
-Enqueueing::Enqueueing(TrackedQueue& queue, cl_command_queue handle, bool needs_no_profiling)
-    : queue_(queue), passage_(queue.needs_gate ? &queue.gate : nullptr) {
+Enqueueing::Enqueueing(TrackedQueue& queue, cl_command_queue handle, bool needs_no_profiling,
+                       bool is_blocking)
+    : queue_(queue), passage_(queue.needs_gate ? &queue.gate : nullptr, is_blocking) {
   if (!needs_no_profiling || !queue.can_switch_profiling) return;
   if (queue.gate.try_close()) {
     queue.api->clSetCommandQueueProperty(switched_ = handle, profiling, CL_FALSE, nullptr);
@@ -140,7 +141,8 @@ bool hides_profiling(const Api& api, cl_event event) {
 TrackedQueue& tracked_queue(const Api& api, cl_command_queue queue) {
   TrackedQueue* known = state().queues.find_held(queue);
   if (known != nullptr && known->references > 0) return *known;
-  return *state().queues.add(queue, describe_queue(api, queue));
+  return *state().queues.add(queue, describe_queue(api, queue),
+                             [](const TrackedQueue& first) { return first.references > 0; });
 }
 
 }  // namespace cldyno::recorder

@@ -11,6 +11,7 @@ struct Pending {
   cl_event event = nullptr;  // null for a command that is not timed
   CommandRecord command{};
   SharedKernel* kernel = nullptr;
+  bool is_blocking = false;
   // A command that was up for sampling has these.
   LaunchTimes* times = nullptr;
   double odds = 0;
@@ -54,7 +55,8 @@ struct TrackedQueue : std::enable_shared_from_this<TrackedQueue> {
 // command with an event. It lets profiling be switched off for one command, which costs nothing.
 class Enqueueing {
  public:
-  Enqueueing(TrackedQueue& queue, cl_command_queue handle, bool needs_no_profiling);
+  Enqueueing(TrackedQueue& queue, cl_command_queue handle, bool needs_no_profiling,
+             bool is_blocking = false);
   Enqueueing(const Enqueueing&) = delete;
   Enqueueing& operator=(const Enqueueing&) = delete;
   ~Enqueueing();

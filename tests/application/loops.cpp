@@ -32,7 +32,8 @@ void repeat(const Application& app, const Words& words) {
 }
 
 // Makes STEPS steps of three kernels, and prints the seconds taken. `periodic` is long once in each
-// PERIOD, and `rare` at random, once in DISTANCE. The last two words are their operations then.
+// PERIOD, and `rare` at random, once in DISTANCE. The next two words are their operations then.
+// It waits after every 100 steps with clFinish, or as often as a sixth word says, by reading.
 void uneven(const Application& app, const Words& words) {
   const cl::Program program = app.build(R"(
     #define SPIN(name) __kernel void name(__global float* x, int rounds) { \
@@ -51,7 +52,9 @@ void uneven(const Application& app, const Words& words) {
     kernels[0].setArg(1, step % numbers.at(1) == 0 ? numbers.at(3) : 0);
     kernels[1].setArg(1, random() % static_cast<unsigned>(numbers.at(2)) == 0 ? numbers.at(4) : 0);
     for (const cl::Kernel& kernel : kernels) app.launch(kernel, 1, 1);
-    if (step % 100 == 0 || step == numbers.at(0)) app.queue.finish();
+    if (float value = 0; numbers.size() > 5 && step % numbers[5] == 0)
+      app.queue.enqueueReadBuffer(x, CL_TRUE, 0, sizeof value, &value);
+    if ((numbers.size() == 5 && step % 100 == 0) || step == numbers.at(0)) app.queue.finish();
   }
   print_seconds_since(start);
 }

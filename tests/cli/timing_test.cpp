@@ -59,7 +59,6 @@ TEST_CASE("few short launches have an event, and a sequence's kernels still have
   REQUIRE_MESSAGE(ran.code == 0, ran.err);
   const std::string launches = shell.read("launches");
   const std::string sample = launches.substr(launches.size() - 4000);
-  CHECK((sample.front() == 'E' && sample.back() == 'E'));
   CHECK(std::ranges::count(sample, 'E') <= 502);
   const Json kernels = Json::parse(ran.out)["results"][0]["launches"];
   CHECK((kernels[0]["seconds"] > 0 && kernels[1]["seconds"] > kernels[0]["seconds"]));

@@ -6,6 +6,7 @@
 #include "features/record/ledger.hpp"
 #include "helpers/made_up_log.hpp"
 #include "helpers/scratch.hpp"
+#include "recorder/queue_gate.hpp"
 
 namespace cldyno {
 namespace {
@@ -182,6 +183,27 @@ TEST_CASE("a capture is of a launch that changes memory and is not far smaller t
         }) == std::pair(50UL, 2));
   CHECK(choice_among([](auto n) { return Launch{n, 64, n < 3 ? 1e-5 : 1e-2, true}; }).first >= 3);
   CHECK(choice_among([](auto n) { return Launch{n, 64, 1e-3, false}; }).second == 16);
+}
+
+TEST_CASE("a capture waits for another thread's slow enqueue, but not for its blocking call") {
+  for (const bool is_blocking : {false, true}) {
+    recorder::QueueGate gate;
+    std::atomic<bool> is_inside = false, is_closed = false;
+    const std::jthread other([&] {
+      const recorder::QueueGate::Passage passage(&gate, is_blocking);
+      is_inside = true;
+      is_inside.notify_one();
+      if (is_blocking) return is_closed.wait(false);
+      std::this_thread::sleep_for(std::chrono::milliseconds(400));
+      is_inside = false;
+    });
+    is_inside.wait(false);
+    gate.close();
+    CHECK(is_inside == is_blocking);
+    CHECK(gate.open());
+    is_closed = true;
+    is_closed.notify_one();
+  }
 }
 
 }  // namespace

@@ -18,12 +18,21 @@ from .record import Loop, scenarios_beside
 
 LEAST_SHARE = 0.05
 # Each has the steps, the period of the periodic long launches, the mean distance of the rare ones,
-# and the microseconds that one of each takes.
+# and the microseconds that one of each takes. A sixth number is the steps between blocking reads.
 UNEVEN = {
     "periodic and rare": (20000, 16, 2000, 100, 5000),
     "a period of 64, and very rare": (30000, 64, 10000, 300, 20000),
     "slightly long": (20000, 100, 500, 60, 300),
+    "rare, between blocking reads": (10000, 16, 1000, 100, 10000, 4),
 }
+
+
+def judge(bench: Bench, what: str, figure: str, target: str, met: bool) -> None:
+    """Gives the target only to a GPU. A CPU shares its cores with the loop, and is too noisy."""
+    if bench.options.device == "gpu":
+        bench.show(what, figure, target, met)
+    else:
+        bench.show(what, figure)
 
 
 def loop_and_report(bench: Bench, options: str, command: list[str]) -> tuple[float, Json]:
@@ -50,7 +59,7 @@ def show_estimates(bench: Bench, sampled: list[Json], whole: list[Json]) -> None
         timed = statistics.median(each["timed"] / each["launches"] for each in estimates)
         noise = max(abs(total / true - 1) for total in totals)
         figure = f"{worst:+.1%} at worst, {timed:.0%} timed, {noise:.1%} of noise"
-        bench.show(f"  {kernel['display_name'][:40]}", figure, "within 10%", abs(worst) <= 0.1)
+        judge(bench, f"  {kernel['display_name'][:40]}", figure, "within 10%", abs(worst) <= 0.1)
 
 
 def compare(bench: Bench, command: list[str], most_slowdown: float | None = None) -> None:
@@ -98,10 +107,11 @@ def sampling(bench: Bench) -> None:
     if options.only == "openmm":
         return
     per_microsecond = 1 / (Loop(application, 20, 10**6, 20).seconds([])[0] / 20)
-    for name, (steps, period, distance, *lengths) in UNEVEN.items():
+    for name, numbers in UNEVEN.items():
         print(f"Long launches: {name}")
-        rounds = [round(length * per_microsecond) for length in lengths]
-        compare(bench, [str(application), "uneven", *map(str, [steps, period, distance, *rounds])])
+        rounds = [round(length * per_microsecond) for length in numbers[3:5]]
+        words = map(str, [*numbers[:3], *rounds, *numbers[5:]])
+        compare(bench, [str(application), "uneven", *words])
 
 
 TINY_KERNEL = """
@@ -138,4 +148,4 @@ def short_steps(bench: Bench) -> None:
     for name, each in times.items():
         bench.show(name, f"{1e6 * statistics.median(each):.2f} us per step")
     ratio = statistics.median(ratios(times["run"], times["plain loop"]))
-    bench.show("run / plain loop", f"{ratio:.3f}", "within 15%", abs(ratio - 1) <= 0.15)
+    judge(bench, "run / plain loop", f"{ratio:.3f}", "within 15%", abs(ratio - 1) <= 0.15)

@@ -92,7 +92,7 @@ std::vector<CaptureResult> write_captures(Session& session, const RecordOptions&
   }
   std::vector<CaptureResult> results;
   std::map<std::string, int> namesakes;
-  std::map<std::string, CaptureBuilds> builds;
+  std::map<std::pair<std::string, std::string>, CaptureBuilds> builds;  // by program and device
   for (const Hotspot& kernel : kernels) {
     const RawKernel& own = taken[{kernel.name, kernel.program}];
     std::set<std::int64_t> numbers;
@@ -113,8 +113,9 @@ std::vector<CaptureResult> write_captures(Session& session, const RecordOptions&
         const fs::path folder =
             fs::path(options.capture_home()) /
             (std::exchange(is_first, false) ? name : fmt::format("{}-{}", name, number));
-        result = save_capture(session, options, raw_launch_in(launch->second), folder,
-                              kernel.launches, builds[kernel.program]);
+        const RawLaunch data = raw_launch_in(launch->second);
+        result = save_capture(session, options, data, folder, kernel.launches,
+                              builds[{kernel.program, data.entries.text("device")}]);
         std::error_code ignored;
         fs::remove_all(launch->second, ignored);
       }

@@ -26,7 +26,10 @@ std::pair<std::string, std::string> key_of(const Span& span,
     const std::string& phase = span.phase.empty() ? span.name : span.phase;
     return {recording_phase_colour(phase), phase};
   }
-  if (const auto kernel = kernels.find(span.name); kernel != kernels.end())
+  // A kernel can be named as a transfer is, such as `fill`.
+  const bool is_transfer =
+      span.geometry.empty() && std::ranges::count(enum_names(Direction()), span.name) != 0;
+  if (const auto kernel = kernels.find(span.name); kernel != kernels.end() && !is_transfer)
     return {kernel_colour(kernel->second),
             kernel->second < coloured_kernels ? span.name : "other kernels"};
   if (span.name == untimed_span) return {"untimed", span.name};
