@@ -130,7 +130,8 @@ const Buffer& buffer_named(const std::vector<Buffer>& buffers, const std::string
 std::int64_t launches_per_event(const Plan& plan, double step_seconds) {
   // The time limit and the progress line need an event now and then.
   constexpr double interval_seconds = 4e-3;
-  constexpr double fewest = 8, most = 256;
+  constexpr double fewest = 8;
+  constexpr double most = 256;
   if (step_seconds <= 0 || !plan.placement.opencl || plan.placement.end_to_end ||
       plan.placement.out_of_order || plan.each_command)
     return 1;

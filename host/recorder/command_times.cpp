@@ -89,6 +89,16 @@ CompletionRecord times_of(const Api& api, const Pending& ended) {
           0};
 }
 
+void release(const Api& api, const Pending& ended) {
+  api.clReleaseEvent(ended.event);
+  if (ended.first != nullptr) api.clReleaseEvent(ended.first);
+  // A check that was cancelled with its launch gives no signal of its own.
+  if (ended.check != nullptr && ended.check->original_ended == 0) {
+    ended.check->is_abandoned = 1;
+    ended.check->replacement_ended = 1;
+  }
+}
+
 // Commands are taken in batches, for as long as a batch has one that has ended. In an out-of-order
 // queue a command may never end, so the unfinished ones go to the back.
 void collect_from(TrackedQueue& queue) {
@@ -112,13 +122,7 @@ void collect_from(TrackedQueue& queue) {
     for (const Pending& command : taken) {
       if ((queue.out_of_order || left == 0) && has_ended(api, command.event)) {
         done.at(ended++) = {command, times_of(api, command)};
-        api.clReleaseEvent(command.event);
-        if (command.first != nullptr) api.clReleaseEvent(command.first);
-        // A check that was cancelled with its launch gives no signal of its own.
-        if (command.check != nullptr && command.check->original_ended == 0) {
-          command.check->is_abandoned = 1;
-          command.check->replacement_ended = 1;
-        }
+        release(api, command);
       } else {
         batch.at(left++) = command;
       }

@@ -17,6 +17,12 @@ Geometry geometry_of(cl_uint axes, const std::size_t* offset, const std::size_t*
   return geometry;
 }
 
+// Returns the launch's number, or 0 if nothing needs it.
+std::uint64_t count_launch(const TrackedKernel& kernel) {
+  const bool is_counted = !kernel.wanted_launches.empty() || !kernel.replacements.empty();
+  return is_counted ? ++kernel.shared->launches : 0;
+}
+
 }  // namespace
 
 cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_uint axes,
@@ -37,8 +43,7 @@ cl_int enqueue_launch(Call& call, cl_command_queue queue, cl_kernel kernel, cl_u
   Launch launch{kernel, tracked, lane, asked};
   if (waits.count != 0) hold_stretch(lane);
 
-  const bool is_counted = !tracked.wanted_launches.empty() || !tracked.replacements.empty();
-  const std::uint64_t number = is_counted ? ++tracked.shared->launches : 0;
+  const std::uint64_t number = count_launch(tracked);
   const auto snapshot = tracked.wanted_launches.empty()
                             ? nullptr
                             : Snapshot::begin(api, queue, tracked, asked, number, waits);

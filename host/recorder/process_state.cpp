@@ -74,13 +74,14 @@ State& state() {
 void count_references(Object object, std::int32_t change) {
   constexpr std::int32_t least_logged = 8;
   auto& unlogged = state().unlogged_references.at(static_cast<std::size_t>(object));
-  if (std::abs(unlogged += change) >= least_logged)
+  if (std::abs(unlogged.fetch_add(change) + change) >= least_logged)
     log_record(Record::references, ReferenceRecord{object, unlogged.exchange(0)});
 }
 
 void Call::count_own_time(std::uint64_t end) const {
   const std::uint64_t start = record.end;
-  constexpr std::uint64_t short_nanoseconds = 50'000, most_summed = 1'000'000'000;
+  constexpr std::uint64_t short_nanoseconds = 50'000;
+  constexpr std::uint64_t most_summed = 1'000'000'000;
   if (end - start > short_nanoseconds)
     return log_record(Record::own, OwnRecord{start, end, static_cast<std::uint32_t>(thread_id), 0});
   if (unlogged_own_nanoseconds < most_summed)

@@ -157,7 +157,7 @@ LaunchKind Replacement::kind_of(const std::vector<KernelArgument>& arguments,
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     const ValueType& type = slots_[i].type;
     const std::string_view bytes = arguments[i].bytes;
-    for (std::size_t at = 0; at < std::min<std::size_t>(type.lanes * type.lane_bytes, bytes.size());
+    for (std::size_t at = 0; at < std::min(std::size_t{type.lanes} * type.lane_bytes, bytes.size());
          at += type.lane_bytes) {
       const Number value = lane_value(type, bytes.substr(at));
       kind.words.push_back(

@@ -16,7 +16,8 @@ constexpr double jitter_seconds = 40e-6;
 }  // namespace
 
 double LaunchTimes::count_launch(double all_seconds) {
-  constexpr double first_launches = 16, fewest_times = 8;
+  constexpr double first_launches = 16;
+  constexpr double fewest_times = 8;
   constexpr double long_seconds = 100e-6;
   if (++launches_ <= first_launches || timed_ < fewest_times) return 0;
   const double mean = sum_ / timed_;

@@ -98,8 +98,9 @@ void note_memory(const Api& api, cl_mem memory, const void* contents) {
   std::size_t bytes = value(CL_MEM_SIZE);
   if (value(CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
     bytes = 1;  // an image's size includes padding that the application's array lacks
-    for (const cl_uint name : {CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT,
-                               CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE})
+    for (const cl_uint name :
+         std::array<cl_uint, 5>{CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT,
+                                CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE})
       bytes *= std::max<std::size_t>(1, value_of<std::size_t>(api.clGetImageInfo, memory, name));
   }
   note_sent({static_cast<const char*>(contents), bytes});

@@ -245,7 +245,7 @@ TEST_CASE("the page opens with the hot kernels, and its timeline follows the poi
       {{"rule", "start-up"}, {"seconds", 1}, {"text", hostile}, {"next_step", hostile}});
   report["wall_seconds"] = 3;
   report["timeline"] = Json::array();
-  for (int i = 0; i < 3; ++i) {
+  for (std::size_t i = 0; i < 3; ++i) {
     report["timeline"].push_back({{"track", "queue <b>"},
                                   {"name", kernels[i]["display_name"]},
                                   {"start", i},

@@ -49,7 +49,8 @@ TEST_CASE("a new kind of launch gets the original's result, and a failed one bec
            {"4", "number % 2 == 0 ? 10 : 3", "3", 2},
            {"4 3:n=48", "if (i >= n) return;", "", 3},
            {"4 3:alias=1", "out[i] = value", "out[i] = 0; out[i] = fabs(in[i])", 3}}) {
-    CAPTURE(words);
+    const std::string& tried = words;
+    CAPTURE(tried);
     Series shell(words);
     shell.rewrite(from, to);
     const Json use = shell.replace(1);
@@ -113,7 +114,8 @@ TEST_CASE("launches that differ in a counter are replaced, and checks are not re
 TEST_CASE("a header's conditions and defines hold for every launch that is replaced") {
   for (const auto& [header, to] : std::map<std::string, std::string>{
            {R"(require = ["n % 64 == 0"])", "false"}, {R"(define.N = "n")", "i >= N"}}) {
-    CAPTURE(header);
+    const std::string& tried = header;
+    CAPTURE(tried);
     Series shell("4 3:n=48");
     shell.rewrite("i >= n", to);
     shell.add_header(header);
@@ -192,7 +194,8 @@ TEST_CASE("a check neither waits for a user event nor disturbs what follows the 
 TEST_CASE("every kind of argument can be checked and replaced") {
   for (const auto& [scenario, kernel] : std::vector<std::pair<std::string, std::string>>{
            {"arguments", "kinds"}, {"arguments", "views"}, {"images", "zoom"}}) {
-    CAPTURE(kernel);
+    const std::string& tried = kernel;
+    CAPTURE(tried);
     CaptureShell shell;
     shell.cache_kib = 100000;
     shell.record("--capture " + kernel, scenario);

@@ -34,7 +34,8 @@ struct IdlingCapture : Shell {
 
 // Returns the result that a member of the first search names, such as "winner".
 const Json& named_by(const Json& report, const std::string& pointer) {
-  return report["results"][report["searches"][0].at(Json::json_pointer("/" + pointer)).get<int>()];
+  return report["results"]
+               [report["searches"][0].at(Json::json_pointer("/" + pointer)).get<std::size_t>()];
 }
 
 TEST_CASE("the application is the baseline of a search on its capture") {
@@ -73,7 +74,8 @@ TEST_CASE("a search that is slower than the application succeeds, and stores not
 
   const Json sizes = shell.tune(space + "n=32,64");
   for (const Json& search : sizes["searches"])
-    CHECK(sizes["results"][search["unbeaten"].get<int>()]["variables"]["n"] == search["size"]["n"]);
+    CHECK(sizes["results"][search["unbeaten"].get<std::size_t>()]["variables"]["n"] ==
+          search["size"]["n"]);
 }
 
 TEST_CASE("a winner must also beat the edited kernel as it runs untuned") {
@@ -144,7 +146,8 @@ TEST_CASE("a winner that a replacement could not run like is not kept, and a not
                                           {"--kernel other.cl", "own kernel"},
                                           {"--expect out=scale/data/out.expected.npy", "--expect"},
                                           {"--verify off", "unverified"}}) {
-    CAPTURE(options);
+    const std::string& tried = options;
+    CAPTURE(tried);
     check_has(shell.tune("-D TURNS=1,2 " + options)["notices"].dump(), {"is not kept", reason});
     CHECK_FALSE(shell.has("scale/tuned.toml"));
   }

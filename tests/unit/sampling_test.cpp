@@ -123,8 +123,8 @@ TEST_CASE("estimates are within 10% although launches are long at a period, or r
       }
       for (const Hotspot& kernel : queue.summed().kernels) {
         const double ratio = kernel.seconds / queue.true_seconds.at(kernel.name);
-        CHECK_MESSAGE(std::abs(ratio - 1) < 0.1,
-                      fmt::format("period {}, seed {}, kernel {}", period, seed, kernel.name));
+        const auto tried = fmt::format("period {}, seed {}, kernel {}", period, seed, kernel.name);
+        CHECK_MESSAGE(std::abs(ratio - 1) < 0.1, tried);
       }
     }
   }
@@ -153,7 +153,8 @@ TEST_CASE("the true total mostly lies within the stated uncertainty") {
     }
     const Hotspot kernel = queue.summed().kernels.at(0);
     REQUIRE((kernel.estimated > 0 && kernel.uncertainty_seconds < 0.1 * kernel.seconds));
-    within += std::abs(kernel.seconds - queue.true_seconds.at("1")) <= kernel.uncertainty_seconds;
+    if (std::abs(kernel.seconds - queue.true_seconds.at("1")) <= kernel.uncertainty_seconds)
+      ++within;
   }
   CHECK(within >= 35);
 }
@@ -188,7 +189,8 @@ TEST_CASE("a capture is of a launch that changes memory and is not far smaller t
 TEST_CASE("a capture waits for another thread's slow enqueue, but not for its blocking call") {
   for (const bool is_blocking : {false, true}) {
     recorder::QueueGate gate;
-    std::atomic<bool> is_inside = false, is_closed = false;
+    std::atomic<bool> is_inside = false;
+    std::atomic<bool> is_closed = false;
     const std::jthread other([&] {
       const recorder::QueueGate::Passage passage(&gate, is_blocking);
       is_inside = true;

@@ -291,14 +291,18 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
     if (command.is_first != 0) take_first_launch(kernel->name, done, last_end, start);
   }
   if (!is_own) device->busy.cover(start, end);
-  if (spans_.drops(seconds)) return;
+  if (!spans_.drops(seconds)) add_span(process, command, kernel, start, end);
+}
+
+void Ledger::add_span(const Process& process, const recorder::CommandRecord& command,
+                      const Kernel* kernel, double start, double end) {
   Span span{queue_track(command.queue, process.name), {}, start, end};
   if (command.activity == Activity::launch) {
     const auto [global, local] = sizes_of(command);
     span.name = kernel->key();
     span.geometry = crossed(global) + " / " + (local.empty() ? "auto" : crossed(local));
     span.link = link_of(command, process.name);
-  } else if (is_own) {
+  } else if (command.activity >= Activity::check) {
     span.name = command.activity == Activity::check ? check_span : capture_span;
   } else {
     span.name = name_of(direction_of(command.activity));
@@ -320,10 +324,10 @@ void Ledger::take_untimed(Process& process, const recorder::UntimedRecord& stret
   const double start = stretch.start - origin_;
   const double end = stretch.end - origin_;
   const double seconds = stretch.launch_seconds + stretch.delay_seconds;
-  if (device == nullptr || !(start >= 0 && start <= end && end <= latest_) ||
-      !(stretch.delay_seconds >= 0 && stretch.copy_seconds >= 0 &&
-        seconds + stretch.copy_seconds <= latest_))
-    return;
+  const bool is_possible = start >= 0 && start <= end && end <= latest_ &&
+                           stretch.delay_seconds >= 0 && stretch.copy_seconds >= 0 &&
+                           seconds + stretch.copy_seconds <= latest_;
+  if (device == nullptr || !is_possible) return;
   device->kernels.cover(start, end, seconds);
   device->busy.cover(start, end, seconds + stretch.copy_seconds);
   launches_run_.add(start, end, stretch.launches);

@@ -68,6 +68,8 @@ class Ledger {
   void take_launch(Process& process, const recorder::LaunchRecord& launch);
   void take_command(Process& process, const recorder::CommandRecord& command);
   void take_completion(Process& process, const recorder::CompletionRecord& done);
+  void add_span(const Process& process, const recorder::CommandRecord& command,
+                const Kernel* kernel, double start, double end);
   void take_transfer(const recorder::CompletionRecord& done, double start, double end);
   void take_untimed(Process& process, const recorder::UntimedRecord& stretch);
   void take_first_launch(const std::string& kernel, const recorder::CompletionRecord& done,

@@ -225,6 +225,7 @@ Application& Ledger::summarise(double wall_seconds, Report& report) {
   report.wall_seconds = application.wall_seconds = wall_seconds;
   application.processes = std::ssize(processes_);
   std::vector<KernelTimes*> times;
+  times.reserve(kernels_.size());
   for (auto& [key, kernel] : kernels_) times.push_back(&kernel.times);
   delays_ = KernelTimes::share_delays(delays_, times);
   for (auto& [activity, transfers] : transfers_) {

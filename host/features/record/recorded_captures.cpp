@@ -77,33 +77,42 @@ std::string why_missing(const Hotspot& kernel, std::int64_t launch) {
                       : "the recorder could not write to its temporary folder";
 }
 
-}  // namespace
-
-std::vector<CaptureResult> write_captures(Session& session, const RecordOptions& options,
-                                          const fs::path& raw, const Application& application) {
-  RawKernels taken = raw_kernels_in(raw);
-  // A kernel is missing from the hotspots if its launches all failed, or if the log was cut short.
-  std::vector<Hotspot> kernels = application.kernels;
+// A kernel is missing from the hotspots if its launches all failed, or if the log was cut short.
+std::vector<Hotspot> with_taken_kernels(std::vector<Hotspot> kernels, const RawKernels& taken) {
   for (const auto& [key, unused] : taken) {
     if (std::ranges::none_of(kernels, [&, &wanted = key](const Hotspot& kernel) {
           return std::pair(kernel.name, kernel.program) == wanted;
         }))
       kernels.push_back({.name = key.first, .program = key.second});
   }
+  return kernels;
+}
+
+std::set<std::int64_t> launches_asked_for(const RecordOptions& options, const std::string& name,
+                                          const RawKernel& taken) {
+  std::set<std::int64_t> numbers;
+  for (const CaptureRequest& request : options.captures) {
+    if (is_asked_for(request, name))
+      numbers.insert(request.launch != 0 ? request.launch
+                                         : std::max<std::int64_t>(taken.chosen, 1));
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<CaptureResult> write_captures(Session& session, const RecordOptions& options,
+                                          const fs::path& raw, const Application& application) {
+  RawKernels taken = raw_kernels_in(raw);
+  const std::vector<Hotspot> kernels = with_taken_kernels(application.kernels, taken);
   std::vector<CaptureResult> results;
   std::map<std::string, int> namesakes;
   std::map<std::pair<std::string, std::string>, CaptureBuilds> builds;  // by program and device
   for (const Hotspot& kernel : kernels) {
     const RawKernel& own = taken[{kernel.name, kernel.program}];
-    std::set<std::int64_t> numbers;
-    for (const CaptureRequest& request : options.captures) {
-      if (is_asked_for(request, kernel.name))
-        numbers.insert(request.launch != 0 ? request.launch
-                                           : std::max<std::int64_t>(own.chosen, 1));
-    }
     const std::string name = folder_name(kernel.name, ++namesakes[kernel.name]);
     bool is_first = true;
-    for (const std::int64_t number : numbers) {
+    for (const std::int64_t number : launches_asked_for(options, kernel.name, own)) {
       const auto launch = own.launches.find(number);
       const std::string problem = launch != own.launches.end() ? recorders_problem(launch->second)
                                                                : why_missing(kernel, number);

@@ -21,7 +21,8 @@ void RecordedSpans::add(Span span) {
 
 void RecordedSpans::add_stretch(const std::string& track, double start, double end,
                                 std::int64_t launches) {
-  constexpr double near_seconds = 100e-6, long_seconds = 5e-3;
+  constexpr double near_seconds = 100e-6;
+  constexpr double long_seconds = 5e-3;
   const Span stretch{track, untimed_span, start, end, launches};
   const auto [known, is_new] = stretches_.try_emplace(track, stretch);
   Span& last = known->second;

@@ -28,19 +28,23 @@ std::vector<TimedRival> recorded_rivals(const Report& recorded, const Space& spa
   });
 }
 
+// Keeps the results of one size, and takes the size out of their labels.
+void keep_size(std::vector<Result>& results, const std::string& size_label) {
+  if (size_label.empty()) return;
+  const std::string size = size_label + " ";
+  std::erase_if(results, [&](const Result& result) { return !result.label.starts_with(size); });
+  for (Result& result : results) {
+    result.label.erase(0, size.size());
+    result.agrees_with.erase(0, size.size());
+  }
+}
+
 // A replay looks its times up in an earlier report. It shows what a budget or a seed would have
 // found, at no cost.
 Report replay_search(const Space& space, const TuneOptions& options) {
   Report recorded = load_report(options.replay);
   const auto rivals = recorded_rivals(recorded, space);
-  if (const std::string size = space.size_label() + " "; size != " ") {
-    std::erase_if(recorded.results,
-                  [&](const Result& result) { return !result.label.starts_with(size); });
-    for (Result& result : recorded.results) {
-      result.label.erase(0, size.size());
-      result.agrees_with.erase(0, size.size());
-    }
-  }
+  keep_size(recorded.results, space.size_label());
   std::map<std::size_t, const Result*> by_point;
   Notices ignored;
   Prepared first = prepare(space.configuration(0), ignored);

@@ -104,7 +104,7 @@ Markup zoomed_timeline_of(const Report& report, const Application& application) 
   if (spans.empty()) return {};
   const std::int64_t left_out = report.spans_left_out + keep_longest(spans, most_spans);
   // A stretch of untimed launches lies behind the timed ones within it.
-  std::ranges::stable_partition(spans, [](const Span& span) { return span.name == untimed_span; });
+  std::ranges::stable_sort(spans, {}, [](const Span& span) { return span.name != untimed_span; });
   std::size_t tracks_left_out = 0;
   const auto tracks = drawn_tracks(spans, tracks_left_out);
   std::map<std::string, std::size_t> kernels;

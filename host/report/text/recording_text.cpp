@@ -21,7 +21,7 @@ std::string geometries_text(const Hotspot& kernel) {
 }
 
 std::string estimate_text(const auto& total) {
-  const std::string seconds = format_seconds(total.seconds);
+  std::string seconds = format_seconds(total.seconds);
   if (total.estimated == 0) return seconds;
   const double percent = 100 * total.uncertainty_seconds / std::max(total.seconds, 1e-12);
   return fmt::format("~{} +-{:.0f}%", seconds, std::max(1.0, std::ceil(percent)));

@@ -56,6 +56,18 @@ void clear_untouched(const std::array<Pages, 3>& copies) {
   }
 }
 
+Likeness likeness_of(const Judgement& judgement, const ErrorSummary& errors, const Plan& plan,
+                     const Buffer& form, const Expected& expected) {
+  constexpr double slight_fraction = 0.01;
+  if (judgement.grade == Grade::proven) return Likeness::agrees;
+  // An output may already hold the replacement's result, and then its change is only rounding.
+  if (judgement.grade < Grade::proven || judgement.is_about_change) return Likeness::idle;
+  const bool is_number = std::isfinite(errors.relative_l2_error) && errors.max_error > 0;
+  if (!is_number || (judgement.grade == Grade::wrong && !derives_bound(plan, form, expected)))
+    return Likeness::differs;
+  return errors.max_error <= slight_fraction * expected.scale ? Likeness::slight : Likeness::large;
+}
+
 // The rules are those of every verification, but for the estimate of rounding, which takes reruns.
 // In its place stand the error of a long sum, and the error that the capture's verification
 // accepted.
@@ -111,16 +123,7 @@ CheckComparison compare_values(Replacement& replacement, const CheckFile& check,
         judge_output({plan, run, buffers, occasion, outputs, initial, initial,
                       [&](auto&) { return &rounding; }, [](auto&) { return nullptr; }},
                      name, expected, errors);
-    Likeness kind = judgement.grade == Grade::proven ? Likeness::agrees : Likeness::idle;
-    // An output may already hold the replacement's result, and then its change is only rounding.
-    if (judgement.grade > Grade::proven && !judgement.is_about_change) {
-      constexpr double slight_fraction = 0.01;
-      const bool is_number = std::isfinite(errors.relative_l2_error) && errors.max_error > 0;
-      kind =
-          errors.max_error <= slight_fraction * expected.scale ? Likeness::slight : Likeness::large;
-      if (!is_number || (judgement.grade == Grade::wrong && !derives_bound(plan, form, expected)))
-        kind = Likeness::differs;
-    }
+    const Likeness kind = likeness_of(judgement, errors, plan, form, expected);
     if (kind > worst.kind)
       worst = {kind, judgement.message, errors.max_error, errors.relative_l2_error};
   }

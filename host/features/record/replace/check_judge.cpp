@@ -45,6 +45,24 @@ Launch twin_in(const Replacement& replacement, const CheckFile& file) {
   return twin;
 }
 
+// Returns the report's entry for the replacement's kernel, with what earlier runs have found.
+ReplacementUse& use_of(const Replacement& replacement, std::vector<ReplacementUse>& uses) {
+  const ReplacementHistory& history = replacement.history;
+  const std::string& kernel = replacement.manifest.kernel;
+  auto use = std::ranges::find(uses, kernel, &ReplacementUse::kernel);
+  if (use == uses.end()) use = uses.insert(use, {.kernel = kernel});
+  if (!contains(use->captures, replacement.folder.string()))
+    use->captures.push_back(replacement.folder);
+  if (history.verification && !use->seconds_after) {
+    use->seconds_after = history.verification->seconds_after;
+    use->verdict = history.verification->verdict;
+    if (history.verification->seconds_before > 0)
+      use->seconds_before = history.verification->seconds_before;
+  }
+  if (!use->failure) use->failure = history.failure;
+  return *use;
+}
+
 }  // namespace
 
 CheckJudge::CheckJudge(const std::filesystem::path& folder, std::vector<Replacement>& replacements)
@@ -218,8 +236,7 @@ CheckFailure CheckJudge::record_failure(Session& session, const RecordOptions& o
   return failure;
 }
 
-void CheckJudge::conclude(Session& session, const RecordOptions& options,
-                          Application& application) {
+void CheckJudge::end_checks() {
   // Nothing would judge the checks of a child that outlives the application.
   for (std::size_t i = 0; i < replacements_.size(); ++i) board_->replacements.at(i).is_stopped = 1;
   judge_ended();
@@ -231,33 +248,26 @@ void CheckJudge::conclude(Session& session, const RecordOptions& options,
       open_.push_back({file.entries.number("replacement"), file, {}});
     });
   }
-  auto& uses = application.replacements;
+}
+
+void CheckJudge::conclude(Session& session, const RecordOptions& options,
+                          Application& application) {
+  end_checks();
   for (std::size_t i = 0; i < replacements_.size(); ++i) {
-    Replacement& replacement = replacements_[i];
-    ReplacementHistory& history = replacement.history;
-    const std::string& kernel = replacement.manifest.kernel;
-    auto use = std::ranges::find(uses, kernel, &ReplacementUse::kernel);
-    if (use == uses.end()) use = uses.insert(use, {.kernel = kernel});
-    if (!contains(use->captures, replacement.folder.string()))
-      use->captures.push_back(replacement.folder);
-    if (history.verification && !use->seconds_after) {
-      use->seconds_after = history.verification->seconds_after;
-      use->verdict = history.verification->verdict;
-      if (history.verification->seconds_before > 0)
-        use->seconds_before = history.verification->seconds_before;
-    }
-    if (!use->failure) use->failure = history.failure;
+    ReplacementHistory& history = replacements_[i].history;
+    const std::string& kernel = replacements_[i].manifest.kernel;
+    ReplacementUse& use = use_of(replacements_[i], application.replacements);
     for (const Open& check : open_) {
       if (check.replacement != i || history.failure) continue;
       session.stage = fmt::format("examining launch {} of {}", check.file.launch(), kernel);
       const std::string message = examine(session, options, check);
       if (message.empty()) continue;
       const CheckFailure failure = record_failure(session, options, check, message);
-      if (!use->failure || !use->failure->may_have_changed_results) use->failure = failure;
+      if (!use.failure || !use.failure->may_have_changed_results) use.failure = failure;
     }
-    history.last_run = {use->replaced + use->unchanged, application.wall_seconds,
-                        use->checked != 0 ? use->check_seconds / static_cast<double>(use->checked)
-                                          : history.last_run.seconds_per_check};
+    history.last_run = {use.replaced + use.unchanged, application.wall_seconds,
+                        use.checked != 0 ? use.check_seconds / static_cast<double>(use.checked)
+                                         : history.last_run.seconds_per_check};
     history.store();
   }
 }

@@ -34,6 +34,7 @@ class CheckJudge {
   // An error here must not leave the application running unwatched.
   void guarded(const std::function<void()>& work);
   void judge(std::size_t number);
+  void end_checks();
   void pass(std::size_t replacement, const CheckFile& file, bool was_idle);
   // Stops all replacements of the same kernel, and returns whether any of them has been launched.
   bool stop_kernel_of(std::size_t replacement);
