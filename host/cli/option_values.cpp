@@ -160,7 +160,8 @@ CaptureRequest parse_capture(const std::string& text) {
          "--capture {}: give one kernel's name, a pattern or all, and optionally which launch, "
          "counted from 1, as in gemm:3; repeat the option for several",
          text);
-  return {pattern == "all" ? "*" : pattern, launch};
+  // Which namesake a report will call `map (2)` is known only at the end, so all are captured.
+  return {pattern == "all" ? "*" : pattern.substr(0, pattern.find(" (")), launch};
 }
 
 CacheSizes parse_caches(const std::string& text) {

@@ -87,7 +87,9 @@ struct FailedCalls {
 struct SteadyState {
   double start = 0, end = 0;
   std::int64_t launches = 0;
-  double busy = 0;  // of the busiest device, as in DeviceUse
+  double busy = 0;  // the busiest device's share of `seconds`
+  // These leave out cldyno's own work. Builds within the period count as start-up.
+  double seconds = 0, start_up_seconds = 0;
 };
 
 struct ApplicationFinding {

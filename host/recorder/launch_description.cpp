@@ -120,7 +120,8 @@ std::string unknown_in_arguments(const TrackedKernel& kernel) {
       std::ranges::count(kernel.arguments, Kind::shared_pointer, &KernelArgument::kind) != 0)
     return "it uses shared virtual memory, whose pointers would be invalid in a replay";
   if (std::ranges::count(kernel.arguments, Kind::unset, &KernelArgument::kind) != 0)
-    return "its arguments may be set by an extension function, whose calls cldyno does not see";
+    return "an argument was never set, or was set by an extension function that cldyno does not "
+           "see";
   return {};
 }
 

@@ -47,14 +47,14 @@ TEST_CASE("with no number, a launch that is worth studying is captured") {
 
 TEST_CASE("kernels of one name in two programs each get a capture, after the report") {
   CaptureShell shell;
-  const Json application = shell.record("--capture scale", "mixed");
+  const Json application = shell.record("--capture 'scale (2)'", "mixed");
   const Json& captures = application["captures"];
   REQUIRE(captures.size() == 2);
   CHECK((captures[0]["folder"] == "captures/scale" && captures[1]["folder"] == "captures/scale.2"));
   for (const std::size_t i : {0U, 1U})
     CHECK(captures[i]["program"] == application["kernels"][i]["program"]);
   CHECK(shell.ran.err.find("Hotspots") < shell.ran.err.find("captures/scale"));
-  check_has(shell.ran.err, {"Captures: 2 ok"});
+  check_has(shell.ran.err, {"of scale (2) in captures/scale.2", "Captures: 2 ok"});
 }
 
 TEST_CASE("unusual ways to make, name and order a kernel do not spoil its capture") {

@@ -68,6 +68,18 @@ TEST_CASE("a first launch's delay is a build, unless the device was at work") {
   CHECK(summed.phase(building_phase) == about(2));
 }
 
+TEST_CASE("a first launch that waited for the compiler counts as the others do, everywhere") {
+  MadeUpLog log(true);
+  log.call(Function::clBuildProgram, Role::build, 0, 1);
+  log.command(Activity::launch, 0, 0, 1, true);
+  for (int i = 0; i < 3; ++i) log.command(Activity::launch, 1, 1 + i * 0.1, 1.1 + i * 0.1);
+  const Summed summed = sum_up(log, 1.3);
+  CHECK(summed.application.kernels.at(0).seconds == about(0.4));
+  CHECK(summed.application.devices.at(0).kernel_seconds == about(0.4));
+  for (const Span& span : summed.report.timeline)
+    CHECK((span.geometry.empty() || span.end - span.start == about(0.1)));
+}
+
 TEST_CASE("each habit has its finding and its cost, and a busy application has none") {
   MadeUpLog busy;
   for (int i = 0; i < 1000; ++i) busy.command(Activity::launch, 0, i * 1e-3, (i + 1) * 1e-3);
@@ -140,6 +152,8 @@ TEST_CASE("cldyno's own time is no wait of the application, and is never blamed 
   CHECK(summed.application.waits.at(0).seconds == about(0.2).epsilon(0.01));
   CHECK(summed.application.devices.at(0).busy == about(1));
   CHECK(summed.findings.empty());
+  const SteadyState steady = summed.application.steady_state.value_or(SteadyState());
+  CHECK(steady.seconds == doctest::Approx(0.2).epsilon(0.05).scale(0));
 }
 
 TEST_CASE("a launch during a build keeps its time, unless others show that it was waiting") {

@@ -139,7 +139,7 @@ TEST_CASE("a single long launch that was not timed gets a note, and no kernel is
   }
   for (const Hotspot& kernel : queue.summed().kernels)
     CHECK(kernel.seconds == doctest::Approx(0.1).epsilon(0.01).scale(0));
-  check_has(queue.report.notices.at(0), {"later than usual", "--every-launch"});
+  check_has(queue.report.notices.at(0), {"were delayed by", "--every-launch"});
 }
 
 TEST_CASE("the true total mostly lies within the stated uncertainty") {

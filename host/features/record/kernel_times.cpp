@@ -64,25 +64,31 @@ void KernelTimes::take(const recorder::CompletionRecord& done, double seconds, b
   for (auto count = std::lround(1 + odds); count > 0; --count) sample_.add(seconds);
 }
 
+bool KernelTimes::Stratum::has_waited() const {
+  return timed != 0 && doubted_seconds > 4 * mean() * static_cast<double>(doubted);
+}
+
+double KernelTimes::believed(const recorder::CommandRecord& launch, double seconds) {
+  const Stratum& stratum = stratum_of(launch);
+  return stratum.has_waited() ? std::min(seconds, stratum.mean()) : seconds;
+}
+
 double KernelTimes::Stratum::estimate(Hotspot& kernel, double& variance) const {
   kernel.launches += use.launches;
   kernel.timed += timed;
-  const double mean = timed != 0 ? weighted / weights : 0;
-  // A launch in doubt keeps its time, unless the others show that it is mostly a wait.
-  const bool has_waited = timed != 0 && doubted_seconds > 4 * mean * static_cast<double>(doubted);
-  if (!has_waited && doubted != 0) {
+  if (!has_waited() && doubted != 0) {
     kernel.timed += doubted;
     kernel.is_upper_bound = true;
   }
-  const double known = use.seconds + (has_waited ? 0 : doubted_seconds);
+  const double known = use.seconds + (has_waited() ? 0 : doubted_seconds);
   if (timed == 0) return known;
-  const std::int64_t others = untimed + (has_waited ? doubted : 0);
+  const std::int64_t others = untimed + (has_waited() ? doubted : 0);
   kernel.estimated += others;
   const auto count = static_cast<double>(others);
-  const double each = std::max(0.0, weighted_squares / weights - mean * mean);
+  const double each = std::max(0.0, weighted_squares / weights - mean() * mean());
   variance += each * count * (1 + count * squared_weights / (weights * weights));
   variance += delays * delays / 16;
-  return known + count * mean + delays;
+  return known + count * mean() + delays;
 }
 
 Hotspot KernelTimes::hotspot() const {

@@ -28,6 +28,8 @@ class KernelTimes {
   // A launch is `in_doubt` if its time may include a wait for the compiler.
   void take(const recorder::CompletionRecord& done, double seconds, bool in_doubt);
 
+  // Returns the time that a launch in doubt counts for, once all launches have been taken.
+  double believed(const recorder::CommandRecord& launch, double seconds);
   // Returns all of a hotspot but its names, its devices and its share.
   [[nodiscard]] Hotspot hotspot() const;
 
@@ -42,6 +44,9 @@ class KernelTimes {
   struct Stratum {
     // Returns the total, and adds its variance and its counts to the hotspot's.
     double estimate(Hotspot& kernel, double& variance) const;
+    [[nodiscard]] double mean() const { return timed != 0 ? weighted / weights : 0; }
+    // A launch in doubt keeps its time, unless the others show that it is mostly a wait.
+    [[nodiscard]] bool has_waited() const;
 
     GeometryUse use;  // its seconds are those of the timed launches that are not in doubt
     std::int64_t timed = 0, untimed = 0, doubted = 0;

@@ -275,33 +275,42 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
     return;
   }
   const std::uint64_t last_end = std::exchange(process.last_ends[command.device], done.ended);
+  const Run run{&process, device, kernel, command, start, end};
   if (is_own) {
     cover_own(start, end);
     if (command.activity == Activity::check) kernel->checks.cover(start, end);
+    add_span(run);
   } else if (kernel == nullptr) {
     take_transfer(done, start, end);
+    device->busy.cover(start, end);
+    add_span(run);
   } else {
     // A CPU driver's first launch can stand in line for its compiler, after the event's start.
     const bool in_doubt = command.is_first != 0 && device->use.shares_host_memory &&
                           seconds > 0.005 && building_.sum(start, end) > 0.9 * seconds;
     kernel->times.take(done, seconds, in_doubt);
-    device->kernels.cover(start, end);
-    launches_run_.add(start, end, 1);
-    if (!in_doubt) kernel_seconds_.add(start, end, seconds);
+    in_doubt ? doubted_.push_back(run) : place_launch(run);
     if (command.is_first != 0) take_first_launch(kernel->name, done, last_end, start);
   }
-  if (!is_own) device->busy.cover(start, end);
-  if (!spans_.drops(seconds)) add_span(process, command, kernel, start, end);
 }
 
-void Ledger::add_span(const Process& process, const recorder::CommandRecord& command,
-                      const Kernel* kernel, double start, double end) {
-  Span span{queue_track(command.queue, process.name), {}, start, end};
+void Ledger::place_launch(const Run& run) {
+  run.device->kernels.cover(run.start, run.end);
+  run.device->busy.cover(run.start, run.end);
+  launches_run_.add(run.start, run.end, 1);
+  kernel_seconds_.add(run.start, run.end, run.end - run.start);
+  add_span(run);
+}
+
+void Ledger::add_span(const Run& run) {
+  const auto& [process, device, kernel, command, start, end] = run;
+  if (spans_.drops(end - start)) return;
+  Span span{queue_track(command.queue, process->name), {}, start, end};
   if (command.activity == Activity::launch) {
     const auto [global, local] = sizes_of(command);
     span.name = kernel->key();
     span.geometry = crossed(global) + " / " + (local.empty() ? "auto" : crossed(local));
-    span.link = link_of(command, process.name);
+    span.link = link_of(command, process->name);
   } else if (command.activity >= Activity::check) {
     span.name = command.activity == Activity::check ? check_span : capture_span;
   } else {

@@ -61,6 +61,14 @@ class Ledger {
     std::map<std::uint32_t, std::string> queue_tracks;
     std::set<std::uint64_t> programs;
   };
+  // A Run is a command with its time on a device.
+  struct Run {
+    const Process* process;
+    Device* device;
+    Kernel* kernel;
+    recorder::CommandRecord command;
+    double start, end;
+  };
 
   void take(Process& process, recorder::Record kind, std::string_view body);
   void take_call(Process& process, const recorder::CallRecord& call,
@@ -68,8 +76,8 @@ class Ledger {
   void take_launch(Process& process, const recorder::LaunchRecord& launch);
   void take_command(Process& process, const recorder::CommandRecord& command);
   void take_completion(Process& process, const recorder::CompletionRecord& done);
-  void add_span(const Process& process, const recorder::CommandRecord& command,
-                const Kernel* kernel, double start, double end);
+  void place_launch(const Run& run);
+  void add_span(const Run& run);
   void take_transfer(const recorder::CompletionRecord& done, double start, double end);
   void take_untimed(Process& process, const recorder::UntimedRecord& stretch);
   void take_first_launch(const std::string& kernel, const recorder::CompletionRecord& done,
@@ -116,6 +124,7 @@ class Ledger {
   Reservoir with_event_, without_event_;  // the times of the calls that enqueued launches
   std::int64_t launches_ = 0, unreal_times_ = 0;
   double delays_ = 0;
+  std::vector<Run> doubted_;  // launches that are placed once their kernels' other times are known
   std::set<std::string> bypasses_;
 };
 

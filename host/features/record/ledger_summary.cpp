@@ -115,9 +115,9 @@ std::vector<std::string> Ledger::notices(const Application& application) const {
                     launches(unreal_times_)));
   if (delays_ > recorder::unexplained_share * kernel_seconds)
     all.push_back(fmt::format(
-        "launches that were not timed ended {} later than usual in all, which no kernel's total "
-        "includes. A rare long launch or other work on the device may be the cause; "
-        "--every-launch will show it",
+        "launches that were not timed were delayed by {} in all, which no kernel's total includes. "
+        "The cause may be a rare long launch, or other work on the device; --every-launch will "
+        "tell",
         format_seconds(delays_)));
   if (!bypasses_.empty())
     all.push_back(fmt::format(
@@ -203,8 +203,13 @@ void Ledger::find_steady_state(Application& application) {
   const double fewest = std::max(20.0, 3 * static_cast<double>(application.kernels.size()));
   const bool is_steady = std::round(part.launches) >= fewest && !part.devices.empty();
   habits.steady = is_steady ? part : habits.whole;
-  if (is_steady)
-    application.steady_state = {start, end, std::llround(part.launches), part.devices.front().busy};
+  if (!is_steady) return;
+  // A driver that compiles at a kernel's first launch is still starting up.
+  const double busy = part.devices.front().busy_seconds;
+  const double seconds = std::max({end - start - part.own - part.building, busy, 1e-9});
+  application.steady_state = {
+      start,          end,     std::llround(part.launches),
+      busy / seconds, seconds, start - period(0, start).own + part.building};
 }
 
 // What an application makes at its start and keeps to its end is no pile.
@@ -224,6 +229,10 @@ Application& Ledger::summarise(double wall_seconds, Report& report) {
   Application& application = report.application.emplace();
   report.wall_seconds = application.wall_seconds = wall_seconds;
   application.processes = std::ssize(processes_);
+  for (Run& run : std::exchange(doubted_, {})) {
+    run.start = run.end - run.kernel->times.believed(run.command, run.end - run.start);
+    place_launch(run);
+  }
   std::vector<KernelTimes*> times;
   times.reserve(kernels_.size());
   for (auto& [key, kernel] : kernels_) times.push_back(&kernel.times);

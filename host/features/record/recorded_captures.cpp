@@ -132,7 +132,7 @@ std::vector<CaptureResult> write_captures(Session& session, const RecordOptions&
     }
   }
   for (const CaptureRequest& request : options.captures) {
-    const auto names = names_of(kernels);
+    const auto names = keys_of(namesakes);
     if (std::ranges::none_of(names, [&](const auto& name) { return is_asked_for(request, name); }))
       results.push_back({request.pattern, std::max<std::int64_t>(request.launch, 1), "",
                          not_captured,

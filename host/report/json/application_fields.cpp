@@ -72,6 +72,8 @@ static void describe(Fields& fields, SteadyState& steady) {
   fields("end", steady.end);
   fields("launches", steady.launches);
   fields("busy", steady.busy);
+  fields("seconds", steady.seconds);
+  fields("start_up_seconds", steady.start_up_seconds);
 }
 
 static void describe(Fields& fields, ApplicationFinding& finding) {

@@ -53,7 +53,9 @@ TitledTable hotspot_table(const Application& application, bool shows_captures) {
                     {{"kernel", "launches", "total", "median", "spread", "% of device",
                       "global / local size", "capture"}},
                     "lrrrrrll",
-                    "The device's time includes transfers."};
+                    application.transfers.empty()
+                        ? ""
+                        : " The percentages are of the time in kernels and transfers."};
   for (const Hotspot& kernel : application.kernels)
     table.rows.push_back({kernel.display_name, std::to_string(kernel.launches), total_text(kernel),
                           seconds_or_nothing(kernel.median_seconds), percent_text(kernel.spread, 1),
@@ -64,11 +66,14 @@ TitledTable hotspot_table(const Application& application, bool shows_captures) {
   };
   remark_if([](const Hotspot& kernel) { return kernel.display_name != kernel.name; },
             " A number in parentheses marks a kernel of the same name in another program.");
-  remark_if([](const Hotspot& kernel) { return kernel.estimated != 0 && !kernel.is_upper_bound; },
-            " A total with ~ is estimated from a sample; `--every-launch` times all launches.");
+  remark_if(
+      [](const Hotspot& kernel) { return kernel.estimated != 0 && !kernel.is_upper_bound; },
+      " A total with ~ is an estimate. `--every-launch` times all launches, except those that "
+      "wait for the compiler.");
   remark_if([](const Hotspot& kernel) { return kernel.is_upper_bound; },
             " A total with <= has a launch that ran beside a build, and may have waited for the "
             "compiler.");
+  table.remark.erase(0, 1);
   return table;
 }
 
@@ -140,8 +145,13 @@ TitledTable hotspot_change_table(const Application& application) {
           "recording."};
 }
 
-std::string capture_text(const CaptureResult& capture) {
-  const std::string what = fmt::format("launch {} of {}", capture.launch, capture.kernel);
+std::string capture_text(const Application& application, const CaptureResult& capture) {
+  const auto kernel = std::ranges::find_if(application.kernels, [&](const Hotspot& each) {
+    return each.name == capture.kernel && each.program == capture.program;
+  });
+  const std::string what =
+      fmt::format("launch {} of {}", capture.launch,
+                  kernel != application.kernels.end() ? kernel->display_name : capture.kernel);
   if (capture.folder.empty()) return fmt::format("Not captured, {}: {}", what, capture.message);
   return fmt::format("Captured {} in {}, and its replay is {}{}", what, capture.folder,
                      capture.status, capture.message.empty() ? "." : ": " + capture.message);
@@ -221,8 +231,9 @@ std::vector<TitledTable> recording_tables(const Application& application, std::s
                                   device_use_table(application)};
   std::erase_if(tables, [](const TitledTable& table) { return table.rows.size() < 2; });
   for (TitledTable& table : tables) {
-    // Kernels are what a user has come for, so more of those are shown.
-    const std::size_t shown = 1 + (table.rows.front().front() == "kernel" ? 4 : 1) * most_rows;
+    // Kernels and failures are what a user has come for, so more of those are shown.
+    const bool is_main = table.rows.front().front() == "kernel" || table.title == failures_title;
+    const std::size_t shown = 1 + (is_main ? 4 : 1) * most_rows;
     if (table.rows.size() <= shown + 1) continue;
     const std::size_t more = table.rows.size() - shown;
     table.rows.resize(shown);
@@ -244,7 +255,8 @@ std::vector<std::string> capture_paragraphs(const Application& application) {
   std::vector<std::string> paragraphs;
   for (const ReplacementUse& use : application.replacements)
     append(paragraphs, replacement_paragraphs(use));
-  append(paragraphs, transformed(application.captures, capture_text));
+  for (const CaptureResult& capture : application.captures)
+    paragraphs.push_back(capture_text(application, capture));
   if (application.captures.size() > 1) paragraphs.push_back(capture_count_text(application));
   return paragraphs;
 }
@@ -254,9 +266,8 @@ std::string steady_state_text(const Application& application) {
   const SteadyState& steady = *application.steady_state;
   return fmt::format(
       "Start-up took {}. The steady state then lasted {}, with {} launches, and the device was "
-      "busy "
-      "for {} of it.",
-      format_seconds(steady.start), format_seconds(steady.end - steady.start), steady.launches,
+      "busy for {} of it.",
+      format_seconds(steady.start_up_seconds), format_seconds(steady.seconds), steady.launches,
       percent_text(steady.busy));
 }
 
