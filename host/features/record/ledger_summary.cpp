@@ -206,10 +206,13 @@ void Ledger::find_steady_state(Application& application) {
   if (!is_steady) return;
   // A driver that compiles at a kernel's first launch is still starting up.
   const double busy = part.devices.front().busy_seconds;
-  const double seconds = std::max({end - start - part.own - part.building, busy, 1e-9});
-  application.steady_state = {
-      start,          end,     std::llround(part.launches),
-      busy / seconds, seconds, start - period(0, start).own + part.building};
+  const double seconds = std::max(end - start - part.own - part.building, 1e-9);
+  application.steady_state = {start,
+                              end,
+                              std::llround(part.launches),
+                              std::min(busy / seconds, 1.0),
+                              seconds,
+                              start - period(0, start).own + part.building};
 }
 
 // What an application makes at its start and keeps to its end is no pile.
