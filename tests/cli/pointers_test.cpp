@@ -146,7 +146,8 @@ TEST_CASE("each kernel of a sequence has its own time in every format") {
   if (!unless_skipped(result["clock"] == "events", "event times")) return;
   double sum = 0;
   for (const Json& launch : result["launches"]) sum += launch["seconds"].get<double>();
-  CHECK(2 * sum == doctest::Approx(result["seconds"]["busy"].get<double>()).scale(0));
+  const double busy = std::min(2 * sum, result["seconds"]["kernel"].get<double>());
+  CHECK(busy == doctest::Approx(result["seconds"]["busy"].get<double>()).scale(0));
   for (const std::string& text :
        {ran.out, shell.read("r.csv"), shell.read("r.html"), shell.run("report r.json").out})
     check_has(text, {"first#2"});

@@ -1,5 +1,7 @@
 #include "worker/server/harness.hpp"
 
+#include <numeric>
+
 #include "backend/nvidia/nvidia.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -173,7 +175,10 @@ void Harness::sample(const SampleJob& job, SampleResult& result, Outcome& outcom
     }
     result.samples.push_back(
         vetted(timed_run(plan, {.steps = job.steps, .step_seconds = job.step_seconds}), outcome));
-    if (!own_times.empty()) result.samples.back().launches = own_times;
+    if (Timing& timing = result.samples.back(); !own_times.empty()) {
+      timing.launches = own_times;
+      timing.busy = std::min(timing.kernel, std::reduce(own_times.begin(), own_times.end()));
+    }
     last = now_seconds() >= stop || std::ssize(result.samples) >= job.max_repeats;
     if (last && sensor) result.clock = sensor->clock();
     if (last && plan.on_host_cores) {
