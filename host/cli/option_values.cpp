@@ -160,7 +160,7 @@ CaptureRequest parse_capture(const std::string& text) {
          "--capture {}: give one kernel's name, a pattern or all, and optionally which launch, "
          "counted from 1, as in gemm:3; repeat the option for several",
          text);
-  // Which namesake a report will call `map (2)` is known only at the end, so all are captured.
+  // Kernels of one name are numbered only after the run, so `map (2)` captures every `map`.
   return {pattern == "all" ? "*" : pattern.substr(0, pattern.find(" (")), launch};
 }
 

@@ -88,7 +88,7 @@ struct SteadyState {
   double start = 0, end = 0;
   std::int64_t launches = 0;
   double busy = 0;  // the busiest device's share of `seconds`
-  // These leave out cldyno's own work. Builds within the period count as start-up.
+  // Both durations leave out cldyno's own work.
   double seconds = 0, start_up_seconds = 0;
 };
 

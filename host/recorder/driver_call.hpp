@@ -51,7 +51,7 @@ class Call {
     return function(arguments...);
   }
 
-  // Call this before work that may be long, in a call that is measured only now and then.
+  // Measures the rest of this call as the recorder's own time, even if the call was not sampled.
   void count_the_rest() {
     if (std::exchange(own_weight, 1) == 0) record.end = now_nanoseconds();
   }

@@ -60,9 +60,9 @@ auto enqueue_command(Call& call, Real real, cl_command_queue queue, Arguments...
   TrackedQueue& lane = tracked_queue(call.api, queue);
   cl_event* const theirs = std::get<event_place>(changed);
   const bool is_tracked = transfer.activity != Activity::other;
-  // A command that is never timed, such as a migration, can take any time.
   constexpr bool is_instant = Which == Function::clEnqueueMarkerWithWaitList ||
                               Which == Function::clEnqueueBarrierWithWaitList;
+  // A wait list, or a command that is never timed, can delay the queue for any time.
   if (count != 0 || !(is_tracked || is_instant)) hold_stretch(lane);
   Pending pending;
   if (is_tracked)

@@ -38,7 +38,7 @@ class Registry {
  public:
   Registry() { ++version; }
 
-  // Returns `data`, or what another thread has added first, if `is_kept` accepts that.
+  // Returns the handle's data. An existing entry is replaced, unless `is_kept` accepts it.
   std::shared_ptr<Data> add(const void* handle, const std::shared_ptr<Data>& data,
                             bool (*is_kept)(const Data&) = nullptr) {
     Item item{data, 1};

@@ -43,7 +43,7 @@ class QueueGate {
     bool is_blocking_;
   };
 
-  // A blocking call may stay inside, since after a while it has enqueued its command.
+  // Waits for other threads to leave. A blocking call may stay, since it enqueues before it waits.
   void close() {
     const auto take = [&] {
       std::thread::id none;

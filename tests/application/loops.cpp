@@ -33,7 +33,7 @@ void repeat(const Application& app, const Words& words) {
 
 // Makes STEPS steps of three kernels, and prints the seconds taken. `periodic` is long once in each
 // PERIOD, and `rare` at random, once in DISTANCE. The next two words are their operations then.
-// It waits after every 100 steps with clFinish, or as often as a sixth word says, by reading.
+// The loop calls clFinish every 100 steps. A sixth word, N, makes it read every N steps instead.
 void uneven(const Application& app, const Words& words) {
   const cl::Program program = app.build(R"(
     #define SPIN(name) __kernel void name(__global float* x, int rounds) { \

@@ -167,11 +167,11 @@ void Launches::retire_oldest() {
     timing_.queue_wait = seconds_between(queued, start);
   }
   log_.note(event, main_queue, launch->entry, enqueued_seconds, pieces);
-  // The launches without an event ran since the last one's end. In a sequence they may be any of
-  // its kernels, and so may have taken all of that time.
+  // Each launch without an event is taken to last as long as this one, within the time since the
+  // last event. The harness replaces this estimate for a sequence of several kernels.
   const double since = seconds_between(batch_.end, end);
   const double alike = seconds_between(start, end) * static_cast<double>(pieces);
-  timing_.busy += pieces == 1 ? alike : per_step_ == 1 ? std::min(alike, since) : since;
+  timing_.busy += pieces == 1 ? alike : std::min(alike, since);
   if (place && stride_ == 1) {
     timing_.launches.resize(std::max(timing_.launches.size(), *place + 1));
     timing_.launches[*place] += seconds_between(start, end);

@@ -289,7 +289,11 @@ void Ledger::take_completion(Process& process, const recorder::CompletionRecord&
     const bool in_doubt = command.is_first != 0 && device->use.shares_host_memory &&
                           seconds > 0.005 && building_.sum(start, end) > 0.9 * seconds;
     kernel->times.take(done, seconds, in_doubt);
-    in_doubt ? doubted_.push_back(run) : place_launch(run);
+    if (in_doubt) {
+      doubted_.push_back(run);
+    } else {
+      place_launch(run);
+    }
     if (command.is_first != 0) take_first_launch(kernel->name, done, last_end, start);
   }
 }

@@ -204,15 +204,15 @@ void Ledger::find_steady_state(Application& application) {
   const bool is_steady = std::round(part.launches) >= fewest && !part.devices.empty();
   habits.steady = is_steady ? part : habits.whole;
   if (!is_steady) return;
-  // A driver that compiles at a kernel's first launch is still starting up.
-  const double busy = part.devices.front().busy_seconds;
-  const double seconds = std::max(end - start - part.own - part.building, 1e-9);
-  application.steady_state = {start,
-                              end,
-                              std::llround(part.launches),
-                              std::min(busy / seconds, 1.0),
-                              seconds,
-                              start - period(0, start).own + part.building};
+  const double seconds = std::max(part.running_seconds(), 1e-9);
+  application.steady_state = {
+      .start = start,
+      .end = end,
+      .launches = std::llround(part.launches),
+      .busy = std::min(part.devices.front().busy_seconds / seconds, 1.0),
+      .seconds = seconds,
+      // Builds within the steady state, such as those at a first launch, count as start-up.
+      .start_up_seconds = start - period(0, start).own + part.building};
 }
 
 // What an application makes at its start and keeps to its end is no pile.

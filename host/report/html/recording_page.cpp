@@ -26,9 +26,8 @@ std::pair<std::string, std::string> key_of(const Span& span,
     const std::string& phase = span.phase.empty() ? span.name : span.phase;
     return {recording_phase_colour(phase), phase};
   }
-  // A kernel can be named as a transfer is, such as `fill`.
-  const bool is_transfer =
-      span.geometry.empty() && std::ranges::count(enum_names(Direction()), span.name) != 0;
+  // A kernel and a transfer can have the same name, such as `fill`.
+  const bool is_transfer = span.geometry.empty() && contains(all_names<Direction>(), span.name);
   if (const auto kernel = kernels.find(span.name); kernel != kernels.end() && !is_transfer)
     return {kernel_colour(kernel->second),
             kernel->second < coloured_kernels ? span.name : "other kernels"};

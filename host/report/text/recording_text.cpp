@@ -32,11 +32,14 @@ std::string total_text(const Hotspot& kernel) {
   return kernel.is_upper_bound ? "<= " + format_seconds(kernel.seconds) : estimate_text(kernel);
 }
 
+bool is_of(const CaptureResult& capture, const Hotspot& kernel) {
+  return capture.kernel == kernel.name && capture.program == kernel.program;
+}
+
 std::string capture_statuses(const Application& application, const Hotspot& kernel) {
   std::vector<std::string> statuses;
   for (const CaptureResult& capture : application.captures) {
-    if (capture.kernel == kernel.name && capture.program == kernel.program)
-      statuses.push_back(capture.status);
+    if (is_of(capture, kernel)) statuses.push_back(capture.status);
   }
   return join(statuses);
 }
@@ -52,28 +55,27 @@ TitledTable hotspot_table(const Application& application, bool shows_captures) {
   TitledTable table{hotspots_title,
                     {{"kernel", "launches", "total", "median", "spread", "% of device",
                       "global / local size", "capture"}},
-                    "lrrrrrll",
-                    application.transfers.empty()
-                        ? ""
-                        : " The percentages are of the time in kernels and transfers."};
+                    "lrrrrrll"};
   for (const Hotspot& kernel : application.kernels)
     table.rows.push_back({kernel.display_name, std::to_string(kernel.launches), total_text(kernel),
                           seconds_or_nothing(kernel.median_seconds), percent_text(kernel.spread, 1),
                           percent_text(kernel.share, 1), geometries_text(kernel),
                           shows_captures ? capture_statuses(application, kernel) : ""});
+  std::vector<std::string> remarks;
+  if (!application.transfers.empty())
+    remarks.emplace_back("The percentages are of the time in kernels and transfers.");
   const auto remark_if = [&](const auto& applies, const char* text) {
-    if (std::ranges::any_of(application.kernels, applies)) table.remark += text;
+    if (std::ranges::any_of(application.kernels, applies)) remarks.emplace_back(text);
   };
   remark_if([](const Hotspot& kernel) { return kernel.display_name != kernel.name; },
-            " A number in parentheses marks a kernel of the same name in another program.");
-  remark_if(
-      [](const Hotspot& kernel) { return kernel.estimated != 0 && !kernel.is_upper_bound; },
-      " A total with ~ is an estimate. `--every-launch` times all launches, except those that "
-      "wait for the compiler.");
+            "A number in parentheses marks a kernel of the same name in another program.");
+  remark_if([](const Hotspot& kernel) { return kernel.estimated != 0 && !kernel.is_upper_bound; },
+            "A total with ~ is an estimate. `--every-launch` times all launches, except those that "
+            "wait for the compiler.");
   remark_if([](const Hotspot& kernel) { return kernel.is_upper_bound; },
-            " A total with <= has a launch that ran beside a build, and may have waited for the "
+            "A total with <= has a launch that ran beside a build, and may have waited for the "
             "compiler.");
-  table.remark.erase(0, 1);
+  table.remark = join(remarks, " ");
   return table;
 }
 
@@ -146,9 +148,8 @@ TitledTable hotspot_change_table(const Application& application) {
 }
 
 std::string capture_text(const Application& application, const CaptureResult& capture) {
-  const auto kernel = std::ranges::find_if(application.kernels, [&](const Hotspot& each) {
-    return each.name == capture.kernel && each.program == capture.program;
-  });
+  const auto kernel = std::ranges::find_if(
+      application.kernels, [&](const Hotspot& each) { return is_of(capture, each); });
   const std::string what =
       fmt::format("launch {} of {}", capture.launch,
                   kernel != application.kernels.end() ? kernel->display_name : capture.kernel);
