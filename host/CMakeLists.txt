@@ -13,7 +13,8 @@ add_library(cldyno_loops OBJECT)
 add_unit(cldyno_loops loops
          data/field_values.cpp data/file_source.cpp data/fill.cpp data/fill_source.cpp
          data/photograph.cpp
-         expr/operations.cpp model/element.cpp source/lexer.cpp source/program_code.cpp
+         expr/operations.cpp model/element.cpp model/folding.cpp
+         source/lexer.cpp source/program_code.cpp
          support/hash.cpp support/pages.cpp
          worker/device/buffer_reader.cpp worker/server/read_back.cpp verify/compare/*.cpp
          simulator/machine/*.cpp simulator/runtime/*.cpp

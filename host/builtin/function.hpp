@@ -22,9 +22,8 @@ class Call {
   }
   // Returns the value of a workload variable or of a tuning parameter of the kernel.
   [[nodiscard]] std::int64_t integer(const std::string& name) const;
-  // Returns whether a parameter is defined and is not 0. Users' copies of a workload may lack it.
-  [[nodiscard]] bool is_set(const std::string& name) const {
-    return plan_.programs.front().defines.contains(name) && integer(name) != 0;
+  [[nodiscard]] const Layout& layout(const std::string& name) const {
+    return buffer_named(plan_.buffers, name).layout;
   }
   // Returns the shape that the named buffers of a reference have in common; they are dense. It
   // throws unless all have `rank` axes and one shape, which an edited workload might break.
@@ -41,6 +40,7 @@ struct Function {
   std::vector<Parameter> parameters;
   void (*step)(const Call&);
   void (*trace)(const Call&) = nullptr;  // `step`, instantiated with Traced memory
+  Shape fold{1, 1, 1};                   // the bricks that it takes its grids in
 };
 
 // These declare a Function's parameters: a read-only buffer, a writable buffer and an integer.

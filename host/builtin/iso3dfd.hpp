@@ -9,17 +9,19 @@
 
 namespace cldyno {
 
-struct Stencil {
+struct Stencil : Strides {
   static constexpr int radius = 8;
 
   explicit Stencil(const Call& call);
+  // The workload's variables describe rows, so a kernel with a fold gives its own strides.
+  Stencil(const Call& call, const Strides& strides);
 
   // The three pointers address the first point of the interior.
   float* next;
   const float* prev;
   const float* vel;
   std::array<float, radius + 1> coeff{};
-  std::int64_t nx, ny, nz, stride_y, stride_z;
+  std::int64_t nx, ny, nz;
 
   [[nodiscard]] std::int64_t offset(std::int64_t x, std::int64_t y, std::int64_t z) const {
     return x + y * stride_y + z * stride_z;

@@ -98,14 +98,16 @@ void blocked(const Call& call) {
 }  // namespace
 
 Stencil::Stencil(const Call& call)
-    : next(call.buffer<float>("next") + call.integer("origin")),
-      prev(call.buffer<float>("prev") + call.integer("origin")),
-      vel(call.buffer<float>("vel") + call.integer("origin")),
+    : Stencil(call, {call.integer("origin"), call.integer("stride_y"), call.integer("stride_z")}) {}
+
+Stencil::Stencil(const Call& call, const Strides& strides)
+    : Strides(strides),
+      next(call.buffer<float>("next") + origin),
+      prev(call.buffer<float>("prev") + origin),
+      vel(call.buffer<float>("vel") + origin),
       nx(call.integer("nx")),
       ny(call.integer("ny")),
-      nz(call.integer("nz")),
-      stride_y(call.integer("stride_y")),
-      stride_z(call.integer("stride_z")) {
+      nz(call.integer("nz")) {
   std::copy_n(call.buffer<float>("coeff"), coeff.size(), coeff.begin());
 }
 
@@ -125,7 +127,7 @@ std::vector<Function> iso3dfd_kernels() {
           {"iso3dfd_reordered", parameters, reordered<Direct>, reordered<Traced>},
           {"iso3dfd_threaded", parameters, threaded<Direct>, threaded<Traced>},
           {"iso3dfd_blocked", parameters, blocked<Direct>, blocked<Traced>},
-          {"iso3dfd_tuned", parameters, iso3dfd_tuned, trace_iso3dfd_tuned}};
+          {"iso3dfd_tuned", parameters, iso3dfd_tuned, trace_iso3dfd_tuned, {1, 4, 4}}};
 }
 
 }  // namespace cldyno

@@ -66,14 +66,17 @@ struct TracedLanes {
   static Floats load_here(const float* address, Place place = Place::current()) {
     return load(address, place);
   }
-  template <int Shift>
-  static Floats load_shifted(const float* address, Place place = Place::current()) {
-    return load(address + Shift, place);
-  }
   static Floats reload(const Floats& /*value*/) { return {}; }
-  static void store(float* address, Floats /*value*/, std::int64_t /*lanes*/ = Count,
-                    Place place = Place::current()) {
+  static void store(float* address, Floats /*value*/, Place place = Place::current()) {
     record_access(address, Count * sizeof(float), AccessKind::store, place);
+  }
+  static Floats here(Floats /*value*/) { return {}; }
+  template <int Group, int Shift>
+  static Floats window(Floats /*low*/, Floats /*high*/) {
+    return {};
+  }
+  static Floats corner(Floats /*inside*/, Floats /*outside*/, int /*lanes*/, int /*groups*/) {
+    return {};
   }
 };
 

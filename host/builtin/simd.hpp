@@ -15,9 +15,18 @@ enum class InstructionSet { baseline, avx2, avx512 };
 InstructionSet instruction_set();
 constexpr auto enum_names(InstructionSet) { return std::array{"baseline", "avx2", "avx512"}; }
 
+// Assembly can name a wide register only after it has been inlined into one of the functions at the
+// end of this file. An unoptimised build does not inline, and clang checks it beforehand.
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__)
+#define CLDYNO_VECTOR_ASSEMBLY
+#endif
+
 template <int Count>
 struct FloatVector {
-  using Type [[gnu::vector_size(Count * sizeof(float)), gnu::may_alias, gnu::aligned(4)]] = float;
+  using Type [[gnu::vector_size(Count * sizeof(float))]] = float;
+  using InMemory [[gnu::vector_size(Count * sizeof(float)), gnu::may_alias, gnu::aligned(4)]] =
+      float;
+  using Integers [[gnu::vector_size(Count * sizeof(float))]] = std::int32_t;
 };
 
 // Tells a kernel how many floats a register holds, and gives it that vector type with its loads and
@@ -26,38 +35,64 @@ template <int Count>
 struct Lanes {
   static constexpr int count = Count;
   using Floats = typename FloatVector<Count>::Type;
+  using InMemory = typename FloatVector<Count>::InMemory;
+  using Integers = typename FloatVector<Count>::Integers;
 
   static Floats broadcast(float value) { return value - Floats{}; }
-  static Floats load(const float* address) { return *reinterpret_cast<const Floats*>(address); }
+  static Floats load(const float* address) { return *reinterpret_cast<const InMemory*>(address); }
   // This load is volatile, so that it happens once, at this place in the code, and the value then
   // stays in a register.
   static Floats load_here(const float* address) {
-    return *reinterpret_cast<const volatile Floats*>(address);
+    return *reinterpret_cast<const volatile InMemory*>(address);
   }
   static Floats reload(const Floats& value) { return static_cast<const volatile Floats&>(value); }
+  static void store(float* address, Floats value) { *reinterpret_cast<InMemory*>(address) = value; }
 
-  // Loads the vector that starts `Shift` floats from an aligned address. With 16 lanes every such
-  // load would straddle two cache lines, so two aligned vectors are shuffled, in one instruction.
-  template <int Shift>
-  static Floats load_shifted(const float* aligned) {
-    if constexpr (Count < 16) {
-      return load_here(aligned + Shift);
-    } else {
-      constexpr int rest = (Shift % Count + Count) % Count;
-      const auto* pair = reinterpret_cast<const Floats*>(aligned + Shift - rest);
-      return [&]<int... I>(std::integer_sequence<int, I...>) {
-        return __builtin_shufflevector(pair[0], pair[rest != 0], (I + rest)...);
-      }
-      (std::make_integer_sequence<int, Count>{});
-    }
+  // Returns the value, computed by this place in the code. The compiler would otherwise put all of
+  // a long sum's loads first, and spill them.
+  static Floats here(Floats value) {
+#ifdef CLDYNO_VECTOR_ASSEMBLY
+    asm volatile("" : "+v"(value));
+#endif
+    return value;
   }
 
-  static void store(float* address, Floats value, std::int64_t lanes = Count) {
-    if (lanes >= Count) {
-      *reinterpret_cast<Floats*>(address) = value;
-    } else {
-      for (std::int64_t i = 0; i < lanes; ++i) address[i] = value[i];
+  // Treats each `Group` lanes of `low` and the same lanes of `high` as one sequence, and returns
+  // the part of it that starts at `Shift`.
+  template <int Group, int Shift>
+  static Floats window(Floats low, Floats high) {
+    if constexpr (Shift == 0) return low;
+#ifdef CLDYNO_VECTOR_ASSEMBLY
+    // g++ does not find these instructions by itself.
+    if constexpr (Count == 16) {
+      Floats result;
+      if constexpr (Group == 4) {
+        asm("vpalignr %3, %1, %2, %0" : "=v"(result) : "v"(low), "v"(high), "n"(4 * Shift));
+      } else {
+        asm("valignd %3, %1, %2, %0" : "=v"(result) : "v"(low), "v"(high), "n"(Shift));
+      }
+      return result;
+    } else if constexpr (Count == 4 && Shift % 2 == 1) {
+      Floats middle = __builtin_shufflevector(low, high, 2, 3, 4, 5);
+      asm("" : "+v"(middle));
+      return Shift == 1 ? __builtin_shufflevector(low, middle, 1, 2, 5, 6)
+                        : __builtin_shufflevector(middle, high, 1, 2, 5, 6);
     }
+#endif
+    return [&]<int... I>(std::integer_sequence<int, I...>) {
+      return (Floats)__builtin_shufflevector(
+          (Integers)low, (Integers)high,
+          (I + Shift + (I % Group + Shift < Group ? 0 : Count - Group))...);
+    }
+    (std::make_integer_sequence<int, Count>{});
+  }
+
+  // Takes the first `lanes` of each four, in the first `groups` of four, from `inside`.
+  static Floats corner(Floats inside, Floats outside, int lanes, int groups) {
+    return [&]<int... I>(std::integer_sequence<int, I...>) {
+      return ((Integers{I % 4 ...} < lanes) & (Integers{I / 4 ...} < groups)) ? inside : outside;
+    }
+    (std::make_integer_sequence<int, Count>{});
   }
 };
 

@@ -184,9 +184,8 @@ void fill_field(const Buffer& buffer, const Field& field, std::int64_t first, st
 std::string fill_key(const std::vector<Buffer>& buffers, const std::string& name) {
   const Buffer& buffer = buffer_named(buffers, name);
   const Layout layout = buffer.layout.without_margin();
-  std::string key = fmt::format("{} {} {} {} {} {} = {}@{}", name, buffer.type.name(),
-                                to_text(layout.shape), layout.origin, layout.stride_y,
-                                layout.stride_z, to_text(buffer.fill.expression), buffer.fill.path);
+  std::string key = fmt::format("{} {} {} = {}@{}", name, buffer.type.name(), to_text(layout.shape),
+                                to_text(buffer.fill.expression), buffer.fill.path);
   if (layout.hides_margin()) key += " " + to_text(layout.before) + to_text(layout.after);
   if (buffer.fill.computed_as) key += " from " + name_of(*buffer.fill.computed_as);
   if (buffer.fill.nudge != 0)
@@ -276,7 +275,7 @@ Extremes extremes(const std::vector<Buffer>& buffers, const std::string& name) {
   return {low, high};
 }
 
-std::string content_key(const std::vector<Buffer>& buffers, const std::string& name) {
+std::string values_key(const std::vector<Buffer>& buffers, const std::string& name) {
   const Buffer& buffer = buffer_named(buffers, name);
   const Fill& fill = buffer.fill;
   const std::int64_t values = count_of(buffer.file_shape());
@@ -287,6 +286,17 @@ std::string content_key(const std::vector<Buffer>& buffers, const std::string& n
       fill.computed_as || fill.nudge != 0)
     return fill_key(buffers, name);
   return fmt::format("{} {} {} @{}", name, name_of(buffer.type.scalar), values, fill.path);
+}
+
+std::string layout_key(const Buffer& buffer) {
+  if (buffer.is_dense()) return {};
+  const Layout layout = buffer.layout.without_margin();
+  return fmt::format(" at {} {} {} {} {}", layout.origin, layout.stride_y, layout.stride_z,
+                     buffer.bytes(), to_text(layout.fold));
+}
+
+std::string content_key(const std::vector<Buffer>& buffers, const std::string& name) {
+  return values_key(buffers, name) + layout_key(buffer_named(buffers, name));
 }
 
 }  // namespace cldyno

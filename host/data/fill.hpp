@@ -27,7 +27,10 @@ struct Extremes {
 // throws if a value is not finite.
 Extremes extremes(const std::vector<Buffer>& buffers, const std::string& name);
 
-// Returns a key that is equal for two buffers only if their initial contents, with padding, are.
+// These return keys that are equal for two buffers only if their initial values are, or the places
+// of those values in a device's memory, or both.
+std::string values_key(const std::vector<Buffer>& buffers, const std::string& name);
+std::string layout_key(const Buffer& buffer);
 std::string content_key(const std::vector<Buffer>& buffers, const std::string& name);
 
 }  // namespace cldyno

@@ -146,6 +146,7 @@ void describe_code(const Prepared& prepared, Description& description) {
   description.params = prepared.params;
   description.tuned = configuration.tuned;
   description.build_options = configuration.flags.build_options;
+  description.fold = fold_of(prepared.plan);
   if (prepared.plan.programs.empty()) return;
   const Program& program = prepared.plan.programs.front();
   description.defines = program.defines;

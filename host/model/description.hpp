@@ -41,6 +41,7 @@ struct Description {
   std::vector<std::string> tuned;            // those of the params that a stored winner has set
   std::map<std::string, std::string> flags;  // the given options that change the experiment
   Shape global, local;                       // of the kernel's first launch in a step
+  Shape fold;                                // the bricks of its grids, if it has any
   std::vector<TimedLaunch> launches;
 
   std::string source_path, source_hash, build_options;

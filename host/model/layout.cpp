@@ -23,6 +23,12 @@ Layout resized(Layout layout, std::int64_t sign) {
   return layout;
 }
 
+// A stencil reads many rows and planes at once. With strides that are odd multiples of the
+// alignment they fall into different cache sets, also when the sizes are powers of two.
+std::int64_t padded(std::int64_t count, std::int64_t unit, bool odd = false) {
+  return ((count + unit - 1) / unit | (odd ? 1 : 0)) * unit;
+}
+
 }  // namespace
 
 std::int64_t count_of(const Shape& shape) {
@@ -30,6 +36,15 @@ std::int64_t count_of(const Shape& shape) {
 }
 
 std::string to_text(const Shape& shape) { return fmt::format("({})", join(shape, ", ")); }
+
+Strides Layout::on_device() const {
+  const std::int64_t first = with_margin().origin;
+  if (fold.empty()) return {first, stride_y, stride_z};
+  const std::int64_t x = first % stride_y;
+  const std::int64_t rows = first % stride_z - x;
+  return {x * fold[1] * fold[2] + rows * fold[2] + (first - rows - x), stride_y * fold[1] * fold[2],
+          stride_z * fold[2]};
+}
 
 Layout Layout::with_margin() const { return hides_margin() ? resized(*this, 1) : *this; }
 
@@ -49,12 +64,7 @@ Shape Layout::position(std::int64_t offset) const {
 
 Layout make_layout(const Shape& shape, std::int64_t halo, std::int64_t align) {
   const std::size_t rank = shape.size();
-  const auto aligned = [&](std::int64_t count) { return (count + align - 1) / align * align; };
-  // A stencil reads many rows and planes at once. With strides that are odd multiples of the
-  // alignment they fall into different cache sets, also when the sizes are powers of two.
-  const auto stride = [&](std::int64_t count) {
-    return halo > 0 && align > 1 ? (aligned(count) / align | 1) * align : aligned(count);
-  };
+  const bool odd = halo > 0 && align > 1;
   const std::int64_t halo_y = rank > 1 ? halo : 0;
   const std::int64_t halo_z = rank > 2 ? halo : 0;
   Layout layout;
@@ -63,10 +73,10 @@ Layout make_layout(const Shape& shape, std::int64_t halo, std::int64_t align) {
   layout.nx = shape.back();
   layout.ny = rank > 1 ? shape[rank - 2] : 1;
   layout.nz = rank > 2 ? shape[rank - 3] : 1;
-  layout.stride_y = stride(layout.nx + 2 * halo);
-  layout.stride_z = stride(layout.stride_y * (layout.ny + 2 * halo_y));
-  layout.origin = aligned(halo) + halo_y * layout.stride_y + halo_z * layout.stride_z;
-  layout.size = aligned(halo) + layout.stride_z * (layout.nz + 2 * halo_z);
+  layout.stride_y = padded(layout.nx + 2 * halo, align, odd);
+  layout.stride_z = padded(layout.stride_y * (layout.ny + 2 * halo_y), align, odd);
+  layout.origin = padded(halo, align) + halo_y * layout.stride_y + halo_z * layout.stride_z;
+  layout.size = padded(halo, align) + layout.stride_z * (layout.nz + 2 * halo_z);
   return layout;
 }
 
@@ -81,6 +91,26 @@ Layout make_layout(Shape shape, std::int64_t halo, std::int64_t align, Shape bef
   layout.before = std::move(before);
   layout.after = std::move(after);
   return resized(layout, -1);
+}
+
+Layout folded(const Layout& rows, const Shape& fold, std::int64_t align) {
+  Layout layout = rows.with_margin();
+  layout.fold = fold;
+  const Shape lengths{layout.nx, layout.ny, layout.nz};
+  const Shape units{fold[0] * (align / std::gcd(align, count_of(fold))), fold[1], fold[2]};
+  Shape lead(3);
+  Shape box(3);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::int64_t halo = axis < layout.shape.size() ? layout.halo : 0;
+    lead[axis] = padded(halo, units[axis]);
+    box[axis] = padded(lead[axis] + lengths[axis] + halo, units[axis],
+                       halo > 0 && align > 1 && axis + 1 < layout.shape.size());
+  }
+  layout.stride_y = box[0];
+  layout.stride_z = box[0] * box[1];
+  layout.origin = lead[0] + lead[1] * layout.stride_y + lead[2] * layout.stride_z;
+  layout.size = count_of(box);
+  return rows.spans_margin ? layout : layout.without_margin();
 }
 
 }  // namespace cldyno

@@ -23,6 +23,10 @@ struct Run {
   std::int64_t count;
 };
 
+struct Strides {
+  std::int64_t origin, stride_y, stride_z;
+};
+
 // A Layout gives all sizes and offsets in elements.
 struct Layout {
   Shape shape;
@@ -35,8 +39,15 @@ struct Layout {
   // files and fills don't, so a buffer has two layouts over the same memory.
   Shape before{}, after{};
   bool spans_margin = false;
+  // If this is set, the device holds the buffer in bricks of so many points along x, y and z. The
+  // other members still describe it row by row, which is how the host sees it. Both orders fill the
+  // same box of whole bricks, and model/folding.hpp converts between them.
+  Shape fold{};
 
   [[nodiscard]] std::int64_t count() const { return nx * ny * nz; }
+  // Returns what a kernel indexes with: the first point's offset, and the distances between rows
+  // and between planes. With a fold, those are rows and planes of bricks.
+  [[nodiscard]] Strides on_device() const;
   [[nodiscard]] Layout with_margin() const;
   [[nodiscard]] Layout without_margin() const;
   [[nodiscard]] bool hides_margin() const { return !before.empty() && !spans_margin; }
@@ -69,5 +80,8 @@ struct Layout {
 Layout make_layout(const Shape& shape, std::int64_t halo = 0, std::int64_t align = 1);
 // This adds a margin, whose widths are given for each axis of the shape. The result hides it.
 Layout make_layout(Shape shape, std::int64_t halo, std::int64_t align, Shape before, Shape after);
+// Returns the same points in bricks of `fold`. The first point, of the margin if there is one,
+// starts a brick, and rows of bricks start at multiples of `align`.
+Layout folded(const Layout& rows, const Shape& fold, std::int64_t align);
 
 }  // namespace cldyno

@@ -43,6 +43,7 @@ enum class WorkerPhase {
   binary,
   allocation,
   fill,
+  conversion,
   upload,
   warm_up,
   lazy_compile,
@@ -70,6 +71,7 @@ constexpr auto enum_names(WorkerPhase) {
                     "binary",
                     "allocation",
                     "fill",
+                    "layout conversion",
                     "upload",
                     "warm-up",
                     "lazy compile",
@@ -103,9 +105,9 @@ struct Timing {
   double enqueue = 0;      // the host's time in enqueue calls
   double queue_wait = 0;   // the first launch, from queued to started
   double submit_wait = 0;  // the first launch, from queued to submitted
-  // Only end-to-end runs set these: the whole run on the host's clock, and the summed times of the
-  // transfers in each direction.
-  double end_to_end = 0, upload = 0, download = 0;
+  // Only end-to-end runs set these: the whole run on the host's clock, the summed times of the
+  // transfers in each direction, and the time to fold the inputs and unfold the outputs.
+  double end_to_end = 0, upload = 0, download = 0, conversion = 0;
   double cores = 0;  // the worker's processor time divided by wall-clock time
   // The driver's event times were impossible, so the host's clock timed the launches. The waits and
   // the transfers' own times are then not known.

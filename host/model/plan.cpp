@@ -76,6 +76,13 @@ const Launch* main_launch(const Plan& plan) {
   return found != plan.launches.end() ? &*found : nullptr;
 }
 
+Shape fold_of(const Plan& plan) {
+  for (const Buffer& buffer : plan.buffers) {
+    if (!buffer.layout.fold.empty()) return buffer.layout.fold;
+  }
+  return {};
+}
+
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name) {
   for (const Launch& launch : launches) {
     for (const Argument& argument : launch.arguments) {

@@ -83,7 +83,7 @@ struct Buffer {
   [[nodiscard]] Shape file_shape() const;
   // Returns whether its memory has the values of its file, with no halo, padding or unused lane.
   [[nodiscard]] bool is_dense() const {
-    return bytes() == count_of(file_shape()) * size_of(type.scalar);
+    return layout.fold.empty() && bytes() == count_of(file_shape()) * size_of(type.scalar);
   }
   // Returns the coordinates of the scalar at `offset`, with the lane last if it holds vectors.
   [[nodiscard]] Shape position_of(std::int64_t offset) const;
@@ -214,10 +214,11 @@ struct Plan {
 
   std::string reference;  // a built-in function's name, or the file of `reference_launches`
   std::vector<Launch> reference_launches;
-  std::vector<Buffer> reference_buffers;          // if they are not the verification runs'
-  std::map<std::string, Scalar> reference_types;  // of the buffers that it takes in another type
-  bool own_reference = false;                     // it is the very code under test
-  std::vector<std::string> checker;               // a command that judges the outputs
+  std::vector<Buffer> reference_buffers;            // if they are not the verification runs'
+  std::map<std::string, Scalar> reference_types;    // of the buffers that it takes in another type
+  std::map<std::string, Layout> reference_layouts;  // of those that it takes with another fold
+  bool own_reference = false;                       // it is the very code under test
+  std::vector<std::string> checker;                 // a command that judges the outputs
   std::vector<std::string> outputs;
   std::vector<VerificationRun> verifications;
   std::map<std::string, Criterion> criteria;  // by output
@@ -243,6 +244,9 @@ Shape piece_counts(const Launch& launch);
 
 // Returns the first launch in a step of the kernel under test, or null.
 const Launch* main_launch(const Plan& plan);
+
+// Returns the bricks that the plan's grids are stored in, or nothing.
+Shape fold_of(const Plan& plan);
 
 // Returns whether any of the launches has the buffer as an argument.
 bool takes_buffer(const std::vector<Launch>& launches, const std::string& name);

@@ -47,7 +47,8 @@ struct LaunchStep {
   Bindings arguments{};        // in place of the buffers and variables of the same names
   std::vector<Value> piece{};  // inherited with the global size
   std::vector<Value> offset{};
-  std::string unless{};  // it is left out if the kernel under test takes this argument
+  std::string unless{};       // it is left out if the kernel under test takes this argument
+  std::vector<Value> fold{};  // that which `file` is written for
 };
 
 enum class Denormals { flush, keep };
@@ -57,6 +58,7 @@ constexpr auto enum_names(Denormals /*any*/) { return std::array{"flush", "keep"
 struct LaunchSpec {
   std::vector<LaunchStep> sequence;
   std::vector<Value> global, local, offset, piece, require;
+  std::vector<Value> fold;  // the bricks that the kernel wants its grids in, x first
   Bindings defines;
   std::vector<Tunable> tunables;
   std::string build_options;

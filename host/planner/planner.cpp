@@ -5,6 +5,7 @@
 #include "planner/arguments/structs.hpp"
 #include "planner/launch/footprint.hpp"
 #include "planner/launch/geometry.hpp"
+#include "planner/launch/grid_fold.hpp"
 #include "planner/launch/parameters.hpp"
 #include "planner/launch/placement.hpp"
 #include "planner/launch/precompiled_values.hpp"
@@ -90,6 +91,7 @@ class Planner {
       return;
     }
     plan_.buffers = resolve_problem(configuration_, prepared.symbols, prepared.problem, notices_);
+    fold_grids(configuration_, scope_, plan_);
     plan_.variables = prepared.problem.variables;
     plan_.steps = prepared.problem.steps;
     plan_.swap = workload_.swap;
@@ -154,6 +156,7 @@ class Planner {
   void bind_arguments(const std::vector<Entry>& entries) {
     bind_launches({configuration_, prepared.launch, prepared.symbols}, prepared.steps, entries,
                   plan_);
+    check_folds_agree(prepared.steps, plan_, scope_);
   }
 
   void bind_reference(const std::vector<Signature>& signatures) {
@@ -167,6 +170,10 @@ class Planner {
         adopt_reference_types(entries, reference.prepared.steps, reference.plan_);
     reference.adopt_layouts(plan_);
     reference.bind_arguments(entries);
+    for (const Buffer& buffer : reference.plan_.buffers) {
+      if (buffer.layout.fold != buffer_named(plan_.buffers, buffer.name).layout.fold)
+        plan_.reference_layouts[buffer.name] = buffer.layout;
+    }
     plan_.reference_launches = reference.plan_.launches;
     for (Launch& launch : plan_.reference_launches) launch.program += first;
     plan_.own_reference = is_own_reference(plan_, prepared.unread_defines);

@@ -8,6 +8,7 @@
 #include "backend/openmp/openmp.hpp"
 #include "builtin/builtin.hpp"
 #include "data/fill.hpp"
+#include "model/folding.hpp"
 #include "simulator/machine/cpu_model.hpp"
 #include "simulator/machine/gpu_model.hpp"
 #include "simulator/machine/lockstep.hpp"
@@ -220,7 +221,9 @@ class Tracer {
     if (!is_opencl_) return;
     for (const Buffer& buffer : plan_.buffers) {
       if (!buffer.on_device || (only_written && !buffer.written)) continue;
-      filler(plan_.buffers, buffer.name)(0, buffers_.at(buffer.name).bytes());
+      const auto fill =
+          folding(buffer, filler(plan_.buffers, buffer.name), [](const auto& work) { work(); });
+      fill(0, buffers_.at(buffer.name).bytes());
       // Before a timed sample, this is a copy on the device, which evicts other data from L2.
       if (gpu_ && only_written) gpu_->copy_into(buffers_.at(buffer.name).bytes());
     }

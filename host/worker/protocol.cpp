@@ -40,7 +40,8 @@ WIRE(SourceCode, c_text)
 WIRE(Program, path, source, source_hash, hash_complete, hides_code, function, defines,
      include_folders, options, flush_denormals, prelude, included, route, payload, signature)
 WIRE(Binary, payload, log, variants)
-WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size, before, after, spans_margin)
+WIRE(Layout, shape, nx, ny, nz, halo, origin, stride_y, stride_z, size, before, after, spans_margin,
+     fold)
 WIRE(Expression, kind, number, name, arguments)
 WIRE(Fill, expression, path, file_shape, reshaped, computed_as, nudge, nudge_seed, pixels, fields,
      field, inherited, record_offsets)
@@ -60,7 +61,7 @@ WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
      reference, outputs, verifications, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
      launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command, reference_types,
-     own_reference, on_host_cores, checker, criteria, sources)
+     reference_layouts, own_reference, on_host_cores, checker, criteria, sources)
 WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, hardware, cold, seconds)
 WIRE(Site, file, line, kind, space, bytes, of_image)
 WIRE(Stride, pattern, bytes)
@@ -92,8 +93,8 @@ WIRE(Draw, watts, joules_per_step)
 WIRE(Counters, dram_read_bytes, dram_written_bytes, l2_bytes, warp_instructions, bank_conflicts,
      occupancy, stalls, passes)
 WIRE(Phase, name, seconds, result)
-WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download, cores,
-     host_clock, launches)
+WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download,
+     conversion, cores, host_clock, launches)
 WIRE(Mismatch, buffer, position, expected, actual)
 WIRE(ErrorSummary, kind, steps, compared, mismatches, not_finite, max_error, allowed_error,
      relative_l2_error, max_ulp, allowed_ulp, first_mismatch)

@@ -76,8 +76,8 @@ std::vector<LaunchStep> read_sequence(const Node& table, const std::filesystem::
 LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
                        const std::filesystem::path& folder) {
   append(other_keys,
-         {"entry", "launch", "global", "local", "offset", "piece", "require", "define", "tune",
-          "build_options", "include", "prelude", "denormals", "override_defines"});
+         {"entry", "launch", "global", "local", "offset", "piece", "fold", "require", "define",
+          "tune", "build_options", "include", "prelude", "denormals", "override_defines"});
   table.allow_only(other_keys);
   LaunchSpec launch;
   launch.sequence = read_sequence(table, folder);
@@ -85,6 +85,10 @@ LaunchSpec read_launch(const Node& table, std::vector<std::string> other_keys,
   launch.local = table["local"].values();
   launch.offset = table["offset"].values();
   launch.piece = table["piece"].values();
+  launch.fold = table["fold"].values();
+  if (launch.fold.size() > 3)
+    fail_at(table["fold"].where, "'fold' has {} values; give at most three, as in fold = [1, 4, 4]",
+            launch.fold.size());
   launch.require = table["require"].values();
   launch.defines = table["define"].bindings();
   launch.override_defines = table["override_defines"].flag();
@@ -118,6 +122,7 @@ void write_launch(const LaunchSpec& launch, const std::string& name,
   toml.put("local", launch.local);
   toml.put("offset", launch.offset);
   toml.put("piece", launch.piece);
+  toml.put("fold", launch.fold);
   toml.put("require", launch.require);
   toml.put("define", launch.defines);
   toml.flag("override_defines", launch.override_defines);
@@ -158,6 +163,7 @@ LaunchSpec merge(LaunchSpec under, const LaunchSpec& over) {
   if (!over.local.empty()) under.local = over.local;
   if (!over.offset.empty()) under.offset = over.offset;
   if (!over.piece.empty()) under.piece = over.piece;
+  if (!over.fold.empty()) under.fold = over.fold;
   append(under.require, over.require);
   for (const auto& [name, value] : over.defines) under.defines[name] = value;
   for (const Tunable& tunable : over.tunables) {
@@ -188,8 +194,8 @@ bool has_geometry(const LaunchSpec& launch) {
 
 std::vector<Value> values_in(const LaunchSpec& launch) {
   std::vector<Value> all = values_of(launch.defines);
-  for (const auto* values :
-       {&launch.global, &launch.local, &launch.offset, &launch.piece, &launch.require})
+  for (const auto* values : {&launch.global, &launch.local, &launch.offset, &launch.piece,
+                             &launch.fold, &launch.require})
     append(all, *values);
   for (const Tunable& tunable : launch.tunables) {
     all.push_back(tunable.initial);

@@ -67,9 +67,9 @@ std::optional<Measurement> measurement_of(const Execution& execution) {
   Measurement result;
   result.samples = column(execution, &Timing::kernel);
   if (!execution.alive() || result.samples.empty()) return std::nullopt;
-  for (const auto member :
-       {&Timing::kernel, &Timing::busy, &Timing::enqueue, &Timing::queue_wait, &Timing::submit_wait,
-        &Timing::end_to_end, &Timing::upload, &Timing::download, &Timing::cores}) {
+  for (const auto member : {&Timing::kernel, &Timing::busy, &Timing::enqueue, &Timing::queue_wait,
+                            &Timing::submit_wait, &Timing::end_to_end, &Timing::upload,
+                            &Timing::download, &Timing::conversion, &Timing::cores}) {
     result.seconds.*member = median(column(execution, member));
   }
   result.seconds.host_clock = !execution.device().is_opencl() ||

@@ -95,7 +95,8 @@ void add_transfers(const Execution& execution, const Measurement& measured, cons
   const auto download = ceiling(peaks.bytes_per_second, "download");
   if (execution.plan().placement.end_to_end) {
     analysis.kernel_seconds = measured.seconds.busy;
-    analysis.transfer_seconds = measured.seconds.upload + measured.seconds.download;
+    analysis.transfer_seconds =
+        measured.seconds.upload + measured.seconds.download + measured.seconds.conversion;
     analysis.transfer_basis = Basis::measured;
   } else if (!execution.device().uses_host_memory && upload && download) {
     analysis.transfer_seconds = up / *upload + down / *download;

@@ -58,8 +58,11 @@ std::optional<Plan> against_peer(Plan plan, const Plan& peer, std::int64_t steps
   for (Buffer& other : plan.reference_buffers) {
     const Buffer* own = find_named(plan.buffers, other.name);
     if (own != nullptr && own->type.scalar != other.type.scalar && both_real(*own, other) &&
-        same_count(*own, other))
+        same_count(*own, other)) {
+      const Layout layout = other.layout.shape == own->layout.shape ? other.layout : own->layout;
       other = converted_to(*own, other.type.scalar);
+      other.layout = layout;
+    }
   }
   plan.reference_buffers = with_margins(std::move(plan.reference_buffers));
   plan.reference_launches = peer.launches;

@@ -49,6 +49,10 @@ void fit_image(const Device& device, ImageKind kind, Buffer& buffer) {
          "OpenCL requires a packed type for {}'s three channels; give --image {}=rgba,{}, which "
          "adds an opaque alpha",
          buffer.name, buffer.name, format.type);
+  if (!buffer.layout.fold.empty())
+    fail(Exit::usage,
+         "it is an image, which cannot be folded; give --image {}={}, so that it is left as it is",
+         buffer.name, format.text());
   if (buffer.layout.shape.size() != rank_of(kind) || buffer.layout.size != buffer.layout.count()) {
     fail(Exit::usage, "an {} has {} and no padding, but {} has the shape {}{}; change the buffer",
          name_of(kind), rank_of(kind) == 1 ? "1 axis" : fmt::format("{} axes", rank_of(kind)),

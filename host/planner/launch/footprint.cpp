@@ -11,13 +11,15 @@ Footprint footprint(const Device& device, const Plan& plan) {
   double buffers = 0;
   double reference = 0;
   double expected = 0;
-  double saved = 0;  // the largest buffer that is copied whole
+  double saved = 0;    // the largest buffer that is copied whole
+  double in_rows = 0;  // an end-to-end run keeps folded buffers in both orders
   for (const Buffer& buffer : plan.buffers) {
     if (!buffer.on_device) continue;
     const auto dense =
         static_cast<double>(buffer.layout.with_margin().count() * buffer.type.bytes());
     const bool output = contains(plan.outputs, buffer.name);
     buffers += static_cast<double>(buffer.bytes());
+    if (!buffer.layout.fold.empty()) in_rows += static_cast<double>(buffer.bytes());
     // A reference may compute in twice the precision, or for ULP in long double.
     const double exact = plan.ulp != 0 ? dense / static_cast<double>(size_of(buffer.type.scalar)) *
                                              sizeof(long double)
@@ -31,7 +33,7 @@ Footprint footprint(const Device& device, const Plan& plan) {
   // The reference runs, and frees all but its results, before the device's buffers exist.
   const int host_copies = static_cast<int>(device.uses_host_memory && !plan.placement.mapped) +
                           static_cast<int>(plan.placement.end_to_end);
-  const double running = saved + host_copies * buffers;
+  const double running = saved + host_copies * buffers + (plan.placement.end_to_end ? in_rows : 0);
   return {buffers, expected + std::max(reference, running)};
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "model/build_options.hpp"
+#include "planner/launch/grid_fold.hpp"
 #include "planner/problem/buffers.hpp"
 #include "source/includes.hpp"
 #include "source/program_code.hpp"
@@ -80,6 +81,7 @@ LaunchSpec launch_spec_of(const Configuration& configuration) {
 
 void define_parameters(const Configuration& configuration, const LaunchSpec& launch, Scope& scope) {
   define_device(configuration, scope);
+  define_fold(configuration.kernel, launch, scope);
   scope.set("nan", std::numeric_limits<double>::quiet_NaN());
   scope.set("inf", std::numeric_limits<double>::infinity());
   const std::string& options = launch.build_options;

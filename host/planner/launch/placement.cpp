@@ -28,6 +28,8 @@ void check_splittable(const Workload& workload, const Plan& plan) {
          "{} does not split into independent chunks (it has no 'split' key); use --queue in-order",
          workload.name);
   }
+  if (!fold_of(plan).empty())
+    fail(Exit::device, "folded grids cannot be split into chunks; use --queue in-order");
   for (const BufferSpec& buffer : workload.buffers) {
     if (!buffer_named(plan.buffers, buffer.name).on_device) continue;
     const auto uses = std::ranges::count_if(

@@ -35,7 +35,8 @@ LaunchSpec widened(LaunchSpec launch, const Workload& workload) {
   const auto widen_all = [&](std::initializer_list<std::vector<Value>*> lists) {
     for (std::vector<Value>* values : lists) std::ranges::for_each(*values, widen);
   };
-  widen_all({&launch.global, &launch.local, &launch.offset, &launch.piece, &launch.require});
+  widen_all({&launch.global, &launch.local, &launch.offset, &launch.piece, &launch.fold,
+             &launch.require});
   for (Tunable& tunable : launch.tunables) {
     widen(tunable.initial);
     widen_all({&tunable.values});

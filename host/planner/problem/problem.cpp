@@ -40,7 +40,7 @@ Extremes extremes_of(const Sources& sources, const std::string& name, Scope& sco
          format_bytes(bytes));
   // Every configuration of a sweep or a search asks again.
   static std::map<std::string, Extremes> known;
-  const std::string key = content_key(buffers, name);
+  const std::string key = values_key(buffers, name);
   if (!known.contains(key)) known.emplace(key, extremes(buffers, name));
   return known.at(key);
 }

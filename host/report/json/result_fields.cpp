@@ -124,6 +124,7 @@ static void describe(Fields& fields, Measurement& measured) {
     seconds.if_known("round_trip", timing.end_to_end, timing.end_to_end != 0);
     seconds.if_known("upload", timing.upload, timing.end_to_end != 0);
     seconds.if_known("download", timing.download, timing.end_to_end != 0);
+    seconds.if_known("conversion", timing.conversion, timing.end_to_end != 0);
     seconds("first_result", measured.startup_seconds);
     seconds("first_result_warm", measured.warm_startup_seconds);
   });
@@ -197,6 +198,7 @@ void describe(Fields& fields, Result& result) {
   fields("lengths", result.lengths);
   fields("params", result.params);
   fields("tuned", result.tuned);
+  fields.if_known("fold", result.fold, !result.fold.empty());
   fields("global", result.global);
   fields("local", result.local);
   fields("launches", result.launches);

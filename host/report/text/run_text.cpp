@@ -105,14 +105,18 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
                                  (measured.fits.empty()     ? ""
                                   : measured.fits == "DRAM" ? ", more than the caches hold"
                                                             : ", fits in " + measured.fits)});
+  if (!result.fold.empty()) table.push_back({"", "folded into bricks of " + crossed(result.fold)});
   if (measured.power) table.push_back({"power", power_text(*measured.power)});
   if (result.placement.end_to_end) {
-    table.push_back({"end-to-end",
-                     fmt::format("{} with {} buffers in {}: upload {}, kernel {}, download {}",
-                                 format_seconds(seconds.end_to_end),
-                                 result.placement.mapped ? "mapped" : "copied",
-                                 counted(result.chunks, "chunk"), format_seconds(seconds.upload),
-                                 format_seconds(seconds.busy), format_seconds(seconds.download))});
+    table.push_back(
+        {"end-to-end",
+         fmt::format(
+             "{} with {} buffers in {}: upload {}, kernel {}, download {}{}",
+             format_seconds(seconds.end_to_end), result.placement.mapped ? "mapped" : "copied",
+             counted(result.chunks, "chunk"), format_seconds(seconds.upload),
+             format_seconds(seconds.busy), format_seconds(seconds.download),
+             result.fold.empty() ? ""
+                                 : ", layout conversion " + format_seconds(seconds.conversion))});
   }
 }
 

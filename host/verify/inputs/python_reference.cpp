@@ -39,7 +39,7 @@ Prepared with_function_outputs(Prepared prepared, const Plan& bound,
   for (const auto& [name, text] : values) problem += fmt::format("{}={}\n", name, text);
   for (const Buffer& buffer : bound.buffers) {
     if (buffer.on_device)
-      problem += fmt::format("{} {}\n", buffer.name, content_key(bound.buffers, buffer.name));
+      problem += fmt::format("{} {}\n", buffer.name, values_key(bound.buffers, buffer.name));
   }
   if (!known.contains(problem)) known[problem] = call_function(bound, values);
   const Bindings& files = known.at(problem);

@@ -31,9 +31,10 @@ std::string launches_text(const Plan& plan, const std::vector<Launch>& launches)
   return text;
 }
 
-std::string contents_text(const std::vector<Buffer>& buffers) {
+std::string contents_text(const std::vector<Buffer>& buffers,
+                          decltype(content_key) key = content_key) {
   std::string text;
-  for (const Buffer& buffer : buffers) text += " " + content_key(buffers, buffer.name);
+  for (const Buffer& buffer : buffers) text += " " + key(buffers, buffer.name);
   return text;
 }
 
@@ -53,6 +54,9 @@ Plan reference_plan(const Plan& plan, const VerificationRun& run) {
   own.launches = plan.reference_launches;
   if (!plan.reference_buffers.empty()) own.buffers = plan.reference_buffers;
   for (Buffer& buffer : own.buffers) {
+    if (const auto layout = plan.reference_layouts.find(buffer.name);
+        layout != plan.reference_layouts.end())
+      buffer.layout = buffer.layout.spans_margin ? layout->second.with_margin() : layout->second;
     if (plan.reference_types.contains(buffer.name))
       buffer = converted_to(buffer, plan.reference_types.at(buffer.name));
     buffer.on_device = buffer.written = takes_buffer(own.launches, buffer.name) ||
@@ -98,10 +102,13 @@ std::string run_key(const Plan& plan, std::int64_t steps) {
 }
 
 std::string reference_key(const Plan& plan, const VerificationRun& run) {
-  std::string key =
-      fmt::format("{} {} {} {} {} {} {}", plan.reference, plan.ulp != 0, run.steps,
-                  launches_text(plan, plan.reference_launches), contents_text(run.buffers),
-                  contents_text(run.expected), contents_text(plan.reference_buffers));
+  // Kernels with different folds share what the reference gives.
+  const std::string inputs =
+      plan.reference_launches.empty() ? "" : contents_text(reference_plan(plan, run).buffers);
+  std::string key = fmt::format("{} {} {} {} {} {} {}", plan.reference, plan.ulp != 0, run.steps,
+                                launches_text(plan, plan.reference_launches),
+                                contents_text(run.buffers, values_key),
+                                contents_text(run.expected, values_key), inputs);
   for (const auto& [name, criterion] : plan.criteria)
     key += fmt::format(" {}:{}", name, static_cast<int>(criterion.match));
   return key;

@@ -5,6 +5,7 @@
 
 #include "data/fill.hpp"
 #include "data/fill_source.hpp"
+#include "model/folding.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "worker/device/scan.hpp"
@@ -35,9 +36,11 @@ std::vector<Buffer> output_buffers(const Plan& plan) {
 
 BufferReader device_reader(Executor& executor, Monitor& monitor) {
   return [&executor, &monitor](const Buffer& buffer, const Executor::Visitor& consume) {
+    const Executor::Visitor by_rows = unfolding(
+        buffer, consume, [&](const auto& work) { monitor.phase(WorkerPhase::conversion, work); });
     monitor.transferring(buffer.bytes(), [&] {
       executor.read(buffer.name, [&](std::int64_t offset, std::span<std::byte> piece) {
-        monitor.within(0, [&] { consume(offset, piece); });
+        monitor.within(0, [&] { by_rows(offset, piece); });
       });
     });
   };

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "data/fill.hpp"
+#include "model/folding.hpp"
 #include "support/parallel.hpp"
 
 namespace cldyno {
@@ -20,6 +21,7 @@ std::string allocation_key(const Plan& plan) {
   for (const Buffer& buffer : plan.buffers) {
     if (!buffer.on_device) continue;
     key += fmt::format("{} {};", buffer.name, buffer.bytes());
+    if (plan.placement.end_to_end && !buffer.layout.fold.empty()) key += layout_key(buffer);
     if (const ImageKind kind = image_kind(plan, buffer.name); kind != ImageKind::none)
       key += name_of(kind) + buffer.image_format().text() + to_text(buffer.layout.shape);
   }
@@ -57,7 +59,9 @@ void Inputs::release() {
 Executor::Visitor Inputs::source(const std::vector<Buffer>& buffers, const Buffer& buffer,
                                  const std::string& key, bool often) {
   if (!copies_.contains(key)) {
-    Executor::Visitor fill = filler(buffers, buffer.name);
+    Executor::Visitor fill = folding(buffer, filler(buffers, buffer.name), [&](const auto& work) {
+      monitor_.phase(WorkerPhase::conversion, work);
+    });
     const auto bytes = static_cast<double>(buffer.bytes());
     // The copies are not in any plan's memory estimate, so they are made only while memory is
     // plentiful.

@@ -290,6 +290,7 @@ Timing Harness::timed_run(const Plan& plan, const Stage& stage) {
   monitor_.reassign(WorkerPhase::kernel, WorkerPhase::queue_wait,
                     timing.queue_wait - timing.upload);
   monitor_.reassign(WorkerPhase::kernel, WorkerPhase::download, timing.download);
+  monitor_.reassign(WorkerPhase::kernel, WorkerPhase::conversion, timing.conversion);
   return timing;
 }
 
@@ -300,7 +301,8 @@ FirstLaunch Harness::warm_up(const Plan& plan) {
     return stepper_.advance(plan, {});
   });
   // Transfers that overlap the launches cannot be subtracted.
-  const double transfers = plan.placement.out_of_order ? 0 : timing.upload + timing.download;
+  const double transfers =
+      plan.placement.out_of_order ? 0 : timing.upload + timing.download + timing.conversion;
   const FirstLaunch first{now_seconds() - begin - transfers, timing.per_step(1)};
   if (launched_.insert(launch_key(plan)).second && plan.placement.opencl)
     monitor_.reassign(WorkerPhase::warm_up, WorkerPhase::lazy_compile,

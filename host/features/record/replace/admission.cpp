@@ -65,6 +65,8 @@ void require_same_arguments(const Replacement& replacement) {
     fail(Exit::usage,
          "a replacement is one launch of a kernel from source; leave out [[launch]], steps, piece "
          "and precompiled files");
+  if (!fold_of(plan).empty())
+    fail(Exit::usage, "a replacement gets the application's buffers as they are; remove 'fold'");
   const auto& parameters = replacement.entry().parameters;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const Parameter& parameter = parameters[i];

@@ -1,0 +1,20 @@
+// The header key `fold`: a kernel's grids are stored in bricks, in place of rows.
+#pragma once
+
+#include "expr/scope.hpp"
+#include "planner/configuration.hpp"
+
+namespace cldyno {
+
+// Adds fold.x, fold.y and fold.z, which are 1 without a fold.
+void define_fold(const Kernel& kernel, const LaunchSpec& launch, Scope& scope);
+
+// Gives the grids among the plan's buffers that fold, and gives their layout's names in `scope` the
+// values that the kernel needs. The problem's own variables, and so its id, stay those of rows.
+void fold_grids(const Configuration& configuration, Scope& scope, Plan& plan);
+
+// Throws if a launch from another file takes a grid, but was written for another fold. `steps` has
+// one entry for each of the plan's launches.
+void check_folds_agree(const std::vector<LaunchStep>& steps, const Plan& plan, Scope& scope);
+
+}  // namespace cldyno
