@@ -50,7 +50,7 @@ if(TARGET cldyno_counters)
 endif()
 
 # The results of these depend on the driver, so they are repeated on each runtime.
-foreach(name binding cache capture faults fixtures images kernels modes pointers precompiled record replace sources structs verdicts verification)
+foreach(name binding cache capture faults fixtures fold images kernels modes pointers precompiled record replace sources structs verdicts verification)
   set_tests_properties(cli/${name}_test PROPERTIES LABELS "cli;device")
 endforeach()
 

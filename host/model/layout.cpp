@@ -55,8 +55,10 @@ Shape Layout::position(std::int64_t offset) const {
   // coordinates outside the shape.
   Shape border = before.empty() ? Shape(3) : before;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) border[axis] += halo;
-  const std::int64_t at =
-      offset - without_margin().origin + border[0] + border[1] * stride_y + border[2] * stride_z;
+  const std::int64_t first = without_margin().origin;
+  // Whole bricks may reach beyond the halo.
+  if (!fold.empty()) border = {first % stride_y, first % stride_z / stride_y, first / stride_z};
+  const std::int64_t at = offset - first + border[0] + border[1] * stride_y + border[2] * stride_z;
   const Shape all{at / stride_z - border[2], at % stride_z / stride_y - border[1],
                   at % stride_z % stride_y - border[0]};
   return {all.end() - std::ssize(shape), all.end()};

@@ -31,7 +31,7 @@ tune.BZ     = { default = "if(device.gpu, 4, 8)", values = [8, 16, 32, 64, 128] 
 typedef WIDE(float, W) Vector;
 typedef WIDE(int, W) Integers;
 typedef Vector Planes __attribute__((aligned(16)));  // they may start at any plane of a brick
-#define DEPTH (W / 4)  // planes in a vector
+#define DEPTH (W / 4)                                // planes in a vector
 #define LAYERS (8 / DEPTH)
 #define BRICK 16
 #define LOAD(p) (*(__global const Vector*)(p))
@@ -41,11 +41,15 @@ typedef Vector Planes __attribute__((aligned(16)));  // they may start at any pl
 #define INLINE static inline __attribute__((always_inline))
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 // These go through a tile of `side` x `side` bricks.
-#define EACH_COLUMN(j) EACH (j, 2) if (j < side)
-#define EACH_LAYER(k) EACH (k, LAYERS) if (k * DEPTH < 4 * side)
-#define AT(k, j) ((j) * (long)SY + (k) * DEPTH / 4 * (long)SZ + (k) * DEPTH % 4 * 4)
+#define EACH_COLUMN(j) \
+  EACH (j, 2)          \
+    if (j < side)
+#define EACH_LAYER(k) \
+  EACH (k, LAYERS)    \
+    if (k * DEPTH < 4 * side)
+#define AT(k, j) ((j) * (long)SY + (k)*DEPTH / 4 * (long)SZ + (k)*DEPTH % 4 * 4)
 // Distances that share their shuffles follow each other: 4, 8, 2, 6, 1, 3, 5, 7.
-#define DISTANCE(i) ((i) < 2 ? 4 + 4 * (i) : (i) < 4 ? 4 * (i) - 6 : 2 * (i) - 7)
+#define DISTANCE(i) ((i) < 2 ? 4 + 4 * (i) : (i) < 4 ? 4 * (i)-6 : 2 * (i)-7)
 
 // A tile has more streams than the hardware's prefetchers follow into L1. OpenCL's own prefetch()
 // does nothing on common CPU runtimes.
@@ -55,24 +59,15 @@ typedef Vector Planes __attribute__((aligned(16)));  // they may start at any pl
 #define PREFETCH_AFTER(p)
 #endif
 
-// A sum must be computed where it stands, too. The compiler would finish one sum before the next.
-#if defined(__AVX512F__) || defined(__AVX__) && W <= 8 || defined(__x86_64__) && W == 4
-#define HERE(vector) __asm__ volatile("" : "+v"(vector))
-#else
-#define HERE(vector)
-#endif
-#define ADD(sum, weight, a, b) \
-  do {                         \
-    sum += weight * (a + b);   \
-    HERE(sum);                 \
-  } while (0)
-
-// Only with 32 registers is there room to keep the weights in them.
+// No inline assembly can order the code here: PoCL 5 aborts on it.
+// Only with 32 registers is there room to keep the weights and all sums in them. With fewer, the
+// compiler must leave them in memory, or it would spill far more.
 #if W == 16
-typedef const Vector Weight;
+#define SPILLED
 #else
-typedef const volatile Vector Weight;
+#define SPILLED volatile
 #endif
+typedef const SPILLED Vector Weight;
 
 // In the shot, the store applies the sponge too, which then costs no further pass over memory.
 #ifdef CLDYNO_SPONGE
@@ -98,23 +93,25 @@ typedef const volatile Vector Weight;
 #endif
 
 INLINE Vector later_rows(Integers low, Integers high, int n) {
-  return WIDE(as_float, W)(n == 0 ? low : n == 1 ? WINDOW(4, 1) : n == 2 ? WINDOW(4, 2) : WINDOW(4, 3));
+  return WIDE(as_float, W)(n == 0   ? low
+                           : n == 1 ? WINDOW(4, 1)
+                           : n == 2 ? WINDOW(4, 2)
+                                    : WINDOW(4, 3));
 }
 
 INLINE Vector later_planes(Integers low, Integers high, int n) {
   return WIDE(as_float, W)(n == 1 ? WINDOW(W, 4) : n == 2 ? WINDOW(W, 8) : WINDOW(W, 12));
 }
 
-INLINE void along_x(__global const float* prev, Weight* c, int side, Vector sums[LAYERS][2]) {
+// Starts the sums of one layer of vectors.
+INLINE void along_x(__global const float* prev, Weight* c, int side, int k, Vector* sums) {
   EACH (r, 9) {
     const Vector weight = c[r];
-    EACH_LAYER (k) {
-      EACH_COLUMN (j) {
-        __global const float* p = prev + AT(k, j);
-        if (r == 0 && k * DEPTH % 4 == 0) PREFETCH_AFTER(p + 8 * BRICK);
-        if (r == 0) sums[k][j] = weight * IN_ORDER(p);
-        if (r != 0) ADD(sums[k][j], weight, IN_ORDER(p - r * BRICK), IN_ORDER(p + r * BRICK));
-      }
+    EACH_COLUMN(j) {
+      __global const float* p = prev + AT(k, j);
+      if (r == 0 && k * DEPTH % 4 == 0) PREFETCH_AFTER(p + 8 * BRICK);
+      if (r == 0) sums[j] = weight * IN_ORDER(p);
+      if (r != 0) sums[j] += weight * (IN_ORDER(p - r * BRICK) + IN_ORDER(p + r * BRICK));
     }
   }
 }
@@ -123,68 +120,77 @@ INLINE Vector from_row(const Integers* line, int y) {
   return later_rows(line[y / 4], line[(y + 3) / 4], y % 4);
 }
 
-INLINE void along_y(__global const float* prev, Weight* c, int side, Vector sums[LAYERS][2]) {
-  EACH_LAYER (k) {
-    Integers line[6];
-    EACH (i, 6) {
-      if (i < side + 4) line[i] = BITS(prev + AT(k, i - 2));
-      if (k * DEPTH % 4 == 0 && i < side + 4 && (i < 2 || i >= side + 2))
-        PREFETCH_AFTER(prev + AT(k, i - 2));
-    }
-    EACH (i, 8) {
-      const int r = DISTANCE(i);
-      const Vector weight = c[r];
-      EACH_COLUMN (j)
-        ADD(sums[k][j], weight, from_row(line, 8 + 4 * j - r), from_row(line, 8 + 4 * j + r));
-    }
+INLINE void along_y(__global const float* prev, Weight* c, int side, int k, Vector* sums) {
+  Integers line[6];
+  EACH (i, 6) {
+    if (i >= side + 4) continue;
+    line[i] = BITS(prev + AT(k, i - 2));
+    if (k * DEPTH % 4 == 0 && (i < 2 || i >= side + 2)) PREFETCH_AFTER(prev + AT(k, i - 2));
+  }
+  EACH (i, 8) {
+    const int r = DISTANCE(i);
+    const Vector weight = c[r];
+    EACH_COLUMN(j)
+    sums[j] += weight * (from_row(line, 8 + 4 * j - r) + from_row(line, 8 + 4 * j + r));
   }
 }
 
-INLINE void along_z(__global const float* prev, Weight* c, int side, Vector sums[LAYERS][2]) {
-  EACH_COLUMN (j) {
-    __global const float* top = prev + j * (long)SY - 2L * SZ;
-    // Planes of one brick are adjacent in memory, so only a vector that spans two is shuffled.
-    Vector spanning[24];
-    EACH (i, 6) {
-      __global const float* brick = top + i * (long)SZ;
-      if (i < side + 4 && (i < 2 || i >= side + 2)) PREFETCH_AFTER(brick);
-      if (i >= side + 3) continue;
-      const Integers low = *(__global const Integers*)(brick + BRICK - W), high = *(__global const Integers*)(brick + SZ);
-      EACH (n, DEPTH - 1) spanning[4 * i + 5 - DEPTH + n] = later_planes(low, high, n + 1);
-    }
-#define FROM_PLANE(z) ((z) % 4 + DEPTH > 4 ? spanning[z] : *(__global const Planes*)(top + (z) / 4 * (long)SZ + (z) % 4 * 4))
-    EACH (i, 8) {
-      const int r = DISTANCE(i);
-      const Vector weight = c[r];
-      EACH_LAYER (k)
-        ADD(sums[k][j], weight, FROM_PLANE(8 + DEPTH * k - r), FROM_PLANE(8 + DEPTH * k + r));
-    }
+// Completes the sums of one column of vectors. Planes of one brick are adjacent in memory, so only
+// a vector that spans two bricks is shuffled.
+INLINE void along_z(__global const float* prev, Weight* c, int side, Vector* sums) {
+  __global const float* top = prev - 2L * SZ;
+  Vector spanning[24];
+  EACH (i, 6) {
+    __global const float* brick = top + i * (long)SZ;
+    if (i < side + 4 && (i < 2 || i >= side + 2)) PREFETCH_AFTER(brick);
+    if (i >= side + 3) continue;
+    const Integers low = *(__global const Integers*)(brick + BRICK - W),
+                   high = *(__global const Integers*)(brick + SZ);
+    EACH (n, DEPTH - 1) spanning[4 * i + 5 - DEPTH + n] = later_planes(low, high, n + 1);
+  }
+#define FROM_PLANE(z)                \
+  ((z) % 4 + DEPTH > 4 ? spanning[z] \
+                       : *(__global const Planes*)(top + (z) / 4 * (long)SZ + (z) % 4 * 4))
+  EACH (i, 8) {
+    const int r = DISTANCE(i);
+    const Vector weight = c[r];
+    EACH_LAYER(k)
+    sums[k] += weight * (FROM_PLANE(8 + DEPTH * k - r) + FROM_PLANE(8 + DEPTH * k + r));
   }
 }
 
 // Updates `width` tiles along x. A single brick may overhang the grid, and then changes only its
 // first `rows` and `planes`.
-INLINE void update_tiles(__global float* next, __global const float* prev, __global const float* vel,
-                         Weight* c, int side, int width, int rows, int planes LOSSES) {
+INLINE void update_tiles(__global float* next, __global const float* prev,
+                         __global const float* vel, Weight* c, int side, int width, int rows,
+                         int planes LOSSES) {
   const Integers lane = (Integers)(LANES(W, 0)), row = lane % 4, plane = lane / 4;
 #ifdef CLDYNO_SPONGE
   Vector losses[LAYERS][2];
-  EACH_LAYER (k) {
-    EACH_COLUMN (j) {
+  EACH_LAYER(k) {
+    EACH_COLUMN(j) {
       float lanes[W];
       EACH (i, W)
-        lanes[i] = loss_y[min(4 * j + i % 4, rows - 1)] + loss_z[min(DEPTH * k + i / 4, planes - 1)];
+        lanes[i] =
+            loss_y[min(4 * j + i % 4, rows - 1)] + loss_z[min(DEPTH * k + i / 4, planes - 1)];
       losses[k][j] = WIDE(vload, W)(0, lanes);
     }
   }
 #endif
   for (int x = 0; x < width; ++x, next += BRICK, prev += BRICK, vel += BRICK) {
-    Vector sums[LAYERS][2];
-    along_x(prev, c, side, sums);
-    along_y(prev, c, side, sums);
-    along_z(prev, c, side, sums);
-    EACH_LAYER (k) {
-      EACH_COLUMN (j) {
+    SPILLED Vector partial[LAYERS][2];
+#pragma unroll 2
+    for (int k = 0; k * DEPTH < 4 * side; ++k) {
+      Vector sums[2];
+      along_x(prev, c, side, k, sums);
+      along_y(prev, c, side, k, sums);
+      EACH_COLUMN(j) partial[k][j] = sums[j];
+    }
+    EACH_COLUMN(j) {
+      Vector sums[LAYERS];
+      EACH_LAYER(k) sums[k] = partial[k][j];
+      along_z(prev + j * (long)SY, c, side, sums);
+      EACH_LAYER(k) {
         if (k * DEPTH % 4 == 0) {
           PREFETCH_AFTER(next + AT(k, j));
           PREFETCH_AFTER(vel + AT(k, j));
@@ -195,7 +201,7 @@ INLINE void update_tiles(__global float* next, __global const float* prev, __glo
 #else
         const Vector kept = 1.0f;
 #endif
-        Vector newer = kept * (2.0f * IN_ORDER(prev + AT(k, j)) - kept * older + speed * sums[k][j]);
+        Vector newer = kept * (2.0f * IN_ORDER(prev + AT(k, j)) - kept * older + speed * sums[k]);
         if (side == 1) newer = select(older, newer, (row < rows) & (plane + DEPTH * k < planes));
         *(__global Vector*)(next + AT(k, j)) = newer;
       }
@@ -210,11 +216,14 @@ __kernel void iso3dfd(__global float* restrict next, __global const float* restr
   EACH (r, 9) c[r] = coeff[r];
 
   const long height = (BY + 3L) / 4 * 4, depth = (BZ + 3L) / 4 * 4;
-  const int z0 = get_global_id(0) * depth, x0 = get_global_id(1) * BX, y0 = get_global_id(2) * height;
-  const int width = min(BX, nx - x0), y1 = min(y0 + height, (long)ny), z1 = min(z0 + depth, (long)nz);
-#define UPDATE(side, y, z)                                                                 \
-  const long at = origin + x0 * (long)BRICK + (y) / 4 * (long)SY + (z) / 4 * (long)SZ;     \
-  update_tiles(next + at, prev + at, vel + at, c, side, width, y1 - (y), z1 - (z) LOSSES_FROM(x0, y, z))
+  const int z0 = get_global_id(0) * depth, x0 = get_global_id(1) * BX,
+            y0 = get_global_id(2) * height;
+  const int width = min(BX, nx - x0), y1 = min(y0 + height, (long)ny),
+            z1 = min(z0 + depth, (long)nz);
+#define UPDATE(side, y, z)                                                             \
+  const long at = origin + x0 * (long)BRICK + (y) / 4 * (long)SY + (z) / 4 * (long)SZ; \
+  update_tiles(next + at, prev + at, vel + at, c, side, width, y1 - (y),               \
+               z1 - (z)LOSSES_FROM(x0, y, z))
   for (int z = z0; z < z1; z += 8) {
     for (int y = y0; y < y1; y += 8) {
       if (y + 8 <= y1 && z + 8 <= z1) {

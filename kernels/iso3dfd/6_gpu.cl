@@ -24,11 +24,12 @@ tune.STREAM   = { default = "!SMALL", values = [0, 1] }
 
 # Four columns take 128 registers, so a WAVE of work-groups runs at once. Cutting z into more runs
 # fills the last wave better, but each run costs about as much as 12 more planes. Lower tiles can fill
-# it too, but have more halo. FITTED is the height, from 10 to 16, that costs least with 1 to 32 runs.
+# it too, but have more halo, and a warp spans two rows of work-items. Two groups of height 8 share a
+# compute unit. FITTED is the height, from 8 to 16, that costs least with 1 to 32 runs.
 define.WAVE = "device.compute_units * max(1, device.registers / device.compute_units / 128 / (WX * WY * ROWS))"
-define.FITTED = """16 - argmin(i, 0, 7 * 32 - 1,
-  ceil_div((i % 32 + 1) * ceil_div(nx, 64) * ceil_div(ny, 2 * (16 - i / 32)), device.compute_units)
-  * (ceil_div(nz, i % 32 + 1) + 12) * (16 - i / 32 + 3)) / 32"""
+define.FITTED = """16 - argmin(i, 0, 9 * 32 - 1,
+  ceil_div((i % 32 + 1) * ceil_div(nx, 64) * ceil_div(ny, 2 * (16 - i / 32)), device.compute_units * (1 + i / 256))
+  * (ceil_div(nz, i % 32 + 1) + 12) * (round_up(16 - i / 32 % 8, 2) + 6)) / 32"""
 [tune.PLANES]
 default = "ceil_div(nz, argmin(runs, 1, min(64, ceil_div(nz, 8)), ceil_div(runs * TILES, WAVE) * (ceil_div(nz, runs) + 12)))"
 values  = [32, 64, 128, 256, 512, 1024]

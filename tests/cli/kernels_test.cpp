@@ -46,13 +46,22 @@ TEST_CASE("the forms of the tuned kernels that other devices get are right too")
   REQUIRE(gpu["results"].size() == 4);
   for (const Json& result : gpu["results"]) CHECK(result["status"] == "ok");
   const Json cpu = shell.report(
-      "compare iso3dfd 149 23 9 2 --kernel 6_tuned -D BX=80 -D BY=10 -D BZ=9 -D ONE_PASS=0,1 "
-      "-D DEEP=0,1 --samples 1");
-  REQUIRE(cpu["results"].size() == 4);
+      "compare iso3dfd 49 23 13 2 --device cpu --kernel 6_cpu -D W=4,8,16 -D BX=32 -D BY=18 "
+      "-D BZ=9 --samples 1");
+  REQUIRE(cpu["results"].size() == 3);
   for (const Json& result : cpu["results"]) CHECK(result["status"] == "ok");
-  CHECK(
-      shell.result("run iso3dfd 149 5 13 2 --device cpu --kernel 6_cpu -D W=16 -D DEEP=1 -D BZ=13")
-          ["status"] == "ok");
+}
+
+TEST_CASE("6_tuned is right with each instruction set, for each part of a brick at the edge") {
+  for (const std::string set : {"baseline", "avx2", "avx512"}) {
+    const Ran ran = Shell().script(
+        "CLDYNO_SIMD=" + set +
+        " cldyno compare iso3dfd nx=35 ny=9,14,19,24 nz=10,13,16,19 steps=3 --kernel 6_tuned "
+        "-D BX=16 -D BY=11 --samples 1 --json -");
+    const Json results = Json::parse(ran.out)["results"];
+    REQUIRE(results.size() == 16);
+    for (const Json& result : results) CHECK(result["status"] == "ok");
+  }
 }
 
 TEST_CASE("a launch in pieces covers each work-item once, and no piece is larger than asked for") {
