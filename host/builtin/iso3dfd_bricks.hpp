@@ -135,25 +135,28 @@ class Tile {
   template <int J>
   void along_z(Work& work) const {
     const float* bricks[column];
-    Vector whole[column];
     const float* p = work.centre(0, J) - reach * stride_z_;
     unrolled<column>([&](auto i) {
       bricks[i] = p = opaque(p);
-      if constexpr (depth == side) whole[i] = Width::load(p);
       if (i < reach || i >= reach + Side) prefetch_after(p);
       p += stride_z_;
     });
-    // Planes of one brick are adjacent in memory, so a narrow vector seldom needs a shuffle.
+    // Planes of one brick are adjacent in memory, so only a vector that spans two is shuffled. Each
+    // vector is made when it is first needed.
+    Vector vectors[column * side];
+    std::array<bool, column * side> made{};
+    const auto loaded = [&](std::size_t z) {
+      if (!std::exchange(made[z], true))
+        vectors[z] = Width::load(bricks[z / side] + z % side * side);
+      return vectors[z];
+    };
     const auto from_plane = [&]<int Z>(std::integral_constant<int, Z>) {
-      constexpr int shift = Z % depth * side;
-      if constexpr (depth == side) {
-        return Width::template window<floats, shift>(whole[Z / side], whole[(Z + side - 1) / side]);
-      } else if constexpr (Z % side + depth <= side) {
-        return Width::load(bricks[Z / side] + Z % side * side);
+      constexpr int shift = Z % depth;
+      if constexpr (Z % side + depth <= side) {
+        return loaded(Z);
       } else {
-        return Width::template window<Width::count, shift>(
-            Width::load(bricks[Z / side] + floats - Width::count),
-            Width::load(bricks[Z / side + 1]));
+        return Width::template window<Width::count, shift * side>(loaded(Z - shift),
+                                                                  loaded(Z - shift + depth));
       }
     };
     unrolled<radius>([&](auto i) {

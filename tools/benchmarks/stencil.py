@@ -54,7 +54,7 @@ def shot(bench: Bench, device: str, steps: int) -> None:
 def on_gpu(bench: Bench) -> None:
     name = bench.devices["gpu"]["name"]
     print(name)
-    targets = {128: 0.7, 200: 0.8, 512: 0.9} if "H100" in name else {}
+    targets = {200: 0.82, 512: 0.9} if "H100" in name else {}
     targets |= {512: 0.85} if "H200" in name else {}
     rows = "--device gpu --kernel 6_gpu"
     own = {}
@@ -73,7 +73,8 @@ def on_gpu(bench: Bench) -> None:
         fractions.append(rates["6_gpu"] / rates["limit"])
     if fractions:
         median = statistics.median(fractions)
-        bench.at_least("  median over the random shapes", median, 0.85 if "H100" in name else 0)
+        wanted = 0.85 if "H100" in name else 0.82 if "H200" in name else 0
+        bench.at_least("  median over the random shapes", median, wanted)
         bench.at_least("  worst of the random shapes", min(fractions), 0.8 if "H100" in name else 0)
 
 
@@ -83,15 +84,15 @@ def on_cpu(bench: Bench) -> None:
     many = host["compute_units"] > 2
     rows = "--device openmp --kernel 5_blocked --kernel 6_tuned"
     rows += " --device cpu --kernel 6_cpu" if "cpu" in bench.devices else ""
-    for n in (512,) if many else (256, 512):
+    for n in (256, 512):
         rates = measure(bench, (n, n, n), rows, [devito], 10 if n == 256 else 2)
         tuned = rates["6_tuned"]
-        bench.at_least("  6_tuned / bandwidth limit", tuned / rates["limit"], 0.6 if many else 0)
+        bench.at_least("  6_tuned / bandwidth limit", tuned / rates["limit"], 0.75 if many else 0)
         bench.at_least("  6_tuned / 5_blocked", tuned / rates["5_blocked"], 2 if many else 2.2)
         if "devito" in rates:
             bench.at_least("  6_tuned / Devito", tuned / rates["devito"], 0 if many else 1.4)
         if "6_cpu" in rates:
-            bench.at_least("  6_cpu / 6_tuned", rates["6_cpu"] / tuned, 0.8)
+            bench.at_least("  6_cpu / 6_tuned", rates["6_cpu"] / tuned, 0.9)
     if "cpu" in bench.devices:
         shot(bench, "cpu", 10)
 
