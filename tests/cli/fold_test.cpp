@@ -141,6 +141,9 @@ global = [16]
 __kernel void k(__global int* a) { a[get_global_id(0)] = get_global_id(0); })");
   CHECK(shell.values_after("k.cl 'a=zeros:(3,3)'", "a") ==
         std::vector<double>{0, 1, 4, 2, 3, 6, 8, 9, 12});
+  shell.write("s.cl", replaced(shell.read("k.cl"), "a) { a[get_global_id(0)] = get_global_id(0)",
+                               "a, int s) { a[get_global_id(0)] = s"));
+  CHECK(shell.values_after("s.cl 'a=zeros:(3,3)' s=a.stride_y", "a") == std::vector<double>(9, 8));
   shell.refuses("run k.cl a=zeros:16", 2, {"fold = [2, 2, 1]", "a=random:(nx,ny)"});
 }
 

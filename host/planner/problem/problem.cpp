@@ -70,10 +70,13 @@ bool follows_layout(const Variable& variable, const Workload& workload) {
                              });
 }
 
-void check_settable(const Workload& workload, const Kernel& kernel, const std::string& name) {
+void check_settable(const Workload& workload, const Kernel& kernel, const std::string& name,
+                    const Value& value) {
   if (find_named(workload.buffers, name) != nullptr) return;
   if (const Variable* variable = find_named(workload.variables, name)) {
-    if (!follows_layout(*variable, workload)) return;
+    // A standalone kernel's variables are defined by their bindings, as in stride_y=a.stride_y.
+    if (!follows_layout(*variable, workload) || value.spelling() == variable->initial.spelling())
+      return;
     fail(Exit::usage, "{} follows from the buffers' layout and cannot be set; set the sizes", name);
   }
   if (find_named(kernel.launch.tunables, name) != nullptr)
@@ -102,7 +105,7 @@ Bindings chosen_bindings(const Configuration& configuration) {
   }
   for (const auto& binding : chosen) {
     located(binding.second.origin(),
-            [&] { check_settable(workload, configuration.kernel, binding.first); });
+            [&] { check_settable(workload, configuration.kernel, binding.first, binding.second); });
   }
   return chosen;
 }
