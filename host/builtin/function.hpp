@@ -40,7 +40,7 @@ struct Function {
   std::vector<Parameter> parameters;
   void (*step)(const Call&);
   void (*trace)(const Call&) = nullptr;  // `step`, instantiated with Traced memory
-  Shape fold{1, 1, 1};                   // the bricks that it takes its grids in
+  Shape fold{};                          // the bricks that it takes its grids in
 };
 
 // These declare a Function's parameters: a read-only buffer, a writable buffer and an integer.

@@ -16,7 +16,8 @@ InstructionSet instruction_set();
 constexpr auto enum_names(InstructionSet) { return std::array{"baseline", "avx2", "avx512"}; }
 
 // Assembly can name a wide register only after it has been inlined into one of the functions at the
-// end of this file. An unoptimised build does not inline, and clang checks it beforehand.
+// end of this file. An unoptimised build does not inline, and clang checks operands before
+// inlining.
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__)
 #define CLDYNO_VECTOR_ASSEMBLY
 #endif

@@ -147,6 +147,9 @@ void describe_code(const Prepared& prepared, Description& description) {
   description.tuned = configuration.tuned;
   description.build_options = configuration.flags.build_options;
   description.fold = fold_of(prepared.plan);
+  for (const Buffer& buffer : prepared.plan.buffers) {
+    if (buffer.on_device && !buffer.layout.fold.empty()) description.folded.push_back(buffer.name);
+  }
   if (prepared.plan.programs.empty()) return;
   const Program& program = prepared.plan.programs.front();
   description.defines = program.defines;

@@ -42,6 +42,7 @@ struct Description {
   std::map<std::string, std::string> flags;  // the given options that change the experiment
   Shape global, local;                       // of the kernel's first launch in a step
   Shape fold;                                // the bricks of its grids, if it has any
+  std::vector<std::string> folded;           // those grids
   std::vector<TimedLaunch> launches;
 
   std::string source_path, source_hash, build_options;

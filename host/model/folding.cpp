@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "support/parallel.hpp"
+#include "support/process.hpp"
 
 namespace cldyno {
 namespace {
@@ -103,21 +104,13 @@ class Window {
 
 }  // namespace
 
-void fold_rows(const Buffer& buffer, std::span<std::byte> rows, std::span<std::byte> bricks) {
-  permute<true>(buffer, rows, bricks);
-}
-
-void unfold_bricks(const Buffer& buffer, std::span<std::byte> bricks, std::span<std::byte> rows) {
-  permute<false>(buffer, rows, bricks);
-}
-
 Executor::Visitor folding(const Buffer& buffer, const Executor::Visitor& produce,
                           const Converting& converting) {
   if (buffer.layout.fold.empty()) return produce;
   return [=, window = Window(buffer, true)](std::int64_t offset, std::span<std::byte> piece) {
     window.visit(offset, piece, [&](std::int64_t start, auto rows, auto bricks) {
       produce(start, rows);
-      converting([&] { fold_rows(buffer, rows, bricks); });
+      converting([&] { permute<true>(buffer, rows, bricks); });
     });
   };
 }
@@ -127,10 +120,44 @@ Executor::Visitor unfolding(const Buffer& buffer, const Executor::Visitor& consu
   if (buffer.layout.fold.empty()) return consume;
   return [=, window = Window(buffer, false)](std::int64_t offset, std::span<std::byte> piece) {
     window.visit(offset, piece, [&](std::int64_t start, auto rows, auto bricks) {
-      converting([&] { unfold_bricks(buffer, bricks, rows); });
+      converting([&] { permute<false>(buffer, rows, bricks); });
       consume(start, rows);
     });
   };
+}
+
+std::span<std::byte> HostRows::rows_of(const Buffer& buffer) {
+  Pages& rows = rows_[buffer.name];
+  if (std::ssize(rows.bytes()) != buffer.bytes()) {
+    rows = Pages(static_cast<std::size_t>(buffer.bytes()));
+    rows.touch();
+  }
+  return rows.bytes();
+}
+
+double HostRows::fold_inputs(const Plan& plan, const Bricks& bricks) {
+  std::vector<const Buffer*> inputs;
+  for (const Buffer& buffer : plan.buffers) {
+    if (!buffer.on_device || buffer.layout.fold.empty() || buffer.write_only) continue;
+    // Executors are given their inputs as bricks, so the rows are made from those, untimed.
+    permute<false>(buffer, rows_of(buffer), bricks(buffer.name));
+    inputs.push_back(&buffer);
+  }
+  const double start = now_seconds();
+  for (const Buffer* input : inputs) permute<true>(*input, rows_of(*input), bricks(input->name));
+  return inputs.empty() ? 0 : now_seconds() - start;
+}
+
+double HostRows::unfold_outputs(const Plan& plan, const Bricks& bricks) {
+  double seconds = 0;
+  for (const Buffer& buffer : plan.buffers) {
+    if (!buffer.on_device || buffer.layout.fold.empty() || !buffer.written) continue;
+    const auto rows = rows_of(buffer);
+    const double start = now_seconds();
+    permute<false>(buffer, rows, bricks(buffer.name));
+    seconds += now_seconds() - start;
+  }
+  return seconds;
 }
 
 }  // namespace cldyno

@@ -6,10 +6,6 @@
 
 namespace cldyno {
 
-// These convert the whole of a buffer that has a fold, on all cores.
-void fold_rows(const Buffer& buffer, std::span<std::byte> rows, std::span<std::byte> bricks);
-void unfold_bricks(const Buffer& buffer, std::span<std::byte> bricks, std::span<std::byte> rows);
-
 // The caller's way to run, and to time, each part of a conversion.
 using Converting = std::function<void(const std::function<void()>&)>;
 
@@ -19,5 +15,21 @@ Executor::Visitor folding(const Buffer& buffer, const Executor::Visitor& produce
                           const Converting& converting);
 Executor::Visitor unfolding(const Buffer& buffer, const Executor::Visitor& consume,
                             const Converting& converting);
+
+// A program has its grids in rows, so an end-to-end run folds its inputs first and unfolds what was
+// written last. HostRows is that program's copy of the plan's folded buffers.
+class HostRows {
+ public:
+  using Bricks = std::function<std::span<std::byte>(const std::string& buffer)>;
+
+  // Both return the seconds that converting took. `bricks` gives the memory that kernels get.
+  double fold_inputs(const Plan& plan, const Bricks& bricks);
+  double unfold_outputs(const Plan& plan, const Bricks& bricks);
+
+ private:
+  std::span<std::byte> rows_of(const Buffer& buffer);
+
+  std::map<std::string, Pages> rows_;
+};
 
 }  // namespace cldyno

@@ -23,8 +23,9 @@ Layout resized(Layout layout, std::int64_t sign) {
   return layout;
 }
 
-// A stencil reads many rows and planes at once. With strides that are odd multiples of the
-// alignment they fall into different cache sets, also when the sizes are powers of two.
+// Rounds up to a multiple of `unit`, or with `odd` to an odd multiple. A stencil reads many rows
+// and planes at once. With odd strides they fall into different cache sets, even at power-of-two
+// sizes.
 std::int64_t padded(std::int64_t count, std::int64_t unit, bool odd = false) {
   return ((count + unit - 1) / unit | (odd ? 1 : 0)) * unit;
 }

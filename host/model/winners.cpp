@@ -25,7 +25,7 @@ void add_winner(const Result& result, const std::map<std::string, std::int64_t>&
   winners.push_back({result.device.name, result.device.platform, size, result.params,
                      build_options_of(result), result.global, result.local,
                      result.measurement ? result.measurement->step_seconds : 0,
-                     result.status == Status::ok});
+                     result.status == Status::ok, result.fold});
 }
 
 }  // namespace

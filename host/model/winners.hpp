@@ -13,6 +13,7 @@ struct ExportedWinner {
   Shape global, local;  // at that size
   double seconds = 0;   // per step
   bool verified = false;
+  Shape fold{};  // the bricks that the application must have its grids in, if any
 };
 
 struct Winners {

@@ -138,6 +138,11 @@ class Planner {
     } catch (const Error& error) {
       throw error.prefixed(run.context);
     }
+    if (const Shape fold = fold_of(reference.plan_); !fold.empty()) {
+      notices_.push_back(
+          fmt::format("the reference {} gets its grids in bricks of {}, as its file's header asks",
+                      run.configuration.kernel.path, crossed(fold)));
+    }
     prepared.first_reference_program = plan_.programs.size();
     append(plan_.programs, reference.plan_.programs);
     prepared.reference = std::make_shared<Prepared>(std::move(reference.prepared));
@@ -156,7 +161,7 @@ class Planner {
   void bind_arguments(const std::vector<Entry>& entries) {
     bind_launches({configuration_, prepared.launch, prepared.symbols}, prepared.steps, entries,
                   plan_);
-    check_folds_agree(prepared.steps, plan_, scope_);
+    check_folds_agree(configuration_.kernel, prepared.steps, plan_, scope_);
   }
 
   void bind_reference(const std::vector<Signature>& signatures) {

@@ -107,6 +107,8 @@ Kernel load_kernel(const std::string& path) {
 }
 
 Kernel read_openmp_kernel(const Node& table) {
+  if (table["fold"])
+    fail_at(table["fold"].where, "a built-in function has a layout of its own; remove 'fold'");
   Kernel kernel = read_kernel(table, "function", {});
   kernel.name = table.name;
   kernel.function = table.required("function").value().spelling();

@@ -33,6 +33,10 @@ class WorkloadReader {
       fail_at(format.where, "this cldyno reads format {}, not {}; use a newer cldyno",
               workload_format, format.text);
     }
+    for (const Node& fold : {root_["fold"], root_["flags"]["fold"]}) {
+      if (fold)
+        fail_at(fold.where, "'fold' belongs to one kernel's code; move it to that kernel's header");
+    }
     workload_.launch = read_launch(
         root_,
         {"format", "name",    "description", "positional", "steps",   "swap",   "items",   "unit",

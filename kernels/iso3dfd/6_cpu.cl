@@ -9,11 +9,11 @@ define.SY   = "stride_y"
 define.SZ   = "stride_z"
 # A block's planes in use take about 160 (BY + 3) BX bytes. They are kept within an L2 of over 1 MiB.
 # CPUs with less have a fast L3, and gain more from long rows.
-define.IN_L2 = "device.l2_bytes > 1048576"
-define.ROWS  = "max(16, min(if(IN_L2, device.l2_bytes / 200 / BX / 8 * 8, 64), round_up(floor(sqrt(ny * nz / device.compute_units)), 8)))"
+define.IN_L2   = "device.l2_bytes > 1048576"
+define.MOST_BY = "max(16, min(if(IN_L2, device.l2_bytes / 200 / BX / 8 * 8, 64), round_up(floor(sqrt(ny * nz / device.compute_units)), 8)))"
 tune.W      = { default = "max(4, min(16, device.vector_width))", values = [4, 8, 16] }
 tune.BX     = { default = "if(device.gpu, 16, round_up(ceil_div(nx, ceil_div(nx, if(IN_L2, 320, 1024))), 16))", values = [128, 256, 512, 1024] }
-tune.BY     = { default = "if(device.gpu, 4, round_up(ceil_div(ny, ceil_div(ny, ROWS)), 8))", values = [16, 24, 32, 48, 64, 96] }
+tune.BY     = { default = "if(device.gpu, 4, round_up(ceil_div(ny, ceil_div(ny, MOST_BY)), 8))", values = [16, 24, 32, 48, 64, 96] }
 tune.BZ     = { default = "if(device.gpu, 4, 8)", values = [8, 16, 32, 64, 128] }
 */
 // On a CPU this stencil is limited by how many short streams it reads, and not by memory. So the
@@ -59,9 +59,9 @@ typedef Vector Planes __attribute__((aligned(16)));  // they may start at any pl
 #define PREFETCH_AFTER(p)
 #endif
 
-// No inline assembly can order the code here: PoCL 5 aborts on it.
 // Only with 32 registers is there room to keep the weights and all sums in them. With fewer, the
-// compiler must leave them in memory, or it would spill far more.
+// compiler must leave them in memory, or it would spill far more. Empty asm statements would order
+// the sums better, but PoCL 5 aborts on any inline assembly.
 #if W == 16
 #define SPILLED
 #else

@@ -1,8 +1,5 @@
 /* cldyno
-fold      = ["fold.x", "fold.y", "fold.z"]    # whichever the stencil has
-define.FX = "fold.x"
-define.FY = "fold.y"
-define.FZ = "fold.z"
+fold = ["fold.x", "fold.y", "fold.z"]    # whichever the stencil has
 */
 // What a shot needs besides the stencil. workload.toml says how each is launched.
 
@@ -11,8 +8,9 @@ define.FZ = "fold.z"
 #define AT(x, y, z) (origin + offset_of(x, y, z, stride_y, stride_z))
 
 long offset_of(ulong x, ulong y, ulong z, long stride_y, long stride_z) {
-  const long brick = x / FX * (FX * FY * FZ) + y / FY * stride_y + z / FZ * stride_z;
-  return brick + x % FX + FX * (y % FY + FY * (z % FZ));
+  const ulong fx = CLDYNO_FOLD_X, fy = CLDYNO_FOLD_Y, fz = CLDYNO_FOLD_Z;
+  const long brick = x / fx * (fx * fy * fz) + y / fy * stride_y + z / fz * stride_z;
+  return brick + x % fx + fx * (y % fy + fy * (z % fz));
 }
 
 __kernel void record(__global float* gather, __global const float* prev, int now, int rx, int ry,

@@ -74,6 +74,7 @@ TEST_CASE("a folded kernel gets its fills and files, and saves its output, on th
   const Json result = shell.result(folded_run + " src=@src.npy --expect dst=dst.npy");
   CHECK(result["status"] == "ok");
   CHECK(result["fold"] == Json::array({2, 4, 4}));
+  CHECK(result["folded"] == Json::array({"src", "dst"}));
 }
 
 TEST_CASE("kernels with different folds solve one problem, and either can be the reference") {
@@ -87,7 +88,9 @@ TEST_CASE("kernels with different folds solve one problem, and either can be the
   }
   CHECK(shell.result("run w.toml --kernel rows --device cpu --reference bricks.cl")["status"] ==
         "ok");
-  const Json tuned = shell.report("tune w.toml --kernel bricks --device cpu")["results"];
+  const Json tuned =
+      shell.report("tune w.toml --kernel bricks --device cpu --export t.json")["results"];
+  CHECK(Json::parse(shell.read("t.json"))["winners"][0]["fold"][2] == 4);
   CHECK(tuned.size() == 3);
   for (const Json& result : tuned) CHECK(result["status"] == "ok");
 }
@@ -118,6 +121,21 @@ TEST_CASE("converting the layout is a phase, and part of the end-to-end time") {
   CHECK(shell.result(
             "run w.toml --kernel rows --device cpu --buffers copied")["seconds"]["conversion"] ==
         0);
+}
+
+TEST_CASE("an OpenMP kernel's end-to-end time includes its conversion") {
+  const Json results = Shell().report(
+      "compare iso3dfd 24 24 24 2 --kernel 5_blocked --kernel 6_tuned --kernel 3_linear --device "
+      "openmp --device cpu --buffers copied")["results"];
+  CHECK(results[0]["round_trip"] == false);
+  const Json& seconds = results[1]["seconds"];
+  CHECK(seconds["conversion"].get<double>() > 0);
+  CHECK(seconds["round_trip"].get<double>() > seconds["kernel"].get<double>());
+}
+
+TEST_CASE("a stencil's macros do not change how the shot's other launches index its grids") {
+  CHECK(Shell().result(
+            "run shot 12 6 7 5 sponge=2 --device cpu --kernel 3_linear -D FY=2")["status"] == "ok");
 }
 
 TEST_CASE("a folded kernel keeps its fold when it is checked, analysed and precompiled") {
@@ -156,6 +174,10 @@ TEST_CASE("a fold that cannot work is refused") {
   shell.spoil(R"([2, "FY", 4])", "[64, 64, 64]");
   shell.refuses(folded_run, 2, {"at most 4096 points"});
   shell.write("bricks.cl", in_bricks + weighted_neighbours);
+  shell.write("w.toml", "fold = [2, 4, 4]\n" + fold_workload);
+  shell.refuses(folded_run, 2, {"w.toml:1", "kernel's header"});
+  shell.write("w.toml", replaced(fold_workload, "[1, 1000]", "[1, 'stride_y']"));
+  shell.refuses(folded_run, 2, {"fill of weight", "strides"});
   shell.write("w.toml", fold_workload + "[[launch]]\n[[launch]]\nfile = 'other.cl'\n");
   shell.write("other.cl", "__kernel void clear(__global float* dst) { dst[0] = 0; }");
   shell.refuses(folded_run, 2, {"other.cl takes dst", "fold.x"});

@@ -1,6 +1,5 @@
 // An OpenCL executor that times what a program with its data on the host would wait for: getting
-// the inputs to the device, the launches, and getting the results back. Such a program has its
-// grids in rows, so folding and unfolding them counts too.
+// the inputs to the device, the launches, and getting the results back.
 //
 // Each chunk of the problem has buffers of its own and its own chain of events. On an out-of-order
 // queue the chains are independent, so that one chunk's transfers overlap another's kernel.
@@ -18,8 +17,6 @@ struct Piece {
   std::unique_ptr<DeviceMemory> host;
   std::unique_ptr<DeviceMemory> device;  // null with mapped buffers, where kernels use the host's
   bool write_only = false;
-  std::optional<Buffer> folded;  // if the buffer has a fold; it is then not split
-  Pages rows;                    // and this is the program's own copy
 
   [[nodiscard]] DeviceMemory& for_kernels() const { return device ? *device : *host; }
 };
@@ -44,6 +41,7 @@ class EndToEndExecutor final : public DeviceContext {
   void allocate(const Plan& plan) override {
     using Use = DeviceMemory::Use;
     chunks_.clear();
+    rows_ = {};
     with_cl_errors("allocating", [&] {
       std::size_t number = 0;
       for (const Chunk& chunk : plan.chunks) {
@@ -56,10 +54,6 @@ class EndToEndExecutor final : public DeviceContext {
           Piece& piece = pieces[name];
           piece.extent = extent;
           piece.write_only = buffer.write_only;
-          if (!buffer.layout.fold.empty()) {
-            piece.folded = buffer;
-            piece.rows = Pages(static_cast<std::size_t>(extent.bytes));
-          }
           piece.host = make(mapped_ ? Use::mapped : Use::staging);
           if (!mapped_) piece.device = make(Use::resident);
           piece.host->map(down_, {}).wait();
@@ -71,7 +65,6 @@ class EndToEndExecutor final : public DeviceContext {
 
   void write(const std::string& buffer, const Visitor& produce) override {
     visit(buffer, produce);
-    unfold(chunks_.front().at(buffer));
     if (mapped_) return;
     // No run uploads a write-only buffer, but verification needs its fill on the device.
     with_cl_errors("uploading " + buffer, [&] {
@@ -103,16 +96,16 @@ class EndToEndExecutor final : public DeviceContext {
       Launches launches(queue(), per_chunk * std::ssize(chunks_), step_done, log());
       Events uploads;
       Events downloads;
+      // Folded buffers are never split into chunks.
+      const HostRows::Bricks bricks = [&](const std::string& name) {
+        return chunks_.front().at(name).host->mapping();
+      };
+      const double folding = rows_.fold_inputs(plan, bricks);
       // A real program would neither upload its outputs nor download its inputs. Mapping may do
       // both, so unmapping the outputs and mapping the inputs again are not timed.
       untimed([&](Piece& piece) {
         if (piece.write_only) piece.host->unmap(up_);
       });
-      const double folding_start = now_seconds();
-      for (const auto& [name, piece] : chunks_.front()) {
-        if (piece.folded && !piece.write_only)
-          fold_rows(*piece.folded, piece.rows.bytes(), piece.host->mapping());
-      }
       const double start = now_seconds();
       for (std::size_t i = 0; i < chunks_.size(); ++i) {
         auto& pieces = chunks_[i];
@@ -128,12 +121,9 @@ class EndToEndExecutor final : public DeviceContext {
       for (const Events* transfers : {&uploads, &downloads}) {
         for (const cl::Event& event : *transfers) event.wait();
       }
-      const double end = now_seconds();
-      for (const auto& [name, piece] : chunks_.front()) {
-        if (buffer_named(plan.buffers, name).written) unfold(piece);
-      }
-      timing.end_to_end = now_seconds() - folding_start;
-      if (!fold_of(plan).empty()) timing.conversion = timing.end_to_end - (end - start);
+      timing.end_to_end = now_seconds() - start;
+      timing.conversion = folding + rows_.unfold_outputs(plan, bricks);
+      timing.end_to_end += timing.conversion;
       untimed([&](Piece& piece) {
         if (piece.host->mapping().empty()) piece.host->map(down_, {});
       });
@@ -148,10 +138,6 @@ class EndToEndExecutor final : public DeviceContext {
 
  private:
   using Pieces = std::map<std::string, Piece>;
-
-  static void unfold(const Piece& piece) {
-    if (piece.folded) unfold_bricks(*piece.folded, piece.host->mapping(), piece.rows.bytes());
-  }
 
   void log_transfers(const Plan& plan, const Events& events, const std::string& name,
                      double start) {
@@ -212,6 +198,7 @@ class EndToEndExecutor final : public DeviceContext {
   // NVIDIA overlaps transfers with each other only if they are on different queues.
   cl::CommandQueue up_, down_;
   std::vector<Pieces> chunks_;
+  HostRows rows_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "backend/openmp/openmp.hpp"
 #include "builtin/function.hpp"
+#include "model/folding.hpp"
 #include "support/pages.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -49,6 +50,7 @@ class OpenmpExecutor final : public Executor {
 
   void allocate(const Plan& plan) override {
     memory_.clear();
+    rows_ = {};
     memory_ = host_buffers(plan);
   }
 
@@ -70,6 +72,10 @@ class OpenmpExecutor final : public Executor {
     set_denormals_flushed(plan.programs.front().flush_denormals);
     Call call(plan);
     Timing timing;
+    const HostRows::Bricks bricks = [&](const std::string& name) {
+      return memory_.at(name).bytes();
+    };
+    if (plan.placement.end_to_end) timing.conversion = rows_.fold_inputs(plan, bricks);
     std::vector<Span> commands;
     double first_start = 0;
     run_steps(stage, plan.swap, memory_, [&](std::int64_t step) {
@@ -84,6 +90,10 @@ class OpenmpExecutor final : public Executor {
       timing.kernel = end - first_start;
       step_done(step - stage.first + 1);
     });
+    if (plan.placement.end_to_end) {
+      timing.conversion += rows_.unfold_outputs(plan, bricks);
+      timing.end_to_end = timing.kernel + timing.conversion;
+    }
     append(commands_, commands);
     set_denormals_flushed(false);  // fills and references run on this thread too
     return timing;
@@ -95,6 +105,7 @@ class OpenmpExecutor final : public Executor {
   int threads_;
   std::vector<Span> commands_;
   std::map<std::string, Pages> memory_;
+  HostRows rows_;
 };
 
 }  // namespace

@@ -84,6 +84,15 @@ class AxisList {
     });
   }
 
+  // An OpenMP kernel works on the host's memory in place, whatever the modes.
+  void add_openmp_options() {
+    if (given_.buffers.empty() && given_.queues.empty()) return;
+    axes.push_back({"--buffers", 1, [](Configuration& target, std::size_t /*index*/) {
+                      target.buffers = BufferMode::mapped;
+                      return std::string();
+                    }});
+  }
+
   void add_common_options() {
     add("--threads", given_.threads, [](Configuration& target, std::int64_t threads) {
       target.threads = threads;
@@ -206,6 +215,7 @@ std::vector<Configuration> sweep(const Experiment& experiment, const Configurati
   list.add_bindings();
   list.add_defines(kernels, notices);
   if (base.kernel.is_opencl()) list.add_opencl_options();
+  if (!base.kernel.is_opencl()) list.add_openmp_options();
   if (std::ranges::none_of(kernels, &Kernel::is_opencl))
     refuse_opencl_options(experiment.axes, base.flags);
   list.add_common_options();

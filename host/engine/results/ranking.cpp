@@ -18,7 +18,8 @@ bool agree_where_shared(const Map& a, const Map& b) {
 }
 
 bool same_problem_and_device(const Description& a, const Description& b) {
-  return a.device.index == b.device.index && a.placement.end_to_end == b.placement.end_to_end &&
+  return a.device.index == b.device.index &&
+         (!a.device.is_opencl() || a.placement.end_to_end == b.placement.end_to_end) &&
          (a.steps == b.steps || a.steps == 0 || b.steps == 0) &&
          agree_where_shared(a.variables, b.variables) && agree_where_shared(a.inputs, b.inputs);
 }

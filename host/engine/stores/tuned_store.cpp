@@ -82,7 +82,8 @@ TunedStore::TunedStore(const Configuration& configuration, Files files)
       name_(configuration.workload->name + " " + configuration.kernel.name) {
   const Kernel& kernel = configuration.kernel;
   const LaunchSpec launch = launch_spec_of(configuration);
-  std::string source_hash = code_ = kernel.function;
+  // Values that suit a function on rows say little about it on bricks.
+  std::string source_hash = code_ = kernel.function + join(spellings_of(launch.fold), " ");
   if (kernel.is_opencl()) {
     const WholeSource whole = whole_source(kernel, launch);
     source_hash = whole.program.source_hash;

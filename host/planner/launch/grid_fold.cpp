@@ -1,12 +1,16 @@
 #include "planner/launch/grid_fold.hpp"
 
 #include "builtin/function.hpp"
+#include "data/fill.hpp"
+#include "planner/problem/buffers.hpp"
+#include "planner/problem/problem.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
 namespace {
 
 constexpr std::array fold_names{"fold.x", "fold.y", "fold.z"};
+constexpr std::array fold_macros{"CLDYNO_FOLD_X", "CLDYNO_FOLD_Y", "CLDYNO_FOLD_Z"};
 constexpr std::int64_t max_brick_points = 4096;
 
 Shape resolve_fold(const std::vector<Value>& values, Scope& scope) {
@@ -45,9 +49,12 @@ void check_foldable(const Kernel& kernel, const Buffer& grid, const Shape& fold)
   if (count_of({fold.begin() + std::ssize(shape), fold.end()}) > 1) {
     fail(Exit::usage,
          "{0} has fold = [{1}], but no buffer has that many axes: {2} has the shape {3}; give the "
-         "grids their axes, as in '{2}=random:({4})' or a file of that shape",
+         "grids their axes, as in '{2}=random:({4})'{5}",
          kernel.name, join(fold, ", "), grid.name, to_text(shape),
-         fold[2] > 1 ? "nx,ny,nz" : "nx,ny");
+         fold[2] > 1 ? "nx,ny,nz" : "nx,ny",
+         grid.type.lanes > 1 ? fmt::format(", and --type {}={} if a vector spans several points",
+                                           grid.name, name_of(grid.type.scalar))
+                             : "");
   }
   // Padding multiplies the size of a thin grid, and its offsets must not overflow.
   constexpr std::int64_t beyond_any_device = std::int64_t{1} << 44;
@@ -56,18 +63,36 @@ void check_foldable(const Kernel& kernel, const Buffer& grid, const Shape& fold)
          to_text(shape));
 }
 
+// Kernels with different folds share their buffers' values, so those cannot follow the strides.
+void check_independent(const Configuration& configuration, const Plan& plan, Scope& folded_scope) {
+  Notices repeated;
+  const auto again = resolve_buffers(buffers_for(configuration), all_bindings(configuration),
+                                     folded_scope, repeated);
+  for (const Buffer& buffer : plan.buffers) {
+    if (values_key(again, buffer.name) == values_key(plan.buffers, buffer.name)) continue;
+    fail(Exit::usage,
+         "the shape or the fill of {} follows a grid's origin or strides, which the fold of {} "
+         "changes; pass those to the kernel as arguments",
+         buffer.name, configuration.kernel.name);
+  }
+}
+
 }  // namespace
 
-void define_fold(const Kernel& kernel, const LaunchSpec& launch, Scope& scope) {
-  if (!kernel.is_opencl() && !kernel.launch.fold.empty())
-    fail_at(kernel.launch.fold.front().origin(),
-            "the function {} has a layout of its own; remove 'fold'", kernel.function);
+void complete_fold(const Kernel& kernel, LaunchSpec& launch) {
+  if (!kernel.is_opencl()) {
+    launch.fold = as_values(find_openmp_kernel(kernel.function).fold, kernel.name);
+  } else if (!launch.fold.empty()) {
+    for (std::size_t axis = 0; axis < fold_names.size(); ++axis)
+      launch.defines[fold_macros[axis]] = {fold_names[axis], launch.fold.front().origin()};
+  }
+}
+
+void define_fold(const LaunchSpec& launch, Scope& scope) {
   for (std::size_t axis = 0; axis < fold_names.size(); ++axis) {
-    scope.define(fold_names[axis],
-                 [axis, function = kernel.function, values = launch.fold](Scope& names) -> Number {
-                   return function.empty() ? resolve_fold(values, names)[axis]
-                                           : find_openmp_kernel(function).fold[axis];
-                 });
+    scope.define(fold_names[axis], [axis, values = launch.fold](Scope& names) -> Number {
+      return resolve_fold(values, names)[axis];
+    });
   }
 }
 
@@ -90,6 +115,7 @@ void fold_grids(const Configuration& configuration, Scope& scope, Plan& plan) {
     scope.set(name + ".stride_z", strides.stride_z);
   }
   scope.forget_results();
+  check_independent(configuration, plan, scope);
   const auto& swap = configuration.workload->swap;
   if (!swap.empty() && (contains(grids, swap[0]) || contains(grids, swap[1])) &&
       buffer_named(plan.buffers, swap[0]).layout != buffer_named(plan.buffers, swap[1]).layout)
@@ -97,7 +123,8 @@ void fold_grids(const Configuration& configuration, Scope& scope, Plan& plan) {
          swap[0], swap[1]);
 }
 
-void check_folds_agree(const std::vector<LaunchStep>& steps, const Plan& plan, Scope& scope) {
+void check_folds_agree(const Kernel& kernel, const std::vector<LaunchStep>& steps, const Plan& plan,
+                       Scope& scope) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (steps[i].file.empty()) continue;
     const Shape own = resolve_fold(steps[i].fold, scope);
@@ -105,9 +132,10 @@ void check_folds_agree(const std::vector<LaunchStep>& steps, const Plan& plan, S
     for (const std::string& name : grid_names(plan)) {
       if (!takes_buffer({plan.launches[i]}, name)) continue;
       fail(Exit::usage,
-           "{} takes {} with fold = [{}], but the kernel under test has [{}]; index it for any "
+           "{} takes {} with fold = [{}], but it also runs with {}, which has [{}]; index it for "
+           "any "
            R"(fold, and put fold = ["fold.x", "fold.y", "fold.z"] in its header)",
-           steps[i].file, name, join(own, ", "), join(fold_in(scope), ", "));
+           steps[i].file, name, join(own, ", "), kernel.name, join(fold_in(scope), ", "));
     }
   }
 }

@@ -6,8 +6,12 @@
 
 namespace cldyno {
 
+// Gives an OpenMP kernel's launch its function's fold. An OpenCL kernel that has one gets the
+// macros CLDYNO_FOLD_X, _Y and _Z.
+void complete_fold(const Kernel& kernel, LaunchSpec& launch);
+
 // Adds fold.x, fold.y and fold.z, which are 1 without a fold.
-void define_fold(const Kernel& kernel, const LaunchSpec& launch, Scope& scope);
+void define_fold(const LaunchSpec& launch, Scope& scope);
 
 // Gives the grids among the plan's buffers that fold, and gives their layout's names in `scope` the
 // values that the kernel needs. The problem's own variables, and so its id, stay those of rows.
@@ -15,6 +19,7 @@ void fold_grids(const Configuration& configuration, Scope& scope, Plan& plan);
 
 // Throws if a launch from another file takes a grid, but was written for another fold. `steps` has
 // one entry for each of the plan's launches.
-void check_folds_agree(const std::vector<LaunchStep>& steps, const Plan& plan, Scope& scope);
+void check_folds_agree(const Kernel& kernel, const std::vector<LaunchStep>& steps, const Plan& plan,
+                       Scope& scope);
 
 }  // namespace cldyno

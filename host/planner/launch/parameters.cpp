@@ -76,12 +76,13 @@ LaunchSpec launch_spec_of(const Configuration& configuration) {
                             configuration.flags);
   for (const Tunable& tunable : launch.tunables)
     launch.defines.emplace(tunable.name, tunable.initial);
+  complete_fold(configuration.kernel, launch);
   return widened(std::move(launch), *configuration.workload);
 }
 
 void define_parameters(const Configuration& configuration, const LaunchSpec& launch, Scope& scope) {
   define_device(configuration, scope);
-  define_fold(configuration.kernel, launch, scope);
+  define_fold(launch, scope);
   scope.set("nan", std::numeric_limits<double>::quiet_NaN());
   scope.set("inf", std::numeric_limits<double>::infinity());
   const std::string& options = launch.build_options;
@@ -136,6 +137,7 @@ Program further_program(const Kernel& kernel, const Program& main, const LaunchS
     fail(Exit::usage, "{} is precompiled, and a [[launch]] takes source; name the .cl file",
          kernel.path);
   LaunchSpec launch = kernel.launch;
+  complete_fold(kernel, launch);
   append(launch.include_folders, main_launch.include_folders);
   launch.preludes = main_launch.preludes;
   add_preludes(kernel.launch.preludes, launch);

@@ -1,5 +1,6 @@
 #include "planner/launch/placement.hpp"
 
+#include "planner/launch/parameters.hpp"
 #include "support/text.hpp"
 
 namespace cldyno {
@@ -53,7 +54,11 @@ std::int64_t units_of(const Configuration& configuration) {
 
 Placement placement_of(const Configuration& configuration) {
   const Device& device = configuration.device;
-  if (!device.is_opencl()) return {device.index, false, configuration.threads};
+  if (!device.is_opencl()) {
+    // Without transfers, only a conversion makes the end-to-end time differ from the kernel's.
+    const bool converts = configuration.buffers && !launch_spec_of(configuration).fold.empty();
+    return {device.index, false, configuration.threads, Partition::none, converts, converts};
+  }
   Placement placement{device.index, true, 0, configuration.partition};
   const std::int64_t units = units_of(configuration);
   if (placement.partition == Partition::none && units != device.compute_units)

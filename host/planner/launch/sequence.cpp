@@ -142,7 +142,7 @@ std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const 
     kernel.launch = widened(std::move(kernel.launch), workload);
     inherit_geometry(kernel.launch, step);
     inherit_geometry(shared, step);
-    step.fold = kernel.launch.fold.empty() ? shared.fold : kernel.launch.fold;
+    step.fold = kernel.launch.fold;
     const Program program = further_program(kernel, plan.programs.front(), spec, scope);
     if (!contains(plan.programs, program)) plan.programs.push_back(program);
     launch.program =

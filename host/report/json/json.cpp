@@ -146,6 +146,7 @@ static void describe(Fields& fields, ExportedWinner& winner) {
   fields("local", winner.local);
   if (has_size) fields("seconds", winner.seconds);
   fields("verified", winner.verified);
+  if (!winner.fold.empty()) fields("fold", winner.fold);
 }
 
 static void describe(Fields& fields, Winners& winners) {

@@ -199,6 +199,7 @@ void describe(Fields& fields, Result& result) {
   fields("params", result.params);
   fields("tuned", result.tuned);
   fields.if_known("fold", result.fold, !result.fold.empty());
+  fields("folded", result.folded);
   fields("global", result.global);
   fields("local", result.local);
   fields("launches", result.launches);

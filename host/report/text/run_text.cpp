@@ -105,7 +105,6 @@ void add_speed(const Result& result, const Measurement& measured, Table& table) 
                                  (measured.fits.empty()     ? ""
                                   : measured.fits == "DRAM" ? ", more than the caches hold"
                                                             : ", fits in " + measured.fits)});
-  if (!result.fold.empty()) table.push_back({"", "folded into bricks of " + crossed(result.fold)});
   if (measured.power) table.push_back({"power", power_text(*measured.power)});
   if (result.placement.end_to_end) {
     table.push_back(
@@ -157,6 +156,9 @@ std::string render_run(const Report& report) {
                         " ")},
       {"device", joined({device_text(result.device), units_text(result.device, result.threads)})}};
   add_launches(result, table);
+  if (!result.folded.empty())
+    table.push_back({"layout", fmt::format("{} folded into bricks of {}", join(result.folded),
+                                           crossed(result.fold))});
   add_status(result, table);
   if (!result.measurement) return render_table(table, "ll");
   const Measurement& measured = *result.measurement;

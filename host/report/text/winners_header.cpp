@@ -25,6 +25,7 @@ typedef struct {{
   size_t global[3]; /* at that size */
   size_t local[3];  /* all 0 for the driver's choice */
   int verified;
+  size_t fold[3]; /* the bricks that the grids must be in; all 0 for rows */
 }} {name}_config;
 
 static const {name}_config {name}_winners[] = {{
@@ -133,10 +134,10 @@ class HeaderWriter {
         params.push_back(is_text ? c_string(value) : value);
       }
       text += fmt::format(
-          "{}{{{},{} {{{}}}, {}, {}, {}, {}, {:d}}},\n", indent, c_string(winner.device),
+          "{}{{{},{} {{{}}}, {}, {}, {}, {}, {:d}, {}}},\n", indent, c_string(winner.device),
           size.empty() ? "" : " {" + join(size, ", ") + "},", params.empty() ? "0" : join(params),
           c_string(winner.options), std::max(winner.global.size(), winner.local.size()),
-          c_sizes(winner.global), c_sizes(winner.local), winner.verified);
+          c_sizes(winner.global), c_sizes(winner.local), winner.verified, c_sizes(winner.fold));
     }
     return text;
   }

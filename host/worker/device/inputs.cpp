@@ -21,7 +21,6 @@ std::string allocation_key(const Plan& plan) {
   for (const Buffer& buffer : plan.buffers) {
     if (!buffer.on_device) continue;
     key += fmt::format("{} {};", buffer.name, buffer.bytes());
-    if (plan.placement.end_to_end && !buffer.layout.fold.empty()) key += layout_key(buffer);
     if (const ImageKind kind = image_kind(plan, buffer.name); kind != ImageKind::none)
       key += name_of(kind) + buffer.image_format().text() + to_text(buffer.layout.shape);
   }
