@@ -32,7 +32,7 @@ inline const float* opaque(const float* pointer) {
 
 // A tile has more streams than the hardware's prefetchers follow into L1.
 inline void prefetch_after(const float* brick) {
-  __builtin_prefetch(brick + 3 * floats);
+  __builtin_prefetch(brick + Index{3} * floats);
   asm volatile("");  // or else g++ finds that the caller has no effect, and drops the call
 }
 
@@ -143,8 +143,9 @@ class Tile {
     });
     // Planes of one brick are adjacent in memory, so only a vector that spans two is shuffled. Each
     // vector is made when it is first needed.
-    Vector vectors[column * side];
-    std::array<bool, column * side> made{};
+    constexpr auto planes = std::size_t{column} * side;
+    Vector vectors[planes];
+    std::array<bool, planes> made{};
     const auto loaded = [&](std::size_t z) {
       if (!std::exchange(made[z], true))
         vectors[z] = Width::load(bricks[z / side] + z % side * side);
@@ -197,7 +198,7 @@ struct Block {
 
 template <class Width>
 void update_block(const Stencil& stencil, const Block& block, bool backwards) {
-  constexpr Index tile = 2 * side;
+  constexpr Index tile = Index{2} * side;
   const Index width = block.x_end - block.x;
   const auto start = [&](Index y, Index z) {
     return stencil.prev + stencil.offset(block.x * floats, y / side, z / side);

@@ -109,8 +109,9 @@ TEST_CASE("a folded kernel's faults are reported at their logical positions") {
 
 TEST_CASE("converting the layout is a phase, and part of the end-to-end time") {
   const Folds shell;
+  const std::string large = folded_run + " nx=64 ny=64 nz=64 --buffers ";
   for (const std::string mode : {"copied", "mapped"}) {
-    const Json report = shell.report(folded_run + " nx=64 ny=64 nz=64 --buffers " + mode);
+    const Json report = shell.report(large + mode);
     const Json& seconds = report["results"][0]["seconds"];
     CHECK(report["results"][0]["status"] == "ok");
     CHECK(seconds["conversion"].get<double>() > 0);
