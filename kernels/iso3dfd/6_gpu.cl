@@ -13,8 +13,8 @@ define.TILES      = "TILES_X * ceil_div(ny, WY * ROWS)"
 define.TILE_BYTES = "16 * (WX + 4) * (WY * ROWS + 16)"
 define.UNROLL     = "if(ROWS == 2, 4, 1)"
 define.ASYNC      = "device.compute_capability >= 80 && ROWS == 2 && PREFETCH && 3 * TILE_BYTES <= device.local_memory"
-# Much of a SMALL grid stays in L2 from step to step. It takes WIDE tiles if it needs no more of them.
-define.SMALL = "device.nvidia && 6 * nx * ny * nz <= device.l2_bytes"
+# A SMALL grid stays in L2 from step to step. It takes WIDE tiles if it needs no more of them.
+define.SMALL = "device.nvidia && 12 * nx * ny * nz <= device.l2_bytes"
 define.WIDE  = "SMALL && ceil_div(nx, 128) * ceil_div(ny, 16) <= ceil_div(nx, 64) * ceil_div(ny, 32)"
 tune.ROWS     = { default = "if(device.nvidia, 2, 1)", values = [1, 2] }
 tune.WX       = { default = "if(WIDE, 32, 16)", values = [8, 16, 32] }
