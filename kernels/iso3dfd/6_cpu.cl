@@ -16,7 +16,7 @@ tune.BX     = { default = "if(device.gpu, 16, round_up(ceil_div(nx, ceil_div(nx,
 tune.BY     = { default = "if(device.gpu, 4, round_up(ceil_div(ny, ceil_div(ny, MOST_BY)), 8))", values = [16, 24, 32, 48, 64, 96] }
 tune.BZ     = { default = "if(device.gpu, 4, 8)", values = [8, 16, 32, 64, 128] }
 */
-// On a CPU this stencil is limited by how many short streams it reads, and not by memory. So the
+// With its grids in rows, this stencil reads more short streams than a CPU can follow. So the
 // grids are folded into bricks of 4 rows by 4 planes at one x. A brick is one cache line, and a
 // vector is one, two or all four of its planes. Neighbours along x are then aligned vectors of the
 // same stream, and the others are one shuffle of two bricks away. The sums of a tile of 2 x 2 bricks
@@ -107,7 +107,7 @@ INLINE Vector later_planes(Integers low, Integers high, int n) {
 INLINE void along_x(__global const float* prev, Weight* c, int side, int k, Vector* sums) {
   EACH (r, 9) {
     const Vector weight = c[r];
-    EACH_COLUMN(j) {
+    EACH_COLUMN (j) {
       __global const float* p = prev + AT(k, j);
       if (r == 0 && k * DEPTH % 4 == 0) PREFETCH_AFTER(p + 8 * BRICK);
       if (r == 0) sums[j] = weight * IN_ORDER(p);
@@ -130,8 +130,8 @@ INLINE void along_y(__global const float* prev, Weight* c, int side, int k, Vect
   EACH (i, 8) {
     const int r = DISTANCE(i);
     const Vector weight = c[r];
-    EACH_COLUMN(j)
-    sums[j] += weight * (from_row(line, 8 + 4 * j - r) + from_row(line, 8 + 4 * j + r));
+    EACH_COLUMN (j)
+      sums[j] += weight * (from_row(line, 8 + 4 * j - r) + from_row(line, 8 + 4 * j + r));
   }
 }
 
@@ -154,8 +154,8 @@ INLINE void along_z(__global const float* prev, Weight* c, int side, Vector* sum
   EACH (i, 8) {
     const int r = DISTANCE(i);
     const Vector weight = c[r];
-    EACH_LAYER(k)
-    sums[k] += weight * (FROM_PLANE(8 + DEPTH * k - r) + FROM_PLANE(8 + DEPTH * k + r));
+    EACH_LAYER (k)
+      sums[k] += weight * (FROM_PLANE(8 + DEPTH * k - r) + FROM_PLANE(8 + DEPTH * k + r));
   }
 }
 
@@ -167,8 +167,8 @@ INLINE void update_tiles(__global float* next, __global const float* prev,
   const Integers lane = (Integers)(LANES(W, 0)), row = lane % 4, plane = lane / 4;
 #ifdef CLDYNO_SPONGE
   Vector losses[LAYERS][2];
-  EACH_LAYER(k) {
-    EACH_COLUMN(j) {
+  EACH_LAYER (k) {
+    EACH_COLUMN (j) {
       float lanes[W];
       EACH (i, W)
         lanes[i] =
@@ -184,13 +184,13 @@ INLINE void update_tiles(__global float* next, __global const float* prev,
       Vector sums[2];
       along_x(prev, c, side, k, sums);
       along_y(prev, c, side, k, sums);
-      EACH_COLUMN(j) partial[k][j] = sums[j];
+      EACH_COLUMN (j) partial[k][j] = sums[j];
     }
-    EACH_COLUMN(j) {
+    EACH_COLUMN (j) {
       Vector sums[LAYERS];
-      EACH_LAYER(k) sums[k] = partial[k][j];
+      EACH_LAYER (k) sums[k] = partial[k][j];
       along_z(prev + j * (long)SY, c, side, sums);
-      EACH_LAYER(k) {
+      EACH_LAYER (k) {
         if (k * DEPTH % 4 == 0) {
           PREFETCH_AFTER(next + AT(k, j));
           PREFETCH_AFTER(vel + AT(k, j));

@@ -132,9 +132,8 @@ void check_folds_agree(const Kernel& kernel, const std::vector<LaunchStep>& step
     for (const std::string& name : grid_names(plan)) {
       if (!takes_buffer({plan.launches[i]}, name)) continue;
       fail(Exit::usage,
-           "{} takes {} with fold = [{}], but it also runs with {}, which has [{}]; index it for "
-           "any "
-           R"(fold, and put fold = ["fold.x", "fold.y", "fold.z"] in its header)",
+           "{} takes {} with fold = [{}], but it also runs with {}, which has [{}]; index it "
+           R"(for any fold, and put fold = ["fold.x", "fold.y", "fold.z"] in its header)",
            steps[i].file, name, join(own, ", "), kernel.name, join(fold_in(scope), ", "));
     }
   }
