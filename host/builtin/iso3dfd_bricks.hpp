@@ -37,7 +37,9 @@ inline void prefetch_after(const float* brick) {
 }
 
 // A Tile is `Side` x `Side` bricks, whose sums stay in registers while their neighbours stream
-// past. NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the attributes of Vector
+// past.
+//
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the attributes of Vector
 template <class Width, int Side>
 class Tile {
  public:
@@ -109,6 +111,20 @@ class Tile {
     });
   }
 
+  // Adds the neighbours along y or z to `Count` sums that are `Step` points apart on that axis.
+  // from(p) gives the vector that starts p points after the first neighbour of the first sum.
+  template <int Count, int Step, class From, class Add>
+  void add_neighbours(const From& from, const Add& add) const {
+    unrolled<radius>([&](auto i) {
+      constexpr int r = distances[i];
+      const Vector w = weight(r);
+      unrolled<Count>([&](auto n) {
+        add(n, w, from(std::integral_constant<int, radius + Step * n - r>{}),
+            from(std::integral_constant<int, radius + Step * n + r>{}));
+      });
+    });
+  }
+
   template <int K>
   void along_y(Work& work) const {
     Vector line[column];
@@ -122,14 +138,8 @@ class Tile {
     const auto from_row = [&]<int Y>(std::integral_constant<int, Y>) {
       return Width::template window<side, Y % side>(line[Y / side], line[(Y + side - 1) / side]);
     };
-    unrolled<radius>([&](auto i) {
-      constexpr int r = distances[i];
-      const Vector w = weight(r);
-      unrolled<Side>([&](auto j) {
-        work.add(K, j, w, from_row(std::integral_constant<int, radius + side * j - r>{}),
-                 from_row(std::integral_constant<int, radius + side * j + r>{}));
-      });
-    });
+    add_neighbours<Side, side>(
+        from_row, [&](int j, Vector w, Vector a, Vector b) { work.add(K, j, w, a, b); });
   }
 
   template <int J>
@@ -160,14 +170,8 @@ class Tile {
                                                                   loaded(Z - shift + depth));
       }
     };
-    unrolled<radius>([&](auto i) {
-      constexpr int r = distances[i];
-      const Vector w = weight(r);
-      unrolled<layers>([&](auto k) {
-        work.add(k, J, w, from_plane(std::integral_constant<int, radius + depth * k - r>{}),
-                 from_plane(std::integral_constant<int, radius + depth * k + r>{}));
-      });
-    });
+    add_neighbours<layers, depth>(
+        from_plane, [&](int k, Vector w, Vector a, Vector b) { work.add(k, J, w, a, b); });
   }
 
   void finish(const Work& work, int rows, int planes) const {

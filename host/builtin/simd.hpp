@@ -49,8 +49,8 @@ struct Lanes {
   static Floats reload(const Floats& value) { return static_cast<const volatile Floats&>(value); }
   static void store(float* address, Floats value) { *reinterpret_cast<InMemory*>(address) = value; }
 
-  // Returns the value, computed by this place in the code. The compiler would otherwise put all of
-  // a long sum's loads first, and spill them.
+  // Makes the compiler finish computing the value at this point in the code. It would otherwise put
+  // all of a long sum's loads first, and spill them.
   static Floats here(Floats value) {
 #ifdef CLDYNO_VECTOR_ASSEMBLY
     asm volatile("" : "+v"(value));

@@ -27,10 +27,11 @@ struct Extremes {
 // throws if a value is not finite.
 Extremes extremes(const std::vector<Buffer>& buffers, const std::string& name);
 
-// These return keys that are equal for two buffers only if their initial values are, or the places
-// of those values in a device's memory, or both.
+// Returns a key that is equal for two buffers only if their initial values are.
 std::string values_key(const std::vector<Buffer>& buffers, const std::string& name);
+// Returns a key for where a buffer's values lie in a device's memory.
 std::string layout_key(const Buffer& buffer);
+// Returns a key that is equal for two buffers only if their initial bytes on a device are.
 std::string content_key(const std::vector<Buffer>& buffers, const std::string& name);
 
 }  // namespace cldyno

@@ -48,7 +48,7 @@ struct LaunchStep {
   std::vector<Value> piece{};  // inherited with the global size
   std::vector<Value> offset{};
   std::string unless{};       // it is left out if the kernel under test takes this argument
-  std::vector<Value> fold{};  // that which `file` is written for
+  std::vector<Value> fold{};  // from the header of `file`
 };
 
 enum class Denormals { flush, keep };

@@ -84,7 +84,7 @@ class AxisList {
     });
   }
 
-  // An OpenMP kernel works on the host's memory in place, whatever the modes.
+  // An OpenMP kernel works on the host's memory in place, so every end-to-end mode is `mapped`.
   void add_openmp_options() {
     if (given_.buffers.empty() && given_.queues.empty()) return;
     axes.push_back({"--buffers", 1, [](Configuration& target, std::size_t /*index*/) {
@@ -214,8 +214,7 @@ std::vector<Configuration> sweep(const Experiment& experiment, const Configurati
   AxisList list(experiment, base);
   list.add_bindings();
   list.add_defines(kernels, notices);
-  if (base.kernel.is_opencl()) list.add_opencl_options();
-  if (!base.kernel.is_opencl()) list.add_openmp_options();
+  base.kernel.is_opencl() ? list.add_opencl_options() : list.add_openmp_options();
   if (std::ranges::none_of(kernels, &Kernel::is_opencl))
     refuse_opencl_options(experiment.axes, base.flags);
   list.add_common_options();

@@ -13,8 +13,9 @@ void complete_fold(const Kernel& kernel, LaunchSpec& launch);
 // Adds fold.x, fold.y and fold.z, which are 1 without a fold.
 void define_fold(const LaunchSpec& launch, Scope& scope);
 
-// Gives the grids among the plan's buffers that fold, and gives their layout's names in `scope` the
-// values that the kernel needs. The problem's own variables, and so its id, stay those of rows.
+// Folds the plan's grids, and sets B.origin, B.stride_y and B.stride_z in `scope` to the folded
+// values. The problem's variables keep the values for rows, so a fold does not change a result's
+// id.
 void fold_grids(const Configuration& configuration, Scope& scope, Plan& plan);
 
 // Throws if a launch from another file takes a grid, but was written for another fold. `steps` has
