@@ -135,29 +135,35 @@ std::span<std::byte> HostRows::rows_of(const Buffer& buffer) {
   return rows.bytes();
 }
 
-double HostRows::fold_inputs(const Plan& plan, const Bricks& bricks) {
-  std::vector<const Buffer*> inputs;
-  for (const Buffer& buffer : plan.buffers) {
-    if (!buffer.on_device || buffer.layout.fold.empty() || buffer.write_only) continue;
-    // Executors are given their inputs as bricks, so the rows are made from those, untimed.
-    permute<false>(buffer, rows_of(buffer), bricks(buffer.name));
-    inputs.push_back(&buffer);
-  }
-  const double start = now_seconds();
-  for (const Buffer* input : inputs) permute<true>(*input, rows_of(*input), bricks(input->name));
-  return inputs.empty() ? 0 : now_seconds() - start;
-}
-
-double HostRows::unfold_outputs(const Plan& plan, const Bricks& bricks) {
+template <bool to_bricks>
+double HostRows::convert(const Plan& plan, const Bricks& bricks, bool inputs) {
   double seconds = 0;
   for (const Buffer& buffer : plan.buffers) {
-    if (!buffer.on_device || buffer.layout.fold.empty() || !buffer.written) continue;
-    const auto rows = rows_of(buffer);
+    const bool wanted = inputs ? !buffer.write_only : buffer.written;
+    if (!buffer.on_device || buffer.layout.fold.empty() || !wanted) continue;
     const double start = now_seconds();
-    permute<false>(buffer, rows, bricks(buffer.name));
+    permute<to_bricks>(buffer, rows_of(buffer), bricks(buffer.name));
     seconds += now_seconds() - start;
   }
   return seconds;
+}
+
+double HostRows::stage(const Plan& plan, const Bricks& bricks) {
+  const double start = now_seconds();
+  // The outputs' rows are allocated here too, so that no conversion pays for page faults.
+  for (const Buffer& buffer : plan.buffers) {
+    if (buffer.on_device && !buffer.layout.fold.empty()) rows_of(buffer);
+  }
+  convert<false>(plan, bricks, true);
+  return now_seconds() - start;
+}
+
+double HostRows::fold_inputs(const Plan& plan, const Bricks& bricks) {
+  return convert<true>(plan, bricks, true);
+}
+
+double HostRows::unfold_outputs(const Plan& plan, const Bricks& bricks) {
+  return convert<false>(plan, bricks, false);
 }
 
 }  // namespace cldyno

@@ -22,11 +22,15 @@ class HostRows {
  public:
   using Bricks = std::function<std::span<std::byte>(const std::string& buffer)>;
 
-  // Both return the seconds that converting took. `bricks` gives the memory that kernels get.
+  // Each returns the seconds that it took. `bricks` gives the memory that kernels get. Executors
+  // are given their inputs as bricks, so stage() must first make the rows from those.
+  double stage(const Plan& plan, const Bricks& bricks);
   double fold_inputs(const Plan& plan, const Bricks& bricks);
   double unfold_outputs(const Plan& plan, const Bricks& bricks);
 
  private:
+  template <bool to_bricks>
+  double convert(const Plan& plan, const Bricks& bricks, bool inputs);
   std::span<std::byte> rows_of(const Buffer& buffer);
 
   std::map<std::string, Pages> rows_;

@@ -108,7 +108,8 @@ struct Timing {
   // Only end-to-end runs set these: the whole run on the host's clock, the summed times of the
   // transfers in each direction, and the time to fold the inputs and unfold the outputs.
   double end_to_end = 0, upload = 0, download = 0, conversion = 0;
-  double cores = 0;  // the worker's processor time divided by wall-clock time
+  double staging = 0;  // the untimed part of such a run, in which the host's rows are made
+  double cores = 0;    // the worker's processor time divided by wall-clock time
   // The driver's event times were impossible, so the host's clock timed the launches. The waits and
   // the transfers' own times are then not known.
   bool host_clock = false;

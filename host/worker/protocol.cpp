@@ -94,7 +94,7 @@ WIRE(Counters, dram_read_bytes, dram_written_bytes, l2_bytes, warp_instructions,
      occupancy, stalls, passes)
 WIRE(Phase, name, seconds, result)
 WIRE(Timing, kernel, busy, enqueue, queue_wait, submit_wait, end_to_end, upload, download,
-     conversion, cores, host_clock, launches)
+     conversion, staging, cores, host_clock, launches)
 WIRE(Mismatch, buffer, position, expected, actual)
 WIRE(ErrorSummary, kind, steps, compared, mismatches, not_finite, max_error, allowed_error,
      relative_l2_error, max_ulp, allowed_ulp, first_mismatch)

@@ -100,6 +100,7 @@ class EndToEndExecutor final : public DeviceContext {
       const HostRows::Bricks bricks = [&](const std::string& name) {
         return chunks_.front().at(name).host->mapping();
       };
+      const double staging = rows_.stage(plan, bricks);
       const double folding = rows_.fold_inputs(plan, bricks);
       // A real program would neither upload its outputs nor download its inputs. Mapping may do
       // both, so unmapping the outputs and mapping the inputs again are not timed.
@@ -122,6 +123,7 @@ class EndToEndExecutor final : public DeviceContext {
         for (const cl::Event& event : *transfers) event.wait();
       }
       timing.end_to_end = now_seconds() - start;
+      timing.staging = staging;
       timing.conversion = folding + rows_.unfold_outputs(plan, bricks);
       timing.end_to_end += timing.conversion;
       untimed([&](Piece& piece) {

@@ -75,7 +75,10 @@ class OpenmpExecutor final : public Executor {
     const HostRows::Bricks bricks = [&](const std::string& name) {
       return memory_.at(name).bytes();
     };
-    if (plan.placement.end_to_end) timing.conversion = rows_.fold_inputs(plan, bricks);
+    if (plan.placement.end_to_end) {
+      timing.staging = rows_.stage(plan, bricks);
+      timing.conversion = rows_.fold_inputs(plan, bricks);
+    }
     std::vector<Span> commands;
     double first_start = 0;
     run_steps(stage, plan.swap, memory_, [&](std::int64_t step) {

@@ -277,14 +277,15 @@ CountResult Harness::count(const CountJob& job, Outcome& outcome) {
 
 Timing Harness::timed_run(const Plan& plan, const Stage& stage) {
   const bool overlapped = plan.placement.out_of_order;
-  Timing timing =
-      monitor_.phase(overlapped ? WorkerPhase::kernel_and_transfers : WorkerPhase::kernel, [&] {
-        const double start = now_seconds();
-        const double used = processor_seconds();
-        Timing own = stepper_.advance(plan, stage);
-        own.cores = (processor_seconds() - used) / (now_seconds() - start);
-        return own;
-      });
+  const WorkerPhase phase = overlapped ? WorkerPhase::kernel_and_transfers : WorkerPhase::kernel;
+  Timing timing = monitor_.phase(phase, [&] {
+    const double start = now_seconds();
+    const double used = processor_seconds();
+    Timing own = stepper_.advance(plan, stage);
+    own.cores = (processor_seconds() - used) / (now_seconds() - start);
+    return own;
+  });
+  monitor_.reassign(phase, WorkerPhase::restore, timing.staging);
   if (overlapped) return timing;
   monitor_.reassign(WorkerPhase::kernel, WorkerPhase::upload, timing.upload);
   monitor_.reassign(WorkerPhase::kernel, WorkerPhase::queue_wait,
@@ -303,7 +304,7 @@ FirstLaunch Harness::warm_up(const Plan& plan) {
   // Transfers that overlap the launches cannot be subtracted.
   const double transfers =
       plan.placement.out_of_order ? 0 : timing.upload + timing.download + timing.conversion;
-  const FirstLaunch first{now_seconds() - begin - transfers, timing.per_step(1)};
+  const FirstLaunch first{now_seconds() - begin - transfers - timing.staging, timing.per_step(1)};
   if (launched_.insert(launch_key(plan)).second && plan.placement.opencl)
     monitor_.reassign(WorkerPhase::warm_up, WorkerPhase::lazy_compile,
                       first.seconds - timing.kernel);
