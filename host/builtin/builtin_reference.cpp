@@ -25,10 +25,10 @@ std::map<std::string, Array> run_reference(const Plan& plan, const VerificationR
     }
   }
   Call call(plan);
-  run_steps({0, run.steps}, plan.swap, arrays, [&](std::int64_t step) {
+  run_steps({run.first, run.steps}, plan.swap, arrays, [&](std::int64_t step) {
     for (const auto& [name, array] : arrays) call.bind(name, array.at(0));
     reference.step(call);
-    step_done(step + 1);
+    step_done(step - run.first + 1);
   });
   std::erase_if(arrays, [&](const auto& item) { return !contains(plan.outputs, item.first); });
   return arrays;

@@ -41,13 +41,14 @@ class AnalyzeCommand final : public Command {
 
     const auto runner = options_.make_runner();
     const Report report =
-        card_.empty() ? measured(*runner, experiment) : simulated(*runner, experiment);
+        card_.empty() ? measured(*runner, experiment, words) : simulated(*runner, experiment);
     outputs.finish(report);
     return gates.exit_for(report, exit_of(report));
   }
 
-  Report measured(Runner& runner, const Experiment& experiment) const {
-    Session session(runner, console_observer(), session_options(options_.text, options_.files));
+  Report measured(Runner& runner, const Experiment& experiment, const Words& words) const {
+    Session session(runner, console_observer(),
+                    session_options(options_.text, options_.files, words));
     return run_analysis(session, experiment, analysis_);
   }
 

@@ -36,7 +36,7 @@ class CheckCommand final : public Command {
     const Outputs outputs(files_, words);
 
     const auto runner = make_worker_runner();
-    Session session(*runner, console_observer(), session_options(text_, files_));
+    Session session(*runner, console_observer(), session_options(text_, files_, words));
     const Report report = run_check(session, experiment, options_);
     outputs.finish(report);
     return gates.exit_for(report, exit_of(report));

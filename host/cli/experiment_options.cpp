@@ -1,5 +1,6 @@
 #include "cli/experiment_options.hpp"
 
+#include "cli/outputs.hpp"
 #include "support/text.hpp"
 #include "worker/client/runners.hpp"
 
@@ -54,7 +55,7 @@ void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps) {
             "The work-group size, or 0 for the driver's choice; once, or for each entry");
   how.value("--offset", "E,E,E", text.offsets, "The global offset; once, or for each entry");
   how.value("--require", "E", text.require, "A condition that the parameters must meet");
-  how.value("--denormals", "MODE", text.denormals, "flush (default) or keep")
+  how.value("--denormals", "MODE", text.denormals, "flush, or keep as the driver does (default)")
       ->check(CLI::IsMember(all_names<Denormals>()));
   how.amount("--timeout", "SECONDS", text.timeout_seconds,
              "The time limit for one build or launch (default 60)");
@@ -163,8 +164,25 @@ std::unique_ptr<Runner> MeasuringOptions::make_runner() const {
   return in_process ? make_in_process_runner() : make_worker_runner();
 }
 
-SessionOptions session_options(const ExperimentText& text, const ReportFiles& files) {
-  return {!text.no_cache, !files.trace.empty()};
+SessionOptions session_options(const ExperimentText& text, const ReportFiles& files,
+                               const std::vector<std::string>& words) {
+  const auto command_with = [words, text](const Bindings& bindings) {
+    std::vector<std::string> changed;
+    std::vector<std::string> added = keys_of(bindings);
+    const auto bound = [&](const std::string& name) {
+      return name + "=" + bindings.at(name).spelling();
+    };
+    for (const std::string& word : words) {
+      const std::string name = word.substr(0, word.find('='));
+      // An option's value, as in --save y=y.npy, can look like a binding.
+      const bool is_binding = name != word && contains(added, name) && contains(text.values, word);
+      changed.push_back(is_binding ? bound(name) : word);
+      if (is_binding) std::erase(added, name);
+    }
+    append(changed, transformed(added, bound));
+    return shell_command(changed);
+  };
+  return {!text.no_cache, !files.trace.empty(), false, command_with};
 }
 
 }  // namespace cldyno

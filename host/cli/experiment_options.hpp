@@ -28,6 +28,7 @@ struct MeasuringOptions {
   bool in_process = false;
 };
 
-SessionOptions session_options(const ExperimentText& text, const ReportFiles& files);
+SessionOptions session_options(const ExperimentText& text, const ReportFiles& files,
+                               const std::vector<std::string>& words);
 
 }  // namespace cldyno

@@ -38,6 +38,8 @@ std::string unproven_in(const Report& report) {
   }
   for (const Result* result : judged) {
     if (result->status == Status::unverified) return result->name() + " is unverified";
+    if (const auto& outputs = result->coverage.relies_on; !outputs.empty())
+      return result->name() + " relies on the initial values of " + join(outputs);
   }
   return {};
 }

@@ -28,7 +28,8 @@ class RunCommand final : public Command {
     if (!workload_path_.empty()) exported = {workload_path_, "From: " + shell_command(words)};
 
     const auto runner = options_.make_runner();
-    Session session(*runner, console_observer(), session_options(options_.text, options_.files));
+    Session session(*runner, console_observer(),
+                    session_options(options_.text, options_.files, words));
     const Report report = run_one(session, experiment, options_.comparison, exported);
     outputs.finish(report);
     return gates_.exit_for(report, exit_of(report));
@@ -64,7 +65,7 @@ class CompareCommand final : public Command {
     if (outputs.any_file()) observer.on_round = [&](const Report& report) { outputs.save(report); };
 
     const auto runner = options_.make_runner();
-    Session session(*runner, observer, session_options(options_.text, options_.files));
+    Session session(*runner, observer, session_options(options_.text, options_.files, words));
     const Report report = run_comparison(session, experiment, options_.comparison);
     outputs.finish(report);
     return gates_.exit_for(report, exit_of(report));

@@ -62,7 +62,29 @@ ArrayView decode(const MappedFile& file, bool raw, bool in_colour) {
   return view;
 }
 
+// These are by path, and by whether a picture is in colour.
+std::map<std::pair<std::string, bool>, ArrayView>& opened_arrays() {
+  static std::map<std::pair<std::string, bool>, ArrayView> opened;
+  return opened;
+}
+
+// What has been computed from an array is remembered by its path, so no path is used twice.
+std::string unused_path() {
+  static std::int64_t count = 0;
+  return fmt::format("<memory>/{}", ++count);
+}
+
 }  // namespace
+
+HeldArray::HeldArray(const Array& values) : path(unused_path()) {
+  ArrayView& view = opened_arrays()[{path, false}];
+  view.scalar = values.scalar;
+  view.shape = values.shape;
+  view.data = values.at(0);
+  view.owner = std::make_shared<Array>(values);
+}
+
+HeldArray::~HeldArray() { opened_arrays().erase({path, false}); }
 
 bool is_npy(const std::string& path) { return extension_of(path) == ".npy"; }
 
@@ -76,7 +98,7 @@ bool is_picture(const std::string& path) {
 
 const ArrayView& open_array(const std::string& path, bool in_colour) {
   static std::map<std::string, MappedFile> files;
-  static std::map<std::pair<std::string, bool>, ArrayView> opened;
+  auto& opened = opened_arrays();
   if (const auto found = opened.find({path, in_colour}); found != opened.end())
     return found->second;
   if (!files.contains(path)) files.emplace(path, map_file(path, FileRole::buffer_contents));

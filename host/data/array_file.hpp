@@ -31,6 +31,17 @@ struct ArrayView {
 // A picture is 8-bit grey, unless it is a PNG that is read `in_colour`. This is not thread-safe.
 const ArrayView& open_array(const std::string& path, bool in_colour = false);
 
+// While a HeldArray lasts, open_array() finds its values under its path, which is no file's.
+class HeldArray {
+ public:
+  explicit HeldArray(const Array& values);
+  HeldArray(const HeldArray&) = delete;
+  HeldArray& operator=(const HeldArray&) = delete;
+  ~HeldArray();
+
+  const std::string path;
+};
+
 // These three look only at the file's extension.
 bool is_npy(const std::string& path);
 bool is_raw(const std::string& path);

@@ -40,14 +40,17 @@ Copy plain_writer(const std::vector<Buffer>& buffers, const Buffer& buffer) {
   };
 }
 
-// Small whole numbers are left alone, since they are exact and may serve as indices. So are
-// sentinels, which could overflow.
+// Small whole numbers and short binary fractions are left alone, since they are exact and may be
+// indices or ties. So are sentinels, which could overflow.
 void nudge(const Fill& fill, std::uint64_t seed, const Run& run, std::span<double> values) {
   std::array<double, longest_run> fractions;
   uniform(seed, run.index, false, std::span(fractions).first(values.size()));
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double size = std::abs(values[i]);
-    if (size < 1e30 && (size > Half::max || size != std::trunc(size)))
+    int exponent = 0;
+    const double leading = 128 * std::frexp(size, &exponent);
+    if (size < 1e30 &&
+        (size > Half::max || (size != std::trunc(size) && leading != std::trunc(leading))))
       values[i] *= 1 + fill.nudge * (2 * fractions[i] - 1);
   }
 }
@@ -72,9 +75,11 @@ Copy interior_writer(std::vector<Buffer> buffers, const Buffer& buffer) {
 }
 
 // Returns interior_writer(), extended to a margin that the layout spans. Each point there gets the
-// value of the nearest one in the interior.
+// value of the nearest one in the interior, unless the fill is an array that covers the margin.
 Copy writer(std::vector<Buffer> buffers, Buffer buffer) {
   const bool spans_margin = buffer.layout.spans_margin;
+  if (spans_margin && buffer.fill.file_shape == buffer.file_shape())
+    return interior_writer(std::move(buffers), buffer);
   buffer.layout = buffer.layout.without_margin();
   for (Buffer& each : buffers) each.layout = each.layout.without_margin();
   Copy inside = interior_writer(std::move(buffers), buffer);

@@ -77,6 +77,7 @@ class Execution {
 
   Build build;
   VerifyResult verified;
+  SetCoverage coverage;
   Samples samples;
 
   std::optional<std::size_t> place;   // among the report's results

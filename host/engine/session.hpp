@@ -6,7 +6,7 @@
 #include "engine/execution.hpp"
 #include "model/runner.hpp"
 #include "support/process.hpp"
-#include "toolchain/llvm/data_flow.hpp"
+#include "verify/inputs/planned_runs.hpp"
 
 namespace cldyno {
 
@@ -23,6 +23,8 @@ struct SessionOptions {
   bool build_cache = true;
   bool full_timeline = false;    // keep a span for each command, for a trace
   bool zoomed_timeline = false;  // keep enough spans for a page that can be zoomed
+  // This returns the user's command with these bindings in place of their own. It may be empty.
+  std::function<std::string(const Bindings&)> command_with{};
 };
 
 class Session {
@@ -66,11 +68,10 @@ class Session {
   const SessionOptions options;
   std::string stage;  // for the progress line
   // What clang has shown about programs, by kernel function. It is absent where clang failed.
-  std::map<Program, std::optional<std::map<std::string, DataFlow>>> data_flows;
+  std::map<Program, std::optional<DataFlows>> data_flows;
   // By device and query, what dialect.cpp has learnt of the device's compiler.
   std::map<std::pair<std::int64_t, Program>, std::vector<std::string>> dialects;
-  // By problem, the files that hold what a Python reference has returned.
-  std::map<std::string, Bindings> function_outputs;
+  KnownOutputs function_outputs;
 
  private:
   struct PhaseTimer {

@@ -35,6 +35,14 @@ struct VerifyJob {
   bool repeats = false;  // the kernel must also be right in many more runs
 };
 
+// Makes one verification run besides the plan's own.
+struct FurtherJob {
+  using Result = FurtherResult;
+  Plan plan;
+  VerificationRun run;
+  Question question = Question::agreement;
+};
+
 // Times `steps` steps from the initial inputs.
 struct SampleJob {
   using Result = SampleResult;
@@ -104,7 +112,8 @@ struct Job {
     return build() != nullptr ? build()->timeout_seconds : plan()->timeout_seconds;
   }
 
-  std::variant<BuildJob, CompileJob, StartJob, VerifyJob, SampleJob, SustainJob, CountJob, TraceJob>
+  std::variant<BuildJob, CompileJob, StartJob, VerifyJob, SampleJob, SustainJob, CountJob, TraceJob,
+               FurtherJob>
       task;
   WorkerSetup worker{};
 };

@@ -132,6 +132,15 @@ struct ErrorSummary {
   double max_error = 0, allowed_error = 0, relative_l2_error = 0;
   double max_ulp = 0, allowed_ulp = 0;  // where the bound is in units in the last place
   std::optional<Mismatch> first_mismatch{};
+  std::int64_t first = 0;  // these two are as in VerificationRun
+  std::string set{};
+};
+
+// SetCoverage says what the input sets have left open.
+struct SetCoverage {
+  std::vector<std::string> skipped_sets;       // for lack of time
+  std::vector<std::string> inconclusive_sets;  // the reference could not be trusted on them
+  std::vector<std::string> relies_on;          // outputs whose initial values only the kernel needs
 };
 
 // An OutputSummary describes one output buffer after all steps.
@@ -170,6 +179,14 @@ struct VerifyResult {
   FirstLaunch first;
   std::vector<ErrorSummary> error_summaries{};
   std::int64_t compute_units = 0;
+  double reference_seconds = 0;  // for one step
+};
+
+// The outcome's status is `unverified` if the run says nothing of the kernel's agreement.
+struct FurtherResult {
+  ErrorSummary errors;
+  bool holds = false;  // the answer to a question of reliance or dependence
+  double reference_seconds = 0;
 };
 
 struct SampleResult {
@@ -204,7 +221,7 @@ struct Outcome {
   std::vector<Span> timeline;
   double seconds = 0;  // of the whole job, by the worker's clock
   std::variant<std::monostate, BuildResult, CompileResult, StartResult, VerifyResult, SampleResult,
-               SustainResult, CountResult, TraceResult>
+               SustainResult, CountResult, TraceResult, FurtherResult>
       result;
 };
 

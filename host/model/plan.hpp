@@ -159,28 +159,43 @@ struct Chunk {
 // A VerificationRun starts from given inputs, and its outputs are then judged.
 struct VerificationRun {
   enum class Kind {
-    run,       // by the reference, on the plan's own inputs
-    probe,     // by the reference, on the inputs that the workload gives for that
-    integers,  // by the reference, with negative and large values in the integer inputs
-    expect,    // by files
-    checker,   // by the user's program
+    run,      // by the reference, on the plan's own inputs
+    probe,    // by the reference, on the inputs that the workload gives for that
+    set,      // by the reference, on an input set of cldyno's
+    late,     // by the reference, from the kernel's own state before the step `first`
+    whole,    // by the reference, over all steps where `run` leaves some out
+    expect,   // by files
+    checker,  // by the user's program
     // These two are not planned. They are reported where a later run of the kernel was wrong.
     timed,
     repeat,
   };
 
-  [[nodiscard]] bool has_own_inputs() const {
-    return kind == Kind::probe || kind == Kind::integers;
+  [[nodiscard]] bool has_own_inputs() const { return kind == Kind::probe || is_tentative(); }
+  // Nobody has vouched for the reference in such a run, so only gross errors count.
+  [[nodiscard]] bool is_tentative() const {
+    return kind == Kind::set || kind == Kind::late || kind == Kind::whole;
   }
 
   Kind kind = Kind::run;
   std::int64_t steps = 1;
   std::vector<Buffer> buffers;
   std::vector<Buffer> expected{};  // filled from files, in place of the reference
+  std::int64_t first = 0;          // the step that it starts with
+  std::string set{};               // the name of its input set
 };
 constexpr auto enum_names(VerificationRun::Kind) {
-  return std::array{"run", "probe", "integers", "expect", "checker", "timed", "repeat"};
+  return std::array{"run",    "probe",   "set",   "late",  "all-steps",
+                    "expect", "checker", "timed", "repeat"};
 }
+
+// A Question is what a further verification run is to find out.
+enum class Question {
+  agreement,   // whether the kernel agrees with the reference
+  reliance,    // whether the kernel relies on its outputs' initial values, unlike the reference
+  dependence,  // whether the reference gives its usual outputs all the same
+  pace,        // how long a step of the reference takes
+};
 
 // Match says what of an output must agree: each value, their sum, or the values in any order.
 enum class Match { each, sum, unordered };
@@ -218,7 +233,10 @@ struct Plan {
   std::map<std::string, Scalar> reference_types;    // of the buffers that it takes in another type
   std::map<std::string, Layout> reference_layouts;  // of those that it takes with another fold
   bool own_reference = false;                       // it is the very code under test
-  std::vector<std::string> checker;                 // a command that judges the outputs
+  // The user's reference stands for a result, which the kernel may compute more accurately. An
+  // application's kernel or a file is itself the result.
+  bool reference_may_err = false;
+  std::vector<std::string> checker;  // a command that judges the outputs
   std::vector<std::string> outputs;
   std::vector<VerificationRun> verifications;
   std::map<std::string, Criterion> criteria;  // by output

@@ -69,6 +69,7 @@ struct Result : Description {
   std::string message;
   CacheUse build_cache = CacheUse::none;
   std::vector<ErrorSummary> error_summaries;
+  SetCoverage coverage;
 
   std::optional<Measurement> measurement;
   std::vector<OutputSummary> outputs;

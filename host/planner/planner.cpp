@@ -106,8 +106,10 @@ class Planner {
     Program& program = plan_.programs.emplace_back(std::move(main.program));
     if (!configuration_.only_compiles) check_route(configuration_);
     if (configuration_.kernel.precompiled) {
-      program = adopt_precompiled(configuration_.kernel, program, prepared.launch, plan_.variables,
-                                  notices_);
+      // A workload only permits flushing, so it can take code that keeps denormals.
+      LaunchSpec asked = prepared.launch;
+      if (asked.denormals == Denormals::flush) asked.denormals = configuration_.flags.denormals;
+      program = adopt_precompiled(configuration_.kernel, program, asked, plan_.variables, notices_);
     }
   }
 

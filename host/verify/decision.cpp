@@ -38,13 +38,14 @@ class Decider {
   explicit Decider(const OutputEvidence& evidence) : evidence_(evidence) {}
 
   std::variant<Decision, Request> decide() {
-    if (found().mismatches != 0 && evidence_.derives_bound && !found().first.in_halo)
-      allow_for_rounding();
-    if (found().mismatches != 0) {
+    if (found().mismatches != 0 && !found().first.in_halo) explain_mismatches();
+    if (decision_.conclusion == Conclusion::reference_inexact) {
+      // The mismatches stand, but say nothing of the kernel.
+    } else if (found().mismatches != 0) {
       decision_.conclusion = Conclusion::differs;
-      if (!found().first.in_halo) decision_.cause = likely_cause();
+      if (!found().first.in_halo && !evidence_.tentative) decision_.cause = likely_cause();
     } else if (decision_.conclusion == Conclusion::agrees) {
-      test_power();
+      evidence_.tentative ? test_tentative_power() : test_power();
     }
     if (evidence_.own_reference && grade_of(decision_.conclusion) <= Grade::proven)
       decision_.conclusion = Conclusion::own_reference;
@@ -76,6 +77,73 @@ class Decider {
     return read(evidence_.rematched, match, {.kind = Request::Kind::rematched, .match = match});
   }
   InDoublePrecision in_double() { return read(evidence_.in_double, {Request::Kind::in_double}); }
+
+  void explain_mismatches() {
+    const bool estimates = evidence_.derives_bound;
+    if (estimates && !evidence_.tentative) allow_for_rounding();
+    if (found().mismatches != 0 && evidence_.reference_may_err) doubt_reference();
+    if (estimates && evidence_.tentative && decision_.conclusion == Conclusion::agrees &&
+        found().mismatches != 0)
+      allow_for_any_rounding();
+  }
+
+  // Finds whether the reference is at fault: by overflow, or by rounding that nothing has allowed
+  // for.
+  void doubt_reference() {
+    const Differences output = within(BoundKind::first);
+    const bool real = is_real(evidence_.scalar);
+    const WideEvidence wide = read(evidence_.wide, {Request::Kind::wide});
+    const bool is_more_accurate =
+        wide.ran && wide.moved != 0 && within(BoundKind::wide).mismatches == 0;
+    if (is_more_accurate && real) {
+      decision_ = {.bound = BoundKind::wide, .caveats = {Caveat::beats_reference}};
+      return;
+    }
+    const bool moves_as_many = 4 * wide.moved >= output.mismatches;
+    bool is_inexact = is_more_accurate;
+    if (evidence_.tentative) {
+      is_inexact = is_inexact || (wide.ran ? moves_as_many && !wide.wraps : output.not_finite != 0);
+    } else if (found().overflowed == found().mismatches) {
+      is_inexact = is_inexact || !wide.ran || wide.moved >= found().mismatches;
+    }
+    if (!is_inexact && !evidence_.opaque_struct)
+      is_inexact = real ? may_be_sum_of_doubles() : wide.ran && rounds_otherwise(moves_as_many);
+    if (is_inexact) decision_ = {Conclusion::reference_inexact, decision_.bound};
+  }
+
+  // Nothing is more precise than such a reference, whose roundings can all go the same way.
+  bool may_be_sum_of_doubles() {
+    const Differences output = found();
+    return evidence_.scalar == Scalar::f64 && evidence_.derives_bound && output.not_finite == 0 &&
+           !std::isnan(output.error_squares) &&
+           output.max_relative <= std::scalbn(evidence_.terms, -DBL_MANT_DIG);
+  }
+
+  // An integer that is made of a real value can fall either way.
+  bool rounds_otherwise(bool reference_moves_as_many) {
+    const Differences output = found();
+    if (output.max_error == 1 && reference_moves_as_many) return true;
+    const bool are_few = output.mismatches <= 1 + output.compared / 100;
+    return are_few && (evidence_.tentative || output.max_error == 1) &&
+           in_double() == InDoublePrecision::within_exact;
+  }
+
+  // A kernel's rounding counts against it on cldyno's own inputs only if it ruins the result, as an
+  // overflow does.
+  void allow_for_any_rounding() {
+    const RoundingEvidence rounding = read(evidence_.rounding, {Request::Kind::rounding});
+    if (!rounding.estimated) return;
+    decision_.bound = BoundKind::estimated;
+    const Differences output = found();
+    const double error = error_norm(output);
+    if (is_swamped(output, rounding)) {
+      decision_ = {Conclusion::swamped, BoundKind::widened};
+    } else if (output.mismatches != 0 && (error <= 4 * rounding.reference_error ||
+                                          (error < largest_rounding_error * expected_norm(output) &&
+                                           in_double() >= InDoublePrecision::within_estimate))) {
+      decision_.bound = BoundKind::widened;
+    }
+  }
 
   // Chooses the bound for an output that is beyond the first one.
   void allow_for_rounding() {
@@ -125,6 +193,36 @@ class Decider {
     decision_.bound = BoundKind::exact;
   }
 
+  // The plan's own run has shown that the kernel does something.
+  void test_tentative_power() {
+    decision_.caveats.clear();
+    if (found().not_finite == found().compared) {
+      decision_.conclusion = Conclusion::not_finite;
+    } else if (evidence_.run != VerificationRun::Kind::set && may_hide_update()) {
+      judge_update(initial());
+    }
+  }
+
+  bool may_hide_update() {
+    return evidence_.judges_updates && evidence_.match == Match::each && found().differing != 0;
+  }
+
+  // The tolerance of a value can exceed the whole of a small change to it.
+  void judge_update(const Differences& inputs) {
+    constexpr double small_change = 0.05;
+    if (inputs.differing == 0 || error_norm(inputs) > small_change * expected_norm(inputs) ||
+        within(BoundKind::of_change).mismatches == 0)
+      return;
+    const bool precise = read(evidence_.rounding, {Request::Kind::rounding}).precise;
+    const auto wide = precise ? read(evidence_.change_in_double, {Request::Kind::change_in_double})
+                              : InDoublePrecision::cannot_run;
+    if (wide == InDoublePrecision::within_exact) return;
+    decision_.bound = BoundKind::of_change;
+    decision_.cause = Cause::small_change;
+    decision_.conclusion =
+        wide == InDoublePrecision::differs ? Conclusion::differs : Conclusion::maybe_rounding;
+  }
+
   // Finds whether a kernel that does nothing, or writes only zeros, would have passed too.
   void test_power() {
     const Differences output = found();
@@ -149,6 +247,7 @@ class Decider {
         judge_change(std::min(zeros_pass ? expected_norm(output) : HUGE_VAL,
                               passes(inputs) ? error_norm(inputs) : HUGE_VAL));
       add_caveats(output, inputs);
+      if (decision_.conclusion == Conclusion::agrees && may_hide_update()) judge_update(inputs);
     }
   }
 
@@ -167,7 +266,8 @@ class Decider {
   void judge_change(double change) {
     const Differences output = found();
     const double noise = rounding_noise(output);
-    const bool estimated = evidence_.rounding && evidence_.rounding->estimated;
+    const bool estimated =
+        decision_.bound != BoundKind::first && evidence_.rounding && evidence_.rounding->estimated;
     if ((estimated && bound_hides(output, change)) || change < 8 * noise) {
       decision_.conclusion = Conclusion::swamped;
     } else if (error_norm(output) > std::max(change / 4, 4 * noise)) {
@@ -218,10 +318,8 @@ class Decider {
         matched_by(Match::unordered).mismatches == 0)
       return Cause::other_order;
     decision_.gap = reference_gap(output);
-    const bool slight =
-        is_real(evidence_.scalar)
-            ? output.max_error < 100 * output.first.allowed
-            : output.max_error == 1 && evidence_.run != VerificationRun::Kind::integers;
+    const bool slight = is_real(evidence_.scalar) ? output.max_error < 100 * output.first.allowed
+                                                  : output.max_error == 1;
     if (may_reorder && !slight && sums_agree(output)) return Cause::partial_sums;
     return slight && decision_.gap == ReferenceGap::none && !not_rounding_ &&
                    output.allowed_ulp == 0 && output.error_squares > 0

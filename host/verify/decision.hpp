@@ -18,8 +18,9 @@ enum class Conclusion {
 
   agrees,
 
-  maybe_rounding,  // the error is small, but double precision could not confirm its cause
-  change_hidden,   // the user's tolerance hides that the kernel's change to the output is wrong
+  maybe_rounding,     // the error is small, but double precision could not confirm its cause
+  reference_inexact,  // it overflows or rounds where the two differ
+  change_hidden,      // the user's tolerance hides that the kernel's change to the output is wrong
 
   change_missed,  // the derived tolerance would hide the same
   differs,
@@ -44,13 +45,14 @@ enum class Cause {
   slight,    // the errors are small enough to be rounding
   other_order,
   partial_sums,
+  small_change,  // the errors are small beside the values, but not beside their change
 };
 
 // A reference kernel that leaves values unwritten may have been launched with the wrong size.
 enum class ReferenceGap { none, wrote_one_value, left_values };
 
 // A Caveat limits what an output that agrees has proven.
-enum class Caveat { some_not_finite, some_unchanged, some_below_bound, all_zero };
+enum class Caveat { some_not_finite, some_unchanged, some_below_bound, all_zero, beats_reference };
 
 struct Decision {
   Conclusion conclusion = Conclusion::agrees;

@@ -44,9 +44,10 @@ struct Differences {
 
   // The rest describe the mismatches.
   First first{};
-  double max_relative = 0;   // the largest error as a fraction of its expected value
-  Shape low{}, high{};       // the corners of the box that holds them all
-  std::int64_t spacing = 0;  // their offsets all differ by multiples of this
+  std::int64_t overflowed = 0;  // those that are finite, where infinity is expected
+  double max_relative = 0;      // the largest error as a fraction of its expected value
+  Shape low{}, high{};          // the corners of the box that holds them all
+  std::int64_t spacing = 0;     // their offsets all differ by multiples of this
 };
 
 // An output may be compared within several bounds. Most need only the first.
@@ -56,6 +57,8 @@ enum class BoundKind {
   exact,      // the same for double precision, in which the order of a sum has no effect
   widened,    // the estimated bound, plus the output's largest error
   coarse,     // the type's usual tolerance times the largest value
+  wide,       // the first one, around what the reference gives in wider types
+  of_change,  // in proportion to each value's change, for an update in place
   none,       // any difference is a mismatch
 };
 
@@ -65,6 +68,13 @@ struct RoundingEvidence {
   bool precise = false;        // the expected values have no rounding error worth counting
   double reference_error = 0;  // the L2 norm of the single-precision reference's own error
   double scale = 0;            // the largest expected magnitude
+};
+
+// What the reference gives in wider types.
+struct WideEvidence {
+  bool ran = false;
+  std::int64_t moved = 0;  // the values that this takes beyond the first bound
+  bool wraps = false;      // its integers are unsigned, and may be meant to overflow
 };
 
 // The tightest bound that the kernel under test meets when it runs in double precision.
@@ -79,16 +89,23 @@ struct OutputEvidence {
   bool derives_bound = false;  // the user has stated no tolerance, so cldyno finds one
   bool users_own = false;      // the expected values are not from a built-in reference
   bool by_reference_kernel = false, own_reference = false;
-  bool only_run = true;        // the plan has no other verification run
-  bool probed = false;         // one of them has inputs that leave no value small
-  bool starts_random = false;  // the output's initial values are random reals
-  bool opaque_struct = false;  // it holds structs whose fields are not known
-  bool plain_bytes = false;    // it holds bytes that are no pixels
+  bool judges_updates = false;     // it is real, and has no stated tolerance
+  bool reference_may_err = false;  // as in Plan
+  bool tentative = false;          // as in VerificationRun
+  double terms = 1;                // the input values for each output value
+  bool only_run = true;            // the plan has no other verification run
+  bool probed = false;             // one of them has inputs that leave no value small
+  bool starts_random = false;      // the output's initial values are random reals
+  bool opaque_struct = false;      // it holds structs whose fields are not known
+  bool plain_bytes = false;        // it holds bytes that are no pixels
 
   // These cost a pass over the output, or further runs. Each is absent until it has been requested.
   std::map<BoundKind, Differences> outputs{};
   std::optional<RoundingEvidence> rounding{};
   std::optional<InDoublePrecision> in_double{};
+  // For this, `within_exact` stands for the bound of the change.
+  std::optional<InDoublePrecision> change_in_double{};
+  std::optional<WideEvidence> wide{};
   // These compare the output's initial values as if they were the result: the first few, and all.
   std::optional<Differences> initial_start{}, initial{};
   std::map<Match, Differences> rematched{};  // the output, compared sorted or by its sum
@@ -97,7 +114,17 @@ struct OutputEvidence {
 
 // A Request names the evidence that a decision needs next.
 struct Request {
-  enum class Kind { outputs, rounding, in_double, initial_start, initial, rematched, casts };
+  enum class Kind {
+    outputs,
+    rounding,
+    in_double,
+    change_in_double,
+    wide,
+    initial_start,
+    initial,
+    rematched,
+    casts
+  };
   Kind kind = Kind::outputs;
   BoundKind bound = BoundKind::first;  // for the outputs and the initial values
   Match match = Match::each;           // for `rematched`

@@ -59,13 +59,17 @@ std::string describe_mismatches(const Buffer& form, Match match, const Differenc
     return first + ": it lies outside the interior, where nothing may be written";
   if (found.compared == 1 && found.allowed_ulp == 0)
     return fmt::format("{}; the error allowed is {:.2g}", first, found.first.allowed);
+  if (!std::isfinite(found.first.expected) || !std::isfinite(found.first.actual))
+    return fmt::format("{}; {} of {} values differ{}", first, found.mismatches, found.compared,
+                       cluster_text(form, found));
   return fmt::format("{}; {} of {} values are off by more than {}{}", first, found.mismatches,
                      found.compared, size_text(found), cluster_text(form, found));
 }
 
 // Returns the option that would let the mismatches pass, such as "--rtol 2e-4".
-std::string passing_option(const Differences& found) {
+std::string passing_option(const Buffer& form, const Differences& found) {
   constexpr double largest_useful_rtol = 0.1;
+  if (!is_real(form.type.scalar)) return fmt::format("--atol {:.0f}", found.max_error);
   if (found.max_relative < largest_useful_rtol && found.mismatches == found.differing)
     return fmt::format("--rtol {:.1g}", rounded_up(found.max_relative));
   return fmt::format("--atol {:.1g}", rounded_up(found.max_error));
@@ -88,20 +92,31 @@ std::string cause_text(Cause cause, const Buffer& form, const Differences& found
       return fmt::format(
           "; in double precision the kernel agrees, so this is its rounding error, and {} accepts "
           "it",
-          passing_option(found));
+          passing_option(form, found));
     case Cause::slight:
       return fmt::format(
           "; if the two round differently, as when they sum in different orders, {} accepts that",
-          passing_option(found));
+          passing_option(form, found));
     case Cause::other_order:
       return fmt::format(
           "; they are the same values in another order, and --match {}=unordered accepts that",
           owner_of(form.name));
+    case Cause::small_change:
+      return fmt::format(
+          "; that is small beside the values, but not beside the change that {} should get",
+          form.name);
     case Cause::partial_sums:
       return fmt::format("; their sum agrees, and --match {}=sum accepts that",
                          owner_of(form.name));
   }
   return {};
+}
+
+std::string inexact_text(const Buffer& form, const Differences& found) {
+  if (found.overflowed != 0 || (!is_real(form.type.scalar) && found.max_error > 1))
+    return "; the reference overflows there, so give it wider types, or give smaller inputs";
+  return fmt::format("; the reference's own rounding is as large, and {} accepts that",
+                     passing_option(form, found));
 }
 
 std::string gap_text(const Decision& decision, const Buffer& form) {
@@ -140,7 +155,14 @@ std::string conclusion_text(const Decision& decision, const OutputEvidence& evid
     case Conclusion::own_reference:
       return "the kernel is its own reference; name another kernel, as in --reference "
              "FILE.cl:ENTRY";
+    case Conclusion::reference_inexact:
+      return describe_mismatches(form, evidence.match, outputs.at(decision.bound), occasion) +
+             inexact_text(form, outputs.at(decision.bound));
     case Conclusion::maybe_rounding: {
+      if (decision.bound == BoundKind::of_change)
+        return describe_mismatches(form, evidence.match, outputs.at(decision.bound), occasion) +
+               cause_text(decision.cause, form, outputs.at(decision.bound)) +
+               "; it could not be checked in double precision, so give --rtol and --atol";
       const auto tight =
           outputs.contains(BoundKind::estimated) ? BoundKind::estimated : BoundKind::first;
       return describe_mismatches(form, evidence.match, outputs.at(tight), occasion) +
@@ -181,6 +203,11 @@ std::string caveat_text(Caveat caveat, const Decision& decision, const Differenc
           "{} of the {} expected values of {} are smaller than the allowed error, so 0 would pass "
           "there; --rtol or --ulp checks each value relative to its own magnitude",
           found.below_bound, found.compared, name);
+    case Caveat::beats_reference:
+      return fmt::format(
+          "the reference overflows or loses accuracy in {}, so the kernel was compared with its "
+          "result in wider types",
+          name);
     case Caveat::all_zero: break;
   }
   return fmt::format("every expected value of {} is 0, which proves little; give other inputs",
@@ -202,8 +229,10 @@ Judgement put_into_words(const Decision& decision, const OutputEvidence& evidenc
 std::string occasion_of(const VerificationRun& run) {
   if (run.kind == VerificationRun::Kind::probe)
     return "in the probe, a step from inputs that make every term count";
-  if (run.kind == VerificationRun::Kind::integers)
-    return "in a step with negative and large integers";
+  if (run.kind == VerificationRun::Kind::late)
+    return fmt::format("in step {}, which starts from the kernel's own state", run.first + 1);
+  if (run.kind == VerificationRun::Kind::set)
+    return fmt::format("with the input set `{}`", run.set);
   return "after " + counted(static_cast<std::size_t>(run.steps), "step");
 }
 

@@ -7,7 +7,9 @@ side.
 """
 
 import os
+import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from inspect import Parameter, signature
@@ -56,6 +58,12 @@ class Callbacks:
         request = self._parse(text)
         if request.kind == "reference":
             return self._compute(request)
+        if request.kind == "tentative reference":
+            # These are an input set's values, which may lie outside the function's domain.
+            with suppress(Exception), np.errstate(all="ignore"), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return self._compute(request)
+            return "refused\n"
         if request.kind == "checker":
             return self._judge(request)
         self.outputs.update(request.outputs)

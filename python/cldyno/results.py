@@ -60,6 +60,9 @@ class Result(Fields):
         self.outputs = outputs
         """The output buffers as arrays. `result["outputs"]` has the JSON's summaries of them."""
 
+    def __bool__(self) -> bool:
+        return bool(self.status == "ok")
+
     @property
     def global_size(self) -> tuple[int, ...]:
         return tuple(self["global"] or ())

@@ -15,7 +15,6 @@ from .common.processes import scratch
 from .mutation_pinned import Verdicts, compare_with_pinned, update_pinned
 from .mutation_variants import Variant, source_of, variants_of
 
-CASES = "mutation.toml"
 
 # A real value has changed beyond rounding if it moved by more than this many units in its last
 # place, and by more than this many times what any correct rewrite moves it.
@@ -27,6 +26,14 @@ BEYOND_ROUNDING = "mutants beyond rounding"
 HARMLESS = "other mutants"
 NOT_RUN = "mutants that did not run"
 
+# Each file has the category of its written faults. Mutants are made only from the first.
+MUTATED = "mutation.toml"
+FILES = {
+    MUTATED: "",
+    "mutation_subtle.toml": "subtle faults",
+    "mutation_unseen.toml": "subtle faults, written after the input sets",
+}
+
 
 @dataclass
 class Outcome:
@@ -34,6 +41,7 @@ class Outcome:
     status: str
     message: str
     outputs: dict[str, Any]
+    failed_elsewhere: bool  # then the outputs are of other inputs, or of a late step
 
 
 def run(command: list[str], kernel: Json, variant: Variant, reference: Variant) -> Outcome:
@@ -57,7 +65,9 @@ def run(command: list[str], kernel: Json, variant: Variant, reference: Variant) 
             raise SystemExit(f"{variant.kind} {variant.name} gave no report:\n{done.stderr}")
         result = json.loads(done.stdout)["results"][0]
         outputs = {path.stem: load("numpy").load(path) for path in folder.glob("*.npy")}
-    return Outcome(variant, result["status"], result["message"], outputs)
+    elsewhere = result["status"] == "wrong" and len(result["verification"]) > 1
+    elsewhere = elsewhere and result["verification"][-1]["name"] not in ("run", "probe", "timed")
+    return Outcome(variant, result["status"], result["message"], outputs, elsewhere)
 
 
 def changes_result(mutant: Outcome, reference: Outcome, rewrites: list[Outcome]) -> bool:
@@ -79,6 +89,8 @@ def changes_result(mutant: Outcome, reference: Outcome, rewrites: list[Outcome])
 def category(outcome: Outcome, outcomes: list[Outcome]) -> str:
     if outcome.variant.kind == "rewrite":
         return REWRITES
+    if outcome.failed_elsewhere:
+        return HARMLESS
     if not outcome.outputs:
         return NOT_RUN
     rewrites = [o for o in outcomes if o.variant.kind == "rewrite" and o.outputs]
@@ -86,11 +98,11 @@ def category(outcome: Outcome, outcomes: list[Outcome]) -> str:
     return BEYOND_ROUNDING if beyond else HARMLESS
 
 
-def judge(bench: Bench, name: str, kernel: Json) -> list[Outcome]:
+def judge(bench: Bench, name: str, kernel: Json, mutants: int) -> list[Outcome]:
     """Runs a kernel's variants. The first outcome is the reference's."""
     options = bench.options
     command = bench.command("run --samples=1 --no-cache --timeout=20", f"--device={options.device}")
-    variants = variants_of(name, kernel, options.mutants)
+    variants = variants_of(name, kernel, mutants)
     with ThreadPoolExecutor(options.jobs) as pool:
         return list(pool.map(lambda variant: run(command, kernel, variant, variants[0]), variants))
 
@@ -102,15 +114,17 @@ def summarise(bench: Bench, tally: dict[str, Counter[str]]) -> None:
         bench.show(
             f"{statuses.total():4} {kind}", counts, target, not (target and statuses["wrong"])
         )
-    if beyond := tally.get(BEYOND_ROUNDING):
-        caught = 1 - beyond["ok"] / beyond.total()
-        bench.show(f"{BEYOND_ROUNDING} that are not ok", f"{caught:.1%}", "98%", caught >= 0.98)
-    else:
-        bench.show(BEYOND_ROUNDING, "none", "at least 1", met=False)
+    targets = {BEYOND_ROUNDING: 0.98} | {kind: 0.92 for kind in FILES.values() if kind}
+    for kind, least in targets.items():
+        if faulty := tally.get(kind):
+            caught = 1 - faulty["ok"] / faulty.total()
+            bench.show(f"{kind} that are not ok", f"{caught:.1%}", f"{least:.0%}", caught >= least)
+    if not tally.keys() & targets.keys():
+        bench.show("faulty kernels", "none", "at least 1", met=False)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("kernels", nargs="*", type=case_in(CASES), help="only these kernels")
+    parser.add_argument("kernels", nargs="*", type=case_in(*FILES), help="only these kernels")
     parser.add_argument("--device", default="best", help="as for cldyno run (default: best)")
     add_count(parser, "--mutants", 14, "the most mutants of one kernel")
     add_count(parser, "--jobs", 2, "runs at a time")
@@ -126,26 +140,30 @@ def mutation(bench: Bench) -> None:
     each have one small fault. NumPy then decides from the saved outputs which mutants changed a
     result beyond rounding. At least 98% of those must be caught, and no rewrite may be `wrong`.
 
+    mutation_subtle.toml and mutation_unseen.toml have further rewrites, and faults that hardly show
+    on the default inputs. At least 92% of those must be caught.
+
     tools/kernels/mutation_verdicts.txt pins each verdict on PoCL's CPU device. --check fails if
     one verdict is worse than in that list, or if a case is only in the list or only in the run.
     """
     require("numpy")
-    options, kernels = bench.options, cases_in(CASES)
+    options = bench.options
+    kernels = {name: (file, kernel) for file in FILES for name, kernel in cases_in(file).items()}
     tally: dict[str, Counter[str]] = defaultdict(Counter)
     found: Verdicts = defaultdict(dict)
     harmless = set()
     for name in options.kernels or kernels:
-        outcomes = judge(bench, name, kernels[name])
+        file, kernel = kernels[name]
+        outcomes = judge(bench, name, kernel, options.mutants if file == MUTATED else 0)
         for outcome in outcomes[1:]:
-            kind, status = category(outcome, outcomes), outcome.status
+            kind = FILES[file] if outcome.variant.kind == "fault" else category(outcome, outcomes)
+            status = outcome.status
             case = f"{outcome.variant.kind} {outcome.variant.name}"
             tally[kind][status] += 1
             found[name][case] = status
             if kind == HARMLESS:
                 harmless.add((name, case))
-            if (kind == BEYOND_ROUNDING and status == "ok") or (
-                kind == REWRITES and status != "ok"
-            ):
+            if kind not in (HARMLESS, NOT_RUN) and (status == "ok") != (kind == REWRITES):
                 print(f"{name}, {case}: {status} {outcome.message}".rstrip(), flush=True)
     summarise(bench, tally)
     if options.update:

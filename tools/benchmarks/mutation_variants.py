@@ -28,7 +28,7 @@ SWAPS = {
 
 @dataclass(frozen=True)
 class Variant:
-    kind: str  # "reference", "rewrite" or "mutant"
+    kind: str  # "reference", "rewrite", "fault" or "mutant"
     name: str
     body: str
     global_size: str
@@ -59,10 +59,11 @@ def faults(body: str, output: str, real: bool) -> Iterator[tuple[str, str]]:
 def variants_of(name: str, kernel: Json, mutants: int) -> list[Variant]:
     reference = Variant("reference", "", kernel["body"], kernel.get("global", "n"))
     variants = [reference]
-    for label, rewrite in kernel["rewrite"].items():
-        own = rewrite if isinstance(rewrite, dict) else {"body": rewrite}
-        size = own.get("global", reference.global_size)
-        variants.append(Variant("rewrite", label, own["body"], size, own.get("local", "")))
+    for kind in ("rewrite", "fault"):
+        for label, written in kernel.get(kind, {}).items():
+            own = written if isinstance(written, dict) else {"body": written}
+            size = own.get("global", reference.global_size)
+            variants.append(Variant(kind, label, own["body"], size, own.get("local", "")))
     output_type, output = kernel["out"][0].split()
     # The faults that are appended need one work-item for each element that they change.
     every = [

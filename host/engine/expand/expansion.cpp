@@ -91,6 +91,7 @@ class TunedValues {
       Execution execution = begin_execution(quiet, configuration);
       make_ready(quiet, execution);
       verify(quiet, execution);
+      verify_further(quiet, execution);
       if (execution.status() == Status::ok) return {};
       const auto lines = lines_of(execution.message());
       return name_of(execution.status()) + (lines.empty() ? "" : ": " + lines.front());

@@ -7,8 +7,13 @@
 
 namespace cldyno {
 
-// With `repeats`, the kernel must also be right in many more runs.
+// Makes the plan's own verification runs. With `repeats`, the kernel must also be right in many
+// more.
 void verify(Session& session, Execution& execution, bool repeats = false);
+
+// Tries an execution that is `ok` so far on input sets and in a late step. The time for those
+// follows from that of its sampling.
+void verify_further(Session& session, Execution& execution, const Sampling& sampling = {});
 
 // Measures the start-up latencies, if the experiment compares routes. Each start is in a new
 // worker, since a compiler's first build is its slowest. The first of a pair meets an empty driver

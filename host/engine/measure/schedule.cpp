@@ -50,13 +50,21 @@ std::int64_t how_many_fit(double whole, double each, std::int64_t least, std::in
 
 // The outputs must be finite, unless the reference itself has given NaN or infinity.
 bool expects_finite(const Execution& execution) {
-  const auto& error_summaries = execution.verified.error_summaries;
   return !execution.plan().reference.empty() &&
-         std::ranges::count(error_summaries, 0, &ErrorSummary::not_finite) ==
-             std::ssize(error_summaries);
+         std::ranges::all_of(execution.verified.error_summaries, [](const ErrorSummary& errors) {
+           return errors.not_finite == 0 || errors.kind == VerificationRun::Kind::set;
+         });
 }
 
 }  // namespace
+
+double usual_seconds(const Sampling& sampling, const Execution& execution) {
+  const double each =
+      execution.verified.first.step_seconds * static_cast<double>(execution.plan().steps);
+  if (sampling.style == Sampling::Style::interleaved)
+    return std::min(compare_budget_seconds, rounds_of_compare * each);
+  return std::clamp(rounds_of_run * each, each, std::max(each, run_budget_seconds));
+}
 
 Schedule::Schedule(const Sampling& sampling, const Group& group, bool share_buffers)
     : group_(group), warmed_seconds_(share_buffers ? short_turn_seconds / 10 : short_turn_seconds) {

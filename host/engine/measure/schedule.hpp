@@ -27,6 +27,9 @@ struct Sampling {
   bool times_transfers = false;
 };
 
+// Returns roughly how long the execution's samples take with the style's defaults.
+double usual_seconds(const Sampling& sampling, const Execution& execution);
+
 class Schedule {
  public:
   // Chooses each execution's steps per sample and its number of turns, from its estimated speed.

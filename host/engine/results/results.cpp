@@ -112,6 +112,7 @@ Result result_of(const Execution& execution) {
   result.message = execution.message();
   result.build_cache = execution.build.cache;
   result.error_summaries = execution.verified.error_summaries;
+  result.coverage = execution.coverage;
   result.measurement = measurement_of(execution);
   if (result.measurement) add_launch_times(execution, *result.measurement, result.launches);
   result.outputs = execution.samples.outputs;

@@ -30,10 +30,15 @@ void trim_cache(const std::filesystem::path& folder, std::uintmax_t limit) {
   std::uintmax_t total = 0;
   for (const auto& [time, entry] : newest_first) {
     const std::uintmax_t bytes = entry.file_size(gone);
-    const bool is_entry = entry.path().extension() == ".clb";
+    const bool is_entry =
+        entry.path().extension() == ".clb" || entry.path().extension() == ".notes";
     if (!gone && is_entry) total += bytes;
     if (is_entry ? total > limit : time < long_ago) std::filesystem::remove(entry.path(), gone);
   }
+}
+
+std::filesystem::path notes_beside(std::filesystem::path entry) {
+  return entry.replace_extension(".notes");
 }
 
 }  // namespace
@@ -77,6 +82,22 @@ void BuildCache::store(const std::string& binary, const Signature& signature) co
   kernel.precompiled = std::make_shared<Precompiled>(code);
   store_file(path_, wrap_precompiled(kernel, path_));
   trim_cache(path_.parent_path(), limit_bytes_);
+}
+
+std::optional<std::string> BuildCache::find_notes() const {
+  try {
+    return std::string(map_file(notes_beside(path_)).bytes);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void BuildCache::store_notes(const std::string& text) const {
+  try {
+    store_file(notes_beside(path_), text);
+  } catch (const Error&) {
+    // The tool is run again next time.
+  }
 }
 
 void BuildCache::discard() const {

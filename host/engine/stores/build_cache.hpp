@@ -23,6 +23,10 @@ class BuildCache {
   void store(const std::string& binary, const Signature& signature) const;
   void discard() const;
 
+  // Notes are what a tool has found out about the program. Failing to store them is no error.
+  [[nodiscard]] std::optional<std::string> find_notes() const;
+  void store_notes(const std::string& text) const;
+
  private:
   const Program& program_;
   std::uintmax_t limit_bytes_;

@@ -3,13 +3,13 @@
 #include <filesystem>
 
 #include "engine/build/building.hpp"
+#include "engine/build/side_effects.hpp"
 #include "engine/comparison.hpp"
 #include "engine/expand/expansion.hpp"
 #include "engine/measure/measurements.hpp"
 #include "features/record/capture_arguments.hpp"
 #include "features/record/capture_manifest.hpp"
 #include "features/record/capture_sources.hpp"
-#include "features/record/replace/side_effects.hpp"
 #include "recorder/log_format.hpp"
 #include "source/program_code.hpp"
 #include "support/encoding.hpp"
@@ -117,7 +117,6 @@ class CaptureWriter {
     workload.description = description;
     // At the top of the file, a header that is added to the kernel can override these.
     workload.launch = merge(workload.launch, std::exchange(workload.flags, {}));
-    workload.verify.steps = {};
     // What the application's launch left alone, an edited kernel must leave alone too.
     for (BufferSpec& buffer : workload.buffers) buffer.scratch = false;
     write_file(folder_ / "workload.toml", workload_text(workload, folder_ / "workload.toml"));

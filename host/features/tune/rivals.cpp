@@ -62,6 +62,7 @@ Execution verified_rival(Session& session, const Configuration& configuration) {
   Execution execution = begin_execution(session, configuration);
   make_ready(session, execution);
   verify(session, execution);
+  verify_further(session, execution);
   return execution;
 }
 

@@ -9,6 +9,7 @@
 
 #include "engine/build/building.hpp"
 #include "engine/comparison.hpp"
+#include "engine/measure/measurements.hpp"
 #include "engine/results/results.hpp"
 #include "features/check/check.hpp"
 #include "toolchain/oclgrind.hpp"
@@ -111,9 +112,11 @@ class FinalRound {
   // Decides nothing if a failure leaves no winner, since the other trials may then hold one.
   void run(const std::vector<std::string>& invited, Search& search) {
     choose(invited);
-    for (const std::size_t place : places_)
-      agreements_.push_back(
-          trials_.verify(executions_.emplace_back(trials_.ready(point_of(place))), results_));
+    for (const std::size_t place : places_) {
+      Execution& finalist = executions_.emplace_back(trials_.ready(point_of(place)));
+      agreements_.push_back(trials_.verify(finalist, results_));
+      verify_further(session_, finalist);
+    }
     trials_.stop_building();
     time_all();
     for (int again = 0; again < 2 && hides_gap(); ++again) time_all();

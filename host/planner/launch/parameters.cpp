@@ -116,7 +116,7 @@ MainProgram main_program(const Configuration& configuration, const LaunchSpec& l
     if (tunable || typed) main.params[name] = program.defines[name];
   }
   program.function = kernel.function;
-  program.flush_denormals = launch.denormals != Denormals::keep;
+  program.flush_denormals = launch.denormals == Denormals::flush;
   if (!kernel.is_opencl() || (program.defines.empty() && program.options.empty())) return main;
   if (launch.override_defines) {
     std::set<std::string> names;

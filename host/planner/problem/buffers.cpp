@@ -224,12 +224,19 @@ std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const 
         fail_at(fills.at(buffer.name).origin(),
                 "{} is filled by field, so it cannot fill {}; repeat its value", name, buffer.name);
     }
+  }
+  check_fills(buffers, fills);
+  return buffers;
+}
+
+void check_fills(const std::vector<Buffer>& buffers, const Bindings& fills) {
+  for (const Buffer& buffer : buffers) {
+    if (!buffer.fill.path.empty() || !fills.contains(buffer.name)) continue;
     std::vector<std::string> path{buffer.name};
     int budget = 10000;
     located(fills.at(buffer.name).origin(),
             [&] { check_fill_depth(buffers, buffer.fill.expression, path, budget); });
   }
-  return buffers;
 }
 
 }  // namespace cldyno

@@ -31,6 +31,9 @@ void define_layout_names(const BufferSpec& spec, Scope& scope);
 std::vector<Buffer> resolve_buffers(const std::vector<BufferSpec>& specs, const Bindings& fills,
                                     Scope& scope, std::vector<std::string>& notices);
 
+// Throws if one of these fills, which the buffers have, depends on itself or has too many terms.
+void check_fills(const std::vector<Buffer>& buffers, const Bindings& fills);
+
 // Returns the length with the margin for each variable that is an axis of a buffer with a margin,
 // as in nx = prev.width.
 Bindings widened_axes(const Workload& workload);

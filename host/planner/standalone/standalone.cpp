@@ -12,9 +12,6 @@
 namespace cldyno {
 namespace {
 
-// A quick check of a kernel that nothing is known of should not stop early without need.
-constexpr std::int64_t quick_steps = 100;
-
 class Completer {
  public:
   explicit Completer(const Configuration& open)
@@ -75,7 +72,6 @@ class Completer {
     for (const std::string& name : workload_.verify.outputs)
       check_known(name, buffers, "buffer", "--outputs");
     choose_outputs(has_reference);
-    workload_.verify.steps = {Number(quick_steps), {}};
     done_.configuration.workload = std::make_shared<Workload>(workload_);
     return done_;
   }

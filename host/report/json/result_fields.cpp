@@ -41,7 +41,13 @@ static void describe(Fields& fields, Mismatch& mismatch) {
 }
 
 static void describe(Fields& fields, ErrorSummary& errors) {
-  fields("name", errors.kind);
+  // An input set goes by its own name.
+  using Kind = VerificationRun::Kind;
+  std::string name = errors.kind == Kind::set ? errors.set : name_of(errors.kind);
+  fields("name", name);
+  errors.kind = contains(all_names<Kind>(), name) ? parse_enum<Kind>(name, "name") : Kind::set;
+  if (errors.kind == Kind::set) errors.set = name;
+  fields("first_step", errors.first);
   fields("steps", errors.steps);
   fields("compared", errors.compared);
   fields("mismatches", errors.mismatches);
@@ -212,6 +218,9 @@ void describe(Fields& fields, Result& result) {
   fields("message", result.message);
   describe_figures(fields, result.measurement);
   fields("verification", result.error_summaries);
+  fields("skipped_sets", result.coverage.skipped_sets);
+  fields("inconclusive_sets", result.coverage.inconclusive_sets);
+  fields("relies_on", result.coverage.relies_on);
   fields.by_name("outputs", result.outputs);
   if (fields.reading || !result.agrees_with.empty()) fields("agrees_with", result.agrees_with);
   if (fields.reading || result.inspection) fields("check", result.inspection);

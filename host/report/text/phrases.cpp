@@ -72,11 +72,15 @@ std::string configuration_text(const Result& result) {
 std::string not_compared_text(const Result& result) {
   if (result.status != Status::ok) return {};
   std::int64_t steps = 0;
-  for (const ErrorSummary& errors : result.error_summaries) steps = std::max(steps, errors.steps);
+  for (const ErrorSummary& errors : result.error_summaries)
+    steps = std::max(steps, errors.first + errors.steps);
   std::vector<std::string> parts = result.not_compared;
   if (steps < result.steps)
     parts.push_back(fmt::format("anything after {} of {} steps (--verify all compares that)", steps,
                                 result.steps));
+  if (const auto& skipped = result.coverage.skipped_sets; !skipped.empty())
+    parts.push_back(fmt::format("the input sets {}, for lack of time (--verify all tries them)",
+                                join(skipped)));
   return join(parts);
 }
 

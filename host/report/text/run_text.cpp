@@ -42,10 +42,16 @@ void add_status(const Result& result, Table& table) {
       {"status",
        fmt::format("ok: {} {}", agreement_text(result.error_summaries.front().compared, by_checker),
                    is_file ? result.reference : "the reference")});
+  std::vector<std::string> sets;
   for (const ErrorSummary& errors : result.error_summaries) {
+    if (errors.kind == VerificationRun::Kind::set) {
+      sets.push_back(errors.set);
+      continue;
+    }
     std::string when = "after " + counted(errors.steps, "step");
     if (errors.kind == VerificationRun::Kind::probe) when = "in the probe step";
-    if (errors.kind == VerificationRun::Kind::integers) when = "with negative and large integers";
+    if (errors.kind == VerificationRun::Kind::late)
+      when = fmt::format("in step {}, from the kernel's own state", errors.first + 1);
     if (errors.kind == VerificationRun::Kind::checker) {
       table.push_back({"", when + ", by the checker"});
       continue;
@@ -60,6 +66,11 @@ void add_status(const Result& result, Table& table) {
                              : fmt::format("{}, within {:.2g} ({:.2g} allowed)", when,
                                            errors.max_error, errors.allowed_error)});
   }
+  if (!sets.empty()) table.push_back({"", "with the input sets " + join(sets)});
+  if (const auto& outputs = result.coverage.relies_on; !outputs.empty())
+    table.push_back({"", "only from these initial values of " + join(outputs)});
+  if (const auto& others = result.coverage.inconclusive_sets; !others.empty())
+    table.push_back({"", "the reference cannot judge the input sets " + join(others)});
   if (const std::string rest = not_compared_text(result); !rest.empty())
     table.push_back({"", "not compared: " + rest});
 }

@@ -2,6 +2,7 @@
 // parameter's buffer, a private array, or a local one.
 #include "toolchain/llvm/data_flow.hpp"
 
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "support/text.hpp"
@@ -19,6 +20,7 @@ class FlowTracer {
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       values_[parameters[i].value].objects = {parameters[i].value};
       contents_[parameters[i].value] = {i};
+      places_[parameters[i].value] = i;
     }
     const auto blocks = module_.blocks_of(kernel);
     do {
@@ -82,7 +84,29 @@ class FlowTracer {
     const LlvmFunction* callee = find_named(module_.functions, instruction.callee);
     if (callee != nullptr && !callee->body.empty()) add(facts.sources, flow_.indices);
     if (!loads) write_to(facts);
+    for (const char* limiting : {"min", "max", "clamp", "_sat"}) {
+      if (instruction.callee.find(limiting) != std::string::npos) add(facts.sources, flow_.tested);
+    }
     return {{}, facts.sources, facts.counts};
+  }
+
+  // Notes what an instruction does with values that come straight from a parameter's buffer, and
+  // returns whether it is the address of such a lookup.
+  bool is_lookup(const LlvmInstruction& instruction) {
+    const auto& names = instruction.names;
+    if (instruction.opcode == Opcode::load) {
+      const Facts address = merged(names);
+      if (address.objects.size() == 1 && places_.contains(*address.objects.begin()))
+        loaded_[instruction.result] = places_.at(*address.objects.begin());
+    }
+    if (names.empty() || !loaded_.contains(names.back())) return false;
+    const std::size_t from = loaded_.at(names.back());
+    if (mentions(instruction.text, "sext") || mentions(instruction.text, "zext"))
+      loaded_[instruction.result] = from;
+    if (instruction.opcode != Opcode::address || names.size() != 2 || !places_.contains(names[0]))
+      return false;
+    flow_.lookups.emplace(from, places_.at(names[0]));
+    return true;
   }
 
   void follow(const LlvmInstruction& instruction) {
@@ -92,6 +116,10 @@ class FlowTracer {
     const auto is_counter = [&](std::string_view name) {
       return values_[name].counts && values_[name].sources.empty();
     };
+    if (is_lookup(instruction)) facts.sources.clear();
+    for (const char* limiting : {"icmp", "fcmp", "and", "urem"}) {
+      if (mentions(instruction.text, limiting)) add(facts.sources, flow_.tested);
+    }
     switch (instruction.opcode) {
       case Opcode::address: add(std::exchange(facts.sources, {}), flow_.indices); break;
       case Opcode::store: write_to(facts); break;
@@ -117,14 +145,28 @@ class FlowTracer {
   std::map<std::string_view, Facts> values_;
   // These have the sources of what each object holds, and of each comparison with a loop's counter.
   std::map<std::string_view, std::set<std::size_t>> contents_, counter_tests_;
+  // These give a parameter's position: by its own name, and by those of values read from it.
+  std::map<std::string_view, std::size_t> places_, loaded_;
   DataFlow flow_;
   bool grew_ = false;
 };
 
 }  // namespace
 
-std::map<std::string, DataFlow> data_flow_of(const LlvmModule& module) {
-  std::map<std::string, DataFlow> flows;
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataFlow, read, indices, copies, lookups, tested)
+
+std::string flows_text(const DataFlows& flows) { return nlohmann::json(flows).dump(); }
+
+std::optional<DataFlows> parse_flows(const std::string& text) {
+  try {
+    return nlohmann::json::parse(text).get<DataFlows>();
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+DataFlows data_flow_of(const LlvmModule& module) {
+  DataFlows flows;
   for (const LlvmFunction& function : module.functions) {
     if (function.is_kernel && !function.body.empty())
       flows[function.name] = FlowTracer(module).trace(function);

@@ -78,7 +78,7 @@ class ErrorTally {
     }
     using D = Differences;
     for (const auto count : {&D::compared, &D::mismatches, &D::differing, &D::not_finite,
-                             &D::not_zero, &D::below_bound})
+                             &D::not_zero, &D::below_bound, &D::overflowed})
       found.*count += other.*count;
     for (const auto largest : {&D::max_error, &D::max_allowed, &D::max_ulp, &D::max_relative})
       found.*largest = std::max(found.*largest, other.*largest);
@@ -124,6 +124,8 @@ class ErrorTally {
       return counted(same_bytes());
     if (!std::isfinite(wanted)) {
       ++found.not_finite;
+      if (expected_->tentative) return true;
+      found.overflowed += static_cast<int>(std::isinf(wanted) && std::isfinite(actual));
       return counted(expected_->users_own &&
                      (std::isnan(wanted) ? std::isnan(actual) : actual == wanted));
     }

@@ -30,11 +30,12 @@ double typical_magnitude(const Array& values, double sentinel) {
   if (sample.empty()) return 0;
   // Where results cross 0 by cancellation, magnitudes near 0 are evenly spread, so every quantile
   // gives about the median. Many more small values than that are small in their own right.
-  std::ranges::sort(sample);
   double least = HUGE_VAL;
-  for (const std::size_t part : {2U, 10U, 100U, 1000U}) {
-    const double median = sample[(sample.size() - 1) / part] * static_cast<double>(part) / 2;
-    least = std::min(least, median);
+  auto end = sample.end();
+  for (const std::ptrdiff_t part : {2, 10, 100, 1000}) {
+    const auto quantile = sample.begin() + (std::ssize(sample) - 1) / part;
+    std::nth_element(sample.begin(), quantile, std::exchange(end, quantile + 1));
+    least = std::min(least, *quantile * static_cast<double>(part) / 2);
   }
   return least;
 }
@@ -63,6 +64,9 @@ double junk_magnitude(const Plan& plan, const VerificationRun& run, const Buffer
   return largest_written > 0 ? dwarfing * largest_written : HUGE_VAL;
 }
 
+// An error of this fraction is no rounding, except in a computation that is very sensitive.
+double gross_fraction(Scalar type) { return std::max(1e-3, 8 * precision_of(type).tolerance); }
+
 }  // namespace
 
 double sentinel_magnitude(Scalar type) { return type == Scalar::f16 ? Half::max : 1e30; }
@@ -72,8 +76,9 @@ Expected make_expected(const Plan& plan, const VerificationRun& run, const Buffe
   const bool converts =
       exact.scalar != output.type.scalar && (plan.ulp == 0 || !is_real(output.type.scalar));
   Expected expected{converts ? Array(output.type.scalar, exact.shape) : exact};
-  expected.users_own =
-      run.kind == VerificationRun::Kind::expect || !plan.reference_launches.empty();
+  expected.users_own = run.kind == VerificationRun::Kind::expect || !run.expected.empty() ||
+                       !plan.reference_launches.empty();
+  expected.tentative = run.is_tentative();
   // A result can be small by cancellation, while its error follows the values that went in.
   for (const std::string& name :
        contains(plan.swap, output.name) && plan.ulp == 0 ? plan.swap : std::vector<std::string>()) {
@@ -100,14 +105,18 @@ Expected make_expected(const Plan& plan, const VerificationRun& run, const Buffe
   };
   located("the reference's " + output.name,
           [&] { parallel_for(count_of(exact.shape), 1 << 20, convert); });
-  if (expected.users_own) expected.typical = typical_magnitude(expected.values, sentinel);
+  expected.typical = typical_magnitude(expected.values, sentinel);
   return expected;
 }
 
-bool derives_bound(const Plan& plan, const Buffer& output, const Expected& expected) {
+bool states_tolerance(const Plan& plan, const Buffer& output) {
   const Criterion criterion = criterion_of(plan, output.name);
+  return plan.tolerance || plan.ulp != 0 || criterion.rtol || criterion.atol;
+}
+
+bool derives_bound(const Plan& plan, const Buffer& output, const Expected& expected) {
   return expected.users_own && is_real(output.type.scalar) && output.record.empty() &&
-         !plan.tolerance && plan.ulp == 0 && !criterion.rtol && !criterion.atol;
+         (expected.tentative || !states_tolerance(plan, output));
 }
 
 Bound stated_bound(const Plan& plan, const Buffer& output, const Expected& expected,
@@ -124,6 +133,47 @@ Bound stated_bound(const Plan& plan, const Buffer& output, const Expected& expec
   const double fraction =
       plan.tolerance ? *plan.tolerance * count : precision_of(type).tolerance * std::sqrt(count);
   return {fraction * std::max(expected.scale, least_scale(type)), 0, fraction};
+}
+
+Bound gross_bound(const Plan& plan, const Buffer& output, const Expected& expected,
+                  std::int64_t steps) {
+  const Scalar type = output.type.scalar;
+  Bound bound = states_tolerance(plan, output) || !is_real(type)
+                    ? stated_bound(plan, output, expected, steps)
+                    : Bound();
+  // The user's absolute tolerance was meant for values of the usual size.
+  if (criterion_of(plan, output.name).atol && expected.usual > 0)
+    bound.absolute *= std::max(1.0, expected.typical / expected.usual);
+  if (!is_real(type)) return bound;
+  const double rounding = std::scalbn(1.0, -precision_of(type).digits);
+  const double fraction = gross_fraction(type);
+  // A formula such as (1 + tanh(x)) / 2 keeps its absolute error, however small its result.
+  bound.absolute += fraction * std::max(expected.typical, least_scale(type)) +
+                    8 * rounding * std::min(expected.usual, 1.0);
+  bound.relative += fraction + 2 * rounding * std::exchange(bound.ulp, 0);
+  return bound;
+}
+
+Bound change_bound(const Buffer& output, const Expected& expected, const Array& initial,
+                   std::int64_t steps) {
+  const Scalar type = output.type.scalar;
+  const auto count = static_cast<std::size_t>(count_of(initial.shape));
+  Array each(Scalar::f64, initial.shape);
+  const std::span changes(each.memory.as<double>(), count);
+  std::vector<double> after(count);
+  load(initial.scalar, initial.at(0), 1, changes);
+  load(expected.values.scalar, expected.values.at(0), 1, after);
+  double squares = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double change = std::abs(after[i] - changes[i]);
+    changes[i] = std::isfinite(change) ? gross_fraction(type) * change : 0;
+    squares += changes[i] * changes[i];
+  }
+  const double roundings = 6 * std::sqrt(static_cast<double>(steps));
+  return {.absolute = std::sqrt(squares / static_cast<double>(count)) +
+                      least_scale(type) * gross_fraction(type),
+          .relative = std::scalbn(roundings, -precision_of(type).digits),
+          .each = each};
 }
 
 // A sum of n terms, in any order, is off by about the square root of n roundings.

@@ -17,6 +17,10 @@ struct Expected {
   // A built-in reference never gives NaN on purpose, so there a NaN means that the problem has
   // diverged. In a user's own, NaN and infinity are values like any other.
   bool users_own = false;
+  // In a tentative run, values that are not finite are not compared. `usual` is then the typical
+  // magnitude with the plan's own inputs.
+  bool tentative = false;
+  double usual = 0;
 };
 
 // Keeps the reference's result in the output's own type, which halves the memory for floats, unless
@@ -32,13 +36,25 @@ struct Bound {
   Array each{};             // of doubles, or empty
 };
 
+bool states_tolerance(const Plan& plan, const Buffer& output);
+
 // Returns whether the bound is cldyno's to find, as it is for the real outputs of a user's own
-// reference, unless the user has given a tolerance.
+// reference, unless the user has given a tolerance and the inputs.
 bool derives_bound(const Plan& plan, const Buffer& output, const Expected& expected);
 
 // Returns the bound that the user or the workload has stated. If there is none, it is the type's
 // default tolerance times the largest value.
 Bound stated_bound(const Plan& plan, const Buffer& output, const Expected& expected,
+                   std::int64_t steps);
+
+// Returns the bound of a tentative run, within which rounding and approximations nearly always
+// stay.
+Bound gross_bound(const Plan& plan, const Buffer& output, const Expected& expected,
+                  std::int64_t steps);
+
+// Returns the bound for an update in place. It is in proportion to each value's change from
+// `initial`, plus a few roundings of the value itself.
+Bound change_bound(const Buffer& output, const Expected& expected, const Array& initial,
                    std::int64_t steps);
 
 // Returns the relative error to allow per step, for outputs that each sum so many terms.

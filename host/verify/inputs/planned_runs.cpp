@@ -20,26 +20,12 @@ double bound_of(const Value& bound, Scope& scope) {
 }
 
 VerificationRun plain_run(const Configuration& configuration, const Plan& plan, Scope& scope) {
+  constexpr std::int64_t usual_steps = 100;
   const Value& steps = configuration.workload->verify.steps;
-  const std::int64_t few = steps ? scope.count(steps, "verify.steps") : 1;
+  const std::int64_t few = steps ? scope.count(steps, "verify.steps") : usual_steps;
   return {VerificationRun::Kind::run,
           configuration.verify == VerifyMode::all ? plan.steps : std::min(few, plan.steps),
           with_margins(plan.buffers)};
-}
-
-VerificationRun probe_run(const Configuration& configuration, const Plan& plan, Scope& scope) {
-  Bindings fills = all_bindings(configuration);
-  for (const auto& [name, fill] : configuration.workload->verify.probe) fills[name] = fill;
-  Notices repeated;
-  const auto probed = resolve_buffers(buffers_for(configuration), fills, scope, repeated);
-  VerificationRun run{VerificationRun::Kind::probe, 1, with_margins(plan.buffers)};
-  for (std::size_t i = 0; i < probed.size(); ++i) {
-    Buffer& buffer = run.buffers[i];
-    buffer.fill = buffer.record.empty()
-                      ? probed[i].fill
-                      : struct_fill(buffer, fills.at(buffer.name), plan.buffers, scope, repeated);
-  }
-  return run;
 }
 
 void add_struct_probe(Plan& plan) {
@@ -57,37 +43,6 @@ void take_length_of(const std::string& path, BufferSpec& spec, Buffer& buffer) {
   spec.format.reset();
   spec.shape = {{Number(count), path}};
   buffer.layout = make_layout({std::max<std::int64_t>(count, 1)});
-}
-
-VerificationRun file_run(const Configuration& configuration, const Plan& plan, Scope& scope,
-                         Notices& notices) {
-  VerificationRun run{VerificationRun::Kind::expect, plan.steps, plan.buffers};
-  const auto specs = buffers_for(configuration);
-  for (const auto& [name, file] : configuration.workload->verify.expect) {
-    located(file.origin(), [&, &name = name, &file = file] {
-      Buffer& buffer = run.expected.emplace_back(buffer_named(plan.buffers, name));
-      if (!buffer.written)
-        fail(Exit::usage,
-             "no kernel writes {}, so there is nothing to expect of it; name an output", name);
-      check_not_claimed(*file.file());
-      if (!buffer.record.empty() &&
-          (!buffer.fields.empty() || criterion_of(plan, name).match != Match::sum)) {
-        buffer = expected_structs(buffer, file, scope, notices);
-        if (criterion_of(plan, name).match == Match::unordered &&
-            buffer.fields != buffer_named(plan.buffers, name).fields)
-          fail(Exit::usage, "structs in any order are compared whole; add the missing fields to {}",
-               *file.file());
-        return;
-      }
-      BufferSpec spec = *find_named(specs, name);
-      spec.format = buffer.format;
-      // Only the totals are compared, so the file may have any length.
-      if (criterion_of(plan, name).match == Match::sum) take_length_of(*file.file(), spec, buffer);
-      buffer.fill = fit_file(spec, buffer, *file.file(), notices);
-    });
-    find_named(run.buffers, name)->scratch = true;  // or it would count as an input
-  }
-  return run;
 }
 
 std::map<std::string, Criterion> resolve_criteria(const VerifySpec& verify, const Plan& plan,
@@ -128,6 +83,58 @@ std::map<std::string, Criterion> resolve_criteria(const VerifySpec& verify, cons
 
 }  // namespace
 
+VerificationRun run_of_set(const InputSet& set, const Configuration& configuration,
+                           const Plan& plan, Scope& scope) {
+  VerificationRun run{VerificationRun::Kind::set, 1, with_margins(plan.buffers), {}, 0, set.name};
+  Notices repeated;
+  for (const auto& [name, fill] : set.fills) {
+    const Buffer& usual = buffer_named(plan.buffers, name);
+    const auto resolve = [&, &name = name, &fill = fill] {
+      if (!usual.record.empty()) return struct_fill(usual, fill, plan.buffers, scope, repeated);
+      if (fill.file() == nullptr)
+        return resolve_expression(fill.without_count(), usual, plan.buffers, scope);
+      const auto specs = buffers_for(configuration);
+      return fit_file(*find_named(specs, name), usual, *fill.file(), repeated);
+    };
+    find_named(run.buffers, name)->fill = located(fill.origin(), resolve);
+  }
+  check_fills(run.buffers, set.fills);
+  return run;
+}
+
+VerificationRun expecting(VerificationRun run, const Bindings& files,
+                          const Configuration& configuration, const Plan& plan, Scope& scope,
+                          Notices& notices) {
+  run.steps = plan.steps;
+  for (Buffer& buffer : run.buffers) buffer.layout = buffer.layout.without_margin();
+  const auto specs = buffers_for(configuration);
+  for (const auto& [name, file] : files) {
+    located(file.origin(), [&, &name = name, &file = file] {
+      Buffer& buffer = run.expected.emplace_back(buffer_named(plan.buffers, name));
+      if (!buffer.written)
+        fail(Exit::usage,
+             "no kernel writes {}, so there is nothing to expect of it; name an output", name);
+      check_not_claimed(*file.file());
+      if (!buffer.record.empty() &&
+          (!buffer.fields.empty() || criterion_of(plan, name).match != Match::sum)) {
+        buffer = expected_structs(buffer, file, scope, notices);
+        if (criterion_of(plan, name).match == Match::unordered &&
+            buffer.fields != buffer_named(plan.buffers, name).fields)
+          fail(Exit::usage, "structs in any order are compared whole; add the missing fields to {}",
+               *file.file());
+        return;
+      }
+      BufferSpec spec = *find_named(specs, name);
+      spec.format = buffer.format;
+      // Only the totals are compared, so the file may have any length.
+      if (criterion_of(plan, name).match == Match::sum) take_length_of(*file.file(), spec, buffer);
+      buffer.fill = fit_file(spec, buffer, *file.file(), notices);
+    });
+    find_named(run.buffers, name)->scratch = true;  // or it would count as an input
+  }
+  return run;
+}
+
 void plan_verification(const Configuration& configuration, Scope& scope, Plan& plan,
                        Notices& notices) {
   const VerifySpec& verify = configuration.workload->verify;
@@ -139,11 +146,18 @@ void plan_verification(const Configuration& configuration, Scope& scope, Plan& p
   if (verify.reference) {
     plan.reference = verify.reference.text();
     plan.verifications.push_back(plain_run(configuration, plan, scope));
-    if (!verify.probe.empty()) plan.verifications.push_back(probe_run(configuration, plan, scope));
-    if (verify.probe.empty() && !plan.reference_launches.empty()) add_struct_probe(plan);
+    // The workload vouches for its probe, so that is judged as strictly as its usual inputs.
+    if (const InputSet probe = probe_set(configuration); !probe.fills.empty()) {
+      plan.verifications.push_back(run_of_set(probe, configuration, plan, scope));
+      plan.verifications.back().kind = VerificationRun::Kind::probe;
+    } else if (!plan.reference_launches.empty()) {
+      add_struct_probe(plan);
+    }
   }
   if (!verify.expect.empty())
-    plan.verifications.push_back(file_run(configuration, plan, scope, notices));
+    plan.verifications.push_back(expecting({VerificationRun::Kind::expect, 1, plan.buffers},
+                                           verify.expect, configuration, plan, scope, notices));
+  plan.reference_may_err = !plan.reference_launches.empty() || !verify.function.empty();
   plan.checker = verify.checker;
   if (!plan.checker.empty())
     plan.verifications.push_back({VerificationRun::Kind::checker, plan.steps, plan.buffers});

@@ -1,8 +1,7 @@
 // The runs that verify a plan, and what their outputs are compared with.
 #pragma once
 
-#include "planner/prepared.hpp"
-#include "toolchain/llvm/data_flow.hpp"
+#include "verify/inputs/input_sets.hpp"
 
 namespace cldyno {
 
@@ -11,23 +10,32 @@ namespace cldyno {
 void plan_verification(const Configuration& configuration, Scope& scope, Plan& plan,
                        Notices& notices);
 
-// Returns `prepared`, expecting what its function returns for the inputs of `bound`. The function
-// is called once for each problem, since `known` keeps what it has returned.
-Prepared with_function_outputs(Prepared prepared, const Plan& bound,
-                               std::map<std::string, Bindings>& known, Notices& notices);
+// Returns a run of one step from the set's inputs.
+VerificationRun run_of_set(const InputSet& set, const Configuration& configuration,
+                           const Plan& plan, Scope& scope);
 
-// This is a further step, in which integer inputs that are no indices get large and negative
-// values.
-struct IntegerProbe {
-  std::vector<std::string> inputs;  // the buffers that get other values; empty if there is no probe
-  std::vector<Buffer> buffers;      // all of the plan's, with the probe's fills
-  Notices notices;
+// Returns the run with the outputs in these files as the expected ones, after all steps.
+VerificationRun expecting(VerificationRun run, const Bindings& files,
+                          const Configuration& configuration, const Plan& plan, Scope& scope,
+                          Notices& notices);
+
+// These are the files that hold what a Python reference has returned for one problem. There are
+// none if it raised an exception for an input set.
+struct FunctionOutputs {
+  Bindings files;
+  double seconds = 0;  // that the call took
 };
+// The function is called once for each problem, since this keeps what it has returned.
+using KnownOutputs = std::map<std::string, FunctionOutputs>;
 
-// This returns where the values of a launch's arguments go, or null if that cannot be traced.
-using FlowOfLaunch = std::function<const DataFlow*(const Launch&)>;
+// Returns what the workload's function gives for these buffers of the plan. If they are those of an
+// input set, it may refuse them.
+const FunctionOutputs& function_outputs(const Workload& workload, const Plan& plan,
+                                        const std::vector<Buffer>& buffers, bool of_set,
+                                        KnownOutputs& known);
 
-IntegerProbe plan_integer_probe(const Configuration& configuration, const Plan& plan,
-                                const FlowOfLaunch& flow_of);
+// Returns `prepared`, expecting what its function returns for the inputs of `bound`.
+Prepared with_function_outputs(Prepared prepared, const Plan& bound, KnownOutputs& known,
+                               Notices& notices);
 
 }  // namespace cldyno

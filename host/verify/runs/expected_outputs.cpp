@@ -66,10 +66,17 @@ Plan reference_plan(const Plan& plan, const VerificationRun& run) {
   return own;
 }
 
-Arrays outputs_after(Stepper& stepper, const Plan& plan, std::int64_t steps) {
+void start_run(Stepper& stepper, const Plan& plan, const std::vector<Buffer>& buffers,
+               std::int64_t first) {
+  stepper.inputs.allocate(plan);
+  stepper.inputs.restore(buffers, Inputs::Purpose::verification);
+  if (first == 0) stepper.run_once(plan, When::before);
+}
+
+Computed outputs_after(Stepper& stepper, const Plan& plan, const VerificationRun& run) {
   stepper.build(plan);
-  stepper.rewind(plan, plan.buffers, Inputs::Purpose::verification);
-  stepper.advance(plan, {0, steps});
+  start_run(stepper, plan, plan.buffers, run.first);
+  const Timing timing = stepper.advance(plan, {run.first, run.steps});
   stepper.run_once(plan, When::after);
   stepper.check_guards(plan);
   Arrays arrays;
@@ -77,8 +84,8 @@ Arrays outputs_after(Stepper& stepper, const Plan& plan, std::int64_t steps) {
     const Buffer& buffer = buffer_named(plan.buffers, name);
     add_by_field(plan, buffer, download(stepper.reader(), buffer, buffer.type.lanes), arrays);
   }
-  stepper.inputs.release();
-  return arrays;
+  stepper.inputs.make_room();
+  return {arrays, timing.per_step(run.steps)};
 }
 
 Arrays load_expected(const Plan& plan, const VerificationRun& run) {
@@ -105,10 +112,10 @@ std::string reference_key(const Plan& plan, const VerificationRun& run) {
   // Kernels with different folds share what the reference gives.
   const std::string inputs =
       plan.reference_launches.empty() ? "" : contents_text(reference_plan(plan, run).buffers);
-  std::string key = fmt::format("{} {} {} {} {} {} {}", plan.reference, plan.ulp != 0, run.steps,
-                                launches_text(plan, plan.reference_launches),
-                                contents_text(run.buffers, values_key),
-                                contents_text(run.expected, values_key), inputs);
+  std::string key = fmt::format(
+      "{} {} {} {} {} {} {} {} {}", plan.reference, plan.ulp != 0, run.steps, run.first,
+      run.is_tentative(), launches_text(plan, plan.reference_launches),
+      contents_text(run.buffers, values_key), contents_text(run.expected, values_key), inputs);
   for (const auto& [name, criterion] : plan.criteria)
     key += fmt::format(" {}:{}", name, static_cast<int>(criterion.match));
   return key;

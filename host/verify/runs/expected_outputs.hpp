@@ -16,8 +16,16 @@ using BuiltinReference =
 Plan reference_plan(const Plan& plan, const VerificationRun& run);
 Plan tested_plan(const Plan& plan, const VerificationRun& run);
 
-// Runs such a plan, and returns its outputs. It frees all buffers on the device.
-Arrays outputs_after(Stepper& stepper, const Plan& plan, std::int64_t steps);
+// Restores `buffers`, as the state before the step `first`.
+void start_run(Stepper& stepper, const Plan& plan, const std::vector<Buffer>& buffers,
+               std::int64_t first);
+
+struct Computed {
+  Arrays outputs;
+  double step_seconds = 0;
+};
+// Takes the run's steps with such a plan. Large buffers are then freed.
+Computed outputs_after(Stepper& stepper, const Plan& plan, const VerificationRun& run);
 
 Arrays load_expected(const Plan& plan, const VerificationRun& run);
 

@@ -25,6 +25,11 @@ class Gatherer {
         .users_own = expected.users_own,
         .by_reference_kernel = !plan_.reference_launches.empty(),
         .own_reference = plan_.own_reference && finished.run.expected.empty(),
+        .judges_updates = derives_bound(plan_, form, expected) && !states_tolerance(plan_, form),
+        .reference_may_err = plan_.reference_may_err && finished.wide_reference,
+        .tentative = finished.run.is_tentative(),
+        .terms =
+            largest_input(finished.buffers) / static_cast<double>(count_of(expected.values.shape)),
         .only_run = runs.size() == 1,
         .probed =
             std::ranges::count(runs, VerificationRun::Kind::probe, &VerificationRun::kind) != 0,
@@ -40,6 +45,8 @@ class Gatherer {
         break;
       case Request::Kind::rounding: evidence.rounding = estimate(); break;
       case Request::Kind::in_double: evidence.in_double = in_double_precision(); break;
+      case Request::Kind::change_in_double: evidence.change_in_double = change_in_double(); break;
+      case Request::Kind::wide: evidence.wide = wide_reference(); break;
       case Request::Kind::initial_start:
         evidence.initial_start = initial_values(request.bound, true);
         break;
@@ -55,21 +62,38 @@ class Gatherer {
 
  private:
   [[nodiscard]] Bound first_bound(const Buffer& compared, const Expected& expected) const {
+    // A stated tolerance holds as it is for every step from the plan's own inputs.
+    if (evidence.tentative && evidence.run != VerificationRun::Kind::set &&
+        states_tolerance(plan_, compared))
+      return stated_bound(plan_, compared, expected, evidence.steps);
+    if (evidence.tentative) return gross_bound(plan_, compared, expected, evidence.steps);
     const double tolerance = precision_of(compared.type.scalar).tolerance;
     return evidence.derives_bound ? relative_bound(compared, expected, tolerance, evidence.steps)
                                   : stated_bound(plan_, compared, expected, evidence.steps);
   }
 
+  [[nodiscard]] Bound estimated_bound() const {
+    Bound bound = rounding_->bound;
+    const Bound gross = evidence.tentative ? first_bound(form, plain_) : Bound();
+    bound.absolute += gross.absolute;
+    bound.relative += gross.relative;
+    return bound;
+  }
+
   [[nodiscard]] Bound bound_of(BoundKind kind) const {
     switch (kind) {
       case BoundKind::first: return first_bound(form, plain_);
-      case BoundKind::estimated: return rounding_->bound;
+      case BoundKind::estimated: return estimated_bound();
+      case BoundKind::wide: return first_bound(form, wide_);
+      case BoundKind::of_change:
+        return change_bound(form, plain_, download(finished_.initial, *closest_, form.type.lanes),
+                            evidence.steps);
       case BoundKind::exact: return rounding_->exact_bound;
       case BoundKind::coarse: return stated_bound(plan_, form, plain_, evidence.steps);
       case BoundKind::none: return {};
       case BoundKind::widened: break;
     }
-    Bound bound = rounding_->bound;
+    Bound bound = estimated_bound();
     bound.absolute += evidence.outputs.at(BoundKind::estimated).max_error;
     return bound;
   }
@@ -77,11 +101,12 @@ class Gatherer {
   // An estimate comes with expected values of its own, from double precision.
   [[nodiscard]] Differences compare(const Buffer& buffer, const BufferReader& read,
                                     BoundKind kind) const {
-    const bool is_plain =
-        rounding_ == nullptr || kind == BoundKind::first || kind == BoundKind::coarse;
+    const bool is_plain = rounding_ == nullptr || kind == BoundKind::first ||
+                          kind == BoundKind::coarse || kind == BoundKind::of_change;
+    const Expected& expected = is_plain ? plain_ : rounding_->expected;
     return compare_output(compared_reader(evidence.match, buffer, read),
                           compared_buffer(evidence.match, buffer),
-                          is_plain ? plain_ : rounding_->expected, bound_of(kind));
+                          kind == BoundKind::wide ? wide_ : expected, bound_of(kind));
   }
 
   RoundingEvidence estimate() {
@@ -90,26 +115,54 @@ class Gatherer {
     return {true, rounding_->precise, rounding_->reference_error, rounding_->expected.scale};
   }
 
+  // `values` are in the compared form, in any type.
+  [[nodiscard]] std::int64_t mismatches_of(const Array& values, const Expected& expected,
+                                           const Bound& bound) const {
+    Buffer flat = form;
+    flat.type = {values.scalar};
+    flat.layout = make_layout({count_of(values.shape)});
+    return compare_output(pages_reader(values.memory), flat, expected, bound).mismatches;
+  }
+
+  WideEvidence wide_reference() {
+    const WideReference& wide = finished_.wide_reference();
+    if (!wide.outputs.contains(buffer_.name)) return {};
+    const Array values = compared_array(evidence.match, buffer_, wide.outputs.at(buffer_.name));
+    // The values stay in their own type, since the output's may not hold them.
+    Buffer wide_form = form;
+    wide_form.type.scalar = values.scalar;
+    wide_ = make_expected(plan_, finished_.run, wide_form, values);
+    wide_.usual = plain_.usual;
+    return {true, mismatches_of(plain_.values, wide_, first_bound(form, wide_)), wide.wraps};
+  }
+
   [[nodiscard]] InDoublePrecision in_double_precision() const {
     const Array* wide = finished_.in_double_precision(buffer_.name);
     if (wide == nullptr) return InDoublePrecision::cannot_run;
     const Array values = compared_array(evidence.match, buffer_, *wide);
-    Buffer flat = form;
-    flat.type = {values.scalar};
-    flat.layout = make_layout({count_of(values.shape)});
+    if (!is_real(values.scalar))
+      return mismatches_of(values, wide_, {}) == 0 ? InDoublePrecision::within_exact
+                                                   : InDoublePrecision::differs;
     const auto meets = [&](Bound bound) {
       // Double precision has rounding errors too, which show where the exact result is 0.
       bound.absolute += 1e-6 * rounding_->reference_error;
-      return compare_output(pages_reader(values.memory), flat, rounding_->expected, bound)
-                 .mismatches == 0;
+      return mismatches_of(values, rounding_->expected, bound) == 0;
     };
-    if (!meets(rounding_->bound)) return InDoublePrecision::differs;
+    if (!meets(estimated_bound())) return InDoublePrecision::differs;
     return meets(rounding_->exact_bound) ? InDoublePrecision::within_exact
                                          : InDoublePrecision::within_estimate;
   }
 
+  [[nodiscard]] InDoublePrecision change_in_double() const {
+    const Array* wide = finished_.in_double_precision(buffer_.name);
+    if (wide == nullptr) return InDoublePrecision::cannot_run;
+    return mismatches_of(*wide, rounding_->expected, bound_of(BoundKind::of_change)) == 0
+               ? InDoublePrecision::within_exact
+               : InDoublePrecision::differs;
+  }
+
   // For a swapped buffer, the initial values of the closer of the two count.
-  [[nodiscard]] Differences initial_values(BoundKind kind, bool only_start) const {
+  Differences initial_values(BoundKind kind, bool only_start) {
     std::optional<Differences> closest;
     const std::string owner = owner_of(buffer_.name);
     const BufferReader& read =
@@ -120,7 +173,9 @@ class Gatherer {
       if (source == nullptr || source->type != buffer_.type || source->layout != buffer_.layout)
         continue;
       const Differences own = compare(*source, read, kind);
-      if (!closest || own.error_squares < closest->error_squares) closest = own;
+      if (closest && !(own.error_squares < closest->error_squares)) continue;
+      closest = own;
+      closest_ = source;
     }
     return closest.value_or(Differences());
   }
@@ -138,6 +193,8 @@ class Gatherer {
   const Buffer& buffer_;
   const Expected& plain_;
   const Rounding* rounding_ = nullptr;
+  Expected wide_;                     // what the reference gives in wider types
+  const Buffer* closest_ = &buffer_;  // whose initial values the output starts from
 
  public:
   const Buffer form;  // the output as it is compared
@@ -157,7 +214,8 @@ Judgement judge_output(const FinishedRun& finished, const std::string& name,
   Judgement judgement =
       put_into_words(decision, gatherer.evidence, gatherer.form, finished.occasion);
   judgement.is_about_change = decision.conclusion == Conclusion::change_missed ||
-                              decision.conclusion == Conclusion::change_hidden;
+                              decision.conclusion == Conclusion::change_hidden ||
+                              decision.cause == Cause::small_change;
   return judgement;
 }
 

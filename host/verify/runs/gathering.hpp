@@ -19,6 +19,7 @@ struct FinishedRun {
   // These take further runs. Each is given an output's name, and returns null if it has no answer.
   std::function<const Rounding*(const std::string&)> rounding;
   std::function<const Array*(const std::string&)> in_double_precision;  // of the kernel under test
+  std::function<const WideReference&()> wide_reference{};  // needed if the reference may err
 };
 
 // Adds the output's differences to `errors`.

@@ -20,8 +20,14 @@ class Judge {
         reference_(std::move(reference)),
         resident_(std::move(resident)) {}
 
-  // Computes what the plan's runs expect, which may free the device's buffers.
-  void prepare(const Plan& plan);
+  // These compute what the plan's runs expect, or a further one, which may free the device's
+  // buffers. They return the seconds of one step of the reference.
+  double prepare(const Plan& plan);
+  double expect(const Plan& plan, const VerificationRun& run);
+
+  // Returns whether two runs expect the same value at that place, or else everywhere.
+  bool expects_alike(const Plan& plan, const VerificationRun& one, const VerificationRun& other,
+                     const std::optional<Mismatch>& place);
 
   // Judges the outputs, and fills in `errors`. If that needs the device, `outputs` is replaced
   // by a reader of a copy on the host. `occasion` says in a message which run this was.
@@ -33,6 +39,7 @@ class Judge {
   struct Known {
     std::string key;
     ExpectedOutputs plain;
+    double step_seconds = 0;
     std::map<std::string, Rounding> rounding{};
     std::string rounding_of{};  // the code that the estimate was made with, if there is one
     std::map<std::string, std::pair<Judgement, ErrorSummary>>
@@ -41,7 +48,8 @@ class Judge {
 
   Known* find(const Plan& plan, const VerificationRun& run);
   Known& compute(const Plan& plan, const VerificationRun& run);
-  Arrays reference_result(const Plan& plan, const VerificationRun& run);
+  Known& find_or_compute(const Plan& plan, const VerificationRun& run);
+  Computed reference_result(const Plan& plan, const VerificationRun& run);
   // Calls `work` with a stepper whose buffers stay on the device.
   void with_resident(const Plan& plan, const std::function<void(Stepper&)>& work);
 

@@ -49,16 +49,16 @@ class RoundingEstimate {
       if (!derives_bound(plan, form, expected)) continue;
       outputs_[name].expected = expected;
       outputs_[name].bound.each = Array(Scalar::f64, expected.values.shape);
-      terms_ =
-          std::max(terms_, largest_input() / static_cast<double>(count_of(expected.values.shape)));
+      terms_ = std::max(
+          terms_, largest_input(buffers_) / static_cast<double>(count_of(expected.values.shape)));
     }
   }
 
   std::map<std::string, Rounding> make() {
     // A file cannot be run, so the kernel under test shows how sensitive the outputs are.
-    const auto wide = from_file_
-                          ? std::nullopt
-                          : if_it_runs(stepper_, [&] { return widened(stepper_, subject_); });
+    const auto wide = from_file_ ? std::nullopt : if_it_runs(stepper_, [&] {
+      return widened(stepper_, subject_, Widening::reals);
+    });
     Arrays centre = wide ? rerun(*wide).value_or(Arrays()) : Arrays();
     const bool precise = !centre.empty() && std::ranges::all_of(outputs_, [&](const auto& output) {
       return is_plausible(output.first, centre);
@@ -82,21 +82,13 @@ class RoundingEstimate {
     return compared_buffer(criterion_of(plan_, name).match, buffer_named(buffers_, name));
   }
 
-  [[nodiscard]] double largest_input() const {
-    std::int64_t count = 0;
-    for (const Buffer& buffer : buffers_) {
-      if (buffer.fields.empty()) count = std::max(count, count_of(buffer.file_shape()));
-    }
-    return static_cast<double>(count);
-  }
-
   [[nodiscard]] bool in_double_already(const std::string& name) const {
     const auto type = plan_.reference_types.find(name);
     return !from_file_ && type != plan_.reference_types.end() && type->second == Scalar::f64;
   }
 
   std::optional<Arrays> rerun(const Plan& plan) {
-    auto arrays = if_it_runs(stepper_, [&] { return outputs_after(stepper_, plan, run_.steps); });
+    auto arrays = if_it_runs(stepper_, [&] { return outputs_after(stepper_, plan, run_).outputs; });
     if (!arrays) return arrays;
     for (auto& [name, array] : *arrays)
       array = compared_array(criterion_of(plan_, name).match, buffer_named(buffers_, name), array);
@@ -184,7 +176,7 @@ class RoundingEstimate {
     output.bound = relative_bound(form, output.expected, rounding_of_sum(form.type.scalar, terms_),
                                   run_.steps);
     output.bound.each = each;
-    if (!from_file_) return;
+    if (!from_file_ || run_.is_tentative()) return;
     // A kernel with a race or an unstable formula must not widen its own bound without limit.
     const double most = stated_bound(plan_, form, output.expected, run_.steps).absolute;
     for (double& own :
@@ -204,16 +196,40 @@ class RoundingEstimate {
 
 }  // namespace
 
+double largest_input(const std::vector<Buffer>& buffers) {
+  std::int64_t count = 0;
+  for (const Buffer& buffer : buffers) {
+    if (buffer.fields.empty()) count = std::max(count, count_of(buffer.file_shape()));
+  }
+  return static_cast<double>(count);
+}
+
 std::map<std::string, Rounding> estimate_rounding(Stepper& stepper, const Plan& plan,
                                                   const VerificationRun& run,
                                                   const ExpectedOutputs& plain) {
   return RoundingEstimate(stepper, plan, run, plain).make();
 }
 
-std::optional<Arrays> wide_outputs(Stepper& stepper, const Plan& plan, std::int64_t steps) {
-  const auto wide = if_it_runs(stepper, [&] { return widened(stepper, plan); });
+std::optional<Arrays> wide_outputs(Stepper& stepper, const Plan& plan, const VerificationRun& run,
+                                   Widening widening) {
+  const auto wide = if_it_runs(stepper, [&] { return widened(stepper, plan, widening); });
   if (!wide) return std::nullopt;
-  return if_it_runs(stepper, [&] { return outputs_after(stepper, *wide, steps); });
+  return if_it_runs(stepper, [&] { return outputs_after(stepper, *wide, run).outputs; });
+}
+
+WideReference run_wide_reference(Stepper& stepper, const Plan& plan, const VerificationRun& run) {
+  if (!run.expected.empty() || plan.sources.empty()) return {};
+  const Plan reference = reference_plan(plan, run);
+  const auto has = [&](Scalar type) {
+    return std::ranges::any_of(reference.buffers, [&](const Buffer& buffer) {
+      return buffer.on_device && buffer.record.empty() && buffer.type.scalar == type;
+    });
+  };
+  if (has(Scalar::i32) || has(Scalar::u32)) {
+    if (const auto outputs = wide_outputs(stepper, reference, run, Widening::integers))
+      return {*outputs, !has(Scalar::i32) && !has(Scalar::f32)};
+  }
+  return {wide_outputs(stepper, reference, run, Widening::reals).value_or(Arrays())};
 }
 
 }  // namespace cldyno

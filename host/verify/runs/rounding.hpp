@@ -18,17 +18,32 @@ struct Rounding {
   double reference_error = 0;  // the L2 norm of the single-precision reference's own error
 };
 
+// Returns how many values the largest of the buffers has.
+double largest_input(const std::vector<Buffer>& buffers);
+
 // Returns an estimate for each output whose bound is to be derived. `plain` has the reference's
 // results, and all outputs are in their compared form.
 std::map<std::string, Rounding> estimate_rounding(Stepper& stepper, const Plan& plan,
                                                   const VerificationRun& run,
                                                   const ExpectedOutputs& plain);
 
-// Returns the outputs of a plan in double precision, or nothing if it cannot run so.
-std::optional<Arrays> wide_outputs(Stepper& stepper, const Plan& plan, std::int64_t steps);
+// With `integers`, those of 32 bits get 64 as well.
+enum class Widening { reals, integers };
 
-// Builds the plan's sources in double precision, and converts its buffers and arguments to match.
-// It returns nothing if the code does not survive that, as when it reinterprets a float's bits.
-std::optional<Plan> widened(Stepper& stepper, const Plan& plan);
+// Returns the outputs of a plan in wider types, or nothing if it cannot run so.
+std::optional<Arrays> wide_outputs(Stepper& stepper, const Plan& plan, const VerificationRun& run,
+                                   Widening widening);
+
+// A WideReference shows where the reference overflows, or rounds to another integer.
+struct WideReference {
+  Arrays outputs{};    // empty if it cannot run so
+  bool wraps = false;  // it has only unsigned integers, which may be meant to overflow
+};
+WideReference run_wide_reference(Stepper& stepper, const Plan& plan, const VerificationRun& run);
+
+// Builds the plan's sources in wider types, and converts its buffers and arguments to match. It
+// returns nothing if the code does not survive that, as when it reinterprets a float's bits, or if
+// its real outputs would be no more precise.
+std::optional<Plan> widened(Stepper& stepper, const Plan& plan, Widening widening);
 
 }  // namespace cldyno

@@ -59,12 +59,14 @@ Judgement Verifier::make_runs(const Plan& plan, const VerificationRun& run, std:
 
 Judgement Verifier::make_run(const Plan& plan, const VerificationRun& run, std::int64_t first,
                              const Log& log) {
-  ErrorSummary& errors = log.error_summaries.emplace_back(ErrorSummary{run.kind, run.steps});
+  ErrorSummary& errors = log.error_summaries.emplace_back(
+      ErrorSummary{.kind = run.kind, .steps = run.steps, .first = run.first, .set = run.set});
   monitor_.whole_phase(WorkerPhase::verification, [&] {
-    if (first == 0) stepper_.rewind(plan, run.buffers, Inputs::Purpose::verification);
-    if (const std::int64_t steps = run.steps - first; steps > 0)
-      step_seconds_ =
-          std::min(step_seconds_, stepper_.advance(plan, {first, steps}).per_step(steps));
+    if (first == 0) start_run(stepper_, plan, run.buffers, run.first);
+    if (const std::int64_t steps = run.steps - first; steps > 0) {
+      const Timing timing = stepper_.advance(plan, {run.first + first, steps});
+      step_seconds_ = std::min(step_seconds_, timing.per_step(steps));
+    }
     stepper_.run_once(plan, When::after);
   });
   check_memory(plan, run.buffers, false, log);

@@ -2,6 +2,7 @@
 // remembers which outputs were right, so that equal ones need not be compared again.
 #pragma once
 
+#include "model/job.hpp"
 #include "verify/runs/judge.hpp"
 
 namespace cldyno {
@@ -24,11 +25,13 @@ class Verifier {
         monitor_(monitor),
         judge_(stepper, monitor, std::move(reference), std::move(resident)) {}
 
-  // Computes what the plan's runs expect, which may free the device's buffers.
-  void prepare(const Plan& plan) { judge_.prepare(plan); }
+  // This is Judge::prepare().
+  double prepare(const Plan& plan) { return judge_.prepare(plan); }
   // The device must have run one step from the plan's own inputs. `step_seconds` is lowered to the
   // fastest time per step that is seen. The grade is `idle` if the plan has no verification run.
   Judgement verify(const Plan& plan, const Log& log, double& step_seconds);
+  // The grade is `wrong` or `proven` only for a run that tests the kernel's agreement.
+  Judgement answer(const FurtherJob& job, FurtherResult& result, const Log& log);
   // Runs the kernel again from the plan's own inputs, and judges its outputs.
   void repeat(const Plan& plan, const Log& log);
 
@@ -47,6 +50,12 @@ class Verifier {
   // This is make_run(), followed by a run of the first step alone where that may tell more.
   Judgement make_runs(const Plan& plan, const VerificationRun& run, std::int64_t first,
                       const Log& log);
+  // These hand wrong outputs to the log only if it `saves` them.
+  Judgement make_further_run(const Plan& plan, const VerificationRun& run, FurtherResult& result,
+                             const Log& log, bool saves);
+  Judgement make_late_run(const Plan& plan, std::int64_t step, FurtherResult& result,
+                          const Log& log, bool saves);
+  Judgement verify_late(const Plan& plan, std::int64_t step, FurtherResult& result, const Log& log);
   void check_memory(const Plan& plan, const std::vector<Buffer>& buffers, bool declared_const,
                     const Log& log);
   void check_inputs_kept(const Plan& plan, const std::vector<Buffer>& buffers, bool declared_const);

@@ -55,6 +55,11 @@ void Inputs::release() {
   copies_.clear();
 }
 
+void Inputs::make_room() {
+  constexpr std::int64_t small_bytes = 64 << 20;
+  if (allocated_bytes_ > small_bytes) release();
+}
+
 Executor::Visitor Inputs::source(const std::vector<Buffer>& buffers, const Buffer& buffer,
                                  const std::string& key, bool often) {
   if (!copies_.contains(key)) {

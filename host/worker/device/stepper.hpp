@@ -28,6 +28,9 @@ class Inputs {
   void forget_written(const std::vector<Buffer>& buffers);
   // Frees the device's buffers and the host's copies.
   void release();
+  // This is release(), unless the buffers are so small that only allocating them again would
+  // matter.
+  void make_room();
 
  private:
   Executor::Visitor source(const std::vector<Buffer>& buffers, const Buffer& buffer,

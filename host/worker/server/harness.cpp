@@ -76,6 +76,13 @@ void Harness::run(const Job& job, Outcome& outcome) {
   build(*job.plan());
   if (const auto* own = std::get_if<VerifyJob>(&task))
     verify(*own, result.emplace<VerifyResult>(), outcome);
+  if (const auto* own = std::get_if<FurtherJob>(&task)) {
+    std::vector<ErrorSummary> unused;
+    const Judgement judgement = verifier_.answer(*own, result.emplace<FurtherResult>(),
+                                                 log_for(own->plan, unused, outcome));
+    if (judgement.grade == Grade::wrong) throw Error(Exit::wrong, judgement.message);
+    outcome.status = judgement.grade == Grade::proven ? Status::ok : Status::unverified;
+  }
   if (const auto* own = std::get_if<SampleJob>(&task))
     sample(*own, result.emplace<SampleResult>(), outcome);
   if (const auto* own = std::get_if<SustainJob>(&task))
@@ -124,7 +131,7 @@ void Harness::verify(const VerifyJob& job, VerifyResult& result, Outcome& outcom
   const Plan& plan = job.plan;
   result.compute_units = stepper_.executor.compute_units();
   stepper_.executor.check_images(plan);
-  verifier_.prepare(plan);
+  result.reference_seconds = verifier_.prepare(plan);
   stepper_.inputs.allocate(plan);
   stepper_.inputs.restore(plan.buffers, Inputs::Purpose::first_run);
   if (!plan.verifications.empty()) {

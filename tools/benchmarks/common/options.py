@@ -32,11 +32,11 @@ def cases_in(file: str) -> dict[str, Json]:
     return tomllib.loads((KERNELS / file).read_text())
 
 
-def case_in(file: str) -> Callable[[str], str]:
-    """Returns an argument type that accepts the names of that file's tables."""
+def case_in(*files: str) -> Callable[[str], str]:
+    """Returns an argument type that accepts the names of those files' tables."""
 
     def case(name: str) -> str:
-        if name not in (cases := cases_in(file)):
+        if name not in (cases := [name for file in files for name in cases_in(file)]):
             raise argparse.ArgumentTypeError(
                 f"there is no '{name}'; choose from {', '.join(cases)}"
             )

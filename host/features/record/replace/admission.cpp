@@ -3,7 +3,7 @@
 
 #include "data/array_file.hpp"
 #include "data/npy.hpp"
-#include "features/record/replace/side_effects.hpp"
+#include "engine/build/side_effects.hpp"
 #include "source/program_code.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

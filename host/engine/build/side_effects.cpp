@@ -1,4 +1,4 @@
-#include "features/record/replace/side_effects.hpp"
+#include "engine/build/side_effects.hpp"
 
 #include "source/program_code.hpp"
 #include "support/text.hpp"

@@ -1,0 +1,317 @@
+// Verifying an execution beyond its own inputs and its first steps. Each run is a job of its own,
+// since other inputs may crash the reference.
+#include "engine/build/dialect.hpp"
+#include "engine/build/side_effects.hpp"
+#include "engine/measure/measurements.hpp"
+#include "engine/stores/build_cache.hpp"
+#include "planner/launch/footprint.hpp"
+#include "source/program_code.hpp"
+#include "support/caller.hpp"
+#include "support/pages.hpp"
+#include "support/text.hpp"
+#include "toolchain/clang.hpp"
+#include "verify/inputs/planned_runs.hpp"
+
+namespace cldyno {
+namespace {
+
+// The sets may take this share of the time of verifying and sampling, or this long if that is more.
+constexpr double budget_share = 0.2;
+constexpr double least_budget_seconds = 0.1;
+// This is roughly what filling, copying and comparing take.
+constexpr double seconds_per_byte = 1e-9;
+
+const DataFlow* flow_of(Session& session, const Execution& execution, const Launch& launch) {
+  const Plan& plan = execution.plan();
+  const Program& program = plan.programs.at(launch.program);
+  if (!session.data_flows.contains(program)) {
+    const BuildCache cache(program, execution.device());
+    const bool cached = session.options.build_cache && cache.usable();
+    auto& flows = session.data_flows[program];
+    if (const auto text = cached ? cache.find_notes() : std::nullopt) flows = parse_flows(*text);
+    if (!flows) {
+      const Program read = in_device_dialect(session, execution, program, Reader::tool);
+      flows = session.timed("verification",
+                            [&] { return trace_data_flow(read, plan.timeout_seconds); });
+      if (flows && cached) cache.store_notes(flows_text(*flows));
+    }
+  }
+  const auto& flows = session.data_flows.at(program);
+  return flows && flows->contains(launch.entry) ? &flows->at(launch.entry) : nullptr;
+}
+
+std::string binding_words(const Bindings& bindings) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : bindings) words.push_back(name + "=" + value.spelling());
+  return shell_line(words);
+}
+
+class FurtherVerifying {
+ public:
+  FurtherVerifying(Session& session, Execution& execution, double sampling_seconds)
+      : session_(session),
+        execution_(execution),
+        configuration_(execution.configuration()),
+        plan_(execution.runnable_plan()),
+        scope_(execution.prepared().symbols.scope),
+        by_function_(plan_.reference.empty()),
+        thorough_(configuration_.verify == VerifyMode::all),
+        bytes_(footprint(execution.device(), plan_).device_bytes) {
+    const VerifyResult& own = execution.verified;
+    step_seconds_ = own.first.step_seconds + own.reference_seconds;
+    set_seconds_ = step_seconds_ + bytes_ * seconds_per_byte;
+    if (by_function_) {
+      set_seconds_ += step_seconds_ * static_cast<double>(plan_.steps - 1) +
+                      call_function(plan_.buffers).seconds;
+    }
+    const double verifying = set_seconds_ + step_seconds_ * static_cast<double>(steps_compared());
+    budget_ = std::max(least_budget_seconds, budget_share * (verifying + sampling_seconds));
+  }
+
+  // `reach_seconds` is how long the kernel may run to get to a late step.
+  void run(double reach_seconds) {
+    const bool has_steps_left = !by_function_ && steps_compared() < plan_.steps;
+    if (has_steps_left) verify_late_step(reach_seconds);
+    Notices notices;
+    const auto sets = input_sets(
+        configuration_, plan_, [&] { return use_by_all(); }, notices);
+    session_.note(notices);
+    for (const InputSet& set : sets) {
+      if (!is_ok()) return;
+      if (!set.always && !thorough_ && set_seconds_ > budget_) {
+        execution_.coverage.skipped_sets.push_back(set.name);
+      } else {
+        verify_set(set);
+      }
+    }
+    if (has_steps_left && is_ok()) verify_all_steps();
+    for (const InputSet& set : sets_for_dependence(configuration_, plan_)) {
+      if (is_ok()) test_dependence(set);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_ok() const { return execution_.status() == Status::ok; }
+
+  [[nodiscard]] std::int64_t steps_compared() const {
+    return std::ranges::max(execution_.verified.error_summaries, {}, &ErrorSummary::steps).steps;
+  }
+
+  std::optional<BufferUse> use_by(const std::vector<Launch>& launches) {
+    return buffer_use(plan_, launches,
+                      [&](const Launch& launch) { return flow_of(session_, execution_, launch); });
+  }
+
+  [[nodiscard]] const std::vector<Launch>& vouching_launches() const {
+    return plan_.reference_launches.empty() ? plan_.launches : plan_.reference_launches;
+  }
+
+  // The reference says what the indices may be, however the kernel gets at its tables.
+  std::optional<BufferUse> use_by_all() {
+    auto launches = plan_.launches;
+    append(launches, plan_.reference_launches);
+    auto use = use_by(launches);
+    if (use) {
+      const BufferUse theirs = use_by(vouching_launches()).value_or(BufferUse());
+      use->index_limits = theirs.index_limits;
+      use->tested = theirs.tested;
+    }
+    return use;
+  }
+
+  const FunctionOutputs& call_function(const std::vector<Buffer>& buffers) {
+    return *session_.timed("reference", [&] {
+      return &function_outputs(*configuration_.workload, plan_, buffers, true,
+                               session_.function_outputs);
+    });
+  }
+
+  // It throws if a fill that follows from the set's has no valid values.
+  std::optional<VerificationRun> plan_run(const InputSet& set) {
+    VerificationRun run = run_of_set(set, configuration_, plan_, scope_);
+    if (!by_function_) return run;
+    // NumPy wraps silently, so it gets the room that shows where an int would overflow.
+    auto given = run.buffers;
+    for (Buffer& buffer : given) {
+      buffer.layout = buffer.layout.without_margin();
+      if (buffer.type.scalar == Scalar::i32 && set.name.ends_with("integers") &&
+          set.fills.contains(buffer.name))
+        buffer = converted_to(buffer, Scalar::i64);
+    }
+    const Bindings& files = call_function(given).files;
+    if (files.empty()) return std::nullopt;
+    Notices repeated;
+    return expecting(std::move(run), files, configuration_, plan_, scope_, repeated);
+  }
+
+  // The outcome is `unverified` unless the reference could deal with the run's inputs. A launch
+  // that does not end may only have got longer loops from them.
+  OutcomeOf<FurtherResult> attempt(const std::function<std::optional<VerificationRun>()>& planned,
+                                   Question question) {
+    try {
+      const auto run = planned();
+      if (!run) return OutcomeOf<FurtherResult>();
+      FurtherJob job{plan_, *run, question};
+      job.plan.launch_timeout_seconds = 0;
+      job.plan.timeout_seconds = std::min(
+          plan_.timeout_seconds, 3 + 20 * (execution_.verified.first.seconds + step_seconds_));
+      auto outcome = session_.attempt(execution_, job);
+      const bool is_kernels_fault =
+          (outcome.status == Status::wrong || outcome.status == Status::crashed) &&
+          outcome.failed_phase != WorkerPhase::reference &&
+          outcome.failed_phase != WorkerPhase::rounding;
+      if (outcome.status == Status::timed_out) budget_ = 0;
+      if (!succeeded(outcome.status) && !is_kernels_fault) outcome.status = Status::unverified;
+      return outcome;
+    } catch (const Error& error) {
+      if (error.code() != Exit::usage) throw;
+      session_.release_workers();  // the reference may have written out of bounds
+      return OutcomeOf<FurtherResult>();
+    }
+  }
+
+  // Adds the run to the result, and returns whether the kernel failed in it.
+  bool record(const OutcomeOf<FurtherResult>& outcome) {
+    if (outcome.status != Status::unverified && outcome.errors.compared != 0)
+      execution_.verified.error_summaries.push_back(outcome.errors);
+    return !succeeded(outcome.status);
+  }
+
+  void verify_late_step(double reach_seconds) {
+    const double reached = reach_seconds / std::max(execution_.verified.first.step_seconds, 1e-9);
+    const auto step =
+        static_cast<std::int64_t>(std::min(reached, static_cast<double>(plan_.steps - 1)));
+    // The host holds the kernel's state beside the reference's arrays.
+    const double needed = footprint(execution_.device(), plan_).host_bytes + bytes_;
+    if (step < steps_compared() || needed > session_.host_memory_bytes()) return;
+    const VerificationRun run{VerificationRun::Kind::late, 1, {}, {}, step};
+    const auto outcome = attempt([&] { return run; }, Question::agreement);
+    if (record(outcome)) execution_.fail(outcome.status, outcome.message);
+  }
+
+  void verify_all_steps() {
+    if (step_seconds_ * static_cast<double>(plan_.steps) + set_seconds_ > budget_) return;
+    const VerificationRun run{VerificationRun::Kind::whole, plan_.steps,
+                              with_margins(plan_.buffers)};
+    const auto outcome = attempt([&] { return run; }, Question::agreement);
+    if (record(outcome)) execution_.fail(outcome.status, outcome.message);
+  }
+
+  // A reference that makes indices of real values without a test reads out of bounds on large ones.
+  bool breaks_reference(const InputSet& set) {
+    const auto use = use_by(vouching_launches());
+    return use && std::ranges::any_of(keys_of(set.fills), [&](const std::string& name) {
+             return is_real(buffer_named(plan_.buffers, name).type.scalar) &&
+                    use->indices.contains(name) && !use->tested.contains(name);
+           });
+  }
+
+  void verify_set(const InputSet& set) {
+    const double start = now_seconds();
+    auto outcome = attempt([&] { return plan_run(set); }, set.question);
+    // Builds for an estimate of rounding are not charged, so that a cold cache skips no more sets.
+    const double taken = now_seconds() - start;
+    set_seconds_ =
+        std::min(std::exchange(measured_, true) ? set_seconds_ : 3 * set_seconds_, taken);
+    if (!set.always) budget_ -= set_seconds_;
+    if (set.question == Question::reliance) return judge_reliance(set, outcome);
+    if (!succeeded(outcome.status) && breaks_reference(set)) outcome.status = Status::unverified;
+    if (outcome.status == Status::unverified)
+      execution_.coverage.inconclusive_sets.push_back(set.name);
+    if (record(outcome)) execution_.fail(Status::wrong, failure_text(set, outcome));
+  }
+
+  // The kernel may crash on other initial values, as when a counter gives it an index.
+  void judge_reliance(const InputSet& set, const OutcomeOf<FurtherResult>& outcome) {
+    if (outcome.status == Status::ok) {
+      record(outcome);
+      return;
+    }
+    if (succeeded(outcome.status) && !outcome.holds)
+      return execution_.coverage.inconclusive_sets.push_back(set.name);
+    const auto& mismatch = outcome.errors.first_mismatch;
+    execution_.coverage.relies_on = set.fills.contains(mismatch ? mismatch->buffer : "")
+                                        ? std::vector{mismatch->buffer}
+                                        : keys_of(set.fills);
+    session_.note({fmt::format(
+        "{} relies on the initial values of {}, and the reference does not; its caller must set "
+        "them before every launch, or it must write every value",
+        execution_.description().kernel, join(execution_.coverage.relies_on))});
+  }
+
+  [[nodiscard]] std::string failure_text(const InputSet& set,
+                                         const OutcomeOf<FurtherResult>& outcome) const {
+    std::string text = outcome.message;
+    if (!outcome.errors.first_mismatch)
+      text = fmt::format("with the input set `{}`, {}", set.name, text);
+    const auto& rerun = session_.options.command_with;
+    text += "\nTo reproduce it: " +
+            (rerun && !has_caller() ? rerun(set.fills) : "bind " + binding_words(set.fills));
+    if (set.domain.empty()) return text;
+    return text + "\nIf the kernel need not handle such values, state its domain, as in " +
+           binding_words(set.domain);
+  }
+
+  [[nodiscard]] bool reference_reads(const std::string& name) {
+    const std::string& function = configuration_.workload->verify.function;
+    if (by_function_) return mentions(function.substr(function.find('(')), name);
+    if (plan_.reference_launches.empty()) return true;
+    const auto use = use_by(plan_.reference_launches);
+    return use ? use->read.contains(name) : takes_buffer(plan_.reference_launches, name);
+  }
+
+  void test_dependence(const InputSet& set) {
+    const auto outcome = attempt([&] { return plan_run(set); }, set.question);
+    if (!outcome.holds || !reference_reads(set.name)) return;
+    execution_.pass(
+        Status::unverified,
+        fmt::format("with these inputs the expected outputs do not depend on {0}, so a kernel that "
+                    "ignores {0} would pass too; replace the zeros among the inputs and scalars",
+                    set.name),
+        execution_.description().threads);
+  }
+
+  Session& session_;
+  Execution& execution_;
+  const Configuration& configuration_;
+  const Plan plan_;
+  Scope scope_;
+  bool by_function_;  // the reference is a Python function
+  bool thorough_;
+  double bytes_;
+  double step_seconds_ = 0;  // of the kernel and the reference together
+  double set_seconds_ = 0, budget_ = 0;
+  bool measured_ = false;  // `set_seconds_` is no estimate any more
+};
+
+// Nothing can reset such a variable between samples.
+std::vector<std::string> state_outside_buffers(const Execution& execution) {
+  const Program& program = execution.plan().programs.front();
+  if (program.source.empty() || ProgramCode(program).writable_variables().empty()) return {};
+  return side_effects_of(execution).variables;
+}
+
+}  // namespace
+
+void verify_further(Session& session, Execution& execution, const Sampling& sampling) {
+  if (execution.status() != Status::ok) return;
+  const Plan& plan = execution.plan();
+  if (!plan.reference.empty() || !execution.configuration().workload->verify.function.empty()) {
+    const double seconds = usual_seconds(sampling, execution);
+    FurtherVerifying(session, execution, seconds)
+        .run(sampling.style == Sampling::Style::whole_run
+                 ? HUGE_VAL
+                 : std::max(least_budget_seconds, budget_share * seconds));
+  }
+  if (execution.status() != Status::ok) return;
+  if (const auto variables = state_outside_buffers(execution); !variables.empty()) {
+    execution.pass(
+        Status::unverified,
+        fmt::format("the program-scope variable {} keeps its value between samples, so the kernel "
+                    "could return a remembered answer; pass it in a buffer, or make it `constant`",
+                    variables.front()),
+        execution.description().threads);
+  }
+}
+
+}  // namespace cldyno
