@@ -51,6 +51,14 @@ CLDYNO_VECTORISED void truncate(std::span<double> values) {
   for (double& value : values) value = std::trunc(value);
 }
 
+CLDYNO_VECTORISED void choose(std::span<double> conditions, const Values& yes, const Values& no) {
+  for (std::size_t i = 0; i < conditions.size(); ++i) {
+    const double first = yes[i];
+    const double second = no[i];
+    conditions[i] = conditions[i] != 0 ? first : second;
+  }
+}
+
 // Maps values from [0, 1) to [low, high).
 CLDYNO_VECTORISED void stretch(std::span<double> values, double low, double high, bool integer) {
   for (double& value : values) {
@@ -128,9 +136,7 @@ class FillCompiler {
               terms[0].compute(run, lane, values);
               terms[1].compute(run, lane, yes.data());
               terms[2].compute(run, lane, no.data());
-              for (std::size_t i = 0; i < static_cast<std::size_t>(run.count); ++i) {
-                values[i] = values[i] != 0 ? yes[i] : no[i];
-              }
+              choose({values, static_cast<std::size_t>(run.count)}, yes, no);
             },
             terms[1].integer && terms[2].integer, std::ranges::any_of(terms, &Term::varies)};
   }

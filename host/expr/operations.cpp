@@ -8,6 +8,7 @@
 
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/vectorised.hpp"
 
 namespace cldyno {
 namespace {
@@ -44,15 +45,29 @@ Int divide(Int a, Int b) {
 
 Int modulo(Int a, Int b) { return a - divide(a, b) * b; }
 
+// fmod() is many times as slow as the division of whole numbers, such as indices.
+double remainder_of(double a, double b) {
+  constexpr double largest = 0x1p31;
+  if (!(a >= 0 && a < largest && b >= 1 && b < largest)) return std::fmod(a, b);
+  const auto whole_a = static_cast<std::uint32_t>(a);
+  const auto whole_b = static_cast<std::uint32_t>(b);
+  return whole_a == a && whole_b == b ? whole_a % whole_b : std::fmod(a, b);
+}
+
 Int ceil_div(Int a, Int b) {
   const Int rest = modulo(a, b);
   return divide(a, b) + static_cast<Int>(rest != 0 && (rest > 0) == (b > 0));
 }
 
 template <class Function>
+CLDYNO_VECTORISED void apply_to_block(double* left, const double* right, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) left[i] = Function{}(left[i], right[i]);
+}
+
+template <class Function>
 constexpr Operation::Block binary(Function /*stateless*/) {
   return [](double* left, const double* right, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) left[i] = Function{}(left[i], right[i]);
+    apply_to_block<Function>(left, right, count);
   };
 }
 
@@ -86,7 +101,8 @@ const auto& operations() {
       Operation{"-", 2, same, binary(std::minus{}), subtract},
       Operation{"*", 2, same, binary(std::multiplies{}), multiply},
       Operation{"/", 2, same, binary(std::divides{}), divide},
-      Operation{"%", 2, same, binary([](double a, double b) { return std::fmod(a, b); }), modulo},
+      Operation{"%", 2, same, binary([](double a, double b) { return remainder_of(a, b); }),
+                modulo},
       predicate("<", std::less{}),
       predicate("<=", std::less_equal{}),
       predicate(">", std::greater{}),

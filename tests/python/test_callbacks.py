@@ -151,3 +151,29 @@ def test_a_search_does_not_resume_with_the_verdicts_of_another_function(saxpy):
     with pytest.raises(ZeroDivisionError):
         search(False, lambda: 1 / 0)
     assert [result.status for result in search(lambda: True)] == ["ok"] * 3
+
+
+CLAMPED = """kernel void k(global const float* x, global float* y) {
+  y[get_global_id(0)] = fmax(x[get_global_id(0)], 0);
+}"""
+
+
+def test_a_reference_is_tried_on_input_sets_and_a_wrong_result_is_false():
+    def run(x, reference):
+        args = {"x": x, "y": "zeros:256"}
+        return cldyno.run(
+            source=CLAMPED, args=args, global_size=256, reference=reference, samples=1
+        )
+
+    wrong = run("random:256", lambda x: np.clip(x, 0, 6))
+    assert not wrong
+    assert "input set `large`" in wrong.message
+    assert run("random(-1,1):256", lambda x: np.clip(x, 0, 6))
+
+    def picky(x):
+        assert abs(x).max() <= 1
+        return np.clip(x, 0, 6)
+
+    refused = run("random:256", picky)
+    assert refused
+    assert "large" in refused.inconclusive_sets

@@ -56,13 +56,34 @@ EvidenceEdit small_change(double change, double error) {
   };
 }
 
+// The reference in wider types moves so many values, and the kernel differs from it in so many.
+EvidenceEdit in_wider_types(std::int64_t moved, std::int64_t mismatches) {
+  return [=](OutputEvidence& all) {
+    all.reference_may_err = true;
+    all.wide = {true, moved};
+    all.outputs[BoundKind::wide] = off_by(0, mismatches);
+  };
+}
+
+// Each value should change by 1e-3, and some are off by a tenth of that.
+EvidenceEdit update(InDoublePrecision in_double) {
+  return [=](OutputEvidence& all) {
+    all.judges_updates = true;
+    all.outputs = {{BoundKind::first, off_by(1e-6, 0)}, {BoundKind::of_change, off_by(1e-4, 4)}};
+    all.initial = off_by(1e-3, 100);
+    all.rounding = {true, true, 0, 1};
+    all.change_in_double = in_double;
+  };
+}
+
 // Answers the requests from `all`, and lists them.
 Decision decide_with(const OutputEvidence& all, std::vector<Asked>& asked) {
   OutputEvidence known = all;
   known.outputs = {};
   known.rematched = {};
   known.rounding.reset();
-  known.in_double.reset();
+  known.in_double = known.change_in_double = std::nullopt;
+  known.wide.reset();
   known.casts_to_floats.reset();
   known.initial = known.initial_start = std::nullopt;
   for (; asked.size() < 20;) {
@@ -73,6 +94,8 @@ Decision decide_with(const OutputEvidence& all, std::vector<Asked>& asked) {
     if (kind == Asked::outputs) known.outputs[bound] = all.outputs.at(bound);
     if (kind == Asked::rounding) known.rounding = all.rounding;
     if (kind == Asked::in_double) known.in_double = all.in_double;
+    if (kind == Asked::change_in_double) known.change_in_double = all.change_in_double;
+    if (kind == Asked::wide) known.wide = all.wide;
     if (kind == Asked::initial_start) known.initial_start = all.initial_start;
     if (kind == Asked::initial) known.initial = all.initial;
     if (kind == Asked::rematched) known.rematched[match] = all.rematched.at(match);
@@ -102,6 +125,14 @@ std::vector<DecisionRow> decision_table() {
     return [=](All& all) { all.initial->last_differing = count - 1; };
   };
   const EvidenceEdit sums_agree = [](All& all) { all.rematched[Match::sum] = off_by(0, 0); };
+  const EvidenceEdit in_set = [](All& all) {
+    all.run = VerificationRun::Kind::set;
+    all.tentative = true;
+  };
+  const EvidenceEdit integers = [](All& all) {
+    all.scalar = Scalar::i32;
+    all.derives_bound = false;
+  };
   return {
       {"equal values", {}, {agrees}},
       {"within the estimate of rounding",
@@ -159,6 +190,23 @@ std::vector<DecisionRow> decision_table() {
       {"a small change, skipped", {small_change(5e-6, 5e-6)}, {change_missed, B::none}},
       {"the same, within a stated tolerance", {small_change(5e-6, 5e-6), stated}, {change_hidden}},
       {"a change no larger than rounding", {small_change(1e-7, 1e-7)}, {swamped}},
+
+      {"an update that is off", {update(other_formula)}, {differs, B::of_change, Cause::small_change}},
+      {"the same, by rounding", {update(within_exact)}, {agrees}},
+      {"the same, with no double precision", {update(cannot_run)}, {maybe_rounding, B::of_change, Cause::small_change}},
+
+      {"more accurate than the reference", {far_off, in_wider_types(100, 0)}, {.bound = B::wide, .caveats = {Caveat::beats_reference}}},
+      {"unlike the reference in any type", {far_off, in_wider_types(100, 100)}, {differs, B::estimated}},
+      {"finite where the reference overflows",
+       {far_off, in_wider_types(100, 1), [](All& all) { all.outputs[B::estimated].overflowed = 100; }},
+       {reference_inexact, B::estimated}},
+      {"integers that the reference rounds either way", {far_off, integers, in_wider_types(50, 50)}, {reference_inexact}},
+      {"integers that it does not", {far_off, integers, in_wider_types(0, 100)}, {differs, B::first, Cause::slight}},
+
+      {"far off in a set", {far_off, in_set, in_wider_types(0, 100)}, {differs, B::estimated}},
+      {"a set that the reference is unsure of", {far_off, in_set, in_wider_types(50, 50)}, {reference_inexact}},
+      {"rounding in a set", {beyond(1e-2, {}, within_exact), in_set}, {agrees, B::widened}},
+      {"an overflow in a set", {beyond(NAN, {}, within_exact), in_set}, {differs, B::estimated}},
 
       {"some NaN expected",
        {[](All& all) { all.outputs[B::first].not_finite = 1; }},

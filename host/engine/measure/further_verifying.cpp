@@ -19,7 +19,7 @@ namespace {
 constexpr double budget_share = 0.2;
 constexpr double least_budget_seconds = 0.1;
 // This is roughly what filling, copying and comparing take.
-constexpr double seconds_per_byte = 1e-9;
+constexpr double seconds_per_byte = 1.2e-9;
 
 const DataFlow* flow_of(Session& session, const Execution& execution, const Launch& launch) {
   const Plan& plan = execution.plan();
@@ -64,6 +64,8 @@ class FurtherVerifying {
       set_seconds_ += step_seconds_ * static_cast<double>(plan_.steps - 1) +
                       call_function(plan_.buffers).seconds;
     }
+    // The verdict on a small problem must not depend on how busy the machine is.
+    thorough_ = thorough_ || set_seconds_ < 2e-3;
     const double verifying = set_seconds_ + step_seconds_ * static_cast<double>(steps_compared());
     budget_ = std::max(least_budget_seconds, budget_share * (verifying + sampling_seconds));
   }
@@ -160,7 +162,7 @@ class FurtherVerifying {
           (outcome.status == Status::wrong || outcome.status == Status::crashed) &&
           outcome.failed_phase != WorkerPhase::reference &&
           outcome.failed_phase != WorkerPhase::rounding;
-      if (outcome.status == Status::timed_out) budget_ = 0;
+      if (outcome.status == Status::timed_out) thorough_ = configuration_.verify == VerifyMode::all;
       if (!succeeded(outcome.status) && !is_kernels_fault) outcome.status = Status::unverified;
       return outcome;
     } catch (const Error& error) {
@@ -209,10 +211,9 @@ class FurtherVerifying {
   void verify_set(const InputSet& set) {
     const double start = now_seconds();
     auto outcome = attempt([&] { return plan_run(set); }, set.question);
-    // Builds for an estimate of rounding are not charged, so that a cold cache skips no more sets.
-    const double taken = now_seconds() - start;
-    set_seconds_ =
-        std::min(std::exchange(measured_, true) ? set_seconds_ : 3 * set_seconds_, taken);
+    // A set that looks wrong takes builds and reruns, which say nothing of the next one's cost.
+    const Phase* rounding = find_named(outcome.phases, name_of(WorkerPhase::rounding));
+    set_seconds_ = now_seconds() - start - (rounding != nullptr ? rounding->seconds : 0);
     if (!set.always) budget_ -= set_seconds_;
     if (set.question == Question::reliance) return judge_reliance(set, outcome);
     if (!succeeded(outcome.status) && breaks_reference(set)) outcome.status = Status::unverified;
@@ -277,11 +278,10 @@ class FurtherVerifying {
   const Plan plan_;
   Scope scope_;
   bool by_function_;  // the reference is a Python function
-  bool thorough_;
+  bool thorough_;     // every set runs
   double bytes_;
   double step_seconds_ = 0;  // of the kernel and the reference together
   double set_seconds_ = 0, budget_ = 0;
-  bool measured_ = false;  // `set_seconds_` is no estimate any more
 };
 
 // Nothing can reset such a variable between samples.

@@ -32,7 +32,7 @@ struct FillRule {
 struct Recipe {
   std::string name;
   std::vector<FillRule> rules;
-  bool for_sums = false;  // it comes first for a kernel that has few results
+  bool for_sums = false;  // it singles out some places of a buffer, which must have enough
   bool always = false;
   Question question = Question::agreement;
 };
@@ -90,7 +90,7 @@ const std::vector<Recipe>& recipes() {
        {{{free}, reals, "if(index==0,16,if(index=={last},-24,0))"},
         {{free, small}, integers, "if(index==0,127,if(index=={last},0,random(1,100)))"}},
        true},
-      {"fractions", {{{free}, reals, "floor(random(-64,64))/pow(2,floor(random(2,12)))"}}},
+      {"fractions", {{{free}, reals, "floor(random(-64,64))/if(random(0,1)<0.5,16.0,512.0)"}}},
       {"edge-integers",
        {{{free}, "char", "255*random(0,2)-128"},
         {{free}, "uchar", "255*random(0,2)"},
