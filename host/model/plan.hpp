@@ -183,6 +183,11 @@ struct VerificationRun {
   std::vector<Buffer> expected{};  // filled from files, in place of the reference
   std::int64_t first = 0;          // the step that it starts with
   std::string set{};               // the name of its input set
+  // The rest are for a tentative run. The first two describe the plan's first run: the kernel's
+  // relative error, and whether the expected values were finite.
+  double usual_error = 0;
+  bool usually_finite = true;
+  bool may_overflow = false;  // the reference does signed arithmetic on integers of the set
 };
 constexpr auto enum_names(VerificationRun::Kind) {
   return std::array{"run",    "probe",   "set",   "late",  "all-steps",
@@ -232,6 +237,7 @@ struct Plan {
   std::vector<Buffer> reference_buffers;            // if they are not the verification runs'
   std::map<std::string, Scalar> reference_types;    // of the buffers that it takes in another type
   std::map<std::string, Layout> reference_layouts;  // of those that it takes with another fold
+  std::vector<std::string> reference_inputs;        // the buffers that it takes as const
   bool own_reference = false;                       // it is the very code under test
   // The user's reference stands for a result, which the kernel may compute more accurately. An
   // application's kernel or a file is itself the result.

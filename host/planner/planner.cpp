@@ -180,6 +180,7 @@ class Planner {
     for (const Buffer& buffer : reference.plan_.buffers) {
       if (buffer.layout.fold != buffer_named(plan_.buffers, buffer.name).layout.fold)
         plan_.reference_layouts[buffer.name] = buffer.layout;
+      if (buffer.on_device && !buffer.written) plan_.reference_inputs.push_back(buffer.name);
     }
     plan_.reference_launches = reference.plan_.launches;
     for (Launch& launch : plan_.reference_launches) launch.program += first;

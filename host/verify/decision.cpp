@@ -93,18 +93,19 @@ class Decider {
     const Differences output = within(BoundKind::first);
     const bool real = is_real(evidence_.scalar);
     const WideEvidence wide = read(evidence_.wide, {Request::Kind::wide});
-    const bool is_more_accurate =
-        wide.ran && wide.moved != 0 && within(BoundKind::wide).mismatches == 0;
-    if (is_more_accurate && real) {
+    const bool is_more_accurate = wide.ran && within(BoundKind::wide).mismatches == 0;
+    // A wider result that is far from a finite one may lack a rounding that was meant.
+    if (is_more_accurate && real &&
+        (output.not_finite != 0 || 100 * error_norm(output) < expected_norm(output))) {
       decision_ = {.bound = BoundKind::wide, .caveats = {Caveat::beats_reference}};
       return;
     }
     const bool moves_as_many = 4 * wide.moved >= output.mismatches;
     bool is_inexact = is_more_accurate;
     if (evidence_.tentative) {
-      is_inexact = is_inexact || (wide.ran ? moves_as_many && !wide.wraps : output.not_finite != 0);
+      is_inexact |= wide.ran ? moves_as_many : output.not_finite != 0 && evidence_.usually_finite;
     } else if (found().overflowed == found().mismatches) {
-      is_inexact = is_inexact || !wide.ran || wide.moved >= found().mismatches;
+      is_inexact |= wide.ran ? within(BoundKind::wide).overflowed == 0 : !wide.names_infinity;
     }
     if (!is_inexact && !evidence_.opaque_struct)
       is_inexact = real ? may_be_sum_of_doubles() : wide.ran && rounds_otherwise(moves_as_many);
@@ -143,6 +144,10 @@ class Decider {
                                            in_double() >= InDoublePrecision::within_estimate))) {
       decision_.bound = BoundKind::widened;
     }
+    // Such an output is not wrong, but neither has it met the tolerance that the user stated.
+    if (evidence_.run != VerificationRun::Kind::set && !evidence_.judges_updates &&
+        found().mismatches == 0)
+      decision_.conclusion = Conclusion::swamped;
   }
 
   // Chooses the bound for an output that is beyond the first one.
@@ -213,14 +218,16 @@ class Decider {
     if (inputs.differing == 0 || error_norm(inputs) > small_change * expected_norm(inputs) ||
         within(BoundKind::of_change).mismatches == 0)
       return;
-    const bool precise = read(evidence_.rounding, {Request::Kind::rounding}).precise;
-    const auto wide = precise ? read(evidence_.change_in_double, {Request::Kind::change_in_double})
-                              : InDoublePrecision::cannot_run;
+    const RoundingEvidence rounding = read(evidence_.rounding, {Request::Kind::rounding});
+    const auto wide = rounding.estimated
+                          ? read(evidence_.change_in_double, {Request::Kind::change_in_double})
+                          : InDoublePrecision::cannot_run;
     if (wide == InDoublePrecision::within_exact) return;
     decision_.bound = BoundKind::of_change;
     decision_.cause = Cause::small_change;
-    decision_.conclusion =
-        wide == InDoublePrecision::differs ? Conclusion::differs : Conclusion::maybe_rounding;
+    decision_.conclusion = wide == InDoublePrecision::differs && rounding.precise
+                               ? Conclusion::differs
+                               : Conclusion::maybe_rounding;
   }
 
   // Finds whether a kernel that does nothing, or writes only zeros, would have passed too.

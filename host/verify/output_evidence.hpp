@@ -73,8 +73,8 @@ struct RoundingEvidence {
 // What the reference gives in wider types.
 struct WideEvidence {
   bool ran = false;
-  std::int64_t moved = 0;  // the values that this takes beyond the first bound
-  bool wraps = false;      // its integers are unsigned, and may be meant to overflow
+  std::int64_t moved = 0;       // the values that this takes beyond the first bound
+  bool names_infinity = false;  // the reference may give infinity on purpose
 };
 
 // The tightest bound that the kernel under test meets when it runs in double precision.
@@ -92,6 +92,7 @@ struct OutputEvidence {
   bool judges_updates = false;     // it is real, and has no stated tolerance
   bool reference_may_err = false;  // as in Plan
   bool tentative = false;          // as in VerificationRun
+  bool usually_finite = true;      // likewise
   double terms = 1;                // the input values for each output value
   bool only_run = true;            // the plan has no other verification run
   bool probed = false;             // one of them has inputs that leave no value small

@@ -56,12 +56,14 @@ WIRE(Launch, program, when, entry, global, local, arguments, piece, offset)
 WIRE(Extent, offset, own_bytes, bytes)
 WIRE(Chunk, launches, extents)
 WIRE(Criterion, match, rtol, atol)
-WIRE(VerificationRun, kind, steps, buffers, expected, first, set)
+WIRE(VerificationRun, kind, steps, buffers, expected, first, set, usual_error, usually_finite,
+     may_overflow)
 WIRE(Save, buffer, path, slice_axis, slice_position, picture_shape)
 WIRE(Plan, placement, programs, variables, buffers, launches, reference_launches, steps, swap,
      reference, outputs, verifications, tolerance, ulp, chunks, evict_bytes, saves, timeout_seconds,
      launch_timeout_seconds, reference_buffers, wants_thumbnail, each_command, reference_types,
-     reference_layouts, own_reference, reference_may_err, on_host_cores, checker, criteria, sources)
+     reference_layouts, reference_inputs, own_reference, reference_may_err, on_host_cores, checker,
+     criteria, sources)
 WIRE(SimulatedMachine, caches, units, warp, groups_per_unit, hardware, cold, seconds)
 WIRE(Site, file, line, kind, space, bytes, of_image)
 WIRE(Stride, pattern, bytes)

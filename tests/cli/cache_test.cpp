@@ -21,7 +21,7 @@ struct Caching : Shell {
                        ran["outputs"]["a"]["max"].get<double>());
   }
   [[nodiscard]] std::string entries() const {
-    return script("ls -A $XDG_CACHE_HOME/cldyno/builds | wc -l").out;
+    return script("ls -A $XDG_CACHE_HOME/cldyno/builds | grep -vc notes").out;
   }
 };
 
@@ -30,7 +30,7 @@ TEST_CASE("a second run hits, and any change to what is compiled misses") {
   CHECK(shell.outcome() == "miss 1");
   CHECK(shell.outcome() == "hit 1");
   CHECK(shell.outcome("-I inc --no-cache") == "off 1");
-  CHECK(shell.outcome("-I inc --denormals keep") == "miss 1");
+  CHECK(shell.outcome("-I inc --denormals flush") == "miss 1");
   const std::string by_option = "--build-options '-I inc'";
   CHECK(shell.outcome(by_option) == "miss 1");
   shell.write("inc/value.h", "#define VALUE 2");
@@ -79,7 +79,7 @@ TEST_CASE("the least recently used entry is evicted first") {
     cd $XDG_CACHE_HOME/cldyno/builds
     truncate -s 900K old.clb new.clb
     touch -d yesterday old.clb .cldyno-1.part
-    cd - && CLDYNO_CACHE_KIB=1500 cldyno {} -I inc --denormals keep --samples 1 && ls -A $XDG_CACHE_HOME/cldyno/builds)",
+    cd - && CLDYNO_CACHE_KIB=1500 cldyno {} -I inc --denormals flush --samples 1 && ls -A $XDG_CACHE_HOME/cldyno/builds)",
                                            run_one));
   check_has(ran.out, {"new.clb"});
   CHECK(shell.entries() == "3\n");

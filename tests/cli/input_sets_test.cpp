@@ -9,7 +9,8 @@ const char* const rows_of_64 = "--global 64 a=random:4096 o=random:64";
 
 std::string over_row(const std::string& start, const std::string& step) {
   return fmt::format(
-      "float s = {}; for (int j = 0; j < 64; ++j) {{ const float v = a[i * 64 + j]; {} }} o[i] = s;",
+      "float s = {}; for (int j = 0; j < 64; ++j) {{ const float v = a[i * 64 + j]; {} }} o[i] = "
+      "s;",
       start, step);
 }
 
@@ -25,7 +26,8 @@ TEST_CASE("each input set finds its kind of fault, which a stated domain exclude
             over_row("0", "if (v >= a[i * 64 + (int)s] && v != 0) s = j;")},
            {"tiny", over_row("1e-5f", "s += v * v;"), over_row("0", "s += v * v;")},
            {"outliers", over_row("0", "s += v;"), over_row("0", "s += clamp(v, -200.0f, 200.0f);")},
-           {"fractions", over_row("0", "s += rint(v * 64);"), over_row("0", "s += round(v * 64);")}}) {
+           {"fractions", over_row("0", "s += rint(v * 64);"),
+            over_row("0", "s += round(v * 64);")}}) {
     const Pair pair(reference);
     const std::string said = pair.judged("wrong", kernel, rows_of_64);
     // An earlier set may show the fault too, but the message then names that one.
@@ -70,6 +72,21 @@ TEST_CASE("integers get their whole range, unless the reference overflows there"
             {"the reference overflows"});
 }
 
+TEST_CASE("a reference is not doubted for what it does on purpose") {
+  const Pair hashing("uint h = a[i]; h *= 77u; o[i] = h >> 7;", of_ints);
+  if (hashing.has_program("clang"))
+    hashing.judged("wrong", "uint h = a[i]; h *= 77u; o[i] = (int)h >> 7;");
+  Pair("o[i] = i % 2 ? a[i] : -INFINITY;").judged("wrong", "o[i] = a[i];");
+  Pair("o[i] = (a[i] + 12582912.f) - 12582912.f;").judged("unverified", "o[i] = a[i];");
+}
+
+TEST_CASE("cancellation far from zero is a doubt, and no fault") {
+  const std::string mean = "float m = 0; for (int j = 0; j < 64; ++j) m += a[i * 64 + j] / 64; ";
+  const Pair pair(mean + over_row("0", "s += (v - m) * (v - m);"));
+  check_has(pair.judged("unverified", mean + over_row("-64 * m * m", "s += v * v;"), rows_of_64),
+            {"`offset`", "state its domain"});
+}
+
 TEST_CASE("indices go up to the length of their table") {
   const Pair pair("o[i] = b[a[i]];", of_ints);
   if (!pair.has_program("clang")) return;
@@ -86,10 +103,11 @@ TEST_CASE("a set that breaks the reference leaves the verdict, and is listed") {
 }
 
 TEST_CASE("relying on a cleared output is reported, unless the reference does so too") {
-  const std::string command = "run k.cl o=zeros --device cpu --global 4096 --reference ref.cl --strict";
-  const Pair plain("o[i] = fmax(a[i], 0);");
-  plain.write_kernel("k.cl", "if (a[i] > 0) o[i] = a[i];");
-  const Json result = plain.result(command, 8);
+  const std::string command =
+      "run k.cl o=zeros --device cpu --global 4096 --reference ref.cl --strict";
+  const Pair storing("o[i] = fmax(a[i], 0);");
+  storing.write_kernel("k.cl", "if (a[i] > 0) o[i] = a[i];");
+  const Json result = storing.result(command, 8);
   CHECK(result["status"] == "ok");
   CHECK(result["relies_on"] == Json{"o"});
   const Pair adding("o[i] += a[i];");
@@ -131,14 +149,16 @@ TEST_CASE("a late step is verified from the kernel's own state, also where steps
   check_has(pair.judged("wrong", "o[i] = (t < 128 ? 3.9f : 3.8f) * o[i] * (1 - o[i]);", options),
             {"in step 300"});
   pair.judged("ok", "o[i] = 3.9f * (o[i] - o[i] * o[i]);", options);
-  const Ran ran = pair.run("run k.cl --device cpu --global 64 --reference ref.cl --samples 1 " + options);
+  const Ran ran =
+      pair.run("run k.cl --device cpu --global 64 --reference ref.cl --samples 1 " + options);
   check_has(ran.out, {"in step 300"});
   CHECK(ran.out.find("not compared") == std::string::npos);
 }
 
 TEST_CASE("a late step does not count if the reference keeps a state of its own") {
-  const Pair pair("s[i] += 1; o[i] = s[i];", "__global float* s, __global float* o");
-  pair.judged("ok", "s[i] -= 1; o[i] = -s[i];", "s=zeros o=zeros --outputs o --steps 200");
+  const Pair pair("s[i] += 1; o[i] = s[i] < 150 ? 1 : 2;", "__global float* s, __global float* o");
+  pair.judged("ok", "s[i] -= 1; o[i] = s[i] > -150 ? 1 : 2;",
+              "s=zeros o=zeros --outputs o --steps 200");
 }
 
 TEST_CASE("a kernel is not wrong for being better than its reference") {
@@ -166,7 +186,8 @@ TEST_CASE("a winner has passed the input sets") {
   pair.write_kernel("k.cl",
                     "float v = a[i]; if (CLAMP) for (int j = 0; j < 200; ++j) v = min(v, 6 + "
                     "fabs(sin(v)) * j); o[i] = v;");
-  const Json report = pair.report("tune k.cl -D CLAMP=0,1 --device cpu --global 256 --reference ref.cl");
+  const Json report =
+      pair.report("tune k.cl -D CLAMP=0,1 --device cpu --global 256 --reference ref.cl");
   CHECK(report["best"]["CLAMP"] == "1");
 }
 

@@ -106,7 +106,7 @@ TEST_CASE("what contradicts a precompiled file is refused") {
   shell.refuses(run + "n=8 -D OTHER", 2, {"compiled without OTHER"});
   shell.refuses(run + "n=8 --build-options -cl-mad-enable", 2,
                 {"options fixed at compile time", "-cl-mad-enable"});
-  shell.refuses(run + "n=8 --denormals keep", 2, {"options fixed at compile time"});
+  shell.refuses(run + "n=8 --denormals flush", 2, {"options fixed at compile time"});
   shell.refuses(run + "n=8 --route source", 2, {"holds binary"});
   shell.refuses("check scale.clb", 2, {"needs the source"});
   CHECK(shell.result(run + "n=8 -D W=4 -D MORE=10")["status"] == "unverified");

@@ -96,11 +96,10 @@ TEST_CASE("where many steps prove nothing, the first step decides") {
 TEST_CASE("integers are probed with negative and large values, unless they are indices") {
   const std::string parameters = "__global const int* a, __global int* o";
   const Pair halving("o[i] = a[i] / 2;", parameters);
-  check_has(halving.judged("wrong", "o[i] = a[i] >> 1;"),
-            {"negative and large", "a=random(0,128)"});
+  check_has(halving.judged("wrong", "o[i] = a[i] >> 1;"), {"`integers`", "a=random(0,128)"});
   halving.judged("wrong", "o[i] = (short)a[i] / 2;");
   halving.judged("ok", "o[i] = a[i] >> 1;", "'a=random(0,128)'");
-  check_has(Pair("o[i] = a[a[i]];", parameters).judged("ok", "o[i] = a[a[i] & 127];"),
+  check_has(Pair("o[i] = a[2 * a[i]];", parameters).judged("ok", "o[i] = a[2 * (a[i] & 127)];"),
             {"not tried in a"});
 }
 
@@ -173,7 +172,14 @@ TEST_CASE("the report says which outputs and steps were not compared") {
   check_has(pair.run("compare k.cl --global 8 --steps 1000 --reference ref.cl --outputs o "
                      "--samples 1 --device cpu")
                 .out,
-            {"Not compared: p, anything after 100 of 1000 steps"});
+            {"Not compared: p."});
+  pair.write_kernel(
+      "slow.cl",
+      "float s = 0; for (int j = 0; j < 300000; ++j) s = s / 2 + p[i] / 9; p[i] = s; o[i] = 1;");
+  check_has(pair.run("compare slow.cl --global 8 --steps 1000000 --reference ref.cl --outputs o "
+                     "--samples 1 --budget 0.01 --device cpu")
+                .out,
+            {"anything after", "of 1000000 steps"});
 }
 
 TEST_CASE("a gate whose baseline cannot run is inconclusive, and a checker may leave a child") {

@@ -141,9 +141,9 @@ TEST_CASE("a fault in a later step is found by verifying all steps") {
   shell.write_stencil("late.cl", "/* last */", "if (prev[at] == 20) next[at] = FAULT;");
   const std::string command =
       "run iso3dfd 4 4 4 30 prev=1 next=0 velocity=0 --device cpu --kernel late.cl ";
-  CHECK(shell.result(command + "-D FAULT=0")["status"] == "ok");
+  shell.refuses(command + "-D FAULT=0", 1, {"expected 31", "after 30 steps"});
   shell.refuses(command + "-D FAULT=0 --verify all", 1, {"expected 31", "after 30 steps"});
-  shell.refuses(command + "-D FAULT=NAN --save prev=out.npy", 1, {"NaN", "--verify all"});
+  shell.refuses(command + "-D FAULT=NAN --save prev=out.npy", 1, {"nan", "after 30 steps"});
   CHECK(std::isnan(shell.read_array("out.npy").front()));
 }
 

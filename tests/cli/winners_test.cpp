@@ -89,7 +89,7 @@ TEST_CASE("each size gets a winner, and a host program finds them in the exporte
   for (const char* compiler : {"cc -std=c99", "c++ -x c++"}) {
     const Ran ran = shell.script(fmt::format(
         "{} -Wall -Wextra -pedantic -Werror host.c -o host && ./host {}", compiler, device));
-    CHECK_MESSAGE(ran.out == "1 2 3; n=1024 -D PLAN=2 -cl-denorms-are-zero 1024/8; 1\n", ran.err);
+    CHECK_MESSAGE(ran.out == "1 2 3; n=1024 -D PLAN=2 1024/8; 1\n", ran.err);
   }
 
   REQUIRE(shell.run("report report.json --export winners.json").code == 0);

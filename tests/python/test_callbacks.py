@@ -44,7 +44,7 @@ def test_a_reference_is_called_once_for_each_problem(saxpy):
         calls.append((n, x.size))
         return a * x + y
 
-    args = {"n": [64, 128], "x": "random:n", "y": "random:n", "a": 2}
+    args = {"n": [64, 128], "x": "random(0,1):n", "y": "random(0,1):n", "a": 2}
     saxpy |= {"args": args, "global_size": "n"}
     report = cldyno.tune(**saxpy, local_size="W", defines={"W": [8, 16]}, reference=reference)
     assert [result.status for result in report] == ["ok"] * 4
@@ -136,7 +136,7 @@ def test_vector_widths_share_a_reference_and_are_each_verified(arrays):
         reference=lambda y: calls.append(y.shape) or 2 * y,
     )
     assert {result.params.W: result.status for result in report} == {2: "ok", 4: "wrong", 8: "ok"}
-    assert calls == [(256,)]
+    assert calls == [(256,), (256,)]  # the second, in float64, is for the wrong one
 
 
 def test_a_search_does_not_resume_with_the_verdicts_of_another_function(saxpy):
@@ -177,3 +177,18 @@ def test_a_reference_is_tried_on_input_sets_and_a_wrong_result_is_false():
     refused = run("random:256", picky)
     assert refused
     assert "large" in refused.inconclusive_sets
+
+
+def test_a_function_gets_the_buffers_own_types_and_is_not_trusted_where_it_overflows():
+    def run(body, a, reference):
+        source = f"kernel void k(global const int* a, global int* o) {{ {body}; }}"
+        source = source.replace("[i]", "[get_global_id(0)]")
+        return cldyno.run(
+            source=source, args={"a": a}, global_size=256, reference=reference, samples=1
+        )
+
+    assert run("o[i] = a[i] << 20 >> 20", "random", lambda a: a << 20 >> 20)
+    assert run("o[i] = a[i]", "random", lambda a: (a + a) // 2)
+    large = run("o[i] = a[i]", "random(0,2000000000)", lambda a: (a + a) // 2)
+    assert large.status == "unverified"
+    assert "overflows" in large.message

@@ -94,7 +94,7 @@ TEST_CASE("a slower precompiled kernel breaks even with the source after a numbe
 }
 
 TEST_CASE("values that reach an address or a loop bound are found, through memory too") {
-  const auto indices_in = [](const std::string& body) {
+  const auto flow_in = [](const std::string& body) {
     Program program;
     program.source =
         "__kernel void k(__global int* a, __global int* b, __global int* o) { "
@@ -102,15 +102,22 @@ TEST_CASE("values that reach an address or a loop bound are found, through memor
         body + " }";
     auto flows = trace_data_flow(program, 60).value_or(std::map<std::string, DataFlow>());
     REQUIRE(flows.contains("k"));
-    return flows["k"].indices;
+    return flows["k"];
   };
+  const auto indices_in = [&](const std::string& body) { return flow_in(body).indices; };
   using Set = std::set<std::size_t>;
   CHECK(indices_in("o[i] = a[i] < b[i] ? a[i] / 2 : b[i];").empty());
   CHECK(indices_in("int m = 0; for (int j = 0; j < i; ++j) m = max(m, a[j]); atomic_add(o, m);")
             .empty());
   CHECK(indices_in("vstore4(vload4(i, a), i, o);").empty());
   CHECK(indices_in("o[i] = b[a[i] + 1];") == Set{0});
-  CHECK(indices_in("atomic_inc(o + b[i]);") == Set{1});
+  const DataFlow counting = flow_in("if (a[i] > 0) atomic_inc(o + b[i]);");
+  CHECK(counting.indices.empty());
+  CHECK(counting.lookups == std::set<std::pair<std::size_t, std::size_t>>{{1, 2}});
+  CHECK(counting.tested == Set{0});
+  CHECK(parse_flows(flows_text({{"k", counting}})).value_or(DataFlows())["k"].lookups ==
+        counting.lookups);
+  CHECK(!parse_flows("{"));
   CHECK(indices_in("vstore4(vload4(b[i], a), i, o);") == Set{1});
   CHECK(indices_in("vstore4((int4)(1, 2, 3, 4), b[i], o);") == Set{1});
   CHECK(indices_in("t[i] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); o[t[i ^ 1]] = b[i];") == Set{0});

@@ -18,6 +18,8 @@ namespace {
 // The sets may take this share of the time of verifying and sampling, or this long if that is more.
 constexpr double budget_share = 0.2;
 constexpr double least_budget_seconds = 0.1;
+// A run that is longer than this is not repeated in full to reach its last step.
+constexpr double longest_reach_seconds = 15;
 // This is roughly what filling, copying and comparing take.
 constexpr double seconds_per_byte = 1.2e-9;
 
@@ -46,6 +48,18 @@ std::string binding_words(const Bindings& bindings) {
   return shell_line(words);
 }
 
+// Returns whether outputs that agree leave nothing in which the two kernels' states could differ.
+bool compares_whole_state(const Plan& plan) {
+  const auto is_apart = [&](const Buffer& buffer) {
+    return buffer.on_device ? buffer.scratch || criterion_of(plan, buffer.name).match != Match::each
+                            : takes_buffer(plan.reference_launches, buffer.name);
+  };
+  const auto runs_once = [](const Launch& launch) { return launch.when != When::each_step; };
+  return std::ranges::none_of(plan.buffers, is_apart) &&
+         std::ranges::none_of(plan.launches, runs_once) &&
+         std::ranges::none_of(plan.reference_launches, runs_once);
+}
+
 class FurtherVerifying {
  public:
   FurtherVerifying(Session& session, Execution& execution, double sampling_seconds)
@@ -62,7 +76,9 @@ class FurtherVerifying {
     set_seconds_ = step_seconds_ + bytes_ * seconds_per_byte;
     if (by_function_) {
       set_seconds_ += step_seconds_ * static_cast<double>(plan_.steps - 1) +
-                      call_function(plan_.buffers).seconds;
+                      function_outputs(*configuration_.workload, plan_, plan_.buffers, false,
+                                       session.function_outputs)
+                          .seconds;
     }
     // The verdict on a small problem must not depend on how busy the machine is.
     thorough_ = thorough_ || set_seconds_ < 2e-3;
@@ -86,7 +102,7 @@ class FurtherVerifying {
         verify_set(set);
       }
     }
-    if (has_steps_left && is_ok()) verify_all_steps();
+    if (has_steps_left && is_ok()) verify_all_steps(budget_);
     for (const InputSet& set : sets_for_dependence(configuration_, plan_)) {
       if (is_ok()) test_dependence(set);
     }
@@ -94,6 +110,10 @@ class FurtherVerifying {
 
  private:
   [[nodiscard]] bool is_ok() const { return execution_.status() == Status::ok; }
+
+  void doubt(const std::string& message) {
+    execution_.pass(Status::unverified, message, execution_.description().threads);
+  }
 
   [[nodiscard]] std::int64_t steps_compared() const {
     return std::ranges::max(execution_.verified.error_summaries, {}, &ErrorSummary::steps).steps;
@@ -121,29 +141,18 @@ class FurtherVerifying {
     return use;
   }
 
-  const FunctionOutputs& call_function(const std::vector<Buffer>& buffers) {
-    return *session_.timed("reference", [&] {
-      return &function_outputs(*configuration_.workload, plan_, buffers, true,
-                               session_.function_outputs);
-    });
-  }
-
   // It throws if a fill that follows from the set's has no valid values.
-  std::optional<VerificationRun> plan_run(const InputSet& set) {
+  std::optional<VerificationRun> plan_run(const InputSet& set, bool wider = false) {
     VerificationRun run = run_of_set(set, configuration_, plan_, scope_);
-    if (!by_function_) return run;
-    // NumPy wraps silently, so it gets the room that shows where an int would overflow.
-    auto given = run.buffers;
-    for (Buffer& buffer : given) {
-      buffer.layout = buffer.layout.without_margin();
-      if (buffer.type.scalar == Scalar::i32 && set.name.ends_with("integers") &&
-          set.fills.contains(buffer.name))
-        buffer = converted_to(buffer, Scalar::i64);
+    if (by_function_) return expecting_function(session_, execution_, std::move(run), wider);
+    for (const Buffer& buffer : plan_.buffers) {
+      if (buffer.type.scalar != Scalar::i32 || !set.fills.contains(buffer.name) ||
+          set.question != Question::agreement)
+        continue;
+      const auto use = use_by(vouching_launches());
+      run.may_overflow = run.may_overflow || !use || use->signed_operands.contains(buffer.name);
     }
-    const Bindings& files = call_function(given).files;
-    if (files.empty()) return std::nullopt;
-    Notices repeated;
-    return expecting(std::move(run), files, configuration_, plan_, scope_, repeated);
+    return run;
   }
 
   // The outcome is `unverified` unless the reference could deal with the run's inputs. A launch
@@ -154,6 +163,9 @@ class FurtherVerifying {
       const auto run = planned();
       if (!run) return OutcomeOf<FurtherResult>();
       FurtherJob job{plan_, *run, question};
+      const ErrorSummary& usual = execution_.verified.error_summaries.front();
+      job.run.usual_error = usual.relative_l2_error;
+      job.run.usually_finite = usual.not_finite == 0;
       job.plan.launch_timeout_seconds = 0;
       job.plan.timeout_seconds = std::min(
           plan_.timeout_seconds, 3 + 20 * (execution_.verified.first.seconds + step_seconds_));
@@ -186,13 +198,20 @@ class FurtherVerifying {
     // The host holds the kernel's state beside the reference's arrays.
     const double needed = footprint(execution_.device(), plan_).host_bytes + bytes_;
     if (step < steps_compared() || needed > session_.host_memory_bytes()) return;
-    const VerificationRun run{VerificationRun::Kind::late, 1, {}, {}, step};
+    const VerificationRun run{
+        VerificationRun::Kind::late, 1, with_margins(plan_.buffers), {}, step};
     const auto outcome = attempt([&] { return run; }, Question::agreement);
+    // A reference with a state of its own cannot go on from the kernel's, so all steps decide.
+    constexpr double patience_seconds = 60;
+    if (!succeeded(outcome.status) && !compares_whole_state(plan_))
+      return verify_all_steps(patience_seconds);
     if (record(outcome)) execution_.fail(outcome.status, outcome.message);
   }
 
-  void verify_all_steps() {
-    if (step_seconds_ * static_cast<double>(plan_.steps) + set_seconds_ > budget_) return;
+  void verify_all_steps(double most_seconds) {
+    if (steps_compared() == plan_.steps ||
+        step_seconds_ * static_cast<double>(plan_.steps) + set_seconds_ > most_seconds)
+      return;
     const VerificationRun run{VerificationRun::Kind::whole, plan_.steps,
                               with_margins(plan_.buffers)};
     const auto outcome = attempt([&] { return run; }, Question::agreement);
@@ -216,10 +235,17 @@ class FurtherVerifying {
     set_seconds_ = now_seconds() - start - (rounding != nullptr ? rounding->seconds : 0);
     if (!set.always) budget_ -= set_seconds_;
     if (set.question == Question::reliance) return judge_reliance(set, outcome);
-    if (!succeeded(outcome.status) && breaks_reference(set)) outcome.status = Status::unverified;
+    const auto agrees_in_wider_types = [&] {
+      return by_function_ &&
+             attempt([&] { return plan_run(set, true); }, set.question).status == Status::ok;
+    };
+    if (!succeeded(outcome.status) && (agrees_in_wider_types() || breaks_reference(set)))
+      outcome.status = Status::unverified;
     if (outcome.status == Status::unverified)
       execution_.coverage.inconclusive_sets.push_back(set.name);
-    if (record(outcome)) execution_.fail(Status::wrong, failure_text(set, outcome));
+    if (!record(outcome)) return;
+    if (set.only_doubts) return doubt(failure_text(set, outcome));
+    execution_.fail(Status::wrong, failure_text(set, outcome));
   }
 
   // The kernel may crash on other initial values, as when a counter gives it an index.
@@ -264,12 +290,10 @@ class FurtherVerifying {
   void test_dependence(const InputSet& set) {
     const auto outcome = attempt([&] { return plan_run(set); }, set.question);
     if (!outcome.holds || !reference_reads(set.name)) return;
-    execution_.pass(
-        Status::unverified,
+    doubt(
         fmt::format("with these inputs the expected outputs do not depend on {0}, so a kernel that "
                     "ignores {0} would pass too; replace the zeros among the inputs and scalars",
-                    set.name),
-        execution_.description().threads);
+                    set.name));
   }
 
   Session& session_;
@@ -294,13 +318,13 @@ std::vector<std::string> state_outside_buffers(const Execution& execution) {
 }  // namespace
 
 void verify_further(Session& session, Execution& execution, const Sampling& sampling) {
-  if (execution.status() != Status::ok) return;
+  if (execution.status() != Status::ok || execution.verified.error_summaries.empty()) return;
   const Plan& plan = execution.plan();
   if (!plan.reference.empty() || !execution.configuration().workload->verify.function.empty()) {
     const double seconds = usual_seconds(sampling, execution);
     FurtherVerifying(session, execution, seconds)
         .run(sampling.style == Sampling::Style::whole_run
-                 ? HUGE_VAL
+                 ? longest_reach_seconds
                  : std::max(least_budget_seconds, budget_share * seconds));
   }
   if (execution.status() != Status::ok) return;

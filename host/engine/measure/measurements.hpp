@@ -11,6 +11,11 @@ namespace cldyno {
 // more.
 void verify(Session& session, Execution& execution, bool repeats = false);
 
+// Returns the run with what the execution's Python reference gives for its inputs, or nothing if
+// the function refuses them. With `wider`, it gets floats as doubles, and 64 bits for an int.
+std::optional<VerificationRun> expecting_function(Session& session, const Execution& execution,
+                                                  VerificationRun run, bool wider);
+
 // Tries an execution that is `ok` so far on input sets and in a late step. The time for those
 // follows from that of its sampling.
 void verify_further(Session& session, Execution& execution, const Sampling& sampling = {});

@@ -111,12 +111,16 @@ class FinalRound {
 
   // Decides nothing if a failure leaves no winner, since the other trials may then hold one.
   void run(const std::vector<std::string>& invited, Search& search) {
+    const auto ran = [&](std::size_t place) { return results_[place].measurement.has_value(); };
     choose(invited);
     for (const std::size_t place : places_) {
       Execution& finalist = executions_.emplace_back(trials_.ready(point_of(place)));
       agreements_.push_back(trials_.verify(finalist, results_));
       verify_further(session_, finalist);
+      if (!finalist.alive()) results_[place] = result_of(finalist);
     }
+    // Slower trials now deserve the places of those that failed.
+    if (!std::ranges::all_of(places_, ran)) return;
     trials_.stop_building();
     time_all();
     for (int again = 0; again < 2 && hides_gap(); ++again) time_all();
@@ -125,7 +129,6 @@ class FinalRound {
       search.winner = places_[*candidate];
       return;
     }
-    const auto ran = [&](std::size_t place) { return results_[place].measurement.has_value(); };
     if (!std::ranges::all_of(places_, ran)) return;
     if (const auto rival = unbeaten_by(results_[places_[fastest()]], rivals_))
       search.unbeaten = rivals_[*rival].place;

@@ -120,6 +120,10 @@ class FlowTracer {
     for (const char* limiting : {"icmp", "fcmp", "and", "urem"}) {
       if (mentions(instruction.text, limiting)) add(facts.sources, flow_.tested);
     }
+    if (mentions(instruction.text, "nsw") ||
+        instruction.callee.find("mul24") != std::string::npos ||
+        instruction.callee.find("mad24") != std::string::npos)
+      add(facts.sources, flow_.signed_operands);
     switch (instruction.opcode) {
       case Opcode::address: add(std::exchange(facts.sources, {}), flow_.indices); break;
       case Opcode::store: write_to(facts); break;
@@ -153,7 +157,8 @@ class FlowTracer {
 
 }  // namespace
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataFlow, read, indices, copies, lookups, tested)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataFlow, read, indices, copies, lookups, tested,
+                                   signed_operands)
 
 std::string flows_text(const DataFlows& flows) { return nlohmann::json(flows).dump(); }
 

@@ -17,7 +17,8 @@ struct DataFlow {
   std::set<std::pair<std::size_t, std::size_t>> copies;  // values of the first reach the second
   // Values of the first index the second as they are. Such a use does not count for `indices`.
   std::set<std::pair<std::size_t, std::size_t>> lookups;
-  std::set<std::size_t> tested;  // their values are compared, clamped or masked somewhere
+  std::set<std::size_t> tested;           // their values are compared, clamped or masked somewhere
+  std::set<std::size_t> signed_operands;  // their values reach arithmetic that must not overflow
 };
 
 // These are by kernel function.

@@ -19,9 +19,9 @@ double least_scale(Scalar type) {
 }
 
 // A sample is enough. Its stride is odd, so that it meets every lane of a vector.
-double typical_magnitude(const Array& values, double sentinel) {
+double typical_magnitude(const Array& values, double sentinel, bool rough) {
   const std::int64_t count = count_of(values.shape);
-  const std::int64_t stride = count >> 16 | 1;
+  const std::int64_t stride = count >> (rough ? 12 : 16) | 1;
   std::vector<double> sample(static_cast<std::size_t>((count + stride - 1) / stride));
   load(values.scalar, values.at(0), stride, sample);
   for (double& value : sample) value = std::abs(value);
@@ -64,8 +64,11 @@ double junk_magnitude(const Plan& plan, const VerificationRun& run, const Buffer
   return largest_written > 0 ? dwarfing * largest_written : HUGE_VAL;
 }
 
-// An error of this fraction is no rounding, except in a computation that is very sensitive.
-double gross_fraction(Scalar type) { return std::max(1e-3, 8 * precision_of(type).tolerance); }
+// An error of this fraction is no rounding, except in a computation that is very sensitive. In a
+// double it shows a step that was taken in single precision.
+double gross_fraction(Scalar type) {
+  return type == Scalar::f64 ? 1e-9 : std::max(1e-3, 8 * precision_of(type).tolerance);
+}
 
 }  // namespace
 
@@ -105,7 +108,7 @@ Expected make_expected(const Plan& plan, const VerificationRun& run, const Buffe
   };
   located("the reference's " + output.name,
           [&] { parallel_for(count_of(exact.shape), 1 << 20, convert); });
-  expected.typical = typical_magnitude(expected.values, sentinel);
+  expected.typical = typical_magnitude(expected.values, sentinel, expected.tentative);
   return expected;
 }
 
@@ -135,18 +138,18 @@ Bound stated_bound(const Plan& plan, const Buffer& output, const Expected& expec
   return {fraction * std::max(expected.scale, least_scale(type)), 0, fraction};
 }
 
-Bound gross_bound(const Plan& plan, const Buffer& output, const Expected& expected,
-                  std::int64_t steps) {
+Bound gross_bound(const Plan& plan, const VerificationRun& run, const Buffer& output,
+                  const Expected& expected) {
   const Scalar type = output.type.scalar;
   Bound bound = states_tolerance(plan, output) || !is_real(type)
-                    ? stated_bound(plan, output, expected, steps)
+                    ? stated_bound(plan, output, expected, run.steps)
                     : Bound();
   // The user's absolute tolerance was meant for values of the usual size.
   if (criterion_of(plan, output.name).atol && expected.usual > 0)
     bound.absolute *= std::max(1.0, expected.typical / expected.usual);
   if (!is_real(type)) return bound;
   const double rounding = std::scalbn(1.0, -precision_of(type).digits);
-  const double fraction = gross_fraction(type);
+  const double fraction = std::max(gross_fraction(type), std::min(100 * run.usual_error, 1e-3));
   // A formula such as (1 + tanh(x)) / 2 keeps its absolute error, however small its result.
   bound.absolute += fraction * std::max(expected.typical, least_scale(type)) +
                     8 * rounding * std::min(expected.usual, 1.0);
@@ -155,7 +158,7 @@ Bound gross_bound(const Plan& plan, const Buffer& output, const Expected& expect
 }
 
 Bound change_bound(const Buffer& output, const Expected& expected, const Array& initial,
-                   std::int64_t steps) {
+                   double terms) {
   const Scalar type = output.type.scalar;
   const auto count = static_cast<std::size_t>(count_of(initial.shape));
   Array each(Scalar::f64, initial.shape);
@@ -163,17 +166,18 @@ Bound change_bound(const Buffer& output, const Expected& expected, const Array& 
   std::vector<double> after(count);
   load(initial.scalar, initial.at(0), 1, changes);
   load(expected.values.scalar, expected.values.at(0), 1, after);
+  const double fraction = std::max(1e-3, gross_fraction(type));
   double squares = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const double change = std::abs(after[i] - changes[i]);
-    changes[i] = std::isfinite(change) ? gross_fraction(type) * change : 0;
+    changes[i] = std::isfinite(change) ? fraction * change : 0;
     squares += changes[i] * changes[i];
   }
-  const double roundings = 6 * std::sqrt(static_cast<double>(steps));
-  return {.absolute = std::sqrt(squares / static_cast<double>(count)) +
-                      least_scale(type) * gross_fraction(type),
-          .relative = std::scalbn(roundings, -precision_of(type).digits),
-          .each = each};
+  const double roundings = 6 * std::sqrt(terms);
+  return {
+      .absolute = std::sqrt(squares / static_cast<double>(count)) + least_scale(type) * fraction,
+      .relative = std::scalbn(roundings, -precision_of(type).digits),
+      .each = each};
 }
 
 // A sum of n terms, in any order, is off by about the square root of n roundings.

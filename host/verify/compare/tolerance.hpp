@@ -49,13 +49,13 @@ Bound stated_bound(const Plan& plan, const Buffer& output, const Expected& expec
 
 // Returns the bound of a tentative run, within which rounding and approximations nearly always
 // stay.
-Bound gross_bound(const Plan& plan, const Buffer& output, const Expected& expected,
-                  std::int64_t steps);
+Bound gross_bound(const Plan& plan, const VerificationRun& run, const Buffer& output,
+                  const Expected& expected);
 
 // Returns the bound for an update in place. It is in proportion to each value's change from
-// `initial`, plus a few roundings of the value itself.
+// `initial`, plus the roundings of adding so many terms to the value.
 Bound change_bound(const Buffer& output, const Expected& expected, const Array& initial,
-                   std::int64_t steps);
+                   double terms);
 
 // Returns the relative error to allow per step, for outputs that each sum so many terms.
 double rounding_of_sum(Scalar type, double terms);

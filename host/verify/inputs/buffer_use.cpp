@@ -17,6 +17,7 @@ void add_launch(const Launch& launch, const DataFlow& flow, BufferUse& use, Pair
   for (const std::size_t index : flow.read) use.read.insert(name(index));
   for (const std::size_t index : flow.indices) use.indices.insert(name(index));
   for (const std::size_t index : flow.tested) use.tested.insert(name(index));
+  for (const std::size_t index : flow.signed_operands) use.signed_operands.insert(name(index));
   for (const auto& [from, to] : flow.copies) copies.emplace_back(name(from), name(to));
   for (const auto& [from, to] : flow.lookups) lookups.emplace_back(name(from), name(to));
 }

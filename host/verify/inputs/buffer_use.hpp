@@ -14,6 +14,7 @@ struct BufferUse {
   std::set<std::string> read;
   std::set<std::string> indices;  // their values may decide an address, or how long a loop runs
   std::set<std::string> tested;   // their values are compared or clamped somewhere
+  std::set<std::string> signed_operands;  // their values reach arithmetic that must not overflow
   // These of `indices` do nothing but index other buffers. Each has the shortest one's length.
   std::map<std::string, std::int64_t> index_limits;
 };

@@ -23,7 +23,7 @@ enum class Role {
 
 // In a fill, {last} is the buffer's last index, and {row} the likely length of a sum. Every
 // {period}th value falls in another place of a tile. {far} is the end of a range that is further
-// from 0, and {limit} bounds an index.
+// from 0, {limit} bounds an index, and {part} numbers the eighths of the buffer from 0 to 3.
 struct FillRule {
   std::vector<Role> roles;
   std::string types, fill;
@@ -35,6 +35,7 @@ struct Recipe {
   bool for_sums = false;  // it singles out some places of a buffer, which must have enough
   bool always = false;
   Question question = Question::agreement;
+  bool only_doubts = false;
 };
 
 // exp() overflows at 89 in a float and at 710 in a double, and underflows a little further out.
@@ -62,7 +63,7 @@ const std::vector<Recipe>& recipes() {
         {{free, small}, integers, "if(index%{row}==0,0,if((index+1)%{row}==0,127,random(1,100)))"},
         {{summed},
          reals,
-         "{far}*if((index+1)%{row}<2||index%{period}==0,random(0.9,0.99),random(0,1e-7))"}},
+         "{far}*if((index+1)%{row}<2||index%{period}==0,random(0.9,0.99),random(0,1e-15))"}},
        true},
       {"negative",
        {{{free}, "half float", "random(-170,-110)"}, {{free}, "double", "random(-1700,-1100)"}}},
@@ -71,13 +72,19 @@ const std::vector<Recipe>& recipes() {
       {.name = "outputs",
        .rules = {{{blank}, reals, "random(1000,2000)"}, {{blank}, integers, "random(1,64)"}},
        .question = Question::reliance},
+      // Each buffer has its zeros and its constant stretch in other eighths than the next one.
+      {"runs",
+       {{{free}, reals, "if({part}==0,0,if({part}==1,3,random(-1,1)))"},
+        {{free, small}, integers, "if({part}==0,0,if({part}==1,3,random(0,128)))"}},
+       true},
       {"outliers",
        {{{free}, "float double", "random(-1,1)*if(random(0,1)<0.03,1000,1)"},
         {{free}, "half", "random(-1,1)*if(random(0,1)<0.03,100,1)"}}},
       {"large-integers", {{{free}, "int", "random(-67108864,67108864)"}}},
       {"all-integers", {{{free}, "int", "random(-2147483647,2147483648)"}}},
       {"top-integers",
-       {{{free}, "char", "random(120,128)"},
+       {{{free}, "int", "random(536870912,536871112)"},
+        {{free}, "char", "random(120,128)"},
         {{free}, "uchar", "random(248,256)"},
         {{free}, "short", "random(32000,32768)"},
         {{free}, "ushort", "random(65000,65536)"},
@@ -96,6 +103,13 @@ const std::vector<Recipe>& recipes() {
         {{free}, "uchar", "255*random(0,2)"},
         {{free}, "short", "65535*random(0,2)-32768"},
         {{free}, "ushort", "65535*random(0,2)"}}},
+      {"powers",
+       {{{free}, "short ushort", "floor(pow(2,floor(random(0,15))))+random(-1,2)"},
+        {{free}, "int uint", "floor(pow(2,floor(random(0,31))))+random(-1,2)"},
+        {{free}, "ulong", "floor(pow(2,floor(random(0,53))))+random(-1,2)"}}},
+      {.name = "offset",
+       .rules = {{{free}, "float", "random(3000,3002)"}, {{free}, "double", "1e8+random(0,2)"}},
+       .only_doubts = true},
       {"negative-integers", {{{free}, "char short int long", "random(-128,-1)"}}},
   };
   return table;
@@ -214,6 +228,8 @@ class SetMaker {
     const auto limit = limits_.find(buffer.name);
     return fmt::format(
         fmt::runtime(rule->fill), fmt::arg("last", count - 1), fmt::arg("row", row),
+        fmt::arg("part", fmt::format("(index/{}+{})%4", (count + 7) / 8,
+                                     (&buffer - plan_.buffers.data()) % 4)),
         fmt::arg("period", std::max<std::int64_t>(row / 6, 6) | 1),
         fmt::arg("far", far_end(buffer.fill.expression).value_or(Number(1)).text()),
         fmt::arg("limit", limit != limits_.end() ? std::min(limit->second, largest) : 0));
@@ -238,7 +254,10 @@ class SetMaker {
   }
 
   [[nodiscard]] InputSet from_recipe(const Recipe& recipe) const {
-    InputSet set{.name = recipe.name, .always = recipe.always, .question = recipe.question};
+    InputSet set{.name = recipe.name,
+                 .always = recipe.always,
+                 .question = recipe.question,
+                 .only_doubts = recipe.only_doubts};
     for (const Buffer& buffer : plan_.buffers) {
       if (!buffer.record.empty()) {
         add_struct(recipe, buffer, set);
@@ -246,7 +265,9 @@ class SetMaker {
                  !fill.empty()) {
         const Value& stated = stated_.at(buffer.name);
         set.fills[buffer.name] = binding(fill, stated);
-        if (!stated.without_count().generator()) continue;
+        // A range would not exclude the set from a long sum.
+        const bool stays = recipe.name == "sparse" && buffer.item_count() >= long_sum * results_;
+        if (stays || !stated.without_count().generator()) continue;
         std::string usual = to_text(random_fill(buffer.type, false));
         std::erase(usual, ' ');
         set.domain[buffer.name] = binding(usual, stated);
@@ -262,11 +283,10 @@ class SetMaker {
   std::map<std::string, std::int64_t> limits_;
 };
 
-// A file's first values are usually enough to see that it is not.
+// A buffer's first values are usually enough to see that it is not.
 bool is_all_zero(const Plan& plan, const Buffer& buffer) {
-  if (buffer.fill.path.empty())
-    return is_constant(buffer.fill) && buffer.fill.expression.number.real() == 0;
-  constexpr std::int64_t piece_bytes = 1 << 16;
+  if (is_constant(buffer.fill)) return buffer.fill.expression.number.real() == 0;
+  constexpr std::int64_t piece_bytes = 1 << 14;
   const Executor::Visitor fill = filler(plan.buffers, buffer.name);
   std::vector<std::byte> piece;
   for (std::int64_t at = 0; at < buffer.bytes(); at += piece_bytes) {
@@ -300,6 +320,8 @@ std::vector<InputSet> sets_for_dependence(const Configuration& configuration, co
         contains(compared_outputs(plan), buffer.name) || contains(plan.swap, buffer.name))
       continue;
     any_zero = any_zero || is_all_zero(plan, buffer);
+    // A few values, such as flags or limits, could have the same effect by chance.
+    if (buffer.item_count() < 16) continue;
     // 0 and 1 are safe as indices, and show a mask.
     const Value other(is_real(buffer.type.scalar) ? "random(-2,2)" : "random(0,2)", buffer.name);
     sets.push_back({buffer.name, {{buffer.name, other}}, {}, true, Question::dependence});

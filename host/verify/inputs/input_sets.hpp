@@ -14,6 +14,8 @@ struct InputSet {
   Bindings domain{};    // bindings that state the usual values, and so exclude this set
   bool always = false;  // it runs whatever it costs
   Question question = Question::agreement;
+  // Many sound formulas lose their accuracy on this set, so a failure only makes it `unverified`.
+  bool only_doubts = false;
 };
 
 // This is called only if a set depends on the answer, which takes a compiler to find.

@@ -62,6 +62,8 @@ Plan reference_plan(const Plan& plan, const VerificationRun& run) {
     buffer.on_device = buffer.written = takes_buffer(own.launches, buffer.name) ||
                                         contains(plan.outputs, buffer.name) ||
                                         contains(plan.swap, buffer.name);
+    // The kernel under test then finds these on the device.
+    if (contains(plan.reference_inputs, buffer.name)) buffer.written = false;
   }
   return own;
 }

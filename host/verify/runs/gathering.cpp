@@ -28,6 +28,7 @@ class Gatherer {
         .judges_updates = derives_bound(plan_, form, expected) && !states_tolerance(plan_, form),
         .reference_may_err = plan_.reference_may_err && finished.wide_reference,
         .tentative = finished.run.is_tentative(),
+        .usually_finite = finished.run.usually_finite,
         .terms =
             largest_input(finished.buffers) / static_cast<double>(count_of(expected.values.shape)),
         .only_run = runs.size() == 1,
@@ -66,7 +67,7 @@ class Gatherer {
     if (evidence.tentative && evidence.run != VerificationRun::Kind::set &&
         states_tolerance(plan_, compared))
       return stated_bound(plan_, compared, expected, evidence.steps);
-    if (evidence.tentative) return gross_bound(plan_, compared, expected, evidence.steps);
+    if (evidence.tentative) return gross_bound(plan_, finished_.run, compared, expected);
     const double tolerance = precision_of(compared.type.scalar).tolerance;
     return evidence.derives_bound ? relative_bound(compared, expected, tolerance, evidence.steps)
                                   : stated_bound(plan_, compared, expected, evidence.steps);
@@ -87,7 +88,7 @@ class Gatherer {
       case BoundKind::wide: return first_bound(form, wide_);
       case BoundKind::of_change:
         return change_bound(form, plain_, download(finished_.initial, *closest_, form.type.lanes),
-                            evidence.steps);
+                            evidence.terms * static_cast<double>(evidence.steps));
       case BoundKind::exact: return rounding_->exact_bound;
       case BoundKind::coarse: return stated_bound(plan_, form, plain_, evidence.steps);
       case BoundKind::none: return {};
@@ -124,16 +125,32 @@ class Gatherer {
     return compare_output(pages_reader(values.memory), flat, expected, bound).mismatches;
   }
 
-  WideEvidence wide_reference() {
-    const WideReference& wide = finished_.wide_reference();
-    if (!wide.outputs.contains(buffer_.name)) return {};
-    const Array values = compared_array(evidence.match, buffer_, wide.outputs.at(buffer_.name));
-    // The values stay in their own type, since the output's may not hold them.
+  // The values stay in their own type, since the output's may not hold them.
+  [[nodiscard]] Expected expected_from(const Arrays& wide) const {
+    const Array values = compared_array(evidence.match, buffer_, wide.at(buffer_.name));
     Buffer wide_form = form;
     wide_form.type.scalar = values.scalar;
-    wide_ = make_expected(plan_, finished_.run, wide_form, values);
-    wide_.usual = plain_.usual;
-    return {true, mismatches_of(plain_.values, wide_, first_bound(form, wide_)), wide.wraps};
+    Expected expected = make_expected(plan_, finished_.run, wide_form, values);
+    expected.usual = plain_.usual;
+    return expected;
+  }
+
+  WideEvidence wide_reference() {
+    const WideReference& wide = finished_.wide_reference();
+    WideEvidence found{.names_infinity = plan_.reference_launches.empty()};
+    for (const Launch& launch : plan_.reference_launches) {
+      const ProgramCode code(
+          (plan_.sources.empty() ? plan_.programs : plan_.sources).at(launch.program));
+      for (const char* name : {"INFINITY", "HUGE_VAL", "HUGE_VALF"})
+        found.names_infinity = found.names_infinity || code.words().contains(name);
+    }
+    if (!wide.outputs.contains(buffer_.name)) return found;
+    found.ran = true;
+    wide_ = expected_from(wide.outputs);
+    if (!wide.as_meant.contains(buffer_.name)) return found;
+    as_meant_ = expected_from(wide.as_meant);
+    found.moved = mismatches_of(plain_.values, as_meant_, first_bound(form, as_meant_));
+    return found;
   }
 
   [[nodiscard]] InDoublePrecision in_double_precision() const {
@@ -141,8 +158,9 @@ class Gatherer {
     if (wide == nullptr) return InDoublePrecision::cannot_run;
     const Array values = compared_array(evidence.match, buffer_, *wide);
     if (!is_real(values.scalar))
-      return mismatches_of(values, wide_, {}) == 0 ? InDoublePrecision::within_exact
-                                                   : InDoublePrecision::differs;
+      return as_meant_.values.shape == values.shape && mismatches_of(values, as_meant_, {}) == 0
+                 ? InDoublePrecision::within_exact
+                 : InDoublePrecision::differs;
     const auto meets = [&](Bound bound) {
       // Double precision has rounding errors too, which show where the exact result is 0.
       bound.absolute += 1e-6 * rounding_->reference_error;
@@ -193,7 +211,7 @@ class Gatherer {
   const Buffer& buffer_;
   const Expected& plain_;
   const Rounding* rounding_ = nullptr;
-  Expected wide_;                     // what the reference gives in wider types
+  Expected wide_, as_meant_;          // what the reference gives in wider types
   const Buffer* closest_ = &buffer_;  // whose initial values the output starts from
 
  public:

@@ -90,8 +90,7 @@ bool Judge::expects_alike(const Plan& plan, const VerificationRun& one,
     if (index < 0 || index >= count_of(values.shape)) return false;
     double usual = 0;
     load(values.scalar, values.at(index), 1, {&usual, 1});
-    // A reference that adds atomically rounds differently each time.
-    return std::abs(usual - place->expected) <= 1e-4 * std::abs(usual);
+    return usual == place->expected;
   }
   return std::ranges::all_of(ones, [&](const auto& output) {
     return others.contains(output.first) &&

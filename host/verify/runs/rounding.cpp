@@ -225,11 +225,12 @@ WideReference run_wide_reference(Stepper& stepper, const Plan& plan, const Verif
       return buffer.on_device && buffer.record.empty() && buffer.type.scalar == type;
     });
   };
-  if (has(Scalar::i32) || has(Scalar::u32)) {
-    if (const auto outputs = wide_outputs(stepper, reference, run, Widening::integers))
-      return {*outputs, !has(Scalar::i32) && !has(Scalar::f32)};
-  }
-  return {wide_outputs(stepper, reference, run, Widening::reals).value_or(Arrays())};
+  const auto widest = has(Scalar::i32) || has(Scalar::u32)
+                          ? wide_outputs(stepper, reference, run, Widening::integers)
+                          : std::nullopt;
+  if (widest && run.may_overflow) return {*widest, *widest};
+  const Arrays reals = wide_outputs(stepper, reference, run, Widening::reals).value_or(Arrays());
+  return {widest.value_or(reals), reals};
 }
 
 }  // namespace cldyno

@@ -36,8 +36,9 @@ std::optional<Arrays> wide_outputs(Stepper& stepper, const Plan& plan, const Ver
 
 // A WideReference shows where the reference overflows, or rounds to another integer.
 struct WideReference {
-  Arrays outputs{};    // empty if it cannot run so
-  bool wraps = false;  // it has only unsigned integers, which may be meant to overflow
+  Arrays outputs{};  // empty if it cannot run so
+  // These are from the same code, but its integers wrap as before, unless the run may overflow.
+  Arrays as_meant{};
 };
 WideReference run_wide_reference(Stepper& stepper, const Plan& plan, const VerificationRun& run);
 

@@ -2,6 +2,7 @@
 // remembers which outputs were right, so that equal ones need not be compared again.
 #pragma once
 
+#include "data/array_file.hpp"
 #include "model/job.hpp"
 #include "verify/runs/judge.hpp"
 
@@ -50,12 +51,9 @@ class Verifier {
   // This is make_run(), followed by a run of the first step alone where that may tell more.
   Judgement make_runs(const Plan& plan, const VerificationRun& run, std::int64_t first,
                       const Log& log);
-  // These hand wrong outputs to the log only if it `saves` them.
-  Judgement make_further_run(const Plan& plan, const VerificationRun& run, FurtherResult& result,
-                             const Log& log, bool saves);
-  Judgement make_late_run(const Plan& plan, std::int64_t step, FurtherResult& result,
-                          const Log& log, bool saves);
-  Judgement verify_late(const Plan& plan, std::int64_t step, FurtherResult& result, const Log& log);
+  // Runs the kernel up to the run's first step, and returns the run with that state as its inputs.
+  VerificationRun from_own_state(const Plan& plan, VerificationRun run,
+                                 std::list<HeldArray>& state);
   void check_memory(const Plan& plan, const std::vector<Buffer>& buffers, bool declared_const,
                     const Log& log);
   void check_inputs_kept(const Plan& plan, const std::vector<Buffer>& buffers, bool declared_const);

@@ -48,6 +48,7 @@ BesideOriginal::BesideOriginal(Session& session, const Replacement& replacement,
   plan_.reference_launches = theirs.launches;
   plan_.reference_launches.front().program = 1;
   plan_.reference_types.clear();
+  plan_.reference_inputs.clear();
   plan_.own_reference = plan_.reference_may_err = false;
   plan_.checker.clear();
   plan_.verifications.clear();
