@@ -7,6 +7,30 @@
 namespace cldyno {
 namespace {
 
+// Returns the command with `bindings` in place of those among `values`, and without the options
+// that would overwrite the user's files.
+std::string command_with(const std::vector<std::string>& words,
+                         const std::vector<std::string>& values, const Bindings& bindings) {
+  const auto writers = words_of("--save --write-workload --json --csv --html --markdown --trace");
+  std::vector<std::string> changed;
+  std::vector<std::string> added = keys_of(bindings);
+  const auto bound = [&](const std::string& name) {
+    return name + "=" + bindings.at(name).spelling();
+  };
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string name = word->substr(0, word->find('='));
+    if (contains(writers, name)) {
+      if (name == *word && word + 1 != words.end()) ++word;
+      continue;
+    }
+    const bool is_binding = name != *word && contains(added, name) && contains(values, *word);
+    changed.push_back(is_binding ? bound(name) : *word);
+    if (is_binding) std::erase(added, name);
+  }
+  append(changed, transformed(added, bound));
+  return shell_command(changed);
+}
+
 std::string if_repeatable(Sweeps sweeps) { return sweeps == Sweeps::yes ? "; repeatable" : ""; }
 
 }  // namespace
@@ -166,23 +190,13 @@ std::unique_ptr<Runner> MeasuringOptions::make_runner() const {
 
 SessionOptions session_options(const ExperimentText& text, const ReportFiles& files,
                                const std::vector<std::string>& words) {
-  const auto command_with = [words, text](const Bindings& bindings) {
-    std::vector<std::string> changed;
-    std::vector<std::string> added = keys_of(bindings);
-    const auto bound = [&](const std::string& name) {
-      return name + "=" + bindings.at(name).spelling();
+  SessionOptions options{!text.no_cache, !files.trace.empty()};
+  if (!words.empty()) {
+    options.command_with = [words, values = text.values](const Bindings& bindings) {
+      return command_with(words, values, bindings);
     };
-    for (const std::string& word : words) {
-      const std::string name = word.substr(0, word.find('='));
-      // An option's value, as in --save y=y.npy, can look like a binding.
-      const bool is_binding = name != word && contains(added, name) && contains(text.values, word);
-      changed.push_back(is_binding ? bound(name) : word);
-      if (is_binding) std::erase(added, name);
-    }
-    append(changed, transformed(added, bound));
-    return shell_command(changed);
-  };
-  return {!text.no_cache, !files.trace.empty(), false, command_with};
+  }
+  return options;
 }
 
 }  // namespace cldyno

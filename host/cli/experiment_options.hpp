@@ -28,6 +28,7 @@ struct MeasuringOptions {
   bool in_process = false;
 };
 
+// Without `words`, a failure is given no command that reproduces it.
 SessionOptions session_options(const ExperimentText& text, const ReportFiles& files,
                                const std::vector<std::string>& words);
 

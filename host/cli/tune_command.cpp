@@ -79,7 +79,7 @@ class TuneCommand final : public Command {
     const SharedDriverCache driver_cache;
     const auto runner = make_worker_runner();
     Session session(*runner, outputs ? console_observer() : Observer(),
-                    session_options(text_, files_, words));
+                    session_options(text_, files_, {}));
     session.note(notices);
     Report report = run_tuning(session, experiment, options_, make_worker_runner, *team);
     if (!outputs) return Exit::success;  // any other status would make mpirun end the first rank

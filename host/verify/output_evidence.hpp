@@ -44,10 +44,11 @@ struct Differences {
 
   // The rest describe the mismatches.
   First first{};
-  std::int64_t overflowed = 0;  // those that are finite, where infinity is expected
-  double max_relative = 0;      // the largest error as a fraction of its expected value
-  Shape low{}, high{};          // the corners of the box that holds them all
-  std::int64_t spacing = 0;     // their offsets all differ by multiples of this
+  std::int64_t not_numbers = 0;  // those that are NaN
+  std::int64_t overflowed = 0;   // those that are finite, where infinity is expected
+  double max_relative = 0;       // the largest error as a fraction of its expected value
+  Shape low{}, high{};           // the corners of the box that holds them all
+  std::int64_t spacing = 0;      // their offsets all differ by multiples of this
 };
 
 // An output may be compared within several bounds. Most need only the first.

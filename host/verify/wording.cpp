@@ -41,6 +41,7 @@ std::string size_text(const Differences& found) {
   std::string text = fmt::format("{}{:.2g}{}", varies ? "their tolerance (here " : "",
                                  found.first.allowed, varies ? ")" : "");
   if (found.max_error > 0) text += fmt::format(", and the worst by {:.3g}", found.max_error);
+  if (found.not_numbers != 0) text += fmt::format("; {} of them are NaN", found.not_numbers);
   return text;
 }
 

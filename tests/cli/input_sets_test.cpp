@@ -20,7 +20,7 @@ TEST_CASE("each input set finds its kind of fault, which a stated domain exclude
   };
   const std::string argmax = "if (v {} a[i * 64 + (int)s]) s = j;";
   for (const auto& [set, reference, kernel] : std::vector<Row>{
-           {"large", over_row("0", "s += min(v, 6.0f);"), over_row("0", "s += v;")},
+           {"large", over_row("0", "s += min(v, 30.0f);"), over_row("0", "s += v;")},
            {"negative", over_row("-INFINITY", "s = max(s, v);"), over_row("-5", "s = max(s, v);")},
            {"ties", over_row("0", fmt::format(fmt::runtime(argmax), ">")),
             over_row("0", "if (v >= a[i * 64 + (int)s] && v != 0) s = j;")},
@@ -31,7 +31,7 @@ TEST_CASE("each input set finds its kind of fault, which a stated domain exclude
     const Pair pair(reference);
     const std::string said = pair.judged("wrong", kernel, rows_of_64);
     // An earlier set may show the fault too, but the message then names that one.
-    check_has(said, {"with the input set `", "state its domain, as in 'a=random(-1,1):4096'"});
+    check_has(said, {"with the input set `", "in place of `random`, as in 'a=random(-1,1):4096'"});
     if (set != "ties" && set != "tiny") check_has(said, {"`" + set + "`"});
     pair.judged("ok", kernel, "--global 64 'a=random(-1,1):4096' o=random:64");
   }
@@ -44,10 +44,22 @@ TEST_CASE("the command in a failure reproduces it without any set") {
       "run k.cl a=random:512 o=zeros --device cpu --global 512 --reference ref.cl", 1)["message"];
   const std::size_t start = message.find("cldyno run");
   const Ran again = pair.script(message.substr(start, message.find('\n', start) - start));
-  const Json result = Json::parse(again.out)["results"][0];
   CHECK(again.code == 1);
-  CHECK(result["verification"].size() == 1);
-  CHECK(result["message"].get<std::string>().starts_with(message.substr(0, message.find(','))));
+  check_has(again.err, {message.substr(0, message.find(',')), "after 1 step"});
+  CHECK(message.find("--json") == std::string::npos);
+}
+
+TEST_CASE("a struct's random fields get the sets, and its stated ones keep their values") {
+  const Shell shell;
+  const std::string kernel =
+      "typedef struct {{ float p, q; int id; }} S; __kernel void k(__global const S* s, __global "
+      "float* o) {{ const S v = s[get_global_id(0)]; o[get_global_id(0)] = {} + v.q; }}";
+  shell.write("ref.cl", fmt::format(fmt::runtime(kernel), "min(v.p, 6.0f)"));
+  shell.write("k.cl", fmt::format(fmt::runtime(kernel), "v.p"));
+  const std::string command = "run k.cl --reference ref.cl --global 64 --device cpu ";
+  for (const char* fill : {"", "'s={p=random,q=1,id=index}'"})
+    check_has(shell.result(command + fill, 1)["message"], {"`large`"});
+  CHECK(shell.result(command + "'s={p=random(0,1),q=random,id=index}'")["status"] == "ok");
 }
 
 TEST_CASE("a long sum must have its last terms, also within a stated range") {
@@ -73,9 +85,9 @@ TEST_CASE("integers get their whole range, unless the reference overflows there"
 }
 
 TEST_CASE("a reference is not doubted for what it does on purpose") {
-  const Pair hashing("uint h = a[i]; h *= 77u; o[i] = h >> 7;", of_ints);
+  const Pair hashing("uint h = a[i]; h ^= h >> 16; o[i] = (h * 77u >> 16) & 1023;", of_ints);
   if (hashing.has_program("clang"))
-    hashing.judged("wrong", "uint h = a[i]; h *= 77u; o[i] = (int)h >> 7;");
+    hashing.judged("wrong", "uint h = a[i] ^ (a[i] >> 16); o[i] = (h * 77u >> 16) & 1023;");
   Pair("o[i] = i % 2 ? a[i] : -INFINITY;").judged("wrong", "o[i] = a[i];");
   Pair("o[i] = (a[i] + 12582912.f) - 12582912.f;").judged("unverified", "o[i] = a[i];");
 }
@@ -127,10 +139,9 @@ TEST_CASE("zeros that hide an input give no proof, and other zeros do no harm") 
 
 TEST_CASE("a kernel cannot pass with an answer that it remembers") {
   const Pair pair("o[i] = 2 * a[i];");
-  if (!pair.device_has("__opencl_c_program_scope_global_variables")) return;
   const std::string memo =
       "static __global float kept[4096]; if (kept[i] == 0) kept[i] = 2 * a[i]; o[i] = kept[i];";
-  const std::string options = "--build-options=-cl-std=CL3.0 ";
+  const std::string options = "--build-options=-cl-std=CL2.0 ";
   pair.judged("wrong", memo, options);
   check_has(pair.judged("unverified", memo, options + "'a=random(1,2)'"), {"remembered answer"});
 }
@@ -188,7 +199,7 @@ TEST_CASE("a winner has passed the input sets") {
                     "fabs(sin(v)) * j); o[i] = v;");
   const Json report =
       pair.report("tune k.cl -D CLAMP=0,1 --device cpu --global 256 --reference ref.cl");
-  CHECK(report["best"]["CLAMP"] == "1");
+  CHECK(report["best"]["CLAMP"] == 1);
 }
 
 }  // namespace

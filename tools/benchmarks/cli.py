@@ -44,6 +44,7 @@ BENCHMARKS: dict[Callable[[Bench], None], Callable[[argparse.ArgumentParser], No
     mutation.mutation: mutation.add_options,
     correctness.agreement: None,
     correctness.races: None,
+    correctness.input_sets: add_device,
     accuracy.ties: None,
     accuracy.gates: None,
     accuracy.phases: None,

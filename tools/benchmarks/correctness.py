@@ -1,6 +1,9 @@
-"""Whether the built-in kernels verify everywhere, and whether a search rejects a data race."""
+"""Whether built-in kernels verify, whether a search rejects a race, and what input sets cost."""
 
-from .common.bench import Bench
+import statistics
+from pathlib import Path
+
+from .common.bench import Bench, Json
 from .common.processes import scratch
 
 # Unless ATOMIC is 1, work-items race for the bins, and the kernel is faster for it.
@@ -39,3 +42,55 @@ def races(bench: Bench) -> None:
         arguments += f" --reference {folder}/reference.cl --device {device}"
         wins = sum(str(bench.report(arguments)["best"]["ATOMIC"]) != "1" for _ in range(20))
     bench.show(f"a racy histogram on {device}", f"wins {wins} of 20 searches", "0", wins == 0)
+
+
+SOFTPLUS = """
+__kernel void k(__global const float* x, __global float* y) {
+  const float v = x[get_global_id(0)];
+  y[get_global_id(0)] = v > 20 ? v : log1p(exp(v));
+}
+__kernel void stable(__global const float* x, __global float* y) {
+  const float v = x[get_global_id(0)];
+  y[get_global_id(0)] = fmax(v, 0) + log1p(exp(-fabs(v)));
+}"""
+SAXPY = """
+__kernel void k(__global const float* x, __global float* y) {
+  y[get_global_id(0)] = fma(2.5f, x[get_global_id(0)], y[get_global_id(0)]);
+}
+__kernel void stable(__global const float* x, __global float* y) {
+  y[get_global_id(0)] += 2.5f * x[get_global_id(0)];
+}"""
+
+
+def input_sets(bench: Bench) -> None:
+    """Measures the time that input sets add to a warm, default run.
+
+    Runs with the fill `random` take turns with runs on the same values as a stated range, which
+    get no sets. A default run samples for longer on a noisy machine, so the added time is that of
+    the phases other than sampling. Each figure is a median of five pairs.
+    """
+    sampling = ("kernel", "restore", "queue wait")
+
+    def run(folder: Path, fill: str, size: int) -> tuple[float, float, Json]:
+        problem = f"x={fill} y={fill} --global {size} --device {bench.options.device}"
+        report = bench.report(f"run k.cl --entry k --reference k.cl:stable {problem}", folder=folder)
+        rest = sum(p["seconds"] for p in report["phases"] if p["name"] not in sampling)
+        return sum(p["seconds"] for p in report["phases"]), rest, report["results"][0]
+
+    for name, source in (("saxpy", SAXPY), ("softplus", SOFTPLUS)):
+        for size in (2**12, 2**16, 2**20, 2**22, 2**24):
+            with scratch() as folder:
+                (folder / "k.cl").write_text(source)
+                pairs = [
+                    (run(folder, "random", size), run(folder, "random(-1,1)", size))
+                    for _ in range(6)
+                ][1:]
+            added = statistics.median(wide[1] - stated[1] for wide, stated in pairs)
+            share = added / statistics.median(stated[0] for _, stated in pairs)
+            result = pairs[-1][0][2]
+            left_out = len(result["skipped_sets"])
+            made = len(result["verification"]) - 1 + len(result["inconclusive_sets"])
+            figure = f"{added * 1e3:.0f} ms, {share:.0%}; {made} of {made + left_out} sets"
+            small = size <= 2**16
+            met = added <= 0.05 if small else share <= 0.25
+            bench.show(f"{name}, {size} values", figure, "50 ms" if small else "25%", met)

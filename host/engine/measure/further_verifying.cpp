@@ -42,10 +42,13 @@ const DataFlow* flow_of(Session& session, const Execution& execution, const Laun
   return flows && flows->contains(launch.entry) ? &flows->at(launch.entry) : nullptr;
 }
 
-std::string binding_words(const Bindings& bindings) {
+// These are written for a shell, or for Python.
+std::string bindings_text(const Bindings& bindings) {
   std::vector<std::string> words;
-  for (const auto& [name, value] : bindings) words.push_back(name + "=" + value.spelling());
-  return shell_line(words);
+  for (const auto& [name, value] : bindings)
+    words.push_back(has_caller() ? fmt::format(R"("{}": "{}")", name, value.spelling())
+                                 : shell_word(name + "=" + value.spelling()));
+  return has_caller() ? "args={" + join(words) + "}" : join(words, " ");
 }
 
 // Returns whether outputs that agree leave nothing in which the two kernels' states could differ.
@@ -60,6 +63,11 @@ bool compares_whole_state(const Plan& plan) {
          std::ranges::none_of(plan.reference_launches, runs_once);
 }
 
+// A gate's verdict must not depend on the machine's speed.
+bool wants_every_set(const Configuration& configuration) {
+  return configuration.verify == VerifyMode::all || configuration.workload->verify.strict;
+}
+
 class FurtherVerifying {
  public:
   FurtherVerifying(Session& session, Execution& execution, double sampling_seconds)
@@ -69,7 +77,7 @@ class FurtherVerifying {
         plan_(execution.runnable_plan()),
         scope_(execution.prepared().symbols.scope),
         by_function_(plan_.reference.empty()),
-        thorough_(configuration_.verify == VerifyMode::all),
+        thorough_(wants_every_set(configuration_)),
         bytes_(footprint(execution.device(), plan_).device_bytes) {
     const VerifyResult& own = execution.verified;
     step_seconds_ = own.first.step_seconds + own.reference_seconds;
@@ -174,7 +182,7 @@ class FurtherVerifying {
           (outcome.status == Status::wrong || outcome.status == Status::crashed) &&
           outcome.failed_phase != WorkerPhase::reference &&
           outcome.failed_phase != WorkerPhase::rounding;
-      if (outcome.status == Status::timed_out) thorough_ = configuration_.verify == VerifyMode::all;
+      if (outcome.status == Status::timed_out) thorough_ = wants_every_set(configuration_);
       if (!succeeded(outcome.status) && !is_kernels_fault) outcome.status = Status::unverified;
       return outcome;
     } catch (const Error& error) {
@@ -271,12 +279,15 @@ class FurtherVerifying {
     std::string text = outcome.message;
     if (!outcome.errors.first_mismatch)
       text = fmt::format("with the input set `{}`, {}", set.name, text);
+    if (set.only_doubts) text += "; a formula that cancels large terms loses its digits there";
     const auto& rerun = session_.options.command_with;
     text += "\nTo reproduce it: " +
-            (rerun && !has_caller() ? rerun(set.fills) : "bind " + binding_words(set.fills));
+            (rerun && !has_caller() ? rerun(set.fills) : "run it with " + bindings_text(set.fills));
     if (set.domain.empty()) return text;
-    return text + "\nIf the kernel need not handle such values, state its domain, as in " +
-           binding_words(set.domain);
+    return text +
+           "\nIf the kernel need not handle such values, state its domain in place of `random`, as "
+           "in " +
+           bindings_text(set.domain);
   }
 
   [[nodiscard]] bool reference_reads(const std::string& name) {

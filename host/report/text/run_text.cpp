@@ -66,11 +66,11 @@ void add_status(const Result& result, Table& table) {
                              : fmt::format("{}, within {:.2g} ({:.2g} allowed)", when,
                                            errors.max_error, errors.allowed_error)});
   }
-  if (!sets.empty()) table.push_back({"", "with the input sets " + join(sets)});
+  if (!sets.empty()) table.push_back({"", "with these input sets: " + join(sets)});
   if (const auto& outputs = result.coverage.relies_on; !outputs.empty())
     table.push_back({"", "only from these initial values of " + join(outputs)});
   if (const auto& others = result.coverage.inconclusive_sets; !others.empty())
-    table.push_back({"", "the reference cannot judge the input sets " + join(others)});
+    table.push_back({"", "the reference cannot judge these: " + join(others)});
   if (const std::string rest = not_compared_text(result); !rest.empty())
     table.push_back({"", "not compared: " + rest});
 }

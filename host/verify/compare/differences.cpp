@@ -78,7 +78,7 @@ class ErrorTally {
     }
     using D = Differences;
     for (const auto count : {&D::compared, &D::mismatches, &D::differing, &D::not_finite,
-                             &D::not_zero, &D::below_bound, &D::overflowed})
+                             &D::not_zero, &D::below_bound, &D::overflowed, &D::not_numbers})
       found.*count += other.*count;
     for (const auto largest : {&D::max_error, &D::max_allowed, &D::max_ulp, &D::max_relative})
       found.*largest = std::max(found.*largest, other.*largest);
@@ -160,6 +160,7 @@ class ErrorTally {
                      outside ? "0" : value_text(values.scalar, values.at(stretch.index + at)),
                      value_text(type_, stretch.bytes + at * size_of(type_))};
     }
+    found.not_numbers += static_cast<int>(std::isnan(stretch.values[i]));
     if (found.spacing != 1) found.spacing = std::gcd(found.spacing, offset - found.first.offset);
     found.max_relative = std::max(found.max_relative, std::abs(stretch.values[i] / wanted - 1));
     // A position is slow to compute, so each lane notes only its two ends in a stretch.

@@ -104,7 +104,8 @@ const std::vector<Recipe>& recipes() {
         {{free}, "short", "65535*random(0,2)-32768"},
         {{free}, "ushort", "65535*random(0,2)"}}},
       {"powers",
-       {{{free}, "short ushort", "floor(pow(2,floor(random(0,15))))+random(-1,2)"},
+       {{{free}, "uchar", "floor(pow(2,floor(random(0,8))))+random(-1,2)"},
+        {{free}, "short ushort", "floor(pow(2,floor(random(0,15))))+random(-1,2)"},
         {{free}, "int uint", "floor(pow(2,floor(random(0,31))))+random(-1,2)"},
         {{free}, "ulong", "floor(pow(2,floor(random(0,53))))+random(-1,2)"}}},
       {.name = "offset",
@@ -137,6 +138,15 @@ std::optional<Number> far_end(const Expression& fill) {
 Value binding(const std::string& fill, const Value& stated) {
   const auto count = stated.count();
   return {fill + (count ? ":" + count->spelling() : ""), "an input set"};
+}
+
+// Returns a struct's fill by field. The integers of a random struct may be anything, so they get
+// small values.
+std::vector<std::pair<std::string, Value>> field_fills(const Buffer& buffer, const Value& fill) {
+  if (const auto items = fill.braced()) return *items;
+  return transformed(buffer.fields, [](const Field& field) {
+    return std::pair(field.name, Value(is_real(field.type.scalar) ? "random" : "random(0,64)", {}));
+  });
 }
 
 class SetMaker {
@@ -172,8 +182,8 @@ class SetMaker {
     if (is_output && is_constant(buffer.fill) && !contains(plan_.swap, buffer.name))
       return Role::blank;
     if (buffer.write_only) return Role::stated;
-    if (stated_.at(buffer.name).without_count().generator() == Generator::random)
-      return buffer.record.empty() || !buffer.fields.empty() ? Role::free : Role::stated;
+    const Value fill = stated_.at(buffer.name).without_count();
+    if (fill.generator() == Generator::random || fill.braced()) return Role::free;
     const bool is_summed = buffer.record.empty() && buffer.fill.path.empty() &&
                            far_end(buffer.fill.expression) &&
                            buffer.item_count() >= long_sum * results_;
@@ -235,20 +245,22 @@ class SetMaker {
         fmt::arg("limit", limit != limits_.end() ? std::min(limit->second, largest) : 0));
   }
 
-  // A struct's integers may be anything, so they get small values in every set.
   void add_struct(const Recipe& recipe, const Buffer& buffer, InputSet& set) const {
+    const Value& stated = stated_.at(buffer.name);
     std::vector<std::string> fills;
     std::vector<std::string> usual;
     bool any = false;
-    for (const Field& field : buffer.fields) {
-      const bool real = is_real(field.type.scalar);
-      const std::string own = real ? fill_for(recipe, buffer, field.type.scalar) : "";
+    for (const auto& [name, fill] : field_fills(buffer, stated.without_count())) {
+      const Field* field = find_named(buffer.fields, name);
+      const bool is_free =
+          field != nullptr && is_real(field->type.scalar) && fill.generator() == Generator::random;
+      const std::string own = is_free ? fill_for(recipe, buffer, field->type.scalar) : "";
+      const std::string label = name.empty() ? "" : name + "=";
       any = any || !own.empty();
-      usual.push_back(field.name + (real ? "=random(-1,1)" : "=random(0,64)"));
-      fills.push_back(own.empty() ? usual.back() : field.name + "=" + own);
+      fills.push_back(label + (own.empty() ? fill.spelling() : own));
+      usual.push_back(label + (is_free ? "random(-1,1)" : fill.spelling()));
     }
     if (!any) return;
-    const Value& stated = stated_.at(buffer.name);
     set.fills[buffer.name] = binding("{" + join(fills, ",") + "}", stated);
     set.domain[buffer.name] = binding("{" + join(usual, ",") + "}", stated);
   }

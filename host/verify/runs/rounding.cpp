@@ -225,7 +225,9 @@ WideReference run_wide_reference(Stepper& stepper, const Plan& plan, const Verif
       return buffer.on_device && buffer.record.empty() && buffer.type.scalar == type;
     });
   };
-  const auto widest = has(Scalar::i32) || has(Scalar::u32)
+  // Code that only shifts and masks an int can match a wrong kernel by chance in 64 bits.
+  const bool has_signed = has(Scalar::i32) && (run.may_overflow || !run.is_tentative());
+  const auto widest = has_signed || has(Scalar::u32)
                           ? wide_outputs(stepper, reference, run, Widening::integers)
                           : std::nullopt;
   if (widest && run.may_overflow) return {*widest, *widest};
