@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .common.bench import Bench, Json
 from .common.processes import scratch
+from .common.timing import timed
 
 # Unless ATOMIC is 1, work-items race for the bins, and the kernel is faster for it.
 HISTOGRAM_KERNEL = """
@@ -66,28 +67,25 @@ def input_sets(bench: Bench) -> None:
     """Measures the time that input sets add to a warm, default run.
 
     Runs with the fill `random` take turns with runs on the same values as a stated range, which
-    get no sets. A default run samples for longer on a noisy machine, so the added time is that of
-    the phases other than sampling. Each figure is a median of five pairs.
+    get no sets. Both take one sample, which does not change the sets' budget. The median difference
+    of five pairs is compared with the time of a run that takes its default samples.
     """
-    sampling = ("kernel", "restore", "queue wait")
 
-    def run(folder: Path, fill: str, size: int) -> tuple[float, float, Json]:
-        problem = f"x={fill} y={fill} --global {size} --device {bench.options.device}"
-        report = bench.report(f"run k.cl --entry k --reference k.cl:stable {problem}", folder=folder)
-        rest = sum(p["seconds"] for p in report["phases"] if p["name"] not in sampling)
-        return sum(p["seconds"] for p in report["phases"]), rest, report["results"][0]
+    def run(folder: Path, fill: str, size: int, more: str = "") -> tuple[Json, float]:
+        problem = f"x={fill} y={fill} --global {size} --device {bench.options.device} {more}"
+        arguments = f"run k.cl --entry k --reference k.cl:stable {problem}"
+        return timed(bench.report, arguments, folder=folder)
 
     for name, source in (("saxpy", SAXPY), ("softplus", SOFTPLUS)):
         for size in (2**12, 2**16, 2**20, 2**22, 2**24):
             with scratch() as folder:
                 (folder / "k.cl").write_text(source)
-                pairs = [
-                    (run(folder, "random", size), run(folder, "random(-1,1)", size))
-                    for _ in range(6)
-                ][1:]
+                fills = ("random", "random(-1,1)")
+                pairs = [[run(folder, f, size, "--samples 1") for f in fills] for _ in range(6)][1:]
+                usual = statistics.median(run(folder, fills[1], size)[1] for _ in range(3))
             added = statistics.median(wide[1] - stated[1] for wide, stated in pairs)
-            share = added / statistics.median(stated[0] for _, stated in pairs)
-            result = pairs[-1][0][2]
+            share = added / usual
+            result = pairs[-1][0][0]["results"][0]
             left_out = len(result["skipped_sets"])
             made = len(result["verification"]) - 1 + len(result["inconclusive_sets"])
             figure = f"{added * 1e3:.0f} ms, {share:.0%}; {made} of {made + left_out} sets"

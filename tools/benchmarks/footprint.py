@@ -16,11 +16,11 @@ def peak_bytes(command: list[str]) -> int:
 
 
 def memory(bench: Bench) -> None:
-    """Measures peak host memory at 512^3, with verification and saving."""
+    """Measures peak host memory at 512^3, with a late step verified and with saving."""
     fields = 3 * 4 * 512**3
     for device in (*bench.opencl(), "openmp"):
         with scratch() as folder:
-            arguments = f"run iso3dfd 512 512 512 3 --samples 2 --device {device} --save"
+            arguments = f"run iso3dfd 512 512 512 4 --samples 2 --device {device} --save"
             peak = peak_bytes(bench.command(arguments, f"prev={folder}/field.npy"))
         figure = f"{peak / 2**30:.2f} GiB, {peak / fields:.2f} times the fields"
         bench.show(f"peak host memory on {device}", figure, "3", peak <= 3 * fields)

@@ -205,7 +205,9 @@ class FurtherVerifying {
         static_cast<std::int64_t>(std::min(reached, static_cast<double>(plan_.steps - 1)));
     // The host holds the kernel's state beside the reference's arrays.
     const double needed = footprint(execution_.device(), plan_).host_bytes + bytes_;
-    if (step < steps_compared() || needed > session_.host_memory_bytes()) return;
+    // A step soon after the compared ones is not worth a run of the reference.
+    const bool is_late = step + 1 == plan_.steps || step >= steps_compared() + 20;
+    if (!is_late || needed > session_.host_memory_bytes()) return;
     const VerificationRun run{
         VerificationRun::Kind::late, 1, with_margins(plan_.buffers), {}, step};
     const auto outcome = attempt([&] { return run; }, Question::agreement);
