@@ -91,7 +91,8 @@ TEST_CASE("checks that have passed are not trusted for other data") {
   Series shell("20");
   shell.rewrite("fabs(in[i])", "in[i]");
   CHECK(shell.replace()["failure"].is_null());
-  shell.scenario += " 1:sign=-1";
+  // A later launch could be replaced before the verdict on the first arrives.
+  shell.scenario = replaced(shell.scenario, " 20", " 1 1:sign=-1");
   CHECK(shell.replace()["failure"]["launch"] == 1);
 }
 
