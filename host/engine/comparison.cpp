@@ -137,7 +137,7 @@ void measure_all(Session& session, const Experiment& experiment, Sampling sampli
     for (Execution* execution : group) {
       show_place(session, *execution, executions);
       verify(session, *execution);
-      if (!execution->is_limit) verify_further(session, *execution, sampling);
+      verify_further(session, *execution, sampling);
     }
     Schedule schedule(sampling, group);
     const double start = now_seconds();

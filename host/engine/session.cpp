@@ -6,7 +6,7 @@
 namespace cldyno {
 
 Session::Session(Runner& jobs, Observer watcher, SessionOptions chosen)
-    : runner(jobs), observer(std::move(watcher)), options(chosen) {
+    : runner(jobs), observer(std::move(watcher)), options(std::move(chosen)) {
   count_time({"start-up", now_seconds() - process_start_seconds()});
   add_span({host_track, "start-up", process_start_seconds(), now_seconds()});
 }

@@ -48,7 +48,8 @@ Int modulo(Int a, Int b) { return a - divide(a, b) * b; }
 // fmod() is many times as slow as the division of whole numbers, such as indices.
 double remainder_of(double a, double b) {
   constexpr double largest = 0x1p31;
-  if (!(a >= 0 && a < largest && b >= 1 && b < largest)) return std::fmod(a, b);
+  const bool fits = a >= 0 && a < largest && b >= 1 && b < largest;
+  if (!fits) return std::fmod(a, b);
   const auto whole_a = static_cast<std::uint32_t>(a);
   const auto whole_b = static_cast<std::uint32_t>(b);
   return whole_a == a && whole_b == b ? whole_a % whole_b : std::fmod(a, b);

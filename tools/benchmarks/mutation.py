@@ -15,7 +15,6 @@ from .common.processes import scratch
 from .mutation_pinned import Verdicts, compare_with_pinned, update_pinned
 from .mutation_variants import Variant, source_of, variants_of
 
-
 # A real value has changed beyond rounding if it moved by more than this many units in its last
 # place, and by more than this many times what any correct rewrite moves it.
 ROUNDING_ULP = 256

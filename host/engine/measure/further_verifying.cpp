@@ -208,8 +208,7 @@ class FurtherVerifying {
     // A step soon after the compared ones is not worth a run of the reference.
     const bool is_late = step + 1 == plan_.steps || step >= steps_compared() + 20;
     if (!is_late || needed > session_.host_memory_bytes()) return;
-    const VerificationRun run{
-        VerificationRun::Kind::late, 1, with_margins(plan_.buffers), {}, step};
+    VerificationRun run{VerificationRun::Kind::late, 1, with_margins(plan_.buffers), {}, step};
     const auto outcome = attempt([&] { return run; }, Question::agreement);
     // A reference with a state of its own cannot go on from the kernel's, so all steps decide.
     constexpr double patience_seconds = 60;
@@ -222,8 +221,7 @@ class FurtherVerifying {
     if (steps_compared() == plan_.steps ||
         step_seconds_ * static_cast<double>(plan_.steps) + set_seconds_ > most_seconds)
       return;
-    const VerificationRun run{VerificationRun::Kind::whole, plan_.steps,
-                              with_margins(plan_.buffers)};
+    VerificationRun run{VerificationRun::Kind::whole, plan_.steps, with_margins(plan_.buffers)};
     const auto outcome = attempt([&] { return run; }, Question::agreement);
     if (record(outcome)) execution_.fail(outcome.status, outcome.message);
   }
@@ -331,7 +329,9 @@ std::vector<std::string> state_outside_buffers(const Execution& execution) {
 }  // namespace
 
 void verify_further(Session& session, Execution& execution, const Sampling& sampling) {
-  if (execution.status() != Status::ok || execution.verified.error_summaries.empty()) return;
+  if (execution.is_limit || execution.status() != Status::ok ||
+      execution.verified.error_summaries.empty())
+    return;
   const Plan& plan = execution.plan();
   if (!plan.reference.empty() || !execution.configuration().workload->verify.function.empty()) {
     const double seconds = usual_seconds(sampling, execution);
