@@ -99,6 +99,9 @@ class FlowTracer {
       if (address.objects.size() == 1 && places_.contains(*address.objects.begin()))
         loaded_[instruction.result] = places_.at(*address.objects.begin());
     }
+    // Newer versions of clang compute &b[k + 1] from &b[k].
+    if (instruction.opcode == Opcode::address && !names.empty() && looked_up_.contains(names[0]))
+      add({looked_up_.at(names[0])}, flow_.indices);
     if (names.empty() || !loaded_.contains(names.back())) return false;
     const std::size_t from = loaded_.at(names.back());
     if (mentions(instruction.text, "sext") || mentions(instruction.text, "zext"))
@@ -106,6 +109,7 @@ class FlowTracer {
     if (instruction.opcode != Opcode::address || names.size() != 2 || !places_.contains(names[0]))
       return false;
     flow_.lookups.emplace(from, places_.at(names[0]));
+    looked_up_[instruction.result] = from;
     return true;
   }
 
@@ -149,8 +153,9 @@ class FlowTracer {
   std::map<std::string_view, Facts> values_;
   // These have the sources of what each object holds, and of each comparison with a loop's counter.
   std::map<std::string_view, std::set<std::size_t>> contents_, counter_tests_;
-  // These give a parameter's position: by its own name, and by those of values read from it.
-  std::map<std::string_view, std::size_t> places_, loaded_;
+  // These give a parameter's position: by its own name, by those of values read from it, and by
+  // those of the addresses that such values index.
+  std::map<std::string_view, std::size_t> places_, loaded_, looked_up_;
   DataFlow flow_;
   bool grew_ = false;
 };
