@@ -129,7 +129,7 @@ class Decider {
            in_double() == InDoublePrecision::within_exact;
   }
 
-  // A kernel's rounding counts against it on cldyno's own inputs only if it ruins the result, as an
+  // In a tentative run, a kernel's rounding counts against it only if it ruins the result, as an
   // overflow does.
   void allow_for_any_rounding() {
     const RoundingEvidence rounding = read(evidence_.rounding, {Request::Kind::rounding});

@@ -20,7 +20,7 @@ constexpr double budget_share = 0.2;
 constexpr double least_budget_seconds = 0.1;
 // A run that is longer than this is not repeated in full to reach its last step.
 constexpr double longest_reach_seconds = 15;
-// This is roughly what filling, copying and comparing take.
+// A set takes roughly this long to fill, copy and compare each byte of the buffers.
 constexpr double seconds_per_byte = 1.2e-9;
 
 const DataFlow* flow_of(Session& session, const Execution& execution, const Launch& launch) {
@@ -42,7 +42,7 @@ const DataFlow* flow_of(Session& session, const Execution& execution, const Laun
   return flows && flows->contains(launch.entry) ? &flows->at(launch.entry) : nullptr;
 }
 
-// These are written for a shell, or for Python.
+// Returns the bindings as words for a shell, or as the `args` of a call from Python.
 std::string bindings_text(const Bindings& bindings) {
   std::vector<std::string> words;
   for (const auto& [name, value] : bindings)
@@ -66,6 +66,10 @@ bool compares_whole_state(const Plan& plan) {
 // A gate's verdict must not depend on the machine's speed.
 bool wants_every_set(const Configuration& configuration) {
   return configuration.verify == VerifyMode::all || configuration.workload->verify.strict;
+}
+
+void doubt(Execution& execution, const std::string& message) {
+  execution.pass(Status::unverified, message, execution.description().threads);
 }
 
 class FurtherVerifying {
@@ -119,10 +123,6 @@ class FurtherVerifying {
  private:
   [[nodiscard]] bool is_ok() const { return execution_.status() == Status::ok; }
 
-  void doubt(const std::string& message) {
-    execution_.pass(Status::unverified, message, execution_.description().threads);
-  }
-
   [[nodiscard]] std::int64_t steps_compared() const {
     return std::ranges::max(execution_.verified.error_summaries, {}, &ErrorSummary::steps).steps;
   }
@@ -149,7 +149,7 @@ class FurtherVerifying {
     return use;
   }
 
-  // It throws if a fill that follows from the set's has no valid values.
+  // Returns the set's run. It throws if a fill that follows from the set's has no valid values.
   std::optional<VerificationRun> plan_run(const InputSet& set, bool wider = false) {
     VerificationRun run = run_of_set(set, configuration_, plan_, scope_);
     if (by_function_) return expecting_function(session_, execution_, std::move(run), wider);
@@ -252,7 +252,7 @@ class FurtherVerifying {
     if (outcome.status == Status::unverified)
       execution_.coverage.inconclusive_sets.push_back(set.name);
     if (!record(outcome)) return;
-    if (set.only_doubts) return doubt(failure_text(set, outcome));
+    if (set.only_doubts) return doubt(execution_, failure_text(set, outcome));
     execution_.fail(Status::wrong, failure_text(set, outcome));
   }
 
@@ -302,6 +302,7 @@ class FurtherVerifying {
     const auto outcome = attempt([&] { return plan_run(set); }, set.question);
     if (!outcome.holds || !reference_reads(set.name)) return;
     doubt(
+        execution_,
         fmt::format("with these inputs the expected outputs do not depend on {0}, so a kernel that "
                     "ignores {0} would pass too; replace the zeros among the inputs and scalars",
                     set.name));
@@ -319,7 +320,7 @@ class FurtherVerifying {
   double set_seconds_ = 0, budget_ = 0;
 };
 
-// Nothing can reset such a variable between samples.
+// Returns the program's writable program-scope variables, which nothing can reset between samples.
 std::vector<std::string> state_outside_buffers(const Execution& execution) {
   const Program& program = execution.plan().programs.front();
   if (program.source.empty() || ProgramCode(program).writable_variables().empty()) return {};
@@ -342,12 +343,11 @@ void verify_further(Session& session, Execution& execution, const Sampling& samp
   }
   if (execution.status() != Status::ok) return;
   if (const auto variables = state_outside_buffers(execution); !variables.empty()) {
-    execution.pass(
-        Status::unverified,
+    doubt(
+        execution,
         fmt::format("the program-scope variable {} keeps its value between samples, so the kernel "
                     "could return a remembered answer; pass it in a buffer, or make it `constant`",
-                    variables.front()),
-        execution.description().threads);
+                    variables.front()));
   }
 }
 

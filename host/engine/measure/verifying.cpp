@@ -10,10 +10,11 @@ void limit_steps(Session& session, Execution& execution) {
   constexpr double most_seconds = 2;
   constexpr std::int64_t fewest_steps = 3;
   const Configuration& configuration = execution.configuration();
-  Plan plan = execution.plan();
-  if (plan.reference.empty() || plan.verifications.front().steps <= fewest_steps ||
+  if (execution.plan().reference.empty() ||
+      execution.plan().verifications.front().steps <= fewest_steps ||
       configuration.workload->verify.steps || configuration.verify == VerifyMode::all)
     return;
+  Plan plan = execution.plan();
   VerificationRun& run = plan.verifications.front();
   const auto outcome = session.attempt(
       execution, FurtherJob{execution.runnable_plan(), {run.kind, 1, run.buffers}, Question::pace});

@@ -68,16 +68,9 @@ Plan reference_plan(const Plan& plan, const VerificationRun& run) {
   return own;
 }
 
-void start_run(Stepper& stepper, const Plan& plan, const std::vector<Buffer>& buffers,
-               std::int64_t first) {
-  stepper.inputs.allocate(plan);
-  stepper.inputs.restore(buffers, Inputs::Purpose::verification);
-  if (first == 0) stepper.run_once(plan, When::before);
-}
-
 Computed outputs_after(Stepper& stepper, const Plan& plan, const VerificationRun& run) {
   stepper.build(plan);
-  start_run(stepper, plan, plan.buffers, run.first);
+  stepper.rewind(plan, plan.buffers, Inputs::Purpose::verification, run.first);
   const Timing timing = stepper.advance(plan, {run.first, run.steps});
   stepper.run_once(plan, When::after);
   stepper.check_guards(plan);

@@ -16,10 +16,6 @@ using BuiltinReference =
 Plan reference_plan(const Plan& plan, const VerificationRun& run);
 Plan tested_plan(const Plan& plan, const VerificationRun& run);
 
-// Restores `buffers`, as the state before the step `first`.
-void start_run(Stepper& stepper, const Plan& plan, const std::vector<Buffer>& buffers,
-               std::int64_t first);
-
 struct Computed {
   Arrays outputs;
   double step_seconds = 0;

@@ -62,7 +62,7 @@ Judgement Verifier::make_run(const Plan& plan, const VerificationRun& run, std::
   ErrorSummary& errors = log.error_summaries.emplace_back(
       ErrorSummary{.kind = run.kind, .steps = run.steps, .first = run.first, .set = run.set});
   monitor_.whole_phase(WorkerPhase::verification, [&] {
-    if (first == 0) start_run(stepper_, plan, run.buffers, run.first);
+    if (first == 0) stepper_.rewind(plan, run.buffers, Inputs::Purpose::verification, run.first);
     if (const std::int64_t steps = run.steps - first; steps > 0) {
       const Timing timing = stepper_.advance(plan, {run.first + first, steps});
       step_seconds_ = std::min(step_seconds_, timing.per_step(steps));

@@ -54,11 +54,11 @@ void Stepper::check_guards(const Plan& plan) {
   }
 }
 
-void Stepper::rewind(const Plan& plan, const std::vector<Buffer>& buffers,
-                     Inputs::Purpose purpose) {
+void Stepper::rewind(const Plan& plan, const std::vector<Buffer>& buffers, Inputs::Purpose purpose,
+                     std::int64_t first) {
   inputs.allocate(plan);
   inputs.restore(buffers, purpose);
-  run_once(plan, When::before);
+  if (first == 0) run_once(plan, When::before);
 }
 
 }  // namespace cldyno

@@ -56,8 +56,10 @@ class Stepper {
   Timing advance(const Plan& plan, const Stage& stage);
   // Runs the launches that come before the first step, or those after the last.
   void run_once(const Plan& plan, When when);
-  // Allocates the plan, restores `buffers`, and runs the launches that come before the first step.
-  void rewind(const Plan& plan, const std::vector<Buffer>& buffers, Inputs::Purpose purpose);
+  // Allocates the plan, and restores `buffers` as the state before the step `first`. For step 0 it
+  // then runs the launches that come before that step.
+  void rewind(const Plan& plan, const std::vector<Buffer>& buffers, Inputs::Purpose purpose,
+              std::int64_t first = 0);
   // Throws if anything has been written outside the plan's buffers.
   void check_guards(const Plan& plan);
   [[nodiscard]] BufferReader reader() const { return device_reader(executor, monitor_); }
