@@ -17,9 +17,10 @@ add_unit(cldyno_loops loops
          source/lexer.cpp source/program_code.cpp
          support/hash.cpp support/pages.cpp
          worker/device/buffer_reader.cpp worker/server/read_back.cpp verify/compare/*.cpp
-         simulator/machine/*.cpp simulator/runtime/*.cpp
+         simulator/machine/*.cpp
          features/record/ledger.cpp
          features/tune/enumeration.cpp features/tune/points.cpp features/tune/search.cpp)
+add_unit(cldyno_loops checker simulator/runtime/*.cpp simulator/checker/*.cpp)
 target_link_libraries(cldyno_loops PRIVATE cldyno_options xxHash::xxhash)
 target_compile_options(cldyno_loops PRIVATE -fno-trapping-math ${cheap_temporaries})
 

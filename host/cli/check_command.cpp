@@ -21,6 +21,7 @@ class CheckCommand final : public Command {
     // These have no effect here. They are taken so that `check` can replace `run` in any command.
     Options hidden(command, "");
     add_work_options(hidden, text_);
+    add_no_check(hidden, text_.no_check);
     Options checking(command, "Checking");
     checking.amount("--budget", "SECONDS", options_.budget_seconds,
                     "Time to spend simulating each kernel (default 10)");

@@ -1,6 +1,7 @@
 #include "cli/experiment_options.hpp"
 
 #include "cli/outputs.hpp"
+#include "features/record/capture.hpp"
 #include "support/text.hpp"
 #include "worker/client/runners.hpp"
 
@@ -90,7 +91,7 @@ void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps) {
              "Use the winner of another size or an earlier source, if it verifies");
 }
 
-void add_verifying_options(CLI::App& command, ExperimentText& text) {
+Options add_verifying_options(CLI::App& command, ExperimentText& text) {
   Options verifying(command, "Verifying");
   verifying.value("--reference", "FILE.cl[:ENTRY]", text.reference,
                   "A plain kernel that computes the same outputs");
@@ -113,6 +114,11 @@ void add_verifying_options(CLI::App& command, ExperimentText& text) {
       .value("--verify", "MODE", text.verify, "quick (default: the first steps), all steps, or off")
       ->check(CLI::IsMember(all_names<VerifyMode>()));
   verifying.flag("--strict", text.strict, "Exit with 8 if anything is unverified or inconclusive");
+  return verifying;
+}
+
+void add_no_check(Options group, bool& no_check) {
+  group.flag("--no-check", no_check, "Do not look for races and bad accesses in the simulator");
 }
 
 void add_placement_options(CLI::App& command, ExperimentText& text) {
@@ -144,7 +150,7 @@ Options MeasuringOptions::add_to(CLI::App& command, Sweeps sweeps) {
   add_target(command, text, sweeps);
   add_problem_options(command, text, sweeps);
   add_build_options(command, text, sweeps);
-  add_verifying_options(command, text);
+  add_no_check(add_verifying_options(command, text), text.no_check);
 
   Options precompiled(command, "Precompiled code");
   precompiled
@@ -191,6 +197,8 @@ std::unique_ptr<Runner> MeasuringOptions::make_runner() const {
 SessionOptions session_options(const ExperimentText& text, const ReportFiles& files,
                                const std::vector<std::string>& words) {
   SessionOptions options{!text.no_cache, !files.trace.empty()};
+  options.check = !text.no_check;
+  options.application_kernel = application_kernel;
   if (!words.empty()) {
     options.command_with = [words, values = text.values](const Bindings& bindings) {
       return command_with(words, values, bindings);

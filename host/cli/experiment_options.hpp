@@ -10,7 +10,8 @@ namespace cldyno {
 void add_target(CLI::App& command, ExperimentText& text, Sweeps sweeps);
 void add_problem_options(CLI::App& command, ExperimentText& text, Sweeps sweeps);
 void add_build_options(CLI::App& command, ExperimentText& text, Sweeps sweeps);
-void add_verifying_options(CLI::App& command, ExperimentText& text);
+Options add_verifying_options(CLI::App& command, ExperimentText& text);
+void add_no_check(Options group, bool& no_check);
 void add_placement_options(CLI::App& command, ExperimentText& text);
 void add_work_options(Options group, ExperimentText& text);
 

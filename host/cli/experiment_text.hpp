@@ -25,8 +25,8 @@ struct ExperimentText {
   std::string slice;
 
   double timeout_seconds = 60;
-  bool no_cache = false, no_tuned = false, nearest_tuned = false, cold_caches = false,
-       strict = false;
+  bool no_cache = false, no_check = false, no_tuned = false, nearest_tuned = false,
+       cold_caches = false, strict = false;
 };
 
 // How many configurations a command takes.

@@ -36,7 +36,8 @@ void print_failures(const Report& report) {
                       report.kind != Report::Kind::check;
   for (const auto* results : {&report.results, &report.limits}) {
     for (const Result& result : *results) {
-      if (succeeded(result.status) || (result.inspection && result.status == Status::wrong))
+      if (succeeded(result.status) ||
+          (report.kind == Report::Kind::check && result.status == Status::wrong))
         continue;
       const std::string name = result.name() + " on " + result.device.name;
       print_error((single && results == &report.results ? "" : name + ": ") + result.message);

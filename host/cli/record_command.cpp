@@ -3,8 +3,10 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/examples.hpp"
+#include "cli/experiment_options.hpp"
 #include "cli/option_values.hpp"
 #include "cli/options.hpp"
+#include "features/record/capture.hpp"
 #include "features/record/record.hpp"
 #include "report/text/recording_text.hpp"
 #include "support/overwrite.hpp"
@@ -47,6 +49,7 @@ class RecordCommand final : public Command {
     replace.value("--device", "D", devices_,
                   "Verify and replace on this device (default: the capture's); repeatable");
     replace.flag("--no-tuned", no_tuned_, "Ignore the winner that tune has left in the capture");
+    add_no_check(replace, no_check_);
     replace.amount("--timeout", "SECONDS", options_.timeout_seconds,
                    "The limit for one build or launch of a capture (default 60)");
     Options(command, "Output").report_files(files_);
@@ -88,9 +91,11 @@ class RecordCommand final : public Command {
       outputs.save(report);
     };
     const auto runner = make_worker_runner();
-    Session session(
-        *runner, observer,
-        {.full_timeline = !files_.trace.empty(), .zoomed_timeline = !files_.html.empty()});
+    Session session(*runner, observer,
+                    {.full_timeline = !files_.trace.empty(),
+                     .zoomed_timeline = !files_.html.empty(),
+                     .check = !no_check_,
+                     .application_kernel = application_kernel});
     const Report report = record_application(session, options_);
     show_profile(report);
     print_aside(render_outcome(report.application.value()));
@@ -105,7 +110,7 @@ class RecordCommand final : public Command {
   RecordOptions options_;
   std::vector<std::string> captures_, devices_;
   std::string folder_, limit_;
-  bool no_tuned_ = false;
+  bool no_tuned_ = false, no_check_ = false;
   ReportFiles files_;
 };
 

@@ -15,14 +15,6 @@
 namespace cldyno {
 namespace {
 
-// Returns the folder of the capture that the experiment runs on, if it runs on one.
-std::optional<std::filesystem::path> capture_under(const Experiment& experiment) {
-  const std::filesystem::path file = load_target(experiment).workload->path;
-  const std::filesystem::path folder = file.has_parent_path() ? file.parent_path() : ".";
-  if (file.filename() != "workload.toml" || !is_capture(folder)) return std::nullopt;
-  return folder;
-}
-
 // A winner must beat what the application runs, and what `record --replace` would run without it.
 std::vector<Rival> rivals_in(const std::filesystem::path& capture) {
   std::vector<Rival> rivals;
@@ -52,7 +44,7 @@ class TuneCommand final : public Command {
     add_work_options(search, text_);
     add_problem_options(command, text_, Sweeps::defines);
     add_build_options(command, text_, Sweeps::defines);
-    add_verifying_options(command, text_);
+    add_no_check(add_verifying_options(command, text_), text_.no_check);
     add_placement_options(command, text_);
     Options output(command, "Output");
     output.phases(files_);
@@ -72,7 +64,8 @@ class TuneCommand final : public Command {
     experiment.common.each_command = !files_.trace.empty();
     Gates gates;
     gates.adopt(experiment, files_);
-    const auto capture = options_.replay.empty() ? capture_under(experiment) : std::nullopt;
+    const auto capture =
+        options_.replay.empty() ? capture_of(*load_target(experiment).workload) : std::nullopt;
     if (capture) options_.rivals = rivals_in(*capture);
     const auto outputs = team->rank() == 0 ? std::make_unique<Outputs>(files_, words) : nullptr;
 

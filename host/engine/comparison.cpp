@@ -2,6 +2,7 @@
 
 #include "engine/build/building.hpp"
 #include "engine/expand/expansion.hpp"
+#include "engine/measure/fault_finding.hpp"
 #include "engine/measure/measurements.hpp"
 #include "engine/results/ranking.hpp"
 #include "engine/results/results.hpp"
@@ -70,7 +71,7 @@ constexpr double most_gate_seconds = 60;
 }  // namespace
 
 std::vector<Execution> ready_executions(Session& session, std::vector<Configuration> configurations,
-                                        bool limit) {
+                                        bool limit, bool check) {
   Roster roster;
   // Every mistake in the command is found before anything large is allocated.
   session.timed("planning", [&] {
@@ -82,7 +83,9 @@ std::vector<Execution> ready_executions(Session& session, std::vector<Configurat
   std::vector<Execution> executions = std::move(roster.executions);
   for (Execution& execution : executions) {
     show_place(session, execution, executions);
+    if (check) prepare_brief_check(session, execution);
     make_ready(session, execution);
+    if (check) check_briefly(session, execution);
   }
   check_standalone(executions);
   return executions;
@@ -137,6 +140,7 @@ void measure_all(Session& session, const Experiment& experiment, Sampling sampli
     for (Execution* execution : group) {
       show_place(session, *execution, executions);
       verify(session, *execution);
+      fail_on_faults(*execution);
       verify_further(session, *execution, sampling);
     }
     Schedule schedule(sampling, group);
@@ -170,7 +174,7 @@ Report run_one(Session& session, const Experiment& experiment, const ComparisonO
       fail(Exit::usage, "{} holds {}, so it cannot take the route {}; give the .cl file",
            kernel.path, name_of(kernel.precompiled->route), name_of(route));
   }
-  auto executions = ready_executions(session, std::move(configurations), options.limit);
+  auto executions = ready_executions(session, std::move(configurations), options.limit, true);
   if (exported && executions.front().alive()) {
     write_file(exported->path,
                "# " + printable(join(lines_of(exported->comment), " ")) + "\n" +
@@ -188,7 +192,7 @@ Report run_one(Session& session, const Experiment& experiment, const ComparisonO
 
 Report run_comparison(Session& session, const Experiment& experiment,
                       const ComparisonOptions& options) {
-  auto executions = ready_executions(session, expand(session, experiment), options.limit);
+  auto executions = ready_executions(session, expand(session, experiment), options.limit, true);
   const auto pairs =
       options.slowdown_threshold ? pair_with_baselines(executions) : std::vector<Change>();
   session.note(unequal_tuning_notices(executions, pairs));

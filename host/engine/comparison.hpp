@@ -28,9 +28,9 @@ Report run_comparison(Session& session, const Experiment& experiment,
 // The rest are the stages of those two, which the other commands use as well.
 
 // Plans and builds the configurations. Equal ones get one execution, and those that `limit` adds
-// come last.
+// come last. With `check`, users' kernels are checked briefly.
 std::vector<Execution> ready_executions(Session& session, std::vector<Configuration> configurations,
-                                        bool limit);
+                                        bool limit, bool check = false);
 
 // Sampling goes on past the usual rounds while `wanted` says so, for at most this long in all.
 struct MoreRounds {

@@ -78,6 +78,7 @@ class Execution {
   Build build;
   VerifyResult verified;
   SetCoverage coverage;
+  std::optional<Inspection> inspection;
   Samples samples;
 
   std::optional<std::size_t> place;   // among the report's results

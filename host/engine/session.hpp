@@ -19,12 +19,18 @@ struct Observer {
   std::function<void(const Report&)> on_round{};
 };
 
+class Session;
+
 struct SessionOptions {
   bool build_cache = true;
   bool full_timeline = false;    // keep a span for each command, for a trace
   bool zoomed_timeline = false;  // keep enough spans for a page that can be zoomed
   // This returns the user's command with these bindings in place of their own. It may be empty.
   std::function<std::string(const Bindings&)> command_with{};
+  bool check = true;  // unless --no-check is given
+  // If the execution is of a capture, this returns a ready one of the application's own kernel. It
+  // may be empty.
+  std::function<std::optional<Execution>(Session&, const Execution&)> application_kernel{};
 };
 
 class Session {

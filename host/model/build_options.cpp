@@ -71,6 +71,21 @@ std::string options_of_every_build(const Program& program) {
          (program.flush_denormals ? " -cl-denorms-are-zero" : "");
 }
 
+std::string language_of(const std::string& options) {
+  constexpr std::string_view prefix = "-cl-std=";
+  std::string language;
+  for (const std::string& word : split_build_options(options).others) {
+    if (word.starts_with(prefix)) language = word.substr(prefix.size());
+  }
+  return language;
+}
+
+bool allows_non_uniform(const std::string& options) {
+  const std::string language = lowercase(language_of(options));
+  return !language.empty() && !language.starts_with("cl1") &&
+         !contains(words_of(options), "-cl-uniform-work-group-size");
+}
+
 // Preprocessor and language options were applied when the code was compiled, so they are left out.
 std::string options_for_binary(const Program& program) {
   std::string options = options_of_every_build(program);

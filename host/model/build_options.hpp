@@ -25,6 +25,11 @@ struct BuildOptions {
 // one.
 BuildOptions split_build_options(const std::string& options, const std::string& home = "");
 
+// Returns the value of the last -cl-std, such as "CL2.0", or nothing.
+std::string language_of(const std::string& options);
+// Returns whether the options let a launch's last work-groups be smaller, where the device does.
+bool allows_non_uniform(const std::string& options);
+
 // Returns the options that cldyno adds to a program's own.
 std::string options_of_every_build(const Program& program);
 // Returns all options for finishing the build of a precompiled program.

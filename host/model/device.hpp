@@ -63,6 +63,8 @@ struct ImageLimits {
 
 // A card of --simulate-device is on this platform.
 constexpr const char* simulated_platform = "simulated";
+// This is the platform of simulator_device().
+constexpr const char* own_platform = "cldyno";
 
 struct Device {
   std::int64_t index = 0;  // in the output of `devices`
@@ -100,9 +102,14 @@ struct Device {
     return std::max(max_work_group, hardware.largest_work_group);
   }
   [[nodiscard]] bool is_simulated_card() const { return platform == simulated_platform; }
+  [[nodiscard]] bool is_own_simulator() const { return platform == own_platform; }
   [[nodiscard]] bool is_opencl() const { return type != DeviceType::openmp; }
   [[nodiscard]] bool on_host_cores() const { return type == DeviceType::cpu || !is_opencl(); }
 };
+
+// Returns the device that `check` plans for where there is no real one. It has the traits of a
+// common GPU, every feature, and generous limits.
+Device simulator_device();
 
 // Returns the cache capacity that `threads` threads can use. Private caches count once per core in
 // use: two threads with 512 KiB of L2 each have 1 MiB.

@@ -54,6 +54,8 @@ class Executor {
   virtual Binary binary(const Program& program, const std::vector<Launch>& launches) = 0;
   // Throws if the device lacks the format of one of the plan's images.
   virtual void check_images(const Plan& /*plan*/) {}
+  // Returns the size of a built launch's sub-groups, or 0 if it is not known.
+  virtual std::int64_t sub_group_size(const Plan& /*plan*/, const Launch& /*launch*/) { return 0; }
   // Replaces all buffers by the plan's, and commits their memory now.
   virtual void allocate(const Plan& plan) = 0;
   virtual void write(const std::string& buffer, const Visitor& produce) = 0;

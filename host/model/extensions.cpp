@@ -3,6 +3,7 @@
 #include <array>
 #include <regex>
 
+#include "model/build_options.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -31,6 +32,21 @@ void refuse_missing_extension(const std::string& path, const std::string& log,
            "{} needs {}, which {} lacks; use a device that lists '{}' in `cldyno devices`", path,
            extension, device_name, feature);
     }
+  }
+}
+
+void refuse_old_language(const Program& program, const std::string& log,
+                         const std::string& language, const std::vector<std::string>& features) {
+  if (language.empty() || !language_of(program.options).empty()) return;
+  const std::regex symptom(fmt::format(
+      R"(error[^']*'((work_group{})_(barrier|all|any|broadcast|reduce_\w+|scan_\w+)|atomic_\w+_explicit|atomic_(u?int|u?long|flag|load|store|fetch_\w+)|memory_(order|scope)_\w+|to_(global|local|private)|get_(enqueued_local_size|\w+_linear_id{}))')",
+      contains(features, "sub-groups") ? "|sub_group" : "",
+      contains(features, "sub-groups") ? "|\\w*sub_group\\w*" : ""));
+  for (std::string line : lines_of(log)) {
+    line.resize(std::min<std::size_t>(line.size(), 1000));
+    if (std::smatch found; std::regex_search(line, found, symptom))
+      fail(Exit::build, "{} uses {}, which OpenCL C 1.2 lacks; add --build-options=-cl-std={}",
+           program.path, found.str(1), language);
   }
 }
 

@@ -1,4 +1,4 @@
-// What `check` found in one configuration.
+// What the checker found in one configuration.
 #pragma once
 
 #include <optional>
@@ -25,19 +25,11 @@ struct Fault {
   FaultKind kind = FaultKind::other;
   std::string message;
   SourceLine place;
-  std::optional<SourceLine> other{};  // the second access of a data race
+  std::optional<SourceLine> other{};  // the other access of a race, or the other barrier
   Shape item{}, other_item{};         // global ids
   std::string entry{};
   std::int64_t reports = 1;
-  // The race is between a plain read and an atomic update, as in a compare-and-swap loop. This is
-  // not stored.
-  bool reads_atomic = false;
-  bool in_local_memory = false;  // nor is this
-
-  // A larger work-group can do this unnoticed, since local memory has no guard zones.
-  [[nodiscard]] bool overflows_local_memory() const {
-    return kind == FaultKind::out_of_bounds && in_local_memory;
-  }
+  std::string array{};  // the buffer or the variable, if it concerns one
 };
 
 struct Inspection {
@@ -46,6 +38,7 @@ struct Inspection {
   std::string part{};       // which work-groups were checked, if not all
   double step_seconds = 0;  // in the simulator; not stored
   bool races_checked = true, uninitialised_checked = true;
+  std::string not_checked{};  // why the kernel could not be checked at all
 };
 
 }  // namespace cldyno

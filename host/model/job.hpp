@@ -83,10 +83,24 @@ struct TraceJob {
   SimulatedMachine machine;
 };
 
-// If either member is set, a new worker is started for one job.
+// Runs the first steps on the host, under the checker, for about `seconds`.
+struct CheckJob {
+  using Result = CheckResult;
+  Plan plan;
+  double seconds = 0;
+  bool few_groups = false;     // only the first work-groups and those at the corners are run
+  bool only_compiles = false;  // for a later job, so the plan needs only programs and entries
+};
+
+// Asks the driver for the size of each launch's sub-groups.
+struct SubGroupJob {
+  using Result = SubGroupResult;
+  Plan plan;
+};
+
 struct WorkerSetup {
-  std::string driver_cache{};           // the folder in which its driver is to cache
-  std::vector<std::string> launcher{};  // the command that starts it
+  // If this is set, a new worker is started for one job, and its driver caches in that folder.
+  std::string driver_cache{};
 };
 
 struct Job {
@@ -113,7 +127,7 @@ struct Job {
   }
 
   std::variant<BuildJob, CompileJob, StartJob, VerifyJob, SampleJob, SustainJob, CountJob, TraceJob,
-               FurtherJob>
+               FurtherJob, CheckJob, SubGroupJob>
       task;
   WorkerSetup worker{};
 };

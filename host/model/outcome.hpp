@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/inspection.hpp"
 #include "model/plan.hpp"
 #include "model/sensors.hpp"
 #include "model/timeline.hpp"
@@ -62,7 +63,8 @@ enum class WorkerPhase {
   save,
   power,
   counters,
-  simulation
+  simulation,
+  check
 };
 constexpr auto enum_names(WorkerPhase) {
   return std::array{"",
@@ -90,7 +92,8 @@ constexpr auto enum_names(WorkerPhase) {
                     "save",
                     "power",
                     "counters",
-                    "simulation"};
+                    "simulation",
+                    "check"};
 }
 
 // A Timing holds the times of one run of some steps, in seconds.
@@ -210,6 +213,14 @@ struct TraceResult {
   std::optional<Trace> trace;
 };
 
+struct CheckResult {
+  Inspection inspection;
+};
+
+struct SubGroupResult {
+  Shape sizes;  // 0 where the driver does not tell
+};
+
 // An Outcome is a worker's answer to a job.
 struct Outcome {
   Status status = Status::unverified;
@@ -221,7 +232,7 @@ struct Outcome {
   std::vector<Span> timeline;
   double seconds = 0;  // of the whole job, by the worker's clock
   std::variant<std::monostate, BuildResult, CompileResult, StartResult, VerifyResult, SampleResult,
-               SustainResult, CountResult, TraceResult, FurtherResult>
+               SustainResult, CountResult, TraceResult, FurtherResult, CheckResult, SubGroupResult>
       result;
 };
 

@@ -69,6 +69,26 @@ Shape piece_counts(const Launch& launch) {
   return counts;
 }
 
+Shape likely_local_size(const Launch& launch) {
+  Shape local = launch.local;
+  std::int64_t room = 256;
+  for (std::size_t axis = local.size(); axis < launch.global.size(); ++axis) {
+    std::int64_t size = room;
+    while (launch.global[axis] % size != 0) --size;
+    room /= local.emplace_back(size);
+  }
+  return local;
+}
+
+std::vector<std::string> entries_of(const std::vector<Launch>& launches, std::size_t program) {
+  std::vector<std::string> entries;
+  for (const Launch& launch : launches) {
+    if (launch.program == program && !launch.entry.empty() && !contains(entries, launch.entry))
+      entries.push_back(launch.entry);
+  }
+  return entries;
+}
+
 const Launch* main_launch(const Plan& plan) {
   const auto found = std::ranges::find_if(plan.launches, [](const Launch& launch) {
     return launch.program == 0 && launch.when == When::each_step;

@@ -26,6 +26,7 @@ struct Placement {
   Partition partition = Partition::none;
   bool end_to_end = false;  // buffers live on the host, and their transfers are timed
   bool mapped = false, out_of_order = false;  // kinds of end-to-end run
+  bool simulated = false;                     // it runs in the checker's simulator, with no driver
 
   // NOLINTNEXTLINE(*-use-nullptr,*-implicit-bool-conversion): these fire on the generated body
   auto operator<=>(const Placement&) const = default;
@@ -141,7 +142,8 @@ struct Launch {
   std::vector<Argument> arguments;
   // If this is set, the launch is split, by global offsets, into pieces of at most this size.
   Shape piece{};
-  Shape offset{};  // the global offset, on every axis; empty if it is 0
+  Shape offset{};              // the global offset, on every axis; empty if it is 0
+  std::int64_t sub_group = 0;  // the size that the device gives its sub-groups, for the simulator
 };
 
 // An Extent locates a chunk's part of a buffer, in bytes.
@@ -265,6 +267,12 @@ struct Plan {
 
 // Returns how many pieces the launch is split into along each axis.
 Shape piece_counts(const Launch& launch);
+
+// Returns the launch's work-group size, or else one that a driver would likely choose.
+Shape likely_local_size(const Launch& launch);
+
+// Returns the kernel functions that the launches take from one program.
+std::vector<std::string> entries_of(const std::vector<Launch>& launches, std::size_t program);
 
 // Returns the first launch in a step of the kernel under test, or null.
 const Launch* main_launch(const Plan& plan);

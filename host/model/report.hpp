@@ -76,7 +76,7 @@ struct Result : Description {
   std::optional<Thumbnail> picture;
   std::optional<Roofline> roofline;
 
-  std::optional<Inspection> inspection;  // from `check`
+  std::optional<Inspection> inspection;  // if the checker was wanted
   std::optional<Analysis> analysis;      // from `analyze`
   std::string origin;                    // from `report`: the file that the result was read from
   // From `tune`, where there is no reference: the label of the first configuration that gave these

@@ -26,6 +26,8 @@ class Runner {
   // Returns the OpenMP device alone, without loading any driver.
   virtual Device host() = 0;
   virtual Outcome run(const Job& job, const ProgressListener& listener) = 0;
+  // Starts a job whose outcome is not needed, and does not wait for it. It may do nothing.
+  virtual void begin(const Job& /*job*/) {}
   // Frees all that earlier jobs hold.
   virtual void release() = 0;
   // Starts opening the device in a new worker, which takes over at the next release().

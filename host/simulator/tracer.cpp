@@ -12,7 +12,6 @@
 #include "simulator/machine/cpu_model.hpp"
 #include "simulator/machine/gpu_model.hpp"
 #include "simulator/machine/lockstep.hpp"
-#include "simulator/runtime/group_runner.hpp"
 #include "support/encoding.hpp"
 #include "support/parallel.hpp"
 #include "support/process.hpp"
@@ -179,9 +178,11 @@ class Tracer {
         threads_(static_cast<std::size_t>(machine.warp == 0 ? machine.units
                                                             : std::min(16, usable_cores()))) {
     for (const Launch& launch : plan.launches) {
-      if (is_opencl_ && launch.when != When::after)
-        code_.try_emplace(launch.program, plan.programs[launch.program], threads_,
-                          plan.timeout_seconds);
+      if (is_opencl_ && launch.when != When::after && !code_.contains(launch.program))
+        code_.emplace(launch.program,
+                      HostCode::for_machine(plan.programs[launch.program],
+                                            entries_of(plan.launches, launch.program), threads_,
+                                            plan.timeout_seconds));
     }
     buffers_ = host_buffers(plan);
   }
@@ -259,13 +260,14 @@ class Tracer {
   void run_opencl(const Launch& launch, std::int64_t step, TracedLaunch subject, StepTrace& sum) {
     const HostCode& code = code_.at(launch.program);
     subject.sites = code.instruments.sites;
-    std::deque<GroupRunner> runners;
+    std::deque<GroupTracer> runners;
     for (std::size_t i = 0; i < threads_; ++i)
       runners.emplace_back(code, i, plan_, launch, buffers_, step);
-    const std::int64_t groups = count_of(launch.global) / count_of(local_size_of(launch));
+    const Grid grid(launch);
+    const std::int64_t groups = count_of(grid.groups);
     std::deque<Lockstep> warps;
     for (std::size_t i = 0; gpu_ && i < threads_; ++i)
-      warps.emplace_back(code.instruments.counters, count_of(local_size_of(launch)), machine_.warp);
+      warps.emplace_back(code.instruments.counters, count_of(grid.local), machine_.warp);
     const auto run_group = [&](std::size_t thread, std::int64_t group, Recorder& recorder) {
       if (!gpu_ || !is_replayed(group, groups)) return runners[thread].run(group, recorder);
       runners[thread].run(group, recorder, &warps[thread]);
@@ -279,7 +281,7 @@ class Tracer {
 
     const auto count = [&](std::size_t counter) {
       double total = 0;
-      for (const GroupRunner& runner : runners)
+      for (const GroupTracer& runner : runners)
         total += static_cast<double>(runner.counters[counter]);
       return total * pass.scale;
     };
@@ -322,7 +324,7 @@ class Tracer {
   bool is_opencl_;
   std::size_t threads_;
   std::map<std::size_t, HostCode> code_;  // by program
-  GroupRunner::Buffers buffers_;
+  GroupTracer::Buffers buffers_;
   std::unique_ptr<CpuModel> cpu_;
   std::unique_ptr<GpuModel> gpu_;
 };

@@ -6,7 +6,7 @@
 
 namespace cldyno {
 
-// Traces one step. The programs of an OpenCL plan must have their sources and their signatures.
+// Traces one step. The programs of an OpenCL plan must have their sources.
 Trace trace_step(const Plan& plan, const SimulatedMachine& machine);
 
 }  // namespace cldyno

@@ -73,6 +73,11 @@ ProgramCode::ProgramCode(const std::string& text, std::size_t given_macros, bool
   words_ = {seen.begin(), seen.end()};
 }
 
+bool ProgramCode::has_word_with(std::string_view part) const {
+  return std::ranges::any_of(
+      words_, [&](std::string_view word) { return word.find(part) != std::string_view::npos; });
+}
+
 bool ProgramCode::names_type(std::string_view scalar) const {
   return std::ranges::any_of(
       words_, [&](std::string_view word) { return word.find(scalar) != std::string_view::npos; });

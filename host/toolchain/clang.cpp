@@ -1,6 +1,7 @@
 #include "toolchain/clang.hpp"
 
 #include "model/build_options.hpp"
+#include "source/program_code.hpp"
 #include "source/type_probe.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -81,8 +82,15 @@ std::string run_clang(const std::string& clang, const Program& program, LlvmForm
   // Vendor-specific options are left out, because only the vendors' drivers know them.
   for (const std::string& word : options.others) {
     if (word.starts_with("-cl-ext=")) command.emplace_back("-Xclang");
-    if (!word.starts_with("-cl-nv-") && !word.starts_with("-cl-intel-")) command.push_back(word);
+    if (!word.starts_with("-cl-nv-") && !word.starts_with("-cl-intel-") &&
+        !word.starts_with("-cl-std="))
+      command.push_back(word);
   }
+  if (const std::string language = language_of(program.options); !language.empty())
+    command.push_back("-cl-std=" + language_for_clang(language));
+  // Only this header, which is slow to read, declares Intel's functions.
+  if (ProgramCode(program).has_word_with("intel_sub_group_"))
+    append(command, {"-cl-no-stdinc", "-include", "opencl-c.h"});
   const ToolResult result = run_tool(command, timeout_seconds);
   if (!result.succeeded())
     fail(Exit::build, "{} did not build:\n{}", program.path, trimmed(result.output));
@@ -132,7 +140,23 @@ Program compile_portable(const Program& program, Route route, double timeout_sec
                      find_signature(clang, program, folder, timeout_seconds));
 }
 
-std::string find_clang() { return find_clangs("compiling without a device").front(); }
+std::string find_clang(const std::string& purpose) { return find_clangs(purpose).front(); }
+
+bool has_clang() {
+  try {
+    return !find_clang().empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Signature find_signature(const Program& program, double timeout_seconds) {
+  return find_signature(find_clang(), program, TemporaryFolder(), timeout_seconds);
+}
+
+std::string language_for_clang(const std::string& language) {
+  return language.starts_with("CL3.") ? "CL3.0" : language;
+}
 
 std::string optimise_to_llvm(const Program& program, LlvmForm form,
                              const std::vector<std::string>& flags, double timeout_seconds) {

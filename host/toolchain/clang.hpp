@@ -26,7 +26,15 @@ std::string optimise_to_llvm(const Program& program, LlvmForm form,
                              const std::vector<std::string>& flags, double timeout_seconds);
 
 // Returns the path of clang. If there is none, the Error names the package to install.
-std::string find_clang();
+std::string find_clang(const std::string& purpose = "compiling without a device");
+
+bool has_clang();
+
+// Returns the kernels of the program's source.
+Signature find_signature(const Program& program, double timeout_seconds);
+
+// Returns the -cl-std that clang is given for this one, which may be later than any that it knows.
+std::string language_for_clang(const std::string& language);
 
 // Runs the optimiser on LLVM text that has not been through it.
 std::string optimise_llvm(const std::string& llvm, const std::vector<std::string>& flags,

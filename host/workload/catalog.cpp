@@ -69,6 +69,11 @@ std::vector<std::string> builtin_workloads() {
 
 std::string shipped_file(const std::string& name) { return builtin_folder() / name; }
 
+bool is_shipped(const std::string& path) {
+  std::error_code missing;
+  return fs::equivalent(fs::path(path).parent_path() / "..", builtin_folder(), missing);
+}
+
 bool is_kernel_file(const std::string& target) {
   std::error_code ignored;
   return is_path(target) && !lowercase(target).ends_with(".toml") &&

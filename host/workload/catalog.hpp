@@ -13,6 +13,8 @@ std::vector<std::string> builtin_workloads();
 std::string shipped_file(const std::string& name);
 // Whether a TARGET is a kernel's file, and not a workload.
 bool is_kernel_file(const std::string& target);
+// Returns whether the file is one of the built-in workloads'.
+bool is_shipped(const std::string& path);
 
 // Returns the workload that the kernel's header names, or else an open one.
 Workload workload_for(const Kernel& kernel);

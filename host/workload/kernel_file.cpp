@@ -1,5 +1,6 @@
 #include "workload/kernel_file.hpp"
 
+#include "model/build_options.hpp"
 #include "source/source_text.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
@@ -94,6 +95,9 @@ Kernel parse_kernel(const std::string& source, const std::string& path) {
         "the kernel's .cl file, and give its parameters with -D and its conditions with --require");
   Kernel kernel = read_header(find_header(source, path), std::filesystem::path(path).parent_path());
   kernel.source = source;
+  std::string& options = kernel.launch.build_options;
+  if (path.ends_with(".clcpp") && language_of(options).empty())
+    options = trimmed("-cl-std=CLC++ " + options);
   return kernel;
 }
 

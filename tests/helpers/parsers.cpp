@@ -232,7 +232,6 @@ void try_llvm(std::string_view bytes) {
   const LlvmModule module{std::string(bytes)};
   signature_of(module);
   hold(local_bytes_of(module, "k") >= 0, "a size is not negative");
-  shuffles_lane(module, 11);
   llvm_for_host(std::string(bytes), "print");
   if (data_flow_of(module).empty()) fail(Exit::usage, "there is no kernel");
 }

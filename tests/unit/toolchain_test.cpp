@@ -5,7 +5,6 @@
 #include "toolchain/assembly.hpp"
 #include "toolchain/clang.hpp"
 #include "toolchain/llvm/llvm_questions.hpp"
-#include "toolchain/oclgrind.hpp"
 #include "toolchain/tool.hpp"
 
 namespace cldyno {
@@ -205,34 +204,11 @@ TEST_CASE("an access has its size and its memory, with typed and with opaque poi
     CHECK(last_access(text) == expected);
 }
 
-TEST_CASE("a shuffle's lanes are found in its mask only") {
-  const auto picks_11 = [](const std::string& value) {
-    return shuffles_lane(
-        module_of("__kernel void k(__global int16* a, __global int2* o) { *o = " + value + "; }"),
-        11);
-  };
-  CHECK(picks_11("(*a).s0b"));
-  CHECK_FALSE(picks_11("(*a).s0a + (int2)(11, 3)"));
-}
-
 TEST_CASE("text for the host loses SPIR's keywords, but its strings keep them") {
   CHECK(llvm_for_host("@s = constant [12 x i8] c\" spir_func \\00\"\n"
                       "declare dso_local spir_func i32 @printf(target(\"spirv.Image\", void, 1))\n",
                       "quiet") ==
         "@s = constant [12 x i8] c\" spir_func \\00\"\ndeclare i32 @quiet(ptr addrspace(1))\n");
-}
-
-TEST_CASE("a race between a read and an atomic is told by its instructions, not by its names") {
-  const auto reads_atomic = [](const std::string& second) {
-    return faults_in_log(
-               "Read-write data race at global memory address 0x1000000000000\n"
-               "\t  %0 = load i32, i32 addrspace(1)* %atoms, align 4, !dbg !20\n\t  " +
-               second + ", !dbg !21\n")
-        .at(0)
-        .reads_atomic;
-  };
-  CHECK(reads_atomic("%1 = call spir_func i32 @_Z10atomic_incPU3AS1Vi(i32 addrspace(1)* %atoms)"));
-  CHECK_FALSE(reads_atomic("store i32 1, i32 addrspace(1)* %atoms, align 4"));
 }
 
 }  // namespace

@@ -19,6 +19,11 @@ const std::vector<cl::Device>& opencl_handles();
 // Returns what Device::features lists.
 std::vector<std::string> features_of(const cl::Device& handle);
 
+// Returns a number such as 3.0.
+double opencl_version(const cl::Device& handle);
+// Returns the -cl-std that gives the device's features beyond OpenCL C 1.2, or nothing.
+std::string modern_language(const cl::Device& handle);
+
 inline bool is_cpu(const cl::Device& device) {
   return device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU;
 }

@@ -120,6 +120,7 @@ cl::Program build_source(const cl::Context& context, const cl::Device& device,
     build_quietly(handle, fmt::format("{} {} {}", options_of_every_build(program),
                                       folders.options(), join(options.others, " ")));
   } catch (const cl::Error& error) {
+    refuse_old_language(program, build_log(handle), modern_language(device), features_of(device));
     refuse_missing_extension(program.path, build_log(handle),
                              trimmed(device.getInfo<CL_DEVICE_NAME>()), features_of(device));
     const std::string log =

@@ -126,6 +126,19 @@ std::vector<ReadyLaunch> DeviceContext::ready(const Plan& plan, const std::vecto
   return chosen;
 }
 
+// A driver older than OpenCL 2.1 has no entry for this query, so the loader would crash.
+std::int64_t DeviceContext::sub_group_size(const Plan& plan, const Launch& launch) {
+  if (opencl_version(device_) < 2.1 || !contains(features_of(device_), "sub-groups")) return 0;
+  const Shape local = likely_local_size(launch);
+  const std::vector<std::size_t> sizes(local.begin(), local.end());
+  std::size_t size = 0;
+  ::clGetKernelSubGroupInfo(
+      programs_.at(plan.programs.at(launch.program)).kernels.at(launch.entry)(), device_(),
+      CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizes.size() * sizeof size, sizes.data(),
+      sizeof size, &size, nullptr);
+  return static_cast<std::int64_t>(size);
+}
+
 void DeviceContext::check_images(const Plan& plan) {
   with_cl_errors("listing the image formats", [&] {
     for (const Buffer& buffer : plan.buffers) {

@@ -17,6 +17,7 @@ class DeviceContext : public Executor {
   Signature build(const Program& program) override;
   Binary binary(const Program& program, const std::vector<Launch>& launches) override;
   void check_images(const Plan& plan) override;
+  std::int64_t sub_group_size(const Plan& plan, const Launch& launch) override;
   void evict_caches(std::int64_t bytes) override;
 
   std::vector<Span> take_commands() override { return log_.take(); }

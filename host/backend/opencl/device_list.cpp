@@ -146,6 +146,20 @@ Device describe_device(const cl::Device& handle) {
 
 }  // namespace
 
+double opencl_version(const cl::Device& handle) {
+  const auto words = words_of(handle.getInfo<CL_DEVICE_VERSION>());
+  return words.size() < 2 ? 0 : std::strtod(words[1].c_str(), nullptr);
+}
+
+std::string modern_language(const cl::Device& handle) {
+  const double version = opencl_version(handle);
+  if (version < 3) return version < 2 ? "" : "CL2.0";
+  const auto all =
+      vendor_answer<std::array<cl_name_version, 16>>(handle, CL_DEVICE_OPENCL_C_ALL_VERSIONS);
+  return contains(all, cl_version{CL_MAKE_VERSION(2, 0, 0)}, &cl_name_version::version) ? "CL2.0"
+                                                                                        : "CL3.0";
+}
+
 std::vector<std::string> features_of(const cl::Device& handle) {
   std::vector<std::string> features;
   const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();
@@ -154,7 +168,13 @@ std::vector<std::string> features_of(const cl::Device& handle) {
   };
   note(mentions(extensions, "cl_khr_fp64"), "double");
   note(mentions(extensions, "cl_khr_fp16"), "half");
-  note(mentions(extensions, "cl_khr_subgroups"), "sub-groups");
+  note(mentions(extensions, "cl_khr_subgroups") ||
+           vendor_answer<cl_uint>(handle, CL_DEVICE_MAX_NUM_SUB_GROUPS) != 0,
+       "sub-groups");
+  const double version = opencl_version(handle);
+  note(version >= 3 ? vendor_answer<cl_bool>(handle, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
+                    : version >= 2,
+       "non-uniform");
   note(handle.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE, "images");
   note(mentions(extensions, "cl_khr_spir"), "spir");
   std::array<char, 1024> languages{};  // a driver older than OpenCL 2.1 rejects this query

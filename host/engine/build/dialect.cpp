@@ -2,9 +2,11 @@
 
 #include <set>
 
+#include "engine/stores/build_cache.hpp"
 #include "model/build_options.hpp"
 #include "source/program_code.hpp"
 #include "support/text.hpp"
+#include "toolchain/clang.hpp"
 
 namespace cldyno {
 namespace {
@@ -49,9 +51,8 @@ Program dialect_probe(const Program& program, const std::set<std::string>& macro
   Program probe;
   probe.path = "the query of the device's dialect";
   probe.source = source;
-  for (const std::string& word : split_build_options(program.options).others) {
-    if (word.starts_with("-cl-std=")) probe.options = word;
-  }
+  if (const std::string language = language_of(program.options); !language.empty())
+    probe.options = "-cl-std=" + language;
   return probe;
 }
 
@@ -59,8 +60,15 @@ const std::vector<std::string>& answers_to(Session& session, const Execution& ex
                                            const Program& probe) {
   const auto [known, is_new] = session.dialects.try_emplace({execution.device().index, probe});
   if (!is_new) return known->second;
+  constexpr const char* kind = "dialect";
+  const BuildCache cache(probe, execution.device());
+  const bool cached = session.options.build_cache && cache.usable();
+  if (const auto text = cached ? cache.find_notes(kind) : std::nullopt)
+    return known->second = words_of(*text);
   const BuildJob job{execution.plan().placement, probe};
-  return known->second = names_of(session.attempt(execution, job, "build").entries);
+  known->second = names_of(session.attempt(execution, job, "build").entries);
+  if (cached && !known->second.empty()) cache.store_notes(kind, join(known->second, " "));
+  return known->second;
 }
 
 std::optional<std::int64_t> number_named(const std::vector<std::string>& answers,
@@ -76,6 +84,7 @@ std::optional<std::int64_t> number_named(const std::vector<std::string>& answers
 Program in_device_dialect(Session& session, const Execution& execution, Program program,
                           Reader reader) {
   if (program.source.empty()) return program;
+  if (execution.device().is_own_simulator()) return in_portable_dialect(program);
   const auto mentioned = feature_macros(program);
   auto macros = mentioned;
   for (const std::string& name : words_of(language_features)) macros.insert(name);
@@ -106,16 +115,24 @@ Program in_device_dialect(Session& session, const Execution& execution, Program 
 
 Plan plan_for_simulator(Session& session, const Execution& execution) {
   Plan plan = execution.plan();
-  auto launches = plan.launches;
-  append(launches, plan.reference_launches);
+  bool has_sub_groups = false;
   for (std::size_t i = 0; i < plan.programs.size(); ++i) {
-    Program& program = plan.programs[i] =
-        in_device_dialect(session, execution, plan.programs[i], Reader::tool);
+    Program& program = plan.programs[i];
+    if (const auto language = language_of(program.options);
+        language != language_for_clang(language))
+      session.note({fmt::format("the simulator reads {} as {}, since clang does not know {}",
+                                program.path, language_for_clang(language), language)});
+    has_sub_groups = has_sub_groups || ProgramCode(program).has_word_with("sub_group");
+    program = in_device_dialect(session, execution, program, Reader::driver);
     program.signature = execution.build.signatures.at(i);
-    std::erase_if(program.signature, [&](const Entry& entry) {
-      return !contains(launches, entry.name, &Launch::entry);
-    });
   }
+  const Device& device = execution.device();
+  Shape sizes;
+  if (has_sub_groups && !device.is_simulated_card())
+    sizes = session.attempt(execution, SubGroupJob{execution.runnable_plan()}, "build").sizes;
+  sizes.resize(plan.launches.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i)
+    plan.launches[i].sub_group = sizes[i] != 0 ? sizes[i] : device.hardware.warp_size;
   return plan;
 }
 

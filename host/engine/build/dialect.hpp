@@ -7,17 +7,17 @@
 
 namespace cldyno {
 
-// A tool that follows pointers gets no generic address space, since Oclgrind cannot run it, and it
-// would hide from the others which memory a pointer is to.
+// A tool that follows pointers gets no generic address space, which would hide from it which memory
+// a pointer is to.
 enum class Reader { driver, tool };
 
 // Returns the program with the language version and the extension macros of the execution's device,
-// for clang or Oclgrind. It asks the device's compiler for them.
+// for clang. It asks the device's compiler for them.
 Program in_device_dialect(Session& session, const Execution& execution, Program program,
                           Reader reader);
 
-// Returns the execution's plan for a simulator: in that dialect, and with the signatures of only
-// the kernels that it launches, since a file's other kernels may be beyond the simulator.
+// Returns the execution's plan for the simulator: in that dialect, with its signatures, and with
+// the size of the device's sub-groups.
 Plan plan_for_simulator(Session& session, const Execution& execution);
 
 // Returns the program without the macros of vendors' extensions, for code that is to run anywhere.

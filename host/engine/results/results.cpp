@@ -113,6 +113,7 @@ Result result_of(const Execution& execution) {
   result.build_cache = execution.build.cache;
   result.error_summaries = execution.verified.error_summaries;
   result.coverage = execution.coverage;
+  result.inspection = execution.inspection;
   result.measurement = measurement_of(execution);
   if (result.measurement) add_launch_times(execution, *result.measurement, result.launches);
   result.outputs = execution.samples.outputs;

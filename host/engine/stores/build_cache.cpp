@@ -37,8 +37,8 @@ void trim_cache(const std::filesystem::path& folder, std::uintmax_t limit) {
   }
 }
 
-std::filesystem::path notes_beside(std::filesystem::path entry) {
-  return entry.replace_extension(".notes");
+std::filesystem::path notes_beside(std::filesystem::path entry, const std::string& kind) {
+  return entry.replace_extension(kind + ".notes");
 }
 
 }  // namespace
@@ -84,17 +84,17 @@ void BuildCache::store(const std::string& binary, const Signature& signature) co
   trim_cache(path_.parent_path(), limit_bytes_);
 }
 
-std::optional<std::string> BuildCache::find_notes() const {
+std::optional<std::string> BuildCache::find_notes(const std::string& kind) const {
   try {
-    return std::string(map_file(notes_beside(path_)).bytes);
+    return std::string(map_file(notes_beside(path_, kind)).bytes);
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
-void BuildCache::store_notes(const std::string& text) const {
+void BuildCache::store_notes(const std::string& kind, const std::string& text) const {
   try {
-    store_file(notes_beside(path_), text);
+    store_file(notes_beside(path_, kind), text);
   } catch (const Error&) {
     // The tool is run again next time.
   }

@@ -24,8 +24,8 @@ class BuildCache {
   void discard() const;
 
   // Notes are what a tool has found out about the program. Failing to store them is no error.
-  [[nodiscard]] std::optional<std::string> find_notes() const;
-  void store_notes(const std::string& text) const;
+  [[nodiscard]] std::optional<std::string> find_notes(const std::string& kind) const;
+  void store_notes(const std::string& kind, const std::string& text) const;
 
  private:
   const Program& program_;

@@ -1,70 +1,64 @@
 #include "features/check/check.hpp"
 
+#include "engine/build/building.hpp"
 #include "engine/comparison.hpp"
+#include "engine/expand/device_choice.hpp"
 #include "engine/expand/expansion.hpp"
+#include "engine/measure/fault_finding.hpp"
 #include "engine/results/results.hpp"
-#include "support/folders.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
-#include "toolchain/oclgrind.hpp"
+#include "toolchain/clang.hpp"
 #include "workload/catalog.hpp"
 
 namespace cldyno {
 namespace {
 
-void note_limits(Session& session, const Plan& plan, const Inspection& found) {
-  if (!found.races_checked) {
-    session.note(
-        {fmt::format("races were not looked for, since the buffers are over {}; give smaller sizes",
-                     format_bytes(max_raced_bytes))});
+// A launch may go on for this long, whatever the budget.
+constexpr double least_launch_seconds = 3;
+
+void note_limits(Session& session, const Plan& plan) {
+  for (const Launch& launch : plan.launches) {
+    if (launch.local.empty())
+      session.note({fmt::format(
+          "{} has no local size, so it is checked with work-groups of {}; --local sets another",
+          launch.entry, crossed(likely_local_size(launch)))});
   }
-  if (std::ranges::any_of(plan.launches, [](const Launch& launch) { return launch.local.empty(); }))
-    session.note(
-        {"with no local size, each work-item is a work-group of its own; give --local to "
-         "check what work-items share"});
 }
 
-// Returns the plan with those of its verification runs that the simulator can make within the
-// budget.
-Plan simulated_runs(Session& session, const Execution& execution, const Inspection& found,
-                    double budget_seconds) {
-  Plan plan = plan_for_oclgrind(session, execution);
+// Returns the plan with those of its verification runs that the simulator can make in time. The
+// reference is taken to be as slow as the kernel.
+Plan simulated_runs(Plan plan, VerifyMode mode, const Inspection& found, double seconds) {
   plan.sources = plan.programs;
-  plan.timeout_seconds = std::min(plan.timeout_seconds, std::max(budget_seconds, 10.0));
+  plan.timeout_seconds = std::min(plan.timeout_seconds, std::max(seconds, least_launch_seconds));
   for (VerificationRun& run : plan.verifications) {
-    if (run.kind == VerificationRun::Kind::run &&
-        execution.configuration().verify != VerifyMode::all)
+    if (run.kind == VerificationRun::Kind::run && mode != VerifyMode::all)
       run.steps = std::min(run.steps, found.steps_checked);
   }
   std::erase_if(plan.verifications, [&](const VerificationRun& run) {
-    return !found.part.empty() ||
-           (run.steps > found.steps_checked &&
-            found.step_seconds * static_cast<double>(run.steps) > budget_seconds);
+    seconds -= found.step_seconds * static_cast<double>(run.steps);
+    return !found.part.empty() || seconds < 0;
   });
   return plan;
 }
 
 // Verifies a kernel that has no faults in the simulator. If it is right there and not on the
 // device, the device's driver is to blame.
-void compare_values(Session& session, Execution& execution, const Inspection& found,
-                    double budget_seconds) {
-  const TemporaryFolder folder;
-  const VerifyJob job{simulated_runs(session, execution, found, budget_seconds)};
-  const auto launcher = oclgrind_launcher(folder.path("log"),
-                                          {.races_checked = false, .uninitialised_checked = false});
+void compare_values(Session& session, Execution& execution, const VerifyJob& job) {
   OutcomeOf<VerifyResult> outcome;
-  if (!job.plan.verifications.empty())
-    outcome = session.attempt(execution, job, "simulation", {.launcher = launcher});
+  if (!job.plan.verifications.empty()) outcome = session.attempt(execution, job, "simulation");
   if (job.plan.verifications.empty() || outcome.status > Status::wrong) {
+    const bool lacks_time = job.plan.verifications.empty() || outcome.status == Status::timed_out;
     return session.note({fmt::format(
         "the values of {} are not compared, since the simulator could not run all that this takes; "
-        "give smaller sizes, or a larger --budget",
-        execution.description().name())});
+        "{}",
+        execution.description().name(),
+        lacks_time ? "give smaller sizes, or a larger --budget" : outcome.message)});
   }
   execution.verified.error_summaries = outcome.error_summaries;
   if (outcome.status == Status::wrong)
     return execution.fail(Status::wrong, "in the simulator, " + outcome.message);
-  if (outcome.status == Status::ok && found.races_checked) {
+  if (outcome.status == Status::ok && execution.inspection->races_checked &&
+      !execution.plan().placement.simulated) {
     VerifyJob real{execution.runnable_plan()};
     real.plan.verifications = job.plan.verifications;
     const auto on_device = session.attempt(execution, real);
@@ -77,6 +71,43 @@ void compare_values(Session& session, Execution& execution, const Inspection& fo
     }
   }
   execution.pass(outcome.status, outcome.message, execution.description().threads);
+}
+
+void inspect(Session& session, Execution& execution, double budget_seconds) {
+  const CheckJob job{plan_for_checker(session, execution), budget_seconds};
+  const auto outcome = attempt_check(session, execution, job, "simulation");
+  if (!succeeded(outcome.status))
+    return execution.fail(outcome.status, "it cannot be checked: " + outcome.message);
+  const Inspection& found = outcome.inspection;
+  if (found.groups_checked == 0 && found.faults.empty())
+    return execution.fail(Status::timed_out,
+                          "no work-group ended in the simulator; look for an endless loop, or give "
+                          "smaller sizes or a larger --budget");
+  execution.inspection = found;
+  note_limits(session, job.plan);
+  if (!found.faults.empty())
+    return execution.fail(Status::wrong, counted(found.faults.size(), "fault") + " found");
+  const double left =
+      budget_seconds - found.step_seconds * static_cast<double>(found.steps_checked);
+  if (!job.plan.verifications.empty())
+    compare_values(session, execution,
+                   {simulated_runs(job.plan, execution.configuration().verify, found, left)});
+}
+
+// A kernel that the default device cannot take may be meant for another.
+void try_without_device(Session& session, Execution& execution) {
+  if (execution.status() != Status::unsupported && execution.status() != Status::build_failed)
+    return;
+  Configuration configuration = execution.configuration();
+  configuration.device = simulator_device();
+  Execution other = begin_execution(session, configuration);
+  other.place = execution.place;
+  make_ready(session, other);
+  if (!other.alive()) return;
+  session.note({fmt::format("{} is checked without a device, since it does not run on {}: {}",
+                            execution.description().name(), execution.device().name,
+                            lines_of(execution.message()).front())});
+  execution = std::move(other);
 }
 
 // By default it checks all of a workload's OpenCL kernels, at the sizes of its preset `check`.
@@ -93,7 +124,6 @@ void choose_defaults(Experiment& experiment) {
                            return target.kernels.at(choice.name).front().is_opencl();
                          });
   }
-  if (experiment.devices.empty()) experiment.devices = {DeviceChoice()};
   if (experiment.common.preset.empty() && target.workload->presets.contains("check"))
     experiment.common.preset = "check";
 }
@@ -102,21 +132,23 @@ void choose_defaults(Experiment& experiment) {
 
 Report run_check(Session& session, Experiment experiment, const CheckOptions& options) {
   choose_defaults(experiment);
-  oclgrind_launcher({}, {});  // throws if it is missing
-  auto executions = ready_executions(session, expand(session, experiment), false);
-  session.release_workers();
+  find_clang("check");
+  const bool is_default = experiment.devices.empty();
+  std::optional<Device> device;
+  if (is_default) {
+    device = choose_device(session.timed("start-up", [&] { return session.runner.devices(); }), {});
+    if (!device->is_opencl()) device = simulator_device();
+  }
+  auto executions = ready_executions(session, expand(session, experiment, device), false);
   session.stage = "simulating";
   std::vector<Result> results;
   for (Execution& execution : executions) {
+    if (is_default && !execution.plan().placement.simulated) try_without_device(session, execution);
     if (!execution.device().is_opencl())
       execution.fail(Status::unsupported,
                      "check runs OpenCL kernels only; choose an OpenCL device");
-    const auto found =
-        execution.alive() ? inspect(session, execution, options.budget_seconds) : std::nullopt;
-    if (found) note_limits(session, execution.plan(), *found);
-    if (found && execution.alive() && !execution.plan().verifications.empty())
-      compare_values(session, execution, *found, options.budget_seconds);
-    results.emplace_back(result_of(execution)).inspection = found;
+    if (execution.alive()) inspect(session, execution, options.budget_seconds);
+    results.push_back(result_of(execution));
   }
   session.release_workers();
   Report report = session.report();

@@ -243,6 +243,22 @@ Device device_like(Session& session, const std::string& name, const std::string&
   return choose_device(inventory, {});
 }
 
+std::optional<fs::path> capture_of(const Workload& workload) {
+  const fs::path file = workload.path;
+  const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
+  if (file.filename() != "workload.toml" || !is_capture(folder)) return std::nullopt;
+  return folder;
+}
+
+std::optional<Execution> application_kernel(Session& session, const Execution& execution) {
+  const Configuration& configuration = execution.configuration();
+  const auto capture = capture_of(*configuration.workload);
+  const auto original = capture ? original_of(*capture) : std::nullopt;
+  if (!original) return std::nullopt;
+  return ready_capture(session, capture_experiment(*original, configuration.timeout_seconds),
+                       execution.device());
+}
+
 Experiment capture_experiment(const fs::path& folder, double timeout_seconds) {
   Experiment experiment;
   experiment.target = folder / "workload.toml";

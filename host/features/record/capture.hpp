@@ -33,6 +33,11 @@ Experiment capture_experiment(const std::filesystem::path& folder, double timeou
 // Plans and builds it for a device.
 Execution ready_capture(Session& session, const Experiment& experiment, const Device& device);
 
+// Returns the folder of the capture that the workload is, if it is one.
+std::optional<std::filesystem::path> capture_of(const Workload& workload);
+// This is for SessionOptions::application_kernel.
+std::optional<Execution> application_kernel(Session& session, const Execution& execution);
+
 // Stores the winners of a search on a capture in that capture, with the options that gave them
 // their meaning. It returns notices, which say why if a replacement could not run like the winner.
 std::vector<std::string> keep_winners_in_capture(const std::filesystem::path& folder,

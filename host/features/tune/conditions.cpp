@@ -100,7 +100,8 @@ Conditions conditions_of(const Prepared& probe, const std::vector<NamedValues>& 
   for (const Value& condition : probe.launch.require) gatherer.add(condition);
   if (!probe.configuration.kernel.is_opencl()) return gatherer.found;
   for (const LaunchStep& step : own_launches(probe.launch)) {
-    for (const Value& condition : geometry_conditions(probe.configuration.device, step))
+    for (const Value& condition :
+         geometry_conditions(probe.configuration.device, probe.launch.build_options, step))
       gatherer.add(condition);
   }
   return gatherer.found;

@@ -9,66 +9,12 @@
 
 #include "engine/build/building.hpp"
 #include "engine/comparison.hpp"
+#include "engine/measure/fault_finding.hpp"
 #include "engine/measure/measurements.hpp"
 #include "engine/results/results.hpp"
-#include "features/check/check.hpp"
-#include "toolchain/oclgrind.hpp"
-#include "toolchain/tool.hpp"
 
 namespace cldyno {
 namespace {
-
-constexpr double race_budget_seconds = 3;
-
-// Returns the same kernel with the same parameters, at the sizes of the workload's preset `check`.
-Execution at_check_sizes(Session& session, const Execution& execution) {
-  Configuration small = execution.configuration();
-  small.preset = "check";
-  small.bindings.clear();
-  small.steps = {};
-  small.verify = VerifyMode::off;
-  Execution other = begin_execution(session, small);
-  make_ready(session, other);
-  return other;
-}
-
-// A race can make a kernel faster and still give the right result in most runs, so a search would
-// favour it. A winner is therefore run in the simulator first.
-std::optional<Inspection> inspect_for_races(Session& session, Execution execution) {
-  if (!can_find_races(execution) && execution.configuration().workload->presets.contains("check"))
-    execution = at_check_sizes(session, execution);
-  if (!execution.alive() || !can_find_races(execution) ||
-      execution.configuration().kernel.precompiled)
-    return std::nullopt;
-  return inspect(session, execution, race_budget_seconds);
-}
-
-// Describes a data race in the execution's kernel, or returns an empty string. A notice says if
-// races could not be looked for.
-std::string find_race(Session& session, const Execution& execution) {
-  if (!execution.device().is_opencl() || execution.configuration().verify == VerifyMode::off)
-    return {};
-  const bool installed = !find_program("oclgrind").empty();
-  std::optional<Inspection> found;
-  try {
-    if (installed) found = inspect_for_races(session, execution);
-  } catch (const Error&) {
-    // The note below says that it was not checked.
-  }
-  if (!found) {
-    session.note(
-        {fmt::format("the winner was not checked for data races; {}",
-                     installed ? "run `cldyno check` on it with smaller sizes" : oclgrind_remedy)});
-    return {};
-  }
-  for (const Fault& fault : found->faults) {
-    if ((fault.kind == FaultKind::data_race && !fault.reads_atomic) ||
-        fault.overflows_local_memory())
-      return fmt::format("the simulator finds {}, at {}:{}; `cldyno check` shows it", fault.message,
-                         fault.place.file, fault.place.line);
-  }
-  return {};
-}
 
 constexpr std::size_t max_finalists = 8;
 // The trials' few samples can be off by this much.
@@ -289,9 +235,14 @@ Execution confirm(Session& session, const Space& space, Trials& trials,
     fresh.fail(Status::wrong, "its outputs differ from run to run; `cldyno check` finds races");
   if (!fresh.alive()) {
     fresh.fail(fresh.status(), "in a new worker, " + fresh.message());
-  } else if (const std::string race = find_race(session, fresh); !race.empty()) {
-    fresh.fail(Status::wrong, race);
+    return fresh;
   }
+  // A race can make a kernel faster and still be right in most runs, so a search would favour it.
+  check_thoroughly(session, fresh);
+  fail_on_faults(fresh);
+  if (fresh.inspection && !fresh.inspection->not_checked.empty())
+    session.note({"the winner was not checked for races and bad accesses: " +
+                  fresh.inspection->not_checked});
   return fresh;
 }
 

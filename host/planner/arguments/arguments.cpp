@@ -252,7 +252,7 @@ void bind_launches(const ArgumentSources& sources, const std::vector<LaunchStep>
           located(fmt::format("{}: argument '{}'", place, parameter.name),
                   [&] { return bind_argument(parameter, steps[i], sources, plan); }));
     }
-    if (device.is_opencl()) fit_entry(device, entries[i], launch);
+    if (device.is_opencl()) fit_entry(device, plan.programs[launch.program], entries[i], launch);
   }
   check_image_kinds(plan);
   check_image_functions(plan);

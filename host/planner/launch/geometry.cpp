@@ -1,5 +1,6 @@
 #include "planner/launch/geometry.hpp"
 
+#include "model/build_options.hpp"
 #include "planner/launch/parameters.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -72,7 +73,11 @@ void check_pieces(const Launch& launch) {
       crossed(launch.global), crossed(launch.piece));
 }
 
-void check_division(const Launch& launch) {
+bool takes_non_uniform(const Device& device, const std::string& options) {
+  return contains(device.features, "non-uniform") && allows_non_uniform(options);
+}
+
+void check_division(const Device& device, const Program& program, const Launch& launch) {
   if (launch.local.empty()) return;
   if (launch.local.size() != launch.global.size()) {
     fail_unsupported(
@@ -80,11 +85,15 @@ void check_division(const Launch& launch) {
         crossed(launch.global), crossed(launch.local), counted(launch.global.size(), "value"));
   }
   for (std::size_t axis = 0; axis < launch.local.size(); ++axis) {
-    if (launch.global[axis] % launch.local[axis] == 0) continue;
+    if (launch.global[axis] % launch.local[axis] == 0 || takes_non_uniform(device, program.options))
+      continue;
     fail_unsupported(
         "the local size {} does not divide the global size {}; choose one that does, or use "
-        "round_up() in --global and test the bounds in the kernel",
-        crossed(launch.local), crossed(launch.global));
+        "round_up() in --global and test the bounds in the kernel{}",
+        crossed(launch.local), crossed(launch.global),
+        contains(device.features, "non-uniform") && language_of(program.options).empty()
+            ? ", or allow smaller work-groups at the end with --build-options=-cl-std=CL3.0"
+            : "");
   }
 }
 
@@ -101,8 +110,8 @@ void check_requirements(const Kernel& kernel, const LaunchSpec& launch, Scope& s
   }
 }
 
-void resolve_geometry(const Device& device, const LaunchStep& step, bool provisional, Scope& scope,
-                      Launch& launch) {
+void resolve_geometry(const Device& device, const Program& program, const LaunchStep& step,
+                      bool provisional, Scope& scope, Launch& launch) {
   const auto computable = [&](const Value& value) {
     const auto names = names_in(value.expression());
     return !provisional ||
@@ -114,7 +123,7 @@ void resolve_geometry(const Device& device, const LaunchStep& step, bool provisi
   check_work_group(device, launch.local);
   if (step.global.empty() || !std::ranges::all_of(step.global, computable)) return;
   launch.global = resolve_sizes(step.global, "a global size", scope);
-  check_division(launch);
+  check_division(device, program, launch);
   if (std::ranges::all_of(step.offset, computable))
     launch.offset = resolve_offset(step.offset, launch.global, scope);
   if (!std::ranges::all_of(step.piece, computable)) return;
@@ -122,7 +131,8 @@ void resolve_geometry(const Device& device, const LaunchStep& step, bool provisi
   check_pieces(launch);
 }
 
-std::vector<Value> geometry_conditions(const Device& device, const LaunchStep& step) {
+std::vector<Value> geometry_conditions(const Device& device, const std::string& options,
+                                       const LaunchStep& step) {
   std::string left_to_driver;
   std::string items = "1";
   for (const Value& size : step.local) {
@@ -139,7 +149,7 @@ std::vector<Value> geometry_conditions(const Device& device, const LaunchStep& s
     add(fmt::format("({}) >= 1", local));
     if (axis < device.max_work_items.size())
       add(fmt::format("({}) <= {}", local, device.max_work_items[axis]));
-    if (step.global.size() == step.local.size())
+    if (step.global.size() == step.local.size() && !takes_non_uniform(device, options))
       add(fmt::format("({}) % ({}) == 0", step.global[axis].spelling(), local));
   }
   for (const Value& size : step.global)
@@ -147,7 +157,7 @@ std::vector<Value> geometry_conditions(const Device& device, const LaunchStep& s
   return conditions;
 }
 
-void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
+void fit_entry(const Device& device, const Program& program, const Entry& entry, Launch& launch) {
   if (!entry.required_local.empty()) {
     Shape required = entry.required_local;
     while (required.size() > launch.global.size() && required.back() == 1) required.pop_back();
@@ -157,7 +167,7 @@ void fit_entry(const Device& device, const Entry& entry, Launch& launch) {
     }
     launch.local = required;
     check_work_group(device, required);
-    check_division(launch);
+    check_division(device, program, launch);
     check_pieces(launch);
   }
   auto local_bytes = static_cast<double>(entry.local_memory_bytes);

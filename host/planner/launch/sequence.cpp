@@ -151,7 +151,8 @@ std::vector<LaunchStep> plan_sequence(const Configuration& configuration, const 
   order_launches(workload, steps, plan);
   for (std::size_t i = 0; configuration.kernel.is_opencl() && i < steps.size(); ++i) {
     const bool provisional = workload.open || configuration.only_compiles;
-    resolve_geometry(configuration.device, steps[i], provisional, scope, plan.launches[i]);
+    resolve_geometry(configuration.device, plan.programs[plan.launches[i].program], steps[i],
+                     provisional, scope, plan.launches[i]);
     if (steps[i].global.empty() && !provisional) {
       fail(Exit::usage, "{} has no global size; give --global, or 'global' in its header",
            plan.programs[plan.launches[i].program].path);

@@ -35,6 +35,8 @@ std::string bound_text(const Roofline& roofline) {
 }
 
 Markup faults_of(const Inspection& found) {
+  if (!found.not_checked.empty())
+    return remark("Not checked for races and bad accesses: " + found.not_checked);
   Markup items;
   for (const Fault& fault : found.faults)
     items += plain("li", plain("b", fmt::format("{}:{}: ", fault.place.file, fault.place.line)) +

@@ -93,6 +93,7 @@ static void describe(Fields& fields, Fault& fault) {
   describe(fields, fault.place);
   fields("message", fault.message);
   fields("entry", fault.entry);
+  fields.text_or_null("array", fault.array);
   fields("item", fault.item);
   fields("other", fault.other);
   fields("other_item", fault.other_item);
@@ -107,6 +108,7 @@ static void describe(Fields& fields, Inspection& found) {
   fields("steps_checked", found.steps_checked);
   fields("races_checked", found.races_checked);
   fields("uninitialised_checked", found.uninitialised_checked);
+  fields.text_or_null("not_checked", found.not_checked);
 }
 
 static void describe(Fields& fields, Power& power) {

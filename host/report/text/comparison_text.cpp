@@ -126,6 +126,9 @@ std::string unproven_text(const std::vector<Result>& results) {
   for (const Result& result : results) {
     if (const std::string rest = not_compared_text(result); !rest.empty())
       lines["Not compared: " + rest].push_back(result.name());
+    if (result.inspection && !result.inspection->not_checked.empty())
+      lines["Not checked for races: " + lines_of(result.inspection->not_checked).front()].push_back(
+          result.name());
     if (result.status == Status::unverified)
       lines["Unverified: " + unverified_text(result)].push_back(result.name());
   }

@@ -16,11 +16,11 @@ std::string fault_text(const Fault& fault) {
   std::vector<std::string> details;
   if (!fault.item.empty()) details.push_back("in work-item " + to_text(fault.item));
   if (!fault.other_item.empty())
-    details.push_back("conflicting with work-item " + to_text(fault.other_item));
+    details.push_back("against work-item " + to_text(fault.other_item));
   if (fault.reports > 1) details.push_back(fmt::format("and {} more like it", fault.reports - 1));
   if (!details.empty()) text += "  " + join(details) + "\n";
   if (fault.other && place_text(*fault.other) != place_text(fault.place))
-    text += fmt::format("  the other access is at {}\n    {}\n", place_text(*fault.other),
+    text += fmt::format("  that work-item is at {}\n    {}\n", place_text(*fault.other),
                         fault.other->text);
   return text;
 }
@@ -33,8 +33,8 @@ std::string coverage_text(const Result& result, const Inspection& found) {
                          : fmt::format("{} of {}, {}", found.groups_checked, groups, found.part);
   if (result.steps > found.steps_checked)
     text += fmt::format(", in the first {} of {}", found.steps_checked, steps);
-  if (!found.races_checked) text += "; data races not checked";
-  return found.uninitialised_checked ? text : text + "; uninitialised values not checked";
+  if (!found.races_checked) text += "; global memory not checked in full";
+  return found.uninitialised_checked ? text : text + "; uninitialised values not checked in full";
 }
 
 std::string values_verdict(const Result& result) {

@@ -75,6 +75,19 @@ void add_status(const Result& result, Table& table) {
     table.push_back({"", "not compared: " + rest});
 }
 
+void add_check(const Result& result, Table& table) {
+  if (!result.inspection || !result.inspection->faults.empty()) return;
+  const Inspection& found = *result.inspection;
+  if (!found.not_checked.empty())
+    return table.push_back(
+        {"check", "not checked for races: " + lines_of(found.not_checked).front()});
+  table.push_back({"check", "no races or bad accesses in " +
+                                (found.groups_checked == 0
+                                     ? "the start of the first work-group"
+                                     : fmt::format("{} of {}", found.groups_checked,
+                                                   counted(found.groups, "work-group")))});
+}
+
 std::string startup_text(const Result& result, const Measurement& measured) {
   if (measured.warm_startup_seconds)
     return fmt::format(" cold, {} with the driver cache",
@@ -171,6 +184,7 @@ std::string render_run(const Report& report) {
     table.push_back({"layout", fmt::format("{} folded into bricks of {}", join(result.folded),
                                            crossed(result.fold))});
   add_status(result, table);
+  add_check(result, table);
   if (!result.measurement) return render_table(table, "ll");
   const Measurement& measured = *result.measurement;
   add_speed(result, measured, table);

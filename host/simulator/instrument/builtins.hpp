@@ -1,15 +1,18 @@
 // OpenCL C's built-in functions, for a kernel that runs on the host. Only those that it calls are
-// generated. Their values matter where they lead to an address or a branch, so they need not be
-// exact.
+// generated.
 #pragma once
 
 #include "toolchain/llvm/llvm_module.hpp"
 
 namespace cldyno {
 
+// Code is made either for the models of a machine, which need it optimised, or for the checker.
+enum class Observed { by_machine, by_checker };
+
 struct Builtin {
   double flops = 0;
-  bool is_double = false, is_barrier = false;
+  bool is_double = false;
+  bool meets = false, is_barrier = false;  // it waits for other work-items, and for all its group
   bool inlined = false;  // it accesses memory, so it is inlined and counted in its caller
 };
 
@@ -19,6 +22,9 @@ struct Builtins {
 };
 
 // Generates the built-in functions that the module declares, and throws for an unknown one.
-Builtins builtins_for(const LlvmModule& module);
+Builtins builtins_for(const LlvmModule& module, Observed observed);
+
+// Returns a C++ symbol as its source has it, and any other as it is.
+std::string demangled(const std::string& symbol);
 
 }  // namespace cldyno

@@ -3,43 +3,84 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
+#include "simulator/instrument/image_functions.hpp"
 #include "support/error.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
 #include "toolchain/clang.hpp"
+#include "toolchain/llvm/llvm_memory.hpp"
 #include "toolchain/tool.hpp"
 
 namespace cldyno {
 namespace {
 
-// Returns the source of a wrapper that calls the kernel with arguments from an array. It is OpenCL
-// C, because the compiler knows how to pass each type. Images and samplers cannot be made from a
-// number, so they are the wrapper's further parameters.
-std::string caller_of(const Entry& entry) {
+// Returns a function that calls the kernel with arguments from an array.
+std::string caller_of(const LlvmFunction& kernel, std::size_t number) {
+  std::string body;
   std::vector<std::string> arguments;
-  std::string handles;
-  for (const Parameter& parameter : entry.parameters) {
-    if (parameter.space == Parameter::Space::opaque) {
-      const char* access = parameter.read_only    ? "__read_only"
-                           : parameter.write_only ? "__write_only"
-                                                  : "__read_write";
-      arguments.push_back(fmt::format("cldyno_{}", arguments.size()));
-      handles += fmt::format(", {} {} {}", parameter.is_image() ? access : "", parameter.type,
-                             arguments.back());
-      continue;
-    }
-    const std::map<Parameter::Space, std::string> casts{
-        {Parameter::Space::global, "(__global void*)"},
-        {Parameter::Space::constant, "(__constant void*)"},
-        {Parameter::Space::local, "(__local void*)"},
-        {Parameter::Space::value, "*(__global " + parameter.type + "*)"}};
-    arguments.push_back(
-        fmt::format("{}cldyno_arguments[{}]", casts.at(parameter.space), arguments.size()));
+  for (const LlvmOperand& parameter : kernel.parameters) {
+    const std::size_t i = arguments.size();
+    const std::string_view type = parameter.type.text;
+    body += fmt::format(
+        "  %at.{0} = add i64 %arguments, {1}\n  %slot.{0} = inttoptr i64 %at.{0} to i64*\n  "
+        "%word.{0} = load i64, i64* %slot.{0}\n",
+        i, 8 * i);
+    body += fmt::format(
+        fmt::runtime(parameter.type.kind == LlvmType::Kind::pointer
+                         ? "  %argument.{0} = inttoptr i64 %word.{0} to {1}\n"
+                         : "  %value.{0} = inttoptr i64 %word.{0} to {1}*\n  %argument.{0} = load "
+                           "{1}, {1}* %value.{0}, align 1\n"),
+        i, type);
+    arguments.push_back(fmt::format("{}{} %argument.{}", type, parameter.attributes, i));
   }
   return fmt::format(
-      "\n__kernel void cldyno_call_{0}(__global const ulong* cldyno_arguments{2}) {{ {0}({1}); "
-      "}}\n",
-      entry.name, join(arguments), handles);
+      "define void @cldyno_call_{}(i64 %arguments) {{\n{}  call void @\"{}\"({})\n  ret void\n}}\n",
+      number, body, kernel.name, join(arguments));
+}
+
+// Throws for what the simulator cannot run. `callers` are the functions that lead to this one.
+void refuse_unsupported(const LlvmModule& module, const LlvmFunction& function,
+                        std::vector<std::string> callers, std::set<std::string>& reached) {
+  if (contains(callers, function.name))
+    fail(Exit::device, "{} calls itself, which OpenCL forbids", demangled(function.name));
+  if (!reached.insert(function.name).second) return;
+  callers.push_back(function.name);
+  for (const LlvmBlock& block : module.blocks_of(function)) {
+    for (const LlvmInstruction& instruction : block.instructions) {
+      if (is_inline_assembly(instruction))
+        fail(Exit::device, "it has inline assembly, which the simulator cannot run");
+      if (instruction.opcode == Opcode::call && instruction.callee.empty())
+        fail(Exit::device, "it calls a block or a pointer, which the simulator does not implement");
+      if (const LlvmFunction* callee = find_named(module.functions, instruction.callee))
+        refuse_unsupported(module, *callee, callers, reached);
+    }
+  }
+}
+
+// Returns the program's unoptimised text, without the functions that its entries do not reach. A
+// file's other kernels may be beyond the simulator.
+std::string reached_text(const Program& program, const std::vector<std::string>& entries,
+                         std::vector<std::string> flags, double timeout_seconds) {
+  append(flags, {"-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
+                 "-Xclang", "-disable-llvm-passes", "-fno-builtin", "-w"});
+  const LlvmModule module(optimise_to_llvm(program, LlvmForm::text, flags, timeout_seconds));
+  if (has_constructors(module))
+    fail(Exit::device,
+         "a program-scope variable has a constructor, which the simulator does not implement");
+  std::set<std::string> reached;
+  for (const LlvmFunction& function : module.functions) {
+    if (function.is_kernel && (entries.empty() || contains(entries, function.name)))
+      refuse_unsupported(module, function, {}, reached);
+  }
+  return with_only(module, reached);
+}
+
+Program library_of(const Builtins& builtins) {
+  Program library;
+  library.path = "the built-in functions";
+  library.source = builtins.source;
+  library.options = "-cl-std=CL2.0 -w -fno-strict-aliasing";
+  return library;
 }
 
 // LLVM merges two stores that end their blocks into one, which is on neither's line, and reshapes
@@ -57,52 +98,86 @@ std::string with_stores_pinned(const LlvmModule& module) {
   return module.edited(edits) + "declare void @llvm.sideeffect()\n";
 }
 
-std::string host_object(Program program, Instruments& instruments, double timeout_seconds) {
-  for (const Entry& entry : program.signature) program.source = program.source + caller_of(entry);
-  const TemporaryFolder folder;
-  const Builtins builtins = builtins_for(LlvmModule(compile_to_llvm(program, timeout_seconds)));
-  Program library;
-  library.path = "the built-in functions";
-  library.source = builtins.source;
-  library.options = "-cl-std=CL2.0 -w";
+}  // namespace
+
+HostCode HostCode::for_machine(const Program& program, const std::vector<std::string>& entries,
+                               std::size_t threads, double timeout_seconds) {
+  // Loops stay as they were written, unless a pragma unrolls them.
   const std::vector<std::string> plain{"-fno-strict-aliasing", "-fno-vectorize",
                                        "-fno-slp-vectorize"};
-  write_file(folder.path("builtins.bc"),
-             optimise_to_llvm(library, LlvmForm::bitcode, plain, timeout_seconds));
-
-  // Loops stay as they were written, unless a pragma unrolls them.
-  std::vector<std::string> flags{"-fno-unroll-loops",        "-fno-builtin",
-                                 "-gline-tables-only",       "-fdebug-compilation-dir=.",
-                                 "-fno-discard-value-names", "-Xclang",
-                                 "-mlink-bitcode-file",      "-Xclang",
-                                 folder.path("builtins.bc")};
+  std::vector<std::string> flags{"-fno-unroll-loops", "-Dnoinline=used", "-D__noinline__=used"};
   append(flags, plain);
-  append(flags, {"-Dnoinline=used", "-D__noinline__=used"});
-  append(flags, {"-Xclang", "-disable-llvm-passes"});
-  const LlvmModule unoptimised(optimise_to_llvm(program, LlvmForm::text, flags, timeout_seconds));
+  const LlvmModule unoptimised(reached_text(program, entries, flags, timeout_seconds));
+  const Builtins builtins = builtins_for(unoptimised, Observed::by_machine);
+  const TemporaryFolder folder;
+  write_file(folder.path("builtins.bc"),
+             optimise_to_llvm(library_of(builtins), LlvmForm::bitcode, plain, timeout_seconds));
+  append(flags, {"-Xclang", "-mlink-bitcode-file", "-Xclang", folder.path("builtins.bc")});
+  const LlvmModule linked(reached_text(program, entries, flags, timeout_seconds));
   // With every function inlined, an access belongs to one call, and so to one buffer. Code that two
   // branches have in common stays apart, or it would belong to no line.
   std::vector<std::string> passes{"-fno-unroll-loops", "-mllvm", "-inline-threshold=100000",
                                   "-mllvm", "-simplifycfg-sink-common=false"};
   append(passes, plain);
-  const LlvmModule optimised(
-      optimise_llvm(with_stores_pinned(unoptimised), passes, timeout_seconds));
-  write_file(folder.path("kernel.ll"), instrument(optimised, builtins, instruments));
-  const ToolResult result =
-      run_tool({find_clang(), "-w", "-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic",
-                folder.path("kernel.ll"), "-lm", "-o", folder.path("kernel.so")},
-               timeout_seconds);
-  if (!result.succeeded())
-    fail(Exit::build, "clang cannot compile it for the host:\n{:.1000}", trimmed(result.output));
-  return std::string(map_file(folder.path("kernel.so")).bytes);
+  const LlvmModule optimised(optimise_llvm(with_stores_pinned(linked), passes, timeout_seconds));
+  HostCode code;
+  const LlvmModule instrumented(instrument(optimised, builtins, code.instruments));
+  code.load({code.with_callers(instrumented, builtins)}, true, threads, timeout_seconds);
+  return code;
 }
 
-}  // namespace
+// The optimiser would remove some faults and move others, so it runs only after the guards are in.
+HostCode HostCode::for_checker(const Program& program, const std::vector<std::string>& entries,
+                               bool optimised, double timeout_seconds) {
+  const LlvmModule module(reached_text(program, entries, {}, timeout_seconds));
+  const Builtins builtins = builtins_for(module, Observed::by_checker);
+  const LlvmModule library(compile_to_llvm(library_of(builtins), timeout_seconds));
+  HostCode code;
+  const LlvmModule guarded(guard_program(module, builtins, code.guarded));
+  code.load({without_struct_copies(code.with_callers(guarded, builtins)), guard_builtins(library)},
+            optimised, 1, timeout_seconds);
+  return code;
+}
 
-HostCode::HostCode(const Program& program, std::size_t threads, double timeout_seconds) {
-  const std::string object = host_object(program, instruments, timeout_seconds);
+// This also defines the image functions.
+std::string HostCode::with_callers(const LlvmModule& module, const Builtins& builtins) {
+  std::vector<LlvmEdit> edits;
+  for (const LlvmFunction& function : module.functions) {
+    if (!function.body.empty() && function.is_kernel) {
+      const auto meets = [&](const std::string& name) {
+        return builtins.by_symbol.contains(name) && builtins.by_symbol.at(name).meets;
+      };
+      kernels_[function.name] = {
+          nullptr, std::ranges::any_of(functions_reached(module, function.name), meets),
+          required_sub_group(module, function)};
+    }
+    if (const auto code = function.body.empty() ? image_definition(function) : std::nullopt)
+      edits.push_back({function.heading, *code});
+  }
+  std::string text = module.edited(edits) + "declare void @cldyno_image(i32, i64, i64, i64, i64)\n";
+  std::size_t number = 0;
+  for (const auto& [name, kernel] : kernels_)
+    text += caller_of(*find_named(module.functions, name), number++);
+  return text;
+}
+
+void HostCode::load(const std::vector<std::string>& modules, bool optimised, std::size_t copies,
+                    double timeout_seconds) {
+  const TemporaryFolder folder;
+  std::vector<std::string> command{
+      find_clang(),     "-w", optimised ? "-O1" : "-O0", "-shared", "-fPIC",
+      "-Wl,-Bsymbolic", "-o", folder.path("kernel.so")};
+  for (const std::string& module : modules) {
+    command.push_back(folder.path(fmt::format("{}.ll", command.size())));
+    write_file(command.back(), llvm_for_host(module, "cldyno_printf"));
+  }
+  command.emplace_back("-lm");
+  const ToolResult result = run_tool(command, timeout_seconds);
+  if (!result.succeeded())
+    fail(Exit::device, "clang cannot compile it for the host:\n{:.1000}", trimmed(result.output));
   // The code is loaded from memory, since the temporary folder may be mounted noexec.
-  for (std::size_t i = 0; i < threads; ++i) {
+  const std::string object(map_file(folder.path("kernel.so")).bytes);
+  for (std::size_t i = 0; i < copies; ++i) {
     const int file = files_.emplace_back(::memfd_create("cldyno-kernel", MFD_CLOEXEC)).get();
     if (!write_all(file, object))
       fail(Exit::environment, "cannot load it: {}", std::strerror(errno));
@@ -112,9 +187,20 @@ HostCode::HostCode(const Program& program, std::size_t threads, double timeout_s
   }
 }
 
-HostCode::Function HostCode::function(const std::string& entry, std::size_t thread) const {
-  return reinterpret_cast<Function>(
-      ::dlsym(libraries_.at(thread).get(), ("cldyno_call_" + entry).c_str()));
+HostKernel HostCode::kernel(const std::string& entry, std::size_t thread) const {
+  const auto found = kernels_.find(entry);
+  if (found == kernels_.end())
+    fail(Exit::device, "clang finds no kernel {} in it, unlike the driver", entry);
+  HostKernel kernel = found->second;
+  const auto symbol = fmt::format("cldyno_call_{}", std::distance(kernels_.begin(), found));
+  kernel.function = reinterpret_cast<decltype(kernel.function)>(
+      ::dlsym(libraries_.at(thread).get(), symbol.c_str()));
+  return kernel;
+}
+
+const std::byte* HostCode::initial_value(std::size_t variable) const {
+  return static_cast<const std::byte* const*>(
+      ::dlsym(libraries_.front().get(), initial_values_symbol))[variable];
 }
 
 }  // namespace cldyno

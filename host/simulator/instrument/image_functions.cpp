@@ -16,7 +16,8 @@ ImageFunction function_named(const std::string& name) {
       {"f", Scalar::f32}, {"h", Scalar::f16}, {"i", Scalar::i32}, {"ui", Scalar::u32}};
   const std::map<std::string, std::size_t> axes{
       {"_width", 0}, {"_dim", 0}, {"_height", 1}, {"_depth", 2}};
-  const std::string ending = name.substr(name.find("image") + 5);
+  const std::size_t word = name.find("image");
+  const std::string ending = word == std::string::npos ? name : name.substr(word + 5);
   if (colours.contains(ending))
     return {name.starts_with("read") ? ImageVerb::read : ImageVerb::write, colours.at(ending)};
   if (axes.contains(ending)) return {ImageVerb::size, Scalar::i32, Scalar::i32, axes.at(ending)};
@@ -27,7 +28,7 @@ ImageFunction function_named(const std::string& name) {
 }  // namespace
 
 std::optional<AccessKind> image_access(const std::string& symbol) {
-  if (!is_image_function(symbol)) return std::nullopt;
+  if (!is_image_function(symbol) || symbol == sampler_maker) return std::nullopt;
   const ImageVerb verb = function_named(plain_name(symbol)).verb;
   if (verb > ImageVerb::write) return std::nullopt;
   return verb == ImageVerb::read ? AccessKind::load : AccessKind::store;
@@ -36,7 +37,7 @@ std::optional<AccessKind> image_access(const std::string& symbol) {
 std::optional<std::string> image_definition(const LlvmFunction& declared) {
   const std::string& symbol = declared.name;
   const std::string_view result = declared.result.text;
-  if (symbol == "__translate_sampler_initializer")
+  if (symbol == sampler_maker)
     return fmt::format(
         "define internal {0} @{1}(i32 %bits) {{\n  %sampler = inttoptr i32 %bits to {0}\n  ret {0} "
         "%sampler\n}}",

@@ -31,8 +31,9 @@ struct ImageFunction {
   }
 };
 
+constexpr const char* sampler_maker = "__translate_sampler_initializer";
 inline bool is_image_function(const std::string& symbol) {
-  return symbol.find("ocl_image") != std::string::npos;
+  return symbol.find("ocl_image") != std::string::npos || symbol == sampler_maker;
 }
 // Returns whether the function loads or stores pixels, and nothing for any other.
 std::optional<AccessKind> image_access(const std::string& symbol);

@@ -76,16 +76,13 @@ class FlowGraph {
   int count_ = 0;
 };
 
-bool is_private(const LlvmAccess& access) {
-  return access.pointer.type.space == AddressSpace::private_memory;
-}
-
 class FunctionRewriter {
  public:
   FunctionRewriter(const LlvmModule& module, const LlvmFunction& function, const Builtins& builtins,
                    Instruments& instruments)
       : module_(module),
         blocks_(module.blocks_of(function)),
+        makers_(makers_in(blocks_)),
         builtins_(builtins),
         made_(instruments),
         first_counter_(instruments.counters.size()),
@@ -103,7 +100,7 @@ class FunctionRewriter {
       for (const LlvmInstruction& instruction : blocks_[i].instructions) {
         locate(instruction.location, place_);
         add_instructions(count_work(instruction, block.operations), block);
-        std::string reports = report_pixels(instruction);
+        std::string reports = report_pixels(instruction) + report_meeting(instruction);
         for (const LlvmAccess& access : accesses_of(instruction)) {
           if (is_private(access)) ++block.operations.private_accesses;
           reports.insert(0, report_access(access));
@@ -117,9 +114,15 @@ class FunctionRewriter {
   }
 
  private:
-  // The outermost function is the wrapper that calls the kernel, which is on no line of the user's.
+  [[nodiscard]] AddressSpace space_of(const LlvmAccess& access) const {
+    return space_behind(module_, makers_, access.pointer);
+  }
+  [[nodiscard]] bool is_private(const LlvmAccess& access) const {
+    return space_of(access) == AddressSpace::private_memory;
+  }
+
   void locate(std::string_view node, Site& site) const {
-    if (const auto place = inlined_line(module_, node)) site = {place->file, place->line};
+    if (const auto place = source_line(module_, node)) site = {place->file, place->line};
   }
 
   static std::string counting(std::size_t counter, std::string_view plus_one) {
@@ -128,20 +131,18 @@ class FunctionRewriter {
 
   // Finds every instruction that an address is computed from, going back as far as the loads.
   void find_index_work() {
-    std::map<std::string_view, const LlvmInstruction*> makers;
     std::vector<std::string_view> open;
     for (const LlvmBlock& block : blocks_) {
       for (const LlvmInstruction& instruction : block.instructions) {
-        makers[instruction.result] = &instruction;
         for (const LlvmAccess& access : accesses_of(instruction)) {
           if (!is_private(access)) open.push_back(access.pointer.value);
         }
       }
     }
     while (!open.empty()) {
-      const auto maker = makers.find(open.back());
+      const auto maker = makers_.find(open.back());
       open.pop_back();
-      if (maker != makers.end() && maker->second->opcode != Opcode::load &&
+      if (maker != makers_.end() && maker->second->opcode != Opcode::load &&
           index_work_.insert(maker->first).second)
         append(open, maker->second->names);
     }
@@ -188,7 +189,6 @@ class FunctionRewriter {
     work.double_flops += done.is_double ? done.flops : 0;
     work.float_instructions += done.flops > 0 ? 1 : 0;
     work.barriers += done.is_barrier ? 1 : 0;
-    made_.has_barrier = made_.has_barrier || done.is_barrier;
     if (done.flops > 0) return fused ? done.flops / 2 : done.flops;
     switch (instruction.opcode) {
       case Opcode::integer_arithmetic:
@@ -219,8 +219,8 @@ class FunctionRewriter {
     if (is_private(access) || access.bytes == 0) return {};
     const LlvmOperand& pointer = access.pointer;
     Site site{place_.file, place_.line, access.kind, MemorySpace::global, access.bytes};
-    if (pointer.type.space == AddressSpace::constant) site.space = MemorySpace::constant;
-    if (pointer.type.space == AddressSpace::local) site.space = MemorySpace::local;
+    if (space_of(access) == AddressSpace::constant) site.space = MemorySpace::constant;
+    if (space_of(access) == AddressSpace::local) site.space = MemorySpace::local;
     add_site(site);
     return fmt::format(
         "  %cldyno.{0} = ptrtoint {1} {2} to i64\n  call void @cldyno_access(i32 {0}, i64 "
@@ -234,7 +234,14 @@ class FunctionRewriter {
     const std::size_t first = made_.sites.size();
     for (std::size_t i = 0; i < sites_per_image_call; ++i)
       add_site({place_.file, place_.line, *kind, MemorySpace::global, std::int64_t{1} << i, true});
-    return fmt::format("  call void @cldyno_image_site(i32 {})\n", first);
+    return fmt::format("  call void @cldyno_site(i32 {})\n", first);
+  }
+
+  // Work-items meet only those at the same call.
+  std::string report_meeting(const LlvmInstruction& instruction) {
+    const auto builtin = builtins_.by_symbol.find(instruction.callee);
+    if (builtin == builtins_.by_symbol.end() || !builtin->second.meets) return {};
+    return fmt::format("  call void @cldyno_site(i32 {})\n", made_.meetings++);
   }
 
   void add_site(const Site& site) {
@@ -245,6 +252,7 @@ class FunctionRewriter {
 
   const LlvmModule& module_;
   std::vector<LlvmBlock> blocks_;
+  LlvmMakers makers_;
   const Builtins& builtins_;
   Instruments& made_;
   std::size_t first_counter_;
@@ -260,16 +268,12 @@ std::string instrument(const LlvmModule& module, const Builtins& builtins,
                        Instruments& instruments) {
   std::vector<LlvmEdit> edits;
   for (const LlvmFunction& function : module.functions) {
-    if (function.body.empty()) {
-      if (const auto code = image_definition(function)) edits.push_back({function.heading, *code});
-    } else if (!builtins.by_symbol.contains(function.name)) {
+    if (!function.body.empty() && !builtins.by_symbol.contains(function.name))
       FunctionRewriter(module, function, builtins, instruments).rewrite(edits);
-    }
   }
-  return llvm_for_host(module.edited(edits), "cldyno_printf") +
+  return module.edited(edits) +
          "declare void @cldyno_access(i32, i64)\ndeclare void @cldyno_count(i32, i1 zeroext)\n"
-         "declare void @cldyno_image_site(i32)\n"
-         "declare void @cldyno_image(i32, i64, i64, i64, i64)\n";
+         "declare void @cldyno_site(i32)\n";
 }
 
 }  // namespace cldyno

@@ -27,10 +27,10 @@ struct Instruments {
   std::vector<Site> sites = std::vector<Site>(Event::first_site);
   std::vector<CountedBlock> counters;
   std::vector<CountedLoop> loops;
-  bool has_barrier = false;
+  std::size_t meetings = 0;  // calls that wait for other work-items
 };
 
-// Returns instrumented LLVM text that compiles for the host, and fills in `instruments`.
+// Returns the instrumented LLVM text, and fills in `instruments`.
 std::string instrument(const LlvmModule& module, const Builtins& builtins,
                        Instruments& instruments);
 

@@ -2,7 +2,7 @@
 // blocks are recorded, and then replayed a warp at a time.
 #pragma once
 
-#include "simulator/runtime/group_runner.hpp"
+#include "simulator/machine/group_tracer.hpp"
 
 namespace cldyno {
 

@@ -1,169 +1,207 @@
 #include "simulator/runtime/group_runner.hpp"
 
-#include <sys/mman.h>
-
 #include "support/error.hpp"
 
 namespace cldyno {
-namespace {
 
-thread_local GroupRunner* current_runner = nullptr;
-// Only the used part of a stack takes memory. The odd size keeps the stacks in different cache
-// sets.
-constexpr std::size_t fibre_stack_bytes = (1 << 20) + 4096 + 320;
-constexpr std::size_t max_handles = 32;
+thread_local constinit GroupRunner* current_runner = nullptr;
 
-}  // namespace
-
-// The program exports these to the instrumented code.
+// The program exports these to the instrumented code. Each observer exports more.
 extern "C" {
-void cldyno_access(std::uint32_t site, std::uint64_t address) {
-  current_runner->recorder->add({site, address});
+std::uint64_t cldyno_ask(std::uint32_t query, std::uint32_t axis) {
+  return current_runner->answers(static_cast<ItemQuery>(query))[std::min(axis, 3U)];
 }
-void cldyno_count(std::uint32_t counter, bool plus_one) {
-  ++current_runner->counters[counter + (plus_one ? 1 : 0)];
-  if (current_runner->paths != nullptr) current_runner->paths->add(current_runner->item, counter);
+void cldyno_site(std::uint32_t site) { current_runner->site = site; }
+MeetingSlot* cldyno_meet(std::uint32_t how, std::uint64_t value) {
+  return current_runner->meet(how, value);
 }
-std::uint64_t cldyno_ask(std::uint32_t what, std::uint32_t axis) {
-  return current_runner->answers[what][std::min(axis, 3U)];
+AddressSpace cldyno_space(std::uint64_t pointer) {
+  return current_runner->observer->space_of(pointer);
 }
-void cldyno_image_site(std::uint32_t site) { current_runner->image_site = site; }
 void cldyno_image(std::uint32_t function, const HostImage* image, std::uint64_t sampler,
                   const std::byte* coordinates, std::byte* value) {
-  image->perform(function, sampler, coordinates, value, *current_runner->recorder,
-                 current_runner->image_site);
+  image->perform(function, sampler, coordinates, value, *current_runner->observer);
 }
-void cldyno_barrier() { current_runner->wait_at_barrier(); }
 int cldyno_printf(const char* /*format*/, ...) { return 0; }
 }
 
-Shape local_size_of(const Launch& launch) {
-  Shape local = launch.local;
-  std::int64_t room = 256;
-  for (std::size_t axis = local.size(); axis < launch.global.size(); ++axis) {
-    std::int64_t size = room;
-    while (launch.global[axis] % size != 0) --size;
-    room /= local.emplace_back(size);
-  }
+Grid::Grid(const Launch& launch)
+    : axes(launch.global.size()),
+      global(launch.global),
+      local(likely_local_size(launch)),
+      offset(launch.offset) {
+  global.resize(3, 1);
   local.resize(3, 1);
-  return local;
+  offset.resize(3, 0);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    groups.push_back((global[axis] + local[axis] - 1) / local[axis]);
 }
 
-GroupRunner::GroupRunner(const HostCode& code, std::size_t thread, const Plan& plan,
-                         const Launch& launch, const Buffers& buffers, std::int64_t step)
-    : counters(code.instruments.counters.size()), function_(code.function(launch.entry, thread)) {
-  bind(plan, launch, buffers, step);
-  const Shape local = local_size_of(launch);
-  for (std::size_t axis = 0; axis < 4; ++axis) {
-    const bool exists = axis < launch.global.size();
-    answers[global_size][axis] = exists ? static_cast<std::uint64_t>(launch.global[axis]) : 1;
-    answers[local_size][axis] = exists ? static_cast<std::uint64_t>(local[axis]) : 1;
-    if (axis < launch.offset.size())
-      answers[global_offset][axis] = static_cast<std::uint64_t>(launch.offset[axis]);
-    answers[group_count][axis] = answers[global_size][axis] / answers[local_size][axis];
-  }
-  answers[axes][0] = launch.global.size();
-  if (!code.instruments.has_barrier) return;
-  fibres_.resize(static_cast<std::size_t>(count_of(local)));
-  const std::size_t bytes = fibres_.size() * fibre_stack_bytes;
-  void* stacks = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (stacks == MAP_FAILED) throw std::bad_alloc();
-  ::madvise(stacks, bytes, MADV_NOHUGEPAGE);
-  stacks_ = {stacks, [bytes](void* address) { ::munmap(address, bytes); }};
-  for (Fibre& fibre : fibres_) ::getcontext(&fibre.context);
+Shape Grid::position_of(std::int64_t group) const {
+  return {group % groups[0], group / groups[0] % groups[1], group / groups[0] / groups[1]};
 }
 
-void GroupRunner::bind(const Plan& plan, const Launch& launch, const Buffers& buffers,
-                       std::int64_t step) {
+Shape Grid::size_of(std::int64_t group) const {
+  Shape size = position_of(group);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    size[axis] = std::min(local[axis], global[axis] - size[axis] * local[axis]);
+  return size;
+}
+
+Shape Grid::global_id(std::int64_t group, std::int64_t item) const {
+  const Shape size = size_of(group);
+  Shape id = position_of(group);
+  for (std::size_t axis = 0; axis < 3; item /= size[axis++])
+    id[axis] = offset[axis] + id[axis] * local[axis] + item % size[axis];
+  id.resize(axes);
+  return id;
+}
+
+GroupRunner::GroupRunner(const HostKernel& kernel, const Plan& plan, const Launch& launch,
+                         std::int64_t step, const Pointers& pointers)
+    : grid(launch),
+      sub_group_size(static_cast<std::size_t>(kernel.sub_group != 0 ? kernel.sub_group
+                                              : launch.sub_group != 0
+                                                  ? launch.sub_group
+                                                  : HardwareTraits().warp_size)),
+      kernel_(kernel),
+      fibres_(kernel.meets ? static_cast<std::size_t>(count_of(grid.local)) : 1, run_fibre) {
   for (const Argument& argument : launch.arguments) {
-    const std::byte* address = nullptr;
-    if (const auto* passed = std::get_if<Argument::BufferName>(&argument.content)) {
-      std::byte* memory = buffers.at(passed->name).bytes().data();
-      address = memory + passed->offset_bytes;
-      if (passed->image != ImageKind::none)
-        handles_.push_back(reinterpret_cast<std::uintptr_t>(&images_.emplace_back(
-            buffer_named(plan.buffers, passed->name), passed->image, memory)));
+    const auto* passed = std::get_if<Argument::BufferName>(&argument.content);
+    std::uint64_t& word = arguments_.emplace_back();
+    if (passed != nullptr && passed->image != ImageKind::none) {
+      word = reinterpret_cast<std::uintptr_t>(&images_.emplace_back(
+          buffer_named(plan.buffers, passed->name), passed->image, pointers(argument)));
+    } else if (passed != nullptr ||
+               std::holds_alternative<Argument::LocalMemory>(argument.content)) {
+      word = pointers(argument);
     } else if (const auto* sampler = std::get_if<ImageSampler>(&argument.content)) {
-      handles_.push_back(sampler->bits());
+      word = sampler->bits();
     } else if (!std::holds_alternative<Argument::NullPointer>(argument.content)) {
+      // A struct may want more alignment than a vector's elements have.
+      constexpr std::size_t alignment = 128;
       const auto bytes = argument.bytes_in(step);
-      const Pages& memory =
-          values_.emplace_back(bytes.size() + static_cast<std::size_t>(argument.local_bytes()));
-      std::ranges::copy(bytes, memory.as<std::uint8_t>());
-      address = memory.bytes().data();
+      auto& room = values_.emplace_back(bytes.size() + alignment);
+      const std::size_t gap = -reinterpret_cast<std::uintptr_t>(room.data()) % alignment;
+      std::ranges::copy(bytes, room.data() + gap);
+      word = reinterpret_cast<std::uintptr_t>(room.data() + gap);
     }
-    arguments_.push_back(reinterpret_cast<std::uintptr_t>(address));
   }
-  if (handles_.size() > max_handles)
-    fail(Exit::device, "it has over {} images and samplers", max_handles);
-  if (!handles_.empty()) handles_.resize(max_handles);
-}
-
-// In C's calling conventions a function ignores the arguments that it does not have.
-void GroupRunner::call_kernel() const {
-  if (handles_.empty()) return function_(arguments_.data());
-  [&]<std::size_t... index>(std::index_sequence<index...>) {
-    using WithHandles = void (*)(const std::uint64_t*, decltype(std::uint64_t{index})...);
-    reinterpret_cast<WithHandles>(reinterpret_cast<void*>(function_))(arguments_.data(),
-                                                                      handles_[index]...);
-  }
-  (std::make_index_sequence<max_handles>());
+  const auto answer = [&](ItemQuery query, const Shape& sizes, std::uint64_t beyond) {
+    std::ranges::copy(sizes, answers(query).begin());
+    answers(query)[3] = beyond;
+  };
+  answer(ItemQuery::global_size, grid.global, 1);
+  answer(ItemQuery::local_size, grid.local, 1);
+  answer(ItemQuery::enqueued_size, grid.local, 1);
+  answer(ItemQuery::group_count, grid.groups, 1);
+  answer(ItemQuery::global_offset, grid.offset, 0);
+  answers(ItemQuery::axes)[0] = grid.axes;
+  answers(ItemQuery::sub_group_size)[0] = sub_group_size;
 }
 
 template <class Body>
 void GroupRunner::for_each_item(const Body& body) {
-  auto& id = answers[local_id];
-  const auto& size = answers[local_size];
-  std::size_t number = 0;
+  auto& id = answers(ItemQuery::local_id);
+  const auto& size = answers(ItemQuery::local_size);
+  std::array<std::uint64_t, 3> corner{};
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    corner[axis] = answers(ItemQuery::global_offset)[axis] +
+                   answers(ItemQuery::group_id)[axis] * answers(ItemQuery::enqueued_size)[axis];
+  item = 0;
   for (id[2] = 0; id[2] < size[2]; ++id[2]) {
     for (id[1] = 0; id[1] < size[1]; ++id[1]) {
-      for (id[0] = 0; id[0] < size[0]; ++id[0]) {
+      for (id[0] = 0; id[0] < size[0] && !abandoned_; ++id[0], ++item) {
         for (std::size_t axis = 0; axis < 3; ++axis)
-          answers[global_id][axis] =
-              answers[global_offset][axis] + answers[group_id][axis] * size[axis] + id[axis];
-        recorder->add({number == 0 ? Event::first_item : Event::next_item, 0});
-        item = number;
-        body(number++);
+          answers(ItemQuery::global_id)[axis] = corner[axis] + id[axis];
+        observer->turn_to(item);
+        body();
       }
     }
   }
 }
 
-void GroupRunner::run(std::int64_t group, Recorder& target, PathObserver* observer) {
+void GroupRunner::run_fibre() {
+  GroupRunner& self = *current_runner;
+  const auto call = [&] { self.kernel_.function(self.arguments_.data()); };
+  if (!self.kernel_.meets) return self.for_each_item(call);
+  call();
+  self.waits_[self.item].state = Wait::State::finished;
+}
+
+bool GroupRunner::run(std::int64_t group, GroupObserver& watcher) {
   current_runner = this;
-  paths = observer;
-  recorder = &target;
-  auto rest = static_cast<std::uint64_t>(group);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    answers[group_id][axis] = rest % answers[group_count][axis];
-    rest /= answers[group_count][axis];
+  observer = &watcher;
+  abandoned_ = false;
+  std::ranges::copy(grid.position_of(group), answers(ItemQuery::group_id).begin());
+  const Shape size = grid.size_of(group);
+  std::ranges::copy(size, answers(ItemQuery::local_size).begin());
+  if (!kernel_.meets) {
+    fibres_.start(0);
+    return !abandoned_;
   }
-  if (!fibres_.empty()) return run_fibres();
-  for_each_item([&](std::size_t) { call_kernel(); });
-}
-
-void GroupRunner::run_fibres() {
-  void (*const start)() = [] {
-    current_runner->call_kernel();
-    current_runner->running_->done = true;
-  };
-  auto* stack = static_cast<std::byte*>(stacks_.get());
-  for (Fibre& fibre : fibres_) {
-    fibre.context.uc_stack = {std::exchange(stack, stack + fibre_stack_bytes), 0,
-                              fibre_stack_bytes};
-    fibre.context.uc_link = &scheduler_;
-    fibre.done = false;
-    ::makecontext(&fibre.context, start, 0);
-  }
-  while (!std::ranges::all_of(fibres_, &Fibre::done)) {
-    for_each_item([&](std::size_t number) {
-      running_ = &fibres_[number];
-      if (!running_->done) ::swapcontext(&scheduler_, &running_->context);
+  waits_.assign(static_cast<std::size_t>(count_of(size)), {});
+  slots_.resize(waits_.size());
+  do {
+    for_each_item([&] {
+      site = waits_[item].site;
+      if (waits_[item].state == Wait::State::ready) return fibres_.resume(item);
+      if (waits_[item].state == Wait::State::fresh) fibres_.start(item);
     });
-  }
+  } while (!abandoned_ && (release_sub_groups() || release_group()));
+  return !abandoned_;
 }
 
-void GroupRunner::wait_at_barrier() { ::swapcontext(&running_->context, &scheduler_); }
+void GroupRunner::abandon() {
+  abandoned_ = true;
+  for (;;) fibres_.suspend();
+}
+
+MeetingSlot* GroupRunner::meet(std::uint32_t how, std::uint64_t value) {
+  waits_[item] = {Wait::State::waiting, how, site, value};
+  fibres_.suspend();
+  return &slots_[(how & Meeting::sub_group) != 0 ? item - item % sub_group_size : 0];
+}
+
+// A function that only some work-items call goes first, so that they can catch up with the rest.
+bool GroupRunner::release_sub_groups() {
+  bool released = false;
+  for (std::size_t first = 0; first < waits_.size(); first += sub_group_size) {
+    const std::size_t end = std::min(first + sub_group_size, waits_.size());
+    const auto turn = [&](std::size_t each) {
+      return std::pair((waits_[each].how & Meeting::non_uniform) == 0, waits_[each].site);
+    };
+    std::size_t leader = end;
+    for (std::size_t each = first; each < end; ++each) {
+      if (waits_[each].state == Wait::State::waiting &&
+          (waits_[each].how & Meeting::sub_group) != 0 &&
+          (leader == end || turn(each) < turn(leader)))
+        leader = each;
+    }
+    if (leader != end) release({first, end, leader});
+    released = released || leader != end;
+  }
+  return released;
+}
+
+bool GroupRunner::release_group() {
+  const auto leader = std::ranges::find(waits_, Wait::State::waiting, &Wait::state);
+  if (leader == waits_.end()) return false;
+  release({0, waits_.size(), static_cast<std::size_t>(leader - waits_.begin())});
+  return true;
+}
+
+// Work-items that wait at different barriers all go on, as they do on most devices.
+void GroupRunner::release(const Party& party) {
+  observer->meet(party, waits_);
+  const Wait leader = waits_[party.leader];
+  for (std::size_t each = party.first; each < party.end; ++each) {
+    Wait& wait = waits_[each];
+    const bool present = wait.state == Wait::State::waiting &&
+                         (wait.site == leader.site || (leader.how & Meeting::sub_group) == 0);
+    slots_[each] = {wait.value, present ? 1U : 0U};
+    if (present) wait.state = Wait::State::ready;
+  }
+}
 
 }  // namespace cldyno

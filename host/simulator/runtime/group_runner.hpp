@@ -1,81 +1,100 @@
 // Running a launch's work-groups on one host thread. Work-items run one after another, each as far
-// as its next barrier.
+// as its next meeting: a barrier, or a function of its work-group or sub-group.
 #pragma once
 
-#include <ucontext.h>
 #include <array>
 #include <deque>
 
+#include "simulator/instrument/calling.hpp"
 #include "simulator/instrument/host_code.hpp"
+#include "simulator/runtime/fibres.hpp"
 #include "simulator/runtime/host_image.hpp"
 #include "support/pages.hpp"
 
 namespace cldyno {
 
-// Returns the launch's work-group size, or else one that a driver would likely choose. The result
-// has three axes.
-Shape local_size_of(const Launch& launch);
+// A Grid divides a launch into work-groups, which are numbered with x fastest. The last on an axis
+// may be smaller. Each shape has three axes.
+struct Grid {
+  explicit Grid(const Launch& launch);
 
-class PathObserver {
+  [[nodiscard]] Shape position_of(std::int64_t group) const;
+  [[nodiscard]] Shape size_of(std::int64_t group) const;
+  // Returns a work-item's global id, with the launch's number of axes.
+  [[nodiscard]] Shape global_id(std::int64_t group, std::int64_t item) const;
+
+  std::size_t axes;
+  Shape global, local, offset, groups;
+};
+
+// What a work-item waits for.
+struct Wait {
+  enum class State : std::uint8_t { fresh, ready, waiting, finished };
+
+  State state = State::fresh;
+  std::uint32_t how = 0, site = 0;  // `how` has the bits of Meeting
+  std::uint64_t value = 0;
+};
+
+// A Party is the work-items [first, end), and the one among them whose meeting now takes place.
+struct Party {
+  std::size_t first, end, leader;
+};
+
+class GroupObserver : public PixelMemory {
  public:
-  virtual ~PathObserver() = default;
-  // Notes that a work-item has counted a counter.
-  virtual void add(std::size_t item, std::uint32_t counter) = 0;
+  // This comes before each work-item's turn, even if it has nothing to do in that round.
+  virtual void turn_to(std::size_t item) = 0;
+  // This comes before the party goes on. `waits` has all the work-items of the work-group.
+  virtual void meet(const Party& /*party*/, std::span<const Wait> /*waits*/) {}
+  [[nodiscard]] virtual AddressSpace space_of(std::uint64_t pointer) const = 0;
 };
 
 class GroupRunner {
  public:
-  using Buffers = std::map<std::string, Pages>;
+  // This returns the pointer that the kernel gets for a buffer or for local memory.
+  using Pointers = std::function<std::uint64_t(const Argument&)>;
 
-  GroupRunner(const HostCode& code, std::size_t thread, const Plan& plan, const Launch& launch,
-              const Buffers& buffers, std::int64_t step);
-  // Runs one work-group, and sends its accesses to `target` and its paths to `observer`.
-  // Work-groups are numbered with x fastest.
-  void run(std::int64_t group, Recorder& target, PathObserver* observer = nullptr);
+  GroupRunner(const HostKernel& kernel, const Plan& plan, const Launch& launch, std::int64_t step,
+              const Pointers& pointers);
+  // Returns false if the observer has abandoned the work-group.
+  bool run(std::int64_t group, GroupObserver& watcher);
+  [[noreturn]] void abandon();
 
-  // The instrumented code uses these members.
-  void wait_at_barrier();
-  Recorder* recorder = nullptr;
-  PathObserver* paths = nullptr;
-  std::size_t item = 0;        // its number in the work-group
-  std::size_t image_site = 0;  // of the image function that is being called
-  std::vector<std::int64_t> counters;
-  // `answers` holds the results of get_global_id() and the like, by query and axis.
-  // builtins.cpp uses the same numbers. The fourth axis stands for any that is out of range.
-  enum Answer {
-    global_id,
-    local_id,
-    group_id,
-    global_size,
-    local_size,
-    group_count,
-    axes,
-    global_offset
-  };
-  std::array<std::array<std::uint64_t, 4>, 8> answers{};
+  // The instrumented code uses the rest.
+  MeetingSlot* meet(std::uint32_t how, std::uint64_t value);
+  // The fourth axis stands for any that is out of range.
+  std::array<std::uint64_t, 4>& answers(ItemQuery query) {
+    return answers_[static_cast<std::size_t>(query)];
+  }
+
+  const Grid grid;
+  const std::size_t sub_group_size;
+  GroupObserver* observer = nullptr;
+  std::size_t item = 0;    // its number in the work-group
+  std::uint32_t site = 0;  // of the built-in function that is being called
 
  private:
-  struct Fibre {
-    ucontext_t context;
-    bool done;
-  };
-
-  void call_kernel() const;
-  void bind(const Plan& plan, const Launch& launch, const Buffers& buffers, std::int64_t step);
-  void run_fibres();
-  // Calls body(number) for each work-item, with `answers` set for it.
+  static void run_fibre();
+  // Calls body() for each work-item, with `item` and the answers set for it.
   template <class Body>
   void for_each_item(const Body& body);
+  bool release_sub_groups();
+  bool release_group();
+  void release(const Party& party);
 
-  HostCode::Function function_;
+  HostKernel kernel_;
   std::vector<std::uint64_t> arguments_;
-  std::vector<std::uint64_t> handles_;  // the addresses of the images, and the bits of the samplers
   std::deque<HostImage> images_;
-  std::vector<Pages> values_;  // by-value arguments and local buffers
-  std::vector<Fibre> fibres_;  // none without barriers
-  std::shared_ptr<void> stacks_;
-  ucontext_t scheduler_{};
-  Fibre* running_ = nullptr;
+  std::deque<std::vector<std::uint8_t>> values_;
+  std::array<std::array<std::uint64_t, 4>, static_cast<std::size_t>(ItemQuery::count)> answers_{};
+  Fibres fibres_;  // without meetings, one runs all the work-items
+  std::vector<Wait> waits_;
+  std::vector<MeetingSlot> slots_;
+  bool abandoned_ = false;
 };
+
+// The runner that is at work on this thread.
+extern thread_local constinit GroupRunner* current_runner;
 
 }  // namespace cldyno

@@ -1,6 +1,5 @@
 #include "simulator/runtime/host_image.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include "simulator/instrument/image_functions.hpp"
@@ -26,8 +25,8 @@ std::int64_t addressed(Addressing mode, std::int64_t index, std::int64_t size) {
 
 }  // namespace
 
-HostImage::HostImage(const Buffer& buffer, ImageKind kind, std::byte* memory)
-    : memory_(memory),
+HostImage::HostImage(const Buffer& buffer, ImageKind kind, std::uint64_t pointer)
+    : pointer_(pointer),
       type_(buffer.type),
       pixel_bytes_(static_cast<std::size_t>(buffer.type.bytes())),
       sampled_axes_(rank_of(kind) -
@@ -42,16 +41,13 @@ HostImage::HostImage(const Buffer& buffer, ImageKind kind, std::byte* memory)
     slots_.push_back(std::string_view("rgba").find(channel));
 }
 
-std::byte* HostImage::touch(const Pixel& pixel, Recorder& recorder, std::size_t site) const {
+std::uint64_t HostImage::pointer_to(const Pixel& pixel) const {
   std::int64_t index = 0;
   for (std::size_t axis = 3; axis-- > 0;) {
-    if (pixel[axis] < 0 || pixel[axis] >= size_[axis]) return nullptr;
+    if (pixel[axis] < 0 || pixel[axis] >= size_[axis]) return 0;
     index = index * size_[axis] + pixel[axis];
   }
-  std::byte* address = memory_ + static_cast<std::size_t>(index) * pixel_bytes_;
-  recorder.add({site + static_cast<std::size_t>(std::countr_zero(pixel_bytes_)),
-                reinterpret_cast<std::uintptr_t>(address)});
-  return address;
+  return pointer_ + static_cast<std::size_t>(index) * pixel_bytes_;
 }
 
 HostImage::Colour HostImage::decode(const std::byte* pixel) const {
@@ -71,13 +67,17 @@ HostImage::Colour HostImage::decode(const std::byte* pixel) const {
   return colour;
 }
 
-HostImage::Colour HostImage::read(std::uint64_t sampler, Place place, Recorder& recorder,
-                                  std::size_t site) const {
+HostImage::Colour HostImage::read(std::uint64_t sampler, Place place, PixelMemory& memory) const {
   const auto mode = static_cast<Addressing>(sampler >> 1 & 7);
   const bool linear = (sampler & 0x20) != 0;
-  for (std::size_t axis = 0; axis < sampled_axes_; ++axis)
-    place[axis] = place[axis] * ((sampler & 1) != 0 ? static_cast<double>(size_[axis]) : 1) -
-                  (linear ? 0.5 : 0);
+  Pixel nearest{};
+  for (std::size_t axis = 0; axis < sampled_axes_; ++axis) {
+    place[axis] *= (sampler & 1) != 0 ? static_cast<double>(size_[axis]) : 1;
+    nearest[axis] = floor_of(place[axis]);
+    place[axis] -= linear ? 0.5 : 0;
+  }
+  if (mode == Addressing::none && pointer_to(nearest) == 0)
+    memory.miss_pixel(pointer_, nearest, false);
   Colour sum{};
   for (std::size_t corner = 0; corner < (linear ? 1U << sampled_axes_ : 1); ++corner) {
     Pixel pixel{};
@@ -91,17 +91,16 @@ HostImage::Colour HostImage::read(std::uint64_t sampler, Place place, Recorder& 
     if (sampled_axes_ < 3)
       pixel[sampled_axes_] =
           std::clamp<std::int64_t>(floor_of(place[sampled_axes_] + 0.5), 0, layers() - 1);
-    const Colour colour = decode(touch(pixel, recorder, site));
+    const std::uint64_t pointer = pointer_to(pixel);
+    const Colour colour = decode(pointer != 0 ? memory.read_pixel(pointer, pixel_bytes_) : nullptr);
     for (std::size_t i = 0; i < 4; ++i) sum[i] += weight * colour[i];
   }
   return sum;
 }
 
-void HostImage::write(Place place, const Colour& colour, Recorder& recorder,
-                      std::size_t site) const {
-  std::byte* pixel =
-      touch({floor_of(place[0]), floor_of(place[1]), floor_of(place[2])}, recorder, site);
-  if (pixel == nullptr) return;
+void HostImage::write(Place place, const Colour& colour, PixelMemory& memory) const {
+  const Pixel pixel{floor_of(place[0]), floor_of(place[1]), floor_of(place[2])};
+  if (pointer_to(pixel) == 0) return memory.miss_pixel(pointer_, pixel, true);
   const auto level = [](double value, double least, double most) {
     return std::isnan(value) ? 0 : std::clamp(std::rint(value), least, most);
   };
@@ -121,11 +120,13 @@ void HostImage::write(Place place, const Colour& colour, Recorder& recorder,
     stored[0] +=
         std::ldexp(level(colour[i] * most, 0, most), static_cast<int>(packed_[i].first_bit));
   }
-  store(type_.scalar, std::span(stored).first(lanes), pixel, 1);
+  alignas(8) std::array<std::byte, 32> value{};
+  store(type_.scalar, std::span(stored).first(lanes), value.data(), 1);
+  memory.write_pixel(pointer_to(pixel), std::span(value).first(pixel_bytes_));
 }
 
 void HostImage::perform(std::uint32_t number, std::uint64_t sampler, const std::byte* coordinates,
-                        std::byte* value, Recorder& recorder, std::size_t site) const {
+                        std::byte* value, PixelMemory& memory) const {
   const auto function = ImageFunction::numbered(number);
   Place place{};
   load(function.coordinate, coordinates, 1, place);
@@ -133,8 +134,8 @@ void HostImage::perform(std::uint32_t number, std::uint64_t sampler, const std::
   switch (function.verb) {
     case ImageVerb::write:
       load(function.value, value, 1, colour);
-      return write(place, colour, recorder, site);
-    case ImageVerb::read: colour = read(sampler, place, recorder, site); break;
+      return write(place, colour, memory);
+    case ImageVerb::read: colour = read(sampler, place, memory); break;
     case ImageVerb::layers: colour[0] = static_cast<double>(layers()); break;
     case ImageVerb::size:
       for (std::size_t axis = function.first_axis; axis < 3; ++axis)

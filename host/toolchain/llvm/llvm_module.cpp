@@ -144,6 +144,7 @@ const std::vector<OpcodeRow> opcode_rows{
     {"call", Opcode::call, 1},
     {"br", Opcode::branch, 1},
     {"getelementptr inttoptr", Opcode::address, 1},
+    {"bitcast addrspacecast", Opcode::pointer_cast, 1},
     {"add sub mul shl lshr ashr and or xor select", Opcode::integer_arithmetic, 2},
     {"sdiv udiv srem urem", Opcode::integer_division, 2},
     {"fadd fsub fmul fdiv frem", Opcode::real_arithmetic, 2},
@@ -213,7 +214,8 @@ void LlvmModule::add_global(std::string_view name, std::string_view definition) 
   if (parts.empty()) refuse_llvm(name);
   const LlvmOperand content = operand(parts.front());
   globals.push_back(
-      {unquoted_name(name), content, space_in(content.keywords), content.type.alignment});
+      {unquoted_name(name), content, space_in(content.keywords), content.type.alignment, name});
+  if (!content.value.empty()) globals.back().names = names_in_llvm(content.value);
   for (const std::string_view part : parts) {
     if (part.starts_with("align "))
       globals.back().alignment = std::max<std::int64_t>(1, leading_count(from(part, 6)));
@@ -221,7 +223,7 @@ void LlvmModule::add_global(std::string_view name, std::string_view definition) 
 }
 
 void LlvmModule::add_function(std::string_view heading, std::string_view body) {
-  const auto [keywords, result, value] = operand(heading);
+  const auto [keywords, result, value, attributes] = operand(heading);
   if (!value.starts_with('@')) refuse_llvm(heading);
   std::vector<LlvmOperand> parameters;
   for (const std::string_view part : argument_list(value)) parameters.push_back(operand(part));
@@ -246,7 +248,12 @@ LlvmOperand LlvmModule::operand(std::string_view text, int depth) const {
   });
   LlvmType type = type_of({first, end}, depth);
   type.text = spanned(*first, *(end - 1));
-  return {{text.data(), first->data()}, type, value_among({end, terms.end()})};
+  const std::string_view value = value_among({end, terms.end()});
+  const char* const after_type = type.text.data() + type.text.size();
+  return {{text.data(), first->data()},
+          type,
+          value,
+          {after_type, value.empty() ? text.data() + text.size() : value.data()}};
 }
 
 LlvmType LlvmModule::type_of(Terms terms, int depth) const {
@@ -284,7 +291,12 @@ LlvmType LlvmModule::composite_type(std::string_view text, int depth) const {
   const LlvmType element = operand(inside, depth).type;
   const std::int64_t each = element.padded_bytes();
   const std::int64_t count = std::min(leading_count(inside), most_type_bytes / (each + 1));
-  if (text.starts_with('[')) return {type.kind, count * each, element.alignment};
+  if (text.starts_with('[')) {
+    type = {type.kind, count * each, element.alignment};
+    type.extents = {count};
+    append(type.extents, element.extents);
+    return type;
+  }
   const auto alignment = std::bit_ceil(static_cast<std::uint64_t>(count * each));
   return {element.kind, count * each, static_cast<std::int64_t>(alignment), count};
 }
@@ -301,11 +313,14 @@ LlvmInstruction LlvmModule::instruction(std::string_view text) const {
   const std::string_view word = leading_name(rest);
   rest = from(rest, word.size());
   const OpcodeRow row = opcode_named(word);
+  made.word = word;
   made.opcode = row.opcode;
   made.names = names_in_llvm(rest);
   for (const std::string_view part : split_llvm(rest, ',')) {
     if (part.starts_with("!dbg ")) made.location = from(part, 5);
     if (part.starts_with("!llvm.loop ")) made.loop = from(part, 11);
+    if (part.starts_with("!tbaa.struct ")) made.fields = from(part, 13);
+    if (part.starts_with("align ")) made.alignment = leading_count(from(part, 6));
     if (part.starts_with("!nontemporal ")) made.nontemporal = true;
     if (!part.starts_with('!') && !part.starts_with("align "))
       made.operands.push_back(operand(part));
@@ -387,8 +402,15 @@ LlvmOperand LlvmModule::field(std::string_view node, std::string_view name) cons
   return {};
 }
 
+LlvmType LlvmModule::copied_type(const LlvmOperand& parameter) const {
+  for (const std::string_view term : split_llvm(parameter.attributes, ' ')) {
+    if (term.starts_with("byval(")) return operand(inside_brackets(term)).type;
+  }
+  return {};
+}
+
 std::string LlvmModule::edited(std::vector<LlvmEdit> edits) const {
-  std::ranges::sort(edits, {}, [](const LlvmEdit& edit) { return edit.place.data(); });
+  std::ranges::stable_sort(edits, {}, [](const LlvmEdit& edit) { return edit.place.data(); });
   std::string text;
   const char* done = text_.data();
   for (const auto& [place, code] : edits) {

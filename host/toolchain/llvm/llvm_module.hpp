@@ -30,6 +30,7 @@ struct LlvmType {
   std::int64_t alignment = 1, lanes = 1;
   AddressSpace space = AddressSpace::private_memory;  // that a pointer points into
   std::string_view text{};
+  std::vector<std::int64_t> extents{};  // of an array, outermost first
 };
 
 struct LlvmOperand {
@@ -41,7 +42,8 @@ struct LlvmOperand {
 
   std::string_view keywords;  // those before the type
   LlvmType type;
-  std::string_view value;  // without attributes
+  std::string_view value;
+  std::string_view attributes{};  // those between the type and the value
 };
 
 // An LlvmEdit replaces a part of the module's text, which may be empty.
@@ -55,6 +57,7 @@ enum class Opcode {
   other,
   allocate,
   address,
+  pointer_cast,
   load,
   store,
   atomic,
@@ -79,11 +82,13 @@ struct LlvmInstruction {
   }
 
   std::string_view text, result;
+  std::string_view word;  // that names its operation
   Opcode opcode = Opcode::other;
   std::string callee;
-  std::vector<LlvmOperand> operands;    // of a call, its arguments
-  std::vector<std::string_view> names;  // of all that it uses, except the callee
-  std::string_view location, loop;      // its metadata nodes, if it has them
+  std::vector<LlvmOperand> operands;        // of a call, its arguments
+  std::vector<std::string_view> names;      // of all that it uses, except the callee
+  std::string_view location, loop, fields;  // its metadata nodes, if it has them
+  std::int64_t alignment = 1;
   bool nontemporal = false;
 };
 
@@ -105,6 +110,8 @@ struct LlvmGlobal {
   LlvmOperand content;
   AddressSpace space = AddressSpace::private_memory;
   std::int64_t alignment = 1;
+  std::string_view symbol{};              // its name as the text has it
+  std::vector<std::string_view> names{};  // that its content uses
 };
 
 // Function bodies and metadata are parsed only on request. Malformed text may throw an Error.
@@ -125,7 +132,9 @@ class LlvmModule {
                                                   std::string_view kind) const;
   // Returns a field of a debug node, such as "line:". Its value is empty if there is none.
   [[nodiscard]] LlvmOperand field(std::string_view node, std::string_view name) const;
-  // Returns the text with the edits, which must neither overlap nor start at the same place.
+  // Returns the type of the struct that a parameter gets a copy of, or else one of the kind `none`.
+  [[nodiscard]] LlvmType copied_type(const LlvmOperand& parameter) const;
+  // Returns the text with the edits, which must not overlap. Those at one place keep their order.
   [[nodiscard]] std::string edited(std::vector<LlvmEdit> edits) const;
 
   std::vector<LlvmGlobal> globals;

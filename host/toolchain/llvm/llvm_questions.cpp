@@ -114,14 +114,7 @@ std::vector<std::uint64_t> array_values(const LlvmModule& module, const std::str
   return values;
 }
 
-bool shuffles_lane(const LlvmModule& module, int lane) {
-  return std::ranges::any_of(module.instructions(Opcode::shuffle), [&](const auto& shuffle) {
-    const auto mask = module.elements_of(shuffle.operands[2].value);
-    return std::ranges::count(mask, lane, number_or_zero) != 0;
-  });
-}
-
-std::optional<SourceLine> inlined_line(const LlvmModule& module, std::string_view node) {
+std::optional<SourceLine> source_line(const LlvmModule& module, std::string_view node) {
   // A loop's node lists itself, then where the loop starts.
   if (module.field(node, "line:").value.empty()) {
     const auto items = module.elements_of(node);
@@ -129,14 +122,12 @@ std::optional<SourceLine> inlined_line(const LlvmModule& module, std::string_vie
   }
   // Code that the optimiser has merged is on line 0, and takes the line of its call. The count only
   // ends a cycle in malformed text.
-  for (int calls = 0; calls < 1000; ++calls) {
-    const std::string_view call = module.field(node, "inlinedAt:").value;
-    if (call.empty()) break;
+  for (int calls = 0; calls < 1000 && !node.empty(); ++calls) {
     if (const std::int64_t line = number_or_zero(module.field(node, "line:"))) {
       const LlvmOperand file = module.field(module.field(node, "scope:").value, "file:");
       return SourceLine{module.field(file.value, "filename:").unquoted(), line};
     }
-    node = call;
+    node = module.field(node, "inlinedAt:").value;
   }
   return std::nullopt;
 }
@@ -163,23 +154,70 @@ bool is_multiply_add(const LlvmInstruction& instruction) {
          instruction.callee.starts_with("llvm.fma.");
 }
 
-bool quotes_load_and_atomic(std::string_view report) {
-  const LlvmModule empty("");
-  bool loads = false;
-  bool is_atomic = false;
-  for (const std::string& line : lines_of(report)) {
-    if (line.find(", !dbg ") == std::string::npos) continue;
-    const LlvmInstruction quoted = empty.instruction(line);
-    loads = loads || quoted.opcode == Opcode::load;
-    is_atomic = is_atomic || quoted.opcode == Opcode::atomic ||
-                quoted.callee.find("atom") != std::string::npos;
+LlvmMakers makers_in(const std::vector<LlvmBlock>& blocks) {
+  LlvmMakers makers;
+  for (const LlvmBlock& block : blocks) {
+    for (const LlvmInstruction& instruction : block.instructions) {
+      if (!instruction.result.empty()) makers[instruction.result] = &instruction;
+    }
   }
-  return loads && is_atomic;
+  return makers;
+}
+
+AddressSpace space_behind(const LlvmModule& module, const LlvmMakers& makers,
+                          const LlvmOperand& pointer) {
+  if (pointer.type.space != AddressSpace::generic) return pointer.type.space;
+  std::vector<std::string_view> open{pointer.value};
+  for (std::size_t i = 0; i < open.size(); ++i) {
+    for (const LlvmGlobal& global : module.globals) {
+      if (mentions(open[i], global.symbol)) return global.space;
+    }
+    const auto found = makers.find(open[i]);
+    if (found == makers.end()) continue;
+    const LlvmInstruction& maker = *found->second;
+    if (maker.opcode == Opcode::load || maker.opcode == Opcode::call) continue;
+    if (maker.word == "addrspacecast") return maker.operands[0].type.space;
+    for (const std::string_view name : maker.names) {
+      if (!contains(open, name)) open.push_back(name);
+    }
+  }
+  return AddressSpace::global;
+}
+
+bool is_intrinsic(std::string_view function) { return function.starts_with("llvm."); }
+
+bool has_constructors(const LlvmModule& module) {
+  return find_named(module.globals, "llvm.global_ctors") != nullptr;
+}
+
+std::string with_only(const LlvmModule& module, const std::set<std::string>& functions) {
+  std::vector<LlvmEdit> edits;
+  for (const LlvmFunction& function : module.functions) {
+    if (!functions.contains(function.name))
+      edits.push_back(
+          {{function.heading.data(), function.heading.size() + function.body.size()}, ""});
+  }
+  // These arrays list functions, such as those with the attribute `used`.
+  for (const LlvmGlobal& global : module.globals) {
+    if (is_intrinsic(global.name)) edits.push_back({global.symbol, ";"});
+  }
+  return module.edited(edits);
+}
+
+std::int64_t required_sub_group(const LlvmModule& module, const LlvmFunction& kernel) {
+  const auto sizes = module.attached(kernel, "!intel_reqd_sub_group_size");
+  return sizes.empty() ? 0 : number_or_zero(sizes.front());
+}
+
+std::string without_struct_copies(std::string_view text) {
+  return with_stretches_replaced(text, " byval(", ')', "");
 }
 
 std::string llvm_for_host(std::string text, const std::string& printf_name) {
   for (const char* keyword : {" spir_kernel ", " spir_func ", " dso_local "})
     text = with_stretches_replaced(text, keyword, ' ', " ");
+  // C's `inline` gives a body only for inlining.
+  text = with_stretches_replaced(text, " available_externally ", ' ', " internal ");
   for (const char* line : {"\ntarget ", "\nsource_filename "})
     text = with_stretches_replaced(text, line, ' ', "\n; ");
   // A recent clang has types of its own for images, samplers and events, which no CPU has.

@@ -1,6 +1,8 @@
 // The questions that cldyno asks of a parsed LLVM module.
 #pragma once
 
+#include <set>
+
 #include "model/access.hpp"
 #include "model/inspection.hpp"
 #include "model/program.hpp"
@@ -24,11 +26,8 @@ std::int64_t local_bytes_of(const LlvmModule& module, const std::string& entry);
 // Returns the values of the named global array of 64-bit integers.
 std::vector<std::uint64_t> array_values(const LlvmModule& module, const std::string& name);
 
-// Returns whether any vector shuffle or swizzle picks this lane.
-bool shuffles_lane(const LlvmModule& module, int lane);
-
-// Returns the line of an instruction's location or loop. Only code that was inlined has one.
-std::optional<SourceLine> inlined_line(const LlvmModule& module, std::string_view node);
+// Returns the source line of an instruction's location or loop.
+std::optional<SourceLine> source_line(const LlvmModule& module, std::string_view node);
 
 struct LlvmAccess {
   const LlvmOperand& pointer;
@@ -39,10 +38,30 @@ std::vector<LlvmAccess> accesses_of(const LlvmInstruction& instruction);
 
 bool is_multiply_add(const LlvmInstruction& instruction);
 
-// Returns whether a report quotes both a load and an atomic operation, with their locations.
-bool quotes_load_and_atomic(std::string_view report);
+// Returns the instructions of a function by the names of their results.
+using LlvmMakers = std::map<std::string_view, const LlvmInstruction*>;
+LlvmMakers makers_in(const std::vector<LlvmBlock>& blocks);
+
+// Returns the memory that a pointer is to. A generic one is followed back to its cast, and counts
+// as global if there is none.
+AddressSpace space_behind(const LlvmModule& module, const LlvmMakers& makers,
+                          const LlvmOperand& pointer);
+
+// Returns whether a function is provided by LLVM itself.
+bool is_intrinsic(std::string_view function);
+
+bool has_constructors(const LlvmModule& module);
+
+// Returns the text without the functions that are not named.
+std::string with_only(const LlvmModule& module, const std::set<std::string>& functions);
+
+// Returns the size that a kernel's attribute requires of its sub-groups, or 0.
+std::int64_t required_sub_group(const LlvmModule& module, const LlvmFunction& kernel);
 
 // Returns the text without all that ties it to SPIR. It calls `printf_name` instead of printf.
 std::string llvm_for_host(std::string text, const std::string& printf_name);
+
+// Returns the text with structs passed as plain pointers, so that each function must copy its own.
+std::string without_struct_copies(std::string_view text);
 
 }  // namespace cldyno

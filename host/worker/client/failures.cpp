@@ -61,6 +61,9 @@ std::string describe_death(int status, WorkerPhase phase, const Job& job) {
         plan.reference, ::strsignal(WTERMSIG(status)),
         crossed(plan.reference_launches.front().global));
   }
+  if (phase == WorkerPhase::check)
+    return fmt::format("the checker crashed ({}); report that as a bug in cldyno, with the kernel",
+                       ::strsignal(WTERMSIG(status)));
   if (phase == WorkerPhase::simulation)
     return fmt::format(
         "the kernel crashed in the simulator ({}); look for an index out of bounds, which `cldyno "
@@ -88,7 +91,7 @@ std::string describe_timeout(const Heartbeat& last, const Job& job) {
         name_of(phase));
   if (is_building(phase))
     return fmt::format("the build took longer than {}; raise --timeout", limit);
-  if (phase == WorkerPhase::simulation)
+  if (phase == WorkerPhase::simulation || phase == WorkerPhase::check)
     return "the kernel did not end in the simulator; look for an endless loop, or raise --timeout";
   if (!is_launching(phase) && phase != WorkerPhase::reference)
     return "the driver hangs at start-up; check its installation";

@@ -29,8 +29,7 @@ Inventory with_host(Inventory inventory) {
 }
 
 bool needs_new_worker(const Job& job) {
-  return std::holds_alternative<TraceJob>(job.task) || !job.worker.driver_cache.empty() ||
-         !job.worker.launcher.empty();
+  return std::holds_alternative<TraceJob>(job.task) || !job.worker.driver_cache.empty();
 }
 
 class WorkerRunner final : public Runner {
@@ -72,6 +71,12 @@ class WorkerRunner final : public Runner {
     return outcome;
   }
 
+  void begin(const Job& job) override {
+    auto& worker = workers_[job.placement()];
+    if (!worker) worker = std::make_unique<WorkerProcess>(job);
+    worker->tell({false, job});
+  }
+
   void release() override {
     workers_ = std::exchange(successors_, {});
     spare_.reset();
@@ -93,7 +98,8 @@ class InProcessRunner final : public Runner {
   Inventory devices() override { return with_host(Service(heartbeat_).devices()); }
   Device host() override { return describe_host(); }
   Outcome run(const Job& job, const ProgressListener& listener) override {
-    if (needs_new_worker(job)) return WorkerRunner().run(job, listener);
+    if (needs_new_worker(job) || job.placement().simulated)
+      return WorkerRunner().run(job, listener);
     return services_.try_emplace(job.placement(), heartbeat_).first->second.run(job);
   }
   void release() override { services_.clear(); }

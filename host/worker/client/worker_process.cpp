@@ -76,14 +76,10 @@ std::vector<std::string> environment_for(const Job& job) {
 // On failure, this sets errno and returns 0. The worker is a newly executed program, because PoCL
 // and libgomp hang after a plain fork.
 pid_t spawn_worker(const Job& job, const Descriptor& channel, const Descriptor& heartbeat) {
-  std::vector<std::string> words = job.worker.launcher;
-  append(words,
-         {job.worker.launcher.empty() ? "cldyno" : executable_path().string(), worker_command});
   use_all_cores();
   // /proc/self/exe finds the program even if a new build has replaced its file. The worker's output
   // goes to standard error, so that what kernels print does not mix with a report.
-  return spawn_program(job.worker.launcher.empty() ? "/proc/self/exe" : words.front(), words,
-                       environment_for(job),
+  return spawn_program("/proc/self/exe", {"cldyno", worker_command}, environment_for(job),
                        {{channel.get(), channel_descriptor},
                         {heartbeat.get(), heartbeat_descriptor},
                         {STDERR_FILENO, STDOUT_FILENO}});
@@ -129,7 +125,10 @@ WorkerProcess::~WorkerProcess() {
 
 int WorkerProcess::stop() { return end_program(std::exchange(pid_, 0)); }
 
-void WorkerProcess::tell(const Query& query) { unanswered_ = send_message(channel_.get(), query); }
+void WorkerProcess::tell(const Query& query) {
+  if (unanswered_) await(query, [](const Progress&) {});
+  unanswered_ = send_message(channel_.get(), query);
+}
 
 Reply WorkerProcess::ask(const Query& query, const ProgressListener& listener) {
   if (unanswered_) {

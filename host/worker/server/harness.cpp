@@ -83,6 +83,11 @@ void Harness::run(const Job& job, Outcome& outcome) {
     if (judgement.grade == Grade::wrong) throw Error(Exit::wrong, judgement.message);
     outcome.status = judgement.grade == Grade::proven ? Status::ok : Status::unverified;
   }
+  if (const auto* own = std::get_if<SubGroupJob>(&task)) {
+    result = SubGroupResult{transformed(own->plan.launches, [&](const Launch& launch) {
+      return stepper_.executor.sub_group_size(own->plan, launch);
+    })};
+  }
   if (const auto* own = std::get_if<SampleJob>(&task))
     sample(*own, result.emplace<SampleResult>(), outcome);
   if (const auto* own = std::get_if<SustainJob>(&task))

@@ -17,7 +17,8 @@ class Harness {
         monitor_(monitor),
         verifier_(stepper_, monitor, std::move(reference), std::move(resident)) {}
 
-  // Runs any job but a trace, and throws on failure. `outcome` keeps what was found until then.
+  // Runs any job but a trace or a check, and throws on failure. `outcome` keeps what was found
+  // until then.
   void run(const Job& job, Outcome& outcome);
 
  private:

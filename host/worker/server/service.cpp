@@ -13,6 +13,7 @@
 #include "backend/opencl/opencl.hpp"
 #include "backend/openmp/openmp.hpp"
 #include "builtin/builtin.hpp"
+#include "simulator/checking.hpp"
 #include "simulator/tracer.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -77,13 +78,16 @@ Inventory Service::devices() { return monitor_.within(driver_start_seconds, open
 
 void Service::open(const Placement& placement) {
   monitor_.phase(WorkerPhase::context, [&] {
-    executor_ = monitor_.within(driver_start_seconds, [&] {
+    executor_ = monitor_.within(driver_start_seconds, [&]() -> std::unique_ptr<Executor> {
+      if (placement.simulated) return make_checker(monitor_.timeout_seconds);
       return placement.opencl ? make_opencl_executor(placement)
                               : make_openmp_executor(placement.threads);
     });
   });
-  const auto resident = [this, device = placement.device]() -> Executor& {
-    if (!resident_) resident_ = make_opencl_executor({device, true});
+  const auto resident = [this, placement]() -> Executor& {
+    if (!resident_)
+      resident_ = placement.simulated ? make_checker(monitor_.timeout_seconds)
+                                      : make_opencl_executor({placement.device, true});
     return *resident_;
   };
   harness_ = std::make_unique<Harness>(*executor_, monitor_, run_reference, resident);
@@ -99,6 +103,13 @@ Outcome Service::run(const Job& job) {
       outcome.result = monitor_.phase(WorkerPhase::simulation, [&] {
         return monitor_.within(
             limit, [&] { return TraceResult{trace_step(trace->plan, trace->machine)}; });
+      });
+    } else if (const auto* check = std::get_if<CheckJob>(&job.task)) {
+      if (!harness_) open(job.placement());
+      outcome.result = monitor_.phase(WorkerPhase::check, [&] {
+        return monitor_.within(2 * check->seconds + 4 * job.timeout_seconds(), [&] {
+          return CheckResult{dynamic_cast<Checker&>(*executor_).check(*check)};
+        });
       });
     } else {
       if (!harness_) open(job.placement());

@@ -1,49 +1,26 @@
 #include "features/record/replace/replacement.hpp"
 
 #include "engine/build/building.hpp"
+#include "engine/measure/fault_finding.hpp"
 #include "engine/measure/measurements.hpp"
 #include "engine/stores/build_cache.hpp"
-#include "features/check/check.hpp"
 #include "features/record/capture.hpp"
 #include "features/record/replace/beside_original.hpp"
-#include "source/program_code.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "toolchain/tool.hpp"
+#include "toolchain/clang.hpp"
 
 namespace cldyno {
 namespace {
 
-// Local memory that is sized for the application's work-group may be too small for another.
-void check_local_memory(Session& session, Replacement& replacement) {
-  constexpr double budget_seconds = 3;
-  const Launch& launch = replacement.launch();
-  const auto is_resized = [&](const Argument& argument) {
-    return argument.local_bytes() != 0 &&
-           argument.local_bytes() !=
-               find_named(replacement.manifest.arguments, argument.name)->extent;
-  };
-  if (launch.local == replacement.manifest.local &&
-      std::ranges::none_of(launch.arguments, is_resized))
-    return;
-  const ProgramCode code(replacement.execution.plan().programs.front());
-  if (!code.words().contains("__local") && !code.words().contains("local")) return;
-  Execution simulated = replacement.execution;
-  const auto found =
-      find_program("oclgrind").empty() ? std::nullopt : inspect(session, simulated, budget_seconds);
-  if (!found) {
+void require_no_faults(Session& session, Replacement& replacement) {
+  Execution& execution = replacement.execution;
+  check_thoroughly(session, execution);
+  fail_on_faults(execution);
+  execution.throw_if_failed();
+  if (execution.inspection && !execution.inspection->not_checked.empty())
     replacement.summary +=
-        "; its local memory was not checked for overflow, which needs Oclgrind and a "
-        "kernel that it can run";
-    return;
-  }
-  for (const Fault& fault : found->faults) {
-    if (fault.overflows_local_memory())
-      fail(Exit::wrong,
-           "the simulator finds {}, at {}:{}; size local memory by the work-group, as in "
-           "\"local:LX\" in workload.toml",
-           fault.message, fault.place.file, fault.place.line);
-  }
+        "; it was not checked for races and bad accesses: " + execution.inspection->not_checked;
 }
 
 void require_ok(const Execution& execution) {
@@ -54,13 +31,14 @@ void require_ok(const Execution& execution) {
 }
 
 // Returns an empty string if the code may include files that are not known.
-std::string history_key(const Replacement& replacement, bool is_tuned) {
+std::string history_key(const Replacement& replacement, bool is_tuned, bool is_checked) {
   const Program& program = replacement.execution.plan().programs.front();
   const Device& device = replacement.execution.device();
   if (!program.hash_complete) return {};
   return join({folder_hash(replacement.folder, is_tuned ? "" : winners_name),
                std::string(map_file(replacement.folder / manifest_name).bytes), program.source_hash,
-               device.name, device.platform, device.driver, device.driver_traits.settings},
+               device.name, device.platform, device.driver, device.driver_traits.settings,
+               is_checked ? "checked" : "not checked"},
               "\n");
 }
 
@@ -98,7 +76,7 @@ ReplacementHistory::Verification verify_replacement(Session& session, Replacemen
     found.met_original = true;
     cache_programs(session, *replacement.original);
   }
-  check_local_memory(session, replacement);
+  require_no_faults(session, replacement);
   return found;
 }
 
@@ -118,7 +96,7 @@ Replacement verified_replacement(Session& session, const RecordOptions& options,
   recorder_settings(replacement, 0);  // it throws for a header that no launch could be held to
 
   ReplacementHistory& history = replacement.history =
-      ReplacementHistory(history_key(replacement, is_tuned));
+      ReplacementHistory(history_key(replacement, is_tuned, session.options.check && has_clang()));
   replacement.summary = "is ok on " + device.name;
   if (const auto& params = replacement.execution.description().params; !params.empty())
     replacement.summary += " with " + join(assignments(params), " ");

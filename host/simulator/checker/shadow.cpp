@@ -1,0 +1,42 @@
+#include "simulator/checker/shadow.hpp"
+
+namespace cldyno {
+
+Shadow::Shadow(std::int64_t bytes, ShadowRoom* room)
+    : room_(room), pages_(static_cast<std::size_t>(bytes >> page_bits) + 1) {}
+
+Shadow::Slot* Shadow::new_plane(const Page& page) {
+  const std::size_t cells = std::size_t{1} << (page_bits - page.cell_bits);
+  if (room_ != nullptr && (room_->bytes -= static_cast<std::int64_t>(cells * sizeof(Slot))) < 0) {
+    room_->exhausted = true;
+    return nullptr;
+  }
+  return all_planes_.emplace_back(cells).data();
+}
+
+Shadow::Slot* Shadow::add_plane(Page& page, std::size_t number) {
+  if (room_ != nullptr && room_->exhausted.load(std::memory_order_relaxed)) return nullptr;
+  const std::lock_guard lock(mutex_);
+  if (page.planes[number] == nullptr) page.planes[number] = new_plane(page);
+  return page.planes[number];
+}
+
+Shadow::Page& Shadow::finer_page(std::int64_t offset, int bits) {
+  const std::lock_guard lock(mutex_);
+  std::atomic<Page*>& place = pages_[static_cast<std::size_t>(offset >> page_bits)];
+  Page* const old = place;
+  if (old != nullptr && old->cell_bits <= bits) return *old;
+  cell_bits_ = std::min(cell_bits_, bits);
+  Page& page = all_pages_.emplace_back(cell_bits_);
+  for (std::size_t plane = 0; old != nullptr && plane < stamps_per_cell; ++plane) {
+    const Slot* wide = old->planes[plane];
+    Slot* narrow = wide != nullptr ? new_plane(page) : nullptr;
+    for (std::size_t i = 0; narrow != nullptr && i >> (page_bits - cell_bits_) == 0; ++i)
+      narrow[i].store(wide[i >> (old->cell_bits - cell_bits_)], std::memory_order_relaxed);
+    page.planes[plane] = narrow;
+  }
+  place = &page;
+  return page;
+}
+
+}  // namespace cldyno

@@ -1,0 +1,305 @@
+#include "simulator/instrument/guards.hpp"
+
+#include <regex>
+
+#include "simulator/instrument/calling.hpp"
+#include "simulator/instrument/image_functions.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "toolchain/llvm/llvm_memory.hpp"
+
+namespace cldyno {
+namespace {
+
+// simulator/checker/group_checker.hpp describes these.
+constexpr const char* guard_declarations = R"(
+declare i64 @cldyno_load(i32, i64, i64, i64)
+declare void @cldyno_store(i32, i64, i64, i64, i64)
+declare i64 @cldyno_atomic(i32, i64, i64, i32, i64)
+declare void @cldyno_copy(i32, i64, i64, i64)
+declare void @cldyno_fill(i32, i64, i32, i64)
+declare void @cldyno_subscript(i32, i64, i64, i64)
+declare void @cldyno_declare(i64)
+declare void @cldyno_pass(i32, i64, i64)
+declare void @cldyno_loop()
+declare void @cldyno_site(i32)
+)";
+
+// clang names a function's static variable KERNEL.NAME, or mangles it in C++. It adds a suffix to a
+// parameter's copy.
+std::string variable_name(const std::string& symbol, bool is_static) {
+  const std::string name = demangled(symbol);
+  if (!is_static) return name.substr(0, name.find('.'));
+  const auto parts = split_list(std::regex_replace(name, std::regex("::|\\."), ","));
+  return parts[parts.size() - (parts.size() > 1 && whole_number(parts.back()) ? 2 : 1)];
+}
+
+// Returns the address of the new variable.
+std::uint64_t add_variable(GuardedCode& code, std::string name, const LlvmType& type,
+                           AddressSpace space, bool read_only = false) {
+  if (code.variables.size() == TaggedPointer::most_arrays)
+    fail(Exit::device, "it has over {} variables", TaggedPointer::most_arrays);
+  code.variables.push_back({std::move(name), space, type.padded_bytes(), type.extents, read_only});
+  return TaggedPointer::to(code.variables.size());
+}
+
+// Returns the text with a constant in place of each program-scope or local variable's address.
+std::string with_globals_tagged(const LlvmModule& module, GuardedCode& code) {
+  std::map<std::string_view, std::string> constants;
+  std::vector<std::string> initial;
+  for (const LlvmGlobal& global : module.globals) {
+    const LlvmType& type = global.content.type;
+    const auto address = add_variable(code, variable_name(global.name, true), type, global.space,
+                                      mentions(global.content.keywords, "constant"));
+    constants[global.symbol] = pointer_constant(address, type, global.space);
+    initial.push_back(fmt::format("i64 ptrtoint ({} {} to i64)", pointer_type(type, global.space),
+                                  global.symbol));
+  }
+  std::vector<LlvmEdit> edits;
+  const auto replace = [&](const std::vector<std::string_view>& names) {
+    for (const std::string_view name : names) {
+      if (constants.contains(name)) edits.push_back({name, constants.at(name)});
+    }
+  };
+  for (const LlvmGlobal& global : module.globals) replace(global.names);
+  for (const LlvmFunction& function : module.functions) {
+    for (const LlvmBlock& block : module.blocks_of(function)) {
+      for (const LlvmInstruction& instruction : block.instructions) replace(instruction.names);
+    }
+  }
+  return module.edited(edits) + fmt::format("@{} = constant [{} x i64] [{}]\n",
+                                            initial_values_symbol, initial.size(), join(initial));
+}
+
+// Without `code` the function is a built-in one, whose own variables need no guards.
+class FunctionGuard {
+ public:
+  FunctionGuard(const LlvmModule& module, const LlvmFunction& function, GuardedCode* code,
+                std::vector<LlvmEdit>& edits)
+      : module_(module),
+        function_(function),
+        blocks_(module.blocks_of(function)),
+        makers_(makers_in(blocks_)),
+        code_(code),
+        edits_(edits) {
+    if (code != nullptr) plain_ = plain_variables(blocks_, makers_);
+  }
+
+  void rewrite(const Builtins& builtins) {
+    const std::size_t start = edits_.size();
+    edits_.push_back(blocks_.front().instructions.front().before(""));
+    std::string prologue = code_ != nullptr ? copy_structs() : "";
+    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      for (const LlvmInstruction& instruction : blocks_[i].instructions) {
+        const std::size_t place = edits_.size();
+        edits_.push_back(instruction.before(""));
+        if (code_ != nullptr) guard_own(instruction, builtins);
+        guard_accesses(instruction);
+        edits_[place].code = std::exchange(lines_, "");
+      }
+      // Every loop has a branch that goes back in the text.
+      if (code_ != nullptr &&
+          std::ranges::any_of(blocks_[i].successors, [&](std::size_t next) { return next <= i; }))
+        edits_.push_back(blocks_[i].instructions.back().before("  call void @cldyno_loop()\n"));
+    }
+    edits_[start].code = fmt::format(
+        "  %cldyno.room = alloca [{0} x i8], align 16\n  %cldyno.value = ptrtoint [{0} x i8]* "
+        "%cldyno.room to i64\n{1}",
+        room_bytes_, prologue);
+  }
+
+ private:
+  // Adds a line that computes a value before the current instruction, and returns its name.
+  std::string computed(const std::string& operation) {
+    std::string name = fmt::format("%cldyno.{}", values_++);
+    lines_ += fmt::format("  {} = {}\n", name, operation);
+    return name;
+  }
+  template <class... Arguments>
+  void add_line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    lines_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
+  }
+  std::string number_of(const LlvmOperand& operand, const char* wide = "i64") {
+    const char* cast = operand.type.kind == LlvmType::Kind::pointer ? "ptrtoint" : "sext";
+    if (operand.type.text == wide) return std::string(operand.value);
+    return computed(fmt::format("{} {} {} to {}", cast, operand.type.text, operand.value, wide));
+  }
+  // Puts a value where %cldyno.value points. The fourth lane of a vector of 3 is 0.
+  void put(const LlvmOperand& value) {
+    const LlvmType& type = value.type;
+    room_bytes_ = std::max(room_bytes_, type.padded_bytes());
+    const auto write = [&](const LlvmType& as, std::string_view content) {
+      const std::string pointer = pointer_type(as, AddressSpace::private_memory);
+      const std::string room = computed("inttoptr i64 %cldyno.value to " + pointer);
+      add_line("store {} {}, {} {}, align 1", as.text, content, pointer, room);
+    };
+    const std::string bytes = fmt::format("<{} x i8>", type.padded_bytes());
+    if (type.lanes == 3) write({.text = bytes}, "zeroinitializer");
+    write(type, value.value);
+  }
+
+  // The accesses of a line share a site. Each call has its own, so that barriers can be told apart.
+  std::size_t site_of(const LlvmInstruction& instruction, bool shared = true) {
+    if (code_ == nullptr) return 0;
+    if (const auto line = source_line(module_, instruction.location)) place_ = *line;
+    const auto key = std::pair(place_.file, place_.line);
+    if (shared && line_sites_.contains(key)) return line_sites_.at(key);
+    if (code_->sites.size() == GuardedCode::most_sites)
+      fail(Exit::device, "it has over {} lines that access memory", GuardedCode::most_sites);
+    if (shared) line_sites_[key] = code_->sites.size();
+    code_->sites.push_back(place_);
+    return code_->sites.size() - 1;
+  }
+
+  // A struct that is passed by value becomes a variable of the function.
+  std::string copy_structs() {
+    const auto& instructions = blocks_.front().instructions;
+    const auto located = std::ranges::find_if_not(
+        instructions, [](const LlvmInstruction& each) { return each.location.empty(); });
+    const std::size_t site = site_of(located != instructions.end() ? *located : instructions[0]);
+    for (LlvmOperand parameter : function_.parameters) {
+      const LlvmType type = module_.copied_type(parameter);
+      if (type.kind == LlvmType::Kind::none) continue;
+      const auto address = static_cast<std::int64_t>(add_variable(
+          *code_, variable_name(parameter.unquoted(), false), type, AddressSpace::private_memory));
+      add_line("{} = inttoptr i64 {} to {}", parameter.value, address, parameter.type.text);
+      const std::string given = fmt::format("%cldyno.{}", values_++);
+      edits_.push_back({std::exchange(parameter.value, given), given});
+      add_line("call void @cldyno_pass(i32 {}, i64 {}, i64 {})", site, address,
+               number_of(parameter));
+    }
+    return std::exchange(lines_, "");
+  }
+
+  void guard_own(const LlvmInstruction& instruction, const Builtins& builtins) {
+    if (instruction.opcode == Opcode::allocate && !plain_.contains(instruction.result)) {
+      const LlvmType& type = instruction.operands[0].type;
+      const auto address = static_cast<std::int64_t>(add_variable(
+          *code_, variable_name(LlvmOperand{{}, {}, instruction.result}.unquoted(), false), type,
+          AddressSpace::private_memory));
+      addresses_[instruction.result] = address;
+      add_line("call void @cldyno_declare(i64 {})", address);
+      edits_.push_back({instruction.text,
+                        fmt::format("  {} = inttoptr i64 {} to {}", instruction.result, address,
+                                    pointer_type(type, AddressSpace::private_memory))});
+    }
+    if (const auto fresh = addresses_.find(scope_started(instruction, makers_));
+        fresh != addresses_.end())
+      add_line("call void @cldyno_declare(i64 {})", fresh->second);
+    if (is_hint(instruction)) edits_.push_back({instruction.text, ""});
+    if (const auto edit = defined_last_lane(module_, instruction)) edits_.push_back(*edit);
+    if (instruction.opcode == Opcode::integer_division) guard_divisor(instruction.operands);
+    if (const auto builtin = builtins.by_symbol.find(instruction.callee);
+        builtin != builtins.by_symbol.end() ? builtin->second.meets || builtin->second.inlined
+                                            : is_image_function(instruction.callee)) {
+      const bool meets = builtin != builtins.by_symbol.end() && builtin->second.meets;
+      add_line("call void @cldyno_site(i32 {})", site_of(instruction, !meets));
+    }
+  }
+
+  // Dividing by 0 gives any value in OpenCL, but ends a process on the host.
+  void guard_divisor(const std::vector<LlvmOperand>& operands) {
+    const LlvmType& type = operands[0].type;
+    const std::string_view divisor = operands[1].value;
+    if (whole_number(divisor).value_or(0) != 0) return;
+    const std::string truth = type.lanes == 1 ? "i1" : fmt::format("<{} x i1>", type.lanes);
+    const auto is_zero =
+        computed(fmt::format("icmp eq {} {}, zeroinitializer", type.text, divisor));
+    const auto one = computed(fmt::format("zext {} {} to {}", truth, is_zero, type.text));
+    edits_.push_back({divisor, computed(fmt::format("or {} {}, {}", type.text, divisor, one))});
+  }
+
+  [[nodiscard]] bool needs_guard(const LlvmOperand& pointer) const {
+    return code_ != nullptr ? !plain_.contains(pointer.value)
+                            : pointer.type.space == AddressSpace::global;
+  }
+
+  // Returns the pointer as a number.
+  std::string checked_pointer(const LlvmOperand& pointer, std::size_t site) {
+    std::string address = number_of(pointer);
+    for (const auto& [index, length] : inner_subscripts(pointer, makers_)) {
+      add_line("call void @cldyno_subscript(i32 {}, i64 {}, i64 {}, i64 {})", site, address,
+               number_of(index), length);
+    }
+    return address;
+  }
+
+  void guard_accesses(const LlvmInstruction& instruction) {
+    const auto accesses = accesses_of(instruction);
+    if (accesses.empty() || !needs_guard(accesses.back().pointer)) return;
+    const std::size_t site = site_of(instruction);
+    const auto& [pointer, kind, bytes] = accesses.back();
+    const std::string address = checked_pointer(pointer, site);
+    if (instruction.opcode == Opcode::call) return guard_copy(instruction, site, address);
+    std::string real;
+    if (const Atomicity atomicity = atomicity_of(instruction); atomicity != Atomicity::none) {
+      if (atomicity == Atomicity::compare_and_swap) put(instruction.operands[1]);
+      real = computed(
+          fmt::format("call i64 @cldyno_atomic(i32 {}, i64 {}, i64 {}, i32 {}, i64 %cldyno.value)",
+                      site, address, bytes, static_cast<int>(atomicity)));
+    } else if (kind == AccessKind::load) {
+      real = computed(fmt::format("call i64 @cldyno_load(i32 {}, i64 {}, i64 {}, i64 {})", site,
+                                  address, bytes, instruction.alignment));
+    } else {
+      put(instruction.operands[0]);
+      add_line("call void @cldyno_store(i32 {}, i64 {}, i64 {}, i64 {}, i64 %cldyno.value)", site,
+               address, instruction.operands[0].type.padded_bytes(), instruction.alignment);
+      return edits_.push_back({instruction.text, ""});
+    }
+    edits_.push_back(
+        {pointer.value, computed(fmt::format("inttoptr i64 {} to {}", real, pointer.type.text))});
+  }
+
+  // A struct's padding is not copied, since it is never initialised.
+  void guard_copy(const LlvmInstruction& call, std::size_t site, const std::string& target) {
+    edits_.push_back({call.text, ""});
+    const std::string bytes = number_of(call.operands[2]);
+    if (is_fill(call))
+      return add_line("call void @cldyno_fill(i32 {}, i64 {}, i32 {}, i64 {})", site, target,
+                      number_of(call.operands[1], "i32"), bytes);
+    const std::string source = checked_pointer(call.operands[1], site);
+    const auto copy = [&](std::int64_t offset, const std::string& count) {
+      const std::string to = computed(fmt::format("add i64 {}, {}", target, offset));
+      const std::string from = computed(fmt::format("add i64 {}, {}", source, offset));
+      add_line("call void @cldyno_copy(i32 {}, i64 {}, i64 {}, i64 {})", site, to, from, count);
+    };
+    const auto fields = copied_fields(module_, call);
+    if (fields.empty()) copy(0, bytes);
+    for (const ByteRange& field : fields) copy(field.offset, std::to_string(field.bytes));
+  }
+
+  const LlvmModule& module_;
+  const LlvmFunction& function_;
+  std::vector<LlvmBlock> blocks_;
+  LlvmMakers makers_;
+  GuardedCode* code_;
+  std::vector<LlvmEdit>& edits_;
+  std::set<std::string_view> plain_;
+  std::map<std::string_view, std::int64_t> addresses_;  // of the other variables
+  std::map<std::pair<std::string, std::int64_t>, std::size_t> line_sites_;
+  SourceLine place_;
+  std::string lines_;  // to go before the current instruction
+  std::size_t values_ = 0;
+  std::int64_t room_bytes_ = 8;
+};
+
+std::string with_functions_guarded(const LlvmModule& module, const Builtins& builtins,
+                                   GuardedCode* code) {
+  std::vector<LlvmEdit> edits;
+  for (const LlvmFunction& function : module.functions) {
+    if (!function.body.empty()) FunctionGuard(module, function, code, edits).rewrite(builtins);
+  }
+  return module.edited(edits) + guard_declarations;
+}
+
+}  // namespace
+
+std::string guard_program(const LlvmModule& module, const Builtins& builtins, GuardedCode& code) {
+  return with_functions_guarded(LlvmModule(with_globals_tagged(module, code)), builtins, &code);
+}
+
+std::string guard_builtins(const LlvmModule& module) {
+  return with_functions_guarded(module, {}, nullptr);
+}
+
+}  // namespace cldyno
