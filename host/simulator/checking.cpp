@@ -42,11 +42,11 @@ class HostChecker final : public Checker {
     for (const Launch& launch : plan.launches)
       loaded(plan, launch, !job.few_groups).variables.clear();
     if (job.only_compiles) return {};
-    buffers_.clear();
+    Progress progress{job};
     for (const Buffer& buffer : plan.buffers) {
-      if (buffer.on_device) buffers_.emplace(buffer.name, LazyBuffer::of(plan, buffer));
+      if (buffer.on_device) progress.buffers.emplace(buffer.name, LazyBuffer::of(plan, buffer));
     }
-    Progress progress{job, now_seconds() + job.seconds};
+    progress.deadline = now_seconds() + job.seconds;
     check_stage(progress, {0, 1, When::before});
     const double start = now_seconds();
     check_stage(progress, {0, 1});
@@ -59,7 +59,6 @@ class HostChecker final : public Checker {
       found.steps_checked = checked_steps;
     }
     check_stage(progress, {plan.steps, 1, When::after});
-    buffers_.clear();
     return found;
   }
 
@@ -114,7 +113,8 @@ class HostChecker final : public Checker {
  private:
   struct Progress {
     const CheckJob& job;
-    double deadline;
+    double deadline = 0;
+    LaunchArrays::Buffers buffers{};
     Inspection found{};
     // The buffers of integers that a launch has written only in part. They may not agree with each
     // other, so a later launch that takes them can make false indices.
@@ -136,7 +136,7 @@ class HostChecker final : public Checker {
 
   void check_stage(Progress& progress, const Stage& stage) {
     const Plan& plan = progress.job.plan;
-    run_steps(stage, plan.swap, buffers_, [&](std::int64_t step) {
+    run_steps(stage, plan.swap, progress.buffers, [&](std::int64_t step) {
       for (const Launch& launch : plan.launches) {
         if (launch.when == stage.when) check_launch(progress, launch, step);
       }
@@ -161,8 +161,10 @@ class HostChecker final : public Checker {
     const Plan& plan = progress.job.plan;
     LoadedProgram& program = loaded(plan, launch, false);
     ShadowRoom room{std::int64_t{100} << 20};
-    for (const auto& [name, buffer] : buffers_) room.bytes += 5 * std::ssize(buffer.bytes()) / 2;
-    const LaunchArrays memory(program.code, plan, launch, buffers_, program.variables, &room);
+    for (const auto& [name, buffer] : progress.buffers)
+      room.bytes += 5 * std::ssize(buffer.bytes()) / 2;
+    const LaunchArrays memory(program.code, plan, launch, progress.buffers, program.variables,
+                              &room);
     CheckedLaunch checked{program.code, plan, launch, step, memory};
     LaunchCheck check(checked);
     check.run(limits_for(progress, launch));
@@ -183,7 +185,8 @@ class HostChecker final : public Checker {
     if (check.groups_checked == check.groups && has_sound_inputs) return;
     for (const Buffer& buffer : plan.buffers) {
       const auto is_written = [&](const CheckedArray& region) {
-        return buffer.on_device && region.buffer == &buffers_.at(buffer.name) && !region.read_only;
+        return buffer.on_device && region.buffer == &progress.buffers.at(buffer.name) &&
+               !region.read_only;
       };
       if (!is_real(buffer.type.scalar) && std::ranges::any_of(memory.regions, is_written))
         progress.unfinished.insert(buffer.name);

@@ -78,6 +78,10 @@ bool ProgramCode::has_word_with(std::string_view part) const {
       words_, [&](std::string_view word) { return word.find(part) != std::string_view::npos; });
 }
 
+bool ProgramCode::names_aligned_type() const {
+  return (words_.contains("typedef") || words_.contains("using")) && has_word_with("align");
+}
+
 bool ProgramCode::names_type(std::string_view scalar) const {
   return std::ranges::any_of(
       words_, [&](std::string_view word) { return word.find(scalar) != std::string_view::npos; });

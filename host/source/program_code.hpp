@@ -21,6 +21,8 @@ class ProgramCode {
   // These are the identifiers and the keywords, without the names of the macros given by -D.
   [[nodiscard]] const std::set<std::string_view>& words() const { return words_; }
   [[nodiscard]] bool has_word_with(std::string_view part) const;
+  // Returns false only if no type has an alignment of its own.
+  [[nodiscard]] bool names_aligned_type() const;
   // Returns whether a word has the name of this scalar type in it, as float4 has "float".
   [[nodiscard]] bool names_type(std::string_view scalar) const;
   [[nodiscard]] bool casts_to_pointer(std::string_view scalar) const;

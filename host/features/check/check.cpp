@@ -6,6 +6,7 @@
 #include "engine/expand/expansion.hpp"
 #include "engine/measure/fault_finding.hpp"
 #include "engine/results/results.hpp"
+#include "source/program_code.hpp"
 #include "support/text.hpp"
 #include "toolchain/clang.hpp"
 #include "workload/catalog.hpp"
@@ -55,20 +56,30 @@ void compare_values(Session& session, Execution& execution, const VerifyJob& job
         lacks_time ? "give smaller sizes, or a larger --budget" : outcome.message)});
   }
   execution.verified.error_summaries = outcome.error_summaries;
-  if (outcome.status == Status::wrong)
+  const bool has_device = !execution.plan().placement.simulated;
+  VerifyJob real{execution.runnable_plan()};
+  real.plan.verifications = job.plan.verifications;
+  const auto on_device = has_device && outcome.status != Status::unverified
+                             ? session.attempt(execution, real)
+                             : outcome;
+  if (outcome.status == Status::wrong && on_device.status != Status::ok)
     return execution.fail(Status::wrong, "in the simulator, " + outcome.message);
-  if (outcome.status == Status::ok && execution.inspection->races_checked &&
-      !execution.plan().placement.simulated) {
-    VerifyJob real{execution.runnable_plan()};
-    real.plan.verifications = job.plan.verifications;
-    const auto on_device = session.attempt(execution, real);
-    if (!succeeded(on_device.status) && on_device.status != Status::unsupported) {
-      outcome.message = fmt::format(
-          "the simulator finds no fault and gets the expected values, but {} does not, so its "
-          "driver probably miscompiles the kernel; try another driver, or --build-options "
-          "-cl-opt-disable. On the device: {}",
-          execution.device().name, on_device.message);
-    }
+  if (outcome.status == Status::wrong) {
+    outcome.status = Status::unverified;
+    outcome.message = fmt::format(
+        "{} gets the expected values, but they depend on its rounding or on the order of its "
+        "work-items; in the simulator, {}",
+        execution.device().name, outcome.message);
+  } else if (!succeeded(on_device.status) && on_device.status != Status::unsupported) {
+    outcome.message = fmt::format(
+        "the simulator finds no fault and gets the expected values, but {} does not, so {}. On the "
+        "device: {}",
+        execution.device().name,
+        ProgramCode(job.plan.programs.front()).has_word_with("atom")
+            ? "they may depend on the order of atomics"
+            : "its driver probably miscompiles the kernel; try another driver, or "
+              "--build-options -cl-opt-disable",
+        on_device.message);
   }
   execution.pass(outcome.status, outcome.message, execution.description().threads);
 }

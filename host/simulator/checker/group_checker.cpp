@@ -65,6 +65,7 @@ void cldyno_declare(std::uint64_t variable) { current_checker().declare(variable
 void cldyno_pass(std::uint32_t site, std::uint64_t variable, std::uint64_t given) {
   current_checker().pass(site, variable, given);
 }
+void cldyno_path(std::int64_t step) { current_checker().paths[current_runner->item] += step; }
 void cldyno_loop() { current_checker().loop(); }
 void cldyno_fence(std::uint32_t flags) { current_checker().ordering.fence(flags); }
 std::uint64_t cldyno_copy_later(std::uint64_t to, std::uint64_t from, std::uint64_t count,
@@ -93,6 +94,7 @@ GroupChecker::GroupChecker(CheckedLaunch& checked, std::size_t thread)
       last_atomics_(static_cast<std::size_t>(count_of(runner.grid.local))) {
   if (last_atomics_.size() > Stamp::copying_item)
     fail(Exit::device, "its work-groups have over {} work-items", Stamp::copying_item);
+  paths.resize(last_atomics_.size());
   frames_ = Pages(
       static_cast<std::size_t>(2 * frame_bytes_ + frame_stride_ * count_of(runner.grid.local)));
   for (CheckedArray& region : regions_) {
@@ -105,6 +107,7 @@ GroupChecker::GroupChecker(CheckedLaunch& checked, std::size_t thread)
 bool GroupChecker::run(std::int64_t group) {
   ordering.start_group(group_ = group);
   const bool has_finished = runner.run(group, *this);
+  if (!has_finished) std::ranges::fill(paths, 0);
   if (failure_) std::rethrow_exception(failure_);
   copies.end_group(static_cast<std::size_t>(count_of(runner.grid.size_of(group))), has_finished);
   return has_finished;
@@ -510,7 +513,8 @@ void GroupChecker::find_divergence(const Party& party, std::span<const Wait> wai
   const Wait& leader = waits[party.leader];
   const auto members = waits.subspan(party.first, party.end - party.first);
   const auto is_there = [&](const Wait& wait) {
-    return wait.state == Wait::State::waiting && wait.site == leader.site;
+    return wait.state == Wait::State::waiting && wait.site == leader.site &&
+           paths[static_cast<std::size_t>(&wait - waits.data())] == paths[party.leader];
   };
   const auto stray = std::ranges::find_if(
       members, [&](const Wait& wait) { return !is_there(wait) || wait.how != leader.how; });

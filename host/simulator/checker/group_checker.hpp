@@ -68,6 +68,7 @@ class GroupChecker final : public GroupObserver {
   GroupRunner runner;
   Ordering ordering;
   AsyncCopies copies;
+  std::vector<std::int64_t> paths;  // by work-item, a sum that tells which calls it is in
   std::map<Sighting::Key, Sighting> sightings;
   // A race between a plain read and an atomic update is none if the read's site is among `seeds`:
   // its value is then only a guess for a later atomic, as in a compare-and-swap loop.

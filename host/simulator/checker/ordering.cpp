@@ -37,7 +37,7 @@ Ordering::Ordering(std::size_t thread, const GroupRunner& runner, Publications& 
 void Ordering::start_group(std::int64_t group) {
   group_start_ = ++clock_;
   if (std::exchange(has_finer_order_, false)) std::ranges::fill(acquired_, 0);
-  fences_ = published_ = {};
+  fences_ = wide_fences_ = published_ = {};
   fenced_flags_ = 0;
   if (!runs_.empty()) {
     GroupRun& run = runs_.back();
@@ -65,12 +65,14 @@ void Ordering::fence(std::uint32_t flags) {
   ++clock_;
   turn_to(now_.item());
   advance(fences_, flags);
+  if ((flags & Meeting::within_group) == 0) advance(wide_fences_, flags);
   fenced_flags_ |= flags;
 }
 
 void Ordering::barrier(const Party& party, std::uint32_t how) {
   ++clock_;
   advance(fences_, how);
+  advance(wide_fences_, how);
   if ((how & Meeting::sub_group) != 0) {
     advance(sub_group_barriers_[party.first / sub_group_size_], how | fenced_flags_);
     has_finer_order_ = true;
@@ -89,10 +91,10 @@ void Ordering::note_atomic(Fenced memory, bool writes) {
   // An atomic in global memory can hand over local memory too, but not the other way round.
   acquired_[now_.item()] |= memory == Fenced::global ? 3 : 1;
   if (!writes) return;
-  published_[index(Fenced::local)] = fences_[index(Fenced::local)];
-  std::uint32_t& global = published_[index(Fenced::global)];
-  if (memory == Fenced::global && global != fences_[index(Fenced::global)])
-    publications_.add(thread_, group_start_, global = fences_[index(Fenced::global)]);
+  published_ = fences_;
+  const std::uint32_t until = wide_fences_[index(Fenced::global)];
+  if (memory == Fenced::global && until > std::max(widely_published_, group_start_))
+    publications_.add(thread_, group_start_, widely_published_ = until);
 }
 
 bool Ordering::is_finely_ordered(Stamp stamp, Fenced memory) const {

@@ -73,6 +73,8 @@ class Ordering {
   std::uint32_t fenced_flags_ = 0;  // of the fences since the last barrier
   Stamp now_;
   Clocks barriers_{}, fences_{}, published_{};
+  Clocks wide_fences_{};  // those that reach other work-groups
+  std::uint32_t widely_published_ = 0;
   bool has_finer_order_ = false;  // the work-group has used atomics or barriers of sub-groups
   std::vector<Clocks> sub_group_barriers_;
   std::vector<std::uint8_t> acquired_;  // by work-item, a bit for each Fenced

@@ -107,8 +107,9 @@ std::string sighting_text(const Sighting& seen, const CheckedArray& region) {
     case Sighted::uninitialised:
       return "an uninitialised value affects the result, and is read at " + where;
     case Sighted::meeting_missed:
-      return fmt::format("barrier divergence: only {} of the {}'s {} work-items get here", first,
-                         party, second);
+      return fmt::format("barrier divergence: only {} of the {}'s {} work-items get here{}", first,
+                         party, second,
+                         seen.other->site == seen.own.site ? " by the same call" : "");
     case Sighted::meetings_differ:
       return fmt::format("barrier divergence: the {}'s work-items give this call different {}",
                          party, first != 0 ? "events" : "fences");

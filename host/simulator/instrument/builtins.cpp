@@ -191,6 +191,14 @@ std::string demangled(const std::string& symbol) {
   return plain && symbol.starts_with("_Z") ? plain.get() : symbol;
 }
 
+std::set<std::string> meeting_functions(const LlvmModule& module, const Builtins& builtins) {
+  std::set<std::string> meeting;
+  for (const auto& [symbol, builtin] : builtins.by_symbol) {
+    if (builtin.meets) meeting.insert(symbol);
+  }
+  return functions_leading_to(module, meeting);
+}
+
 Builtins builtins_for(const LlvmModule& module, Observed observed) {
   Builtins builtins{recipe_prelude(observed == Observed::by_checker), {}};
   for (const LlvmFunction& function : module.functions) {

@@ -2,6 +2,8 @@
 // generated.
 #pragma once
 
+#include <set>
+
 #include "toolchain/llvm/llvm_module.hpp"
 
 namespace cldyno {
@@ -23,6 +25,9 @@ struct Builtins {
 
 // Generates the built-in functions that the module declares, and throws for an unknown one.
 Builtins builtins_for(const LlvmModule& module, Observed observed);
+
+// Returns the module's own functions that wait for other work-items, directly or not.
+std::set<std::string> meeting_functions(const LlvmModule& module, const Builtins& builtins);
 
 // Returns a C++ symbol as its source has it, and any other as it is.
 std::string demangled(const std::string& symbol);

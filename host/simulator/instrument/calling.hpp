@@ -21,10 +21,11 @@ enum class ItemQuery {
 };
 
 // cldyno_meet(how, value) waits for the other work-items, and returns a MeetingSlot for each. The
-// first three bits of `how` are those of CLK_LOCAL_MEM_FENCE and its like.
+// first three bits of `how` are those of CLK_LOCAL_MEM_FENCE and its like. cldyno_fence takes those
+// too, and `within_group` if it releases nothing to other work-groups.
 struct Meeting {
   static constexpr std::uint32_t local_fence = 1, global_fence = 2, image_fence = 4, sub_group = 8,
-                                 non_uniform = 16, barrier = 32, awaits_copies = 64;
+                                 non_uniform = 16, barrier = 32, within_group = 64;
 };
 struct MeetingSlot {
   std::uint64_t value, present;

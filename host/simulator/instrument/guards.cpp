@@ -21,6 +21,7 @@ declare void @cldyno_fill(i32, i64, i32, i64)
 declare void @cldyno_subscript(i32, i64, i64, i64)
 declare void @cldyno_declare(i64)
 declare void @cldyno_pass(i32, i64, i64)
+declare void @cldyno_path(i64)
 declare void @cldyno_loop()
 declare void @cldyno_site(i32)
 )";
@@ -49,7 +50,10 @@ std::string with_globals_tagged(const LlvmModule& module, GuardedCode& code) {
   std::vector<std::string> initial;
   for (const LlvmGlobal& global : module.globals) {
     const LlvmType& type = global.content.type;
-    const auto address = add_variable(code, variable_name(global.name, true), type, global.space,
+    // clang puts some initialisers of private variables in no address space.
+    const AddressSpace space =
+        global.space == AddressSpace::private_memory ? AddressSpace::constant : global.space;
+    const auto address = add_variable(code, variable_name(global.name, true), type, space,
                                       mentions(global.content.keywords, "constant"));
     constants[global.symbol] = pointer_constant(address, type, global.space);
     initial.push_back(fmt::format("i64 ptrtoint ({} {} to i64)", pointer_type(type, global.space),
@@ -75,12 +79,13 @@ std::string with_globals_tagged(const LlvmModule& module, GuardedCode& code) {
 class FunctionGuard {
  public:
   FunctionGuard(const LlvmModule& module, const LlvmFunction& function, GuardedCode* code,
-                std::vector<LlvmEdit>& edits)
+                const std::set<std::string>& meeting_functions, std::vector<LlvmEdit>& edits)
       : module_(module),
         function_(function),
         blocks_(module.blocks_of(function)),
         makers_(makers_in(blocks_)),
         code_(code),
+        meeting_functions_(meeting_functions),
         edits_(edits) {
     if (code != nullptr) plain_ = plain_variables(blocks_, makers_);
   }
@@ -186,6 +191,14 @@ class FunctionGuard {
     if (const auto fresh = addresses_.find(scope_started(instruction, makers_));
         fresh != addresses_.end())
       add_line("call void @cldyno_declare(i64 {})", fresh->second);
+    if (meeting_functions_.contains(instruction.callee)) {
+      const auto site = static_cast<std::int64_t>(site_of(instruction, false));
+      const auto mark = [](std::int64_t step) {
+        return fmt::format("  call void @cldyno_path(i64 {})\n", step * step * step);
+      };
+      lines_ += mark(site);
+      edits_.push_back(instruction.after(mark(-site)));
+    }
     if (is_hint(instruction)) edits_.push_back({instruction.text, ""});
     if (const auto edit = defined_last_lane(module_, instruction)) edits_.push_back(*edit);
     if (instruction.opcode == Opcode::integer_division) guard_divisor(instruction.operands);
@@ -214,6 +227,14 @@ class FunctionGuard {
                             : pointer.type.space == AddressSpace::global;
   }
 
+  // clang lowers a vector's alignment if it can see that the address is in an array of scalars, but
+  // the language makes no such exception.
+  [[nodiscard]] std::int64_t alignment_of(const LlvmInstruction& access) const {
+    const LlvmType& type = access.operands[0].type;
+    return code_ != nullptr && !code_->lowers_alignments && type.lanes > 1 ? type.alignment
+                                                                           : access.alignment;
+  }
+
   // Returns the pointer as a number.
   std::string checked_pointer(const LlvmOperand& pointer, std::size_t site) {
     std::string address = number_of(pointer);
@@ -232,18 +253,20 @@ class FunctionGuard {
     const std::string address = checked_pointer(pointer, site);
     if (instruction.opcode == Opcode::call) return guard_copy(instruction, site, address);
     std::string real;
-    if (const Atomicity atomicity = atomicity_of(instruction); atomicity != Atomicity::none) {
+    const bool is_atomic_load = code_ == nullptr && is_volatile_load(instruction);
+    if (const Atomicity atomicity = is_atomic_load ? Atomicity::load : atomicity_of(instruction);
+        atomicity != Atomicity::none) {
       if (atomicity == Atomicity::compare_and_swap) put(instruction.operands[1]);
       real = computed(
           fmt::format("call i64 @cldyno_atomic(i32 {}, i64 {}, i64 {}, i32 {}, i64 %cldyno.value)",
                       site, address, bytes, static_cast<int>(atomicity)));
     } else if (kind == AccessKind::load) {
       real = computed(fmt::format("call i64 @cldyno_load(i32 {}, i64 {}, i64 {}, i64 {})", site,
-                                  address, bytes, instruction.alignment));
+                                  address, bytes, alignment_of(instruction)));
     } else {
       put(instruction.operands[0]);
       add_line("call void @cldyno_store(i32 {}, i64 {}, i64 {}, i64 {}, i64 %cldyno.value)", site,
-               address, instruction.operands[0].type.padded_bytes(), instruction.alignment);
+               address, instruction.operands[0].type.padded_bytes(), alignment_of(instruction));
       return edits_.push_back({instruction.text, ""});
     }
     edits_.push_back(
@@ -273,6 +296,9 @@ class FunctionGuard {
   std::vector<LlvmBlock> blocks_;
   LlvmMakers makers_;
   GuardedCode* code_;
+  // These are the program's own that lead to a meeting. A barrier in one is a different barrier for
+  // each call, so the calls that a work-item is in add up to its path.
+  const std::set<std::string>& meeting_functions_;
   std::vector<LlvmEdit>& edits_;
   std::set<std::string_view> plain_;
   std::map<std::string_view, std::int64_t> addresses_;  // of the other variables
@@ -285,9 +311,11 @@ class FunctionGuard {
 
 std::string with_functions_guarded(const LlvmModule& module, const Builtins& builtins,
                                    GuardedCode* code) {
+  const auto meeting = meeting_functions(module, builtins);
   std::vector<LlvmEdit> edits;
   for (const LlvmFunction& function : module.functions) {
-    if (!function.body.empty()) FunctionGuard(module, function, code, edits).rewrite(builtins);
+    if (!function.body.empty())
+      FunctionGuard(module, function, code, meeting, edits).rewrite(builtins);
   }
   return module.edited(edits) + guard_declarations;
 }

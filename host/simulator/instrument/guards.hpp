@@ -22,6 +22,7 @@ struct GuardedCode {
   // An access in a built-in function has site 0, which stands for that function's call.
   std::vector<SourceLine> sites{{}};
   std::vector<CodeVariable> variables;
+  bool lowers_alignments = false;  // the source may, so only clang knows what an access needs
 };
 
 // The code exports this array, which has the address of each program-scope variable's initial

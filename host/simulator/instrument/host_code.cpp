@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "simulator/instrument/image_functions.hpp"
+#include "source/program_code.hpp"
 #include "support/error.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
@@ -133,6 +134,8 @@ HostCode HostCode::for_checker(const Program& program, const std::vector<std::st
   const Builtins builtins = builtins_for(module, Observed::by_checker);
   const LlvmModule library(compile_to_llvm(library_of(builtins), timeout_seconds));
   HostCode code;
+  const ProgramCode source(program);
+  code.guarded.lowers_alignments = source.has_word_with("pack") || source.names_aligned_type();
   const LlvmModule guarded(guard_program(module, builtins, code.guarded));
   code.load({without_struct_copies(code.with_callers(guarded, builtins)), guard_builtins(library)},
             optimised, 1, timeout_seconds);
@@ -141,16 +144,12 @@ HostCode HostCode::for_checker(const Program& program, const std::vector<std::st
 
 // This also defines the image functions.
 std::string HostCode::with_callers(const LlvmModule& module, const Builtins& builtins) {
+  const auto meeting = meeting_functions(module, builtins);
   std::vector<LlvmEdit> edits;
   for (const LlvmFunction& function : module.functions) {
-    if (!function.body.empty() && function.is_kernel) {
-      const auto meets = [&](const std::string& name) {
-        return builtins.by_symbol.contains(name) && builtins.by_symbol.at(name).meets;
-      };
-      kernels_[function.name] = {
-          nullptr, std::ranges::any_of(functions_reached(module, function.name), meets),
-          required_sub_group(module, function)};
-    }
+    if (!function.body.empty() && function.is_kernel)
+      kernels_[function.name] = {nullptr, meeting.contains(function.name),
+                                 required_sub_group(module, function)};
     if (const auto code = function.body.empty() ? image_definition(function) : std::nullopt)
       edits.push_back({function.heading, *code});
   }
@@ -171,6 +170,10 @@ void HostCode::load(const std::vector<std::string>& modules, bool optimised, std
     command.push_back(folder.path(fmt::format("{}.ll", command.size())));
     write_file(command.back(), llvm_for_host(module, "cldyno_printf"));
   }
+  // Devices fuse multiply-adds, and so does the host's own instruction set.
+#if defined(__x86_64__)
+  command.emplace_back("-march=native");
+#endif
   command.emplace_back("-lm");
   const ToolResult result = run_tool(command, timeout_seconds);
   if (!result.succeeded())

@@ -10,7 +10,8 @@
 namespace cldyno {
 namespace {
 
-// The queries are in the order of ItemQuery. W and UW are wide enough for any product. Only the
+// The queries are in the order of ItemQuery. W and UW are wide enough for any product. REACH tests
+// for an order that releases, and for the scope of a device. Only the
 // checker is told of fences.
 constexpr const char* common_prelude = R"(
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -41,6 +42,7 @@ typedef unsigned _ExtInt(128) UW;
   while (AS(U, (T)(value)) != AS(U, t) && \
          !__sync_bool_compare_and_swap(WORD, AS(U, t), AS(U, (T)(value)))); \
   return t;
+#define REACH(order, scope) (order >= 3 && (scope == 2 || scope == 3) ? 0 : WITHIN_GROUP)
 #if FOR_CHECKER
 #define FENCE(flags) cldyno_fence(flags);
 #define COPY(to_stride, from_stride) \
@@ -152,8 +154,9 @@ const std::vector<TableRow> bodies{
      "return LINEAR_ID(GLOBAL_ID, GLOBAL_SIZE) - LINEAR_ID(GLOBAL_OFFSET, GLOBAL_SIZE);"},
     {"get_local_linear_id", 0, "return ITEM;"},
     {"barrier", 0, "cldyno_meet(BARRIER | (x0 & 7), 0);"},
-    {"wait_group_events", 0, "AWAIT cldyno_meet(BARRIER | AWAITS_COPIES | 3, 0);"},
-    {"mem_fence read_mem_fence write_mem_fence atomic_work_item_fence", 0, "FENCE(x0)"},
+    {"wait_group_events", 0, "AWAIT cldyno_meet(BARRIER | 3, 0);"},
+    {"mem_fence read_mem_fence write_mem_fence", 0, "FENCE(x0)"},
+    {"atomic_work_item_fence", 0, "FENCE(x0 | REACH(x1, x2))"},
     {"prefetch", 0, ";"},
     {"get_fence", 0, "return cldyno_space((ulong)x0) == 3 ? 1 : 2;"},
     {"async_work_group_copy", 0, "COPY(1, 1)"},
@@ -173,7 +176,8 @@ const std::vector<TableRow> bodies{
      "x0)[x2[i] % vec_step(x0)]; return r;"}};
 
 // These names follow the prefix `atomic_`, `atom_` or `atomic_fetch_`. In UPDATE the read is an
-// atomic too, so that a call counts as one even if it changes nothing.
+// atomic too, so that a call counts as one even if it changes nothing. SPIR has no instruction for
+// an atomic load, so a volatile one stands for it.
 const std::vector<TableRow> atomic_bodies{
     {"add sub and or xor", 0, "return __sync_fetch_and_@(x0, x1);"},
     {"min", 0, "UPDATE(x1 < t ? x1 : t)"},
@@ -187,15 +191,15 @@ const std::vector<TableRow> atomic_bodies{
      "if (found != wanted) *x1 = AS(T, found); return found == wanted;"},
     {"flag_test_and_set", 0, "return __sync_swap(WORD, 1) != 0;"},
     {"flag_clear", 0, "__sync_swap(WORD, 0);"},
-    {"load", 0, "return AS(T, __atomic_load_n(WORD, __ATOMIC_SEQ_CST));"},
-    {"store", 0, "__atomic_store_n(WORD, AS(U, x1), __ATOMIC_SEQ_CST);"},
+    {"load", 0, "return *(volatile SPACE0 T*)x0;"},
+    {"store", 0, "__sync_swap(WORD, AS(U, x1));"},
     {"init", 0, "*x0 = x1;"}};
 
 const std::vector<TableRow> real_atomic_bodies{{"add", 1, "UPDATE(t + x1)"},
                                                {"sub", 1, "UPDATE(t - x1)"}};
 
 BuiltinRecipe look_up(const std::vector<TableRow>& table, const std::string& name,
-               std::string BuiltinRecipe::*part) {
+                      std::string BuiltinRecipe::*part) {
   BuiltinRecipe recipe;
   for (const TableRow& row : table) {
     if (!mentions(row.names, name)) continue;
@@ -224,6 +228,15 @@ BuiltinRecipe vector_access(const std::smatch& parts) {
   const bool loads = parts[1] == "load";
   const int count = parts[4].length() == 0 ? 1 : std::stoi(parts[4]);
   if (parts[3].matched) {
+    if (parts[2].matched && count % 2 == 0)
+      return {0, "",
+              fmt::format(
+                  fmt::runtime(
+                      loads ? "ushort{0} v = ((SPACE1 ushort{0}*)x1)[x0]; Result r; EACH r[i] = "
+                              "__builtin_load_halff((half*)&v + i); return r;"
+                            : "ushort{0} v; EACH __builtin_store_half(AT(x0), (half*)&v + i); "
+                              "((SPACE2 ushort{0}*)x2)[x1] = v;"),
+                  count)};
     const int step = count == 3 && parts[2].matched ? 4 : count;
     return {0, "",
             loads ? fmt::format("Result r; EACH ((float*)&r)[i] = __builtin_load_halff(x1 + x0 * "
@@ -243,13 +256,17 @@ BuiltinRecipe vector_access(const std::smatch& parts) {
 
 // A C11 atomic releases, unless its argument for the order is below memory_order_release.
 BuiltinRecipe atomic_recipe(const std::string& operation, bool real, bool c11, bool is_explicit) {
-  BuiltinRecipe recipe = look_up(real_atomic_bodies, real ? operation : "none", &BuiltinRecipe::body);
+  BuiltinRecipe recipe =
+      look_up(real_atomic_bodies, real ? operation : "none", &BuiltinRecipe::body);
   if (recipe.empty()) recipe = look_up(atomic_bodies, operation, &BuiltinRecipe::body);
   if (recipe.empty() || !c11 || operation == "load" || operation == "init") return recipe;
-  const char* order = operation.starts_with("flag")      ? "x1"
-                      : operation.starts_with("compare") ? "x3"
-                                                         : "x2";
-  recipe.body.insert(0, fmt::format("if ({} >= 3) FENCE(7) ", is_explicit ? order : "3"));
+  const int order = operation.starts_with("flag") ? 1 : operation.starts_with("compare") ? 3 : 2;
+  const int scope = order + (operation.starts_with("compare") ? 2 : 1);
+  recipe.body.insert(
+      0, is_explicit
+             ? fmt::format("if (x{} >= 3) FENCE(7 | REACH(3, (ARGUMENTS > {} ? LAST : 2))) ", order,
+                           scope)
+             : "FENCE(7) ");
   return recipe;
 }
 
@@ -258,9 +275,9 @@ BuiltinRecipe atomic_recipe(const std::string& operation, bool real, bool c11, b
 std::string recipe_prelude(bool for_checker) {
   return fmt::format(
              "#define FOR_CHECKER {:d}\nenum {{ SUB_GROUP = {}, NON_UNIFORM = {}, BARRIER = {}, "
-             "AWAITS_COPIES = {} }};",
+             "WITHIN_GROUP = {} }};",
              for_checker, Meeting::sub_group, Meeting::non_uniform, Meeting::barrier,
-             Meeting::awaits_copies) +
+             Meeting::within_group) +
          common_prelude + collective_prelude;
 }
 
@@ -280,7 +297,8 @@ BuiltinRecipe recipe_for(const std::string& name, bool real, bool c11) {
     return recipe;
   }
   for (const auto* table : {real ? &real_lanes : &integer_lanes, &any_lanes}) {
-    if (BuiltinRecipe recipe = look_up(*table, name, &BuiltinRecipe::lane); !recipe.empty()) return recipe;
+    if (BuiltinRecipe recipe = look_up(*table, name, &BuiltinRecipe::lane); !recipe.empty())
+      return recipe;
   }
   BuiltinRecipe recipe = look_up(bodies, name, &BuiltinRecipe::body);
   recipe.meets = mentions(recipe.body, "cldyno_meet");

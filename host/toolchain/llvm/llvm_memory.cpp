@@ -104,11 +104,18 @@ std::string_view scope_started(const LlvmInstruction& instruction, const LlvmMak
 
 std::vector<Subscript> inner_subscripts(const LlvmOperand& pointer, const LlvmMakers& makers) {
   std::vector<Subscript> subscripts;
-  for (const LlvmInstruction* step = maker_of(pointer.value, makers);
+  // Typed pointers have a cast where opaque ones have nothing.
+  const auto uncast = [&](const LlvmOperand& operand) {
+    const LlvmInstruction* maker = maker_of(operand.value, makers);
+    while (maker != nullptr && maker->word == "bitcast")
+      maker = maker_of(maker->operands[0].value, makers);
+    return maker;
+  };
+  for (const LlvmInstruction* step = uncast(pointer);
        step != nullptr && step->word == "getelementptr" && step->operands.size() == 4;) {
     const auto& extents = step->operands[0].type.extents;
     const LlvmOperand& index = step->operands[3];
-    step = maker_of(step->operands[1].value, makers);
+    step = uncast(step->operands[1]);
     // A struct may end with an array of one element, which stands for any number.
     if (!extents.empty() && extents.front() > 1 && step != nullptr &&
         step->opcode == Opcode::address)
@@ -143,6 +150,11 @@ Atomicity atomicity_of(const LlvmInstruction& instruction) {
                                                               : Atomicity::seeded_update;
   if (!contains(keywords, "atomic")) return Atomicity::none;
   return instruction.opcode == Opcode::load ? Atomicity::load : Atomicity::update;
+}
+
+bool is_volatile_load(const LlvmInstruction& instruction) {
+  return instruction.opcode == Opcode::load &&
+         mentions(instruction.operands[0].keywords, "volatile");
 }
 
 bool is_fill(const LlvmInstruction& instruction) {

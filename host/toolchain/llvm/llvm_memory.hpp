@@ -34,6 +34,7 @@ std::vector<ByteRange> copied_fields(const LlvmModule& module, const LlvmInstruc
 enum class Atomicity { none, load, update, seeded_update, compare_and_swap };
 Atomicity atomicity_of(const LlvmInstruction& instruction);
 
+bool is_volatile_load(const LlvmInstruction& instruction);
 bool is_fill(const LlvmInstruction& instruction);
 bool is_inline_assembly(const LlvmInstruction& instruction);
 

@@ -84,6 +84,21 @@ std::vector<std::string> functions_reached(const LlvmModule& module, const std::
   return reached;
 }
 
+std::set<std::string> functions_leading_to(const LlvmModule& module,
+                                           const std::set<std::string>& callees) {
+  std::set<std::string> callers;
+  for (std::vector<std::string> open(callees.begin(), callees.end()); !open.empty();) {
+    const std::string call = "@" + open.back() + "(";
+    open.pop_back();
+    for (const LlvmFunction& function : module.functions) {
+      if (function.body.find(call) != std::string_view::npos &&
+          callers.insert(function.name).second)
+        open.push_back(function.name);
+    }
+  }
+  return callers;
+}
+
 std::vector<std::string> writable_globals(const LlvmModule& module) {
   std::vector<std::string> names;
   for (const LlvmGlobal& global : module.globals) {

@@ -16,6 +16,10 @@ Signature signature_of(const LlvmModule& module);
 // Returns the names of a kernel and of all that it calls, directly or not.
 std::vector<std::string> functions_reached(const LlvmModule& module, const std::string& entry);
 
+// Returns the other functions that call one of these, directly or not.
+std::set<std::string> functions_leading_to(const LlvmModule& module,
+                                           const std::set<std::string>& callees);
+
 // Returns the names of the variables in the global address space that are not constant.
 std::vector<std::string> writable_globals(const LlvmModule& module);
 
