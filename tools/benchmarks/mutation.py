@@ -43,13 +43,20 @@ class Outcome:
     failed_elsewhere: bool  # then the outputs are of other inputs, or of a late step
 
 
-def run(command: list[str], kernel: Json, variant: Variant, reference: Variant) -> Outcome:
-    values = kernel.get("values", "").split()
+def buffers_of(kernel: Json) -> list[str]:
+    return [parameter.split()[1] for parameter in kernel["in"] + kernel["out"]]
+
+
+def values_of(kernel: Json) -> list[str]:
+    values: list[str] = kernel.get("values", "").split()
     if not any(value.startswith("n=") for value in values):
         values.append("n=4096")
     bound = {value.split("=")[0] for value in values}
-    buffers = [parameter.split()[1] for parameter in kernel["in"] + kernel["out"]]
-    values += [f"{name}=random:n" for name in buffers if name not in bound]
+    return values + [f"{name}=random:n" for name in buffers_of(kernel) if name not in bound]
+
+
+def run(command: list[str], kernel: Json, variant: Variant, reference: Variant) -> Outcome:
+    values, buffers = values_of(kernel), buffers_of(kernel)
     saved = buffers if "--swap" in values else buffers[len(kernel["in"]) :]
     values += [f"--save={name}={name}.npy" for name in saved]
     with scratch() as folder:

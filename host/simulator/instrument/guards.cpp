@@ -87,7 +87,9 @@ class FunctionGuard {
         code_(code),
         meeting_functions_(meeting_functions),
         edits_(edits) {
-    if (code != nullptr) plain_ = plain_variables(blocks_, makers_);
+    if (code == nullptr) return;
+    plain_ = plain_variables(blocks_, makers_);
+    find_lane_updates();
   }
 
   void rewrite(const Builtins& builtins) {
@@ -114,6 +116,19 @@ class FunctionGuard {
   }
 
  private:
+  // The other lanes of a private vector may be unset, and are not read. In shared memory a device
+  // does read and write them, so they can race.
+  void find_lane_updates() {
+    for (const LlvmBlock& block : blocks_) {
+      for (const LlvmInstruction& store : block.instructions) {
+        const auto update = lane_update(module_, store, makers_);
+        if (!update || store.operands[1].type.space != AddressSpace::private_memory) continue;
+        lane_updates_[update->load] = {};
+        lane_updates_[&store] = update->lanes;
+      }
+    }
+  }
+
   // Adds a line that computes a value before the current instruction, and returns its name.
   std::string computed(const std::string& operation) {
     std::string name = fmt::format("%cldyno.{}", values_++);
@@ -252,6 +267,7 @@ class FunctionGuard {
     const auto& [pointer, kind, bytes] = accesses.back();
     const std::string address = checked_pointer(pointer, site);
     if (instruction.opcode == Opcode::call) return guard_copy(instruction, site, address);
+    if (lane_updates_.contains(&instruction)) return guard_lanes(instruction, site, address);
     std::string real;
     const bool is_atomic_load = code_ == nullptr && is_volatile_load(instruction);
     if (const Atomicity atomicity = is_atomic_load ? Atomicity::load : atomicity_of(instruction);
@@ -271,6 +287,25 @@ class FunctionGuard {
     }
     edits_.push_back(
         {pointer.value, computed(fmt::format("inttoptr i64 {} to {}", real, pointer.type.text))});
+  }
+
+  void guard_lanes(const LlvmInstruction& access, std::size_t site, const std::string& address) {
+    const LlvmType& type = access.operands[0].type;
+    if (access.opcode == Opcode::load)
+      return edits_.push_back(
+          {access.text,
+           fmt::format("  {0} = bitcast {1} zeroinitializer to {1}", access.result, type.text)});
+    edits_.push_back({access.text, ""});
+    put(access.operands[0]);
+    const std::int64_t bytes = type.bytes / type.lanes;
+    auto lanes = lane_updates_.at(&access);
+    if (type.lanes == 3) lanes.push_back(3);
+    for (const std::int64_t lane : lanes) {
+      const std::string to = computed(fmt::format("add i64 {}, {}", address, lane * bytes));
+      const std::string from = computed(fmt::format("add i64 %cldyno.value, {}", lane * bytes));
+      add_line("call void @cldyno_store(i32 {0}, i64 {1}, i64 {2}, i64 {2}, i64 {3})", site, to,
+               bytes, from);
+    }
   }
 
   // A struct's padding is not copied, since it is never initialised.
@@ -303,6 +338,7 @@ class FunctionGuard {
   std::set<std::string_view> plain_;
   std::map<std::string_view, std::int64_t> addresses_;  // of the other variables
   std::map<std::pair<std::string, std::int64_t>, std::size_t> line_sites_;
+  std::map<const LlvmInstruction*, Shape> lane_updates_;  // their loads and their stores
   SourceLine place_;
   std::string lines_;  // to go before the current instruction
   std::size_t values_ = 0;

@@ -124,6 +124,33 @@ std::vector<Subscript> inner_subscripts(const LlvmOperand& pointer, const LlvmMa
   return subscripts;
 }
 
+std::optional<LaneUpdate> lane_update(const LlvmModule& module, const LlvmInstruction& store,
+                                      const LlvmMakers& makers) {
+  if (store.opcode != Opcode::store) return std::nullopt;
+  const LlvmInstruction* change = maker_of(store.operands[0].value, makers);
+  if (change == nullptr || (change->word != "insertelement" && change->opcode != Opcode::shuffle))
+    return std::nullopt;
+  LaneUpdate update{maker_of(change->operands[0].value, makers), {}};
+  const std::int64_t lanes = store.operands[0].type.lanes;
+  if (update.load == nullptr || update.load->opcode != Opcode::load ||
+      update.load->operands[1].value != store.operands[1].value ||
+      update.load->location != store.location)
+    return std::nullopt;
+  if (change->opcode != Opcode::shuffle) {
+    const auto lane = whole_number(change->operands[2].value);
+    if (!lane) return std::nullopt;
+    update.lanes = {*lane};
+    return update;
+  }
+  const auto mask = module.elements_of(change->operands[2].value);
+  for (std::int64_t lane = 0; lane < std::ssize(mask); ++lane) {
+    const std::int64_t from = whole_number(mask[static_cast<std::size_t>(lane)].value).value_or(-1);
+    if (from != lane && from < lanes) return std::nullopt;
+    if (from != lane) update.lanes.push_back(lane);
+  }
+  return update.lanes.empty() ? std::nullopt : std::optional(update);
+}
+
 std::vector<ByteRange> copied_fields(const LlvmModule& module, const LlvmInstruction& copy) {
   std::vector<ByteRange> ranges;
   if (copy.fields.empty()) return ranges;

@@ -24,6 +24,14 @@ struct Subscript {
 // Returns the subscripts of arrays that lead to a pointer, except for the first of a variable.
 std::vector<Subscript> inner_subscripts(const LlvmOperand& pointer, const LlvmMakers& makers);
 
+// clang assigns to some lanes of a vector by loading it, changing them and storing it whole.
+struct LaneUpdate {
+  const LlvmInstruction* load;
+  std::vector<std::int64_t> lanes;
+};
+std::optional<LaneUpdate> lane_update(const LlvmModule& module, const LlvmInstruction& store,
+                                      const LlvmMakers& makers);
+
 struct ByteRange {
   std::int64_t offset, bytes;
 };
