@@ -162,7 +162,7 @@ class HostChecker final : public Checker {
     LoadedProgram& program = loaded(plan, launch, false);
     ShadowRoom room{std::int64_t{100} << 20};
     for (const auto& [name, buffer] : progress.buffers)
-      room.bytes += 5 * std::ssize(buffer.bytes()) / 2;
+      room.bytes += 3 * std::ssize(buffer.bytes());
     const LaunchArrays memory(program.code, plan, launch, progress.buffers, program.variables,
                               &room);
     CheckedLaunch checked{program.code, plan, launch, step, memory};

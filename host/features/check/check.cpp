@@ -86,6 +86,7 @@ void compare_values(Session& session, Execution& execution, const VerifyJob& job
 
 void inspect(Session& session, Execution& execution, double budget_seconds) {
   const CheckJob job{plan_for_checker(session, execution), budget_seconds};
+  session.release_workers();  // a driver's compiler holds much memory
   const auto outcome = attempt_check(session, execution, job, "simulation");
   if (!succeeded(outcome.status))
     return execution.fail(outcome.status, "it cannot be checked: " + outcome.message);

@@ -61,8 +61,9 @@ class GroupChecker final : public GroupObserver {
   void declare(std::uint64_t variable);
   void miss_subscript(std::uint32_t site, std::uint64_t pointer, std::int64_t index,
                       std::int64_t length);
+  // This comes once in 64 rounds of a function's loops.
   void loop() {
-    if (++loops_ % 1024 == 0) look_at_clock();
+    if (++loops_ % 16 == 0) look_at_clock();
   }
 
   GroupRunner runner;
@@ -96,17 +97,24 @@ class GroupChecker final : public GroupObserver {
   void miss_pixel(std::uint64_t image, const std::array<std::int64_t, 3>& pixel,
                   bool writes) override;
 
-  [[nodiscard]] std::size_t region_of(std::uint64_t pointer) const;
+  [[nodiscard]] std::size_t region_of(std::uint64_t pointer) const {
+    const std::size_t number = TaggedPointer::array(pointer);
+    return number < region_count_ ? number : 0;
+  }
+  // Returns the memory of an access that is in place, and needs no fill and no log.
+  [[nodiscard]] std::byte* plain_place(const CheckedArray& region, std::int64_t offset,
+                                       std::int64_t bytes, std::int64_t alignment) const;
+  const std::byte* load_slowly(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
+                               std::int64_t alignment);
+  void store_slowly(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
+                    std::int64_t alignment, const std::byte* value);
   // After a fault the result has no region.
   Access place(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
                std::int64_t alignment, Touch touch);
   void refuse(const Access& access, std::size_t region, std::int64_t alignment);
   void fill_buffer(const Access& access);
-  void read_private(const Access& access);
   // Looks for races, and makes a plain write of `value`.
-  template <Touch touch>
   void remember(const Access& access, const std::byte* value = nullptr);
-  template <Touch touch>
   void remember_cell(const Access& part, Shadow::Page& page, const std::byte* value);
   bool judge_rivals(const Access& part, const Cell& cell, const std::byte* value);
   void note_race(const Access& part, Stamp rival);
@@ -121,6 +129,7 @@ class GroupChecker final : public GroupObserver {
 
   CheckedLaunch& checked_;
   std::vector<CheckedArray> regions_;
+  std::size_t region_count_ = regions_.size();
   std::deque<LazyBuffer> local_buffers_;
   std::deque<Shadow> local_shadows_;
   // A frame has a work-item's private variables, and then a byte for each that says if it is set.

@@ -115,7 +115,7 @@ void LaunchCheck::run_part(std::int64_t first, const LaunchLimits& limits) {
 std::optional<Sighting> LaunchCheck::find_harmful_read(std::int64_t group, PoisonTrial trial) {
   GroupChecker& checker = checkers_.front();
   const PoisonTrial::Result usual = checker.run_trial(group, trial);
-  trial.most_loops = 10 * usual.loops + 100000;
+  trial.most_loops = 10 * usual.loops + 20000;
   for (const int poison : {0xFF, 0x7B, 0xFB}) {
     if (usual.reads == 0) break;
     trial.poison = static_cast<std::uint8_t>(poison);

@@ -7,9 +7,7 @@ namespace {
 
 // The atomic that publishes comes at the clock of its fence, and is published too.
 bool is_published_by(Stamp stamp, std::uint32_t until) {
-  const bool is_atomic =
-      stamp.touch() == Touch::atomic_read || stamp.touch() == Touch::atomic_write;
-  return stamp.clock() < until + (is_atomic ? 1 : 0);
+  return stamp.clock() < until + (is_atomic_touch(stamp.touch()) ? 1 : 0);
 }
 
 }  // namespace

@@ -42,11 +42,17 @@ class Ordering {
   [[nodiscard]] bool in_group(Stamp stamp) const {
     return stamp.thread() == thread_ && stamp.clock() >= group_start_;
   }
+  // This is for a stamp of the same thread.
+  [[nodiscard]] bool is_before_barrier(Stamp stamp, Fenced memory) const {
+    return stamp.clock() < barriers_[index(memory)];
+  }
+  // This is order by a barrier of the work-group, or within one work-item.
+  [[nodiscard]] bool is_plainly_ordered(Stamp stamp, Fenced memory) const {
+    return in_group(stamp) && (is_before_barrier(stamp, memory) || stamp.item() == now_.item());
+  }
   [[nodiscard]] bool is_ordered(Stamp stamp, Fenced memory) const {
-    if (in_group(stamp) &&
-        (stamp.clock() < barriers_[index(memory)] || stamp.item() == now_.item()))
-      return true;
-    return has_finer_order_ && is_finely_ordered(stamp, memory);
+    return is_plainly_ordered(stamp, memory) ||
+           (has_finer_order_ && is_finely_ordered(stamp, memory));
   }
   // Returns whether the work-group has passed any barrier since that access of its own.
   [[nodiscard]] bool has_met_since(Stamp stamp) const {

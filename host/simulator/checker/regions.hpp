@@ -16,9 +16,10 @@ class LazyBuffer {
   static LazyBuffer of(const Plan& plan, const Buffer& buffer);
 
   [[nodiscard]] std::span<std::byte> bytes() const { return pages_.bytes(); }
-  [[nodiscard]] bool is_filled(std::int64_t offset, std::int64_t count) const {
-    return is_part_filled(offset >> part_bits) &&
-           is_part_filled((offset + count - 1) >> part_bits) && count <= 1 << part_bits;
+  // This is false for bytes that span two parts.
+  [[nodiscard, gnu::always_inline]] bool is_filled(std::int64_t offset, std::int64_t count) const {
+    return offset >> part_bits == (offset + count - 1) >> part_bits &&
+           is_part_filled(offset >> part_bits);
   }
   void fill(std::int64_t offset, std::int64_t count);
 

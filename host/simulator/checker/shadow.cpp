@@ -1,17 +1,25 @@
 #include "simulator/checker/shadow.hpp"
 
+#include <utility>
+
 namespace cldyno {
 
 Shadow::Shadow(std::int64_t bytes, ShadowRoom* room)
     : room_(room), pages_(static_cast<std::size_t>(bytes >> page_bits) + 1) {}
 
 Shadow::Slot* Shadow::new_plane(const Page& page) {
-  const std::size_t cells = std::size_t{1} << (page_bits - page.cell_bits);
-  if (room_ != nullptr && (room_->bytes -= static_cast<std::int64_t>(cells * sizeof(Slot))) < 0) {
-    room_->exhausted = true;
-    return nullptr;
+  const std::size_t bytes = sizeof(Slot) << (page_bits - page.cell_bits);
+  if (unused_.size() < bytes) {
+    // The blocks grow until they are on huge pages, which are much quicker to touch.
+    const std::size_t size =
+        std::max(bytes, std::size_t{32768} << std::min<std::size_t>(blocks_.size(), 7));
+    if (room_ != nullptr && (room_->bytes -= static_cast<std::int64_t>(size)) < 0) {
+      room_->exhausted = true;
+      return nullptr;
+    }
+    unused_ = blocks_.emplace_back(size).bytes();
   }
-  return all_planes_.emplace_back(cells).data();
+  return reinterpret_cast<Slot*>(std::exchange(unused_, unused_.subspan(bytes)).data());
 }
 
 Shadow::Slot* Shadow::add_plane(Page& page, std::size_t number) {

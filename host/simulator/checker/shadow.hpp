@@ -9,10 +9,17 @@
 #include <mutex>
 #include <vector>
 
+#include "support/pages.hpp"
+
 namespace cldyno {
 
 // An agreed write has the same value as one that another thread made at the same time.
 enum class Touch : std::uint8_t { none, read, atomic_read, atomic_write, write, agreed_write };
+
+constexpr bool is_atomic_touch(Touch touch) {
+  return touch == Touch::atomic_read || touch == Touch::atomic_write;
+}
+constexpr bool is_writing(Touch touch) { return touch >= Touch::atomic_write; }
 
 // A Stamp describes one access. Its thread's clock tells the work-group, and which meetings had
 // taken place. It is one word, so threads can share it without a lock.
@@ -52,8 +59,11 @@ class Shadow {
   // and third stamp, and exist only once a cell needs them.
   struct Page {
     explicit Page(int bits) : cell_bits(bits) {}
+    [[nodiscard]] std::size_t index_of(std::int64_t offset) const {
+      return static_cast<std::size_t>(offset & ((1 << page_bits) - 1)) >> cell_bits;
+    }
 
-    int cell_bits;
+    int cell_bits, cell_bytes = 1 << cell_bits;
     std::array<std::atomic<Slot*>, stamps_per_cell> planes{};
   };
 
@@ -66,6 +76,18 @@ class Shadow {
         pages_[static_cast<std::size_t>(offset >> page_bits)].load(std::memory_order_acquire);
     const int bits = std::countr_zero(static_cast<std::uint64_t>(offset | bytes));
     return found != nullptr && found->cell_bits <= bits ? *found : finer_page(offset, bits);
+  }
+  // Returns the slots that exist for the bytes, or none unless they are exactly one cell.
+  [[nodiscard, gnu::always_inline]] std::array<Slot*, stamps_per_cell> cell(
+      std::int64_t offset, std::int64_t bytes) const {
+    const Page* page =
+        pages_[static_cast<std::size_t>(offset >> page_bits)].load(std::memory_order_acquire);
+    if (page == nullptr || bytes != page->cell_bytes || (offset & (bytes - 1)) != 0) return {};
+    const auto slot = [&, index = page->index_of(offset)](std::size_t number) {
+      Slot* plane = page->planes[number].load(std::memory_order_acquire);
+      return plane != nullptr ? plane + index : nullptr;
+    };
+    return {slot(0), slot(1), slot(2)};
   }
   // Returns null if there is no room.
   Slot* add_plane(Page& page, std::size_t number);
@@ -80,7 +102,8 @@ class Shadow {
   int cell_bits_ = widest_cell_bits;
   // A page that has been replaced stays, since another thread may be using it.
   std::deque<Page> all_pages_;
-  std::deque<std::vector<Slot>> all_planes_;
+  std::vector<Pages> blocks_;    // hold the planes
+  std::span<std::byte> unused_;  // of the last block
 };
 
 }  // namespace cldyno

@@ -11,11 +11,11 @@
 namespace cldyno {
 namespace {
 
-// simulator/checker/group_checker.hpp describes these.
+// simulator/checker/group_checker.hpp describes the declared functions.
 constexpr const char* guard_declarations = R"(
-declare i64 @cldyno_load(i32, i64, i64, i64)
-declare void @cldyno_store(i32, i64, i64, i64, i64)
-declare i64 @cldyno_atomic(i32, i64, i64, i32, i64)
+declare i64 @cldyno_load(i32, i64, i64, i64) nonlazybind
+declare void @cldyno_store(i32, i64, i64, i64, i64) nonlazybind
+declare i64 @cldyno_atomic(i32, i64, i64, i32, i64) nonlazybind
 declare void @cldyno_copy(i32, i64, i64, i64)
 declare void @cldyno_fill(i32, i64, i32, i64)
 declare void @cldyno_subscript(i32, i64, i64, i64)
@@ -23,7 +23,28 @@ declare void @cldyno_declare(i64)
 declare void @cldyno_pass(i32, i64, i64)
 declare void @cldyno_path(i64)
 declare void @cldyno_loop()
-declare void @cldyno_site(i32)
+declare void @cldyno_site(i32) nonlazybind
+define internal void @cldyno.subscript(i32 %site, i64 %pointer, i64 %index, i64 %length) alwaysinline {
+  %fits = icmp ult i64 %index, %length
+  br i1 %fits, label %end, label %tell
+tell:
+  call void @cldyno_subscript(i32 %site, i64 %pointer, i64 %index, i64 %length)
+  br label %end
+end:
+  ret void
+}
+define internal void @cldyno.loop(i8* %rounds) alwaysinline {
+  %before = load i8, i8* %rounds
+  %after = add i8 %before, 4
+  store i8 %after, i8* %rounds
+  %is_due = icmp eq i8 %after, 0
+  br i1 %is_due, label %tell, label %end
+tell:
+  call void @cldyno_loop()
+  br label %end
+end:
+  ret void
+}
 )";
 
 // clang names a function's static variable KERNEL.NAME, or mangles it in C++. It adds a suffix to a
@@ -107,11 +128,12 @@ class FunctionGuard {
       // Every loop has a branch that goes back in the text.
       if (code_ != nullptr &&
           std::ranges::any_of(blocks_[i].successors, [&](std::size_t next) { return next <= i; }))
-        edits_.push_back(blocks_[i].instructions.back().before("  call void @cldyno_loop()\n"));
+        edits_.push_back(blocks_[i].instructions.back().before(
+            "  call void @cldyno.loop(i8* %cldyno.rounds)\n"));
     }
     edits_[start].code = fmt::format(
         "  %cldyno.room = alloca [{0} x i8], align 16\n  %cldyno.value = ptrtoint [{0} x i8]* "
-        "%cldyno.room to i64\n{1}",
+        "%cldyno.room to i64\n  %cldyno.rounds = alloca i8\n  store i8 0, i8* %cldyno.rounds\n{1}",
         room_bytes_, prologue);
   }
 
@@ -254,7 +276,7 @@ class FunctionGuard {
   std::string checked_pointer(const LlvmOperand& pointer, std::size_t site) {
     std::string address = number_of(pointer);
     for (const auto& [index, length] : inner_subscripts(pointer, makers_)) {
-      add_line("call void @cldyno_subscript(i32 {}, i64 {}, i64 {}, i64 {})", site, address,
+      add_line("call void @cldyno.subscript(i32 {}, i64 {}, i64 {}, i64 {})", site, address,
                number_of(index), length);
     }
     return address;

@@ -1,37 +1,47 @@
 // Functions that take turns on one thread, each with a stack of its own.
 #pragma once
 
-#include <csetjmp>
 #include <memory>
 #include <vector>
+
+#if defined(__x86_64__)
+// Saves the registers on this stack and its top in `from`, and goes on from the other stack.
+extern "C" void switch_stack(void** from, void* to);
+#else
+#include <ucontext.h>
+#endif
 
 namespace cldyno {
 
 // A fibre may be left unfinished, so its frames must need no destructors while it is suspended.
 class Fibres {
  public:
+  // `body` must never return.
   Fibres(std::size_t count, void (*body)());
-  Fibres(const Fibres&) = delete;
-  Fibres& operator=(const Fibres&) = delete;
 
-  // These two return when the fibre has called suspend(), or when its body has returned.
-  void start(std::size_t fibre) { run(fibre, states_[fibre].origin); }
-  void resume(std::size_t fibre) { run(fibre, states_[fibre].suspended); }
-  void suspend();
+  // Makes every fibre start afresh at its next turn.
+  void reset();
+
+  // The thread itself has the number `thread`. swapcontext makes a system call, which costs ten
+  // times as much as the rest of a barrier.
+  void pass(std::size_t from, std::size_t to) {
+#if defined(__x86_64__)
+    switch_stack(&contexts_[from], contexts_[to]);
+#else
+    ::swapcontext(&contexts_[from], &contexts_[to]);
+#endif
+  }
+
+  const std::size_t thread;
 
  private:
-  struct State {
-    std::jmp_buf origin, suspended;
-  };
-
-  void run(std::size_t fibre, std::jmp_buf& place);
-  [[noreturn]] static void serve();
-
   void (*body_)();
-  std::vector<State> states_;
   std::shared_ptr<void> stacks_;
-  std::jmp_buf scheduler_{};
-  std::size_t running_ = 0;
+#if defined(__x86_64__)
+  std::vector<void*> contexts_;
+#else
+  std::vector<ucontext_t> contexts_;
+#endif
 };
 
 }  // namespace cldyno

@@ -100,73 +100,93 @@ GroupRunner::GroupRunner(const HostKernel& kernel, const Plan& plan, const Launc
   answers(ItemQuery::sub_group_size)[0] = sub_group_size;
 }
 
-template <class Body>
-void GroupRunner::for_each_item(const Body& body) {
-  auto& id = answers(ItemQuery::local_id);
-  const auto& size = answers(ItemQuery::local_size);
-  std::array<std::uint64_t, 3> corner{};
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    corner[axis] = answers(ItemQuery::global_offset)[axis] +
-                   answers(ItemQuery::group_id)[axis] * answers(ItemQuery::enqueued_size)[axis];
-  item = 0;
-  for (id[2] = 0; id[2] < size[2]; ++id[2]) {
-    for (id[1] = 0; id[1] < size[1]; ++id[1]) {
-      for (id[0] = 0; id[0] < size[0] && !abandoned_; ++id[0], ++item) {
-        for (std::size_t axis = 0; axis < 3; ++axis)
-          answers(ItemQuery::global_id)[axis] = corner[axis] + id[axis];
-        observer->turn_to(item);
-        body();
-      }
-    }
+void GroupRunner::first_item() {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    answers(ItemQuery::local_id)[axis] = 0;
+    answers(ItemQuery::global_id)[axis] =
+        answers(ItemQuery::global_offset)[axis] +
+        answers(ItemQuery::group_id)[axis] * answers(ItemQuery::enqueued_size)[axis];
   }
+  observer->turn_to(item = 0);
+}
+
+[[gnu::always_inline]] inline bool GroupRunner::next_item() {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    std::uint64_t& id = answers(ItemQuery::local_id)[axis];
+    if (id + 1 < answers(ItemQuery::local_size)[axis]) {
+      ++id;
+      ++answers(ItemQuery::global_id)[axis];
+      observer->turn_to(++item);
+      return true;
+    }
+    answers(ItemQuery::global_id)[axis] -= std::exchange(id, 0);
+  }
+  return false;
+}
+
+[[gnu::always_inline]] inline void GroupRunner::pass_on() {
+  std::size_t next = fibres_.thread;
+  for (;;) {
+    if (!next_item()) {
+      if (!release_sub_groups() && !release_group()) break;
+      first_item();
+    }
+    if (waits_[item].state != Wait::State::ready) continue;
+    site = waits_[next = item].site;
+    break;
+  }
+  if (next != running_) fibres_.pass(std::exchange(running_, next), next);
 }
 
 void GroupRunner::run_fibre() {
   GroupRunner& self = *current_runner;
-  const auto call = [&] { self.kernel_.function(self.arguments_.data()); };
-  if (!self.kernel_.meets) return self.for_each_item(call);
-  call();
-  self.waits_[self.item].state = Wait::State::finished;
+  for (;;) {
+    self.kernel_.function(self.arguments_.data());
+    if (self.kernel_.meets) {
+      self.waits_[self.item].state = Wait::State::finished;
+      self.pass_on();
+    } else if (!self.next_item()) {
+      self.fibres_.pass(0, self.fibres_.thread);
+    }
+  }
 }
 
 bool GroupRunner::run(std::int64_t group, GroupObserver& watcher) {
   current_runner = this;
   observer = &watcher;
-  abandoned_ = false;
-  std::ranges::copy(grid.position_of(group), answers(ItemQuery::group_id).begin());
-  const Shape size = grid.size_of(group);
-  std::ranges::copy(size, answers(ItemQuery::local_size).begin());
-  if (!kernel_.meets) {
-    fibres_.start(0);
-    return !abandoned_;
+  std::size_t items = 1;
+  auto rest = static_cast<std::uint64_t>(group);
+  for (std::size_t axis = 0; axis < 3; rest /= answers(ItemQuery::group_count)[axis++]) {
+    const std::uint64_t id = answers(ItemQuery::group_id)[axis] =
+        rest % answers(ItemQuery::group_count)[axis];
+    const std::uint64_t usual = answers(ItemQuery::enqueued_size)[axis];
+    items *= answers(ItemQuery::local_size)[axis] =
+        std::min(usual, answers(ItemQuery::global_size)[axis] - id * usual);
   }
-  waits_.assign(static_cast<std::size_t>(count_of(size)), {});
+  if (kernel_.meets) waits_.assign(items, {});
   slots_.resize(waits_.size());
-  do {
-    for_each_item([&] {
-      site = waits_[item].site;
-      if (waits_[item].state == Wait::State::ready) return fibres_.resume(item);
-      if (waits_[item].state == Wait::State::fresh) fibres_.start(item);
-    });
-  } while (!abandoned_ && (release_sub_groups() || release_group()));
-  return !abandoned_;
+  first_item();
+  fibres_.pass(fibres_.thread, running_ = 0);
+  if (abandoned_) fibres_.reset();
+  return !std::exchange(abandoned_, false);
 }
 
 void GroupRunner::abandon() {
   abandoned_ = true;
-  for (;;) fibres_.suspend();
+  for (;;) fibres_.pass(running_, fibres_.thread);
 }
 
 MeetingSlot* GroupRunner::meet(std::uint32_t how, std::uint64_t value) {
   waits_[item] = {Wait::State::waiting, how, site, value};
-  fibres_.suspend();
-  return &slots_[(how & Meeting::sub_group) != 0 ? item - item % sub_group_size : 0];
+  has_sub_groups_ = has_sub_groups_ || (how & Meeting::sub_group) != 0;
+  pass_on();
+  return (how & Meeting::sub_group) != 0 ? &slots_[item - item % sub_group_size] : slots_.data();
 }
 
 // A function that only some work-items call goes first, so that they can catch up with the rest.
 bool GroupRunner::release_sub_groups() {
   bool released = false;
-  for (std::size_t first = 0; first < waits_.size(); first += sub_group_size) {
+  for (std::size_t first = 0; has_sub_groups_ && first < waits_.size(); first += sub_group_size) {
     const std::size_t end = std::min(first + sub_group_size, waits_.size());
     const auto turn = [&](std::size_t each) {
       return std::pair((waits_[each].how & Meeting::non_uniform) == 0, waits_[each].site);

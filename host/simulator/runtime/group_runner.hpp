@@ -29,9 +29,9 @@ struct Grid {
 
 // What a work-item waits for.
 struct Wait {
-  enum class State : std::uint8_t { fresh, ready, waiting, finished };
+  enum class State : std::uint8_t { ready, waiting, finished };
 
-  State state = State::fresh;
+  State state = State::ready;
   std::uint32_t how = 0, site = 0;  // `how` has the bits of Meeting
   std::uint64_t value = 0;
 };
@@ -75,10 +75,12 @@ class GroupRunner {
   std::uint32_t site = 0;  // of the built-in function that is being called
 
  private:
-  static void run_fibre();
-  // Calls body() for each work-item, with `item` and the answers set for it.
-  template <class Body>
-  void for_each_item(const Body& body);
+  [[noreturn]] static void run_fibre();
+  // These set `item` and its answers. The second returns false after the last.
+  void first_item();
+  bool next_item();
+  // Passes the thread to the next work-item that can go on, or back to run().
+  void pass_on();
   bool release_sub_groups();
   bool release_group();
   void release(const Party& party);
@@ -91,7 +93,8 @@ class GroupRunner {
   Fibres fibres_;  // without meetings, one runs all the work-items
   std::vector<Wait> waits_;
   std::vector<MeetingSlot> slots_;
-  bool abandoned_ = false;
+  std::size_t running_ = 0;  // fibre
+  bool abandoned_ = false, has_sub_groups_ = false;
 };
 
 // The runner that is at work on this thread.
