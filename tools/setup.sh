@@ -9,10 +9,10 @@ build_packages=(g++ make cmake ccache ocl-icd-opencl-dev opencl-clhpp-headers po
   doctest-dev binutils)
 # shellcheck disable=SC2034
 test_packages=(procps python3-venv)
-# These are for `check`, `tune` under mpirun, and testing the pages and `record`. A test that
+# These are for `tune` under mpirun, and for testing the pages and `record`. A test that
 # needs a missing one is skipped and says so, except in CI, where it fails.
 # shellcheck disable=SC2034
-optional_packages=(oclgrind libopenmpi-dev openmpi-bin man-db chromium fonts-dejavu-core
+optional_packages=(libopenmpi-dev openmpi-bin man-db chromium fonts-dejavu-core
   ffmpeg python3-pyopencl)
 
 # Installs those of the named packages that are missing.

@@ -71,7 +71,7 @@ constexpr double most_gate_seconds = 60;
 }  // namespace
 
 std::vector<Execution> ready_executions(Session& session, std::vector<Configuration> configurations,
-                                        bool limit, bool check) {
+                                        bool limit, const AroundBuild& around) {
   Roster roster;
   // Every mistake in the command is found before anything large is allocated.
   session.timed("planning", [&] {
@@ -83,9 +83,9 @@ std::vector<Execution> ready_executions(Session& session, std::vector<Configurat
   std::vector<Execution> executions = std::move(roster.executions);
   for (Execution& execution : executions) {
     show_place(session, execution, executions);
-    if (check) prepare_brief_check(session, execution);
+    around.before(session, execution);
     make_ready(session, execution);
-    if (check) check_briefly(session, execution);
+    around.after(session, execution);
   }
   check_standalone(executions);
   return executions;
@@ -174,7 +174,8 @@ Report run_one(Session& session, const Experiment& experiment, const ComparisonO
       fail(Exit::usage, "{} holds {}, so it cannot take the route {}; give the .cl file",
            kernel.path, name_of(kernel.precompiled->route), name_of(route));
   }
-  auto executions = ready_executions(session, std::move(configurations), options.limit, true);
+  auto executions = ready_executions(session, std::move(configurations), options.limit,
+                                     {prepare_brief_check, check_briefly});
   if (exported && executions.front().alive()) {
     write_file(exported->path,
                "# " + printable(join(lines_of(exported->comment), " ")) + "\n" +
@@ -192,7 +193,8 @@ Report run_one(Session& session, const Experiment& experiment, const ComparisonO
 
 Report run_comparison(Session& session, const Experiment& experiment,
                       const ComparisonOptions& options) {
-  auto executions = ready_executions(session, expand(session, experiment), options.limit, true);
+  auto executions = ready_executions(session, expand(session, experiment), options.limit,
+                                     {prepare_brief_check, check_briefly});
   const auto pairs =
       options.slowdown_threshold ? pair_with_baselines(executions) : std::vector<Change>();
   session.note(unequal_tuning_notices(executions, pairs));

@@ -27,10 +27,15 @@ Report run_comparison(Session& session, const Experiment& experiment,
 
 // The rest are the stages of those two, which the other commands use as well.
 
+struct AroundBuild {
+  std::function<void(Session&, const Execution&)> before = [](auto&, auto&) {};
+  std::function<void(Session&, Execution&)> after = [](auto&, auto&) {};
+};
+
 // Plans and builds the configurations. Equal ones get one execution, and those that `limit` adds
-// come last. With `check`, users' kernels are checked briefly.
+// come last.
 std::vector<Execution> ready_executions(Session& session, std::vector<Configuration> configurations,
-                                        bool limit, bool check = false);
+                                        bool limit, const AroundBuild& around = {});
 
 // Sampling goes on past the usual rounds while `wanted` says so, for at most this long in all.
 struct MoreRounds {

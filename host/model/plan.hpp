@@ -32,6 +32,8 @@ struct Placement {
   auto operator<=>(const Placement&) const = default;
 };
 
+constexpr Placement in_simulator{.simulated = true};
+
 // A PixelConversion makes a buffer's elements from the pixels in a file.
 struct PixelConversion {
   bool in_colour = false;  // a PNG keeps its channels and its depth

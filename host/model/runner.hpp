@@ -28,7 +28,7 @@ class Runner {
   virtual Outcome run(const Job& job, const ProgressListener& listener) = 0;
   // Starts a job whose outcome is not needed, and does not wait for it. It may do nothing.
   virtual void begin(const Job& /*job*/) {}
-  // Frees all that earlier jobs hold.
+  // Frees all that earlier jobs hold on devices. The simulator keeps its code.
   virtual void release() = 0;
   // Starts opening the device in a new worker, which takes over at the next release().
   virtual void stand_by(const Placement& /*placement*/) {}

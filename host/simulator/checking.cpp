@@ -10,6 +10,9 @@ namespace {
 
 // It takes two steps, so that both buffers of a swap are used both ways.
 constexpr std::int64_t checked_steps = 2;
+// However small the budget, the first work-groups and the edges get this long.
+constexpr double least_seconds = 0.5;
+constexpr double further_trial_seconds = 0.1;
 
 // A kernel's code with the program-scope variables that it has changed.
 struct LoadedProgram {
@@ -47,6 +50,8 @@ class HostChecker final : public Checker {
       if (buffer.on_device) progress.buffers.emplace(buffer.name, LazyBuffer::of(plan, buffer));
     }
     progress.deadline = now_seconds() + job.seconds;
+    progress.last_deadline =
+        std::max(progress.deadline, now_seconds() + (job.few_groups ? 0 : least_seconds));
     check_stage(progress, {0, 1, When::before});
     const double start = now_seconds();
     check_stage(progress, {0, 1});
@@ -113,11 +118,11 @@ class HostChecker final : public Checker {
  private:
   struct Progress {
     const CheckJob& job;
-    double deadline = 0;
+    double deadline = 0, last_deadline = 0;
     LaunchArrays::Buffers buffers{};
     Inspection found{};
-    // The buffers of integers that a launch has written only in part. They may not agree with each
-    // other, so a later launch that takes them can make false indices.
+    // The buffers that a launch has written only in part. Their values may not agree with each
+    // other, so a later launch can make false indices of them.
     std::set<std::string> unfinished{};
   };
 
@@ -151,10 +156,10 @@ class HostChecker final : public Checker {
           return std::pair(other.when, &other) > std::pair(launch.when, &launch);
         }));
     const double now = now_seconds();
-    const double left = progress.deadline - now;
-    const double whole = now + left * std::max(0.5, 1 - 0.1 * later);
-    return {whole, now + 0.9 * left / (later + 1),
-            std::max(whole, now + (progress.job.few_groups ? 0.02 : 0.5)), progress.job.few_groups};
+    const double most = std::max(0.5, 1 - 0.1 * later);
+    return {std::lerp(now, progress.deadline, most),
+            std::lerp(now, progress.deadline, 0.9 / (later + 1)),
+            std::lerp(now, progress.last_deadline, most), progress.job.few_groups && later == 0};
   }
 
   void check_launch(Progress& progress, const Launch& launch, std::int64_t step) {
@@ -167,29 +172,31 @@ class HostChecker final : public Checker {
                               &room);
     CheckedLaunch checked{program.code, plan, launch, step, memory};
     LaunchCheck check(checked);
-    check.run(limits_for(progress, launch));
+    bool is_sound = true;
+    bool is_worth_running = now_seconds() < progress.last_deadline;
+    for (const std::string& name : progress.unfinished) {
+      if (!takes_buffer({launch}, name)) continue;
+      is_sound = false;
+      is_worth_running = is_worth_running && is_real(buffer_named(plan.buffers, name).type.scalar);
+    }
+    if (is_worth_running) check.run(limits_for(progress, launch));
 
     Inspection& found = progress.found;
-    constexpr double least_trial_seconds = 0.1;
-    if (!check.try_unset_reads(std::max(progress.deadline, now_seconds() + least_trial_seconds)))
+    if (!check.try_unset_reads(progress.last_deadline + further_trial_seconds))
       found.uninitialised_checked = false;
-    const bool has_sound_inputs = std::ranges::none_of(
-        progress.unfinished, [&](const std::string& name) { return takes_buffer({launch}, name); });
-    add_faults(check.faults(has_sound_inputs), found.faults);
-    found.races_checked = found.races_checked && has_sound_inputs && !room.exhausted;
+    add_faults(check.faults(is_sound), found.faults);
+    found.races_checked = found.races_checked && is_sound && !room.exhausted;
     if (check.groups_checked < check.groups) found.part = "the first ones and those at the edges";
     if (launch.when != When::each_step || step == 0) {
       found.groups += check.groups;
       found.groups_checked += check.groups_checked;
     }
-    if (check.groups_checked == check.groups && has_sound_inputs) return;
-    for (const Buffer& buffer : plan.buffers) {
-      const auto is_written = [&](const CheckedArray& region) {
-        return buffer.on_device && region.buffer == &progress.buffers.at(buffer.name) &&
-               !region.read_only;
+    if (check.groups_checked == check.groups && is_sound) return;
+    for (const auto& [name, buffer] : progress.buffers) {
+      const auto is_written = [own = &buffer](const CheckedArray& region) {
+        return region.buffer == own && !region.read_only;
       };
-      if (!is_real(buffer.type.scalar) && std::ranges::any_of(memory.regions, is_written))
-        progress.unfinished.insert(buffer.name);
+      if (std::ranges::any_of(memory.regions, is_written)) progress.unfinished.insert(name);
     }
   }
 

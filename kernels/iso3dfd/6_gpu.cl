@@ -122,7 +122,6 @@ bool is_needed(int x, int y) {
   return (NX % (4 * WX) == 0 || 4 * x < NX + 8) && (NY % HEIGHT == 0 || y < NY + 8);
 }
 
-// The lanes are named one by one, since Oclgrind's checks crash on longer swizzles.
 float4 add_along_x(float4 sum, float4 here, const __local float4* t, const float* c) {
   const float4 l2 = t[-2], l1 = t[-1], r1 = t[1], r2 = t[2];
   sum += c[1] * ((float4)(l1.w, here.x, here.y, here.z) + (float4)(here.y, here.z, here.w, r1.x));

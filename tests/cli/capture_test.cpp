@@ -23,7 +23,7 @@ TEST_CASE("a capture is a workload that holds the chosen launch, and can be move
   CHECK(shell.result("run 'far away' --device cpu -D BIAS=1", 1)["status"] == "wrong");
   const Json swept = shell.report("compare 'far away' --device cpu -D UNROLL=2,3", 1)["results"];
   CHECK((swept[0]["status"] == "ok" && swept[1]["status"] == "wrong"));
-  if (shell.has_program("oclgrind"))
+  if (shell.has_program("clang"))
     CHECK(shell.run("check 'far away' --device cpu --strict").code == 0);
 }
 

@@ -1,146 +1,156 @@
-// A standalone kernel is verified against a reference or a file, and its faults are found.
-#include <array>
-#include "data/npy.hpp"
+// What the checker finds, and the language that the simulator takes.
 #include "helpers/program.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
+#include "workload/document.hpp"
 
 namespace cldyno {
 namespace {
 
-constexpr const char* plain =
-    R"(__kernel void k(__global float* out, __global const float* in, int n) {
-  const int i = get_global_id(0);
-  out[i] = 2 * in[i];
+// With no driver, nothing is built but for the simulator, and sub-groups have 32 work-items.
+Ran check_alone(const Shell& shell, const std::string& arguments) {
+  return shell.script("mkdir -p none; OCL_ICD_FILENAMES= OCL_ICD_VENDORS=none cldyno check " +
+                      arguments);
+}
+
+TEST_CASE("each planted fault is found on its line, and its kernel is clean without it") {
+  const Shell shell;
+  if (!shell.has_program("clang")) return;
+  const std::string path = SOURCE_FOLDER "/tools/kernels/faults.toml";
+  const Node cases = parse_document(read_text(path), path);
+  CHECK(cases.members().size() >= 60);
+  for (const Node& planted : cases.members()) {
+    shell.write("k.cl", planted["source"].string());
+    const Ran ran =
+        check_alone(shell, "k.cl -D FAULT=0,1 --json - " + planted["arguments"].string());
+    REQUIRE_MESSAGE(ran.code == 1, ran.err, ran.out);
+    const Json results = Json::parse(ran.out)["results"];
+    CHECK_MESSAGE(results[0].at("check")["faults"].empty(), results[0]["check"].dump());
+    const std::string array = planted["array"].string();
+    const auto is_planted = [&, kind = planted["kind"].string()](const Json& fault) {
+      return fault["kind"] == kind && (array.empty() || fault["array"] == array) &&
+             fault["source"].get<std::string>().ends_with("// here");
+    };
+    const Json faults = results[1].at("check")["faults"];
+    CHECK_MESSAGE(std::any_of(faults.begin(), faults.end(), is_planted), faults.dump());
+  }
+}
+
+TEST_CASE("idioms that only look like faults raise no alarm") {
+  const Shell shell;
+  if (!shell.has_program("clang")) return;
+  for (const char* body :
+       {"int v = g == 100 ? 5 : 0; if (v > *a) atomic_max(a, v);",
+        "global int4* p = (global int4*)a; p[g].w = g + p[g ^ 1].x + p[g ^ 2].xyz.y;",
+        "a[l] = l + 1; barrier(CLK_GLOBAL_MEM_FENCE); b[g] = a[63 - l];",
+        "struct S { struct { char c; int i; } p[2]; } s; s.p[0].c = s.p[1].c = 1; "
+        "s.p[0].i = s.p[1].i = g; ((global struct S*)a)[g] = s;",
+        "local int lock; if (l == 0) lock = 0; barrier(CLK_LOCAL_MEM_FENCE); "
+        "while (atomic_cmpxchg(&lock, 0, 1)) {} ++a[g / 64]; "
+        "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); atomic_xchg(&lock, 0);",
+        "local int last, all[256]; a[g] = g; barrier(CLK_GLOBAL_MEM_FENCE); "
+        "if (l == 0) last = atomic_inc(b) == 3; barrier(CLK_LOCAL_MEM_FENCE); if (!last) return; "
+        "event_t e = async_work_group_copy(all, a, 256, 0); wait_group_events(1, &e); "
+        "b[1 + l] = all[4 * l];"}) {
+    shell.write("k.cl", fmt::format("kernel void k(global int* a, global int* b) {{ "
+                                    "int g = get_global_id(0), l = get_local_id(0); {} }}",
+                                    body));
+    const Ran ran = check_alone(shell, "k.cl a=zeros:1024 b=zeros:256 --global 256 --local 64");
+    CHECK_MESSAGE(ran.code == 0, ran.out, ran.err);
+  }
+}
+
+// Each work-item stores the line of a claim that fails, or 1. The groups have 40 and 10 work-items.
+constexpr const char* modern_kernel = R"(
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define CLAIM(test) if (!(test)) failed = __LINE__;
+global atomic_int calls = 5;
+constant int primes[] = {2, 3, 5};
+int space_of(int* p) { return to_global(p) ? 1 : to_local(p) ? 2 : to_private(p) ? 3 : 0; }
+kernel void k(global int* out) {
+  local int shared[2];
+  int failed = 1, own = 0;
+  const int l = get_local_id(0), n = get_local_size(0), lane = get_sub_group_local_id();
+  const int width = get_max_sub_group_size(), size = get_sub_group_size();
+  CLAIM(n == min(40, 50 - 40 * (int)get_group_id(0)) && get_enqueued_local_size(0) == 40)
+  CLAIM(work_group_reduce_add(l) == n * (n - 1) / 2)
+  CLAIM(work_group_scan_exclusive_min(9.f - l) == (l == 0 ? INFINITY : 10 - l))
+  CLAIM(work_group_scan_inclusive_max((ulong)l << 40) == (ulong)l << 40)
+  CLAIM(work_group_broadcast(l * l, 3) == 9)
+  CLAIM(work_group_any(l == 7) + work_group_all(l < 7) == 1)
+  CLAIM(lane == l % width && size == min(width, n - l + lane))
+  CLAIM(get_num_sub_groups() == (n + width - 1) / width && get_sub_group_id() == l / width)
+  CLAIM(sub_group_scan_exclusive_add(2) == 2 * lane)
+  CLAIM(sub_group_reduce_max((half)lane) == size - 1)
+  CLAIM(sub_group_shuffle_xor(l, 1) == (l ^ 1))
+  CLAIM(sub_group_clustered_reduce_add(lane, 2) == (lane | 1) * 2 - 1)
+  CLAIM(sub_group_ballot(lane < 3).x == 7)
+  if (lane % 2) {
+    CLAIM(sub_group_non_uniform_scan_inclusive_add(1) == lane / 2 + 1)
+    CLAIM(sub_group_elect() == (lane == 1))
+    CLAIM(sub_group_broadcast_first(lane) == 1)
+  }
+  CLAIM(space_of(out) == 1 && space_of(shared) == 2 && space_of(&own) == 3)
+  CLAIM(atomic_fetch_add(&calls, 1) >= 5 && primes[l % 3] == l % 3 + 2 + (l % 3 == 2))
+  CLAIM(!atomic_compare_exchange_strong(&calls, &own, 0) && own > 5)
+  CLAIM((half)2048 + (half)(l >= 0) == 2048)
+  const int zero = n - get_local_size(0);
+  CLAIM(l / zero != 12345 && INT_MIN / (zero - 1) != 12345 && 7 / (zero - 1) == -7)
+  CLAIM(convert_float_rtz(16777219 + zero) == 16777218 && convert_float_rtn(zero - 16777217) == -16777218)
+  CLAIM(convert_float_rtp(1 + 1e-12 + zero) > 1 && length((half4)(200 + zero)) == 400)
+  float whole;
+  CLAIM(fract(zero - 1e-10f, &whole) < 1 && mad_sat(ULONG_MAX, ULONG_MAX, (ulong)zero) == ULONG_MAX)
+  ushort bits;
+  vstore_half_rtz(2051.f, zero, (half*)&bits);
+  CLAIM(vload_half(0, (half*)&bits) == 2050)
+  for (int i = 0; i < 2; ++i) {
+    CLAIM(popcount(sub_group_ballot(1).x) == size)
+    if (lane % 2) CLAIM(sub_group_non_uniform_reduce_add(2) == size)
+  }
+  out[get_global_id(0)] = failed;
 })";
 
-struct Verifying : Shell {
-  Verifying() { write("plain.cl", plain); }
-  // The returned command runs the plain kernel with `line` as its last line.
-  [[nodiscard]] std::string with(const std::string& line) const {
-    write("k.cl", replaced(plain, "out[i] = 2 * in[i];", line));
-    return "run k.cl n=64 in=random:n out=zeros:n --global n --local 8 --device cpu ";
-  }
-};
-
-TEST_CASE("ok needs a reference, whose tolerance suits the type and can be set") {
-  const Verifying shell;
-  const std::string run = shell.with("out[i] = in[i] * (i == 9 ? 2.001f : 2.000001f);");
-  CHECK(shell.result(run)["status"] == "unverified");
-  shell.refuses(run + "--reference plain.cl", 1,
-                {"out[9] is", "1 of 64 values", "geometry of the first configuration"});
-  CHECK(shell.result(run + "--reference plain.cl --tolerance 1e-3")["status"] == "ok");
-  shell.refuses(run + "--reference plain.cl --ulp 1", 1, {"64 of 64 values", "1 ULP"});
-  shell.refuses(run + "--reference plain.cl --tolerance -1", 2, {"--tolerance", "0 or more"});
-
-  shell.write("double.cl",
-              "__kernel void k(__global double* a, __global ulong* b) { *a = 1 + A; *b += B; }");
-  shell.write("exact.cl", "__kernel void exact(__global double* a, __global ulong* b) { *a = 1; }");
-  shell.write("b.raw", "\x01\x02\x03\x04\x05\x06\x07\x78");
-  const std::string wide = "run double.cl b=@b.raw --global 1 --device cpu --reference exact.cl ";
-  CHECK(shell.result(wide + "-D A=1e-15 -D B=0 --expect b=b.raw")["status"] == "ok");
-  shell.refuses(wide + "-D A=1e-9 -D B=0", 1, {"a[0] is 1.000000001"});
-  shell.refuses(wide + "-D A=0 -D B=1", 1,
-                {"b[0] is 8648888228000236034, expected 8648888228000236033"});
-}
-
-TEST_CASE("the reference keeps one geometry while the kernel's is swept") {
-  const Verifying shell;
-  shell.write(
-      "k.cl",
-      R"(__kernel void other_name(__global const float* in, __global float* out, __global int* notes) {
-      for (int j = 0; j < min(EACH, 2); ++j) out[get_global_id(0) * EACH + j] = 2 * in[get_global_id(0) * EACH + j];
-      *notes = 1; })");
-  const std::string compare =
-      "compare k.cl n=64 in=random:n out=zeros:n notes=zeros:1 --global n/EACH --device cpu ";
-  const Json report = shell.report(compare + "-D EACH=1,2,4 --reference plain.cl", 1);
-  CHECK(report["results"][1]["status"] == "ok");
-  CHECK(report["results"][2]["status"] == "wrong");
-  check_has(report["notices"].dump(), {"notes is not compared"});
-  shell.write("headed.cl", "/* cldyno\nglobal = ['n']\n*/\n" + std::string(plain));
-  check_has(shell.report(compare + "-D EACH=2 --reference headed.cl")["notices"].dump(),
-            {"its own header's geometry"});
-}
-
-TEST_CASE("a fault in the reference is not blamed on the kernel") {
-  const Verifying shell;
-  const std::string run = replaced(shell.with("out[i + 1] = 0;"), "k.cl", "plain.cl");
-  shell.refuses(run + "--reference k.cl", 2, {"in the reference k.cl", "past the end of out"});
-  shell.write("typo.cl", "__kernel void k() { typo }");
-  shell.refuses(run + "--reference typo.cl", 3, {"typo.cl:1:"});
-}
-
-TEST_CASE("NaN agrees only with the reference's NaN, and gets a notice") {
-  const Verifying shell;
-  const std::string run = shell.with("out[i] = sqrt(in[i]);");
-  shell.write("same.cl", shell.read("k.cl"));
-  check_has(shell.report(run + "--reference same.cl")["notices"].dump(),
-            {"expected values of out are NaN or infinite"});
-  shell.refuses(run + "--reference plain.cl --tolerance 1e9", 1, {"nan"});
-}
-
-TEST_CASE("neither a marker, nor an integer in a struct, nor a header elsewhere hides a fault") {
-  const Verifying shell;
-  const std::string run = shell.with("out[i] = i == 0 ? FLT_MAX : 0;");
-  shell.write("marks.cl", replaced(plain, "2 * in[i]", "i == 0 ? FLT_MAX : in[i]"));
-  shell.refuses(run + "--reference marks.cl", 1, {"63 of 64 values"});
-
-  const std::string tagged =
-      "#include \"id.h\"\ntypedef struct { float x; int id; } S;\n__kernel void k(__global S* s) { "
-      "s->x = 1; s->id = ID; }";
-  shell.write("new.cl", tagged);
-  shell.write("id.h", "#define ID 2");
-  shell.write("old/old.cl", tagged);
-  shell.write("old/id.h", "#define ID 1");
-  shell.refuses("run new.cl --global 1 --type s=float --reference old/old.cl --device cpu", 1,
-                {"s.id[0] is 2, expected 1"});
-}
-
-TEST_CASE("a reference that covers too little is pointed out") {
-  const Verifying shell;
-  const std::string run = replaced(shell.with("vstore2(2 * vload2(i, in), i, out);"),
-                                   "zeros:n --global n", "random:n --global n/2");
-  shell.refuses(run + "--reference plain.cl", 1, {"left 32 values as they were"});
-  shell.refuses(replaced(run, "k.cl", "plain.cl") + "--reference plain.cl --samples 1", 0,
-                {"32 of the 64 values of out were changed by neither"});
-}
-
-TEST_CASE("an expected file may have another type, order and shape") {
+TEST_CASE("the simulator computes the functions of OpenCL C 2.0 and its extensions") {
   const Shell shell;
-  shell.write("k.cl", "__kernel void k(__global float* a) { a[get_global_id(0)] += 1; }");
-  const std::array<std::int16_t, 6> columns{2, 5, 3, 6, 4, 7};
-  const std::string data(reinterpret_cast<const char*>(columns.data()), sizeof columns);
-  shell.write("f.npy", replaced(npy_header(Scalar::i16, {2, 3}), "False", "True ") + data);
-  shell.write("short.raw", data);
-  const std::string run = "run k.cl a=iota:6 --global 6 --device cpu ";
-  const Json report = shell.report(run + "--steps 2 --expect a=f.npy");
-  CHECK(report["results"][0]["status"] == "ok");
-  check_has(report["notices"].dump(), {"short to float"});
-  shell.refuses(run + "--steps 3 --expect a=f.npy", 1, {"a[0] is 3, expected 2, after 3 steps"});
-  shell.refuses(run + "--expect a=short.raw", 2, {"has 12 bytes", "has 24"});
+  if (!shell.has_program("clang")) return;
+  shell.write("k.cl", modern_kernel);
+  shell.write_npy("ones.npy", {50}, std::vector<float>(50, 1));
+  const Ran ran = check_alone(
+      shell,
+      "k.cl --global 50 --local 40 --build-options=-cl-std=CL2.0 --expect out=ones.npy --strict");
+  CHECK_MESSAGE(ran.code == 0, ran.out, ran.err);
 }
 
-TEST_CASE("a write outside a buffer is wrong, with or without a reference") {
-  const Verifying shell;
-  shell.refuses(shell.with("out[i] = 2 * in[i]; ((__global float*)in)[i] = 7;"), 1,
-                {"changed in[0]", "drops its const"});
-  shell.refuses(shell.with("out[i + 1] = in[i];"), 1,
-                {"past the end of out: at element 64 (byte offset 256)"});
-  shell.refuses(shell.with("out[i - 2] *= 3;") + "--reference plain.cl", 1,
-                {"before the start of out: at elements -2 to -1"});
-  shell.refuses(shell.with("out[i + 1] = in[i + 1];") + "--buffers mapped", 1,
-                {"past the end of out"});
-  shell.refuses(replaced(shell.with("if (n > 2) out[i + 1] = 1;"),
-                         "n=64 in=random:n out=zeros:n --global n", "n=step --steps 4 --global 64"),
-                1, {"past the end of out"});
+TEST_CASE("analyze counts generic accesses by their memory, across sub-group functions and C++") {
+  const Shell shell;
+  if (!shell.has_program("clang")) return;
+  shell.write("k.clcpp", R"(template <class T> T at(const T* p, int i) { return p[i]; }
+      kernel void k(global const float* x, global float* y) {
+        local float tile[64];
+        const int l = get_local_id(0);
+        tile[l] = sub_group_reduce_add(at(x, get_global_id(0)));
+        work_group_barrier(CLK_LOCAL_MEM_FENCE);
+        y[get_global_id(0)] = work_group_reduce_max(at(tile, 63 - l)); })");
+  const Ran ran =
+      shell.run("analyze k.clcpp --global 4096 --local 64 --simulate-device a770 --json -");
+  REQUIRE_MESSAGE(ran.code == 0, ran.err);
+  std::map<std::string, double> counts;
+  const Json report = Json::parse(ran.out);
+  for (const Json& access : report["results"][0]["analysis"]["counts"].at("accesses"))
+    counts[access["space"]] += access["count"].get<double>();
+  CHECK(counts == std::map<std::string, double>{{"global", 8192}, {"local", 8192}});
 }
 
-TEST_CASE("a write far outside crashes, and an endless loop times out") {
-  const Verifying shell;
-  CHECK(shell.result(shell.with("out[i + 100000000] = 1;"), 4)["status"] == "crashed");
-  const std::string endless = shell.with("while (((__global volatile float*)out)[i] < n - 64) {}");
-  // This run fills the caches, so that the limit is not spent on the build.
-  CHECK(shell.result(endless)["status"] == "unverified");
-  CHECK(shell.result(replaced(endless, "n=64", "n=128") + "--timeout 2", 4)["status"] ==
-        "timed-out");
+TEST_CASE("a race between threads of the checker names the work-items of both sides") {
+  const Shell shell;
+  if (!shell.has_program("clang")) return;
+  shell.write("k.cl", R"(kernel void k(global uchar* a, global uchar* flag) {
+      const size_t i = get_global_id(0);
+      *flag = 1;
+      a[i == 3000017 ? 2000003 : i] = i * *flag; })");
+  const Ran ran = check_alone(shell, "k.cl flag=zeros:1 --global 4000000 --local 100 --budget 100");
+  check_has(ran.out, {"write-write data race at a[2000003]", "different work-groups", "(3000017)",
+                      "(2000003)", "1 fault; checked the whole launch"});
 }
 
 }  // namespace

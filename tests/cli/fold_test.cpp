@@ -141,9 +141,9 @@ TEST_CASE("a stencil's macros do not change how the shot's other launches index 
 
 TEST_CASE("a folded kernel keeps its fold when it is checked, analysed and precompiled") {
   const Folds shell;
-  if (shell.has_program("oclgrind")) CHECK(shell.run("check w.toml --kernel bricks").code == 0);
-  if (shell.has_program("clang"))
-    CHECK(shell.run("analyze w.toml --kernel bricks --device cpu --samples 1").code == 0);
+  if (!shell.has_program("clang")) return;
+  CHECK(shell.run("check w.toml --kernel bricks").code == 0);
+  CHECK(shell.run("analyze w.toml --kernel bricks --device cpu --samples 1").code == 0);
   REQUIRE(shell.run("compile w.toml --kernel bricks --device cpu --emit binary -o b.clb").code ==
           0);
   const Json result = shell.result("run w.toml --kernel b.clb --device cpu");

@@ -260,7 +260,7 @@ TEST_CASE("a replacement does not apply where a dropped argument or the built op
 
 TEST_CASE("a replacement must keep within its local memory") {
   CaptureShell shell;
-  if (!shell.has_program("oclgrind")) return;
+  if (!shell.has_program("clang")) return;
   shell.write(
       "k.cl",
       R"(__kernel void scale(__global const float* in, __global float* out, float gain, int n) {
@@ -270,6 +270,29 @@ TEST_CASE("a replacement must keep within its local memory") {
   shell.record("--capture scale", "given \"$(cat k.cl)\" ''");
   shell.edit("captures/scale/workload.toml", "local = [16]", "local = [32]");
   shell.refuses("record --replace captures/scale -- true", 1, {"is refused", "local array"});
+}
+
+TEST_CASE("only the faults that the application's kernel lacks count against a replacement") {
+  CaptureShell shell;
+  if (!shell.has_program("clang")) return;
+  shell.write(
+      "k.cl",
+      R"(__kernel void scale(__global const float* in, __global float* out, float gain, int n) {
+      __local volatile int theirs, mine;
+      theirs = get_local_id(0);
+      out[get_global_id(0)] = gain * in[get_global_id(0)]; })");
+  shell.record("--capture scale", "given \"$(cat k.cl)\" ''");
+  const std::string replace = "record --replace captures/scale ";
+  shell.edit("captures/scale/kernel.cl", "theirs = ", "\ntheirs = 1 + ");
+  for (const std::string& command : {replace + "-- true", std::string("run captures/scale")}) {
+    const Ran excused = shell.run(command);
+    CHECK_MESSAGE(excused.code == 0, excused.err);
+    check_has(excused.err, {"the application's own kernel has this fault too"});
+  }
+  CHECK(shell.run("check captures/scale").code == 1);
+  shell.edit("captures/scale/kernel.cl", "theirs = ", "mine = ");
+  CHECK(shell.run(replace + "--no-check -- true").code == 0);
+  shell.refuses(replace + "-- true", 1, {"is refused", "data race at mine"});
 }
 
 TEST_CASE("a tuned work-group size replaces the launches that it divides") {

@@ -119,7 +119,7 @@ TEST_CASE("a kernel that needs a missing extension is unsupported, and a mistake
   shell.refuses("run k.cl --global 1 --device cpu", 3, {"undeclared"});
 }
 
-TEST_CASE("the SPIR routes and Oclgrind see the device's language version and extensions") {
+TEST_CASE("the SPIR routes and the checker see the device's language version and extensions") {
   const Shell shell;
   shell.write("k.cl", R"(__kernel void k(__global int* a) {
       a[0] = __OPENCL_C_VERSION__;
@@ -145,7 +145,7 @@ TEST_CASE("the SPIR routes and Oclgrind see the device's language version and ex
       CHECK_MESSAGE(shell.values_after(fmt::format("{} --route {}", problem, route), "a") == seen,
                     route);
   }
-  if (!shell.has_program("oclgrind")) return;
+  if (!shell.has_program("clang")) return;
   const Ran checked = shell.run("check " + problem + " --expect a=seen.npy --device cpu --strict");
   CHECK_MESSAGE(checked.code == 0, checked.out, checked.err);
 }

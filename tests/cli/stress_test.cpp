@@ -88,14 +88,14 @@ TEST_CASE("a full disk is named, keeps the old file, and costs no other output")
   check_has(ran->err, {"cannot write tiny/r.json: No space left"});
 }
 
-TEST_CASE("check finds no kernel clean whose faults it had no room to log") {
+TEST_CASE("check finds no kernel clean that it had no room to compile") {
   const Stressed shell;
-  if (!shell.has_program("oclgrind")) return;
+  if (!shell.has_program("clang")) return;
   const auto ran = shell.with_mounts(R"(cat /dev/zero > tiny/filler 2>/dev/null
     TMPDIR=tiny cldyno check k.cl a=iota:60 --global 64 -D F=2; echo $?)");
   if (!ran) return;
   CHECK(ran->out == "6\n");
-  check_has(ran->err, {"set TMPDIR"});
+  check_has(ran->err, {"No space left"});
 }
 
 TEST_CASE("an output replaces neither a log that the shell appends to, nor the expected values") {

@@ -234,7 +234,7 @@ TEST_CASE("the tasks of srun share a search, or say why they cannot") {
 
 TEST_CASE("a kernel with a data race does not win, even if its outputs are right") {
   const Shell shell;
-  if (!shell.has_program("oclgrind")) return;
+  if (!shell.has_program("clang")) return;
   // Every work-item stores another value in `spare`, which is not compared.
   shell.write("k.cl", R"(__kernel void k(volatile __global int* o, __global int* spare) {
       int seen;
@@ -246,11 +246,12 @@ TEST_CASE("a kernel with a data race does not win, even if its outputs are right
       "tune k.cl o=zeros:1 --global 64 --expect o=count.npy --device cpu --budget all -D RACY=";
   CHECK(shell.report(tune + "1,0")["best"] == Json{{"RACY", 0}});
   shell.refuses(tune + "1,2", 1, {"data race", "k.cl:4"});
+  CHECK(shell.report(tune + "1,2 --no-check")["best"].is_object());
 }
 
-TEST_CASE("a kernel with too many races to simulate whole does not win") {
+TEST_CASE("a kernel whose races a device hides does not win") {
   const Shell shell;
-  if (!shell.has_program("oclgrind")) return;
+  if (!shell.has_program("clang")) return;
   // One thread gets the counts right, so only the simulator can tell.
   shell.write("k.cl", R"(__kernel void k(__global const int* values, volatile __global int* bins) {
       ++bins[values[get_global_id(0)]];

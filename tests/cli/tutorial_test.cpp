@@ -10,7 +10,7 @@ namespace {
 
 // A command's comment is "exits N: TEXT" or "says: TEXT".
 void check_command(const Shell& shell, const std::string& line) {
-  if (line.starts_with("cldyno check") && !shell.has_program("oclgrind")) return;
+  if (line.starts_with("cldyno check") && !shell.has_program("clang")) return;
   std::smatch claim;
   std::regex_search(line, claim, std::regex("# (exits (\\d)|says): (.*)"));
   const Ran ran = shell.script(line);

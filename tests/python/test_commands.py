@@ -135,8 +135,8 @@ def test_devices_and_other_commands():
 
 
 def test_check_finds_a_race():
-    if not os.environ.get("CI") and not Path("/usr/bin/oclgrind").exists():
-        pytest.skip("Oclgrind is not installed")
+    if not os.environ.get("CI") and not Path("/usr/bin/clang").exists():
+        pytest.skip("clang is not installed")
     source = "kernel void k(global int* y) {\n  y[0] += get_global_id(0);\n}"
     fault = cldyno.check(source=source, global_size=4).check.faults[0]
     assert (fault.kind, fault.line) == ("data-race", 2)

@@ -12,9 +12,8 @@
 namespace cldyno {
 namespace {
 
-constexpr double brief_check_seconds = 0.12, thorough_check_seconds = 1;
+constexpr double brief_check_seconds = 0.12, thorough_check_seconds = 0.3;
 constexpr const char* check_notes = "checks";
-constexpr Placement in_simulator{.simulated = true};
 
 bool may_check(const Session& session, const Execution& execution) {
   return session.options.check && execution.alive() && execution.device().is_opencl() &&
@@ -130,6 +129,15 @@ Inspection inspection_of(Session& session, const Execution& execution, bool brie
   }
 }
 
+void compile_ahead(Session& session, const Execution& execution, bool briefly) {
+  if (!has_clang()) return;
+  CheckJob job{.plan = execution.plan(), .few_groups = briefly, .only_compiles = true};
+  job.plan.placement = in_simulator;
+  for (Program& program : job.plan.programs)
+    program = in_device_dialect(session, execution, program, Reader::driver);
+  session.timed("check", [&] { session.runner.begin({job}); });
+}
+
 std::string fault_line(const Fault& fault) {
   std::string text = fmt::format("{}:{}: {}\n  in work-item {}", fault.place.file, fault.place.line,
                                  fault.message, to_text(fault.item));
@@ -139,19 +147,22 @@ std::string fault_line(const Fault& fault) {
 }
 
 // Lines move as a kernel is edited, so a fault is known by its kind and its array.
-void excuse_applications_faults(Session& session, Execution& execution) {
+Notices excuse_applications_faults(Session& session, Execution& execution) {
   auto& faults = execution.inspection->faults;
-  if (faults.empty() || !session.options.application_kernel) return;
+  if (faults.empty() || !session.options.application_kernel) return {};
   const auto original = session.options.application_kernel(session, execution);
-  if (!original || !original->alive()) return;
+  if (!original || !original->alive()) return {};
+  Notices notices;
   for (const Fault& own : inspection_of(session, *original, false).faults) {
     const auto is_same = [&](const Fault& fault) {
       return fault.kind == own.kind && fault.array == own.array;
     };
     if (std::erase_if(faults, is_same) != 0)
-      session.note({"the application's own kernel has this fault too, so it does not count: " +
-                    fault_line(own)});
+      notices.push_back(fmt::format(
+          "the application's own kernel has this fault too, so it does not count: {}:{}: {}",
+          own.place.file, own.place.line, own.message));
   }
+  return notices;
 }
 
 }  // namespace
@@ -174,15 +185,12 @@ OutcomeOf<CheckResult> attempt_check(Session& session, const Execution& executio
 }
 
 void prepare_brief_check(Session& session, const Execution& execution) {
-  if (!wants_brief_check(session, execution) || CheckCache(session, execution).knows_program())
-    return;
-  Plan plan = execution.plan();
-  plan.placement = in_simulator;
-  for (Program& program : plan.programs)
-    program = in_device_dialect(session, execution, program, Reader::driver);
-  session.timed("check", [&] {
-    session.runner.begin({CheckJob{.plan = plan, .few_groups = true, .only_compiles = true}});
-  });
+  if (wants_brief_check(session, execution) && !CheckCache(session, execution).knows_program())
+    compile_ahead(session, execution, true);
+}
+
+void prepare_thorough_check(Session& session, const Execution& execution) {
+  if (may_check(session, execution)) compile_ahead(session, execution, false);
 }
 
 void check_briefly(Session& session, Execution& execution) {
@@ -193,13 +201,23 @@ void check_briefly(Session& session, Execution& execution) {
   bool lasting = false;
   execution.inspection = inspection_of(session, execution, true, &lasting);
   if (lasting) cache.store(*execution.inspection);
-  excuse_applications_faults(session, execution);
+  session.note(excuse_applications_faults(session, execution));
 }
 
-void check_thoroughly(Session& session, Execution& execution) {
-  if (!may_check(session, execution)) return;
-  execution.inspection = inspection_of(session, execution, false);
-  excuse_applications_faults(session, execution);
+Notices check_thoroughly(Session& session, Execution& execution, const std::string& subject) {
+  if (!may_check(session, execution)) return {};
+  const Inspection& found = execution.inspection.emplace(inspection_of(session, execution, false));
+  Notices notices = excuse_applications_faults(session, execution);
+  fail_on_faults(execution);
+  if (!found.not_checked.empty()) {
+    notices.push_back(subject +
+                      " was not checked for races and bad accesses: " + found.not_checked);
+  } else if (found.groups_checked == 0 && execution.alive()) {
+    notices.push_back(subject +
+                      " was checked for races and bad accesses only at the start of a "
+                      "work-group, for lack of time; `cldyno check` takes longer");
+  }
+  return notices;
 }
 
 void fail_on_faults(Execution& execution) {

@@ -18,8 +18,10 @@ OutcomeOf<CheckResult> attempt_check(Session& session, const Execution& executio
 void prepare_brief_check(Session& session, const Execution& execution);
 void check_briefly(Session& session, Execution& execution);
 
-// Sets the inspection of a kernel that is to be stored or deployed, whatever memory it uses.
-void check_thoroughly(Session& session, Execution& execution);
+// These do the same for any kernel, with optimised code and more time. The second fails the
+// execution for a fault, and returns remarks that call the kernel `subject`.
+void prepare_thorough_check(Session& session, const Execution& execution);
+Notices check_thoroughly(Session& session, Execution& execution, const std::string& subject);
 
 // Fails the execution if its inspection has faults. If it is wrong already, they explain why.
 void fail_on_faults(Execution& execution);

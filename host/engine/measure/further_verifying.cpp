@@ -1,15 +1,13 @@
 // Verifying an execution beyond its own inputs and its first steps. Each run is a job of its own,
 // since other inputs may crash the reference.
-#include "engine/build/dialect.hpp"
+#include "engine/build/data_flows.hpp"
 #include "engine/build/side_effects.hpp"
 #include "engine/measure/measurements.hpp"
-#include "engine/stores/build_cache.hpp"
+#include "engine/measure/set_failures.hpp"
 #include "planner/launch/footprint.hpp"
 #include "source/program_code.hpp"
-#include "support/caller.hpp"
 #include "support/pages.hpp"
 #include "support/text.hpp"
-#include "toolchain/clang.hpp"
 #include "verify/inputs/planned_runs.hpp"
 
 namespace cldyno {
@@ -22,35 +20,6 @@ constexpr double least_budget_seconds = 0.1;
 constexpr double longest_reach_seconds = 15;
 // A set takes roughly this long to fill, copy and compare each byte of the buffers.
 constexpr double seconds_per_byte = 1.2e-9;
-
-const DataFlow* flow_of(Session& session, const Execution& execution, const Launch& launch) {
-  const Plan& plan = execution.plan();
-  const Program& program = plan.programs.at(launch.program);
-  if (!session.data_flows.contains(program)) {
-    const BuildCache cache(program, execution.device());
-    const bool cached = session.options.build_cache && cache.usable();
-    auto& flows = session.data_flows[program];
-    if (const auto text = cached ? cache.find_notes("flows") : std::nullopt)
-      flows = parse_flows(*text);
-    if (!flows) {
-      const Program read = in_device_dialect(session, execution, program, Reader::tool);
-      flows = session.timed("verification",
-                            [&] { return trace_data_flow(read, plan.timeout_seconds); });
-      if (flows && cached) cache.store_notes("flows", flows_text(*flows));
-    }
-  }
-  const auto& flows = session.data_flows.at(program);
-  return flows && flows->contains(launch.entry) ? &flows->at(launch.entry) : nullptr;
-}
-
-// Returns the bindings as words for a shell, or as the `args` of a call from Python.
-std::string bindings_text(const Bindings& bindings) {
-  std::vector<std::string> words;
-  for (const auto& [name, value] : bindings)
-    words.push_back(has_caller() ? fmt::format(R"("{}": "{}")", name, value.spelling())
-                                 : shell_word(name + "=" + value.spelling()));
-  return has_caller() ? "args={" + join(words) + "}" : join(words, " ");
-}
 
 // Returns whether outputs that agree leave nothing in which the two kernels' states could differ.
 bool compares_whole_state(const Plan& plan) {
@@ -253,8 +222,8 @@ class FurtherVerifying {
     if (outcome.status == Status::unverified)
       execution_.coverage.inconclusive_sets.push_back(set.name);
     if (!record(outcome)) return;
-    if (set.only_doubts) return doubt(execution_, failure_text(set, outcome));
-    execution_.fail(Status::wrong, failure_text(set, outcome));
+    if (set.only_doubts) return doubt(execution_, set_failure_text(set, outcome, session_.options));
+    execution_.fail(Status::wrong, set_failure_text(set, outcome, session_.options));
   }
 
   // The kernel may crash on other initial values, as when a counter gives it an index.
@@ -273,22 +242,6 @@ class FurtherVerifying {
         "{} relies on the initial values of {}, and the reference does not; its caller must set "
         "them before every launch, or it must write every value",
         execution_.description().kernel, join(execution_.coverage.relies_on))});
-  }
-
-  [[nodiscard]] std::string failure_text(const InputSet& set,
-                                         const OutcomeOf<FurtherResult>& outcome) const {
-    std::string text = outcome.message;
-    if (!outcome.errors.first_mismatch)
-      text = fmt::format("with the input set `{}`, {}", set.name, text);
-    if (set.only_doubts) text += "; a formula that cancels large terms loses its digits there";
-    const auto& rerun = session_.options.command_with;
-    text += "\nTo reproduce it: " +
-            (rerun && !has_caller() ? rerun(set.fills) : "run it with " + bindings_text(set.fills));
-    if (set.domain.empty()) return text;
-    return text +
-           "\nIf the kernel need not handle such values, state its domain in place of `random`, as "
-           "in " +
-           bindings_text(set.domain);
   }
 
   [[nodiscard]] bool reference_reads(const std::string& name) {

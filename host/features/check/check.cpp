@@ -151,7 +151,8 @@ Report run_check(Session& session, Experiment experiment, const CheckOptions& op
     device = choose_device(session.timed("start-up", [&] { return session.runner.devices(); }), {});
     if (!device->is_opencl()) device = simulator_device();
   }
-  auto executions = ready_executions(session, expand(session, experiment, device), false);
+  auto executions = ready_executions(session, expand(session, experiment, device), false,
+                                     {prepare_thorough_check});
   session.stage = "simulating";
   std::vector<Result> results;
   for (Execution& execution : executions) {

@@ -108,7 +108,9 @@ Report record_application(Session& session, const RecordOptions& options) {
   const TemporaryFolder temporary;
   const auto folder = std::filesystem::absolute(temporary.path());
   // cldyno's own runs of a capture would give notes that say nothing about the application.
-  Session quiet(session.runner, {.on_progress = session.observer.on_progress});
+  Session quiet(
+      session.runner, {.on_progress = session.observer.on_progress},
+      {.check = session.options.check, .application_kernel = session.options.application_kernel});
   std::vector<Replacement> replacements;
   for (const std::string& capture : options.replacements)
     append(replacements, verified_replacements(quiet, options, capture));

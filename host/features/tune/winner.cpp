@@ -230,6 +230,7 @@ Execution confirm(Session& session, const Space& space, Trials& trials,
   session.stage = "verifying the winner";
   session.release_workers();
   Execution fresh = trials.ready(space.find(results[place].label).value_or(0), true);
+  prepare_thorough_check(session, fresh);
   const std::string agrees_with = trials.verify(fresh, results, true);
   if (fresh.alive() && agrees_with != results[place].agrees_with)
     fresh.fail(Status::wrong, "its outputs differ from run to run; `cldyno check` finds races");
@@ -238,11 +239,7 @@ Execution confirm(Session& session, const Space& space, Trials& trials,
     return fresh;
   }
   // A race can make a kernel faster and still be right in most runs, so a search would favour it.
-  check_thoroughly(session, fresh);
-  fail_on_faults(fresh);
-  if (fresh.inspection && !fresh.inspection->not_checked.empty())
-    session.note({"the winner was not checked for races and bad accesses: " +
-                  fresh.inspection->not_checked});
+  session.note(check_thoroughly(session, fresh, "the winner"));
   return fresh;
 }
 

@@ -54,7 +54,7 @@ std::int64_t units_of(const Configuration& configuration) {
 
 Placement placement_of(const Configuration& configuration) {
   const Device& device = configuration.device;
-  if (device.is_own_simulator()) return {.simulated = true};
+  if (device.is_own_simulator()) return in_simulator;
   if (!device.is_opencl()) {
     // Without transfers, only a conversion makes the end-to-end time differ from the kernel's.
     const bool converts = configuration.buffers && !launch_spec_of(configuration).fold.empty();

@@ -65,7 +65,6 @@ void GroupChecker::look_at_clock() {
 void GroupChecker::turn_to(std::size_t item) {
   ordering.turn_to(item);
   frame_ = frames_.as<std::byte>() + frame_stride_ * static_cast<std::int64_t>(item);
-  guesses_.clear();
 }
 
 AddressSpace GroupChecker::space_of(std::uint64_t pointer) const {
@@ -152,29 +151,44 @@ void GroupChecker::store_slowly(std::uint32_t site, std::uint64_t pointer, std::
     std::memset(access.memory + frame_bytes_, 1, static_cast<std::size_t>(bytes));
 }
 
-// A compare-and-swap that fails only reads.
+// A compare-and-swap that fails only reads. It still publishes, since another thread may yet make
+// it succeed.
 std::byte* GroupChecker::atomic(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
                                 Atomicity atomicity, const std::byte* compared) {
   Access access = place(site, pointer, bytes, bytes,
                         atomicity == Atomicity::load ? Touch::atomic_read : Touch::atomic_write);
   if (access.region == nullptr) return scrap(bytes);
   if (access.region->shadow == nullptr) return access.memory;
-  if (atomicity >= Atomicity::seeded_update) note_seeds(access);
+  if (atomicity >= Atomicity::seeded_update) note_seed(access);
   if (atomicity == Atomicity::compare_and_swap &&
       std::memcmp(access.memory, compared, static_cast<std::size_t>(bytes)) != 0)
     access.touch = Touch::atomic_read;
   remember(access);
   ordering.note_atomic(access.region->space == AddressSpace::local ? Fenced::local : Fenced::global,
-                       is_writing(access.touch));
+                       atomicity != Atomicity::load);
   last_atomics_[runner.item] = access.memory;
   return access.memory;
 }
 
+// What is unset stays so in a private copy. Elsewhere, a member of over 8 bytes may have unset
+// parts: it is an array, whose tail may be unused and whose elements may have padding.
 void GroupChecker::copy(std::uint32_t site, std::uint64_t to, std::uint64_t from,
                         std::int64_t bytes) {
-  if (bytes <= 0) return;
-  if (const Access source = place(site, from, bytes, 1, Touch::read); source.region != nullptr)
-    store_slowly(site, to, bytes, 1, load_slowly(site, from, bytes, 1));
+  const Access source = bytes > 0 ? place(site, from, bytes, 1, Touch::read) : Access();
+  if (source.region == nullptr) return;
+  if (source.region->space == AddressSpace::private_memory &&
+      space_of(to) == AddressSpace::private_memory) {
+    const Access target = place(site, to, bytes, 1, Touch::write);
+    for (const std::int64_t part : {std::int64_t{0}, frame_bytes_}) {
+      if (target.region != nullptr)
+        std::memmove(target.memory + part, source.memory + part, static_cast<std::size_t>(bytes));
+    }
+    return;
+  }
+  forgives_unset_ = bytes > 8;
+  const std::byte* value = load_slowly(site, from, bytes, 1);
+  forgives_unset_ = false;
+  store_slowly(site, to, bytes, 1, value);
 }
 
 void GroupChecker::fill(std::uint32_t site, std::uint64_t pointer, std::uint8_t value,
@@ -187,19 +201,10 @@ void GroupChecker::fill(std::uint32_t site, std::uint64_t pointer, std::uint8_t 
 
 // A kernel's own argument comes by its real address.
 void GroupChecker::pass(std::uint32_t site, std::uint64_t variable, std::uint64_t given) {
-  const CheckedArray& region = regions_[region_of(variable)];
-  const CheckedArray& source = regions_[region_of(given)];
+  const std::int64_t bytes = regions_[region_of(variable)].bytes;
   if (TaggedPointer::array(given) == 0 && given >= guard_bytes)
-    return store_slowly(site, variable, region.bytes, 1, std::bit_cast<const std::byte*>(given));
-  if (source.space != AddressSpace::private_memory)
-    return copy(site, variable, given, region.bytes);
-  // What is unset stays so, since the callee need not use it.
-  const Access from = place(site, given, region.bytes, 1, Touch::read);
-  for (const std::int64_t part : {std::int64_t{0}, frame_bytes_}) {
-    if (from.region != nullptr)
-      std::memmove(frame_ + region.start + part, from.memory + part,
-                   static_cast<std::size_t>(region.bytes));
-  }
+    return store_slowly(site, variable, bytes, 1, std::bit_cast<const std::byte*>(given));
+  copy(site, variable, given, bytes);
 }
 
 void GroupChecker::declare(std::uint64_t variable) {
@@ -222,12 +227,12 @@ void GroupChecker::miss_subscript(std::uint32_t site, std::uint64_t pointer, std
 void GroupChecker::read_unset(const Access& part, const std::byte* is_set) {
   constexpr std::size_t most_readers = 6;
   bool is_poisoned = false;
-  if (trial_ == nullptr) {
+  if (trial_ == nullptr && !forgives_unset_) {
     // The lowest and the highest work-groups stay, since the edges of a problem differ most.
     auto& readers = unset_readers[part.site];
     readers.insert(group_);
     if (readers.size() > most_readers) readers.erase(std::next(readers.begin(), most_readers / 2));
-  } else if (!trial_->spared_sites.contains(part.site)) {
+  } else if (!forgives_unset_ && !trial_->spared_sites.contains(part.site)) {
     is_poisoned = tried_.reads++ < trial_->poisoned_reads;
   }
   if (is_poisoned) tried_.last_poisoned = sighting(Sighted::uninitialised, part);
@@ -246,10 +251,11 @@ void GroupChecker::meet(const Party& party, std::span<const Wait> waits) {
     copies.meet(waits.size(), leader.site, [&](const AsyncCopies::Copy& made) {
       // A copy that is far too long has left its array well before this.
       const std::uint64_t count = std::min<std::uint64_t>(made.count, 1 << 22);
+      const auto bytes = static_cast<std::int64_t>(made.element_bytes);
       for (std::uint64_t i = 0; i < count; ++i)
-        copy(made.site, made.to + i * made.to_stride * made.element_bytes,
-             made.from + i * made.from_stride * made.element_bytes,
-             static_cast<std::int64_t>(made.element_bytes));
+        store_slowly(made.site, made.to + i * made.to_stride * made.element_bytes, bytes, 1,
+                     load_slowly(made.site, made.from + i * made.from_stride * made.element_bytes,
+                                 bytes, 1));
     });
   }
   ordering.barrier(party, leader.how);

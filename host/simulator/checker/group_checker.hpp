@@ -53,6 +53,7 @@ class GroupChecker final : public GroupObserver {
              const std::byte* value);
   std::byte* atomic(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
                     Atomicity atomicity, const std::byte* compared);
+  // This copies a member of a struct, or a whole array.
   void copy(std::uint32_t site, std::uint64_t to, std::uint64_t from, std::int64_t bytes);
   void fill(std::uint32_t site, std::uint64_t pointer, std::uint8_t value, std::int64_t bytes);
   // Copies a struct that is passed by value to the callee's variable.
@@ -104,10 +105,10 @@ class GroupChecker final : public GroupObserver {
   // Returns the memory of an access that is in place, and needs no fill and no log.
   [[nodiscard]] std::byte* plain_place(const CheckedArray& region, std::int64_t offset,
                                        std::int64_t bytes, std::int64_t alignment) const;
-  const std::byte* load_slowly(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
-                               std::int64_t alignment);
-  void store_slowly(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
-                    std::int64_t alignment, const std::byte* value);
+  [[gnu::noinline]] const std::byte* load_slowly(std::uint32_t site, std::uint64_t pointer,
+                                                 std::int64_t bytes, std::int64_t alignment);
+  [[gnu::noinline]] void store_slowly(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
+                                      std::int64_t alignment, const std::byte* value);
   // After a fault the result has no region.
   Access place(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
                std::int64_t alignment, Touch touch);
@@ -118,7 +119,7 @@ class GroupChecker final : public GroupObserver {
   void remember_cell(const Access& part, Shadow::Page& page, const std::byte* value);
   bool judge_rivals(const Access& part, const Cell& cell, const std::byte* value);
   void note_race(const Access& part, Stamp rival);
-  void note_seeds(const Access& access);
+  void note_seed(const Access& access);
   void read_unset(const Access& part, const std::byte* is_set);
   void log_for_trial(const Access& access);
   std::byte* scrap(std::int64_t bytes);
@@ -138,8 +139,17 @@ class GroupChecker final : public GroupObserver {
   std::byte* frame_ = nullptr;
   std::int64_t group_ = 0, loops_ = 0;
   std::vector<const std::byte*> last_atomics_;  // by work-item
-  // The running work-item's last few reads that raced with an atomic, each with its site.
-  std::vector<std::pair<const std::byte*, std::uint32_t>> guesses_;
+  // A cell may drop a stamp, or lose it to another thread. These keep the latest plain accesses,
+  // by a hash of the address.
+  struct Recent {
+    const std::byte* memory = nullptr;
+    Stamp stamp;
+  };
+  static std::size_t hash_of(const std::byte* memory) {
+    return std::bit_cast<std::uintptr_t>(memory) / 4 % 256;
+  }
+  std::array<Recent, 256> recent_reads_{}, recent_writes_{};
+  bool forgives_unset_ = false;
   std::exception_ptr failure_;
 
   const PoisonTrial* trial_ = nullptr;

@@ -10,8 +10,7 @@ namespace {
 GroupChecker& current_checker() { return static_cast<GroupChecker&>(*current_runner->observer); }
 
 // Most accesses have a size for which a call of memcpy would cost more than the copy.
-[[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from,
-                                              std::int64_t bytes) {
+void copy_bytes(std::byte* to, const std::byte* from, std::int64_t bytes) {
   if (bytes == 4) {
     std::memcpy(to, from, 4);
   } else {
@@ -29,8 +28,7 @@ Stamp stamp_in(const Shadow::Slot* slot) {
 
 // The last write is ordered, and only plain reads have come since. The two slots for reads keep
 // different work-items.
-[[gnu::always_inline]] inline bool is_quick_local_read(const CellSlots& slots,
-                                                       const Ordering& ordering, Stamp own) {
+bool is_quick_local_read(const CellSlots& slots, const Ordering& ordering, Stamp own) {
   const Stamp write = stamp_in(slots[0]);
   const Stamp read = stamp_in(slots[1]);
   if (write.touch() < Touch::atomic_write || !ordering.is_plainly_ordered(write, Fenced::local) ||
@@ -44,8 +42,7 @@ Stamp stamp_in(const Shadow::Slot* slot) {
 }
 
 // Nothing has touched the place, or two other work-groups have only read it.
-[[gnu::always_inline]] inline bool is_quick_global_read(const CellSlots& slots,
-                                                        const Ordering& ordering, Stamp own) {
+bool is_quick_global_read(const CellSlots& slots, const Ordering& ordering, Stamp own) {
   if (slots[0] == nullptr || slots[2] != nullptr) return false;
   const Stamp first = stamp_in(slots[0]);
   const Stamp second = stamp_in(slots[1]);
@@ -59,8 +56,7 @@ Stamp stamp_in(const Shadow::Slot* slot) {
 }
 
 // All earlier accesses are ordered. The caller makes the write, and then stores its stamp.
-[[gnu::always_inline]] inline bool is_quick_write(const CellSlots& slots, const Ordering& ordering,
-                                                  Fenced memory) {
+bool is_quick_write(const CellSlots& slots, const Ordering& ordering, Fenced memory) {
   const auto is_harmless = [&](const Shadow::Slot* slot) {
     const Stamp stamp = stamp_in(slot);
     return ordering.in_group(stamp) ? ordering.is_plainly_ordered(stamp, memory)
@@ -76,10 +72,8 @@ Stamp stamp_in(const Shadow::Slot* slot) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline std::byte* GroupChecker::plain_place(const CheckedArray& region,
-                                                                   std::int64_t offset,
-                                                                   std::int64_t bytes,
-                                                                   std::int64_t alignment) const {
+inline std::byte* GroupChecker::plain_place(const CheckedArray& region, std::int64_t offset,
+                                            std::int64_t bytes, std::int64_t alignment) const {
   const std::int64_t at = region.start + offset;
   if (offset < 0 || offset + bytes > region.bytes || (at & (alignment - 1)) != 0) return nullptr;
   if (region.space == AddressSpace::private_memory) return frame_ + at;
@@ -89,10 +83,8 @@ Stamp stamp_in(const Shadow::Slot* slot) {
              : nullptr;
 }
 
-[[gnu::always_inline]] inline const std::byte* GroupChecker::load(std::uint32_t site,
-                                                                  std::uint64_t pointer,
-                                                                  std::int64_t bytes,
-                                                                  std::int64_t alignment) {
+inline const std::byte* GroupChecker::load(std::uint32_t site, std::uint64_t pointer,
+                                           std::int64_t bytes, std::int64_t alignment) {
   const CheckedArray& region = regions_[region_of(pointer)];
   const std::int64_t offset = TaggedPointer::offset(pointer);
   const std::byte* memory = plain_place(region, offset, bytes, alignment);
@@ -102,15 +94,15 @@ Stamp stamp_in(const Shadow::Slot* slot) {
     const Stamp own = ordering.now().of(site != 0 ? site : runner.site, Touch::read);
     is_done = region.space == AddressSpace::local ? is_quick_local_read(slots, ordering, own)
                                                   : is_quick_global_read(slots, ordering, own);
+    recent_reads_[hash_of(memory)] = {memory, own};
   } else if (is_done && region.space == AddressSpace::private_memory) {
     is_done = bytes == 4 && std::memcmp(memory + frame_bytes_, "\1\1\1\1", 4) == 0;
   }
   return is_done ? memory : load_slowly(site, pointer, bytes, alignment);
 }
 
-[[gnu::always_inline]] inline void GroupChecker::store(std::uint32_t site, std::uint64_t pointer,
-                                                       std::int64_t bytes, std::int64_t alignment,
-                                                       const std::byte* value) {
+inline void GroupChecker::store(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
+                                std::int64_t alignment, const std::byte* value) {
   const CheckedArray& region = regions_[region_of(pointer)];
   const std::int64_t offset = TaggedPointer::offset(pointer);
   std::byte* memory = region.read_only ? nullptr : plain_place(region, offset, bytes, alignment);
@@ -126,18 +118,19 @@ Stamp stamp_in(const Shadow::Slot* slot) {
                       region.space == AddressSpace::local ? Fenced::local : Fenced::global))
     return store_slowly(site, pointer, bytes, alignment, value);
   copy_bytes(memory, value, bytes);
-  slots[0]->store(ordering.now().of(site != 0 ? site : runner.site, Touch::write).bits,
-                  std::memory_order_release);
+  const Stamp own = ordering.now().of(site != 0 ? site : runner.site, Touch::write);
+  slots[0]->store(own.bits, std::memory_order_release);
+  recent_writes_[hash_of(memory)] = {memory, own};
 }
 
 // The program exports these to the guarded code.
 extern "C" {
-const std::byte* cldyno_load(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
-                             std::int64_t alignment) {
+[[gnu::flatten]] const std::byte* cldyno_load(std::uint32_t site, std::uint64_t pointer,
+                                              std::int64_t bytes, std::int64_t alignment) {
   return current_checker().load(site, pointer, bytes, alignment);
 }
-void cldyno_store(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
-                  std::int64_t alignment, const std::byte* value) {
+[[gnu::flatten]] void cldyno_store(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,
+                                   std::int64_t alignment, const std::byte* value) {
   current_checker().store(site, pointer, bytes, alignment, value);
 }
 std::byte* cldyno_atomic(std::uint32_t site, std::uint64_t pointer, std::int64_t bytes,

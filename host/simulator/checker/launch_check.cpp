@@ -187,14 +187,14 @@ std::vector<Sighting> LaunchCheck::all_sightings() const {
   return all;
 }
 
-std::vector<Fault> LaunchCheck::faults(bool in_global_memory) const {
+std::vector<Fault> LaunchCheck::faults(bool has_sound_inputs) const {
   std::vector<Fault> faults;
   const auto& regions = checked_.memory.regions;
   for (const Sighting& seen : all_sightings()) {
     const AddressSpace space = regions[seen.region].space;
-    if (!in_global_memory && seen.region != 0 && space != AddressSpace::local &&
-        space != AddressSpace::private_memory)
-      continue;
+    const bool may_be_false =
+        seen.what < Sighted::race || (seen.what == Sighted::race && space != AddressSpace::local);
+    if (!has_sound_inputs && may_be_false) continue;
     faults.push_back(worded(seen, regions, grid, checked_.code.guarded.sites));
     faults.back().entry = checked_.launch.entry;
   }

@@ -20,8 +20,9 @@ class LaunchCheck {
   void run(const LaunchLimits& limits);
   // Tries the reads of uninitialised memory, and returns whether that was done by the deadline.
   bool try_unset_reads(double deadline);
-  // Returns one Fault for each kind, line and array. Their source text is not filled in.
-  [[nodiscard]] std::vector<Fault> faults(bool in_global_memory) const;
+  // Returns one Fault for each kind, line and array. Their source text is not filled in. Without
+  // sound inputs, bad addresses and races in global memory are left out.
+  [[nodiscard]] std::vector<Fault> faults(bool has_sound_inputs) const;
 
   const Grid grid;
   const std::int64_t groups;

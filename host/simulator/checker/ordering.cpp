@@ -5,6 +5,8 @@
 namespace cldyno {
 namespace {
 
+constexpr std::uint8_t acquired_in_group = 1, acquired_widely = 3;
+
 // The atomic that publishes comes at the clock of its fence, and is published too.
 bool is_published_by(Stamp stamp, std::uint32_t until) {
   return stamp.clock() < until + (is_atomic_touch(stamp.touch()) ? 1 : 0);
@@ -86,8 +88,7 @@ void Ordering::barrier(const Party& party, std::uint32_t how) {
 
 void Ordering::note_atomic(Fenced memory, bool writes) {
   has_finer_order_ = true;
-  // An atomic in global memory can hand over local memory too, but not the other way round.
-  acquired_[now_.item()] |= memory == Fenced::global ? 3 : 1;
+  acquired_[now_.item()] |= memory == Fenced::global ? acquired_widely : acquired_in_group;
   if (!writes) return;
   published_ = fences_;
   const std::uint32_t until = wide_fences_[index(Fenced::global)];
@@ -97,16 +98,16 @@ void Ordering::note_atomic(Fenced memory, bool writes) {
 
 bool Ordering::is_finely_ordered(Stamp stamp, Fenced memory) const {
   const std::size_t item = now_.item();
-  if (item == Stamp::copying_item) return false;
-  const bool has_acquired = (acquired_[item] >> index(memory) & 1) != 0;
-  if (!in_group(stamp)) return has_acquired && publications_.covers(stamp);
+  if (item == Stamp::copying_item)
+    return std::ranges::max(acquired_) == acquired_widely && publications_.covers(stamp);
+  if (!in_group(stamp)) return acquired_[item] == acquired_widely && publications_.covers(stamp);
   const std::size_t sub_group = item / sub_group_size_;
   if (stamp.item() / sub_group_size_ == sub_group &&
       stamp.clock() < sub_group_barriers_[sub_group][index(memory)])
     return true;
   // Within a work-group, a barrier that it has passed is no reason to trust a later atomic.
   const std::uint32_t until = published_[index(memory)];
-  return has_acquired && until > last_barrier_ && is_published_by(stamp, until);
+  return acquired_[item] != 0 && until > last_barrier_ && is_published_by(stamp, until);
 }
 
 }  // namespace cldyno

@@ -83,7 +83,8 @@ class Ordering {
   std::uint32_t widely_published_ = 0;
   bool has_finer_order_ = false;  // the work-group has used atomics or barriers of sub-groups
   std::vector<Clocks> sub_group_barriers_;
-  std::vector<std::uint8_t> acquired_;  // by work-item, a bit for each Fenced
+  std::vector<std::uint8_t>
+      acquired_;  // by work-item: whether it has made a local or a global atomic
   std::vector<GroupRun> runs_;
 };
 

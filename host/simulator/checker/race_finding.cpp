@@ -51,6 +51,9 @@ void GroupChecker::remember(const Access& access, const std::byte* value) {
       std::memmove(access.memory, value, static_cast<std::size_t>(access.bytes));
     return;
   }
+  if (!is_atomic_touch(touch))
+    (touch == Touch::read ? recent_reads_ : recent_writes_)[hash_of(access.memory)] = {
+        access.memory, ordering.now().of(access.site, touch)};
   Access part = access;
   for (std::int64_t done = 0; done < access.bytes; done += part.bytes) {
     part.offset = access.offset + done;
@@ -108,13 +111,17 @@ void GroupChecker::remember_cell(const Access& part, Shadow::Page& page, const s
 bool GroupChecker::judge_rivals(const Access& part, const Cell& cell, const std::byte* value) {
   const auto is_plain_write = [](Stamp stamp) { return stamp.touch() >= Touch::write; };
   std::optional<Stamp> rival;
+  const auto is_own_write = [&](Stamp stamp) {
+    return is_plain_write(stamp) &&
+           ordering.is_plainly_ordered(
+               stamp, part.region->space == AddressSpace::local ? Fenced::local : Fenced::global);
+  };
+  const Recent& recent = recent_writes_[hash_of(part.memory)];
   bool has_own_write = false;
   for (std::size_t i = 0; i < cell.stamps.size(); ++i) {
     const Stamp stamp = cell.stamps[i];
     if ((cell.rivals >> i & 1) == 0) {
-      has_own_write =
-          has_own_write || ((cell.empty >> i & 1) == 0 && is_plain_write(stamp) &&
-                            stamp.item() == ordering.now().item() && ordering.in_group(stamp));
+      has_own_write = has_own_write || is_own_write(stamp);
     } else if (!rival || stamp.touch() > rival->touch()) {
       rival = stamp;
     }
@@ -122,7 +129,9 @@ bool GroupChecker::judge_rivals(const Access& part, const Cell& cell, const std:
   if (part.touch == Touch::write && is_plain_write(*rival) &&
       std::memcmp(part.memory, value, static_cast<std::size_t>(part.bytes)) == 0)
     return rival->thread() != ordering.now().thread() || rival->touch() == Touch::agreed_write;
-  // The work-item's own write has been compared with the rival.
+  // The work-group's own write has been compared with the rival, or was made at the same moment.
+  has_own_write = has_own_write || (rival->thread() != ordering.now().thread() &&
+                                    recent.memory == part.memory && is_own_write(recent.stamp));
   if (part.touch == Touch::read && is_plain_write(*rival) &&
       (has_own_write || rival->touch() == Touch::agreed_write))
     return false;
@@ -137,16 +146,11 @@ bool GroupChecker::judge_rivals(const Access& part, const Cell& cell, const std:
 }
 
 void GroupChecker::note_race(const Access& part, Stamp rival) {
-  constexpr std::size_t most_guesses = 8;
   const bool reads = !is_writing(part.touch);
   const bool may_be_seed = std::min(part.touch, rival.touch()) == Touch::read &&
                            std::max(part.touch, rival.touch()) == Touch::atomic_write;
   const std::uint32_t read_site = reads ? part.site : rival.site();
   if (trial_ != nullptr || (may_be_seed && seeds.contains(read_site))) return;
-  if (may_be_seed && reads) {
-    if (guesses_.size() == most_guesses) guesses_.erase(guesses_.begin());
-    guesses_.emplace_back(part.memory, part.site);
-  }
   Sighting seen = sighting(Sighted::race, part);
   seen.rival = rival;
   seen.lacks_fence = ordering.has_met_since(rival);
@@ -158,19 +162,10 @@ void GroupChecker::note_race(const Access& part, Stamp rival) {
   if (!is_new) known->second.merge(seen);
 }
 
-// The work-item's read is among its guesses, or else it came first and is in the cell.
-void GroupChecker::note_seeds(const Access& access) {
-  for (const auto& [memory, site] : guesses_) {
-    if (memory == access.memory) seeds.insert(site);
-  }
-  const std::int64_t at = access.region->start + access.offset;
-  const Shadow::Page& page = access.region->shadow->page(at, access.bytes);
-  for (const Shadow::Slot* plane : page.planes) {
-    if (plane == nullptr) return;
-    const Stamp stamp{plane[page.index_of(at)]};
-    if (stamp.touch() == Touch::read && ordering.in_group(stamp) && stamp.item() == runner.item)
-      seeds.insert(stamp.site());
-  }
+void GroupChecker::note_seed(const Access& access) {
+  const auto [memory, stamp] = recent_reads_[hash_of(access.memory)];
+  if (memory == access.memory && ordering.in_group(stamp) && stamp.item() == runner.item)
+    seeds.insert(stamp.site());
 }
 
 }  // namespace cldyno

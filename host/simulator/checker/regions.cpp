@@ -86,7 +86,8 @@ LaunchArrays::LaunchArrays(const HostCode& code, const Plan& plan, const Launch&
   frame_bytes = aligned_size(frame_bytes, 128);
   first_argument_ = regions.size();
   for (const Argument& argument : launch.arguments) {
-    CheckedArray& region = regions.emplace_back(CheckedArray{argument.local_bytes(), AddressSpace::local});
+    CheckedArray& region =
+        regions.emplace_back(CheckedArray{argument.local_bytes(), AddressSpace::local});
     region.name = argument.name;
     const Parameter* parameter = parameter_of(plan, launch, argument);
     std::int64_t element_bytes = element_bytes_of(parameter);
@@ -107,6 +108,18 @@ LaunchArrays::LaunchArrays(const HostCode& code, const Plan& plan, const Launch&
     if (!region.is_image && element_bytes != 0 && region.bytes % element_bytes == 0)
       region.extents = {region.bytes / element_bytes};
   }
+}
+
+// Two pointers to one buffer must be equal.
+std::uint64_t LaunchArrays::pointer_for(const Argument& argument) const {
+  const std::size_t own = first_argument_ + static_cast<std::size_t>(&argument - arguments_);
+  const auto key = [&](std::size_t number) {
+    const CheckedArray& region = regions[number];
+    return std::tie(region.buffer, region.start, region.space, region.is_image);
+  };
+  std::size_t first = regions[own].buffer != nullptr ? first_argument_ : own;
+  while (key(first) != key(own)) ++first;
+  return TaggedPointer::to(first);
 }
 
 Shadow* LaunchArrays::shadow_of(const LazyBuffer& buffer) {

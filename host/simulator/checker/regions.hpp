@@ -17,7 +17,7 @@ class LazyBuffer {
 
   [[nodiscard]] std::span<std::byte> bytes() const { return pages_.bytes(); }
   // This is false for bytes that span two parts.
-  [[nodiscard, gnu::always_inline]] bool is_filled(std::int64_t offset, std::int64_t count) const {
+  [[nodiscard]] bool is_filled(std::int64_t offset, std::int64_t count) const {
     return offset >> part_bits == (offset + count - 1) >> part_bits &&
            is_part_filled(offset >> part_bits);
   }
@@ -57,9 +57,7 @@ class LaunchArrays {
   LaunchArrays(const HostCode& code, const Plan& plan, const Launch& launch, Buffers& buffers,
                std::map<std::size_t, LazyBuffer>& variables, ShadowRoom* room);
 
-  [[nodiscard]] std::uint64_t pointer_for(const Argument& argument) const {
-    return TaggedPointer::to(first_argument_ + static_cast<std::size_t>(&argument - arguments_));
-  }
+  [[nodiscard]] std::uint64_t pointer_for(const Argument& argument) const;
 
   // The local ones have no buffer and no shadow, since each thread has its own.
   std::vector<CheckedArray> regions;

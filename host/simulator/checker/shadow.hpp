@@ -78,8 +78,8 @@ class Shadow {
     return found != nullptr && found->cell_bits <= bits ? *found : finer_page(offset, bits);
   }
   // Returns the slots that exist for the bytes, or none unless they are exactly one cell.
-  [[nodiscard, gnu::always_inline]] std::array<Slot*, stamps_per_cell> cell(
-      std::int64_t offset, std::int64_t bytes) const {
+  [[nodiscard]] std::array<Slot*, stamps_per_cell> cell(std::int64_t offset,
+                                                        std::int64_t bytes) const {
     const Page* page =
         pages_[static_cast<std::size_t>(offset >> page_bits)].load(std::memory_order_acquire);
     if (page == nullptr || bytes != page->cell_bytes || (offset & (bytes - 1)) != 0) return {};

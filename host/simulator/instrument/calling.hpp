@@ -26,6 +26,8 @@ enum class ItemQuery {
 struct Meeting {
   static constexpr std::uint32_t local_fence = 1, global_fence = 2, image_fence = 4, sub_group = 8,
                                  non_uniform = 16, barrier = 32, within_group = 64;
+  // Not all work-items need call a non-uniform function. A divergent one is made for that.
+  static constexpr std::uint32_t divergent = 128;
 };
 struct MeetingSlot {
   std::uint64_t value, present;

@@ -43,7 +43,7 @@ const char* const collective_prelude = R"(
 #define BIT(mask, j) (mask[(j) / 32 % 4] >> (j) % 32 & 1)
 #define BITS_SET(mask, end) ({ uint n = 0; for (uint j = 0; j < (end); ++j) n += BIT(mask, j); n; })
 #define MASK(test) \
-  uint4 r = 0; \
+  Result r = 0; \
   for (uint j = 0; j < COUNT && j < 128; ++j) r[j / 32] |= (uint)(test) << j % 32; \
   return r;
 )";
@@ -153,11 +153,13 @@ BuiltinRecipe collective_recipe(const std::string& name, bool real) {
   }
   if (body.empty()) return {};
   const bool is_marked = body.starts_with("ALL ");
-  return {
-      0, "",
-      fmt::format("PARTY({} | {}) {}", scope, is_marked && !parts[3].matched ? "0" : "NON_UNIFORM",
-                  body.substr(is_marked ? 4 : 0)),
-      mentions(body, "MEET") || mentions(body, "SCAN") || mentions(body, "FROM")};
+  return {0, "",
+          fmt::format("PARTY({} | {}) {}", scope,
+                      parts[3].matched || operation == "elect" ? "NON_UNIFORM | DIVERGENT"
+                      : is_marked                              ? "0"
+                                                               : "NON_UNIFORM",
+                      body.substr(is_marked ? 4 : 0)),
+          mentions(body, "MEET") || mentions(body, "SCAN") || mentions(body, "FROM")};
 }
 
 }  // namespace cldyno

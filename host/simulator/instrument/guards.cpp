@@ -110,7 +110,7 @@ class FunctionGuard {
         edits_(edits) {
     if (code == nullptr) return;
     plain_ = plain_variables(blocks_, makers_);
-    find_lane_updates();
+    lanes_ = accessed_lanes(module, blocks_, makers_);
   }
 
   void rewrite(const Builtins& builtins) {
@@ -138,19 +138,6 @@ class FunctionGuard {
   }
 
  private:
-  // The other lanes of a private vector may be unset, and are not read. In shared memory a device
-  // does read and write them, so they can race.
-  void find_lane_updates() {
-    for (const LlvmBlock& block : blocks_) {
-      for (const LlvmInstruction& store : block.instructions) {
-        const auto update = lane_update(module_, store, makers_);
-        if (!update || store.operands[1].type.space != AddressSpace::private_memory) continue;
-        lane_updates_[update->load] = {};
-        lane_updates_[&store] = update->lanes;
-      }
-    }
-  }
-
   // Adds a line that computes a value before the current instruction, and returns its name.
   std::string computed(const std::string& operation) {
     std::string name = fmt::format("%cldyno.{}", values_++);
@@ -238,7 +225,7 @@ class FunctionGuard {
     }
     if (is_hint(instruction)) edits_.push_back({instruction.text, ""});
     if (const auto edit = defined_last_lane(module_, instruction)) edits_.push_back(*edit);
-    if (instruction.opcode == Opcode::integer_division) guard_divisor(instruction.operands);
+    if (instruction.opcode == Opcode::integer_division) guard_divisor(instruction);
     if (const auto builtin = builtins.by_symbol.find(instruction.callee);
         builtin != builtins.by_symbol.end() ? builtin->second.meets || builtin->second.inlined
                                             : is_image_function(instruction.callee)) {
@@ -247,16 +234,27 @@ class FunctionGuard {
     }
   }
 
-  // Dividing by 0 gives any value in OpenCL, but ends a process on the host.
-  void guard_divisor(const std::vector<LlvmOperand>& operands) {
-    const LlvmType& type = operands[0].type;
-    const std::string_view divisor = operands[1].value;
-    if (whole_number(divisor).value_or(0) != 0) return;
+  // Dividing by 0, or the lowest integer by -1, gives any value in OpenCL, but ends a process on
+  // the host. Such a divisor becomes 1.
+  void guard_divisor(const LlvmInstruction& division) {
+    const LlvmType& type = division.operands[0].type;
+    const std::string_view divisor = division.operands[1].value;
+    if (whole_number(divisor).value_or(0) > 0) return;
     const std::string truth = type.lanes == 1 ? "i1" : fmt::format("<{} x i1>", type.lanes);
-    const auto is_zero =
-        computed(fmt::format("icmp eq {} {}, zeroinitializer", type.text, divisor));
-    const auto one = computed(fmt::format("zext {} {} to {}", truth, is_zero, type.text));
-    edits_.push_back({divisor, computed(fmt::format("or {} {}, {}", type.text, divisor, one))});
+    const auto of = [&](const char* operation, std::string_view first, std::string_view second) {
+      return computed(fmt::format("{} {} {}, {}", operation, type.text, first, second));
+    };
+    const std::string_view zero = "zeroinitializer";
+    const auto one =
+        computed(fmt::format("zext {} {} to {}", truth, of("icmp eq", zero, zero), type.text));
+    std::string traps = of("icmp eq", divisor, zero);
+    if (division.word.starts_with('s')) {
+      const std::string doubled = of("shl", division.operands[0].value, one);
+      const std::string both = of("or", doubled, of("add", divisor, one));
+      traps = computed(fmt::format("or {} {}, {}", truth, traps, of("icmp eq", both, zero)));
+    }
+    edits_.push_back({divisor, computed(fmt::format("select {0} {1}, {2} {3}, {2} {4}", truth,
+                                                    traps, type.text, one, divisor))});
   }
 
   [[nodiscard]] bool needs_guard(const LlvmOperand& pointer) const {
@@ -289,7 +287,7 @@ class FunctionGuard {
     const auto& [pointer, kind, bytes] = accesses.back();
     const std::string address = checked_pointer(pointer, site);
     if (instruction.opcode == Opcode::call) return guard_copy(instruction, site, address);
-    if (lane_updates_.contains(&instruction)) return guard_lanes(instruction, site, address);
+    if (lanes_.contains(&instruction)) return guard_lanes(instruction, site, address);
     std::string real;
     const bool is_atomic_load = code_ == nullptr && is_volatile_load(instruction);
     if (const Atomicity atomicity = is_atomic_load ? Atomicity::load : atomicity_of(instruction);
@@ -311,23 +309,35 @@ class FunctionGuard {
         {pointer.value, computed(fmt::format("inttoptr i64 {} to {}", real, pointer.type.text))});
   }
 
+  // The other lanes may be unset, or belong to another work-item. A vector of 3 has a fourth that
+  // goes with the third.
   void guard_lanes(const LlvmInstruction& access, std::size_t site, const std::string& address) {
     const LlvmType& type = access.operands[0].type;
-    if (access.opcode == Opcode::load)
-      return edits_.push_back(
-          {access.text,
-           fmt::format("  {0} = bitcast {1} zeroinitializer to {1}", access.result, type.text)});
-    edits_.push_back({access.text, ""});
-    put(access.operands[0]);
     const std::int64_t bytes = type.bytes / type.lanes;
-    auto lanes = lane_updates_.at(&access);
-    if (type.lanes == 3) lanes.push_back(3);
-    for (const std::int64_t lane : lanes) {
-      const std::string to = computed(fmt::format("add i64 {}, {}", address, lane * bytes));
-      const std::string from = computed(fmt::format("add i64 %cldyno.value, {}", lane * bytes));
-      add_line("call void @cldyno_store(i32 {0}, i64 {1}, i64 {2}, i64 {2}, i64 {3})", site, to,
-               bytes, from);
+    const bool loads = access.opcode == Opcode::load;
+    const std::string integers = fmt::format("<{} x i{}>", type.lanes, 8 * bytes);
+    std::string vector = "zeroinitializer";
+    if (!loads) put(access.operands[0]);
+    for (const std::int64_t lane : lanes_.at(&access)) {
+      const std::string place =
+          fmt::format("i32 {}, i64 {}, i64 {}, i64 {}", site,
+                      computed(fmt::format("add i64 {}, {}", address, lane * bytes)),
+                      !loads && type.lanes == 3 && lane == 2 ? 2 * bytes : bytes,
+                      lane == 0 ? alignment_of(access) : 1);
+      if (!loads) {
+        const std::string from = computed(fmt::format("add i64 %cldyno.value, {}", lane * bytes));
+        add_line("call void @cldyno_store({}, i64 {})", place, from);
+        continue;
+      }
+      std::string value = computed(fmt::format("call i64 @cldyno_load({})", place));
+      value = computed(fmt::format("inttoptr i64 {} to i{}*", value, 8 * bytes));
+      value = computed(fmt::format("load i{0}, i{0}* {1}, align 1", 8 * bytes, value));
+      vector = computed(fmt::format("insertelement {} {}, i{} {}, i32 {}", integers, vector,
+                                    8 * bytes, value, lane));
     }
+    edits_.push_back({access.text, loads ? fmt::format("  {} = bitcast {} {} to {}", access.result,
+                                                       integers, vector, type.text)
+                                         : ""});
   }
 
   // A struct's padding is not copied, since it is never initialised.
@@ -360,7 +370,7 @@ class FunctionGuard {
   std::set<std::string_view> plain_;
   std::map<std::string_view, std::int64_t> addresses_;  // of the other variables
   std::map<std::pair<std::string, std::int64_t>, std::size_t> line_sites_;
-  std::map<const LlvmInstruction*, Shape> lane_updates_;  // their loads and their stores
+  AccessedLanes lanes_;
   SourceLine place_;
   std::string lines_;  // to go before the current instruction
   std::size_t values_ = 0;

@@ -7,6 +7,7 @@
 #include "source/program_code.hpp"
 #include "support/error.hpp"
 #include "support/folders.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "toolchain/clang.hpp"
 #include "toolchain/llvm/llvm_memory.hpp"
@@ -76,12 +77,19 @@ std::string reached_text(const Program& program, const std::vector<std::string>&
   return with_only(module, reached);
 }
 
-Program library_of(const Builtins& builtins) {
+// A failure here is no mistake of the kernel's.
+std::string compiled_library(const Builtins& builtins, LlvmForm form,
+                             const std::vector<std::string>& flags, double timeout_seconds) {
   Program library;
   library.path = "the built-in functions";
   library.source = builtins.source;
   library.options = "-cl-std=CL2.0 -w -fno-strict-aliasing";
-  return library;
+  try {
+    return optimise_to_llvm(library, form, flags, timeout_seconds);
+  } catch (const Error& error) {
+    if (error.code() != Exit::build) throw;
+    fail(Exit::device, "the simulator lacks a form of a built-in function: {:.1000}", error.what());
+  }
 }
 
 // LLVM merges two stores that end their blocks into one, which is on neither's line, and reshapes
@@ -99,6 +107,27 @@ std::string with_stores_pinned(const LlvmModule& module) {
   return module.edited(edits) + "declare void @llvm.sideeffect()\n";
 }
 
+void run_host_clang(std::vector<std::string> words, double timeout_seconds) {
+  words.insert(words.begin(), {find_clang(), "-w"});
+  const ToolResult result = run_tool(words, timeout_seconds);
+  if (!result.succeeded())
+    fail(Exit::device, "clang cannot compile it for the host:\n{:.1000}", trimmed(result.output));
+}
+
+// Compiles LLVM text to the object file `stem`.o, and returns that path.
+std::string host_object(const std::string& text, const std::string& stem, bool optimised,
+                        double timeout_seconds) {
+  write_file(stem + ".ll", llvm_for_host(text, "cldyno_printf"));
+  std::vector<std::string> words{"-c",       optimised ? "-O1" : "-O0", "-fPIC", stem + ".ll", "-o",
+                                 stem + ".o"};
+  // Devices fuse multiply-adds, and so does the host's own instruction set.
+#if defined(__x86_64__)
+  words.emplace_back("-march=native");
+#endif
+  run_host_clang(words, timeout_seconds);
+  return stem + ".o";
+}
+
 }  // namespace
 
 HostCode HostCode::for_machine(const Program& program, const std::vector<std::string>& entries,
@@ -112,7 +141,7 @@ HostCode HostCode::for_machine(const Program& program, const std::vector<std::st
   const Builtins builtins = builtins_for(unoptimised, Observed::by_machine);
   const TemporaryFolder folder;
   write_file(folder.path("builtins.bc"),
-             optimise_to_llvm(library_of(builtins), LlvmForm::bitcode, plain, timeout_seconds));
+             compiled_library(builtins, LlvmForm::bitcode, plain, timeout_seconds));
   append(flags, {"-Xclang", "-mlink-bitcode-file", "-Xclang", folder.path("builtins.bc")});
   const LlvmModule linked(reached_text(program, entries, flags, timeout_seconds));
   // With every function inlined, an access belongs to one call, and so to one buffer. Code that two
@@ -123,7 +152,9 @@ HostCode HostCode::for_machine(const Program& program, const std::vector<std::st
   const LlvmModule optimised(optimise_llvm(with_stores_pinned(linked), passes, timeout_seconds));
   HostCode code;
   const LlvmModule instrumented(instrument(optimised, builtins, code.instruments));
-  code.load({code.with_callers(instrumented, builtins)}, true, threads, timeout_seconds);
+  code.load({host_object(code.with_callers(instrumented, builtins), folder.path("kernel"), true,
+                         timeout_seconds)},
+            threads, timeout_seconds);
   return code;
 }
 
@@ -132,13 +163,22 @@ HostCode HostCode::for_checker(const Program& program, const std::vector<std::st
                                bool optimised, double timeout_seconds) {
   const LlvmModule module(reached_text(program, entries, {}, timeout_seconds));
   const Builtins builtins = builtins_for(module, Observed::by_checker);
-  const LlvmModule library(compile_to_llvm(library_of(builtins), timeout_seconds));
   HostCode code;
   const ProgramCode source(program);
   code.guarded.lowers_alignments = source.has_word_with("pack") || source.names_aligned_type();
-  const LlvmModule guarded(guard_program(module, builtins, code.guarded));
-  code.load({without_struct_copies(code.with_callers(guarded, builtins)), guard_builtins(library)},
-            optimised, 1, timeout_seconds);
+  const TemporaryFolder folder;
+  std::vector<std::string> objects(2);
+  on_threads(2, [&](std::size_t part) {
+    const std::string text =
+        part == 0
+            ? without_struct_copies(code.with_callers(
+                  LlvmModule(guard_program(module, builtins, code.guarded)), builtins))
+            : guard_builtins(LlvmModule(compiled_library(
+                  builtins, LlvmForm::text, {"-Xclang", "-disable-llvm-passes"}, timeout_seconds)));
+    objects[part] =
+        host_object(text, folder.path(std::to_string(part)), optimised, timeout_seconds);
+  });
+  code.load(objects, 1, timeout_seconds);
   return code;
 }
 
@@ -160,24 +200,11 @@ std::string HostCode::with_callers(const LlvmModule& module, const Builtins& bui
   return text;
 }
 
-void HostCode::load(const std::vector<std::string>& modules, bool optimised, std::size_t copies,
-                    double timeout_seconds) {
+void HostCode::load(std::vector<std::string> objects, std::size_t copies, double timeout_seconds) {
   const TemporaryFolder folder;
-  std::vector<std::string> command{
-      find_clang(),     "-w", optimised ? "-O1" : "-O0", "-shared", "-fPIC",
-      "-Wl,-Bsymbolic", "-o", folder.path("kernel.so")};
-  for (const std::string& module : modules) {
-    command.push_back(folder.path(fmt::format("{}.ll", command.size())));
-    write_file(command.back(), llvm_for_host(module, "cldyno_printf"));
-  }
-  // Devices fuse multiply-adds, and so does the host's own instruction set.
-#if defined(__x86_64__)
-  command.emplace_back("-march=native");
-#endif
-  command.emplace_back("-lm");
-  const ToolResult result = run_tool(command, timeout_seconds);
-  if (!result.succeeded())
-    fail(Exit::device, "clang cannot compile it for the host:\n{:.1000}", trimmed(result.output));
+  append(objects,
+         {"-shared", "-nostartfiles", "-Wl,-Bsymbolic", "-lm", "-o", folder.path("kernel.so")});
+  run_host_clang(objects, timeout_seconds);
   // The code is loaded from memory, since the temporary folder may be mounted noexec.
   const std::string object(map_file(folder.path("kernel.so")).bytes);
   for (std::size_t i = 0; i < copies; ++i) {

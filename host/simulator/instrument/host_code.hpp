@@ -39,8 +39,7 @@ class HostCode {
 
  private:
   std::string with_callers(const LlvmModule& module, const Builtins& builtins);
-  void load(const std::vector<std::string>& modules, bool optimised, std::size_t copies,
-            double timeout_seconds);
+  void load(std::vector<std::string> objects, std::size_t copies, double timeout_seconds);
 
   std::map<std::string, HostKernel> kernels_;
   std::vector<Descriptor> files_;

@@ -35,6 +35,14 @@ typedef unsigned _ExtInt(128) UW;
 #define TOP ((W)(~0UL >> (64 - 8 * sizeof(R) + ((R)-1 < 0))))
 #define SATURATED(v) ((v) > TOP ? TOP : (v) < (R)~TOP ? (R)~TOP : (v))
 #define LINEAR_ID(id, size) ((ask(id, 2) * ask(size, 1) + ask(id, 1)) * ask(size, 0) + ask(id, 0))
+#define NORM(x) ({ double s = 0; EACH s += (double)AT(x) * AT(x); __builtin_sqrt(s); })
+#define STEPPED(type, value, step) \
+  ({ ulong w = 0; *(type*)&w = value; w += step; *(type*)&w; })
+#define ROUNDED(type, v, outwards) ({ \
+  const type near = v; \
+  double excess = __builtin_fabs((double)near) - __builtin_fabs((double)v); \
+  if (excess == 0 && (T)0.5 == 0) excess = (v < 0 ? -1 : 1) * (double)((W)near - (W)v); \
+  STEPPED(type, near, ((outwards) ? excess < 0 : -(excess > 0))); })
 #define WORD ((SPACE0 U*)x0)
 #define UPDATE(value) \
   T t; \
@@ -101,7 +109,7 @@ const std::vector<TableRow> real_lanes{
     {"sign", 0, "(a > 0) - (a < 0)"},
     {"degrees", 1, "a * 180 / M_PI"},
     {"radians", 1, "a * M_PI / 180"},
-    {"fract", 0, "a - (b = __builtin_floor(a))"},
+    {"fract", 0, "__builtin_fmin(a - (b = __builtin_floor(a)), STEPPED(T, 1, -1))"},
     {"modf", 0, "a - (b = __builtin_trunc(a))"},
     {"frexp", 0, "__builtin_ldexp(a, -(b = a == 0 ? 0 : __builtin_ilogb(a) + 1))"},
     {"remquo", 0, "(c = __builtin_rint(a / b), __builtin_remainder(a, b))"},
@@ -122,7 +130,7 @@ const std::vector<TableRow> integer_lanes{
     {"abs_diff", 0, "a < b ? (W)b - a : (W)a - b"},
     {"add_sat", 0, "SATURATED((W)a + b)"},
     {"sub_sat", 0, "SATURATED((W)a - b)"},
-    {"mad_sat", 0, "SATURATED((W)a * b + c)"},
+    {"mad_sat", 0, "(T)-1 > 0 && (UW)a * b >> 64 ? TOP : SATURATED((W)a * b + c)"},
     {"hadd", 0, "((W)a + b) >> 1"},
     {"rhadd", 0, "((W)a + b + 1) >> 1"},
     {"mul24", 0, "(U)a * b"},
@@ -162,10 +170,9 @@ const std::vector<TableRow> bodies{
     {"async_work_group_copy", 0, "COPY(1, 1)"},
     {"async_work_group_strided_copy", 0, "COPY(TO_LOCAL ? 1 : x3, TO_LOCAL ? x3 : 1)"},
     {"dot", 2, "T s = 0; EACH s += AT(x0) * AT(x1); return s;"},
-    {"length", 2, "T s = 0; EACH s += AT(x0) * AT(x0); return __builtin_sqrt(s);"},
-    {"distance", 3, "T s = 0; x0 -= x1; EACH s += AT(x0) * AT(x0); return __builtin_sqrt(s);"},
-    {"normalize", 3,
-     "T s = 0; EACH s += AT(x0) * AT(x0); return s == 0 ? x0 : x0 / (T)__builtin_sqrt(s);"},
+    {"length", 2, "return NORM(x0);"},
+    {"distance", 3, "x0 -= x1; return NORM(x0);"},
+    {"normalize", 3, "const double n = NORM(x0); EACH AT(x0) /= n == 0 ? 1 : n; return x0;"},
     {"cross", 3, "Result r = 0; r.xyz = x0.yzx * x1.zxy - x0.zxy * x1.yzx; return r;"},
     {"any", 0, "EACH if (AT(x0) < 0) return 1; return 0;"},
     {"all", 0, "EACH if (AT(x0) >= 0) return 0; return 1;"},
@@ -209,9 +216,18 @@ BuiltinRecipe look_up(const std::vector<TableRow>& table, const std::string& nam
   return recipe;
 }
 
+// Returns the expression that converts `value` to a real type, in the mode that the name ends with.
+std::string rounded(const std::string& name, const std::string& type, const std::string& value) {
+  const std::map<std::string, std::string> outwards{
+      {"_rtz", "0"}, {"_rtp", value + " > 0"}, {"_rtn", value + " < 0"}};
+  const auto mode = outwards.find(name.substr(name.size() - 4));
+  return mode == outwards.end() ? value
+                                : fmt::format("ROUNDED({}, {}, {})", type, value, mode->second);
+}
+
 BuiltinRecipe conversion(const std::string& name, bool real) {
   const bool to_real = std::regex_search(name, std::regex("_(half|float|double)"));
-  if (to_real) return {0, "a"};
+  if (to_real) return {0, rounded(name, "R", "a")};
   const bool saturates = name.find("_sat") != std::string::npos;
   if (!real) return {0, saturates ? "SATURATED((W)a)" : "a"};
   const std::map<std::string, std::string> rounding{
@@ -228,21 +244,22 @@ BuiltinRecipe vector_access(const std::smatch& parts) {
   const bool loads = parts[1] == "load";
   const int count = parts[4].length() == 0 ? 1 : std::stoi(parts[4]);
   if (parts[3].matched) {
+    const std::string half = rounded(parts[0], "half", "AT(x0)");
     if (parts[2].matched && count % 2 == 0)
       return {0, "",
               fmt::format(
                   fmt::runtime(
                       loads ? "ushort{0} v = ((SPACE1 ushort{0}*)x1)[x0]; Result r; EACH r[i] = "
                               "__builtin_load_halff((half*)&v + i); return r;"
-                            : "ushort{0} v; EACH __builtin_store_half(AT(x0), (half*)&v + i); "
+                            : "ushort{0} v; EACH __builtin_store_half({1}, (half*)&v + i); "
                               "((SPACE2 ushort{0}*)x2)[x1] = v;"),
-                  count)};
+                  count, half)};
     const int step = count == 3 && parts[2].matched ? 4 : count;
     return {0, "",
             loads ? fmt::format("Result r; EACH ((float*)&r)[i] = __builtin_load_halff(x1 + x0 * "
                                 "{} + i); return r;",
                                 step)
-                  : fmt::format("EACH __builtin_store_half(AT(x0), x2 + x1 * {} + i);", step)};
+                  : fmt::format("EACH __builtin_store_half({}, x2 + x1 * {} + i);", half, step)};
   }
   if (count == 3)
     return {0, "",
@@ -275,9 +292,9 @@ BuiltinRecipe atomic_recipe(const std::string& operation, bool real, bool c11, b
 std::string recipe_prelude(bool for_checker) {
   return fmt::format(
              "#define FOR_CHECKER {:d}\nenum {{ SUB_GROUP = {}, NON_UNIFORM = {}, BARRIER = {}, "
-             "WITHIN_GROUP = {} }};",
+             "WITHIN_GROUP = {}, DIVERGENT = {} }};",
              for_checker, Meeting::sub_group, Meeting::non_uniform, Meeting::barrier,
-             Meeting::within_group) +
+             Meeting::within_group, Meeting::divergent) +
          common_prelude + collective_prelude;
 }
 

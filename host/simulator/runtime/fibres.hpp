@@ -1,6 +1,7 @@
 // Functions that take turns on one thread, each with a stack of its own.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -26,6 +27,9 @@ class Fibres {
   // times as much as the rest of a barrier.
   void pass(std::size_t from, std::size_t to) {
 #if defined(__x86_64__)
+    // Turns mostly go in order, and a work-group's stacks do not fit in L1.
+    const auto* soon = static_cast<const char*>(contexts_[std::min(to + 2, thread)]);
+    for (const int offset : {0, 64, 128, 192}) __builtin_prefetch(soon + offset);
     switch_stack(&contexts_[from], contexts_[to]);
 #else
     ::swapcontext(&contexts_[from], &contexts_[to]);

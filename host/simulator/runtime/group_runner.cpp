@@ -189,7 +189,8 @@ bool GroupRunner::release_sub_groups() {
   for (std::size_t first = 0; has_sub_groups_ && first < waits_.size(); first += sub_group_size) {
     const std::size_t end = std::min(first + sub_group_size, waits_.size());
     const auto turn = [&](std::size_t each) {
-      return std::pair((waits_[each].how & Meeting::non_uniform) == 0, waits_[each].site);
+      return std::pair(~waits_[each].how & (Meeting::divergent | Meeting::non_uniform),
+                       waits_[each].site);
     };
     std::size_t leader = end;
     for (std::size_t each = first; each < end; ++each) {

@@ -45,7 +45,7 @@ void remove_escaping(const std::vector<LlvmBlock>& blocks, const LlvmMakers& mak
       if (is_hint(instruction) || for_markers.contains(instruction.result)) continue;
       const std::string_view accessed = whole_variable(instruction, makers);
       for (const std::string_view name : instruction.names) {
-        if (name.data() != instruction.operands.back().value.data() || name != accessed)
+        if (name != accessed || name.data() != instruction.operands[1].value.data())
           plain.erase(name);
       }
     }
@@ -63,6 +63,43 @@ Names unset_after(const LlvmBlock& block, const LlvmMakers& makers, Names unset,
     if (unset.erase(accessed) != 0 && instruction.opcode == Opcode::load) plain.erase(accessed);
   }
   return unset;
+}
+
+// Returns -1 for a lane that is not a constant.
+std::vector<std::int64_t> lanes_named(const LlvmModule& module,
+                                      const LlvmInstruction& instruction) {
+  const LlvmOperand& last = instruction.operands.back();
+  return transformed(
+      instruction.opcode == Opcode::shuffle ? module.elements_of(last.value) : std::vector{last},
+      [](const LlvmOperand& lane) { return whole_number(lane.value).value_or(-1); });
+}
+
+// These two return nothing for any other instruction. A vector of 3 is loaded as one of 4, and then
+// narrowed by a shuffle that clang names.
+std::vector<std::int64_t> picked_lanes(const LlvmModule& module, const LlvmInstruction& pick) {
+  if (pick.word != "extractelement" &&
+      (pick.opcode != Opcode::shuffle || pick.result.starts_with("%extractVec")))
+    return {};
+  const auto lanes = lanes_named(module, pick);
+  const std::int64_t count = pick.operands[0].type.lanes;
+  const auto is_own = [&](std::int64_t lane) { return lane >= 0 && lane < count; };
+  return std::ssize(lanes) < count && std::ranges::all_of(lanes, is_own)
+             ? lanes
+             : std::vector<std::int64_t>();
+}
+
+std::vector<std::int64_t> changed_lanes(const LlvmModule& module, const LlvmInstruction& change) {
+  if (change.word != "insertelement" && change.opcode != Opcode::shuffle) return {};
+  const auto named = lanes_named(module, change);
+  if (change.opcode != Opcode::shuffle)
+    return named.front() < 0 ? std::vector<std::int64_t>() : named;
+  std::vector<std::int64_t> lanes;
+  for (std::int64_t lane = 0; lane < std::ssize(named); ++lane) {
+    const std::int64_t from = named[static_cast<std::size_t>(lane)];
+    if (from != lane && from < std::ssize(named)) return {};
+    if (from != lane) lanes.push_back(lane);
+  }
+  return lanes;
 }
 
 }  // namespace
@@ -117,54 +154,55 @@ std::vector<Subscript> inner_subscripts(const LlvmOperand& pointer, const LlvmMa
     const LlvmOperand& index = step->operands[3];
     step = uncast(step->operands[1]);
     // A struct may end with an array of one element, which stands for any number.
-    if (!extents.empty() && extents.front() > 1 && step != nullptr &&
-        step->opcode == Opcode::address)
+    if (!extents.empty() && extents.front() > 1 &&
+        (step == nullptr || step->opcode != Opcode::allocate))
       subscripts.push_back({index, extents.front()});
   }
   return subscripts;
 }
 
-std::optional<LaneUpdate> lane_update(const LlvmModule& module, const LlvmInstruction& store,
-                                      const LlvmMakers& makers) {
-  if (store.opcode != Opcode::store) return std::nullopt;
-  const LlvmInstruction* change = maker_of(store.operands[0].value, makers);
-  if (change == nullptr || (change->word != "insertelement" && change->opcode != Opcode::shuffle))
-    return std::nullopt;
-  LaneUpdate update{maker_of(change->operands[0].value, makers), {}};
-  const std::int64_t lanes = store.operands[0].type.lanes;
-  if (update.load == nullptr || update.load->opcode != Opcode::load ||
-      update.load->operands[1].value != store.operands[1].value ||
-      update.load->location != store.location)
-    return std::nullopt;
-  if (change->opcode != Opcode::shuffle) {
-    const auto lane = whole_number(change->operands[2].value);
-    if (!lane) return std::nullopt;
-    update.lanes = {*lane};
-    return update;
+AccessedLanes accessed_lanes(const LlvmModule& module, const std::vector<LlvmBlock>& blocks,
+                             const LlvmMakers& makers) {
+  std::map<std::string_view, int> uses;
+  for (const LlvmBlock& block : blocks) {
+    for (const LlvmInstruction& instruction : block.instructions) {
+      for (const std::string_view name : instruction.names) ++uses[name];
+    }
   }
-  const auto mask = module.elements_of(change->operands[2].value);
-  for (std::int64_t lane = 0; lane < std::ssize(mask); ++lane) {
-    const std::int64_t from = whole_number(mask[static_cast<std::size_t>(lane)].value).value_or(-1);
-    if (from != lane && from < lanes) return std::nullopt;
-    if (from != lane) update.lanes.push_back(lane);
+  const auto sole_load = [&](const LlvmInstruction* user) -> const LlvmInstruction* {
+    if (user == nullptr || user->operands.size() < 2) return nullptr;
+    const LlvmInstruction* load = maker_of(user->operands[0].value, makers);
+    return load != nullptr && load->opcode == Opcode::load && uses[load->result] == 1 ? load
+                                                                                      : nullptr;
+  };
+  AccessedLanes accessed;
+  for (const LlvmBlock& block : blocks) {
+    for (const LlvmInstruction& instruction : block.instructions) {
+      if (const LlvmInstruction* load = sole_load(&instruction)) {
+        if (auto lanes = picked_lanes(module, instruction); !lanes.empty()) accessed[load] = lanes;
+      }
+      if (instruction.opcode != Opcode::store) continue;
+      const LlvmInstruction* change = maker_of(instruction.operands[0].value, makers);
+      const LlvmInstruction* load = sole_load(change);
+      if (load == nullptr || load->operands[1].value != instruction.operands[1].value ||
+          load->location != instruction.location)
+        continue;
+      if (auto lanes = changed_lanes(module, *change); !lanes.empty()) {
+        accessed[&instruction] = lanes;
+        accessed[load] = {};
+      }
+    }
   }
-  return update.lanes.empty() ? std::nullopt : std::optional(update);
+  return accessed;
 }
 
 std::vector<ByteRange> copied_fields(const LlvmModule& module, const LlvmInstruction& copy) {
   std::vector<ByteRange> ranges;
   if (copy.fields.empty()) return ranges;
   const auto items = module.elements_of(copy.fields);
-  for (std::size_t i = 0; i + 2 < items.size(); i += 3) {
-    const ByteRange field{whole_number(items[i].value).value_or(0),
-                          whole_number(items[i + 1].value).value_or(0)};
-    if (ranges.empty() || field.offset > ranges.back().offset + ranges.back().bytes) {
-      ranges.push_back(field);
-    } else {
-      ranges.back().bytes =
-          std::max(ranges.back().bytes, field.offset + field.bytes - ranges.back().offset);
-    }
-  }
+  for (std::size_t i = 0; i + 2 < items.size(); i += 3)
+    ranges.push_back(
+        {whole_number(items[i].value).value_or(0), whole_number(items[i + 1].value).value_or(0)});
   return ranges;
 }
 

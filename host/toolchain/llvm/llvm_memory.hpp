@@ -21,21 +21,20 @@ struct Subscript {
   const LlvmOperand& index;
   std::int64_t length;
 };
-// Returns the subscripts of arrays that lead to a pointer, except for the first of a variable.
+// Returns the subscripts of arrays that lead to a pointer, except for the first of a private
+// variable.
 std::vector<Subscript> inner_subscripts(const LlvmOperand& pointer, const LlvmMakers& makers);
 
-// clang assigns to some lanes of a vector by loading it, changing them and storing it whole.
-struct LaneUpdate {
-  const LlvmInstruction* load;
-  std::vector<std::int64_t> lanes;
-};
-std::optional<LaneUpdate> lane_update(const LlvmModule& module, const LlvmInstruction& store,
-                                      const LlvmMakers& makers);
+// clang reads some lanes of a vector by loading it whole. It assigns to some by loading it,
+// changing them and storing it. This returns the lanes that such loads and stores are meant for.
+using AccessedLanes = std::map<const LlvmInstruction*, std::vector<std::int64_t>>;
+AccessedLanes accessed_lanes(const LlvmModule& module, const std::vector<LlvmBlock>& blocks,
+                             const LlvmMakers& makers);
 
 struct ByteRange {
   std::int64_t offset, bytes;
 };
-// Returns the ranges of a copied struct that are not padding, or nothing if they are not known.
+// Returns the members of a copied struct, or nothing if they are not known.
 std::vector<ByteRange> copied_fields(const LlvmModule& module, const LlvmInstruction& copy);
 
 // A seeded update is one that a plain read may precede, as a guess: min, max, and, or and exchange.

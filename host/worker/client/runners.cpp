@@ -78,7 +78,9 @@ class WorkerRunner final : public Runner {
   }
 
   void release() override {
+    auto simulator = workers_.extract(in_simulator);
     workers_ = std::exchange(successors_, {});
+    workers_.insert(std::move(simulator));
     spare_.reset();
   }
 

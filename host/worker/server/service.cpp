@@ -78,12 +78,14 @@ Inventory Service::devices() { return monitor_.within(driver_start_seconds, open
 
 void Service::open(const Placement& placement) {
   monitor_.phase(WorkerPhase::context, [&] {
+    if (executor_ && placement.simulated) return executor_->allocate({});
     executor_ = monitor_.within(driver_start_seconds, [&]() -> std::unique_ptr<Executor> {
       if (placement.simulated) return make_checker(monitor_.timeout_seconds);
       return placement.opencl ? make_opencl_executor(placement)
                               : make_openmp_executor(placement.threads);
     });
   });
+  resident_.reset();
   const auto resident = [this, placement]() -> Executor& {
     if (!resident_)
       resident_ = placement.simulated ? make_checker(monitor_.timeout_seconds)
@@ -105,7 +107,8 @@ Outcome Service::run(const Job& job) {
             limit, [&] { return TraceResult{trace_step(trace->plan, trace->machine)}; });
       });
     } else if (const auto* check = std::get_if<CheckJob>(&job.task)) {
-      if (!harness_) open(job.placement());
+      // A new harness holds no buffers.
+      open(job.placement());
       outcome.result = monitor_.phase(WorkerPhase::check, [&] {
         return monitor_.within(2 * check->seconds + 4 * job.timeout_seconds(), [&] {
           return CheckResult{dynamic_cast<Checker&>(*executor_).check(*check)};

@@ -13,16 +13,6 @@
 namespace cldyno {
 namespace {
 
-void require_no_faults(Session& session, Replacement& replacement) {
-  Execution& execution = replacement.execution;
-  check_thoroughly(session, execution);
-  fail_on_faults(execution);
-  execution.throw_if_failed();
-  if (execution.inspection && !execution.inspection->not_checked.empty())
-    replacement.summary +=
-        "; it was not checked for races and bad accesses: " + execution.inspection->not_checked;
-}
-
 void require_ok(const Execution& execution) {
   execution.throw_if_failed();
   if (execution.status() == Status::ok) return;
@@ -64,6 +54,7 @@ ReplacementHistory::Verification verify_replacement(Session& session, Replacemen
   Execution& execution = replacement.execution;
   if (replacement.original) require_no_side_effects(*replacement.original, "the application's");
   require_no_side_effects(execution, "its");
+  prepare_thorough_check(session, execution);
   verify(session, execution, true);
   require_ok(execution);
   ReplacementHistory::Verification found{.seconds_after = execution.verified.first.step_seconds};
@@ -76,7 +67,9 @@ ReplacementHistory::Verification verify_replacement(Session& session, Replacemen
     found.met_original = true;
     cache_programs(session, *replacement.original);
   }
-  require_no_faults(session, replacement);
+  for (const std::string& remark : check_thoroughly(session, execution, "it"))
+    replacement.summary += "; " + remark;
+  execution.throw_if_failed();
   return found;
 }
 
