@@ -117,7 +117,11 @@ void run_host_clang(std::vector<std::string> words, double timeout_seconds) {
 // Compiles LLVM text to the object file `stem`.o, and returns that path.
 std::string host_object(const std::string& text, const std::string& stem, bool optimised,
                         double timeout_seconds) {
-  write_file(stem + ".ll", llvm_for_host(text, "cldyno_printf"));
+  // libgcc has this function too, but clang 14 expects its result in another register.
+  constexpr const char* double_to_half =
+      "define weak hidden half @__truncdfhf2(double %wide) {\n  %single = fptrunc double %wide to "
+      "float\n  %narrow = fptrunc float %single to half\n  ret half %narrow\n}\n";
+  write_file(stem + ".ll", llvm_for_host(text, "cldyno_printf") + double_to_half);
   std::vector<std::string> words{"-c",       optimised ? "-O1" : "-O0", "-fPIC", stem + ".ll", "-o",
                                  stem + ".o"};
   // Devices fuse multiply-adds, and so does the host's own instruction set.
