@@ -139,16 +139,6 @@ class GroupChecker final : public GroupObserver {
   std::byte* frame_ = nullptr;
   std::int64_t group_ = 0, loops_ = 0;
   std::vector<const std::byte*> last_atomics_;  // by work-item
-  // A cell may drop a stamp, or lose it to another thread. These keep the latest plain accesses,
-  // by a hash of the address.
-  struct Recent {
-    const std::byte* memory = nullptr;
-    Stamp stamp;
-  };
-  static std::size_t hash_of(const std::byte* memory) {
-    return std::bit_cast<std::uintptr_t>(memory) / 4 % 256;
-  }
-  std::array<Recent, 256> recent_reads_{}, recent_writes_{};
   bool forgives_unset_ = false;
   std::exception_ptr failure_;
 

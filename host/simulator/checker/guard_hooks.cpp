@@ -94,7 +94,7 @@ inline const std::byte* GroupChecker::load(std::uint32_t site, std::uint64_t poi
     const Stamp own = ordering.now().of(site != 0 ? site : runner.site, Touch::read);
     is_done = region.space == AddressSpace::local ? is_quick_local_read(slots, ordering, own)
                                                   : is_quick_global_read(slots, ordering, own);
-    recent_reads_[hash_of(memory)] = {memory, own};
+    region.recent(Touch::read, offset) = {offset, own};
   } else if (is_done && region.space == AddressSpace::private_memory) {
     is_done = bytes == 4 && std::memcmp(memory + frame_bytes_, "\1\1\1\1", 4) == 0;
   }
@@ -120,7 +120,7 @@ inline void GroupChecker::store(std::uint32_t site, std::uint64_t pointer, std::
   copy_bytes(memory, value, bytes);
   const Stamp own = ordering.now().of(site != 0 ? site : runner.site, Touch::write);
   slots[0]->store(own.bits, std::memory_order_release);
-  recent_writes_[hash_of(memory)] = {memory, own};
+  region.recent(Touch::write, offset) = {offset, own};
 }
 
 // The program exports these to the guarded code.

@@ -52,8 +52,8 @@ void GroupChecker::remember(const Access& access, const std::byte* value) {
     return;
   }
   if (!is_atomic_touch(touch))
-    (touch == Touch::read ? recent_reads_ : recent_writes_)[hash_of(access.memory)] = {
-        access.memory, ordering.now().of(access.site, touch)};
+    access.region->recent(touch, access.offset) = {access.offset,
+                                                   ordering.now().of(access.site, touch)};
   Access part = access;
   for (std::int64_t done = 0; done < access.bytes; done += part.bytes) {
     part.offset = access.offset + done;
@@ -116,7 +116,7 @@ bool GroupChecker::judge_rivals(const Access& part, const Cell& cell, const std:
            ordering.is_plainly_ordered(
                stamp, part.region->space == AddressSpace::local ? Fenced::local : Fenced::global);
   };
-  const Recent& recent = recent_writes_[hash_of(part.memory)];
+  const auto& recent = part.region->recent(Touch::write, part.offset);
   bool has_own_write = false;
   for (std::size_t i = 0; i < cell.stamps.size(); ++i) {
     const Stamp stamp = cell.stamps[i];
@@ -131,7 +131,7 @@ bool GroupChecker::judge_rivals(const Access& part, const Cell& cell, const std:
     return rival->thread() != ordering.now().thread() || rival->touch() == Touch::agreed_write;
   // The work-group's own write has been compared with the rival, or was made at the same moment.
   has_own_write = has_own_write || (rival->thread() != ordering.now().thread() &&
-                                    recent.memory == part.memory && is_own_write(recent.stamp));
+                                    recent.offset == part.offset && is_own_write(recent.stamp));
   if (part.touch == Touch::read && is_plain_write(*rival) &&
       (has_own_write || rival->touch() == Touch::agreed_write))
     return false;
@@ -163,8 +163,8 @@ void GroupChecker::note_race(const Access& part, Stamp rival) {
 }
 
 void GroupChecker::note_seed(const Access& access) {
-  const auto [memory, stamp] = recent_reads_[hash_of(access.memory)];
-  if (memory == access.memory && ordering.in_group(stamp) && stamp.item() == runner.item)
+  const auto [offset, stamp] = access.region->recent(Touch::read, access.offset);
+  if (offset == access.offset && ordering.in_group(stamp) && stamp.item() == runner.item)
     seeds.insert(stamp.site());
 }
 

@@ -45,6 +45,17 @@ struct CheckedArray {
   Shadow* shadow = nullptr;  // none if it cannot race
   std::string name{};
   Shape extents{};  // outermost first; none if it is no array
+
+  // A cell may drop a stamp, or lose it to another thread. So each thread also keeps its latest
+  // plain reads and writes.
+  struct Recent {
+    std::int64_t offset = -1;
+    Stamp stamp;
+  };
+  [[nodiscard]] Recent& recent(Touch touch, std::int64_t offset) const {
+    return recents[touch == Touch::write ? 1 : 0][static_cast<std::size_t>(offset) / 4 % 32];
+  }
+  mutable std::array<std::array<Recent, 32>, 2> recents{};
 };
 
 // A LaunchArrays holds what all the threads of a launch share.
