@@ -186,7 +186,13 @@ class HostChecker final : public Checker {
       found.uninitialised_checked = false;
     add_faults(check.faults(is_sound), found.faults);
     found.races_checked = found.races_checked && is_sound && !room.exhausted;
-    if (check.groups_checked < check.groups) found.part = "the first ones and those at the edges";
+    if (check.groups_checked < check.groups && found.part.empty())
+      found.part = "from the start and the edges";
+    if (!is_worth_running || !is_sound)
+      found.part +=
+          fmt::format("; {} {}, since {}", launch.entry,
+                      is_worth_running ? "is checked only in part" : "is not checked",
+                      is_sound ? "no time was left" : "its inputs were only partly computed");
     if (launch.when != When::each_step || step == 0) {
       found.groups += check.groups;
       found.groups_checked += check.groups_checked;

@@ -46,8 +46,8 @@ TEST_CASE("a large launch has its first and last work-groups checked, with their
   const Ran ran =
       shell.run("check k.cl a=zeros:7 --global 80000,3000 --local 8,2 --budget 0.01 --device cpu");
   CHECK(ran.code == 1);
-  check_has(ran.out, {"work-item (79999, 2999)",
-                      "of 15000000 work-groups, the first ones and those at the edges"});
+  check_has(ran.out,
+            {"work-item (79999, 2999)", "of 15000000 work-groups, from the start and the edges"});
 }
 
 TEST_CASE("an endless loop ends with the budget, and is not called clean") {
@@ -69,6 +69,7 @@ TEST_CASE("indices that a partly checked launch has left are not held against th
                          ["check"];
   CHECK(check["faults"].empty());
   CHECK(check["races_checked"] == false);
+  check_has(check["part"], {"move is not checked"});
 }
 
 TEST_CASE("every built-in kernel passes a check of its whole launch") {

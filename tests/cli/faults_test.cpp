@@ -41,6 +41,8 @@ TEST_CASE("idioms that only look like faults raise no alarm") {
   if (!shell.has_program("clang")) return;
   for (const char* body :
        {"int v = g == 100 ? 5 : 0; if (v > *a) atomic_max(a, v);",
+        "local int t[64]; t[l] = 1; int seen; "
+        "do seen = *a; while (atomic_cmpxchg(a, seen, seen + t[l] + b[0]) != seen);",
         "global int4* p = (global int4*)a; p[g].w = g + p[g ^ 1].x + p[g ^ 2].xyz.y;",
         "a[l] = l + 1; barrier(CLK_GLOBAL_MEM_FENCE); b[g] = a[63 - l];",
         "struct S { struct { char c; int i; } p[2]; } s; s.p[0].c = s.p[1].c = 1; "
@@ -129,7 +131,7 @@ TEST_CASE("analyze counts generic accesses by their memory, across sub-group fun
         local float tile[64];
         const int l = get_local_id(0);
         tile[l] = sub_group_reduce_add(at(x, get_global_id(0)));
-        work_group_barrier(CLK_LOCAL_MEM_FENCE);
+        [] { work_group_barrier(CLK_LOCAL_MEM_FENCE); }();
         y[get_global_id(0)] = work_group_reduce_max(at(tile, 63 - l)); })");
   const Ran ran =
       shell.run("analyze k.clcpp --global 4096 --local 64 --simulate-device a770 --json -");
@@ -139,6 +141,8 @@ TEST_CASE("analyze counts generic accesses by their memory, across sub-group fun
   for (const Json& access : report["results"][0]["analysis"]["counts"].at("accesses"))
     counts[access["space"]] += access["count"].get<double>();
   CHECK(counts == std::map<std::string, double>{{"global", 8192}, {"local", 8192}});
+  shell.write("k.clcpp", "kernel void k(global int* y) { [] { barrier(0); }(); *y = 1; }");
+  CHECK(check_alone(shell, "k.clcpp --global 64").code == 0);
 }
 
 TEST_CASE("a race between threads of the checker names the work-items of both sides") {

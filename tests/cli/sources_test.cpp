@@ -119,6 +119,27 @@ TEST_CASE("a kernel that needs a missing extension is unsupported, and a mistake
   shell.refuses("run k.cl --global 1 --device cpu", 3, {"undeclared"});
 }
 
+TEST_CASE("a device's sub-groups and non-uniform work-groups are those of the simulator too") {
+  Shell shell;
+  shell.cache_kib = 100000;
+  if (!shell.has_program("clang") || !shell.device_has("sub-groups") ||
+      !shell.device_has("non-uniform"))
+    return;
+  shell.write(
+      "k.cl",
+      R"(kernel void k(global int* a) { a[get_global_id(0)] = get_max_sub_group_size() + get_local_size(0); }
+      kernel void plain(global int* a) { a[get_global_id(0)] = get_local_size(0) + get_max_sub_group_size(); })");
+  const std::string problem = " k.cl --entry k --global 100 --local 64 --device cpu";
+  shell.refuses("run" + problem, 2, {"does not divide", "-cl-std=CL3.0"});
+  shell.write("sum.cl", "kernel void k(global int* a) { *a = work_group_reduce_add(1); }");
+  shell.refuses("run sum.cl --global 64 --device cpu", 3, {"add --build-options=-cl-std="});
+  const std::string modern = problem + " --build-options=-cl-std=CL3.0 --strict ";
+  for (int run = 0; run < 2; ++run)
+    CHECK(shell.result("run" + modern + "--reference k.cl:plain --save a=a.npy")["status"] == "ok");
+  CHECK(shell.run("check" + modern + "--reference k.cl:plain").code == 0);
+  CHECK(shell.run("check" + modern + "--expect a=a.npy").code == 0);
+}
+
 TEST_CASE("the SPIR routes and the checker see the device's language version and extensions") {
   const Shell shell;
   shell.write("k.cl", R"(__kernel void k(__global int* a) {

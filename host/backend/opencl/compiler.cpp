@@ -126,6 +126,10 @@ cl::Program build_source(const cl::Context& context, const cl::Device& device,
     const std::string log =
         shortened(with_real_lines(folders.with_real_names(build_log(handle)), program));
     if (error.err() == CL_INVALID_BUILD_OPTIONS) {
+      if (language_of(program.options).starts_with("CLC++"))
+        fail(Exit::build,
+             "{} is C++ for OpenCL, which the driver may not take; try another device\n{}",
+             program.path, log);
       fail(Exit::build, "the driver does not know the options '{}'; correct --build-options\n{}",
            program.options, log);
     }

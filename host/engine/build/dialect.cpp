@@ -126,13 +126,16 @@ Plan plan_for_simulator(Session& session, const Execution& execution) {
     program = in_device_dialect(session, execution, program, Reader::driver);
     program.signature = execution.build.signatures.at(i);
   }
-  const Device& device = execution.device();
-  Shape sizes;
-  if (has_sub_groups && !device.is_simulated_card())
-    sizes = session.attempt(execution, SubGroupJob{execution.runnable_plan()}, "build").sizes;
-  sizes.resize(plan.launches.size());
-  for (std::size_t i = 0; i < sizes.size(); ++i)
-    plan.launches[i].sub_group = sizes[i] != 0 ? sizes[i] : device.hardware.warp_size;
+  for (auto* launches : {&plan.launches, &plan.reference_launches}) {
+    SubGroupJob job{execution.runnable_plan()};
+    job.plan.launches = *launches;
+    Shape sizes;
+    if (has_sub_groups && !launches->empty() && !execution.device().is_simulated_card())
+      sizes = session.attempt(execution, job, "build").sizes;
+    sizes.resize(launches->size());
+    for (std::size_t i = 0; i < sizes.size(); ++i)
+      (*launches)[i].sub_group = sizes[i] != 0 ? sizes[i] : execution.device().hardware.warp_size;
+  }
   return plan;
 }
 

@@ -212,6 +212,8 @@ Notices check_thoroughly(Session& session, Execution& execution, const std::stri
   if (!found.not_checked.empty()) {
     notices.push_back(subject +
                       " was not checked for races and bad accesses: " + found.not_checked);
+  } else if (!found.races_checked && execution.alive()) {
+    notices.push_back(subject + " was checked for races only in part; `cldyno check` takes longer");
   } else if (found.groups_checked == 0 && execution.alive()) {
     notices.push_back(subject +
                       " was checked for races and bad accesses only at the start of a "

@@ -93,8 +93,8 @@ void inspect(Session& session, Execution& execution, double budget_seconds) {
   const Inspection& found = outcome.inspection;
   if (found.groups_checked == 0 && found.faults.empty())
     return execution.fail(Status::timed_out,
-                          "no work-group ended in the simulator; look for an endless loop, or give "
-                          "smaller sizes or a larger --budget");
+                          "no work-group ended in the simulator; give a larger --budget or smaller "
+                          "sizes, or look for an endless loop");
   execution.inspection = found;
   note_limits(session, job.plan);
   if (!found.faults.empty())

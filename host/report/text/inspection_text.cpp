@@ -20,7 +20,7 @@ std::string fault_text(const Fault& fault) {
   if (fault.reports > 1) details.push_back(fmt::format("and {} more like it", fault.reports - 1));
   if (!details.empty()) text += "  " + join(details) + "\n";
   if (fault.other && place_text(*fault.other) != place_text(fault.place))
-    text += fmt::format("  that work-item is at {}\n    {}\n", place_text(*fault.other),
+    text += fmt::format("  the other work-item is at {}\n    {}\n", place_text(*fault.other),
                         fault.other->text);
   return text;
 }
@@ -33,7 +33,7 @@ std::string coverage_text(const Result& result, const Inspection& found) {
                          : fmt::format("{} of {}, {}", found.groups_checked, groups, found.part);
   if (result.steps > found.steps_checked)
     text += fmt::format(", in the first {} of {}", found.steps_checked, steps);
-  if (!found.races_checked) text += "; global memory not checked in full";
+  if (!found.races_checked) text += "; races not checked in full";
   return found.uninitialised_checked ? text : text + "; uninitialised values not checked in full";
 }
 

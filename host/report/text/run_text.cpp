@@ -84,8 +84,9 @@ void add_check(const Result& result, Table& table) {
   table.push_back({"check", "no races or bad accesses in " +
                                 (found.groups_checked == 0
                                      ? "the start of the first work-group"
-                                     : fmt::format("{} of {}", found.groups_checked,
-                                                   counted(found.groups, "work-group")))});
+                                     : fmt::format("{} of {}{}{}", found.groups_checked,
+                                                   counted(found.groups, "work-group"),
+                                                   found.part.empty() ? "" : ", ", found.part))});
 }
 
 std::string startup_text(const Result& result, const Measurement& measured) {

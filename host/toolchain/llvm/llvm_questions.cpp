@@ -86,14 +86,21 @@ std::vector<std::string> functions_reached(const LlvmModule& module, const std::
 
 std::set<std::string> functions_leading_to(const LlvmModule& module,
                                            const std::set<std::string>& callees) {
+  if (callees.empty()) return {};
+  std::multimap<std::string, std::string> callers_of;
+  for (const LlvmFunction& function : module.functions) {
+    for (const LlvmBlock& block : module.blocks_of(function)) {
+      for (const LlvmInstruction& instruction : block.instructions) {
+        if (!instruction.callee.empty()) callers_of.emplace(instruction.callee, function.name);
+      }
+    }
+  }
   std::set<std::string> callers;
   for (std::vector<std::string> open(callees.begin(), callees.end()); !open.empty();) {
-    const std::string call = "@" + open.back() + "(";
+    const auto [first, end] = callers_of.equal_range(open.back());
     open.pop_back();
-    for (const LlvmFunction& function : module.functions) {
-      if (function.body.find(call) != std::string_view::npos &&
-          callers.insert(function.name).second)
-        open.push_back(function.name);
+    for (auto call = first; call != end; ++call) {
+      if (callers.insert(call->second).second) open.push_back(call->second);
     }
   }
   return callers;
