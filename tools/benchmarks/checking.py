@@ -50,7 +50,9 @@ def faults(bench: Bench) -> None:
     planted = cases_in("faults.toml")
 
     def check_case(case: Json, fault: int) -> list[Json]:
-        return faults_in(bench, case["source"], [f"-DFAULT={fault}", *shlex.split(case["arguments"])])
+        return faults_in(
+            bench, case["source"], [f"-DFAULT={fault}", *shlex.split(case["arguments"])]
+        )
 
     correct = {name: partial(check_case, case, 0) for name, case in planted.items()}
     for file in FILES:
@@ -142,10 +144,14 @@ def check_cost(bench: Bench) -> None:
         with scratch() as folder, environment(XDG_CACHE_HOME=str(folder / "cache")):
             problem = f"run {write_kernel(kernel, folder)} --device {bench.options.device}"
 
-            def run(option: str, edits: bool, file: Path = folder / "k.cl", base: str = problem) -> float:
+            def run(
+                option: str, edits: bool, file: Path = folder / "k.cl", base: str = problem
+            ) -> float:
                 if edits:
                     text = file.read_text()
-                    file.write_text(f"{text}\nconstant int edit_{len(text)} = {hash(file) % 2**30};")
+                    file.write_text(
+                        f"{text}\nconstant int edit_{len(text)} = {hash(file) % 2**30};"
+                    )
                 return timed(bench.report, f"{base} --samples 1 {option}")[1]
 
             run("", False)

@@ -82,8 +82,8 @@ void Ordering::barrier(const Party& party, std::uint32_t how) {
   }
   if (!has_finer_order_) return;
   const auto members = std::span(acquired_).subspan(party.first, party.end - party.first);
-  std::ranges::fill(members, std::reduce(members.begin(), members.end(), std::uint8_t{0},
-                                         std::bit_or<std::uint8_t>()));
+  std::ranges::fill(members,
+                    std::reduce(members.begin(), members.end(), std::uint8_t{0}, std::bit_or<>()));
 }
 
 void Ordering::note_atomic(Fenced memory, bool writes) {

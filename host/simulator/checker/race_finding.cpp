@@ -21,6 +21,23 @@ constexpr bool supersedes(Touch own, Touch earlier) {
 // A Cell sorts the stamps of one place by what they mean for a new access. Each set has a bit for
 // each stamp.
 struct GroupChecker::Cell {
+  void add(std::size_t plane, Stamp stamp, Touch touch, Fenced memory, const Ordering& ordering) {
+    const unsigned bit = 1U << plane;
+    stamps[plane] = stamp;
+    // Local memory starts afresh with each work-group.
+    if (stamp.bits == 0 || (memory == Fenced::local && !ordering.in_group(stamp))) {
+      empty |= bit;
+      return;
+    }
+    if (!is_writing(stamp.touch())) reads |= bit;
+    if (ordering.is_ordered(stamp, memory)) {
+      if (supersedes(touch, stamp.touch())) superseded |= bit;
+      return;
+    }
+    if (can_race(touch, stamp.touch())) rivals |= bit;
+    if (std::min(stamp.touch(), Touch::write) == touch) peers |= bit;
+  }
+
   // Returns the plane in which the access is to be remembered, or none if it adds nothing. Two
   // stamps of the same touch stand for any number, once they are from different work-groups.
   [[nodiscard]] std::size_t plane_for(const Ordering& ordering) const {
@@ -73,21 +90,8 @@ void GroupChecker::remember_cell(const Access& part, Shadow::Page& page, const s
   Cell cell;
   for (std::size_t i = 0; i < Shadow::stamps_per_cell; ++i) {
     const Shadow::Slot* plane = page.planes[i].load(std::memory_order_acquire);
-    const Stamp stamp =
-        cell.stamps[i] = {plane != nullptr ? plane[index].load(std::memory_order_acquire) : 0};
-    const unsigned bit = 1U << i;
-    // Local memory starts afresh with each work-group.
-    if (stamp.bits == 0 || (is_local && !ordering.in_group(stamp))) {
-      cell.empty |= bit;
-      continue;
-    }
-    if (!is_writing(stamp.touch())) cell.reads |= bit;
-    if (ordering.is_ordered(stamp, is_local ? Fenced::local : Fenced::global)) {
-      if (supersedes(touch, stamp.touch())) cell.superseded |= bit;
-      continue;
-    }
-    if (can_race(touch, stamp.touch())) cell.rivals |= bit;
-    if (std::min(stamp.touch(), Touch::write) == touch) cell.peers |= bit;
+    const Stamp stamp{plane != nullptr ? plane[index].load(std::memory_order_acquire) : 0};
+    cell.add(i, stamp, touch, is_local ? Fenced::local : Fenced::global, ordering);
   }
   const bool is_agreed = cell.rivals != 0 && judge_rivals(part, cell, value);
   // A thread that sees the stamp must see the value too.

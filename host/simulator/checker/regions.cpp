@@ -85,29 +85,31 @@ LaunchArrays::LaunchArrays(const HostCode& code, const Plan& plan, const Launch&
   }
   frame_bytes = aligned_size(frame_bytes, 128);
   first_argument_ = regions.size();
-  for (const Argument& argument : launch.arguments) {
-    CheckedArray& region =
-        regions.emplace_back(CheckedArray{argument.local_bytes(), AddressSpace::local});
-    region.name = argument.name;
-    const Parameter* parameter = parameter_of(plan, launch, argument);
-    std::int64_t element_bytes = element_bytes_of(parameter);
-    if (const auto* passed = std::get_if<Argument::BufferName>(&argument.content)) {
-      const Buffer& buffer = buffer_named(plan.buffers, passed->name);
-      const bool is_constant =
-          parameter != nullptr && parameter->space == Parameter::Space::constant;
-      region.space = is_constant ? AddressSpace::constant : AddressSpace::global;
-      region.start = passed->offset_bytes;
-      region.bytes = buffer.bytes() - region.start;
-      region.buffer = &buffers.at(passed->name);
-      region.read_only = !may_write(plan, launch, passed->name);
-      if (!region.read_only) region.shadow = shadow_of(*region.buffer);
-      region.is_image = passed->image != ImageKind::none;
-      if (region.is_image) region.extents = buffer.layout.shape;
-      if (element_bytes == 0) element_bytes = buffer.item_bytes();
-    }
-    if (!region.is_image && element_bytes != 0 && region.bytes % element_bytes == 0)
-      region.extents = {region.bytes / element_bytes};
+  for (const Argument& argument : launch.arguments) add_argument(plan, launch, argument, buffers);
+}
+
+void LaunchArrays::add_argument(const Plan& plan, const Launch& launch, const Argument& argument,
+                                Buffers& buffers) {
+  CheckedArray& region =
+      regions.emplace_back(CheckedArray{argument.local_bytes(), AddressSpace::local});
+  region.name = argument.name;
+  const Parameter* parameter = parameter_of(plan, launch, argument);
+  std::int64_t element_bytes = element_bytes_of(parameter);
+  if (const auto* passed = std::get_if<Argument::BufferName>(&argument.content)) {
+    const Buffer& buffer = buffer_named(plan.buffers, passed->name);
+    const bool is_constant = parameter != nullptr && parameter->space == Parameter::Space::constant;
+    region.space = is_constant ? AddressSpace::constant : AddressSpace::global;
+    region.start = passed->offset_bytes;
+    region.bytes = buffer.bytes() - region.start;
+    region.buffer = &buffers.at(passed->name);
+    region.read_only = !may_write(plan, launch, passed->name);
+    if (!region.read_only) region.shadow = shadow_of(*region.buffer);
+    region.is_image = passed->image != ImageKind::none;
+    if (region.is_image) region.extents = buffer.layout.shape;
+    if (element_bytes == 0) element_bytes = buffer.item_bytes();
   }
+  if (!region.is_image && element_bytes != 0 && region.bytes % element_bytes == 0)
+    region.extents = {region.bytes / element_bytes};
 }
 
 // Two pointers to one buffer must be equal.

@@ -75,6 +75,8 @@ class LaunchArrays {
   std::int64_t frame_bytes = 0;  // of a work-item's private variables
 
  private:
+  void add_argument(const Plan& plan, const Launch& launch, const Argument& argument,
+                    Buffers& buffers);
   Shadow* shadow_of(const LazyBuffer& buffer);
 
   const Argument* arguments_;

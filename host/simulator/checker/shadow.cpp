@@ -13,7 +13,8 @@ Shadow::Slot* Shadow::new_plane(const Page& page) {
     // The blocks grow until they are on huge pages, which are much quicker to touch.
     const std::size_t size =
         std::max(bytes, std::size_t{32768} << std::min<std::size_t>(blocks_.size(), 7));
-    if (room_ != nullptr && (room_->bytes -= static_cast<std::int64_t>(size)) < 0) {
+    const auto wanted = static_cast<std::int64_t>(size);
+    if (room_ != nullptr && room_->bytes.fetch_sub(wanted) < wanted) {
       room_->exhausted = true;
       return nullptr;
     }

@@ -102,6 +102,26 @@ std::vector<std::int64_t> changed_lanes(const LlvmModule& module, const LlvmInst
   return lanes;
 }
 
+void add_lanes(const LlvmModule& module, const LlvmInstruction& instruction,
+               const LlvmMakers& makers, const std::map<std::string_view, int>& uses,
+               AccessedLanes& accessed) {
+  const bool stores = instruction.opcode == Opcode::store;
+  const LlvmInstruction* user =
+      stores ? maker_of(instruction.operands[0].value, makers) : &instruction;
+  if (user == nullptr || user->operands.size() < 2) return;
+  const LlvmInstruction* load = maker_of(user->operands[0].value, makers);
+  if (load == nullptr || load->opcode != Opcode::load || uses.at(load->result) != 1) return;
+  const auto lanes = stores ? changed_lanes(module, *user) : picked_lanes(module, *user);
+  if (lanes.empty()) return;
+  if (!stores) {
+    accessed[load] = lanes;
+  } else if (load->operands[1].value == instruction.operands[1].value &&
+             load->location == instruction.location) {
+    accessed[&instruction] = lanes;
+    accessed[load] = {};
+  }
+}
+
 }  // namespace
 
 std::set<std::string_view> plain_variables(const std::vector<LlvmBlock>& blocks,
@@ -169,29 +189,10 @@ AccessedLanes accessed_lanes(const LlvmModule& module, const std::vector<LlvmBlo
       for (const std::string_view name : instruction.names) ++uses[name];
     }
   }
-  const auto sole_load = [&](const LlvmInstruction* user) -> const LlvmInstruction* {
-    if (user == nullptr || user->operands.size() < 2) return nullptr;
-    const LlvmInstruction* load = maker_of(user->operands[0].value, makers);
-    return load != nullptr && load->opcode == Opcode::load && uses[load->result] == 1 ? load
-                                                                                      : nullptr;
-  };
   AccessedLanes accessed;
   for (const LlvmBlock& block : blocks) {
-    for (const LlvmInstruction& instruction : block.instructions) {
-      if (const LlvmInstruction* load = sole_load(&instruction)) {
-        if (auto lanes = picked_lanes(module, instruction); !lanes.empty()) accessed[load] = lanes;
-      }
-      if (instruction.opcode != Opcode::store) continue;
-      const LlvmInstruction* change = maker_of(instruction.operands[0].value, makers);
-      const LlvmInstruction* load = sole_load(change);
-      if (load == nullptr || load->operands[1].value != instruction.operands[1].value ||
-          load->location != instruction.location)
-        continue;
-      if (auto lanes = changed_lanes(module, *change); !lanes.empty()) {
-        accessed[&instruction] = lanes;
-        accessed[load] = {};
-      }
-    }
+    for (const LlvmInstruction& instruction : block.instructions)
+      add_lanes(module, instruction, makers, uses, accessed);
   }
   return accessed;
 }
