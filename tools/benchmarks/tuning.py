@@ -63,8 +63,8 @@ def rate_ratio(bench: Bench, problem: Problem, folder: Path) -> float:
     their_rate = 60 * theirs["tried"] / theirs["seconds"]
     what = f"{problem.kernel}, {theirs['tried']} configurations"
     bench.show(what, f"{our_rate:.0f} per minute against {their_rate:.0f}")
-    races = sum(phase["seconds"] for phase in ours["phases"] if phase["name"] == "simulation")
-    bench.show("  the check for races", f"{races:.0f} of {seconds:.0f} s")
+    races = sum(phase["seconds"] for phase in ours["phases"] if phase["name"] == "check")
+    bench.show("  the check for races", f"{races:.1f} of {seconds:.0f} s")
     row = compare_winners(bench, problem, folder, theirs["best"], ours["best"])
     figure = f"{row['speedup']:.2f}x, {row['verdict']}"
     bench.show("  our winner's speedup", figure, "not slower", row["verdict"] != "slower")
