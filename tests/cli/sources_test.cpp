@@ -99,7 +99,7 @@ TEST_CASE("a kernel that needs a missing extension is unsupported, and a mistake
   const std::map<std::string, std::pair<std::string, std::string>> needs{
       {"half", {"cl_khr_fp16", "half4 h = (half4)(*a); *a = h.x;"}},
       {"double", {"cl_khr_fp64", "double2 d = *a; *a = d.x;"}},
-      {"sub-groups", {"cl_khr_subgroups", "*a = sub_group_reduce_add(*a);"}}};
+      {"sub-groups", {"cl_khr_subgroups", "*a = sub_group_reduce_add(0.f);"}}};
   for (const auto& [feature, need] : needs) {
     shell.write(
         "k.cl",
